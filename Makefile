@@ -1,0 +1,104 @@
+# `make help` lists the targets. Everything is written under $(BUILD); further targets are in mk/.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+# The system's Python is the one that sees the system's packages.
+PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
+
+VERSION := $(shell sed -n 's/.*define QS_VERSION "\(.*\)"/\1/p' lib/include/qskin/base.h)
+ABI := 1
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+.PHONY: all clean deps demo help FORCE
+
+# `make -j deps test` must install before it compiles.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+# The libraries may be absent when make starts, so pkg-config is asked on first use, inside a recipe.
+ask_once = $(eval $(1) := $$(shell $(PKG_CONFIG) $(2)))$($(1))
+LIB_PACKAGES := libcjson libpng libzstd zlib yaml-0.1 stb
+PACKAGE_CFLAGS = $(patsubst -I%,-isystem %,$(call ask_once,PACKAGE_INCLUDES,--cflags $(LIB_PACKAGES) cglm epoxy))
+LIB_LIBS = $(call ask_once,LIB_PACKAGE_LIBS,--libs $(LIB_PACKAGES)) -lm
+GL_LIBS = $(call ask_once,GL_PACKAGE_LIBS,--libs epoxy) -lmeshoptimizer -ldl -lm
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla -Wformat=2 -Wundef -Wwrite-strings $(if $(WERROR),-Werror)
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+# No contraction into FMA: the physics and the packer must give the same bits everywhere. SIMD kernels opt in.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
+INCLUDES = -Ilib/include -Ilib
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(PACKAGE_CFLAGS) $(CPPFLAGS) $(WARNINGS) -fPIC -fvisibility=hidden \
+	-fno-semantic-interposition $(SANITIZER_FLAGS) $(CFLAGS) $(FILE_FLAGS)
+LINK = $(CC) $(SANITIZER_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+say = $(if $(V),,@printf '  %-5s %s\n' $(1) $@;) mkdir -p $(@D);
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIB_OBJECTS := $(call objects,$(sort $(filter-out lib/gl/%,$(wildcard lib/*/*.c lib/*/*/*.c))))
+GL_OBJECTS := $(call objects,$(sort $(wildcard lib/gl/*.c lib/gl/*/*.c)))
+TOOLS := $(patsubst tools/%/main.c,%,$(wildcard tools/*/main.c))
+GL_TOOLS := $(filter-out qskinpack,$(TOOLS))
+tool_objects = $(call objects,$(sort $(filter-out %/main.c,$(wildcard tools/$(1)/*.c tools/$(1)/*/*.c))))
+
+LIB_SO := $(BUILD)/lib/libqskin.so
+GL_SO := $(BUILD)/lib/libqskin-gl.so
+LIB_A := $(BUILD)/lib/libqskin.a
+GL_A := $(BUILD)/lib/libqskin-gl.a
+COMMON_A := $(BUILD)/obj/tools/common.a
+PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
+
+include $(sort $(wildcard mk/*.mk))
+
+all: $(LIB_SO) $(LIB_A) $(GL_SO) $(GL_A) $(PROGRAMS) ## the libraries and the tools
+
+# Rewritten only when the settings change, which then rebuilds everything.
+$(BUILD)/settings: export SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS) $(LANGUAGE) $(WARNINGS) $(SANITIZE)
+$(BUILD)/settings: FORCE | $(AFTER_DEPS)
+	@mkdir -p $(@D); echo "$$SETTINGS" | cmp -s - $@ || echo "$$SETTINGS" > $@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings
+	$(call say,CC) $(COMPILE) -MMD -MP -c $< -o $@
+
+# Tools see only the public headers.
+$(BUILD)/obj/tools/%.o: INCLUDES = -Ilib/include -Itools
+$(BUILD)/obj/tools/%.o: FILE_FLAGS += -fopenmp
+
+$(LIB_A): $(LIB_OBJECTS)
+$(GL_A): $(GL_OBJECTS)
+$(COMMON_A): $(call tool_objects,common)
+$(BUILD)/%.a:
+	$(call say,AR) rm -f $@; $(AR) qcs $@ $^
+
+$(LIB_SO).$(VERSION): $(LIB_OBJECTS)
+	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin.so.$(ABI) $^ $(LIB_LIBS) $(LDLIBS) -o $@
+
+# The archive supplies private helpers from lib/base; public functions come from the shared library before it.
+$(GL_SO).$(VERSION): $(GL_OBJECTS) $(LIB_SO) $(LIB_A)
+	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin-gl.so.$(ABI) -Wl,-rpath,'$$ORIGIN' $^ \
+		-Wl,--exclude-libs,ALL $(GL_LIBS) $(LDLIBS) -o $@
+
+$(LIB_SO) $(GL_SO): %: %.$(VERSION)
+	@ln -sf $(<F) $@.$(ABI); ln -sf $(<F) $@
+
+TOOL_LIBS = $(LIB_LIBS) -fopenmp -pthread
+RUN_PATH ?= -Wl,-rpath,'$$ORIGIN/../lib'
+$(GL_TOOLS:%=$(BUILD)/bin/%): $(GL_SO)
+$(GL_TOOLS:%=$(BUILD)/bin/%): TOOL_LIBS += $(GL_SO) $(GL_LIBS)
+$(foreach tool,$(TOOLS),$(eval $(BUILD)/obj/tools/$(tool).a: $(call tool_objects,$(tool))))
+$(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/tools/%/main.o $(BUILD)/obj/tools/%.a $(COMMON_A) $(LIB_SO)
+	$(call say,LINK) $(LINK) $(RUN_PATH) $(filter %.o %.a,$^) $(LIB_SO) $(TOOL_LIBS) $(LDLIBS) -o $@
+
+deps: ## install the packages that are missing
+	@sh scripts/install-packages.sh $(or $(PACKAGES),build test)
+
+demo: ## run each tool's main job on the project's own data
+
+clean: ## remove everything built
+	rm -rf $(BUILD)
+
+help: ## this list
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile mk/*.mk | sort | expand -t 18
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,14 @@
+/* cJSON behind the loader's limits. */
+#ifndef QS_BASE_JSON_H
+#define QS_BASE_JSON_H
+
+#include <cjson/cJSON.h>
+
+#include "base/loader.h"
+
+/* Parses the loader's whole text; free the tree with cJSON_Delete. Refuses trailing junk, too deep a nesting and a
+ * tree that would pass the memory cap, against which it stays counted. cJSON reads 1e999 as infinity, so check each
+ * number that you use. */
+cJSON *qs_json_parse(qs_loader *loader);
+
+#endif

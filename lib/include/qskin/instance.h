@@ -1,0 +1,74 @@
+/* An instance is what changes about a model: give it a clip and a time, and it yields a palette and a draw list.
+ * Only creating one allocates. One thread at a time may change it; any number may read or skin it meanwhile. */
+#ifndef QSKIN_INSTANCE_H
+#define QSKIN_INSTANCE_H
+
+#include "model.h"
+
+typedef struct qs_instance qs_instance;
+
+enum { QS_REST = -1 }; /* in place of a clip: the bind or setup pose */
+
+enum {
+    QS_POSE_LOOP = 1,       /* wrap the time round the clip, instead of clamping it */
+    QS_POSE_JOINTS_ONLY = 2 /* the palette is not wanted, and may be left as it was */
+};
+
+enum { QS_BLEND_NORMAL = 0, QS_BLEND_ADDITIVE = 1, QS_BLEND_MULTIPLY = 2, QS_BLEND_SCREEN = 3 };
+
+/* One mesh as it is shown now. Valid until the instance next changes. */
+typedef struct qs_draw {
+    const qs_mesh *mesh;
+    const qs_weight *weights; /* use these in place of the mesh's: a Spine deform moves them */
+    uint32_t mesh_index;      /* of `mesh` in the model */
+    uint32_t first_vertex;    /* where qs_skin puts its vertices */
+    const char *slot;         /* the Spine slot, or NULL */
+    const char *region;       /* the atlas region to draw with, or NULL */
+    /* The polygon outside which nothing is drawn, or NULL: x, y pairs in model space, concave or not, of either
+     * winding. Draws under the same polygon have the same pointer. */
+    const float *mask;
+    uint32_t mask_points;
+    bool mask_inverse; /* draw outside the polygon instead */
+    bool has_dark;     /* a two-colour tint */
+    float color[4];    /* not premultiplied */
+    float dark[3];
+    int32_t blend; /* a QS_BLEND_* value */
+    int32_t frame; /* of a sequence, from 0, or -1 */
+} qs_draw;
+
+/* The instance starts at rest. The model must outlive it. */
+QS_API qs_instance *qs_instance_create(const qs_model *model, qs_error *err);
+/* Accepts NULL. */
+QS_API void qs_instance_free(qs_instance *instance);
+QS_API const qs_model *qs_instance_model(const qs_instance *instance);
+
+/* Chooses one of the model's skins, or with NULL the default alone, and returns to rest. */
+QS_API bool qs_instance_set_skin(qs_instance *instance, const char *name, qs_error *err);
+
+/* Poses it at a time of a clip, or QS_REST. The result does not depend on earlier poses. */
+QS_API bool qs_instance_pose(qs_instance *instance, int32_t clip, double time, uint32_t flags, qs_error *err);
+/* The same for `count` instances, each at its own time of the same clip. Fastest when they share a model. */
+QS_API bool qs_instance_pose_crowd(qs_instance *const *instances, const double *times, size_t count, int32_t clip,
+                                   uint32_t flags, qs_error *err);
+
+/* Local poses, for models with QS_MODEL_LOCAL_POSES: one transform a joint, relative to its parent in the model,
+ * whatever hierarchy the clip has. Sample, then blend or edit, then set. Sampling leaves the pose as it is. */
+QS_API bool qs_instance_sample(qs_instance *instance, int32_t clip, double time, uint32_t flags, qs_transform *locals,
+                               qs_error *err);
+/* Weight 0 gives a, and 1 gives b. `out` may be either. */
+QS_API void qs_pose_blend(qs_transform *out, const qs_transform *a, const qs_transform *b, float weight, size_t count);
+QS_API bool qs_instance_set_locals(qs_instance *instance, const qs_transform *locals, qs_error *err);
+
+/* One transform a joint, at addresses that never change: in model space, and the same after the inverse bind. */
+QS_API const qs_transform *qs_instance_joints(const qs_instance *instance);
+QS_API const qs_transform *qs_instance_palette(const qs_instance *instance);
+/* False for a Spine bone that belongs to another skin. */
+QS_API bool qs_instance_joint_active(const qs_instance *instance, uint32_t joint);
+
+/* The draw list, back to front. For MD5 and .qsk it is every mesh in order. An index out of range gives NULL. */
+QS_API uint32_t qs_instance_draw_count(const qs_instance *instance);
+QS_API const qs_draw *qs_instance_draw(const qs_instance *instance, uint32_t index);
+/* The vertices of all the draws together. */
+QS_API uint32_t qs_instance_vertex_count(const qs_instance *instance);
+
+#endif

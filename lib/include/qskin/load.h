@@ -1,0 +1,55 @@
+/* Where input comes from, and the allocator and limits that every loader obeys. */
+#ifndef QSKIN_LOAD_H
+#define QSKIN_LOAD_H
+
+#include "base.h"
+
+/* A file, or its bytes. Loaders keep no pointer into it. */
+typedef struct qs_source {
+    const char *path; /* read when `data` is NULL ("-" is standard input); otherwise only names the input in errors */
+    const void *data;
+    size_t size;
+    const char *name; /* for an MD5 clip, its name; NULL takes the file's name without the extension */
+} qs_source;
+
+/* Leave both functions NULL for malloc and free. Blocks need no particular alignment. */
+typedef struct qs_allocator {
+    void *(*allocate)(void *user, size_t size); /* returns NULL on failure */
+    void (*release)(void *user, void *block);
+    void *user;
+} qs_allocator;
+
+enum {
+    QS_LOAD_NO_NORMALS = 1, /* meshes get no normals */
+    QS_LOAD_NO_LAYOUT = 2   /* skip the SIMD skinning layout; qs_skin still works, more slowly */
+};
+
+typedef struct qs_load_opts {
+    uint32_t size;
+    uint32_t flags;         /* QS_LOAD_* bits */
+    qs_allocator allocator; /* must outlive what is loaded; a model's instances use it too */
+    /* Told of input that is odd but usable. May be NULL. */
+    void (*warn)(void *user, const qs_error *warning);
+    void *warn_user;
+    uint64_t max_memory;       /* bytes held at any moment of one load, the input included */
+    uint64_t max_file_bytes;   /* of one file */
+    uint64_t max_joints;       /* of a skeleton or a clip */
+    uint64_t max_vertices;     /* of a model */
+    uint64_t max_frames;       /* of a clip */
+    uint64_t max_nesting;      /* depth of JSON and YAML */
+    uint64_t max_image_pixels; /* width times height */
+    uint64_t max_samples;      /* of a drag recording */
+    uint64_t max_seconds;      /* of simulated time */
+} qs_load_opts;
+
+#define QS_LOAD_DEFAULTS                                                                                               \
+    {                                                                                                                  \
+        sizeof(qs_load_opts), 0, { NULL, NULL, NULL }, NULL, NULL, 2147483648u, 209715200, 32768, 4000000, 1000000,    \
+            900, 67108864, 20000000, 86400                                                                             \
+    }
+
+/* Reads a text file as the loaders do (UTF-8 or UTF-16, without its byte order mark) and sends it to `sink` as UTF-8,
+ * in one piece that is followed by a NUL. opts may be NULL, here and in every loader. */
+QS_API bool qs_read_text(const qs_source *source, const qs_load_opts *opts, qs_sink sink, qs_error *err);
+
+#endif

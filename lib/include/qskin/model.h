@@ -1,0 +1,84 @@
+/* A model: a skeleton, meshes and clips. It never changes once loaded, so threads may share it. */
+#ifndef QSKIN_MODEL_H
+#define QSKIN_MODEL_H
+
+#include "load.h"
+#include "transform.h"
+
+typedef struct qs_model qs_model;
+
+enum {
+    QS_MODEL_LOCAL_POSES = 1, /* qs_instance_sample and qs_instance_set_locals work: MD5 and .qsk */
+    QS_MODEL_PLANAR = 2       /* 2D with y up: drop z after each transform, and draw in order: Spine */
+};
+
+typedef struct qs_model_info {
+    const char *format;  /* "md5", "qsk" or "spine" */
+    const char *version; /* of the format, as the file gives it */
+    uint32_t flags;      /* QS_MODEL_* bits */
+    uint32_t joint_count, mesh_count, clip_count, skin_count;
+    uint32_t max_vertices; /* no pose draws more, so this sizes qs_skin's output */
+    /* Of the box round the vertices at rest (the joints, if those have no extent): the unit of errors. Above 0. */
+    float diagonal;
+} qs_model_info;
+
+typedef struct qs_joint {
+    const char *name;
+    int32_t parent;    /* an earlier joint, or -1 */
+    qs_transform bind; /* in model space; the identity in a planar model, which has no bind pose */
+} qs_joint;
+
+/* One joint's pull on a vertex, which is the sum of weight * transform(palette[joint], position) over its weights.
+ * Each has its own position, since in real files they do not always agree. */
+typedef struct qs_weight {
+    qs_vec3 position;
+    float weight;
+} qs_weight;
+
+typedef struct qs_mesh {
+    const char *name;     /* never NULL, but may be empty, like the next two */
+    const char *material; /* MD5's shader name */
+    const char *texture;  /* the image that the file gives for that material */
+    uint32_t vertex_count, triangle_count, weight_count;
+    uint32_t max_weights;          /* on one vertex */
+    const qs_vec3 *positions;      /* in the bind pose; NULL in a planar model */
+    const qs_vec3 *normals;        /* likewise, of unit length; also NULL with QS_LOAD_NO_NORMALS */
+    const float *uvs;              /* two a vertex; v = 0 is the top of the image */
+    const uint32_t *triangles;     /* three vertices each; front faces are clockwise */
+    const uint32_t *weight_starts; /* vertex v has the weights from weight_starts[v] up to weight_starts[v + 1] */
+    const qs_weight *weights;
+    const uint32_t *weight_joints; /* the joint of each weight */
+} qs_mesh;
+
+typedef struct qs_clip {
+    const char *name;
+    double duration;
+    double frame_rate;    /* 0 where keys are not evenly spaced, as in Spine */
+    uint32_t frame_count; /* likewise */
+    bool has_bounds;      /* whether the file gives a box round the whole clip */
+    qs_vec3 bounds_min, bounds_max;
+} qs_clip;
+
+/* Loads sources[0], an .md5mesh, a .qsk or a Spine JSON, told apart by content. Any further sources are .md5anim
+ * clips for it. */
+QS_API qs_model *qs_model_load(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err);
+/* Accepts NULL. Free the model's instances first. */
+QS_API void qs_model_free(qs_model *model);
+
+/* What these return lives as long as the model. An index out of range gives NULL. */
+QS_API const qs_model_info *qs_model_describe(const qs_model *model);
+QS_API const qs_joint *qs_model_joint(const qs_model *model, uint32_t index);
+QS_API const qs_mesh *qs_model_mesh(const qs_model *model, uint32_t index);
+QS_API const qs_clip *qs_model_clip(const qs_model *model, uint32_t index);
+QS_API const char *qs_model_skin(const qs_model *model, uint32_t index);
+
+/* The index of the first with that name, or -1. */
+QS_API int32_t qs_model_find_joint(const qs_model *model, const char *name);
+QS_API int32_t qs_model_find_clip(const qs_model *model, const char *name);
+
+/* What most engines keep of a vertex: its `limit` strongest joints, strongest first, with weights that sum to 1.
+ * Returns how many it has, and fills the rest of both arrays with its first joint and weight 0. */
+QS_API uint32_t qs_mesh_strongest(const qs_mesh *mesh, uint32_t vertex, uint32_t limit, uint32_t *joints,
+                                  float *weights);
+
+#endif

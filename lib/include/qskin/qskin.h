@@ -1,0 +1,12 @@
+/* All of libqskin. The headers of libqskin-gl are gl*.h. */
+#ifndef QSKIN_QSKIN_H
+#define QSKIN_QSKIN_H
+
+#include "base.h"
+#include "instance.h"
+#include "load.h"
+#include "model.h"
+#include "skin.h"
+#include "transform.h"
+
+#endif

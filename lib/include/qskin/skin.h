@@ -1,0 +1,34 @@
+/* Linear blend skinning on the CPU, with any number of weights, straight into the caller's buffers. */
+#ifndef QSKIN_SKIN_H
+#define QSKIN_SKIN_H
+
+#include "instance.h"
+
+typedef struct qs_skin_job {
+    uint32_t size;
+    /* Skin only one of `part_count` pieces of about equal cost. Pieces write different vertices, in no particular
+     * order, so threads may run them at once. */
+    uint32_t part, part_count;
+    uint32_t position_stride, normal_stride; /* bytes from one vertex to the next: 12 or more, a multiple of 4 */
+    uint32_t flags;                          /* none yet */
+    /* Three floats for each of qs_instance_vertex_count vertices, draw after draw. Nothing between them is touched.
+     * A planar model gets z = 0 and the normal (0, 0, 1). */
+    float *positions;
+    float *normals;     /* of unit length within 5e-4, or zero where the joints cancel them out; may be NULL */
+    const char *kernel; /* a name from qs_skin_kernel, or NULL for the fastest */
+    /* Twelve floats a joint, as from qs_transform_to_rows, to use in place of the instance's palette; or NULL. */
+    const float *matrices;
+} qs_skin_job;
+
+#define QS_SKIN_DEFAULTS                                                                                               \
+    {                                                                                                                  \
+        sizeof(qs_skin_job), 0, 1, 12, 12, 0, NULL, NULL, NULL, NULL                                                   \
+    }
+
+/* Skins the instance's whole draw list. Does not allocate. */
+QS_API bool qs_skin(const qs_instance *instance, const qs_skin_job *job, qs_error *err);
+
+/* Names the kernels that this CPU can run, fastest first, then gives NULL. The last is "scalar", the reference. */
+QS_API const char *qs_skin_kernel(uint32_t index);
+
+#endif
