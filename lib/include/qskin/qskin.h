@@ -7,6 +7,7 @@
 #include "load.h"
 #include "model.h"
 #include "skin.h"
+#include "trace.h"
 #include "transform.h"
 
 #endif
