@@ -1,0 +1,15 @@
+/* --limit NAME=VALUE. A tool adds limits of its own as CLI_LIMIT rows in any of its groups. */
+#ifndef QS_TOOLS_LOAD_LIMITS_H
+#define QS_TOOLS_LOAD_LIMITS_H
+
+#include "common/cli.h"
+#include "qskin/load.h"
+
+/* Fills a qs_load_opts: the defaults, the user's limits, and warnings sent to standard error. */
+extern const cli_group load_limits_group;
+
+/* Fails with QS_ERR_LIMIT when value > limit: within_limit(n, s->max_output_frames, "max_output_frames", "frames", err)
+ */
+bool within_limit(double value, uint64_t limit, const char *limit_name, const char *what, qs_error *err);
+
+#endif
