@@ -2,11 +2,13 @@
 #ifndef QSKIN_QSKIN_H
 #define QSKIN_QSKIN_H
 
+#include "atlas.h"
 #include "base.h"
 #include "instance.h"
 #include "load.h"
 #include "model.h"
 #include "skin.h"
+#include "spine.h"
 #include "trace.h"
 #include "transform.h"
 

@@ -1,0 +1,55 @@
+/* A Spine texture atlas, in the layout of 3.8 or of 4.x: which part of which image each qs_draw.region is.
+ * It never changes once loaded. Loading reads the text alone, and opens no image.
+ *
+ * To draw a qs_draw: find its region, and map each of its mesh's UVs with qs_atlas_map. The packer may have trimmed
+ * the image's empty margins. That never moves the vertices of a mesh, but it does shrink a quad (see
+ * qs_spine_mesh_is_quad): pass its four skinned corners and UVs through qs_atlas_trim_quad before mapping them. */
+#ifndef QSKIN_ATLAS_H
+#define QSKIN_ATLAS_H
+
+#include "load.h"
+
+typedef struct qs_atlas qs_atlas;
+
+typedef struct qs_atlas_page {
+    const char *image;      /* a file name as the atlas gives it: check where it leads before opening it */
+    uint32_t width, height; /* what the regions' pixels count in; 0 in old files, where that is the image's size */
+    bool premultiplied;     /* false too where the atlas does not say, as in 3.8 */
+    bool states_alpha;      /* whether it says */
+    bool nearest;           /* it asks for magnification without filtering */
+    bool repeat_x, repeat_y;
+} qs_atlas_page;
+
+/* In pixels of the page, from its top left. */
+typedef struct qs_atlas_region {
+    const char *name;
+    uint32_t page;
+    uint32_t x, y;
+    uint32_t width, height;           /* after trimming and before rotation, so swapped on the page at 90 and 270 */
+    uint32_t full_width, full_height; /* before trimming; above 0 */
+    int32_t left, bottom;             /* the margins that were trimmed there */
+    uint32_t rotation;                /* 0, 90, 180 or 270 degrees counter-clockwise */
+    int32_t index;                    /* of a numbered image, or -1 */
+} qs_atlas_region;
+
+QS_API qs_atlas *qs_atlas_load(const qs_source *source, const qs_load_opts *opts, qs_error *err);
+/* Accepts NULL. */
+QS_API void qs_atlas_free(qs_atlas *atlas);
+
+/* What these return lives as long as the atlas. An index out of range gives NULL. */
+QS_API uint32_t qs_atlas_page_count(const qs_atlas *atlas);
+QS_API const qs_atlas_page *qs_atlas_page_at(const qs_atlas *atlas, uint32_t index);
+QS_API uint32_t qs_atlas_region_count(const qs_atlas *atlas);
+QS_API const qs_atlas_region *qs_atlas_region_at(const qs_atlas *atlas, uint32_t index);
+/* The first region with that name, or NULL. */
+QS_API const qs_atlas_region *qs_atlas_find(const qs_atlas *atlas, const char *name);
+
+/* Takes a UV over the untrimmed image (v = 0 at the top) to pixels on the page. Divide by the page's size for a
+ * texture coordinate. The map is affine. `pixel` may be `uv`. */
+QS_API void qs_atlas_map(const qs_atlas_region *region, const float uv[2], float pixel[2]);
+
+/* Shrinks a quad in place to the part that trimming kept. Both arrays hold its four corners in the mesh's order:
+ * `positions` three floats each, as from qs_skin, and `uvs`, which is only written, two. */
+QS_API void qs_atlas_trim_quad(const qs_atlas_region *region, float positions[12], float uvs[8]);
+
+#endif
