@@ -4,6 +4,7 @@
 
 #include "atlas.h"
 #include "base.h"
+#include "image.h"
 #include "instance.h"
 #include "load.h"
 #include "model.h"
