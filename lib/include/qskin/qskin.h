@@ -9,6 +9,7 @@
 #include "load.h"
 #include "model.h"
 #include "skin.h"
+#include "spinner.h"
 #include "spine.h"
 #include "trace.h"
 #include "transform.h"

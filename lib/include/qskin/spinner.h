@@ -1,0 +1,104 @@
+/* A rigid body that a finger spins: tell it of presses, moves and releases, and ask for its state at any time.
+ *
+ * The world has x right, y up and z toward the viewer; pixels have y down. The state depends on the events alone, never
+ * on when or how often it is asked for, and has the same bits wherever doubles follow IEEE 754. Only creating a spinner
+ * allocates. One thread at a time may use it. The laws are in docs/drag-models.md. */
+#ifndef QSKIN_SPINNER_H
+#define QSKIN_SPINNER_H
+
+#include "load.h"
+
+/* Where the ball is on the screen, in pixels. */
+typedef struct qs_trackball {
+    double center_x, center_y;
+    double radius; /* of its outline */
+    /* 0 for an orthographic view. Otherwise the eye faces the ball's centre, and this is
+     * viewport height / (2 tan(vertical field of view / 2)). */
+    double focal_length;
+} qs_trackball;
+
+/* Gives the point of the unit sphere that is seen at a pixel. For a pixel outside the ball it gives the nearest point
+ * of the outline, and returns false. */
+QS_API bool qs_trackball_point(const qs_trackball *ball, double x, double y, double point[3]);
+
+enum {
+    QS_DRAG_TORQUE = 0,   /* the finger's motion pushes a heavy body; a resting finger does nothing */
+    QS_DRAG_GRIP = 1,     /* friction, as on a real ball; a resting finger brakes */
+    QS_DRAG_DIRECT = 2,   /* the touched point follows the finger, with no inertia */
+    QS_DRAG_PER_FRAME = 3 /* the usual SceneKit recipe, which depends on the frame rate and the event rate */
+};
+
+enum {
+    QS_BODY_HOLLOW_SPHERE = 0, /* of `mass` and `radius` */
+    QS_BODY_SOLID_SPHERE = 1,  /* likewise */
+    QS_BODY_BOX = 2,           /* solid, of `mass` and `box` */
+    QS_BODY_MOMENTS = 3        /* of `inertia` */
+};
+
+enum {
+    QS_OUTSIDE_RIM = 0,    /* a finger outside the ball holds the nearest point of its outline */
+    QS_OUTSIDE_RELEASE = 1 /* it lets go at the outline, and takes hold again when it comes back */
+};
+
+typedef struct qs_spinner_opts {
+    uint32_t size;
+    int32_t drag;    /* a QS_DRAG_* value */
+    int32_t body;    /* a QS_BODY_* value */
+    int32_t outside; /* a QS_OUTSIDE_* value */
+    qs_trackball ball;
+    double mass;       /* kg */
+    double radius;     /* m */
+    double box[3];     /* edges along the body's x, y and z, in m */
+    double inertia[3]; /* moments about the body's x, y and z, in kg m^2 */
+    double damping;    /* a free spin decays as exp(-damping t); 0 spins for ever */
+    double grip;       /* in 1/s: how fast QS_DRAG_GRIP brings the touched point to the finger's velocity */
+    double frame_rate; /* QS_DRAG_PER_FRAME steps at the multiples of 1 / frame_rate */
+    /* Past these, calls fail with QS_ERR_LIMIT. The work for each simulated second grows with the speed. */
+    double max_speed;   /* rad/s */
+    uint64_t max_steps; /* of the integrator, since creation or qs_spinner_reset */
+    qs_allocator allocator;
+} qs_spinner_opts;
+
+/* The default damping is -60 ln 0.98: a loss of 2% in each sixtieth of a second. */
+#define QS_SPINNER_DEFAULTS                                                                                            \
+    {                                                                                                                  \
+        sizeof(qs_spinner_opts), QS_DRAG_TORQUE, QS_BODY_HOLLOW_SPHERE, QS_OUTSIDE_RIM, { 0, 0, 1, 0 }, 0.8, 0.1524,   \
+            { 0.3, 0.2, 0.1 }, { 1, 1, 1 }, 1.212162439051168, 20, 60, 10000, UINT64_MAX,                              \
+        {                                                                                                              \
+            NULL, NULL, NULL                                                                                           \
+        }                                                                                                              \
+    }
+
+typedef struct qs_spin_state {
+    double time;
+    double orientation[4]; /* takes the body's axes to the world's */
+    double omega[3];       /* angular velocity in the world, in rad/s */
+    double touch[3];       /* while touching, the point of the unit sphere under the finger, in the world */
+    bool touching;
+} qs_spin_state;
+
+typedef struct qs_spinner qs_spinner;
+
+/* It starts at time 0, at rest, with the body's axes along the world's. opts may be NULL. */
+QS_API qs_spinner *qs_spinner_create(const qs_spinner_opts *opts, qs_error *err);
+/* Accepts NULL. */
+QS_API void qs_spinner_free(qs_spinner *spinner);
+
+/* Forgets all events and starts again from this state, untouched. NULL stands for the identity, or for no spin. */
+QS_API bool qs_spinner_reset(qs_spinner *spinner, double time, const double orientation[4], const double omega[3],
+                             qs_error *err);
+/* Moves or resizes the ball on the screen, without turning it. */
+QS_API bool qs_spinner_place(qs_spinner *spinner, const qs_trackball *ball, qs_error *err);
+
+/* Events, in pixels. One dated before the last counts as simultaneous with it. A move or a release with no press
+ * before it does nothing. */
+QS_API bool qs_spinner_press(qs_spinner *spinner, double time, double x, double y, qs_error *err);
+QS_API bool qs_spinner_move(qs_spinner *spinner, double time, double x, double y, qs_error *err);
+QS_API bool qs_spinner_release(qs_spinner *spinner, double time, double x, double y, qs_error *err);
+
+/* The state at a time, valid until the next call. After the last event a finger is taken to rest, until a later event
+ * tells otherwise. The spinner remembers back to the last event time but one, and an earlier time gives that moment:
+ * so to replay a recording, send its events through the first time after `time`, and then ask. */
+QS_API const qs_spin_state *qs_spinner_state(qs_spinner *spinner, double time, qs_error *err);
+
+#endif

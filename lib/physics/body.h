@@ -1,0 +1,33 @@
+/* A rigid body, and how it tumbles when nothing pushes it. */
+#ifndef QS_PHYSICS_BODY_H
+#define QS_PHYSICS_BODY_H
+
+#include "physics/vector.h"
+#include "qskin/spinner.h"
+
+/* Moments and momenta are kept in units of the mean moment, so a sphere's momentum is its angular velocity. */
+typedef struct qs_body {
+    double mean_moment;
+    double inverse[3];       /* of the moment about each axis */
+    int least, middle, most; /* the axes, by their moments */
+} qs_body;
+
+typedef struct qs_motion {
+    dquat orientation;
+    dvec momentum; /* in the world */
+} qs_motion;
+
+bool qs_body_init(qs_body *body, const qs_spinner_opts *opts, qs_error *err);
+dvec qs_body_omega(const qs_body *body, const qs_motion *motion);
+dvec qs_body_momentum(const qs_body *body, dquat orientation, dvec omega);
+/* In rad/s: no part of the free motion from here on is faster. For a sphere it is the angular speed. */
+double qs_body_pace(const qs_body *body, const qs_motion *motion);
+
+/* Free motion is a steady turn about the momentum and a wobble about the body's own axes. The two commute, so the
+ * turn is made once, exactly, however many steps the wobble takes. */
+dquat qs_body_turn(const qs_body *body, const qs_motion *motion, double time);
+dquat qs_body_wobble(const qs_body *body, const qs_motion *motion, double time);
+/* With two equal moments the wobble is exact for any time; otherwise it needs short steps. */
+bool qs_body_is_symmetric(const qs_body *body);
+
+#endif
