@@ -1,0 +1,37 @@
+#include "common/load_limits.h"
+
+#include <inttypes.h>
+
+#define LIMIT(field, meaning)                                                                                          \
+    {                                                                                                                  \
+        .name = #field, .type = CLI_LIMIT, .offset = offsetof(qs_load_opts, field), .help = (meaning)                  \
+    }
+
+static const cli_option limits[] = {
+    LIMIT(max_memory, "bytes held while loading"),
+    LIMIT(max_file_bytes, "bytes in one input file"),
+    LIMIT(max_joints, "joints of a skeleton or a clip"),
+    LIMIT(max_vertices, "vertices of a model"),
+    LIMIT(max_frames, "frames of a clip"),
+    LIMIT(max_nesting, "depth of JSON and YAML"),
+    LIMIT(max_image_pixels, "width times height of an image"),
+    LIMIT(max_samples, "samples of a drag recording"),
+    LIMIT(max_seconds, "seconds of simulated time"),
+    { 0 },
+};
+
+static void prepare(void *fields)
+{
+    qs_load_opts *opts = fields;
+    *opts = (qs_load_opts)QS_LOAD_DEFAULTS;
+    opts->warn = report_load_warning;
+}
+
+const cli_group load_limits_group = { "Limits", limits, prepare };
+
+bool within_limit(double value, uint64_t limit, const char *limit_name, const char *what, qs_error *err)
+{
+    return value <= (double)limit ||
+           tool_fail(err, QS_ERR_LIMIT, NULL, "%.15g %s is past the limit of %" PRIu64 " (%s)", value, what, limit,
+                     limit_name);
+}
