@@ -1,0 +1,176 @@
+/* Finding EGL's devices and choosing among them. */
+#include "gl/context.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DEVICES = 64 };
+
+#ifndef EGL_DRM_RENDER_NODE_FILE_EXT
+#define EGL_DRM_RENDER_NODE_FILE_EXT 0x3377
+#endif
+
+#define INSTALL_ADVICE                                                                                                 \
+    "For software rendering install libegl1, libegl-mesa0, libopengl0, libgles2 and libgl1-mesa-dri. An NVIDIA "       \
+    "container needs NVIDIA_DRIVER_CAPABILITIES=graphics and /usr/share/glvnd/egl_vendor.d/10_nvidia.json"
+
+/* Extension functions are looked up by hand, because libepoxy aborts where it cannot find one. */
+typedef struct search {
+    qs_gl_opts opts;
+    PFNEGLGETPLATFORMDISPLAYEXTPROC get_display;
+    PFNEGLQUERYDEVICESTRINGEXTPROC device_string;
+    EGLDeviceEXT devices[MAX_DEVICES];
+    uint32_t device_count;
+    bool has_surfaceless, any_works;
+    char software_seen[256];
+    char answers[640];
+} search;
+
+static bool can_load(const char *library)
+{
+    return dlopen(library, RTLD_LAZY | RTLD_LOCAL) != NULL; /* left open: libepoxy is about to use it */
+}
+
+static const char *missing_library(int32_t api)
+{
+    if (!can_load("libEGL.so.1"))
+        return "libEGL.so.1";
+    if (api == QS_GL_ES)
+        return can_load("libGLESv2.so.2") ? NULL : "libGLESv2.so.2";
+    return can_load("libOpenGL.so.0") || can_load("libGL.so.1") ? NULL : "libOpenGL.so.0";
+}
+
+static bool begin_search(search *s, const qs_gl_opts *opts, qs_error *err)
+{
+    *s = (search){ .opts = QS_GL_DEFAULTS };
+    if (!qs_read_opts(&s->opts, sizeof s->opts, opts, err))
+        return false;
+    if ((s->opts.api != QS_GL_OPENGL && s->opts.api != QS_GL_ES) || (s->opts.flags & ~QS_GL_REQUIRE_HARDWARE) ||
+        s->opts.reserved)
+        return qs_fail(err, QS_ERR_ARGUMENT, "the GL options have an unknown api or flag");
+    const char *missing = missing_library(s->opts.api);
+    if (missing)
+        return qs_fail(err, QS_ERR_DEVICE, "no usable EGL device: %s cannot be loaded. " INSTALL_ADVICE, missing);
+
+    const char *extensions = eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
+    s->get_display = (PFNEGLGETPLATFORMDISPLAYEXTPROC)eglGetProcAddress("eglGetPlatformDisplayEXT");
+    if (!extensions || !s->get_display)
+        return true;
+    s->has_surfaceless = epoxy_extension_in_string(extensions, "EGL_MESA_platform_surfaceless");
+    s->device_string = (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
+    PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
+    EGLint count = 0;
+    if (epoxy_extension_in_string(extensions, "EGL_EXT_platform_device") && query && s->device_string &&
+        query(MAX_DEVICES, s->devices, &count))
+        s->device_count = (uint32_t)count;
+    return true;
+}
+
+/* The surfaceless platform comes last, and only if no device works: otherwise it is one of them again. */
+static uint32_t candidate_count(const search *s)
+{
+    return s->device_count + (s->has_surfaceless && !s->any_works);
+}
+
+static const char *device_file(const search *s, EGLDeviceEXT device)
+{
+    const char *file = s->device_string(device, EGL_DRM_RENDER_NODE_FILE_EXT);
+    if (!file)
+        file = s->device_string(device, EGL_DRM_DEVICE_FILE_EXT);
+    return file ? file : "";
+}
+
+static qs_gl *open_candidate(search *s, uint32_t index, qs_error *err)
+{
+    bool is_device = index < s->device_count;
+    qs_gl *gl = qs_gl_open(is_device ? s->get_display(EGL_PLATFORM_DEVICE_EXT, s->devices[index], NULL)
+                                     : s->get_display(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL),
+                           s->opts.api, err);
+    if (!gl)
+        return NULL;
+    gl->device.index = index;
+    gl->device.platform = is_device ? "device" : "surfaceless";
+    snprintf(gl->file, sizeof gl->file, "%s", is_device ? device_file(s, s->devices[index]) : "");
+
+    /* Mesa answers for a card that it cannot drive with its software renderer. Equal cards are no duplicates. */
+    if (qs_gl_works(gl) && gl->device.software) {
+        if (strcmp(s->software_seen, gl->renderer) == 0)
+            snprintf(gl->failure, sizeof gl->failure, "it is the same software renderer as an earlier device");
+        memcpy(s->software_seen, gl->renderer, sizeof s->software_seen);
+    }
+    s->any_works |= qs_gl_works(gl);
+
+    size_t used = strlen(s->answers);
+    snprintf(s->answers + used, sizeof s->answers - used, "%sdevice %u: %s%s", used ? "; " : "", index,
+             qs_gl_works(gl) ? gl->renderer : gl->failure, gl->device.software ? ", a software renderer" : "");
+    return gl;
+}
+
+static bool explain_failure(const search *s, qs_error *err)
+{
+    if (!s->any_works)
+        return qs_fail(err, QS_ERR_DEVICE, "no usable EGL device: %s. " INSTALL_ADVICE,
+                       s->answers[0] ? s->answers : "EGL found no driver");
+    bool hardware = s->opts.flags & QS_GL_REQUIRE_HARDWARE;
+    if (s->opts.device)
+        return qs_fail(err, QS_ERR_DEVICE, "no usable %sEGL device matches \"%s\": %s", hardware ? "hardware " : "",
+                       s->opts.device, s->answers);
+    return qs_fail(err, QS_ERR_DEVICE,
+                   "no hardware EGL device: %s. Install the GPU's driver; a container needs /dev/dri, or for NVIDIA "
+                   "NVIDIA_DRIVER_CAPABILITIES=graphics and /usr/share/glvnd/egl_vendor.d/10_nvidia.json",
+                   s->answers);
+}
+
+bool qs_gl_list_devices(const qs_gl_opts *opts, void (*found)(void *user, const qs_gl_device *device), void *user,
+                        qs_error *err)
+{
+    search s;
+    if (!begin_search(&s, opts, err))
+        return false;
+    for (uint32_t index = 0; index < candidate_count(&s); index++) {
+        qs_gl *gl = open_candidate(&s, index, err);
+        if (!gl)
+            return false;
+        found(user, &gl->device);
+        qs_gl_free(gl);
+    }
+    return s.any_works || explain_failure(&s, err);
+}
+
+static bool is_wanted(const qs_gl_opts *opts, const qs_gl *gl)
+{
+    if (!qs_gl_works(gl) || (gl->device.software && (opts->flags & QS_GL_REQUIRE_HARDWARE)))
+        return false;
+    const char *name = opts->device;
+    if (!name)
+        return true;
+    /* A longer number is part of a name, such as 4090. */
+    size_t digits = strspn(name, "0123456789");
+    if (digits > 0 && digits <= 2 && name[digits] == '\0')
+        return strtoul(name, NULL, 10) == gl->device.index;
+    return strcasestr(gl->renderer, name) != NULL;
+}
+
+qs_gl *qs_gl_create(const qs_gl_opts *opts, qs_error *err)
+{
+    search s;
+    if (!begin_search(&s, opts, err))
+        return NULL;
+    qs_gl *best = NULL;
+    for (uint32_t index = 0; index < candidate_count(&s) && (!best || best->device.software); index++) {
+        qs_gl *gl = open_candidate(&s, index, err);
+        if (!gl) {
+            qs_gl_free(best);
+            return NULL;
+        }
+        bool better = is_wanted(&s.opts, gl) && (!best || !gl->device.software);
+        qs_gl_free(better ? best : gl);
+        best = better ? gl : best;
+    }
+    if (best ? qs_gl_make_current(best, err) : explain_failure(&s, err))
+        return best;
+    qs_gl_free(best);
+    return NULL;
+}

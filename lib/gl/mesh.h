@@ -1,0 +1,23 @@
+/* A model's mesh on the device, in the vertex form that a technique reads. */
+#ifndef QS_GL_MESH_H
+#define QS_GL_MESH_H
+
+#include "gl/context.h"
+#include "qskin/gl_technique.h"
+
+/* All zero is an empty mesh, which may be released. */
+typedef struct qs_gl_mesh {
+    const qs_mesh *source;
+    GLuint vertex_array, buffer;
+    GLuint weight_textures[2]; /* of the exact form only */
+} qs_gl_mesh;
+
+/* A planar mesh has no bind form, so it needs an exact technique. Needs no release after a failure. */
+bool qs_gl_mesh_init(qs_gl_mesh *mesh, const qs_mesh *source, const qs_gl_technique *technique, qs_error *err);
+void qs_gl_mesh_release(qs_gl_mesh *mesh);
+/* Replaces the exact form's weights with a draw's, which a Spine deform moves. */
+void qs_gl_mesh_set_weights(const qs_gl_mesh *mesh, const qs_weight *weights);
+/* Ready for glDrawArrays. Leaves texture unit 0 active, as all of these do. */
+void qs_gl_mesh_bind(const qs_gl_mesh *mesh);
+
+#endif

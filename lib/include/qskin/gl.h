@@ -1,0 +1,62 @@
+/* libqskin-gl: a headless OpenGL or OpenGL ES context through EGL. It needs no display, window or GPU.
+ * Whatever is made with a context may be used, and must be freed, only while that context is current. */
+#ifndef QSKIN_GL_H
+#define QSKIN_GL_H
+
+#include "instance.h"
+
+typedef struct qs_gl qs_gl;
+
+enum { QS_GL_OPENGL = 0 /* 3.3 core or later */, QS_GL_ES = 1 /* 3.0 or later */ };
+
+enum { QS_GL_REQUIRE_HARDWARE = 1 /* refuse a software renderer */ };
+
+typedef struct qs_gl_opts {
+    uint32_t size;
+    uint32_t flags; /* QS_GL_REQUIRE_HARDWARE or 0 */
+    int32_t api;    /* QS_GL_OPENGL or QS_GL_ES */
+    uint32_t reserved;
+    /* A device's index, or part of its renderer's name in any case. NULL takes the first hardware device that works,
+     * or else the first software one. */
+    const char *device;
+} qs_gl_opts;
+
+#define QS_GL_DEFAULTS                                                                                                 \
+    {                                                                                                                  \
+        sizeof(qs_gl_opts), 0, QS_GL_OPENGL, 0, NULL                                                                   \
+    }
+
+/* No string is NULL; one that the driver does not give is empty. */
+typedef struct qs_gl_device {
+    uint32_t index;
+    int32_t api;
+    uint32_t gl_version;  /* major * 10 + minor */
+    bool software;        /* it renders on the CPU */
+    const char *platform; /* "device", or "surfaceless" for the fall-back */
+    const char *file;     /* such as /dev/dri/renderD128 */
+    const char *renderer, *vendor, *version;
+    const char *failure; /* why it cannot be used, or empty */
+} qs_gl_device;
+
+/* Tries each device and tells `found`, whose argument lasts for that call. opts may be NULL; only its api counts.
+ * Fails with QS_ERR_DEVICE, saying what to install, if none works. Leaves no context current. */
+QS_API bool qs_gl_list_devices(const qs_gl_opts *opts, void (*found)(void *user, const qs_gl_device *device),
+                               void *user, qs_error *err);
+
+/* Makes the new context current on this thread, with a 1x1 framebuffer bound. opts may be NULL.
+ * Fails with QS_ERR_DEVICE, saying what each device answered. */
+QS_API qs_gl *qs_gl_create(const qs_gl_opts *opts, qs_error *err);
+/* Accepts NULL. */
+QS_API void qs_gl_free(qs_gl *gl);
+QS_API const qs_gl_device *qs_gl_describe(const qs_gl *gl);
+/* Needed only after another context has been current on this thread. */
+QS_API bool qs_gl_make_current(qs_gl *gl, qs_error *err);
+/* Fails with QS_ERR_DEVICE if the current context is lost or has raised an error since the last check.
+ * `doing` completes the message, as in "drawing the mesh". */
+QS_API bool qs_gl_check(const char *doing, qs_error *err);
+
+/* As qs_skin with tightly packed output, but computed by the exact quaternion shader and read back. It uploads the
+ * meshes on each call, so it serves for checking and not for speed. `normals` may be NULL. */
+QS_API bool qs_gl_skin(qs_gl *gl, const qs_instance *instance, float *positions, float *normals, qs_error *err);
+
+#endif

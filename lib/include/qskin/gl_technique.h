@@ -1,0 +1,81 @@
+/* Skinning shaders. A technique is a palette encoding with its GLSL function; a storage is where the palette lives;
+ * a program joins one of each to your own main(). docs/shaders.md describes the GLSL side. */
+#ifndef QSKIN_GL_TECHNIQUE_H
+#define QSKIN_GL_TECHNIQUE_H
+
+#include "gl.h"
+
+enum {
+    QS_GL_TECHNIQUE_EXACT = 1,    /* reads any number of weights, each with its own position, from textures */
+    QS_GL_TECHNIQUE_DUALQUAT = 2, /* blends dual quaternions, which is not linear blend skinning and has no scale */
+    QS_GL_TECHNIQUE_INTEGER = 4   /* its palette is of uvec4, not vec4 */
+};
+
+typedef struct qs_gl_technique {
+    const char *name; /* its source is the shader NAME.glsl */
+    const char *summary;
+    uint32_t flags;       /* QS_GL_TECHNIQUE_* bits */
+    uint32_t joint_bytes; /* a multiple of 16 */
+    /* Writes count * joint_bytes bytes, aligned as floats. */
+    void (*encode)(void *out, const qs_transform *palette, size_t count);
+    /* For an encoding that rounds, the transform that the shader sees in one encoded joint; otherwise NULL. */
+    qs_transform (*decode)(const void *joint);
+} qs_gl_technique;
+
+/* Each gives NULL past the last, or for an unknown name. */
+QS_API const qs_gl_technique *qs_gl_technique_at(uint32_t index);
+QS_API const qs_gl_technique *qs_gl_find_technique(const char *name);
+QS_API const char *qs_gl_storage_at(uint32_t index);
+/* A file of the shaders folder as it was at build time, such as "quat.glsl" or "storage/ubo.glsl". */
+QS_API const char *qs_gl_shader(const char *path);
+
+/* Attribute locations and texture units that a program with a technique uses. The others are yours. */
+enum { QS_GL_POSITION = 0, QS_GL_NORMAL = 1, QS_GL_JOINTS = 2, QS_GL_WEIGHTS = 3 };
+enum { QS_GL_PALETTE_UNIT = 5, QS_GL_WEIGHT_UNIT = 6, QS_GL_WEIGHT_JOINT_UNIT = 7 };
+enum { QS_GL_WEIGHT_TEXTURE_WIDTH = 2048 };
+
+/* Sources have no #version line: the right one for the API, and high precision on ES, are put before them. */
+typedef struct qs_gl_program {
+    uint32_t size;
+    uint32_t joints;                  /* that the palette holds */
+    uint32_t weights;                 /* that a vertex may use, 1 to 4; 0 means 4 */
+    uint32_t reserved;                /* 0 */
+    const qs_gl_technique *technique; /* NULL for a program that does not skin */
+    const char *storage;              /* a name from qs_gl_storage_at; needed with a technique */
+    const char *skinning;             /* GLSL to use in place of the technique's own, or NULL */
+    const char *defines;              /* GLSL to put first in each stage, or NULL */
+    const char *vertex;               /* with a technique it may call qs_skinned(position, normal) */
+    const char *fragment;             /* NULL where nothing is drawn */
+    const char *compute;              /* in place of those two; with a technique it may call qs_skin */
+    const char *const *feedback;      /* outputs to capture, interleaved, ending in NULL; or NULL */
+} qs_gl_program;
+
+#define QS_GL_PROGRAM_DEFAULTS                                                                                         \
+    {                                                                                                                  \
+        sizeof(qs_gl_program), 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL                                 \
+    }
+
+enum { QS_GL_VERTEX_STAGE = 0, QS_GL_FRAGMENT_STAGE = 1, QS_GL_COMPUTE_STAGE = 2 };
+
+/* Sends the whole text of one stage to `sink`. Needs no context. */
+QS_API bool qs_gl_program_text(const qs_gl_program *program, int32_t api, int32_t stage, qs_sink sink, qs_error *err);
+/* Returns a GL program, in use and yours to delete, or 0: with QS_ERR_UNSUPPORTED if the device lacks a feature or
+ * room for the joints, and otherwise with QS_ERR_DEVICE and the compiler's log. */
+QS_API uint32_t qs_gl_link(qs_gl *gl, const qs_gl_program *program, qs_error *err);
+
+/* `count` palettes on the device, for programs with this technique, storage and number of joints. */
+typedef struct qs_gl_palettes qs_gl_palettes;
+
+QS_API qs_gl_palettes *qs_gl_palettes_create(qs_gl *gl, const qs_gl_program *program, uint32_t count, qs_error *err);
+/* Accepts NULL. */
+QS_API void qs_gl_palettes_free(qs_gl_palettes *palettes);
+/* Encodes and sends count * joints transforms. Plain uniforms are sent when bound instead. */
+QS_API void qs_gl_palettes_upload(qs_gl_palettes *palettes, const qs_transform *transforms);
+/* Puts a program from qs_gl_link in use, reading these palettes. Follow it with qs_gl_palettes_bind. */
+QS_API void qs_gl_palettes_use(qs_gl_palettes *palettes, uint32_t program);
+/* Chooses the palette for the next draws. */
+QS_API void qs_gl_palettes_bind(const qs_gl_palettes *palettes, uint32_t index);
+/* The bytes that a joint takes in the program in use, as the driver reports them; 0 if it does not say. */
+QS_API uint32_t qs_gl_palettes_joint_bytes(const qs_gl_palettes *palettes);
+
+#endif

@@ -1,0 +1,45 @@
+// Dual quaternion skinning. It keeps a twisted limb's volume, so it differs from linear blending, and has no scale.
+// A joint is two vec4: the real part, then the dual part. That is a qs_dualquat. Put the strongest weight first.
+// Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
+// Define QS_JOINTS to size the palette, QS_WEIGHTS (1 to 4) to skip unused weights, or QS_ROW for another storage.
+// palette: dualquat
+#ifndef QS_ROW
+#ifndef QS_JOINTS
+#define QS_JOINTS 60
+#endif
+uniform vec4 qs_palette[2 * QS_JOINTS];
+#define QS_ROW(joint, row) qs_palette[2 * (joint) + (row)]
+#endif
+#ifndef QS_WEIGHTS
+#define QS_WEIGHTS 4
+#endif
+
+// q and -q are the same turn, so each joint is first put on the side of the strongest.
+void qs_add_joint(inout vec4 real, inout vec4 dual, vec4 first, int joint, float weight)
+{
+    vec4 q = QS_ROW(joint, 0);
+    float share = dot(first, q) < 0.0 ? -weight : weight;
+    real += share * q;
+    dual += share * QS_ROW(joint, 1);
+}
+
+void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
+{
+    vec4 first = QS_ROW(joints.x, 0);
+    float weight = QS_WEIGHTS > 1 ? weights.x : 1.0;
+    vec4 real = weight * first, dual = weight * QS_ROW(joints.x, 1);
+#if QS_WEIGHTS > 1
+    qs_add_joint(real, dual, first, joints.y, weights.y);
+#endif
+#if QS_WEIGHTS > 2
+    qs_add_joint(real, dual, first, joints.z, weights.z);
+#endif
+#if QS_WEIGHTS > 3
+    qs_add_joint(real, dual, first, joints.w, weights.w);
+#endif
+    // Every term below is a product of two parts, so one division stands for normalising both.
+    float twice = QS_WEIGHTS > 1 ? 2.0 / dot(real, real) : 2.0;
+    vec3 inner = cross(real.xyz, position) + real.w * position + dual.xyz;
+    position += twice * (cross(real.xyz, inner) + real.w * dual.xyz - dual.w * real.xyz);
+    normal += twice * cross(real.xyz, cross(real.xyz, normal) + real.w * normal);
+}
