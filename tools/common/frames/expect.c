@@ -1,5 +1,6 @@
 /* --expect: compares each frame with a stored one, and draws where they differ. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -6,14 +6,6 @@
 
 #include "common/output.h"
 
-void *allocate_zeroed(size_t count, size_t size, qs_error *err)
-{
-    void *block = calloc(count ? count : 1, size);
-    if (!block)
-        tool_error(err, QS_ERR_MEMORY, NULL, "out of memory");
-    return block;
-}
-
 bool resize_buffer(byte_buffer *buffer, size_t size)
 {
     if (size > buffer->capacity) {

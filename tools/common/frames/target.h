@@ -2,6 +2,7 @@
 #ifndef QS_TOOLS_FRAMES_TARGET_H
 #define QS_TOOLS_FRAMES_TARGET_H
 
+#include "common/allocate.h"
 #include "common/frames/frames.h"
 
 /* Grows to the largest frame and is then reused. */
@@ -36,8 +37,6 @@ extern const frame_target folder_target, apng_target, y4m_target, sheet_target, 
 /* The target that -o names, or NULL without one. */
 const frame_target *output_target(const frame_options *options);
 
-/* calloc, with the error filled in. */
-void *allocate_zeroed(size_t count, size_t size, qs_error *err);
 /* Sets the size, keeping the contents. */
 bool resize_buffer(byte_buffer *buffer, size_t size);
 /* Replaces the buffer's contents. The PNG has alpha unless the background is opaque. */

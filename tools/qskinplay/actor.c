@@ -1,0 +1,132 @@
+#include "qskinplay/actor.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/allocate.h"
+#include "common/model_args.h"
+
+#define MAX_JOINT_SCALE 1e6
+
+#define AT(field) offsetof(actor_options, field)
+
+static const cli_option rows[] = {
+    { "clip", CLI_TEXT, AT(clip), "NAME", .help = "the clip to play; by default the first" },
+    { "rest", CLI_FLAG, AT(rest), .help = "the bind or setup pose, instead of a clip" },
+    { "loop", CLI_FLAG, AT(loop), .help = "wrap time round the clip, instead of stopping at its end" },
+    { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin" },
+    { "scale-joint", CLI_TEXT, AT(joint_scales), "NAME=FACTOR", "scale a joint and all below it", .repeats = true },
+    { 0 },
+};
+
+const cli_group actor_group = { .title = "Pose", .options = rows };
+
+bool is_planar(const qs_model *model)
+{
+    return qs_model_describe(model)->flags & QS_MODEL_PLANAR;
+}
+
+/* The factor follows the last '=', since a joint's name may hold one. */
+static bool read_joint_scale(actor *self, const char *text, qs_error *err)
+{
+    const char *equals = strrchr(text, '=');
+    double factor;
+    if (!equals || !cli_read_number(equals + 1, &factor) || factor < 0 || factor > MAX_JOINT_SCALE)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL,
+                         "--scale-joint %s: expected NAME=FACTOR, with a factor from 0 to %.0f", text, MAX_JOINT_SCALE);
+    char *name = strndup(text, (size_t)(equals - text));
+    if (!name)
+        return tool_out_of_memory(err);
+    int32_t joint;
+    bool found = pick_joint(self->model, name, &joint, err);
+    free(name);
+    if (found)
+        self->scales[joint] = (float)factor;
+    return found;
+}
+
+static bool read_joint_scales(actor *self, cli_list texts, qs_error *err)
+{
+    const qs_model_info *info = qs_model_describe(self->model);
+    if (!(info->flags & QS_MODEL_LOCAL_POSES))
+        return tool_fail(err, QS_ERR_UNSUPPORTED, self->path, "--scale-joint works on MD5 and .qsk models only");
+    self->scales = allocate_zeroed(info->joint_count, sizeof *self->scales, err);
+    self->locals = allocate_zeroed(info->joint_count, sizeof *self->locals, err);
+    if (!self->scales || !self->locals)
+        return false;
+    for (uint32_t i = 0; i < info->joint_count; i++)
+        self->scales[i] = 1;
+    for (size_t i = 0; i < texts.count; i++) {
+        if (!read_joint_scale(self, texts.items[i], err))
+            return false;
+    }
+    return true;
+}
+
+/* Many skeletons keep all but a few props in their named skins. */
+static bool suggest_skins(actor *self, qs_error *err)
+{
+    uint32_t shown = qs_instance_draw_count(self->instance), most = 0;
+    char names[800] = "";
+    size_t length = 0;
+    const char *name;
+    for (uint32_t i = 0; (name = qs_model_skin(self->model, i)); i++) {
+        if (strcmp(name, "default") == 0)
+            continue;
+        if (length + strlen(name) + sizeof ", , ..." > sizeof names) {
+            snprintf(names + length, sizeof names - length, ", ...");
+            break;
+        }
+        length += (size_t)snprintf(names + length, sizeof names - length, "%s%s", length ? ", " : "", name);
+        if (!qs_instance_set_skin(self->instance, name, err))
+            return false;
+        uint32_t count = qs_instance_draw_count(self->instance);
+        most = count > most ? count : most;
+    }
+    if (length && (!shown || most > 2 * shown))
+        report_warning("%s shows %s without a skin; choose one with --skin: %s", self->path,
+                       shown ? "little" : "nothing", names);
+    return qs_instance_set_skin(self->instance, NULL, err);
+}
+
+bool actor_open(actor *self, const cli_args *args, const actor_options *options, const qs_load_opts *load,
+                qs_error *err)
+{
+    *self = (actor){ .path = args->operands[0], .clip = QS_REST, .pose_flags = options->loop ? QS_POSE_LOOP : 0 };
+    if (options->rest && options->clip)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "give either --rest or --clip, not both");
+    self->model = load_model(args->operands, args->operand_count, load, err);
+    self->instance = self->model ? qs_instance_create(self->model, err) : NULL;
+    if (!self->instance || !pick_skin(self->instance, options->skin, err))
+        return false;
+    if (!options->rest && !pick_clip(self->model, options->clip, &self->clip, err))
+        return false;
+    if (options->joint_scales.count && !read_joint_scales(self, options->joint_scales, err))
+        return false;
+    return options->skin || !qs_model_describe(self->model)->skin_count || suggest_skins(self, err);
+}
+
+void actor_close(actor *self)
+{
+    free(self->locals);
+    free(self->scales);
+    qs_instance_free(self->instance);
+    qs_model_free(self->model);
+}
+
+bool actor_pose(actor *self, double time, qs_error *err)
+{
+    if (!self->scales)
+        return qs_instance_pose(self->instance, self->clip, time, self->pose_flags, err);
+    if (!qs_instance_sample(self->instance, self->clip, time, self->pose_flags, self->locals, err))
+        return false;
+    for (uint32_t i = 0; i < qs_model_describe(self->model)->joint_count; i++)
+        self->locals[i].scale *= self->scales[i];
+    return qs_instance_set_locals(self->instance, self->locals, err);
+}
+
+double actor_duration(const actor *self)
+{
+    return self->clip == QS_REST ? 0 : qs_model_clip(self->model, (uint32_t)self->clip)->duration;
+}

@@ -1,0 +1,210 @@
+/* qskinplay info: what a model holds, as text or as JSON. */
+#include <stdio.h>
+
+#include "common/escape.h"
+#include "common/load_limits.h"
+#include "qskin/spine.h"
+#include "qskinplay/actor.h"
+#include "qskinplay/json.h"
+#include "qskinplay/verbs.h"
+
+enum { NAME_COLUMN = 32 };
+
+typedef struct settings {
+    bool json, joints;
+    qs_load_opts load;
+} settings;
+
+typedef struct totals {
+    unsigned long long vertices, triangles;
+    uint32_t max_weights;
+} totals;
+
+typedef const char *(*name_list)(const qs_model *model, uint32_t index);
+
+static totals add_up(const qs_model *model)
+{
+    totals sum = { 0 };
+    const qs_mesh *mesh;
+    for (uint32_t i = 0; (mesh = qs_model_mesh(model, i)); i++) {
+        sum.vertices += mesh->vertex_count;
+        sum.triangles += mesh->triangle_count;
+        sum.max_weights = mesh->max_weights > sum.max_weights ? mesh->max_weights : sum.max_weights;
+    }
+    return sum;
+}
+
+static void print_json_names(const char *key, const qs_model *model, name_list names)
+{
+    printf(",\n \"%s\": [", key);
+    for (uint32_t i = 0; names(model, i); i++)
+        print_text(i ? ", " : "", names(model, i));
+    putchar(']');
+}
+
+static void print_json_clip(const qs_model *model, uint32_t index)
+{
+    const qs_clip *clip = qs_model_clip(model, index);
+    print_text("{\"name\": ", clip->name);
+    printf(", \"duration\": %.9g", clip->duration);
+    if (clip->frame_count)
+        printf(", \"frames\": %u, \"frame_rate\": %.9g", clip->frame_count, clip->frame_rate);
+    fputs(", \"events\": [", stdout);
+    for (uint32_t i = 0; i < qs_spine_event_count(model, index); i++) {
+        const qs_spine_event *event = qs_spine_event_at(model, index, i);
+        print_text(i ? ", {\"name\": " : "{\"name\": ", event->name);
+        printf(", \"time\": %.7g}", event->time);
+    }
+    fputs("]}", stdout);
+}
+
+static void print_json(const qs_model *model)
+{
+    const qs_model_info *info = qs_model_describe(model);
+    totals sum = add_up(model);
+    print_text("{\"format\": ", info->format);
+    print_text(", \"version\": ", info->version);
+    printf(", \"vertices\": %llu, \"triangles\": %llu, \"max_weights\": %u, \"diagonal\": %.9g,\n \"joints\": [",
+           sum.vertices, sum.triangles, sum.max_weights, info->diagonal);
+    for (uint32_t i = 0; i < info->joint_count; i++) {
+        fputs(line_before(i), stdout);
+        print_text("{\"name\": ", qs_model_joint(model, i)->name);
+        printf(", \"parent\": %d}", qs_model_joint(model, i)->parent);
+    }
+    fputs("],\n \"meshes\": [", stdout);
+    for (uint32_t i = 0; i < info->mesh_count; i++) {
+        const qs_mesh *mesh = qs_model_mesh(model, i);
+        fputs(line_before(i), stdout);
+        print_text("{\"name\": ", mesh->name);
+        print_text(", \"material\": ", mesh->material);
+        printf(", \"vertices\": %u, \"triangles\": %u, \"max_weights\": %u}", mesh->vertex_count, mesh->triangle_count,
+               mesh->max_weights);
+    }
+    fputs("],\n \"clips\": [", stdout);
+    for (uint32_t i = 0; i < info->clip_count; i++) {
+        fputs(line_before(i), stdout);
+        print_json_clip(model, i);
+    }
+    putchar(']');
+    print_json_names("skins", model, qs_model_skin);
+    print_json_names("features", model, qs_spine_feature);
+    puts("}");
+}
+
+static void print_first_column(const char *name)
+{
+    size_t width = terminal_width(name);
+    fputs("  ", stdout);
+    escape_terminal(stdout, name);
+    printf("%*s", width < NAME_COLUMN ? (int)(NAME_COLUMN - width) : 0, "");
+}
+
+static void print_names(const char *title, const qs_model *model, name_list names)
+{
+    if (names(model, 0))
+        printf("\n%s\n", title);
+    for (uint32_t i = 0; names(model, i); i++) {
+        fputs("  ", stdout);
+        escape_terminal(stdout, names(model, i));
+        putchar('\n');
+    }
+}
+
+static void print_clips(const qs_model *model)
+{
+    puts(qs_model_clip(model, 0) ? "\nClips" : "\nNo clips");
+    const qs_clip *clip;
+    for (uint32_t i = 0; (clip = qs_model_clip(model, i)); i++) {
+        print_first_column(clip->name);
+        printf(" %8.3f s", clip->duration);
+        if (clip->frame_count)
+            printf(", %u frame%s at %g a second", clip->frame_count, clip->frame_count == 1 ? "" : "s",
+                   clip->frame_rate);
+        uint32_t events = qs_spine_event_count(model, i);
+        if (events)
+            printf(", %u event%s", events, events == 1 ? "" : "s");
+        putchar('\n');
+    }
+}
+
+static void print_meshes(const qs_model *model)
+{
+    puts(qs_model_mesh(model, 0) ? "\nMeshes, by material" : "\nNo meshes");
+    const qs_mesh *mesh;
+    for (uint32_t i = 0; (mesh = qs_model_mesh(model, i)); i++) {
+        print_first_column(*mesh->material ? mesh->material : "(none)");
+        printf(" %8u vertices %8u triangles\n", mesh->vertex_count, mesh->triangle_count);
+    }
+}
+
+static void print_joints(const qs_model *model)
+{
+    puts("\nJoints");
+    const qs_joint *joint;
+    for (uint32_t i = 0; (joint = qs_model_joint(model, i)); i++) {
+        print_first_column(joint->name);
+        fputs(joint->parent < 0 ? " a root" : " under ", stdout);
+        if (joint->parent >= 0)
+            escape_terminal(stdout, qs_model_joint(model, (uint32_t)joint->parent)->name);
+        putchar('\n');
+    }
+}
+
+static void print_summary(const qs_model *model, bool with_joints)
+{
+    const qs_model_info *info = qs_model_describe(model);
+    totals sum = add_up(model);
+    printf("Format     %s, version ", info->format);
+    escape_terminal(stdout, info->version);
+    printf("\nJoints     %u\nMeshes     %u\nVertices   %llu\nTriangles  %llu\nWeights    up to %u a vertex\n"
+           "Diagonal   %g\n",
+           info->joint_count, info->mesh_count, sum.vertices, sum.triangles, sum.max_weights, info->diagonal);
+    if (!is_planar(model))
+        print_meshes(model);
+    print_clips(model);
+    print_names("Skins", model, qs_model_skin);
+    print_names("Features", model, qs_spine_feature);
+    if (with_joints)
+        print_joints(model);
+}
+
+static int run(void *fields, const cli_args *args)
+{
+    settings *given = fields;
+    given->load.flags |= QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
+    actor self;
+    qs_error err;
+    bool ok = actor_open(&self, args, &(actor_options){ .rest = true }, &given->load, &err);
+    if (ok && given->json)
+        print_json(self.model);
+    else if (ok)
+        print_summary(self.model, given->joints);
+    actor_close(&self);
+    return ok ? EXIT_DONE : report_error(&err);
+}
+
+static const cli_option rows[] = {
+    { "json", CLI_FLAG, offsetof(settings, json), .help = "print JSON, with every joint, mesh and event" },
+    { "joints", CLI_FLAG, offsetof(settings, joints), .help = "list the joints too" },
+    { 0 },
+};
+static const cli_group group = { .title = "Options", .options = rows };
+static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
+
+static const cli_example examples[] = {
+    { "qskinplay info hero.json", "the clips, skins and features of a Spine skeleton" },
+    { "qskinplay info hero.md5mesh --joints", "the names that --scale-joint takes" },
+    { 0 },
+};
+
+const cli_verb info_verb = {
+    .name = "info",
+    .operands = "MODEL [CLIP_FILE...]",
+    .summary = "list a model's meshes, clips, skins and features",
+    .min_operands = 1,
+    .max_operands = CLI_MANY,
+    .uses = uses,
+    .examples = examples,
+    .settings_size = sizeof(settings),
+    .run = run,
+};

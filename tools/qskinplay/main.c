@@ -1,0 +1,16 @@
+#include "qskinplay/verbs.h"
+
+static const cli_verb *const verbs[] = { &pose_verb, &info_verb, NULL };
+
+static const cli_tool tool = {
+    "qskinplay",
+    "render, pose and describe MD5, .qsk and Spine models, with no display",
+    "MODEL is an .md5mesh, a .qsk or a Spine JSON export of version 3.8 to 4.3, whatever its name. "
+    "Each CLIP_FILE is an .md5anim; the clip is named after the file, or written NAME=FILE.",
+    verbs,
+};
+
+int main(int argc, char **argv)
+{
+    return cli_main(&tool, argc, argv);
+}

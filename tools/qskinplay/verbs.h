@@ -1,0 +1,8 @@
+#ifndef QS_PLAY_VERBS_H
+#define QS_PLAY_VERBS_H
+
+#include "common/cli.h"
+
+extern const cli_verb pose_verb, info_verb;
+
+#endif
