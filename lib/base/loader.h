@@ -19,6 +19,7 @@ typedef struct qs_loader {
     char *data; /* our own copy, followed by QS_INPUT_PADDING zero bytes */
     size_t size;
     bool is_text; /* errors then get a line and a column */
+    uint32_t warning_count;
 } qs_loader;
 
 /* Nothing needs releasing when this fails. */
@@ -39,6 +40,8 @@ void *qs_keep_raw(qs_loader *loader, size_t count, size_t size);
 void *qs_scratch(qs_loader *loader, size_t count, size_t size);
 void *qs_scratch_raw(qs_loader *loader, size_t count, size_t size);
 char *qs_keep_text(qs_loader *loader, const char *text, size_t length);
+/* The same for a name from a file of no stated encoding: what is not valid UTF-8 is read as Latin-1. */
+char *qs_keep_name(qs_loader *loader, const char *text, size_t length);
 
 /* `at` points into the input, or is NULL for the file as a whole. */
 void qs_loader_error(qs_loader *loader, int32_t code, const char *at, const char *format, ...) QS_PRINTF(4, 5);

@@ -7,6 +7,7 @@
 typedef struct qs_name {
     const char *text; /* not copied */
     int32_t value;
+    uint64_t prefix; /* its first eight bytes */
 } qs_name;
 
 typedef struct qs_names {

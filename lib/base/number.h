@@ -10,6 +10,7 @@
  * NULL if none starts there or it is not finite. */
 const char *qs_scan_double(const char *at, const char *end, double *value);
 
+locale_t qs_c_locale(void);
 /* Puts this thread in the C locale, round calls to the printf family or to libraries that use it. */
 locale_t qs_c_locale_enter(void);
 void qs_c_locale_leave(locale_t previous);
