@@ -1,0 +1,195 @@
+/* SIMD at a width that the including file picks by defining LANES: 8 is AVX2 with FMA, and 4 is SSE2, NEON or
+ * whatever else the compiler offers. A vector is one or two quads of four floats, and no shuffle crosses quads. */
+#ifndef QS_MATH_LANES_H
+#define QS_MATH_LANES_H
+
+#include <math.h>
+#include <string.h>
+
+#include "qskin/transform.h"
+
+#if LANES == 8
+#include <immintrin.h>
+#define LANES_TARGET __attribute__((target("avx2,fma")))
+#else
+#define LANES_TARGET
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+#endif
+
+#define LANES_INLINE static inline __attribute__((always_inline)) LANES_TARGET
+#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED_BY_FOUR _Pragma("GCC unroll 4")
+
+enum { QUADS = LANES / 4 };
+
+typedef float quad __attribute__((vector_size(16)));
+typedef float lanes __attribute__((vector_size(LANES * 4)));
+typedef int32_t lane_bits __attribute__((vector_size(LANES * 4)));
+
+typedef struct lanes3 {
+    lanes x, y, z;
+} lanes3;
+
+#ifdef __clang__
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (lane_bits){ __VA_ARGS__ })
+#endif
+
+/* MIX picks, in each quad, from a's elements (0 to 3) and b's (4 to 7). EACH_QUAD repeats four values. */
+#if LANES == 8
+#define LOW(i) ((i) + ((i)&4))
+#define MIX(a, b, i, j, k, l)                                                                                          \
+    SHUFFLE(a, b, LOW(i), LOW(j), LOW(k), LOW(l), LOW(i) + 4, LOW(j) + 4, LOW(k) + 4, LOW(l) + 4)
+#define EACH_QUAD(a, b, c, d) ((lanes){ a, b, c, d, a, b, c, d })
+#else
+#define MIX(a, b, i, j, k, l) SHUFFLE(a, b, i, j, k, l)
+#define EACH_QUAD(a, b, c, d) ((lanes){ a, b, c, d })
+#endif
+#define SWIZZLE(a, i, j, k, l) MIX(a, a, i, j, k, l)
+
+LANES_INLINE lanes splat(float value)
+{
+    return EACH_QUAD(value, value, value, value);
+}
+
+LANES_INLINE lanes load(const void *from)
+{
+    lanes value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+/* `second` is read only where there are two quads. */
+LANES_INLINE lanes load_quads(const void *first, const void *second)
+{
+#if LANES == 8
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(first)), _mm_loadu_ps(second), 1);
+#else
+    (void)second;
+    return load(first);
+#endif
+}
+
+LANES_INLINE quad quad_of(lanes value, int index)
+{
+#if LANES == 8
+    return index ? _mm256_extractf128_ps(value, 1) : _mm256_castps256_ps128(value);
+#else
+    (void)index;
+    return value;
+#endif
+}
+
+/* Stores `count` floats of a quad, from element `first` on. */
+LANES_INLINE void store_part(void *to, quad value, int first, int count)
+{
+    memcpy(to, (const char *)&value + first * sizeof(float), count * sizeof(float));
+}
+
+/* a * b + c */
+LANES_INLINE lanes madd(lanes a, lanes b, lanes c)
+{
+#if LANES == 8
+    return _mm256_fmadd_ps(a, b, c);
+#elif defined(__aarch64__)
+    return vfmaq_f32(c, a, b);
+#else
+    return a * b + c;
+#endif
+}
+
+/* c - a * b */
+LANES_INLINE lanes nmadd(lanes a, lanes b, lanes c)
+{
+#if LANES == 8
+    return _mm256_fnmadd_ps(a, b, c);
+#elif defined(__aarch64__)
+    return vfmsq_f32(c, a, b);
+#else
+    return c - a * b;
+#endif
+}
+
+LANES_INLINE lanes square_root(lanes value)
+{
+#if LANES == 8
+    return _mm256_sqrt_ps(value);
+#elif defined(__SSE2__)
+    return _mm_sqrt_ps(value);
+#else
+    return (lanes){ sqrtf(value[0]), sqrtf(value[1]), sqrtf(value[2]), sqrtf(value[3]) };
+#endif
+}
+
+/* Within 3.7e-4. */
+LANES_INLINE lanes rough_inverse_root(lanes value)
+{
+#if LANES == 8
+    return _mm256_rsqrt_ps(value);
+#elif defined(__SSE2__)
+    return _mm_rsqrt_ps(value);
+#elif defined(__aarch64__)
+    lanes guess = vrsqrteq_f32(value);
+    return guess * vrsqrtsq_f32(value * guess, guess);
+#else
+    return 1 / square_root(value);
+#endif
+}
+
+LANES_INLINE bool any_lane(lane_bits mask)
+{
+#if LANES == 8
+    return _mm256_movemask_ps((lanes)mask) != 0;
+#elif defined(__SSE2__)
+    return _mm_movemask_ps((lanes)mask) != 0;
+#else
+    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
+}
+
+LANES_INLINE lanes choose(lane_bits mask, lanes if_set, lanes if_clear)
+{
+    return (lanes)((mask & (lane_bits)if_set) | (~mask & (lane_bits)if_clear));
+}
+
+/* Negates `value` where `sign` is negative. */
+LANES_INLINE lanes flip_sign(lanes value, lanes sign)
+{
+    return (lanes)((lane_bits)value ^ ((lane_bits)sign & INT32_MIN));
+}
+
+LANES_INLINE void transpose(lanes v[4])
+{
+    lanes low01 = MIX(v[0], v[1], 0, 1, 4, 5), high01 = MIX(v[0], v[1], 2, 3, 6, 7);
+    lanes low23 = MIX(v[2], v[3], 0, 1, 4, 5), high23 = MIX(v[2], v[3], 2, 3, 6, 7);
+    v[0] = MIX(low01, low23, 0, 2, 4, 6);
+    v[1] = MIX(low01, low23, 1, 3, 5, 7);
+    v[2] = MIX(high01, high23, 0, 2, 4, 6);
+    v[3] = MIX(high01, high23, 1, 3, 5, 7);
+}
+
+/* columns[c] gets float number `offset + c` of each lane's row. */
+LANES_INLINE void load_columns(lanes columns[4], const float *const rows[LANES], size_t offset)
+{
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        columns[i] = load_quads(rows[i] + offset, rows[i + LANES - 4] + offset);
+    transpose(columns);
+}
+
+/* The reverse, for the first `count` columns. */
+LANES_INLINE void store_columns(float *const rows[LANES], size_t offset, lanes a, lanes b, lanes c, lanes d, int count)
+{
+    lanes columns[4] = { a, b, c, d };
+    transpose(columns);
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        store_part(rows[i] + offset, quad_of(columns[i % 4], i / 4), 0, count);
+}
+
+#endif

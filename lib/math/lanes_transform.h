@@ -1,0 +1,106 @@
+/* Vectors and transforms with one in each lane. */
+#ifndef QS_MATH_LANES_TRANSFORM_H
+#define QS_MATH_LANES_TRANSFORM_H
+
+#include "math/lanes.h"
+
+enum { TRANSFORM_FLOATS = 8 };
+
+/* The rotation is (u, w). */
+typedef struct lanes_transform {
+    lanes3 u;
+    lanes w;
+    lanes3 translation;
+    lanes scale;
+} lanes_transform;
+
+LANES_INLINE lanes3 scale3(lanes3 v, lanes k)
+{
+    return (lanes3){ v.x * k, v.y * k, v.z * k };
+}
+
+/* v * k + sum */
+LANES_INLINE lanes3 madd3(lanes3 v, lanes k, lanes3 sum)
+{
+    return (lanes3){ madd(v.x, k, sum.x), madd(v.y, k, sum.y), madd(v.z, k, sum.z) };
+}
+
+LANES_INLINE lanes dot3(lanes3 a, lanes3 b)
+{
+    return madd(a.z, b.z, madd(a.y, b.y, a.x * b.x));
+}
+
+LANES_INLINE lanes3 cross3(lanes3 a, lanes3 b)
+{
+    return (lanes3){ nmadd(a.z, b.y, a.y * b.z), nmadd(a.x, b.z, a.z * b.x), nmadd(a.y, b.x, a.x * b.y) };
+}
+
+/* cross(a, b) + sum */
+LANES_INLINE lanes3 add_cross3(lanes3 a, lanes3 b, lanes3 sum)
+{
+    return (lanes3){ nmadd(a.z, b.y, madd(a.y, b.z, sum.x)), nmadd(a.x, b.z, madd(a.z, b.x, sum.y)),
+                     nmadd(a.y, b.x, madd(a.x, b.y, sum.z)) };
+}
+
+LANES_INLINE lanes3 rotate3(const lanes_transform *t, lanes3 v)
+{
+    lanes3 half = cross3(t->u, v), twice = { half.x + half.x, half.y + half.y, half.z + half.z };
+    return add_cross3(t->u, twice, madd3(twice, t->w, v));
+}
+
+LANES_INLINE lanes3 transform3(const lanes_transform *t, lanes3 p)
+{
+    return madd3(rotate3(t, p), t->scale, t->translation);
+}
+
+LANES_INLINE lanes_transform compose_lanes(const lanes_transform *parent, const lanes_transform *child)
+{
+    lanes3 u = add_cross3(parent->u, child->u, madd3(parent->u, child->w, scale3(child->u, parent->w)));
+    return (
+        lanes_transform){ u,
+                          nmadd(parent->u.z, child->u.z,
+                                nmadd(parent->u.y, child->u.y, nmadd(parent->u.x, child->u.x, parent->w * child->w))),
+                          transform3(parent, child->translation), parent->scale * child->scale };
+}
+
+LANES_INLINE lanes_transform splat_transform(const float *t)
+{
+    return (lanes_transform){
+        { splat(t[0]), splat(t[1]), splat(t[2]) }, splat(t[3]), { splat(t[4]), splat(t[5]), splat(t[6]) }, splat(t[7])
+    };
+}
+
+LANES_INLINE lanes_transform load_transforms(const float *const rows[LANES], size_t offset)
+{
+    lanes q[4], t[4];
+    load_columns(q, rows, offset);
+    load_columns(t, rows, offset + 4);
+    return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
+}
+
+LANES_INLINE void store_transforms(float *const rows[LANES], size_t offset, const lanes_transform *t)
+{
+    store_columns(rows, offset, t->u.x, t->u.y, t->u.z, t->w, 4);
+    store_columns(rows, offset + 4, t->translation.x, t->translation.y, t->translation.z, t->scale, 4);
+}
+
+/* The same for LANES transforms that lie one after another. */
+LANES_INLINE lanes_transform load_adjacent(const qs_transform *first)
+{
+    const float *rows[LANES];
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        rows[i] = (const float *)&first[i];
+    return load_transforms(rows, 0);
+}
+
+LANES_INLINE void store_adjacent(qs_transform *first, const lanes_transform *t)
+{
+    float *rows[LANES];
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        rows[i] = (float *)&first[i];
+    store_transforms(rows, 0, t);
+}
+
+#endif
