@@ -3,15 +3,14 @@
 #define QS_MODEL_CLIP_H
 
 #include "base/loader.h"
+#include "model/hierarchy.h"
 #include "qskin/model.h"
 
-#define QS_NO_TRACK UINT32_MAX
+/* Arrays of transforms that SIMD code walks have room for this many more, so that it needs no tail. */
+enum { QS_POSE_PADDING = 8 };
 
-/* The order in which to compose joints: see model/hierarchy.h. */
-typedef struct qs_hierarchy {
-    const struct qs_link *links;
-    uint32_t count;
-} qs_hierarchy;
+#define QS_LOWEST_FRAME_RATE 1e-3
+#define QS_HIGHEST_FRAME_RATE 1e6
 
 /* A format calls qs_clip_begin, fills the names, parents and bases, sets `tracks` non-zero for the joints that move,
  * calls qs_clip_reserve_keys, fills the keys with unit rotations of either sign, and calls qs_clip_bind. */
@@ -33,7 +32,8 @@ bool qs_clip_begin(qs_loader *loader, qs_clip_data *clip, uint32_t joint_count, 
                    double frame_rate);
 /* Numbers the tracks in joint order, and allocates the keys without clearing them. */
 bool qs_clip_reserve_keys(qs_loader *loader, qs_clip_data *clip);
-/* Matches the clip's joints to the model's by name or by parents, unless the format has set `drivers`. */
+/* Matches the clip's joints to the model's by name or by parents, unless the format has set `drivers`. It also
+ * negates keys so that each is in the same hemisphere as the one before. */
 bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model);
 
 static inline const qs_transform *qs_clip_key(const qs_clip_data *clip, uint32_t frame, uint32_t joint)

@@ -7,14 +7,17 @@
 struct qs_instance {
     const qs_model *model;
     qs_arena arena;
-    qs_transform *joints;  /* with room for QS_POSE_PADDING more, so that SIMD code needs no tail */
+    qs_transform *joints;  /* padded, and with the identity at index -1 */
     qs_transform *palette; /* the same array as `joints` in a model with an animator */
     const bool *active;    /* NULL if all are */
     const qs_draw *draws;
     uint32_t draw_count, vertex_count;
-    void *state; /* the animator's, or else scratch for sampling */
-};
+    void *state; /* the animator's */
 
-enum { QS_POSE_PADDING = 8 };
+    /* For keyed clips. */
+    const struct qs_pose_kernels *kernels;
+    qs_transform *sampled;     /* a row of tracks */
+    qs_transform *clip_joints; /* like `joints`, in a clip's own hierarchy */
+};
 
 #endif

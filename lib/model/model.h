@@ -49,9 +49,10 @@ struct qs_model {
     qs_names joint_names, clip_names;
     qs_hierarchy hierarchy;
     qs_transform *rest_locals;
-    qs_transform *inverse_binds;
+    qs_transform *inverse_binds; /* padded */
     qs_draw *draws;
     uint32_t max_clip_joints;
+    bool has_foreign_clip;               /* one whose hierarchy is not the model's */
     const struct qs_skin_layout *layout; /* may be NULL */
 };
 

@@ -1,0 +1,130 @@
+#include "model/clip.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "math/vector.h"
+#include "model/model.h"
+
+bool qs_clip_begin(qs_loader *loader, qs_clip_data *clip, uint32_t joint_count, uint32_t frame_count, double frame_rate)
+{
+    if (!qs_within(loader, NULL, joint_count, max_joints, "joints") ||
+        !qs_within(loader, NULL, frame_count, max_frames, "frames"))
+        return false;
+    if (frame_count == 0)
+        return qs_reject(loader, NULL, "a clip needs at least one frame");
+    if (!(frame_rate >= QS_LOWEST_FRAME_RATE && frame_rate <= QS_HIGHEST_FRAME_RATE))
+        return qs_reject(loader, NULL, "a frame rate of %g is not usable", frame_rate);
+    clip->info.frame_count = frame_count;
+    clip->info.frame_rate = frame_rate;
+    clip->info.duration = (frame_count - 1) / frame_rate;
+    clip->joint_count = joint_count;
+    return (clip->joint_names = qs_keep(loader, joint_count, sizeof *clip->joint_names)) != NULL &&
+           (clip->parents = qs_keep(loader, joint_count, sizeof *clip->parents)) != NULL &&
+           (clip->bases = qs_keep(loader, joint_count, sizeof *clip->bases)) != NULL &&
+           (clip->tracks = qs_keep(loader, joint_count, sizeof *clip->tracks)) != NULL;
+}
+
+bool qs_clip_reserve_keys(qs_loader *loader, qs_clip_data *clip)
+{
+    clip->track_count = 0;
+    for (uint32_t joint = 0; joint < clip->joint_count; joint++)
+        clip->tracks[joint] = clip->tracks[joint] ? clip->track_count++ : QS_NO_TRACK;
+    uint64_t count = (uint64_t)clip->track_count * clip->info.frame_count;
+    clip->keys =
+        qs_keep_raw(loader, count < SIZE_MAX / 2 ? (size_t)count + QS_POSE_PADDING : SIZE_MAX, sizeof *clip->keys);
+    for (size_t i = 0; clip->keys && i < QS_POSE_PADDING; i++)
+        clip->keys[count + i] = (qs_transform)QS_TRANSFORM_IDENTITY;
+    return clip->keys != NULL;
+}
+
+static bool same_names(const qs_clip_data *clip, const qs_model *model)
+{
+    bool same = clip->joint_count == model->info.joint_count;
+    for (uint32_t joint = 0; same && joint < clip->joint_count; joint++)
+        same = strcmp(clip->joint_names[joint], model->joints[joint].name) == 0;
+    return same;
+}
+
+static bool same_parents(const qs_clip_data *clip, const qs_model *model)
+{
+    bool same = clip->joint_count == model->info.joint_count;
+    for (uint32_t joint = 0; same && joint < clip->joint_count; joint++)
+        same = clip->parents[joint] == model->joints[joint].parent;
+    return same;
+}
+
+/* Sets *unmatched to a name of the model that does not occur exactly once on both sides, or to NULL. */
+static bool match_by_name(qs_loader *loader, qs_clip_data *clip, const qs_model *model, const char **unmatched)
+{
+    qs_names names;
+    bool *taken = qs_scratch(loader, clip->joint_count, sizeof *taken);
+    if (!taken || !qs_names_reserve(&names, &loader->scratch, clip->joint_count, loader->err))
+        return false;
+    for (uint32_t joint = 0; joint < clip->joint_count; joint++)
+        qs_names_add(&names, clip->joint_names[joint], (int32_t)joint);
+    qs_names_sort(&names);
+    *unmatched = NULL;
+    for (uint32_t joint = 0; joint < model->info.joint_count; joint++) {
+        int32_t driver = qs_names_find_only(&names, model->joints[joint].name);
+        if (driver < 0 || taken[driver]) {
+            *unmatched = model->joints[joint].name;
+            break;
+        }
+        taken[driver] = true;
+        clip->drivers[joint] = (uint32_t)driver;
+    }
+    return true;
+}
+
+static bool find_drivers(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
+{
+    clip->drivers = qs_keep_raw(loader, model->info.joint_count, sizeof *clip->drivers);
+    if (!clip->drivers)
+        return false;
+    if (!same_names(clip, model)) {
+        const char *unmatched;
+        if (!match_by_name(loader, clip, model, &unmatched))
+            return false;
+        if (!unmatched)
+            return true;
+        if (!same_parents(clip, model))
+            return qs_reject(loader, NULL,
+                             "this clip is for another skeleton: the model's joint \"%.100s\" does not match exactly "
+                             "one of its %u joints, and the hierarchies differ (the model has %u joints)",
+                             unmatched, clip->joint_count, model->info.joint_count);
+    }
+    for (uint32_t joint = 0; joint < model->info.joint_count; joint++)
+        clip->drivers[joint] = joint;
+    return true;
+}
+
+static void make_signs_continuous(qs_clip_data *clip)
+{
+    size_t count = (size_t)clip->track_count * clip->info.frame_count;
+    for (size_t i = clip->track_count; i < count; i++) {
+        qs_quat *q = &clip->keys[i].rotation;
+        if (qs_quat_dot(*q, clip->keys[i - clip->track_count].rotation) < 0)
+            *q = (qs_quat){ -q->x, -q->y, -q->z, -q->w };
+    }
+}
+
+bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
+{
+    if (!clip->drivers && !find_drivers(loader, clip, model))
+        return false;
+    clip->same_hierarchy = same_parents(clip, model);
+    for (uint32_t joint = 0; joint < model->info.joint_count; joint++)
+        clip->same_hierarchy &= clip->drivers[joint] == joint;
+    make_signs_continuous(clip);
+    return qs_hierarchy_build(loader, &clip->hierarchy, clip->parents, clip->tracks, clip->joint_count);
+}
+
+double qs_clip_time(const qs_clip *clip, double time, uint32_t flags)
+{
+    if ((flags & QS_POSE_LOOP) && clip->duration > 0 && (time < 0 || time >= clip->duration)) {
+        time = fmod(time, clip->duration);
+        time += time < 0 ? clip->duration : 0;
+    }
+    return time < 0 ? 0 : time > clip->duration ? clip->duration : time;
+}

@@ -1,0 +1,49 @@
+#include "model/hierarchy.h"
+
+#include "qskin/transform.h"
+
+enum { FLOATS = sizeof(qs_transform) / sizeof(float) };
+
+/* Neighbours in this order are mostly independent, so the CPU overlaps them. */
+static uint32_t *sort_by_depth(qs_loader *loader, const int32_t *parents, uint32_t count)
+{
+    uint32_t *depths = qs_scratch(loader, 3 * (size_t)count + 1, sizeof *depths);
+    if (!depths)
+        return NULL;
+    uint32_t *order = depths + count, *starts = order + count;
+    for (uint32_t joint = 0; joint < count; joint++) {
+        depths[joint] = parents[joint] < 0 ? 0 : depths[parents[joint]] + 1;
+        starts[depths[joint] + 1]++;
+    }
+    for (uint32_t depth = 1; depth < count; depth++)
+        starts[depth] += starts[depth - 1];
+    for (uint32_t joint = 0; joint < count; joint++)
+        order[starts[depths[joint]]++] = joint;
+    return order;
+}
+
+static qs_link link_of(uint32_t joint, const int32_t *parents, const uint32_t *tracks)
+{
+    bool moves = tracks && tracks[joint] != QS_NO_TRACK;
+    return (qs_link){ (int32_t)joint * FLOATS, parents[joint] * FLOATS,
+                      (int32_t)(moves ? tracks[joint] : joint) * FLOATS, moves };
+}
+
+bool qs_hierarchy_build(qs_loader *loader, qs_hierarchy *hierarchy, const int32_t *parents, const uint32_t *tracks,
+                        uint32_t joint_count)
+{
+    if (joint_count > INT32_MAX / FLOATS)
+        return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "%u joints are more than can be posed", joint_count);
+    const uint32_t *order = sort_by_depth(loader, parents, joint_count);
+    qs_link *links = order ? qs_keep_raw(loader, 2 * (size_t)joint_count, sizeof *links) : NULL;
+    if (!links)
+        return false;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < joint_count; i++) {
+        links[count++] = link_of(order[i], parents, tracks);
+        i += i + 1 < joint_count && parents[order[i + 1]] != (int32_t)order[i];
+        links[count++] = link_of(order[i], parents, tracks);
+    }
+    *hierarchy = (qs_hierarchy){ links, count };
+    return true;
+}

@@ -1,0 +1,10 @@
+/* Smooth normals for the bind pose. */
+#ifndef QS_MODEL_NORMALS_H
+#define QS_MODEL_NORMALS_H
+
+#include "model/model.h"
+
+/* Gives normals to each mesh that has none. Needs the positions, the draws and the diagonal. */
+bool qs_make_normals(qs_loader *loader, qs_model *model);
+
+#endif

@@ -1,0 +1,45 @@
+/* Cutting a vertex down to a few weights. */
+#include "qskin/model.h"
+
+/* Keeps the list sorted, strongest first, and returns its new length. */
+static uint32_t offer(uint32_t joint, float weight, uint32_t *joints, float *weights, uint32_t count, uint32_t limit)
+{
+    uint32_t at = 0;
+    while (at < count && joints[at] != joint)
+        at++;
+    if (at < count)
+        weight += weights[at];
+    else if (count < limit)
+        count++;
+    else if (weight <= weights[--at])
+        return count;
+    for (; at > 0 && weights[at - 1] < weight; at--) {
+        joints[at] = joints[at - 1];
+        weights[at] = weights[at - 1];
+    }
+    joints[at] = joint;
+    weights[at] = weight;
+    return count;
+}
+
+uint32_t qs_mesh_strongest(const qs_mesh *mesh, uint32_t vertex, uint32_t limit, uint32_t *joints, float *weights)
+{
+    if (limit == 0)
+        return 0;
+    bool exists = vertex < mesh->vertex_count;
+    uint32_t first = exists ? mesh->weight_starts[vertex] : 0, end = exists ? mesh->weight_starts[vertex + 1] : 0;
+    uint32_t count = 0;
+    for (uint32_t i = first; i < end; i++)
+        if (mesh->weights[i].weight > 0)
+            count = offer(mesh->weight_joints[i], mesh->weights[i].weight, joints, weights, count, limit);
+    if (count == 0 && first < end)
+        count = offer(mesh->weight_joints[first], 1, joints, weights, count, limit);
+    float sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += weights[i];
+    for (uint32_t i = 0; i < limit; i++) {
+        joints[i] = i < count ? joints[i] : count ? joints[0] : 0;
+        weights[i] = i < count ? weights[i] / sum : 0;
+    }
+    return count;
+}

@@ -1,0 +1,138 @@
+/* The arithmetic of one block of the clustered layout, with quaternions and with matrices. */
+#ifndef QS_SKIN_BLEND_LANES_H
+#define QS_SKIN_BLEND_LANES_H
+
+#include "math/lanes_transform.h"
+#include "skin/layout.h"
+
+enum { MATRIX_FLOATS = 12 };
+
+/* LANES lanes of a block. Inlining makes `form` a constant, and for common blocks `influences` too. */
+typedef struct block_view {
+    uint32_t form, influences;
+    const float *floats;    /* at the first of the lanes */
+    const uint32_t *joints; /* likewise, in a mixed block */
+    const float *palette;
+} block_view;
+
+typedef struct skinned {
+    lanes3 position, normal;
+} skinned;
+
+LANES_INLINE lanes3 load_vectors(const float *columns)
+{
+    return (lanes3){ load(columns), load(columns + QS_BLOCK), load(columns + 2 * QS_BLOCK) };
+}
+
+LANES_INLINE lanes3 normalized(lanes3 v)
+{
+    return scale3(v, rough_inverse_root(madd(v.z, v.z, madd(v.y, v.y, madd(v.x, v.x, splat(1e-36f))))));
+}
+
+/* Four floats, from `offset` on, of each lane's joint. */
+LANES_INLINE void fetch_joints(lanes out[4], block_view block, uint32_t influence, size_t joint_floats, size_t offset)
+{
+    if (block.form & QS_BLOCK_MIXED) {
+        const float *rows[LANES];
+        UNROLLED
+        for (size_t lane = 0; lane < LANES; lane++)
+            rows[lane] = block.palette + joint_floats * block.joints[QS_BLOCK * influence + lane];
+        load_columns(out, rows, offset);
+        return;
+    }
+    const float *joint = block.palette + joint_floats * block.joints[influence] + offset;
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        out[i] = splat(joint[i]);
+}
+
+LANES_INLINE lanes_transform fetch_transforms(block_view block, uint32_t influence)
+{
+    lanes q[4], t[4];
+    fetch_joints(q, block, influence, TRANSFORM_FLOATS, 0);
+    fetch_joints(t, block, influence, TRANSFORM_FLOATS, 4);
+    return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
+}
+
+LANES_INLINE skinned rigid_quaternion(block_view block)
+{
+    lanes_transform t = fetch_transforms(block, 0);
+    lanes3 n = rotate3(&t, load_vectors(block.floats));
+    return (skinned){ transform3(&t, load_vectors(block.floats + 3 * QS_BLOCK)),
+                      { flip_sign(n.x, t.scale), flip_sign(n.y, t.scale), flip_sign(n.z, t.scale) } };
+}
+
+/* A rotation is 2 (u.p) u + (2 w^2 - 1) p + 2 w u x p. The factors of its last two terms are summed over the joints,
+ * and applied once. */
+LANES_INLINE skinned blend_quaternions(block_view block)
+{
+    const lanes zero = splat(-0.0f); /* adding this to anything can be optimised away */
+    lanes3 p = load_vectors(block.floats + 3 * QS_BLOCK), n = load_vectors(block.floats);
+    lanes3 position = { zero, zero, zero }, normal = position, axis = position;
+    lanes along = zero;
+    UNROLLED_BY_FOUR
+    for (uint32_t i = 0; i < block.influences; i++) {
+        lanes_transform t = fetch_transforms(block, i);
+        lanes k = load(block.floats + qs_block_floats(0, i)), scaled = k * t.scale, twice = scaled + scaled;
+        lanes turn = twice * t.w;
+        along = madd(turn, t.w, along - scaled);
+        axis = madd3(t.u, turn, axis);
+        position = madd3(t.u, dot3(t.u, p) * twice, madd3(t.translation, k, position));
+        normal = madd3(t.u, dot3(t.u, n) * twice, normal);
+    }
+    return (skinned){ add_cross3(axis, p, madd3(p, along, position)),
+                      normalized(add_cross3(axis, n, madd3(n, along, normal))) };
+}
+
+LANES_INLINE skinned exact_quaternions(block_view block)
+{
+    lanes3 position = { splat(0), splat(0), splat(0) }, normal = position;
+    for (uint32_t i = 0; i < block.influences; i++) {
+        lanes_transform t = fetch_transforms(block, i);
+        const float *columns = block.floats + qs_block_floats(QS_BLOCK_EXACT, i);
+        lanes k = load(columns);
+        position = madd3(rotate3(&t, load_vectors(columns + QS_BLOCK)), t.scale, madd3(t.translation, k, position));
+        normal = madd3(rotate3(&t, load_vectors(block.floats)), k * t.scale, normal);
+    }
+    return (skinned){ position, normalized(normal) };
+}
+
+/* One coordinate of the position and of the normal, from one row of the joints' matrices. */
+LANES_INLINE void blend_row(block_view block, size_t row, lanes *position, lanes *normal)
+{
+    lanes sum[4] = { splat(0), splat(0), splat(0), splat(0) }, m[4];
+    UNROLLED_BY_FOUR
+    for (uint32_t i = 0; i < block.influences; i++) {
+        const float *columns = block.floats + qs_block_floats(block.form, i);
+        fetch_joints(m, block, i, MATRIX_FLOATS, 4 * row);
+        UNROLLED
+        for (int c = 0; c < 4; c++)
+            sum[c] = block.form & QS_BLOCK_RIGID ? m[c] : madd(m[c], load(columns), sum[c]);
+        if (block.form & QS_BLOCK_EXACT)
+            sum[3] += dot3((lanes3){ m[0], m[1], m[2] }, load_vectors(columns + QS_BLOCK));
+    }
+    lanes3 p = load_vectors(block.floats + 3 * QS_BLOCK);
+    *position = block.form & QS_BLOCK_EXACT ? sum[3] : madd(sum[0], p.x, madd(sum[1], p.y, madd(sum[2], p.z, sum[3])));
+    *normal = dot3((lanes3){ sum[0], sum[1], sum[2] }, load_vectors(block.floats));
+}
+
+LANES_INLINE skinned blend_matrices(block_view block)
+{
+    skinned out;
+    blend_row(block, 0, &out.position.x, &out.normal.x);
+    blend_row(block, 1, &out.position.y, &out.normal.y);
+    blend_row(block, 2, &out.position.z, &out.normal.z);
+    out.normal = normalized(out.normal);
+    return out;
+}
+
+LANES_INLINE skinned blend_block(block_view block, bool matrices)
+{
+    if (matrices)
+        return blend_matrices(block);
+    if (block.form & QS_BLOCK_RIGID)
+        return rigid_quaternion(block);
+    return block.form & QS_BLOCK_EXACT ? exact_quaternions(block) : blend_quaternions(block);
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* The skinning kernels. They trust their work: the loaders and qs_skin have checked it. */
+#ifndef QS_SKIN_KERNELS_H
+#define QS_SKIN_KERNELS_H
+
+#include "math/cpu.h"
+#include "qskin/skin.h"
+
+typedef struct qs_skin_work {
+    qs_skin_job job;
+    const qs_transform *palette;
+    const qs_draw *draws;
+    uint32_t draw_count;
+    const struct qs_skin_layout *layout; /* of all the draws, or NULL */
+    bool planar;
+} qs_skin_work;
+
+typedef struct qs_skinner {
+    const char *name;
+    bool (*supported)(void); /* NULL if every CPU can run it */
+    void (*run)(const qs_skin_work *work);
+} qs_skinner;
+
+/* Those that this CPU can run, fastest first, then NULL. */
+const qs_skinner *qs_skinner_at(uint32_t index);
+
+void qs_skin_scalar(const qs_skin_work *work);
+void qs_skin_simd4(const qs_skin_work *work);
+#ifdef QS_BUILDS_AVX2
+void qs_skin_avx2(const qs_skin_work *work);
+#endif
+
+typedef struct qs_share {
+    uint32_t first, end;
+} qs_share;
+
+/* The job's part of `count` things. */
+static inline qs_share qs_share_of(const qs_skin_job *job, uint32_t count)
+{
+    if (job->part_count == 1)
+        return (qs_share){ 0, count };
+    return (qs_share){ (uint32_t)((uint64_t)count * job->part / job->part_count),
+                       (uint32_t)((uint64_t)count * (job->part + 1) / job->part_count) };
+}
+
+static inline float *qs_strided(float *first, size_t stride, size_t index)
+{
+    return (float *)(void *)((char *)first + stride * index);
+}
+
+#endif
