@@ -133,15 +133,10 @@ static bool open_descriptor(output *out)
         out->descriptor = open(out->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
         return out->descriptor >= 0;
     }
-    if (exists) {
-        if (!realpath(out->name, out->target) || access(out->target, W_OK) != 0)
-            return false;
-    } else {
-        const char *slash = strrchr(out->name, '/');
-        if (errno != ENOENT || (slash && !make_folders(out->name, (size_t)(slash - out->name))))
-            return false;
+    if (exists ? !realpath(out->name, out->target) || access(out->target, W_OK) != 0 : errno != ENOENT)
+        return false;
+    if (!exists)
         snprintf(out->target, sizeof out->target, "%s", out->name);
-    }
     out->temporary = temporary_create(out->target, &out->descriptor);
     if (out->temporary && exists)
         fchmod(out->descriptor, status.st_mode & 0777); /* some file systems have no modes, which is no failure */
@@ -170,6 +165,12 @@ static bool cannot_write(const char *path, int cause, qs_error *err)
 
 output *output_open(const char *path, qs_error *err)
 {
+    /* The folders come first: until they exist, new/../input does not show that it is an input. */
+    const char *slash = strrchr(path, '/');
+    if (slash && !make_folders(path, (size_t)(slash - path))) {
+        cannot_write(path, errno, err);
+        return NULL;
+    }
     if (!output_allowed(path, err))
         return NULL;
     size_t name_size = strlen(path) + 1;
