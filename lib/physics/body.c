@@ -123,3 +123,26 @@ dquat qs_body_wobble(const qs_body *body, const qs_motion *motion, double time)
     }
     return dquat_normalize((dquat){ { q[0], q[1], q[2] }, q[3] });
 }
+
+/* Half the gradient of the excess, at a momentum in the body's frame. */
+static dvec excess_slope(const qs_body *body, dvec own)
+{
+    const double *inverse = body->inverse, middle = inverse[body->middle];
+    return (dvec){ own.x * (inverse[0] - middle), own.y * (inverse[1] - middle), own.z * (inverse[2] - middle) };
+}
+
+double qs_body_excess(const qs_body *body, const qs_motion *motion)
+{
+    dvec own = dquat_unrotate(motion->orientation, motion->momentum);
+    return dvec_dot(own, excess_slope(body, own));
+}
+
+dquat qs_body_restore(const qs_body *body, const qs_motion *motion, double excess)
+{
+    dvec own = dquat_unrotate(motion->orientation, motion->momentum), slope = excess_slope(body, own);
+    double newton = (excess - dvec_dot(own, slope)) / (2 * dvec_dot(slope, slope));
+    if (!(fabs(newton) * body->inverse[body->least] < 0.1)) /* on the middle axis itself, where there is no slope */
+        return motion->orientation;
+    dvec half_turn = dvec_scale(dvec_cross(slope, own), newton / (2 * dvec_dot(own, own)));
+    return dquat_multiply(motion->orientation, (dquat){ half_turn, 1 });
+}

@@ -30,4 +30,10 @@ dquat qs_body_wobble(const qs_body *body, const qs_motion *motion, double time);
 /* With two equal moments the wobble is exact for any time; otherwise it needs short steps. */
 bool qs_body_is_symmetric(const qs_body *body);
 
+/* Twice the energy, less what it would be with the same momentum about the middle axis; free motion keeps it. Near 0
+ * its logarithm sets the time between flips, so even rounding errors in it would show. */
+double qs_body_excess(const qs_body *body, const qs_motion *motion);
+/* The orientation, nudged to undo a small drift from that excess. */
+dquat qs_body_restore(const qs_body *body, const qs_motion *motion, double excess);
+
 #endif

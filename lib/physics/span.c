@@ -59,8 +59,10 @@ static bool coast(qs_laws *laws, qs_span *span, double elapsed, double damping, 
     rewind_past(span, steps);
     if (!can_afford(laws, steps - span->progress, err))
         return false;
+    double excess = qs_body_excess(body, &span->start);
     while (span->progress < steps) {
         span->reached.orientation = qs_body_wobble(body, &span->reached, step);
+        span->reached.orientation = qs_body_restore(body, &span->reached, excess);
         span->progress++;
         laws->steps++;
     }
@@ -145,7 +147,9 @@ static bool drag(qs_laws *laws, qs_span *span, double elapsed, qs_motion *motion
         double step = pace * longest > MAX_TURN ? MAX_TURN / pace : longest;
         if (span->progress + step > elapsed)
             break;
-        if (!can_afford(laws, fmax(1, floor((elapsed - span->progress) / longest)), err))
+        /* Steps that are shorter still are about to meet the limit on speed, which is the better explanation. */
+        double fewest = (elapsed - span->progress) / fmax(longest, MAX_TURN / laws->opts.max_speed);
+        if (!can_afford(laws, fmax(1, floor(fewest)), err))
             return false;
         span->reached = drag_step(laws, span, step);
         span->progress += step;
