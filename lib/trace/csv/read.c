@@ -1,0 +1,200 @@
+/* Turns the rows of a table into presses, moves and releases. */
+#include <math.h>
+#include <zlib.h>
+
+#include "trace/csv/table.h"
+#include "trace/formats.h"
+
+/* What the remote desktop behind the Balabit data gives for a pointer that is off the screen. */
+enum { OFF_SCREEN = 65535 };
+
+static const char *const layout_names[] = { "csv", "balabit", "sapimouse", "flutter" };
+
+typedef struct reader {
+    qs_recording *recording;
+    qs_table table;
+    char decimal_mark;
+    bool clock_times; /* H:MM:SS.ffffff, read as microseconds */
+    qs_span stroke;   /* the last row's cell in a column of stroke numbers */
+    int64_t presses;
+    double x, y; /* the mouse's last place on the screen */
+} reader;
+
+static bool is_mouse_log(const reader *r)
+{
+    return r->table.layout == QS_LAYOUT_BALABIT || r->table.layout == QS_LAYOUT_SAPIMOUSE;
+}
+
+static bool reject_cell(const reader *r, const qs_row *row, qs_role role, const char *expected)
+{
+    static const char *const role_names[] = { "time", "x", "y", "phase", "pressed" };
+    qs_span cell = row->cells[role];
+    if (qs_span_empty(cell))
+        return qs_reject(r->recording->loader, cell.at ? cell.at : row->at, "%s is %s; expected %s", role_names[role],
+                         cell.at ? "empty" : "missing from this row", expected);
+    return qs_reject(r->recording->loader, cell.at, "%s is '%.*s'; expected %s", role_names[role], QS_SHOWN(cell),
+                     expected);
+}
+
+static bool read_number(const reader *r, const qs_row *row, qs_role role, double *value)
+{
+    if (qs_cell_number(row->cells[role], r->decimal_mark, value))
+        return true;
+    if (!qs_cell_number(row->cells[role], r->decimal_mark == '.' ? ',' : '.', value))
+        return reject_cell(r, row, role, "a finite number");
+    return reject_cell(r, row, role,
+                       r->decimal_mark == '.' ? "a decimal point, as in the other numbers or by --decimal-mark"
+                                              : "a decimal comma, as in the other numbers or by --decimal-mark");
+}
+
+static bool read_time(const reader *r, const qs_row *row, double *time)
+{
+    qs_span cell = row->cells[QS_ROLE_TIME];
+    if (!r->clock_times)
+        return read_number(r, row, QS_ROLE_TIME, time);
+    return (cell.at && qs_cell_clock(cell, r->decimal_mark, time)) ||
+           reject_cell(r, row, QS_ROLE_TIME, "H:MM:SS.ffffff, as in the first row");
+}
+
+static bool read_position(reader *r, const qs_row *row, qs_phase phase, qs_touch *touch)
+{
+    bool left_out = qs_span_empty(row->cells[QS_ROLE_X]) && qs_span_empty(row->cells[QS_ROLE_Y]);
+    if (phase == QS_PHASE_UP && left_out)
+        return true;
+    if (phase == QS_PHASE_CANCEL && (left_out || r->table.layout != QS_LAYOUT_FLUTTER))
+        return true;
+    if (!read_number(r, row, QS_ROLE_X, &touch->x) || !read_number(r, row, QS_ROLE_Y, &touch->y))
+        return false;
+    if (is_mouse_log(r) && touch->x == OFF_SCREEN && touch->y == OFF_SCREEN) {
+        touch->x = r->x;
+        touch->y = r->y;
+    }
+    r->x = touch->x;
+    r->y = touch->y;
+    return true;
+}
+
+static bool is_other_button(const reader *r, const qs_row *row, qs_phase phase)
+{
+    if (!row->cells[QS_ROLE_BUTTON].at)
+        return false;
+    char button[QS_NAME_CAPACITY];
+    qs_plain_name(row->cells[QS_ROLE_BUTTON], button);
+    if (is_mouse_log(r))
+        return !qs_word_rank(button, phase == QS_PHASE_MOVE ? "left nobutton" : "left");
+    /* 1 is the left button in some toolkits and the middle one in others. */
+    return phase != QS_PHASE_MOVE && qs_word_rank(button, "right middle secondary scroll 2 3 4 5");
+}
+
+static bool is_mouse_hover(const qs_row *row)
+{
+    char state[QS_NAME_CAPACITY];
+    qs_plain_name(row->cells[QS_ROLE_PHASE], state);
+    return qs_word_rank(state, "move");
+}
+
+/* With no phase column, the rows are one stroke, unless another column says when the pointer is down. */
+static bool implied_phase(reader *r, const qs_row *row, int64_t id, qs_phase *phase)
+{
+    qs_span stroke = row->cells[QS_ROLE_STROKE];
+    if (stroke.at && r->stroke.at && !qs_span_equal(stroke, r->stroke) && !qs_recording_lift_all(r->recording, row->at))
+        return false;
+    r->stroke = stroke;
+    bool was_down = qs_recording_finger(r->recording, id) != NULL;
+    *phase = was_down ? QS_PHASE_MOVE : QS_PHASE_DOWN;
+    if (!r->table.columns[QS_ROLE_PRESSED])
+        return true;
+    char word[QS_NAME_CAPACITY];
+    qs_plain_name(row->cells[QS_ROLE_PRESSED], word);
+    double number;
+    if (!qs_cell_number(row->cells[QS_ROLE_PRESSED], r->decimal_mark, &number))
+        number = qs_word_rank(word, "true yes down") ? 1 : qs_word_rank(word, "false no up") ? 0 : NAN;
+    if (number == 0)
+        *phase = was_down ? QS_PHASE_UP : QS_PHASE_HOVER;
+    return number == 0 || number == 1 || reject_cell(r, row, QS_ROLE_PRESSED, "1, 0, true or false");
+}
+
+static bool read_phase(reader *r, const qs_row *row, int64_t id, qs_phase *phase)
+{
+    if (!r->table.columns[QS_ROLE_PHASE])
+        return implied_phase(r, row, id, phase);
+    *phase = qs_phase_named(row->cells[QS_ROLE_PHASE]);
+    if (*phase == QS_PHASE_UNKNOWN)
+        return reject_cell(r, row, QS_ROLE_PHASE,
+                           is_mouse_log(r) ? "Pressed, Drag, Released or Move" : "down, move or up");
+    if (is_other_button(r, row, *phase))
+        *phase = QS_PHASE_HOVER;
+    return true;
+}
+
+static int64_t nearest_finger(const qs_recording *recording, qs_touch touch)
+{
+    const qs_finger *nearest = recording->fingers;
+    for (const qs_finger *finger = nearest + 1; finger < recording->fingers + recording->finger_count; finger++)
+        if (hypot(finger->x - touch.x, finger->y - touch.y) < hypot(nearest->x - touch.x, nearest->y - touch.y))
+            nearest = finger;
+    return nearest->id;
+}
+
+static bool read_row(reader *r, const qs_row *row)
+{
+    qs_recording *recording = r->recording;
+    if (row->open_quote)
+        return qs_reject(recording->loader, row->open_quote, "this quote is never closed");
+    if (row->surplus)
+        return qs_reject(
+            recording->loader, row->surplus, "this row has more cells than the header's %zu%s", r->table.width,
+            r->table.separator == ',' ? "; numbers with decimal commas need quotes or another separator" : "");
+    qs_span pointer = row->cells[QS_ROLE_POINTER];
+    qs_touch touch = { .at = row->at, .x = NAN, .y = NAN };
+    if (pointer.at)
+        touch.id = (int64_t)crc32_z(0, (const Bytef *)pointer.at, pointer.end - pointer.at);
+    qs_phase phase;
+    if (!read_phase(r, row, touch.id, &phase))
+        return false;
+    if (phase == QS_PHASE_HOVER)
+        return true;
+    if (!read_time(r, row, &touch.time) || !read_position(r, row, phase, &touch))
+        return false;
+    if (r->table.layout == QS_LAYOUT_FLUTTER && r->table.columns[QS_ROLE_PHASE])
+        touch.id = phase == QS_PHASE_DOWN ? ++r->presses : nearest_finger(recording, touch);
+    if (phase == QS_PHASE_DOWN)
+        return qs_recording_press(recording, touch);
+    if (phase == QS_PHASE_MOVE)
+        return (is_mouse_log(r) && is_mouse_hover(row)) || qs_recording_move(recording, touch);
+    return qs_recording_release(recording, touch);
+}
+
+static bool has_clock_times(const reader *r)
+{
+    qs_span rest = r->table.body;
+    qs_row row;
+    double time;
+    return qs_table_next_row(&r->table, &rest, &row) && row.cells[QS_ROLE_TIME].at &&
+           qs_cell_clock(row.cells[QS_ROLE_TIME], r->decimal_mark, &time);
+}
+
+bool qs_read_csv_recording(qs_recording *recording)
+{
+    reader r = { .recording = recording };
+    if (!qs_table_find(recording, &r.table))
+        return false;
+    qs_survey_first_row(&r.table);
+    if (!qs_survey_decimal_mark(recording, &r.table, &r.decimal_mark))
+        return false;
+    r.clock_times = has_clock_times(&r);
+    if (r.clock_times)
+        recording->opts.time_unit = QS_TIME_MICROSECONDS;
+    recording->format = layout_names[r.table.layout];
+    recording->no_strokes_hint = is_mouse_log(&r) ? "no row is Left,Pressed" : "no row has the phase `down`";
+    /* Mending a clock takes its unit, so one that only the samples can tell leaves the order strict. */
+    recording->device_clock = r.table.layout != QS_LAYOUT_OWN && (recording->opts.time_unit || r.table.time_unit);
+    if (recording->device_clock && !qs_survey_time_unit(recording, &r.table))
+        return false;
+
+    qs_span rest = r.table.body;
+    for (qs_row row; qs_table_next_row(&r.table, &rest, &row);)
+        if (!read_row(&r, &row))
+            return false;
+    return recording->device_clock || qs_survey_time_unit(recording, &r.table);
+}

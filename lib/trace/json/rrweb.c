@@ -1,0 +1,187 @@
+/* rrweb's session recordings. Moves arrive late and in batches, so all is collected and sorted first. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "trace/json/events.h"
+
+enum { INCREMENTAL_SNAPSHOT = 3, META = 4 };
+enum { MOUSE_MOVE = 1, MOUSE_INTERACTION = 2, TOUCH_MOVE = 6, DRAG = 12 };
+enum { MOUSE_UP = 0, MOUSE_DOWN = 1, TOUCH_START = 7, TOUCH_END = 9, TOUCH_CANCEL = 10 };
+/* Fingers have no names here and some of their ends go unrecorded, so the count of them lapses after this silence. */
+enum { FINGERS_LAPSE_MILLISECONDS = 1000 };
+
+enum { SOURCE, KIND, X, Y, POSITIONS, WIDTH, HEIGHT, TIME_OFFSET, FIELD_COUNT };
+static const char *const names[FIELD_COUNT] = {
+    "source", "type", "x", "y", "positions", "width", "height", "timeOffset"
+};
+
+/* In the order that they take when their times are equal. */
+typedef enum step_kind { VIEWPORT, PRESS, MOVE, RELEASE } step_kind;
+
+typedef struct step {
+    const char *at;
+    double time, x, y;
+    step_kind kind;
+    bool by_touch;
+} step;
+
+typedef struct reader {
+    qs_recording *recording;
+    qs_vector steps;
+    double x, y, last_touch_time;
+    size_t fingers;
+    bool stroke_by_touch;
+} reader;
+
+static bool add_step(reader *r, step added)
+{
+    qs_loader *loader = r->recording->loader;
+    if (!qs_within(loader, added.at, r->steps.count + 1, max_samples, "samples"))
+        return false;
+    step *slot = qs_vector_extend(&r->steps, 1, sizeof *slot, loader->err);
+    if (slot)
+        *slot = added;
+    return slot != NULL;
+}
+
+/* Adds a step whose two numbers are the fields `first` and the one after it, and may be absent. */
+static bool add_pair(reader *r, step added, const char *const *values, int first)
+{
+    added.x = added.y = NAN;
+    return qs_json_optional_number(r->recording->loader, names[first], values[first], &added.x) &&
+           qs_json_optional_number(r->recording->loader, names[first + 1], values[first + 1], &added.y) &&
+           add_step(r, added);
+}
+
+static bool read_positions(reader *r, const char *data, const char *positions, double time, double source)
+{
+    qs_loader *loader = r->recording->loader;
+    if (!qs_json_opens(positions, '['))
+        return qs_reject(loader, data, "expected a list of \"positions\"");
+    for (const char *item = qs_json_first(positions); item; item = qs_json_next(item)) {
+        const char *values[FIELD_COUNT];
+        qs_json_members(item, names, values, FIELD_COUNT);
+        if (*item == '{' && !values[X] && !values[Y]) /* what a synthetic event leaves */
+            continue;
+        step move = { .at = item, .kind = MOVE, .by_touch = source == TOUCH_MOVE };
+        if (!qs_json_number(loader, item, names[X], values[X], &move.x) ||
+            !qs_json_number(loader, item, names[Y], values[Y], &move.y) ||
+            !qs_json_optional_number(loader, names[TIME_OFFSET], values[TIME_OFFSET], &move.time))
+            return false;
+        move.time += time;
+        bool withheld = source == DRAG && move.x == 0 && move.y == 0; /* browsers do that in drag and drop */
+        if (!withheld && !add_step(r, move))
+            return false;
+    }
+    return true;
+}
+
+static bool read_increment(reader *r, const char *data, const char *const *values, double time)
+{
+    qs_loader *loader = r->recording->loader;
+    double source, kind;
+    if (!qs_json_number(loader, data, names[SOURCE], values[SOURCE], &source))
+        return false;
+    if (source == MOUSE_MOVE || source == TOUCH_MOVE || source == DRAG)
+        return read_positions(r, data, values[POSITIONS], time, source);
+    if (source != MOUSE_INTERACTION)
+        return true;
+    if (!qs_json_number(loader, data, names[KIND], values[KIND], &kind))
+        return false;
+    bool pressed = kind == MOUSE_DOWN || kind == TOUCH_START;
+    if (!pressed && kind != MOUSE_UP && kind != TOUCH_END && kind != TOUCH_CANCEL)
+        return true;
+    step added = { .at = data, .time = time, .kind = pressed ? PRESS : RELEASE, .by_touch = kind >= TOUCH_START };
+    return add_pair(r, added, values, X);
+}
+
+static bool read_event(void *user, const char *event)
+{
+    static const char *const outer_names[] = { "type", "timestamp", "data" };
+    const char *outer[QS_COUNT(outer_names)], *values[FIELD_COUNT];
+    qs_json_members(event, outer_names, outer, QS_COUNT(outer));
+    reader *r = user;
+    qs_loader *loader = r->recording->loader;
+    double type, time;
+    if (!qs_json_number(loader, event, outer_names[0], outer[0], &type))
+        return false;
+    if (type != INCREMENTAL_SNAPSHOT && type != META)
+        return true;
+    if (!qs_json_number(loader, event, outer_names[1], outer[1], &time))
+        return false;
+    const char *data = outer[2];
+    if (!qs_json_opens(data, '{'))
+        return qs_reject(loader, data ? data : event, "expected \"data\" to be an object; save the events unpacked");
+    qs_json_members(data, names, values, FIELD_COUNT);
+    if (type == META)
+        return add_pair(r, (step){ .at = data, .time = time, .kind = VIEWPORT }, values, WIDTH);
+    return read_increment(r, data, values, time);
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+    const step *a = left, *b = right;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    return (a->at > b->at) - (a->at < b->at);
+}
+
+static bool press(reader *r, const step *pressed, qs_touch touch)
+{
+    qs_recording *recording = r->recording;
+    bool other_fingers = pressed->by_touch && r->fingers++ > 0;
+    /* Only the mouse can press again in its own stroke, when its release was lost. */
+    bool second_pointer = recording->in_stroke && (pressed->by_touch || r->stroke_by_touch);
+    if (other_fingers || second_pointer || isnan(touch.x)) /* a script's synthetic press may have no place at all */
+        return true;
+    r->stroke_by_touch = pressed->by_touch;
+    return qs_recording_press(recording, touch);
+}
+
+static bool replay_step(reader *r, const step *next)
+{
+    qs_recording *recording = r->recording;
+    if (next->kind == VIEWPORT) {
+        /* The size in force at the first press, or else the first one given. */
+        if (next->x > 0 && next->y > 0 && !(recording->samples.count && recording->geometry.width > 0)) {
+            recording->geometry.width = next->x;
+            recording->geometry.height = next->y;
+        }
+        return true;
+    }
+    if (!isnan(next->x) && !isnan(next->y)) {
+        r->x = next->x;
+        r->y = next->y;
+    }
+    if (next->by_touch) {
+        if (!recording->in_stroke && next->time - r->last_touch_time > FINGERS_LAPSE_MILLISECONDS)
+            r->fingers = 0;
+        r->last_touch_time = next->time;
+    }
+    qs_touch touch = { .at = next->at, .time = next->time, .x = r->x, .y = r->y };
+    if (next->kind == PRESS)
+        return press(r, next, touch);
+    if (next->kind == MOVE)
+        return qs_recording_move(recording, touch);
+    r->fingers -= next->by_touch && r->fingers;
+    touch.x = next->x;
+    touch.y = next->y;
+    return qs_recording_release(recording, touch);
+}
+
+bool qs_read_rrweb(qs_recording *recording)
+{
+    recording->format = "rrweb";
+    recording->no_strokes_hint = "there is no MouseDown or TouchStart; was the recording of mouseInteraction off?";
+    reader r = { .recording = recording, .steps.arena = qs_arena_like(&recording->loader->scratch), .x = NAN };
+    bool fine = qs_json_each_event(recording, read_event, &r);
+    step *steps = r.steps.items;
+    if (fine && steps)
+        qsort(steps, r.steps.count, sizeof *steps, compare_steps);
+    for (size_t i = 0; fine && steps && i < r.steps.count; i++)
+        fine = replay_step(&r, &steps[i]);
+    qs_vector_release(&r.steps);
+    return fine;
+}
