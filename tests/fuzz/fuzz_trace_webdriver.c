@@ -1,0 +1,7 @@
+// seeds: testdata/traces/webdriver.json
+#include "trace.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_trace(data, size, "webdriver");
+}
