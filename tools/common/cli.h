@@ -48,6 +48,7 @@ typedef struct cli_list {
     size_t count;
 } cli_list;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row is written */
 typedef struct cli_option {
     const char *name; /* without the dashes */
     cli_type type;

@@ -89,7 +89,7 @@ static bool uses_group(const cli_verb *verb, const cli_group *group)
 static bool is_first_use(const manual *m, const cli_verb *verb, const cli_group *group)
 {
     const cli_verb *const *first = m->verbs;
-    while (!uses_group(*first, group))
+    while (*first && !uses_group(*first, group))
         first++;
     return *first == verb;
 }
