@@ -3,6 +3,7 @@
 
 #include "md5/md5.h"
 #include "model/model.h"
+#include "spine/spine.h"
 
 typedef struct format {
     bool is_text; /* then the input is decoded first, so binary formats come before these */
@@ -11,7 +12,9 @@ typedef struct format {
 } format;
 
 static const format FORMATS[] = {
+    { false, qs_spine_recognise_binary, qs_spine_refuse_binary },
     { true, qs_md5_recognise, qs_md5_read_model },
+    { true, qs_spine_recognise, qs_spine_read },
 };
 
 static bool reject_unknown(qs_loader *loader, const char *wanted)

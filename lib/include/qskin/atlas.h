@@ -15,7 +15,7 @@ typedef struct qs_atlas_page {
     const char *image;      /* a file name as the atlas gives it: check where it leads before opening it */
     uint32_t width, height; /* what the regions' pixels count in; 0 in old files, where that is the image's size */
     bool premultiplied;     /* false too where the atlas does not say, as in 3.8 */
-    bool states_alpha;      /* whether it says */
+    bool states_alpha;      /* whether it says, as the layout of 4.x always does */
     bool nearest;           /* it asks for magnification without filtering */
     bool repeat_x, repeat_y;
 } qs_atlas_page;

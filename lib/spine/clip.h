@@ -1,0 +1,95 @@
+/* A Spine animation: timelines of keys at any times. Times and values are float32, as the editor keeps them. */
+#ifndef QS_SPINE_CLIP_H
+#define QS_SPINE_CLIP_H
+
+#include "spine/skeleton.h"
+
+typedef enum spine_timeline_kind {
+    TIMELINE_BONE,        /* the target is a bone */
+    TIMELINE_VALUES,      /* of a slot or a constraint */
+    TIMELINE_ALL_PHYSICS, /* one value of every physics constraint that asks for it */
+    TIMELINE_RESET,       /* the target is a physics constraint, or NONE for all */
+    TIMELINE_ATTACHMENT,  /* the target is a slot */
+    TIMELINE_DEFORM,      /* the target is an attachment */
+    TIMELINE_SEQUENCE,    /* likewise */
+    TIMELINE_DRAW_ORDER
+} spine_timeline_kind;
+
+/* How a keyed value combines with the setup value. */
+typedef enum spine_effect {
+    EFFECT_REPLACE,
+    EFFECT_COLOR, /* replaces, within 0 to 1 */
+    EFFECT_ADD,
+    EFFECT_ADD_ANGLE, /* the shortest way from key to key */
+    EFFECT_MULTIPLY
+} spine_effect;
+
+typedef enum spine_curve { CURVE_LINEAR, CURVE_STEPPED, CURVE_BEZIER } spine_curve;
+
+/* One channel of one key. */
+typedef struct spine_knot {
+    float value;
+    float handle_times[2], handle_values[2]; /* of a bezier to the next key, measured from this one */
+} spine_knot;
+
+/* Offsets for part of an attachment's weights, as x, y pairs; `first` counts floats. */
+typedef struct spine_deform_key {
+    const float *offsets;
+    uint32_t first, count;
+} spine_deform_key;
+
+typedef enum spine_playback {
+    PLAY_HOLD,
+    PLAY_ONCE,
+    PLAY_LOOP,
+    PLAY_PINGPONG,
+    PLAY_ONCE_REVERSE,
+    PLAY_LOOP_REVERSE,
+    PLAY_PINGPONG_REVERSE
+} spine_playback;
+
+typedef struct spine_sequence_key {
+    spine_playback playback;
+    uint32_t index;
+    float delay;
+} spine_sequence_key;
+
+/* Both count within the timeline's folder, if it has one. */
+typedef struct spine_move {
+    uint32_t from, to;
+} spine_move;
+
+typedef struct spine_order_key {
+    const spine_move *moves;
+    uint32_t count;
+} spine_order_key;
+
+typedef struct spine_timeline {
+    spine_timeline_kind kind;
+    spine_effect effect;
+    int32_t target;
+    uint32_t first_value;
+    uint32_t key_count; /* above 0 */
+    uint8_t channel_count;
+    uint8_t curved_count;         /* the channels after these are switches, which are never blended */
+    uint8_t places[MAX_CHANNELS]; /* of each channel, counted from first_value */
+    float *times;
+    uint8_t *curves;   /* a spine_curve for each key */
+    spine_knot *knots; /* channel_count for each key */
+    union {
+        int32_t *placeholders;
+        spine_deform_key *deforms;
+        spine_sequence_key *sequences;
+        spine_order_key *orders;
+    };
+    spine_indices folder; /* the slots that a draw order permutes; no items for all */
+} spine_timeline;
+
+typedef struct spine_clip {
+    qs_clip info;
+    spine_timeline *timelines;
+    qs_spine_event *events;
+    uint32_t timeline_count, event_count;
+} spine_clip;
+
+#endif

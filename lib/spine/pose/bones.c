@@ -1,0 +1,165 @@
+/* From a bone's local values to its world transform, by its inherit mode, and back. */
+#include "spine/pose/rig.h"
+
+static axes heading_axes(point angles)
+{
+    point x = direction(angles[0]);
+    return (axes){ x, quarter_turn(angles[1] == angles[0] ? x : direction(angles[1])) };
+}
+
+static inline axes local_axes(spine_heading *heading, const double *local, double rotation)
+{
+    point angles = rotation + (point){ local[BONE_SHEAR_X], local[BONE_SHEAR_Y] };
+    if (angles[0] != heading->angles[0] || angles[1] != heading->angles[1])
+        *heading = (spine_heading){ angles, heading_axes(angles) };
+    return (axes){ heading->axes.x * local[BONE_SCALE_X], heading->axes.y * local[BONE_SCALE_Y] };
+}
+
+axes qs_spine_unreflected(axes parent)
+{
+    double squared = dot(parent.x, parent.x);
+    return (axes){ parent.x, quarter_turn(parent.x) * (squared > 0 ? fabs(determinant(parent)) / squared : 0) };
+}
+
+/* The parent's scale, without its rotation or reflection. */
+static axes unrotated(const spine_rig *rig, axes parent)
+{
+    double squared = dot(parent.x, parent.x);
+    if (squared <= (rig->skeleton->version >= SPINE_4_3 ? 1e-10 : 1e-4)) {
+        axes flat = { { 0, 0 }, { -parent.y[0], parent.y[1] } };
+        point back = direction(angle_of(parent.y) - 90);
+        return compose(flat, (axes){ back, quarter_turn(back) });
+    }
+    point back = (point){ parent.x[0], -parent.x[1] } / sqrt(squared);
+    return compose(qs_spine_unreflected(parent), (axes){ back, quarter_turn(back) });
+}
+
+/* Unit axes, with x where the parent takes the bone's rotation. */
+static axes unscaled(axes parent, double rotation, int inherit)
+{
+    point x = along(parent, direction(rotation));
+    double length = norm(x);
+    x *= length > 1e-5 ? 1 / length : 0;
+    bool reflected = inherit == INHERIT_NO_SCALE && determinant(parent) < 0;
+    return (axes){ x, reflected ? -quarter_turn(x) : quarter_turn(x) };
+}
+
+static bool inherits_scale(int inherit)
+{
+    return inherit != INHERIT_NO_SCALE && inherit != INHERIT_NO_SCALE_OR_REFLECTION;
+}
+
+static axes partly_inherited(spine_rig *rig, uint32_t bone, axes parent)
+{
+    const double *local = bone_values(rig, bone);
+    int inherit = (int)local[BONE_INHERIT];
+    axes own = local_axes(&rig->headings[bone], local, inherits_scale(inherit) ? local[BONE_ROTATION] : 0);
+    if (inherit == INHERIT_ONLY_TRANSLATION)
+        return own;
+    return compose(inherits_scale(inherit) ? unrotated(rig, parent) : unscaled(parent, local[BONE_ROTATION], inherit),
+                   own);
+}
+
+static inline void update_world(spine_rig *rig, uint32_t bone)
+{
+    const double *local = bone_values(rig, bone);
+    const affine *parent = parent_world(rig, bone);
+    affine *world = &rig->worlds[bone];
+    if (!rig->active[bone]) {
+        *world = (affine){ 0 };
+        return;
+    }
+    world->origin = to_world(parent, (point){ local[BONE_X], local[BONE_Y] });
+    if (local[BONE_INHERIT] == INHERIT_NORMAL)
+        world->axes = compose(parent->axes, local_axes(&rig->headings[bone], local, local[BONE_ROTATION]));
+    else
+        world->axes = partly_inherited(rig, bone, parent->axes);
+}
+
+void qs_spine_update_world(spine_rig *rig, uint32_t bone)
+{
+    update_world(rig, bone);
+}
+
+static inline void refresh_bone(spine_rig *rig, uint32_t bone)
+{
+    /* In 3.8 a bone that goes stale forgets what constraints did to it. */
+    if (rig->skeleton->version == SPINE_3_8)
+        memcpy(bone_values(rig, bone), &rig->keyed[first_bone_value(bone)], BONE_VALUES * sizeof(double));
+    update_world(rig, bone);
+    rig->stale[rig->skeleton->bones[bone].rank] = false;
+}
+
+void qs_spine_refresh_lineage(spine_rig *rig, uint32_t bone)
+{
+    const spine_bone *bones = rig->skeleton->bones;
+    uint32_t depth = 0;
+    for (int32_t at = (int32_t)bone; at != NONE && rig->stale[bones[at].rank]; at = bones[at].parent)
+        rig->lineage[depth++] = (uint32_t)at;
+    while (depth > 0)
+        refresh_bone(rig, rig->lineage[--depth]);
+}
+
+void qs_spine_refresh_all(spine_rig *rig)
+{
+    const spine_bone *bones = rig->skeleton->bones;
+    for (uint32_t bone = 0, count = rig->skeleton->bone_count; bone < count; bone++)
+        if (rig->stale[bones[bone].rank])
+            refresh_bone(rig, bone);
+}
+
+/* Only 4.3 gets back the matrix that it started from. The older versions' poses depend on their errors. */
+static void decompose(const spine_rig *rig, axes own, double *local)
+{
+    int version = rig->skeleton->version;
+    double length = norm(own.x), det = determinant(own);
+    local[BONE_SHEAR_X] = 0;
+    if (length <= tolerance(rig)) {
+        local[BONE_ROTATION] = version >= SPINE_4_3 ? angle_of(own.y) - 90 : 90 - angle_of(own.y);
+        local[BONE_SCALE_X] = local[BONE_SHEAR_Y] = 0;
+        local[BONE_SCALE_Y] = norm(own.y);
+        return;
+    }
+    local[BONE_ROTATION] = angle_of(own.x);
+    local[BONE_SCALE_X] = length;
+    if (version >= SPINE_4_3) {
+        double sign = det < 0 ? -1 : 1;
+        local[BONE_SCALE_Y] = sign * norm(own.y);
+        local[BONE_SHEAR_Y] = wrap(angle_of(own.y * sign) - 90 - local[BONE_ROTATION]);
+    } else {
+        double shear = angle_of((point){ det, dot(own.x, own.y) });
+        local[BONE_SCALE_Y] = det / length;
+        local[BONE_SHEAR_Y] = version == SPINE_4_2 ? -shear : shear;
+    }
+}
+
+void qs_spine_update_local(spine_rig *rig, uint32_t bone)
+{
+    affine *world = &rig->worlds[bone];
+    if (!rig->active[bone]) {
+        *world = (affine){ 0 };
+        return;
+    }
+    const affine *parent = parent_world(rig, bone);
+    double *local = bone_values(rig, bone);
+    point origin = to_local(parent, world->origin);
+    local[BONE_X] = origin[0];
+    local[BONE_Y] = origin[1];
+
+    int version = rig->skeleton->version;
+    int inherit = version >= SPINE_4_2 ? (int)local[BONE_INHERIT] : INHERIT_NORMAL;
+    axes frame = parent->axes;
+    double frame_rotation = 0;
+    if (inherit == INHERIT_ONLY_TRANSLATION) {
+        frame = (axes){ { 1, 0 }, { 0, 1 } };
+    } else if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION) {
+        frame = version >= SPINE_4_3 ? unrotated(rig, frame) : qs_spine_unreflected(frame);
+    } else if (inherit != INHERIT_NORMAL && version >= SPINE_4_3) {
+        frame_rotation = angle_of(along(invert(frame), world->axes.x));
+        frame = unscaled(frame, frame_rotation, inherit);
+    } else if (inherit != INHERIT_NORMAL) {
+        frame = unscaled(frame, rig->keyed[first_bone_value(bone) + BONE_ROTATION], inherit);
+    }
+    decompose(rig, compose(invert(frame), world->axes), local);
+    local[BONE_ROTATION] += frame_rotation;
+}

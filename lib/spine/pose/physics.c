@@ -1,0 +1,164 @@
+/* Physics constraints: damped springs that let a bone trail behind its own motion. The swing is in radians. */
+#include "spine/pose/rig.h"
+
+/* One frame of one constraint. */
+typedef struct frame {
+    const spine_physics *physics;
+    const double *values;
+    spine_motion *motion;
+    affine *world;
+    double length, reference_scale;
+    double limit;               /* on how far the bone is seen to move */
+    double decay, compliance;   /* of one step: what is left of a velocity, and what a unit force adds to it */
+    double lag_before, lag_now; /* the share of each spring's lag that is not shown yet */
+    uint32_t steps;
+    bool swings, stretches;
+} frame;
+
+void qs_spine_reset_physics(spine_rig *rig, int32_t constraint)
+{
+    if (constraint == NONE)
+        memset(rig->motions, 0, rig->skeleton->constraint_count * sizeof *rig->motions);
+    else
+        rig->motions[constraint] = (spine_motion){ 0 };
+}
+
+/* From 4.3 a bone is shown between its last two steps, by how full the bank is. */
+static double lag_share(const spine_rig *rig, const frame *now)
+{
+    return rig->skeleton->version >= SPINE_4_3 ? fmax(0, 1 - now->motion->bank / now->physics->step) : 0;
+}
+
+static double shown(const spine_spring *spring, double share)
+{
+    return spring->offset - spring->lag * share;
+}
+
+static void step_spring(const frame *now, spine_spring *spring, double force, bool first)
+{
+    spring->velocity += (force - now->values[PHYSICS_STRENGTH] * spring->offset) * now->compliance;
+    double change = spring->velocity * now->physics->step;
+    spring->offset += change;
+    spring->lag = first ? change : spring->lag + change;
+    spring->velocity *= now->decay;
+}
+
+static void begin_steps(const spine_rig *rig, frame *now)
+{
+    double step = now->physics->step, mass = now->values[PHYSICS_MASS];
+    now->limit = now->physics->limit * rig->elapsed;
+    now->decay = pow(fmax(now->values[PHYSICS_DAMPING], 0), 60 * step);
+    now->compliance = mass != 0 ? step / mass : 0;
+    now->lag_before = lag_share(rig, now);
+    now->motion->bank += rig->elapsed;
+    while (now->motion->bank >= step) {
+        now->motion->bank -= step;
+        now->steps++;
+    }
+}
+
+static void simulate_shift(const frame *now, int axis)
+{
+    spine_motion *motion = now->motion;
+    double moved = (motion->anchor[axis] - now->world->origin[axis]) * now->values[PHYSICS_INERTIA];
+    double force = now->reference_scale * (axis == 0 ? now->values[PHYSICS_WIND] : -now->values[PHYSICS_GRAVITY]);
+    motion->shift[axis].offset += clamp(moved, -now->limit, now->limit);
+    for (uint32_t i = 0; i < now->steps; i++)
+        step_spring(now, &motion->shift[axis], force, i == 0);
+}
+
+static void simulate_swing_and_stretch(const frame *now)
+{
+    spine_motion *motion = now->motion;
+    double inertia = now->values[PHYSICS_INERTIA], wind = now->values[PHYSICS_WIND];
+    double gravity = now->values[PHYSICS_GRAVITY];
+    point moved = motion->center - now->world->origin;
+    moved = (point){ clamp(moved[0], -now->limit, now->limit), clamp(moved[1], -now->limit, now->limit) };
+
+    double rest = angle_of(now->world->axes.x), angle = rest, reach = now->length * norm(now->world->axes.x);
+    double gain = (now->physics->rotate + now->physics->shear_x) * now->values[PHYSICS_MIX] / RADIANS_PER_DEGREE;
+    if (now->swings) {
+        double trail = angle_of(moved + motion->tip) - rest - gain * shown(&motion->swing, now->lag_before);
+        motion->swing.offset += inertia * wrap(trail) * RADIANS_PER_DEGREE;
+        angle += gain * shown(&motion->swing, now->lag_before);
+    } else {
+        reach -= motion->stretch.lag * now->lag_before;
+    }
+    point heading = direction(angle);
+    if (now->stretches && reach > 0)
+        motion->stretch.offset += inertia * dot(moved, heading) / reach;
+
+    for (uint32_t i = 0; i < now->steps; i++) {
+        if (now->stretches)
+            step_spring(now, &motion->stretch, wind * heading[0] - gravity * heading[1], i == 0);
+        if (now->swings) {
+            double torque = -(wind * heading[1] + gravity * heading[0]) * now->length / now->reference_scale;
+            step_spring(now, &motion->swing, torque, i == 0);
+            heading = direction(rest + gain * motion->swing.offset);
+        }
+    }
+}
+
+static void show_swing_and_stretch(const frame *now)
+{
+    const spine_physics *physics = now->physics;
+    axes *own = &now->world->axes;
+    double mix = now->values[PHYSICS_MIX];
+    if (now->swings) {
+        double angle = shown(&now->motion->swing, now->lag_now) * mix / RADIANS_PER_DEGREE;
+        own->x = turn(own->x, direction(angle * (physics->rotate + physics->shear_x)));
+        own->y = turn(own->y, direction(angle * physics->rotate));
+    }
+    if (now->stretches) {
+        double stretch = 1 + shown(&now->motion->stretch, now->lag_now) * mix * physics->scale_x, size = fabs(stretch);
+        own->x *= stretch;
+        if (physics->girth == GIRTH_UNIFORM)
+            own->y *= stretch;
+        else if (physics->girth == GIRTH_VOLUME)
+            own->y *= size < 0.7 ? 4 - 3.67347 * size : 1 / size;
+    }
+}
+
+bool qs_spine_solve_physics(spine_rig *rig, const spine_constraint *constraint)
+{
+    const spine_physics *physics = &constraint->physics;
+    uint32_t bone = (uint32_t)constraint->target;
+    spine_motion *motion = &rig->motions[constraint - rig->skeleton->constraints];
+    frame now = {
+        .physics = physics,
+        .values = constraint_values(rig, constraint),
+        .motion = motion,
+        .world = &rig->worlds[bone],
+        .length = rig->skeleton->bones[bone].length,
+        .reference_scale = rig->skeleton->reference_scale,
+        .swings = physics->rotate > 0 || physics->shear_x > 0,
+        .stretches = physics->scale_x > 0,
+    };
+    if (now.values[PHYSICS_MIX] == 0)
+        return false;
+    bool advances = rig->elapsed > 0, simulates = advances && motion->started;
+    if (simulates)
+        begin_steps(rig, &now);
+    now.lag_now = lag_share(rig, &now);
+
+    point anchor = now.world->origin, amounts = { physics->x, physics->y };
+    for (int axis = 0; axis < 2; axis++) {
+        if (amounts[axis] <= 0)
+            continue;
+        if (simulates)
+            simulate_shift(&now, axis);
+        now.world->origin[axis] += shown(&motion->shift[axis], now.lag_now) * now.values[PHYSICS_MIX] * amounts[axis];
+    }
+    if (simulates && (now.swings || now.stretches))
+        simulate_swing_and_stretch(&now);
+    show_swing_and_stretch(&now);
+
+    if (advances) {
+        motion->started = true;
+        motion->anchor = anchor;
+        motion->center = now.world->origin;
+        motion->tip = now.world->axes.x * now.length;
+    }
+    qs_spine_update_local(rig, bone);
+    return true;
+}

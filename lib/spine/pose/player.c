@@ -1,0 +1,189 @@
+/* Spine's qs_animator. Physics runs in fixed steps from time 0, so a pose depends on nothing but its clip and time;
+ * the state is kept only so that playing forward need not start again. */
+#include "spine/pose/player.h"
+
+#include "math/planar.h"
+
+enum { STEPS_PER_SECOND = 60 };
+
+/* In steps. A time printed with four decimals still reaches its step, and one with seven digits is taken as it. */
+static const double reach_margin = 0.01, same_margin = 0.001;
+
+static bool create(qs_instance *instance, qs_error *err)
+{
+    const spine_skeleton *skeleton = instance->model->format_data;
+    qs_arena *arena = &instance->arena;
+    spine_player *player = qs_arena_zalloc(arena, 1, sizeof *player, err);
+    if (!player || !qs_spine_rig_init(&player->rig, skeleton, arena, err))
+        return false;
+    player->maps = qs_arena_zalloc(arena, skeleton->bone_count, 6 * sizeof *player->maps, err);
+    player->draws = qs_arena_zalloc(arena, skeleton->slot_count, sizeof *player->draws, err);
+    player->shapes = qs_arena_zalloc(arena, skeleton->slot_count, sizeof *player->shapes, err);
+    qs_spine_rig_set_skin(&player->rig, NONE);
+    instance->state = player;
+    instance->draws = player->draws;
+    instance->active = player->rig.active;
+    return player->maps && player->draws && player->shapes;
+}
+
+static void set_skin(qs_instance *instance, int32_t skin)
+{
+    spine_player *player = instance->state;
+    qs_spine_rig_set_skin(&player->rig, skin);
+    player->steps = 0;
+}
+
+static float step_time(const spine_player *player, uint64_t step)
+{
+    double time = (double)step / STEPS_PER_SECOND;
+    return (float)(player->loops ? qs_clip_time(&player->clip->info, time, QS_POSE_LOOP) : time);
+}
+
+static void fire_resets(spine_player *player, float before, float now)
+{
+    for (uint32_t i = 0; i < player->clip->timeline_count; i++) {
+        const spine_timeline *timeline = &player->clip->timelines[i];
+        if (timeline->kind != TIMELINE_RESET)
+            continue;
+        int32_t passed = qs_spine_key_at(timeline, before), reached = qs_spine_key_at(timeline, now);
+        bool wrapped = now < before;
+        if (wrapped ? passed + 1 < (int32_t)timeline->key_count || reached != NONE : reached > passed)
+            qs_spine_reset_physics(&player->rig, timeline->target);
+    }
+}
+
+static void take_step(spine_player *player)
+{
+    float now = step_time(player, player->steps);
+    if (player->steps == 0)
+        qs_spine_reset_physics(&player->rig, NONE);
+    else
+        fire_resets(player, step_time(player, player->steps - 1), now);
+    player->rig.elapsed = 1.0 / STEPS_PER_SECOND;
+    qs_spine_rig_pose(&player->rig, player->clip, now);
+    player->rig.elapsed = 0;
+    player->steps++;
+}
+
+/* Between steps, the clip is at its own time and the springs are as the step before left them. */
+static bool simulate(spine_player *player, const spine_clip *clip, double time, uint32_t flags, qs_error *err)
+{
+    bool loops = flags & QS_POSE_LOOP;
+    double in_clip = qs_clip_time(&clip->info, time, flags), run = loops && time >= 0 ? time : in_clip;
+    if (run > player->rig.skeleton->max_seconds)
+        return qs_fail(err, QS_ERR_LIMIT, "%.0f seconds of physics are more than the limit of %.0f (max_seconds)", run,
+                       player->rig.skeleton->max_seconds);
+    uint64_t last = (uint64_t)(run * STEPS_PER_SECOND + reach_margin);
+    if (clip != player->clip || loops != player->loops || player->steps > last + 1)
+        player->steps = 0;
+    player->clip = clip;
+    player->loops = loops;
+
+    bool on_step = fabs(run * STEPS_PER_SECOND - (double)last) < same_margin, posed = player->steps <= last;
+    while (player->steps <= last)
+        take_step(player);
+    if (!on_step || !posed)
+        qs_spine_rig_pose(&player->rig, clip, on_step ? step_time(player, last) : (float)in_clip);
+    return true;
+}
+
+static bool is_in_range(const affine *world)
+{
+    point squares = world->axes.x * world->axes.x + world->axes.y * world->axes.y + world->origin * world->origin;
+    return squares[0] + squares[1] <= (double)QS_MAX_COORDINATE * QS_MAX_COORDINATE;
+}
+
+/* Returns the first bone that has run out of range, or NONE. Such bones collapse, so that the pose stays finite. */
+static int32_t store_joints(qs_instance *instance)
+{
+    spine_player *player = instance->state;
+    uint32_t count = player->rig.skeleton->bone_count;
+    int32_t runaway = NONE;
+    for (uint32_t bone = 0; bone < count; bone++) {
+        affine *world = &player->rig.worlds[bone];
+        if (!is_in_range(world)) {
+            *world = (affine){ 0 };
+            runaway = runaway == NONE ? (int32_t)bone : runaway;
+        }
+        float *map = &player->maps[6 * bone];
+        for (int row = 0; row < 2; row++) {
+            map[2 * row] = (float)world->axes.x[row];
+            map[2 * row + 1] = (float)world->axes.y[row];
+            map[4 + row] = (float)world->origin[row];
+        }
+    }
+    qs_planar_to_transforms(instance->joints, player->maps, 6, count);
+    return runaway;
+}
+
+static bool report_runaway(const spine_skeleton *skeleton, int32_t bone, qs_error *err)
+{
+    return qs_fail(err, QS_ERR_INPUT, "the pose takes bone \"%s\" beyond %g: check its scales and its constraints",
+                   skeleton->bones[bone].name, (double)QS_MAX_COORDINATE);
+}
+
+static bool pose(qs_instance *instance, int32_t clip_index, double time, uint32_t flags, qs_error *err)
+{
+    spine_player *player = instance->state;
+    spine_rig *rig = &player->rig;
+    if (clip_index == QS_REST) {
+        player->steps = 0;
+        qs_spine_reset_physics(rig, NONE);
+        qs_spine_rig_pose(rig, NULL, 0);
+    } else {
+        const spine_clip *clip = &rig->skeleton->clips[clip_index];
+        if (!rig->has_physics)
+            qs_spine_rig_pose(rig, clip, (float)qs_clip_time(&clip->info, time, flags));
+        else if (!simulate(player, clip, time, flags, err))
+            return false;
+    }
+    int32_t runaway = store_joints(instance);
+    qs_spine_list_draws(instance);
+    return runaway == NONE || report_runaway(rig->skeleton, runaway, err);
+}
+
+const qs_animator qs_spine_animator = { create, set_skin, pose };
+
+typedef struct box {
+    point low, high;
+} box;
+
+static void include(box *bounds, point p)
+{
+    for (int axis = 0; axis < 2; axis++) {
+        bounds->low[axis] = p[axis] < bounds->low[axis] ? p[axis] : bounds->low[axis];
+        bounds->high[axis] = p[axis] > bounds->high[axis] ? p[axis] : bounds->high[axis];
+    }
+}
+
+static float diagonal_of(box bounds)
+{
+    return bounds.low[0] <= bounds.high[0] ? (float)fmin(norm(bounds.high - bounds.low), 1e30) : 0;
+}
+
+bool qs_spine_measure(qs_loader *loader, const spine_skeleton *skeleton, float *diagonal)
+{
+    spine_rig rig;
+    bool usable = qs_spine_rig_init(&rig, skeleton, &loader->scratch, loader->err);
+    box vertices = { { INFINITY, INFINITY }, { -INFINITY, -INFINITY } }, origins = vertices;
+    if (usable) {
+        qs_spine_rig_set_skin(&rig, NONE);
+        qs_spine_rig_pose(&rig, NULL, 0);
+    }
+    for (uint32_t bone = 0; usable && bone < skeleton->bone_count; bone++) {
+        usable = is_in_range(&rig.worlds[bone]) || report_runaway(skeleton, (int32_t)bone, loader->err);
+        if (rig.active[bone])
+            include(&origins, rig.worlds[bone].origin);
+    }
+    if (!usable)
+        return false;
+    for (uint32_t slot = 0; slot < skeleton->slot_count; slot++) {
+        int32_t shown = rig.slots[slot].attachment;
+        if (shown == NONE || !is_drawn(&skeleton->attachments[shown]) || !rig.active[skeleton->slots[slot].bone])
+            continue;
+        for (uint32_t i = 0; i < skeleton->attachments[shown].geometry.vertex_count; i++)
+            include(&vertices, qs_spine_world_vertex(&rig, slot, i));
+    }
+    *diagonal = diagonal_of(vertices) > 0 ? diagonal_of(vertices) : diagonal_of(origins) > 0 ? diagonal_of(origins) : 1;
+    return true;
+}

@@ -1,0 +1,30 @@
+/* The state behind a Spine instance: a rig, where its physics has got to, and what the pose yields. */
+#ifndef QS_SPINE_POSE_PLAYER_H
+#define QS_SPINE_POSE_PLAYER_H
+
+#include "model/instance.h"
+#include "spine/pose/rig.h"
+
+typedef struct spine_player {
+    spine_rig rig;
+
+    /* The run that the rig's physics belongs to, and how many of its steps have been taken. */
+    const spine_clip *clip;
+    bool loops;
+    uint64_t steps;
+
+    float *maps; /* six for each bone */
+    qs_draw *draws;
+    qs_spine_shape *shapes;
+    uint32_t shape_count;
+} spine_player;
+
+extern const qs_animator qs_spine_animator;
+
+/* Lists the draws and the shapes of the rig's pose. */
+void qs_spine_list_draws(qs_instance *instance);
+
+/* Of the box round the setup pose's vertices, or else round its bones; failing that, 1. */
+bool qs_spine_measure(qs_loader *loader, const spine_skeleton *skeleton, float *diagonal);
+
+#endif

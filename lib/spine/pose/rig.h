@@ -1,0 +1,161 @@
+/* Everything about a skeleton that changes as it is posed. */
+#ifndef QS_SPINE_POSE_RIG_H
+#define QS_SPINE_POSE_RIG_H
+
+#include "base/arena.h"
+#include "spine/affine.h"
+#include "spine/clip.h"
+
+/* The directions of a bone's local axes, kept for as long as their angles stay the same. */
+typedef struct spine_heading {
+    point angles;
+    axes axes;
+} spine_heading;
+
+typedef struct spine_slot_state {
+    int32_t attachment;
+    int32_t frame; /* of a sequence; NONE for its setup frame */
+    bool deformed;
+} spine_slot_state;
+
+/* Room for what a slot's attachment yields. */
+typedef struct spine_slot_buffers {
+    qs_weight *weights; /* in force while the slot is deformed */
+    float *outline;
+    char *region;
+} spine_slot_buffers;
+
+typedef struct spine_spring {
+    double offset, velocity;
+    double lag; /* the offset's change over the latest run of steps */
+} spine_spring;
+
+/* A physics constraint's memory. All zero is freshly reset. */
+typedef struct spine_motion {
+    spine_spring shift[2], swing, stretch;
+    point anchor, center, tip; /* the bone's origin before and after shifting, and its length as a vector */
+    double bank;               /* time not yet simulated */
+    bool started;
+} spine_motion;
+
+typedef struct spine_rig {
+    const spine_skeleton *skeleton;
+
+    /* By the skin. */
+    bool *active;
+    bool *listed; /* constraints that the skin names */
+    int32_t *placeholders;
+    spine_slot_state *setup_slots;
+    spine_indices schedule;
+    bool has_physics;
+
+    /* By the pose. Constraints change `values`; `keyed` has the bones' as the clip left them. */
+    double *values, *keyed;
+    affine *worlds;
+    spine_heading *headings;
+    bool *stale; /* by rank: the world transform is out of date */
+    spine_slot_state *slots;
+    spine_slot_buffers *buffers;
+    uint32_t *order; /* the slots, back to front */
+
+    spine_motion *motions; /* one for each constraint */
+    double elapsed;        /* what this pose advances the physics by; 0 applies it as it stands */
+
+    /* Scratch. */
+    uint32_t *lineage, *permutation;
+    bool *marks;
+    point *path_points;
+    double *path_lengths, *bone_lengths;
+} spine_rig;
+
+/* The clip's timelines are mixed into the pose as it is. */
+typedef struct spine_mixing {
+    double time, mix;
+    bool additive;
+    bool from_setup; /* the clip is the one being played, not a slider's */
+} spine_mixing;
+
+/* rig.c */
+bool qs_spine_rig_init(spine_rig *rig, const spine_skeleton *skeleton, qs_arena *arena, qs_error *err);
+void qs_spine_rig_set_skin(spine_rig *rig, int32_t skin);
+/* The setup pose, then the clip unless it is NULL, then the constraints. */
+void qs_spine_rig_pose(spine_rig *rig, const spine_clip *clip, float time);
+
+/* bones.c */
+void qs_spine_refresh_lineage(spine_rig *rig, uint32_t bone);
+void qs_spine_refresh_all(spine_rig *rig);
+/* After a change to a bone's values, or to its world transform, these bring the other into line. */
+void qs_spine_update_world(spine_rig *rig, uint32_t bone);
+void qs_spine_update_local(spine_rig *rig, uint32_t bone);
+/* The frame that a bone inherits from `parent` when it takes no rotation or reflection. */
+axes qs_spine_unreflected(axes parent);
+
+/* timelines.c */
+void qs_spine_apply_clip(spine_rig *rig, const spine_clip *clip, const spine_mixing *mixing);
+/* The last key at or before a time, or NONE. */
+int32_t qs_spine_key_at(const spine_timeline *timeline, double time);
+
+/* slots.c */
+void qs_spine_show(spine_rig *rig, uint32_t slot, int32_t placeholder);
+/* `fraction` is of the way to the next key. */
+void qs_spine_deform(spine_rig *rig, const spine_timeline *timeline, uint32_t key, double fraction,
+                     const spine_mixing *mixing);
+void qs_spine_advance_sequence(spine_rig *rig, const spine_timeline *timeline, uint32_t key, double time);
+/* A key of NONE is the setup order. */
+void qs_spine_reorder(spine_rig *rig, const spine_timeline *timeline, int32_t key);
+/* Of the attachment that the slot shows. */
+const qs_weight *qs_spine_slot_weights(const spine_rig *rig, uint32_t slot);
+point qs_spine_world_vertex(const spine_rig *rig, uint32_t slot, uint32_t vertex);
+
+/* The constraints, a file each. Each returns whether it did anything. */
+bool qs_spine_solve_ik(spine_rig *rig, const spine_constraint *constraint);
+bool qs_spine_solve_transform(spine_rig *rig, const spine_constraint *constraint);
+bool qs_spine_solve_path(spine_rig *rig, const spine_constraint *constraint);
+bool qs_spine_solve_physics(spine_rig *rig, const spine_constraint *constraint);
+bool qs_spine_solve_slider(spine_rig *rig, const spine_constraint *constraint);
+
+/* ik.c: the factor for y when x is stretched by `stretch`. */
+double qs_spine_girth_factor(spine_girth girth, double stretch);
+/* transform.c: one of a bone's BONE_PROPERTIES, as a constraint sees it. */
+double qs_spine_read_property(const spine_rig *rig, uint32_t bone, uint32_t property, bool local,
+                              const double offsets[BONE_PROPERTIES]);
+/* physics.c: resets one constraint, or with NONE all. */
+void qs_spine_reset_physics(spine_rig *rig, int32_t constraint);
+
+static inline double *bone_values(const spine_rig *rig, uint32_t bone)
+{
+    return &rig->values[first_bone_value(bone)];
+}
+
+static inline const double *constraint_values(const spine_rig *rig, const spine_constraint *constraint)
+{
+    return &rig->values[constraint->first_value];
+}
+
+static inline const affine *parent_world(const spine_rig *rig, uint32_t bone)
+{
+    static const affine identity = { { { 1, 0 }, { 0, 1 } }, { 0, 0 } };
+    int32_t parent = rig->skeleton->bones[bone].parent;
+    return parent == NONE ? &identity : &rig->worlds[parent];
+}
+
+static inline void refresh(spine_rig *rig, uint32_t bone)
+{
+    if (rig->stale[rig->skeleton->bones[bone].rank])
+        qs_spine_refresh_lineage(rig, bone);
+}
+
+/* The bone and all its descendants. */
+static inline void mark_stale(spine_rig *rig, uint32_t bone)
+{
+    const spine_bone *data = &rig->skeleton->bones[bone];
+    memset(&rig->stale[data->rank], true, data->family);
+}
+
+/* Lengths and differences below this count as zero. */
+static inline double tolerance(const spine_rig *rig)
+{
+    return rig->skeleton->version >= SPINE_4_3 ? 1e-5 : 1e-4;
+}
+
+#endif

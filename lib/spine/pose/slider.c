@@ -1,0 +1,35 @@
+/* Sliders: a clip mixed into the pose, at a time that is keyed or that a bone's property sets. */
+#include "spine/pose/rig.h"
+
+static double slider_time(const spine_rig *rig, const spine_constraint *constraint, double duration)
+{
+    static const double no_offsets[BONE_PROPERTIES];
+    const spine_slider *slider = &constraint->slider;
+    double time = constraint_values(rig, constraint)[SLIDER_TIME];
+    if (constraint->target != NONE) {
+        const spine_mapping *map = &slider->time;
+        double seen = qs_spine_read_property(rig, (uint32_t)constraint->target, map->from, slider->local, no_offsets);
+        time = map->to_offset + (seen - map->from_offset) * map->scale;
+    }
+    if (slider->loop && duration > 0)
+        time -= duration * floor(time / duration);
+    /* fmax also disposes of a NaN from a runaway pose. */
+    return fmin(fmax(time, 0), 1e30);
+}
+
+bool qs_spine_solve_slider(spine_rig *rig, const spine_constraint *constraint)
+{
+    const spine_clip *clip = &rig->skeleton->clips[constraint->slider.clip];
+    spine_mixing mixing = {
+        .time = (float)slider_time(rig, constraint, clip->info.duration),
+        .mix = constraint_values(rig, constraint)[SLIDER_MIX],
+        .additive = constraint->slider.additive,
+    };
+    if (mixing.mix == 0)
+        return false;
+    qs_spine_apply_clip(rig, clip, &mixing);
+    for (uint32_t i = 0; i < clip->timeline_count; i++)
+        if (clip->timelines[i].kind == TIMELINE_BONE)
+            mark_stale(rig, (uint32_t)clip->timelines[i].target);
+    return true;
+}

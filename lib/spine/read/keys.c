@@ -1,0 +1,134 @@
+#include "spine/read/keys.h"
+
+#include "spine/affine.h"
+
+double qs_spine_read_time(spine_reader *reader, spine_clip *clip, const cJSON *key, double earliest)
+{
+    double time = get_number(reader, key, "time", 0);
+    if (time < earliest)
+        qs_spine_complain(reader, key, "this key's time is earlier than that of the key before it");
+    if (time > clip->info.duration)
+        clip->info.duration = time;
+    return time;
+}
+
+spine_timeline *qs_spine_add_timeline(spine_reader *reader, spine_clip *clip, const cJSON *keys,
+                                      spine_timeline_kind kind, int32_t target)
+{
+    uint32_t count = size_of(keys), index = 0;
+    float *times = count > 0 ? qs_spine_keep(reader, count, sizeof *times) : NULL;
+    if (!times)
+        return NULL;
+    double time = -INFINITY;
+    FOR_EACH (reader, key, keys, cJSON_Object) {
+        time = qs_spine_read_time(reader, clip, key, time);
+        times[index++] = (float)time;
+    }
+    if (reader->failed)
+        return NULL;
+    spine_timeline *timeline = qs_vector_extend(&reader->timelines, 1, sizeof *timeline, reader->loader->err);
+    reader->failed = !timeline;
+    if (timeline)
+        *timeline = (spine_timeline){ .kind = kind, .target = target, .key_count = count, .times = times };
+    return timeline;
+}
+
+/* 4.x gives each channel two handles, in seconds and in the channel's own units. */
+static void read_handles(spine_reader *reader, const cJSON *curve, spine_timeline *timeline, uint32_t index)
+{
+    spine_knot *knots = &timeline->knots[(size_t)index * timeline->channel_count];
+    const cJSON *item = curve->child;
+    for (uint32_t handle = 0; handle < 2u * timeline->curved_count; handle++, item = item->next->next) {
+        if (!item || !item->next) {
+            qs_spine_complain(reader, curve, "this curve needs %d numbers, four for each channel",
+                              4 * timeline->curved_count);
+            return;
+        }
+        spine_knot *knot = &knots[handle / 2];
+        knot->handle_times[handle % 2] = (float)(number_of(reader, item) - timeline->times[index]);
+        knot->handle_values[handle % 2] = (float)(number_of(reader, item->next) - knot->value);
+    }
+}
+
+/* 3.8 gives two handles for all channels, as fractions of the time and of the change. */
+static void read_unit_handles(spine_reader *reader, const cJSON *key, spine_timeline *timeline, uint32_t index)
+{
+    spine_knot *knots = &timeline->knots[(size_t)index * timeline->channel_count];
+    double span = (double)timeline->times[index + 1] - timeline->times[index];
+    point handles[2];
+    handles[0][0] = get_number(reader, key, "curve", 0);
+    handles[0][1] = get_number(reader, key, "c2", 0);
+    handles[1][0] = get_number(reader, key, "c3", 1);
+    handles[1][1] = get_number(reader, key, "c4", 1);
+    for (spine_knot *knot = knots; knot < knots + timeline->curved_count; knot++) {
+        double change = (double)knot[timeline->channel_count].value - knot->value;
+        if (timeline->kind == TIMELINE_DEFORM)
+            change = 1;
+        else if (timeline->effect == EFFECT_ADD_ANGLE)
+            change = wrap_half_open(change);
+        for (int i = 0; i < 2; i++) {
+            knot->handle_times[i] = (float)(handles[i][0] * span);
+            knot->handle_values[i] = (float)(handles[i][1] * change);
+        }
+    }
+}
+
+static void read_curves(spine_reader *reader, spine_timeline *timeline, const cJSON *keys)
+{
+    static const char *const words[] = { "linear", "stepped", NULL };
+    uint32_t index = 0;
+    for (const cJSON *key = keys->child; key->next; key = key->next, index++) {
+        const cJSON *curve = member(key, "curve");
+        if (!curve)
+            continue;
+        timeline->curves[index] = CURVE_BEZIER;
+        if (curve->type & cJSON_String)
+            timeline->curves[index] = (uint8_t)qs_spine_choice_of(reader, curve, curve->valuestring, words);
+        else if (reader->skeleton->version == SPINE_3_8)
+            read_unit_handles(reader, key, timeline, index);
+        else if (has_type(reader, curve, cJSON_Array))
+            read_handles(reader, curve, timeline, index);
+    }
+}
+
+static bool reserve_knots(spine_reader *reader, spine_timeline *timeline)
+{
+    timeline->curves = qs_spine_keep(reader, timeline->key_count, sizeof *timeline->curves);
+    timeline->knots = qs_spine_keep(reader, timeline->key_count, timeline->channel_count * sizeof *timeline->knots);
+    return timeline->knots != NULL;
+}
+
+void qs_spine_read_channels(spine_reader *reader, spine_timeline *timeline, const cJSON *keys,
+                            const spine_layout *layout, uint32_t first_value)
+{
+    timeline->first_value = first_value;
+    timeline->effect = layout->effect;
+    if (reader->skeleton->version == SPINE_3_8 && layout->effect == EFFECT_ADD &&
+        layout->fields[0].place == BONE_ROTATION)
+        timeline->effect = EFFECT_ADD_ANGLE;
+    for (const spine_field *field = layout->fields; field->name; field++) {
+        int width = field->type == FIELD_RGBA ? 4 : field->type == FIELD_RGB ? 3 : 1;
+        for (int i = 0; i < width; i++)
+            timeline->places[timeline->channel_count++] = (uint8_t)(field->place + i);
+        if (field->type < FIELD_FLAG)
+            timeline->curved_count = timeline->channel_count;
+    }
+    if (!reserve_knots(reader, timeline))
+        return;
+
+    spine_knot *knot = timeline->knots;
+    double values[BONE_VALUES] = { 0 }; /* no owner has more */
+    for (const cJSON *key = keys->child; key; key = key->next) {
+        qs_spine_read_fields(reader, key, layout, values);
+        for (uint32_t channel = 0; channel < timeline->channel_count; channel++)
+            knot++->value = (float)values[timeline->places[channel]];
+    }
+    read_curves(reader, timeline, keys);
+}
+
+void qs_spine_read_easing(spine_reader *reader, spine_timeline *timeline, const cJSON *keys)
+{
+    timeline->channel_count = timeline->curved_count = 1;
+    if (reserve_knots(reader, timeline))
+        read_curves(reader, timeline, keys);
+}

@@ -1,0 +1,222 @@
+/* A Spine skeleton of any version, in the one form that read/ writes and pose/ evaluates.
+ *
+ * Every number that a clip can key has a place in one array of values: first each bone's, then each slot's, then each
+ * constraint's. The enums below give the places within one owner. */
+#ifndef QS_SPINE_SKELETON_H
+#define QS_SPINE_SKELETON_H
+
+#include "qskin/spine.h"
+
+enum { SPINE_3_8 = 38, SPINE_4_0 = 40, SPINE_4_1, SPINE_4_2, SPINE_4_3 };
+enum { NONE = -1 };
+
+/* The first six are the properties that constraints read and write, in the order of a transform constraint's mixes. */
+enum { BONE_ROTATION, BONE_X, BONE_Y, BONE_SCALE_X, BONE_SCALE_Y, BONE_SHEAR_Y, BONE_SHEAR_X, BONE_INHERIT };
+enum { BONE_PROPERTIES = BONE_SHEAR_X, BONE_VALUES = BONE_INHERIT + 1 };
+enum { SLOT_LIGHT = 0, SLOT_ALPHA = 3, SLOT_DARK = 4, SLOT_VALUES = 7 };
+enum { IK_MIX, IK_SOFTNESS, IK_BEND_POSITIVE, IK_COMPRESS, IK_STRETCH };
+enum { PATH_MIX_ROTATE, PATH_MIX_X, PATH_MIX_Y, PATH_POSITION, PATH_SPACING };
+enum { PHYSICS_INERTIA, PHYSICS_STRENGTH, PHYSICS_DAMPING, PHYSICS_MASS, PHYSICS_WIND, PHYSICS_GRAVITY, PHYSICS_MIX };
+enum { SLIDER_TIME, SLIDER_MIX };
+enum { CONSTRAINT_VALUES = PHYSICS_MIX + 1, MAX_CHANNELS = SLOT_VALUES };
+
+enum {
+    INHERIT_NORMAL,
+    INHERIT_ONLY_TRANSLATION,
+    INHERIT_NO_ROTATION_OR_REFLECTION,
+    INHERIT_NO_SCALE,
+    INHERIT_NO_SCALE_OR_REFLECTION
+};
+
+typedef enum spine_feature {
+    FEATURE_REGIONS,
+    FEATURE_MESHES,
+    FEATURE_WEIGHTS,
+    FEATURE_LINKED_MESHES,
+    FEATURE_DEFORM,
+    FEATURE_SEQUENCES,
+    FEATURE_CLIPPING,
+    FEATURE_BOUNDING_BOXES,
+    FEATURE_POINTS,
+    FEATURE_SKINS,
+    FEATURE_INHERIT_MODES,
+    FEATURE_BLEND_MODES,
+    FEATURE_TWO_COLOR,
+    FEATURE_DRAW_ORDER,
+    FEATURE_EVENTS,
+    FEATURE_IK, /* this and the rest are in the order of spine_constraint_kind */
+    FEATURE_TRANSFORM,
+    FEATURE_PATH,
+    FEATURE_PHYSICS,
+    FEATURE_SLIDERS,
+    FEATURE_COUNT
+} spine_feature;
+
+typedef struct spine_indices {
+    uint32_t *items;
+    uint32_t count;
+} spine_indices;
+
+typedef struct spine_bone {
+    const char *name;
+    double length;
+    int32_t parent;
+    uint32_t rank, family; /* in depth-first order, it and its descendants are the `family` bones from `rank` on */
+    bool needs_skin;
+} spine_bone;
+
+/* Slots and keys name an attachment by a key, whose meaning depends on the skin. A placeholder stands for a slot and
+ * a key together: it is the index of the first attachment, of any skin, that has both. */
+typedef struct spine_slot {
+    const char *name;
+    uint32_t bone;
+    int32_t placeholder, blend;
+    bool has_dark;
+    /* The most that any of its attachments needs. */
+    uint32_t max_vertices, max_deformed_weights, max_outline_points, max_region_bytes;
+} spine_slot;
+
+typedef enum spine_attachment_kind {
+    ATTACHMENT_REGION,
+    ATTACHMENT_MESH,
+    ATTACHMENT_PATH,
+    ATTACHMENT_CLIPPING,
+    ATTACHMENT_BOUNDING_BOX,
+    ATTACHMENT_POINT
+} spine_attachment_kind;
+
+enum { MAX_SEQUENCE_DIGITS = 32 };
+
+typedef struct spine_sequence {
+    uint32_t count; /* 0 for an attachment that has none */
+    uint32_t start, digits, setup;
+} spine_sequence;
+
+typedef struct spine_attachment {
+    spine_attachment_kind kind;
+    uint32_t slot, placeholder;
+    qs_mesh geometry; /* of every kind; only regions and meshes have UVs and triangles */
+    bool weighted, has_deform_keys;
+    int32_t leader;        /* the attachment whose deform and sequence keys it follows: itself, unless it is linked */
+    int32_t next_follower; /* from a leader, a list of its followers in other slots */
+    int32_t first_follower;
+
+    uint32_t mesh_index; /* regions and meshes */
+    const char *region;
+    float color[4];
+    spine_sequence sequence;
+
+    const float *lengths; /* paths: up to the end of each curve */
+    uint32_t curve_count;
+    bool closed, constant_speed;
+
+    int32_t end_slot; /* clipping */
+    bool inverse;
+
+    double rotation; /* points */
+} spine_attachment;
+
+typedef enum spine_constraint_kind {
+    CONSTRAINT_IK,
+    CONSTRAINT_TRANSFORM,
+    CONSTRAINT_PATH,
+    CONSTRAINT_PHYSICS,
+    CONSTRAINT_SLIDER,
+    CONSTRAINT_KINDS
+} spine_constraint_kind;
+
+typedef struct spine_skin {
+    const char *name;
+    uint32_t first_attachment, attachment_count;
+    spine_indices bones, constraints[CONSTRAINT_KINDS];
+} spine_skin;
+
+/* What stretching along x does to y. */
+typedef enum spine_girth { GIRTH_KEPT, GIRTH_UNIFORM, GIRTH_VOLUME } spine_girth;
+
+/* Sets property `to` from property `from`. */
+typedef struct spine_mapping {
+    uint32_t from, to;
+    double from_offset, to_offset, scale, max;
+} spine_mapping;
+
+typedef struct spine_transform {
+    const spine_mapping *mappings;
+    uint32_t mapping_count;
+    double offsets[BONE_PROPERTIES];
+    bool local_source, local_target, additive, clamp;
+} spine_transform;
+
+typedef enum spine_spacing { SPACING_LENGTH, SPACING_FIXED, SPACING_PERCENT, SPACING_PROPORTIONAL } spine_spacing;
+typedef enum spine_steering { STEER_TANGENT, STEER_CHAIN, STEER_CHAIN_SCALE } spine_steering;
+
+typedef struct spine_path {
+    uint32_t slot;
+    bool percent_position;
+    spine_spacing spacing;
+    spine_steering steering;
+    double rotation;
+} spine_path;
+
+typedef struct spine_physics {
+    double x, y, rotate, scale_x, shear_x; /* how much of each offset applies */
+    double limit, step;
+    uint32_t globals; /* a bit for each of its values that the keys for all constraints drive */
+    spine_girth girth;
+} spine_physics;
+
+typedef struct spine_slider {
+    uint32_t clip;
+    spine_mapping time; /* from a property of the target, if it has one */
+    bool additive, loop, local;
+} spine_slider;
+
+typedef struct spine_constraint {
+    spine_constraint_kind kind;
+    int32_t target; /* the bone that it reads, which must be active: for a path, its slot's; NONE for some sliders */
+    spine_indices bones;
+    uint32_t first_value;
+    bool needs_skin;
+    union {
+        spine_girth ik_girth;
+        spine_transform transform;
+        spine_path path;
+        spine_physics physics;
+        spine_slider slider;
+    };
+} spine_constraint;
+
+typedef struct spine_skeleton {
+    int version;
+    uint32_t features; /* a bit for each spine_feature */
+    double reference_scale, max_seconds;
+    uint32_t bone_count, slot_count, attachment_count, skin_count, constraint_count, clip_count, value_count;
+    int32_t default_skin;
+    spine_bone *bones;
+    spine_slot *slots;
+    spine_attachment *attachments;
+    spine_skin *skins;
+    spine_constraint *constraints;
+    spine_indices schedule; /* the constraints that run, in order */
+    spine_indices drawn;    /* the attachment behind each of the model's meshes */
+    struct spine_clip *clips;
+    double *setup;
+    uint32_t max_path_vertices;
+} spine_skeleton;
+
+static inline uint32_t first_bone_value(uint32_t bone)
+{
+    return bone * BONE_VALUES;
+}
+
+static inline uint32_t first_slot_value(const spine_skeleton *skeleton, uint32_t slot)
+{
+    return skeleton->bone_count * BONE_VALUES + slot * SLOT_VALUES;
+}
+
+static inline bool is_drawn(const spine_attachment *attachment)
+{
+    return attachment->kind == ATTACHMENT_REGION || attachment->kind == ATTACHMENT_MESH;
+}
+
+#endif
