@@ -1,0 +1,54 @@
+"""Times `qrotsim --log` on an hour of 120 Hz input, and exits 1 if it takes over 2 s or 100 MB.
+
+Usage: hour.py QROTSIM
+"""
+
+import math
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import median_of_three
+
+RATE = 120
+STROKE_SAMPLES = 2 * RATE
+MAX_SECONDS = 2.0
+MAX_MEGABYTES = 100.0
+CASES = [
+    ["--drag", "torque"],
+    ["--drag", "grip"],
+    ["--drag", "direct"],
+    ["--drag", "per-frame"],
+    ["--drag", "grip", "--body", "box"],
+]
+
+
+def write_trace(path: Path) -> None:
+    """Two-second scribbles back to back: a moving finger is the costliest input."""
+    with path.open("w", encoding="ascii") as out:
+        out.write("# viewport: 1000x1000\ntime,phase,x,y\n")
+        for i in range(3600 * RATE):
+            t = i / RATE
+            phase = {0: "down", STROKE_SAMPLES - 1: "up"}.get(i % STROKE_SAMPLES, "move")
+            out.write(f"{t:.6f},{phase},{500 + 280 * math.sin(4.1 * t):.2f},{500 + 260 * math.cos(2.9 * t):.2f}\n")
+
+
+def main() -> int:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    met = True
+    with tempfile.TemporaryDirectory() as folder:
+        trace = Path(folder, "hour.csv")
+        write_trace(trace)
+        print(f"An hour at {RATE} Hz, logged at 60 fps to a file; the median of three runs")
+        for flags in CASES:
+            command = [sys.argv[1], str(trace), "--log", str(Path(folder, "log.csv")), *flags]
+            seconds, megabytes = median_of_three(command)
+            within = seconds < MAX_SECONDS and megabytes < MAX_MEGABYTES
+            print(f"{' '.join(flags):24} {seconds:5.2f} s {megabytes:4.0f} MB{'' if within else '  OVER'}")
+            met = met and within
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,55 @@
+#include "common/output.h"
+#include "qrotsim/recording.h"
+#include "qrotsim/verbs.h"
+
+typedef struct convert_settings {
+    const char *output;
+    recording_options recording;
+} convert_settings;
+
+static bool write_csv(const recording *trace, const char *path, qs_error *err)
+{
+    output *out = output_open(path, err);
+    if (!out)
+        return false;
+    const qs_trace_geometry *surface = &trace->geometry.surface;
+    return output_close(out, qs_trace_write_csv(trace->strokes, trace->stroke_count, surface, output_sink(out), err),
+                        err);
+}
+
+static int run(void *fields, const cli_args *args)
+{
+    const convert_settings *settings = fields;
+    recording trace;
+    qs_error err;
+    if (!recording_load(&trace, args->operands[0], &settings->recording, &err))
+        return report_error(&err);
+    recording_report_geometry(&trace);
+    int status = write_csv(&trace, settings->output, &err) ? EXIT_DONE : report_error(&err);
+    recording_free(&trace);
+    return status;
+}
+
+static const cli_option rows[] = {
+    { "output", CLI_OUTPUT, offsetof(convert_settings, output), "FILE", "the CSV to write", "-", .letter = 'o' },
+    { 0 },
+};
+static const cli_group group = { .title = "Output", .options = rows };
+static const cli_use uses[] = { { &group, 0 }, RECORDING_USES(offsetof(convert_settings, recording)), { 0 } };
+static const cli_example examples[] = {
+    { "qrotsim convert session.json --strokes 3:5 --max-gap 1 -o flick.csv", "keep two gestures of a long recording" },
+    { 0 },
+};
+
+const cli_verb convert_verb = {
+    .name = "convert",
+    .operands = "TRACE",
+    .summary = "write a recording as our CSV, with its geometry",
+    .details = "The CSV replays to the same bits as the recording does under the same flags.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .uses = uses,
+    .examples = examples,
+    .settings_size = sizeof(convert_settings),
+    .run = run,
+};

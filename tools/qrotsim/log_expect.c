@@ -1,0 +1,109 @@
+/* --expect-log. The motion is sampled at the log's own times, so the log may be of another frame rate. */
+#include <math.h>
+
+#include "qrotsim/log.h"
+
+static const double TIME_SLACK = 1e-6; /* for a log whose times were rounded */
+
+typedef struct comparison {
+    player play;
+    double max_angle;
+    size_t count, failures;
+    double first_failure, worst_time, worst_angle;
+} comparison;
+
+static double length_of(const double q[4])
+{
+    return sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
+}
+
+/* From the chords to b and to -b, which unlike acos keeps its precision near 0. */
+static double angle_between(const double a[4], const double b[4])
+{
+    double difference[4], sum[4], a_length = length_of(a), b_length = length_of(b);
+    for (int i = 0; i < 4; i++) {
+        difference[i] = a[i] / a_length - b[i] / b_length;
+        sum[i] = a[i] / a_length + b[i] / b_length;
+    }
+    double near = length_of(difference), far = length_of(sum);
+    return 4 * atan2(fmin(near, far), fmax(near, far));
+}
+
+static bool compare_at(comparison *self, double time, const log_row *row, qs_error *err)
+{
+    const qs_spin_state *state = player_at(&self->play, time, err);
+    if (!state)
+        return false;
+    double angle = angle_between(state->orientation, row->orientation);
+    self->count++;
+    if (angle > self->max_angle && self->failures++ == 0)
+        self->first_failure = time;
+    if (angle > self->worst_angle) {
+        self->worst_angle = angle;
+        self->worst_time = time;
+    }
+    return true;
+}
+
+/* Under this, two logs of one run may start or end at different times. */
+static double spacing_of(const stored_log *log, const frame_plan *plan)
+{
+    double stored = log->count > 1 ? log->rows[1].time - log->rows[0].time : 0;
+    return fmax(stored, (double)plan->step / plan->options->fps) * 0.999;
+}
+
+/* A run without --duration ends when the spin dies down, so a change that is within --max-angle may still lengthen or
+ * shorten it. The log must reach the last release, and is taken to stand still after its end. */
+static bool covers_run(const stored_log *log, const scenario *scene, const frame_plan *plan)
+{
+    double spacing = spacing_of(log, plan), end = log->rows[log->count - 1].time;
+    double run_end = plan_time(plan, plan->count - 1);
+    if (log->rows[0].time - plan_time(plan, 0) >= spacing)
+        return false;
+    if (plan->options->range.end < plan->run_count)
+        return run_end - end < spacing;
+    if (plan->options->duration >= 0)
+        return fabs(run_end - end) < spacing;
+    return recording_end(scene->trace) - end < spacing;
+}
+
+static bool compare_all(comparison *self, const stored_log *log, const frame_plan *plan, qs_error *err)
+{
+    const cli_range *range = &plan->options->range;
+    double from = (double)range->first / plan->options->fps - TIME_SLACK;
+    double to = (double)range->end / plan->options->fps - TIME_SLACK;
+    const log_row *last = &log->rows[log->count - 1];
+    for (const log_row *row = log->rows; row <= last && row->time < to; row++) {
+        if (row->time >= from && !compare_at(self, row->time, row, err))
+            return false;
+    }
+    double beyond = last->time + spacing_of(log, plan);
+    for (uint64_t i = 0; i < plan->count; i++) {
+        if (plan_time(plan, i) >= beyond && !compare_at(self, plan_time(plan, i), last, err))
+            return false;
+    }
+    return true;
+}
+
+int log_expect(const char *path, const stored_log *log, double max_angle, const scenario *scene, const frame_plan *plan)
+{
+    comparison result = { .max_angle = max_angle };
+    qs_error err;
+    bool ok = player_open(&result.play, scene, &err) && compare_all(&result, log, plan, &err);
+    player_close(&result.play);
+    if (!ok)
+        return report_error(&err);
+    double end = log->rows[log->count - 1].time;
+    if (!result.count || !covers_run(log, scene, plan) || (result.failures && result.first_failure > end))
+        return report_failure(EXIT_MISMATCH,
+                              "%s: the log runs from %g to %g s, but the replay from %g to %g s; if only the flags "
+                              "differ, give the --duration and --frames that wrote it",
+                              path, log->rows[0].time, end, plan_time(plan, 0), plan_time(plan, plan->count - 1));
+    if (result.failures)
+        return report_failure(EXIT_MISMATCH,
+                              "%s: %zu of %zu frames differ by more than --max-angle %g rad, first at %g s; the worst "
+                              "is %.3g rad (%.3g degrees) at %g s",
+                              path, result.failures, result.count, max_angle, result.first_failure, result.worst_angle,
+                              result.worst_angle * 180 / M_PI, result.worst_time);
+    return report_failure(EXIT_DONE, "%s: %zu frames match, within %.3g rad", path, result.count, result.worst_angle);
+}

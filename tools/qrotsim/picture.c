@@ -1,0 +1,119 @@
+#include "qrotsim/picture.h"
+
+#include <math.h>
+
+#include "common/model_args.h"
+#include "qrotsim/overlay.h"
+#include "qskin/gl_ball.h"
+
+#define AT(field) offsetof(picture_options, field)
+
+static const cli_option rows[] = {
+    { "texture", CLI_INPUT, AT(texture), "FILE", .help = "wrap a PNG, TGA or JPEG round the ball, as a world map" },
+    { "axis", CLI_FLAG, AT(axis), .help = "draw the spin axis" },
+    { "trail", CLI_NUMBER, AT(trail), "SECONDS", "how long the finger's trail lasts", "0.5", .max = 60 },
+    { "no-finger", CLI_FLAG, AT(no_finger), .help = "leave out the finger and its trail" },
+    { "device", CLI_TEXT, AT(device), "INDEX|NAME", .help = "the GL device, as qskinbench devices lists them" },
+    { 0 },
+};
+
+const cli_group picture_group = { .title = "Picture", .options = rows };
+
+typedef struct painter {
+    const frame_options *frames;
+    player play;
+    overlay marks;
+    qs_gl *gl;
+    qs_gl_canvas *canvas;
+    qs_image *texture;
+    qs_gl_ball *ball;
+    qs_model *model; /* if not NULL, it and the three below stand in for the ball */
+    qs_instance *instance;
+    qs_gl_renderer *renderer;
+    qs_gl_view view;
+} painter;
+
+/* Where the ball's centre shows along one side of the frame. A viewport that is too long for it is cut round the ball,
+ * and one that is too short is centred. */
+static double place_along(double center, double viewport, double frame)
+{
+    double spare = viewport - frame;
+    return center - (spare > 0 ? fmin(fmax(center - frame / 2, 0), spare) : spare / 2);
+}
+
+/* The viewport's shorter side fills the frame's. */
+static qs_trackball place_in_frame(const scenario *scene, cli_size size)
+{
+    const qs_trace_geometry *surface = &scene->trace->geometry.surface;
+    qs_trackball ball = geometry_trackball(&scene->trace->geometry, scene->physics.fov);
+    double height = surface->height * surface->y_scale;
+    double scale = fmin(size.width, size.height) / fmin(surface->width, height);
+    return (qs_trackball){
+        place_along((ball.center_x - surface->left) * scale, surface->width * scale, size.width),
+        place_along((ball.center_y - surface->top * surface->y_scale) * scale, height * scale, size.height),
+        ball.radius * scale,
+        ball.focal_length * scale,
+    };
+}
+
+/* Files are read first, so that a bad one is reported even where there is no GL. */
+static bool painter_open(painter *self, const picture_options *options, const qs_load_opts *load, qs_error *err)
+{
+    if (options->texture && !(self->texture = qs_image_load(&(qs_source){ .path = options->texture }, load, err)))
+        return false;
+    qs_gl_opts gl_opts = QS_GL_DEFAULTS;
+    gl_opts.device = options->device;
+    cli_size size = self->frames->size;
+    if (!(self->gl = qs_gl_create(&gl_opts, err)) ||
+        !(self->canvas = qs_gl_canvas_create(self->gl, size.width, size.height, options->supersample, err)) ||
+        !pen_open(&self->marks.pen, size.width, size.height, err))
+        return false;
+    return (self->ball = qs_gl_ball_create(self->gl, self->texture, err)) != NULL;
+}
+
+static void painter_close(painter *self)
+{
+    qs_gl_ball_free(self->ball);
+    qs_gl_canvas_free(self->canvas);
+    qs_gl_free(self->gl);
+    qs_instance_free(self->instance);
+    qs_model_free(self->model);
+    qs_image_free(self->texture);
+    pen_close(&self->marks.pen);
+    player_close(&self->play);
+}
+
+static bool draw_body(painter *self, const double q[4], qs_error *err)
+{
+    qs_quat orientation = { (float)q[0], (float)q[1], (float)q[2], (float)q[3] };
+    return qs_gl_ball_draw(self->ball, self->canvas, &self->marks.place, orientation, err);
+}
+
+static bool paint(void *user, double time, qs_image *frame, qs_error *err)
+{
+    painter *self = user;
+    const qs_spin_state *state = player_at(&self->play, time, err);
+    qs_gl_canvas_clear(self->canvas, self->frames->background);
+    if (!state || !draw_body(self, state->orientation, err) || !qs_gl_canvas_read(self->canvas, frame, err))
+        return false;
+    overlay_draw(&self->marks, state, frame);
+    return true;
+}
+
+int picture_write(const picture_options *options, const qs_load_opts *load, const scenario *scene,
+                  const frame_plan *plan)
+{
+    painter self = {
+        .frames = plan->options,
+        .marks = { .scene = scene,
+                   .place = place_in_frame(scene, plan->options->size),
+                   .trail = options->trail,
+                   .finger = !options->no_finger,
+                   .axis = options->axis },
+    };
+    qs_error err;
+    bool ready = player_open(&self.play, scene, &err) && painter_open(&self, options, load, &err);
+    int status = ready ? frames_write(plan, paint, &self) : report_error(&err);
+    painter_close(&self);
+    return status;
+}

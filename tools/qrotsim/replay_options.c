@@ -1,0 +1,115 @@
+#include "qrotsim/replay_options.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool parse_overlay(const char *text, void *field, qs_error *err)
+{
+    unsigned *drags = field;
+    if (strcmp(text, "all") == 0) {
+        *drags = (1u << DRAG_COUNT) - 1;
+        return true;
+    }
+    do {
+        size_t length = strcspn(text, ","), drag = 0;
+        while (drag < DRAG_COUNT && (strlen(drag_names[drag]) != length || memcmp(text, drag_names[drag], length) != 0))
+            drag++;
+        if (drag == DRAG_COUNT)
+            return tool_fail(err, QS_ERR_ARGUMENT, NULL, "expected all, or some of torque,grip,direct,per-frame");
+        *drags |= 1u << drag;
+        text += length;
+    } while (*text++);
+    return true;
+}
+
+static bool parse_angle(const char *text, void *field, qs_error *err)
+{
+    char number[64];
+    size_t length = strlen(text);
+    const char *unit = text + (length > 3 ? length - 3 : length);
+    bool in_degrees = strcmp(unit, "deg") == 0;
+    length -= in_degrees || strcmp(unit, "rad") == 0 ? 3 : 0;
+    snprintf(number, sizeof number, "%.*s", (int)length, text);
+    double *angle = field;
+    if (length >= sizeof number || !cli_read_number(number, angle) || *angle < 0)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "expected radians, as in 1e-4, or degrees, as in 0.5deg");
+    *angle *= in_degrees ? M_PI / 180 : 1;
+    return true;
+}
+
+#define AT(field) offsetof(replay_settings, field)
+
+static const cli_option rows[] = {
+    { "log", CLI_OUTPUT, AT(log), "FILE", .help = "the state in each frame, as CSV" },
+    { "expect-log", CLI_INPUT, AT(expect_log), "FILE", .help = "compare with a stored log, and exit 1 on a change" },
+    { "max-angle", CLI_CUSTOM, AT(max_angle), "ANGLE", "that --expect-log lets pass: radians, or degrees as in 0.5deg",
+      "1e-6", .parse = parse_angle },
+    { "plot", CLI_OUTPUT, AT(plot), "FILE.svg", .help = "angular speed over time, with the strokes shaded" },
+    { "overlay", CLI_CUSTOM, AT(overlay), "MODELS", "more drag models for the plot, with commas, or all",
+      .choices = drag_names, .parse = parse_overlay },
+    { "json", CLI_FLAG, AT(json), .help = "print the summary as JSON" },
+    { "max_log_rows", CLI_LIMIT, AT(max_log_rows), .help = "frames logged or compared", .fallback = "20000000" },
+    { 0 },
+};
+
+static const cli_group group = { .title = "Results that need no GL", .options = rows };
+
+const cli_use replay_uses[] = {
+    { &group, 0 },
+    { &physics_group, AT(physics) },
+    { &frames_group, AT(frames) },
+    { &picture_group, AT(picture) },
+    RECORDING_USES(AT(recording)),
+    { 0 },
+};
+
+static bool outputs_differ(const replay_settings *settings, qs_error *err)
+{
+    const char *flags[] = { "-o", "--sheet", "--log", "--plot", "--json" };
+    const char *paths[] = { settings->frames.output, settings->frames.sheet, settings->log, settings->plot,
+                            settings->json ? "-" : NULL };
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        for (size_t j = 0; j < i; j++) {
+            if (paths[i] && paths[j] && strcmp(paths[i], paths[j]) == 0)
+                return tool_fail(err, QS_ERR_ARGUMENT, NULL, "%s and %s both write to %s", flags[j], flags[i],
+                                 strcmp(paths[i], "-") == 0 ? "standard output" : paths[i]);
+        }
+    }
+    return true;
+}
+
+bool replay_fills_stdout(const replay_settings *settings)
+{
+    const char *paths[] = { settings->frames.output, settings->frames.sheet, settings->log, settings->plot };
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (paths[i] && strcmp(paths[i], "-") == 0)
+            return true;
+    }
+    return false;
+}
+
+bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *err)
+{
+    static const char *const needs[][2] = { { "max-angle", "expect-log" },
+                                            { "overlay", "plot" },
+                                            { "textures", "model" },
+                                            { "material", "model" },
+                                            { "opaque", "model" } };
+    for (size_t i = 0; i < COUNT_OF(needs); i++) {
+        if (cli_given(args, needs[i][0]) && !cli_given(args, needs[i][1]))
+            return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--%s needs --%s", needs[i][0], needs[i][1]);
+    }
+    if (!args->operand_count && !cli_given(args, "omega")) {
+        if (!args->given.count)
+            return tool_fail(err, QS_ERR_ARGUMENT, NULL, "give a TRACE to replay, or --omega X,Y,Z; see --help");
+        report_warning("with no TRACE and no --omega, nothing moves");
+    }
+    picture_options *picture = &settings->picture;
+    if (picture->model && picture->texture)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL,
+                         "--texture is for the ball; give a model its image with --material");
+    /* The ball smooths its own edges, at a quarter of the cost. */
+    picture->supersample =
+        picture->model || cli_given(args, "supersample") ? (uint32_t)settings->frames.supersample : 1;
+    return outputs_differ(settings, err) && physics_settle(&settings->physics, args, err);
+}

@@ -1,0 +1,8 @@
+#ifndef QROTSIM_VERBS_H
+#define QROTSIM_VERBS_H
+
+#include "common/cli.h"
+
+extern const cli_verb replay_verb, info_verb, convert_verb;
+
+#endif
