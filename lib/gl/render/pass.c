@@ -1,0 +1,76 @@
+/* The GL steps that every way of drawing shares. */
+#include "gl/render/renderer.h"
+
+enum { POSITION, NORMAL, UV, LOOSE_ATTRIBUTES = 2 };
+
+static const struct {
+    const char *vertex, *fragment, *defines;
+} looks[QS_LOOK_COUNT] = {
+    [QS_LOOK_NEUTRAL] = { "render/lit.vert", "render/lit.frag", NULL },
+    [QS_LOOK_TEXTURED] = { "render/lit.vert", "render/lit.frag", "#define TEXTURED\n" },
+    [QS_LOOK_CUT_OUT] = { "render/lit.vert", "render/lit.frag", "#define TEXTURED\n#define CUT_OUT\n" },
+    [QS_LOOK_PLANAR] = { "render/planar.vert", "render/planar.frag", NULL },
+    [QS_LOOK_SKELETON] = { "render/skeleton.vert", "render/skeleton.frag", NULL },
+};
+
+GLuint qs_pass_use(const qs_pass *pass, qs_look look)
+{
+    GLuint *program = &pass->renderer->programs[look];
+    if (!*program) {
+        qs_gl_program source = QS_GL_PROGRAM_DEFAULTS;
+        source.vertex = qs_gl_shader(looks[look].vertex);
+        source.fragment = qs_gl_shader(looks[look].fragment);
+        source.defines = looks[look].defines;
+        *program = qs_gl_link(pass->renderer->gl, &source, pass->err);
+        if (!*program)
+            return 0;
+    }
+    glUseProgram(*program);
+    glUniformMatrix4fv(glGetUniformLocation(*program, "model_to_clip"), 1, GL_FALSE, pass->model_to_clip);
+    glUniformMatrix3fv(glGetUniformLocation(*program, "model_to_view"), 1, GL_FALSE, pass->model_to_view);
+    return *program;
+}
+
+static const void *buffer_offset(size_t bytes)
+{
+    return (const void *)bytes; /* NOLINT(performance-no-int-to-ptr): GL's way to pass an offset */
+}
+
+static void point_attribute(GLuint location, GLuint buffer, GLint size, size_t stride, size_t offset)
+{
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    glEnableVertexAttribArray(location);
+    glVertexAttribPointer(location, size, GL_FLOAT, GL_FALSE, (GLsizei)stride, buffer_offset(offset));
+}
+
+void qs_pass_draw_mesh(const qs_pass *pass, const qs_draw *draw)
+{
+    const qs_gl_renderer *renderer = pass->renderer;
+    const qs_surface *surface = &renderer->surfaces[draw->mesh_index];
+    size_t stride = sizeof(qs_gl_skinned_vertex), first = draw->first_vertex * stride;
+    if (!draw->mesh->triangle_count)
+        return;
+    glBindVertexArray(renderer->mesh_array);
+    point_attribute(POSITION, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, position));
+    point_attribute(NORMAL, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, normal));
+    point_attribute(UV, renderer->uv_buffer, 2, 0, surface->uv_offset);
+    glDrawElements(GL_TRIANGLES, (GLsizei)(draw->mesh->triangle_count * 3), GL_UNSIGNED_INT,
+                   buffer_offset(surface->index_offset));
+}
+
+void qs_pass_load_loose(const qs_pass *pass, const float *data, size_t count, GLuint attributes, GLint size,
+                        GLuint divisor)
+{
+    GLuint buffer = pass->renderer->loose_buffer;
+    size_t attribute_bytes = (size_t)size * sizeof *data, stride = attributes * attribute_bytes;
+    glBindVertexArray(pass->renderer->loose_array);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * stride), data, GL_STREAM_DRAW);
+    for (GLuint i = 0; i < LOOSE_ATTRIBUTES; i++) {
+        glVertexAttribDivisor(i, divisor);
+        if (i < attributes)
+            point_attribute(i, buffer, size, stride, i * attribute_bytes);
+        else
+            glDisableVertexAttribArray(i);
+    }
+}
