@@ -109,17 +109,15 @@ static int rank_ending(const search *self, span entry, span stem)
 /* How well a folder's entry fits a part of the name: lower is better. */
 static int rank(const search *self, span entry, span part, bool is_file)
 {
-    enum { SAME, ALIKE, ENDING_ADDED, ENDING_REPLACED = ENDING_ADDED + QS_COUNT(suffixes) * QS_COUNT(extensions) };
-    if (is_alike(self, entry, part))
-        return is_same(entry, part) ? SAME : ALIKE;
-    if (!is_file)
-        return NO_MATCH;
-    int ending = rank_ending(self, entry, part);
-    if (ending != NO_MATCH)
-        return ENDING_ADDED + ending;
+    enum { ENDINGS = QS_COUNT(suffixes) * QS_COUNT(extensions) };
+    enum { SAME, ALIKE, ADDED, REPLACED = ADDED + ENDINGS, OTHER_KIND = REPLACED + ENDINGS };
     const char *dot = memrchr(part.text, '.', part.length);
-    ending = dot ? rank_ending(self, entry, (span){ part.text, (size_t)(dot - part.text) }) : NO_MATCH;
-    return ending == NO_MATCH ? NO_MATCH : ENDING_REPLACED + ending;
+    int replaced = is_file && dot ? rank_ending(self, entry, (span){ part.text, (size_t)(dot - part.text) }) : NO_MATCH;
+    /* skin.png is of more use than the skin.dds that was asked for. */
+    if (is_alike(self, entry, part))
+        return (is_same(entry, part) ? SAME : ALIKE) + (is_file && replaced == NO_MATCH ? OTHER_KIND : 0);
+    int added = is_file ? rank_ending(self, entry, part) : NO_MATCH;
+    return added != NO_MATCH ? ADDED + added : replaced != NO_MATCH ? REPLACED + replaced : NO_MATCH;
 }
 
 /* Whether a path is of the wanted kind and, with every link followed, under `root`. */

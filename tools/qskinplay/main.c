@@ -1,6 +1,6 @@
 #include "qskinplay/verbs.h"
 
-static const cli_verb *const verbs[] = { &pose_verb, &info_verb, NULL };
+static const cli_verb *const verbs[] = { &render_verb, &pose_verb, &info_verb, NULL };
 
 static const cli_tool tool = {
     "qskinplay",

@@ -5,6 +5,7 @@
 
 #include "common/allocate.h"
 #include "common/load_limits.h"
+#include "qskin/gl.h"
 #include "qskin/skin.h"
 #include "qskinplay/actor.h"
 #include "qskinplay/json.h"
@@ -15,6 +16,7 @@ enum { SKINNER_SIMD, SKINNER_SCALAR, SKINNER_GPU };
 typedef struct settings {
     double time;
     int skinner;
+    const char *device;
     bool json;
     actor_options actor;
     qs_load_opts load;
@@ -24,8 +26,20 @@ typedef struct vertices {
     float *positions, *normals;
 } vertices;
 
+static bool skin_on_device(const char *device, const qs_instance *instance, vertices out, qs_error *err)
+{
+    qs_gl_opts opts = QS_GL_DEFAULTS;
+    opts.device = device;
+    qs_gl *gl = qs_gl_create(&opts, err);
+    bool ok = gl && qs_gl_skin(gl, instance, out.positions, out.normals, err);
+    qs_gl_free(gl);
+    return ok;
+}
+
 static bool skin(const settings *given, const qs_instance *instance, vertices out, qs_error *err)
 {
+    if (given->skinner == SKINNER_GPU)
+        return skin_on_device(given->device, instance, out, err);
     qs_skin_job job = QS_SKIN_DEFAULTS;
     job.positions = out.positions;
     job.normals = out.normals;
@@ -150,6 +164,8 @@ static const cli_option rows[] = {
     { "time", CLI_NUMBER, offsetof(settings, time), "SECONDS", "the moment of the clip", .fallback = "0" },
     { "skinner", CLI_CHOICE, offsetof(settings, skinner), NULL, "what computes the vertices", "simd",
       .choices = skinners },
+    { "device", CLI_TEXT, offsetof(settings, device), "INDEX|NAME",
+      .help = "for gpu, as qskinbench devices lists them" },
     { "json", CLI_FLAG, offsetof(settings, json), .help = "changes nothing, as a pose is always JSON" },
     { 0 },
 };

@@ -3,6 +3,6 @@
 
 #include "common/cli.h"
 
-extern const cli_verb pose_verb, info_verb;
+extern const cli_verb render_verb, pose_verb, info_verb;
 
 #endif

@@ -1,0 +1,66 @@
+#include "qskinplay/atlas_search.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "common/images.h"
+
+/* Takes `ending` off the first `*length` bytes of `name`, if it is there in any case. */
+static bool drop_ending(const char *name, size_t *length, const char *ending)
+{
+    size_t size = strlen(ending);
+    if (*length < size || strncasecmp(name + *length - size, ending, size) != 0)
+        return false;
+    *length -= size;
+    return true;
+}
+
+/* Higher is closer, 0 is unrelated, and -1 is not an atlas. */
+static int closeness(const char *name, const char *skeleton)
+{
+    size_t length = strlen(name);
+    bool is_text = drop_ending(name, &length, ".txt"); /* as Unity needs */
+    if (name[0] == '.' || !drop_ending(name, &length, ".atlas"))
+        return -1;
+    const char *dot = strrchr(skeleton, '.');
+    size_t stem = dot ? (size_t)(dot - skeleton) : strlen(skeleton);
+    bool is_premultiplied =
+        (length != stem || strncasecmp(name, skeleton, stem) != 0) && drop_ending(name, &length, "-pma");
+    if (strncasecmp(name, skeleton, length) != 0 || isalnum((unsigned char)skeleton[length]))
+        return 0;
+    return (int)length * 8 + !is_premultiplied * 4 + (strncmp(name, skeleton, length) == 0) * 2 + !is_text;
+}
+
+static bool is_file(DIR *listing, const char *name)
+{
+    struct stat status;
+    return fstatat(dirfd(listing), name, &status, 0) == 0 && S_ISREG(status.st_mode);
+}
+
+bool find_atlas(const char *skeleton, char path[PATH_MAX], qs_error *err)
+{
+    char folder[PATH_MAX];
+    folder_of(skeleton, folder);
+    DIR *listing = strcmp(skeleton, "-") != 0 ? opendir(folder) : NULL;
+    const char *name = file_name_of(skeleton);
+    int best = -1, ties = 0;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        int score = closeness(entry->d_name, name);
+        if (score < 0 || score < best || !is_file(listing, entry->d_name))
+            continue;
+        ties = score == best ? ties + 1 : 1;
+        best = score;
+        snprintf(path, PATH_MAX, "%.*s%s", (int)(name - skeleton), skeleton, entry->d_name);
+    }
+    if (listing)
+        closedir(listing);
+    if (ties > 1)
+        return tool_fail(err, QS_ERR_READ, skeleton, "%d atlases beside it could be its own (choose one with --atlas)",
+                         ties);
+    return ties == 1 || tool_fail(err, QS_ERR_READ, skeleton, "no atlas is beside it (name one with --atlas)");
+}

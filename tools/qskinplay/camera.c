@@ -1,0 +1,108 @@
+#include "qskinplay/camera.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "qskinplay/facing.h"
+
+#define DEGREE (M_PI / 180)
+
+static const char *const view_names[] = { "three-quarter", "front", "back", "left", "right", "top", "bottom", NULL };
+static const double view_angles[][2] = {
+    { 35, 12 }, { 0, 0 }, { 180, 0 }, { 90, 0 }, { -90, 0 }, { 0, 90 }, { 0, -90 }
+};
+
+/* --front takes all of these, and --up all but the first. */
+static const char *const axis_names[] = { "auto", "x", "-x", "y", "-y", "z", "-z", NULL };
+static const qs_vec3 axes[] = { { 1, 0, 0 }, { -1, 0, 0 }, { 0, 1, 0 }, { 0, -1, 0 }, { 0, 0, 1 }, { 0, 0, -1 } };
+
+static bool parse_angles(const char *text, void *field, qs_error *err)
+{
+    double *angles = field;
+    for (size_t i = 0; view_names[i]; i++) {
+        if (strcmp(text, view_names[i]) == 0) {
+            memcpy(angles, view_angles[i], sizeof view_angles[i]);
+            return true;
+        }
+    }
+    char yaw[64];
+    size_t length = strcspn(text, ",");
+    snprintf(yaw, sizeof yaw, "%.*s", (int)length, text);
+    angles[1] = 0;
+    if (length < sizeof yaw && cli_read_number(yaw, &angles[0]) &&
+        (!text[length] || cli_read_number(text + length + 1, &angles[1])))
+        return true;
+    return tool_fail(err, QS_ERR_ARGUMENT, NULL,
+                     "expected YAW,PITCH in degrees, or three-quarter, front, back, left, right, top or bottom");
+}
+
+#define AT(field) offsetof(camera_options, field)
+
+static const cli_option rows[] = {
+    { "camera", CLI_CUSTOM, AT(angles), "VIEW",
+      "front, back, left, right, top, bottom, or YAW,PITCH in degrees from the front", "three-quarter",
+      .choices = view_names, .parse = parse_angles },
+    { "up", CLI_CHOICE, AT(up), NULL, "the model's upward axis", "z", .choices = axis_names + 1 },
+    { "front", CLI_CHOICE, AT(front), NULL, "the axis that it faces; auto goes by its symmetry", "auto",
+      .choices = axis_names },
+    { "fov", CLI_NUMBER, AT(fov), "DEGREES", "the strength of perspective; 0 is orthographic", "30", .min = 0,
+      .max = 150 },
+    { "zoom", CLI_NUMBER, AT(zoom), "FACTOR", "above 1 crops, below 1 leaves more room", "1", .min = 0.001,
+      .max = 1000 },
+    { "skeleton", CLI_FLAG, AT(skeleton), .help = "draw the joints and bones over the model" },
+    { 0 },
+};
+
+const cli_group camera_group = { .title = "Camera", .options = rows };
+
+static qs_quat turn(qs_vec3 axis, double radians)
+{
+    float half = (float)(remainder(radians, 2 * M_PI) / 2);
+    return qs_quat_exp((qs_vec3){ axis.x * half, axis.y * half, axis.z * half });
+}
+
+/* Stands the model up facing the viewer, and then walks the viewer round it. */
+static bool find_rotation(qs_quat *rotation, const actor *figure, const camera_options *options, qs_error *err)
+{
+    const qs_vec3 right = { 1, 0, 0 }, up = { 0, 1, 0 };
+    if (options->front && (options->front - 1) / 2 == options->up / 2)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--front and --up must be different axes");
+    qs_quat upright =
+        axes[options->up].y < 0 ? turn((qs_vec3){ 0, 0, 1 }, M_PI) : qs_quat_between(axes[options->up], up);
+    qs_vec3 front =
+        options->front ? qs_quat_rotate(upright, axes[options->front - 1]) : guess_front(figure->model, upright);
+    qs_quat yaw = turn(up, -atan2f(front.x, front.z) - options->angles[0] * DEGREE);
+    *rotation = qs_quat_multiply(turn(right, options->angles[1] * DEGREE), qs_quat_multiply(yaw, upright));
+    return true;
+}
+
+static bool pose_figure(void *figure, double time, qs_error *err)
+{
+    return actor_pose(figure, time, err);
+}
+
+bool aim_camera(qs_gl_view *view, actor *figure, const camera_options *options, cli_size size, qs_error *err)
+{
+    *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
+    view->flags = options->skeleton ? QS_GL_VIEW_SKELETON : 0;
+    if (!is_planar(figure->model) && !find_rotation(&view->rotation, figure, options, err))
+        return false;
+    qs_gl_fit fit = QS_GL_FIT_DEFAULTS;
+    fit.clip = figure->clip;
+    fit.aspect = (float)size.width / (float)size.height;
+    fit.fov = (float)(options->fov * DEGREE);
+    fit.pose = pose_figure;
+    fit.user = figure;
+    /* Looping would turn the clip's last moment into its first. */
+    uint32_t flags = figure->pose_flags;
+    figure->pose_flags = 0;
+    bool ok = qs_gl_view_fit(view, figure->instance, &fit, err);
+    figure->pose_flags = flags;
+
+    float zoom = (float)options->zoom;
+    view->height /= zoom;
+    for (size_t i = 0; i < 2; i++)
+        view->origin[i] = 0.5f + (view->origin[i] - 0.5f) * zoom;
+    return ok;
+}

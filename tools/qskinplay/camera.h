@@ -1,0 +1,19 @@
+/* From --camera and its kin to a view of the whole clip. */
+#ifndef QS_PLAY_CAMERA_H
+#define QS_PLAY_CAMERA_H
+
+#include "qskin/gl_render.h"
+#include "qskinplay/actor.h"
+
+typedef struct camera_options {
+    double angles[2]; /* yaw and pitch, in degrees */
+    int up, front;
+    double fov, zoom;
+    bool skeleton;
+} camera_options;
+
+extern const cli_group camera_group;
+
+bool aim_camera(qs_gl_view *view, actor *figure, const camera_options *options, cli_size size, qs_error *err);
+
+#endif

@@ -1,0 +1,104 @@
+#include "qskinplay/pages.h"
+
+#include <string.h>
+
+#include "common/allocate.h"
+#include "common/images.h"
+#include "common/output.h"
+#include "qskinplay/atlas_search.h"
+
+enum { ALPHA_AUTO, ALPHA_STRAIGHT, ALPHA_PREMULTIPLIED };
+enum { MAX_REGION_WARNINGS = 10 };
+
+static const char *const alphas[] = { "auto", "straight", "premultiplied", NULL };
+
+static const cli_option rows[] = {
+    { "atlas", CLI_INPUT, offsetof(page_options, atlas), "FILE", .help = "by default the one beside the skeleton" },
+    { "alpha", CLI_CHOICE, offsetof(page_options, alpha), NULL,
+      "of the atlas's pages; auto takes its word, or in 3.8 looks at the pixels", "auto", .choices = alphas },
+    { 0 },
+};
+
+const cli_group pages_group = { .title = "Spine", .options = rows };
+
+bool pages_open(pages *self, const actor *figure, const page_options *options, const qs_load_opts *load, qs_error *err)
+{
+    if (options->atlas)
+        snprintf(self->path, sizeof self->path, "%s", options->atlas);
+    else if (!find_atlas(figure->path, self->path, err))
+        return warn_and_go_on(err, "drawing flat-coloured shapes");
+    output_protect(self->path);
+    self->warned = allocate_zeroed(qs_model_describe(figure->model)->mesh_count, sizeof *self->warned, err);
+    self->atlas = self->warned ? qs_atlas_load(&(qs_source){ .path = self->path }, load, err) : NULL;
+    return self->atlas != NULL;
+}
+
+/* No premultiplied colour exceeds its alpha, while soft edges in straight alpha nearly always do. */
+static bool looks_premultiplied(const qs_image *image)
+{
+    const uint8_t *end = image->pixels + (size_t)image->width * image->height * 4;
+    for (const uint8_t *pixel = image->pixels; pixel < end; pixel += 4) {
+        int rounded_up = pixel[3] + 1;
+        if (pixel[0] > rounded_up || pixel[1] > rounded_up || pixel[2] > rounded_up)
+            return false;
+    }
+    return true;
+}
+
+static bool is_premultiplied(const page_options *options, const qs_atlas_page *page, const qs_image *image)
+{
+    if (options->alpha != ALPHA_AUTO)
+        return options->alpha == ALPHA_PREMULTIPLIED;
+    return page->states_alpha ? page->premultiplied : looks_premultiplied(image);
+}
+
+static bool upload_page(const pages *self, uint32_t index, image_shelf *shelf, qs_gl_renderer *renderer,
+                        const page_options *options, qs_error *err)
+{
+    const qs_atlas_page *page = qs_atlas_page_at(self->atlas, index);
+    char path[PATH_MAX];
+    qs_image *image = shelf_find(shelf, page->image, path, err) ? shelf_load(shelf, path, err) : NULL;
+    if (!image) {
+        if (!err->file[0])
+            snprintf(err->file, sizeof err->file, "%.*s", (int)sizeof err->file - 1, self->path);
+        return warn_and_go_on(err, "drawing that page's regions as flat-coloured shapes");
+    }
+    bool ok = qs_gl_renderer_set_page(renderer, index, image, is_premultiplied(options, page, image), err);
+    qs_image_free(image);
+    return ok;
+}
+
+bool pages_upload(const pages *self, qs_gl_renderer *renderer, const page_options *options, cli_list folders,
+                  const qs_load_opts *load, qs_error *err)
+{
+    if (!self->atlas)
+        return true;
+    image_shelf shelf;
+    bool ok =
+        shelf_open(&shelf, folders, self->path, load, err) && qs_gl_renderer_set_atlas(renderer, self->atlas, err);
+    for (uint32_t i = 0; ok && i < qs_atlas_page_count(self->atlas); i++)
+        ok = upload_page(self, i, &shelf, renderer, options, err);
+    shelf_close(&shelf);
+    return ok;
+}
+
+void pages_check_regions(pages *self, const qs_instance *instance)
+{
+    const qs_draw *draw;
+    for (uint32_t i = 0; self->atlas && (draw = qs_instance_draw(instance, i)); i++) {
+        if (!draw->region || self->warned[draw->mesh_index] || qs_atlas_find(self->atlas, draw->region))
+            continue;
+        self->warned[draw->mesh_index] = true;
+        if (self->warning_count < MAX_REGION_WARNINGS)
+            report_warning("%s: no region is named \"%s\"; drawing a flat-coloured shape", self->path, draw->region);
+        else if (self->warning_count == MAX_REGION_WARNINGS)
+            report_warning("%s: more regions are missing; if this is the wrong atlas, see --atlas", self->path);
+        self->warning_count++;
+    }
+}
+
+void pages_close(pages *self)
+{
+    qs_atlas_free(self->atlas);
+    free(self->warned);
+}
