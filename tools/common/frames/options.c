@@ -48,7 +48,7 @@ static const cli_option rows[] = {
     { "frames", CLI_RANGE, AT(range), "A:B", "only frames A to B-1, with the names and bytes of the whole run",
       .fallback = NULL },
     { "every", CLI_INTEGER, AT(every), "N", "only frames whose number is a multiple of N", "1", .min = 1, .max = 1e9 },
-    { "background", CLI_CUSTOM, AT(background), "COLOR", "RRGGBB or RRGGBBAA in hex, a name, or transparent", "2b303b",
+    { "background", CLI_CUSTOM, AT(background), "COLOR", "RRGGBB or RRGGBBAA in hex, a name, or transparent", "3a4150",
       .choices = color_names, .parse = parse_color },
     { "supersample", CLI_INTEGER, AT(supersample), "N", "anti-alias with NxN samples a pixel", "2", .min = 1,
       .max = 8 },
