@@ -18,6 +18,13 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static bool is_same_folder(const char *first, const char *second)
+{
+    struct stat a, b;
+    return first && second && stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 static bool is_file_of_kind(const char *path, const char *extension)
 {
     const char *dot = strrchr(path, '.');
@@ -66,6 +73,9 @@ static bool check_outputs(const frame_options *options, qs_error *err)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "standard output is a terminal; send it to a pipe or a file");
     if (options->expect && !is_folder(options->expect))
         return tool_fail(err, QS_ERR_READ, options->expect, "no such folder of frames; store them first with -o");
+    if (is_same_folder(options->output, options->expect))
+        return tool_fail(err, QS_ERR_ARGUMENT, options->output,
+                         "-o would replace the frames of --expect; name another folder");
     if (options->diff && !options->expect)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--diff needs --expect");
     return within_limit((double)options->size.width * options->size.height, options->max_output_pixels,
