@@ -7,6 +7,9 @@
 #include "trace/span.h"
 
 enum { QS_MAX_FINGERS = 64 };
+/* 2001 and 2096, in seconds since 1970. */
+#define QS_FIRST_DATE 1e9
+#define QS_LAST_DATE 4e9
 
 typedef struct qs_finger {
     int64_t id;
@@ -31,6 +34,7 @@ typedef struct qs_recording {
     const char *no_strokes_hint;
     qs_trace_geometry geometry;
     double ticks_per_second;
+    bool takes_time_unit;
     bool device_clock; /* times come from a real clock, which may jitter or restart */
 
     qs_vector samples;     /* qs_trace_sample */

@@ -1,3 +1,6 @@
+#include <float.h>
+#include <math.h>
+
 #include "trace/formats.h"
 
 /* The description of a keyboard, before its first event, runs to several hundred lines. */
@@ -43,7 +46,24 @@ static bool read_strokes(qs_recording *recording, const qs_source *source)
     recording->text = (qs_span){ loader->data, loader->data + loader->size };
     if (!read_by_content(recording) || !qs_recording_lift_all(recording, NULL))
         return false;
+    if (recording->opts.time_unit && !recording->takes_time_unit)
+        qs_loader_warn(loader, NULL, "--time-unit has no effect, as this format fixes the unit");
     return recording->stroke_ends.count || qs_reject(loader, NULL, "no strokes: %s", recording->no_strokes_hint);
+}
+
+/* In doubles, 2.008 - 2 is 0.008000000000000007. A result within that error of a whole microsecond or nanosecond is
+ * taken to be it, so that a gesture has the same bits wherever its clock started. */
+static double seconds_between(double first, double time, double ticks_per_second)
+{
+    static const double grids[] = { 1e6, 1e9 };
+    double seconds = (time - first) / ticks_per_second;
+    double error = DBL_EPSILON * fmax(fabs(first), fabs(time)) / ticks_per_second;
+    for (size_t i = 0; first != 0 && i < QS_COUNT(grids); i++) {
+        double whole = round(seconds * grids[i]) / grids[i];
+        if (fabs(whole - seconds) <= error)
+            return whole;
+    }
+    return seconds;
 }
 
 static qs_trace *keep_trace(const qs_recording *recording)
@@ -57,9 +77,10 @@ static qs_trace *keep_trace(const qs_recording *recording)
         return NULL;
 
     const qs_trace_sample *read = recording->samples.items;
+    double time = 0;
     for (size_t i = 0; i < recording->samples.count; i++) {
-        samples[i] = read[i];
-        samples[i].time = (read[i].time - read[0].time) / recording->ticks_per_second;
+        time = fmax(time, seconds_between(read[0].time, read[i].time, recording->ticks_per_second));
+        samples[i] = (qs_trace_sample){ time, read[i].x, read[i].y };
     }
     const size_t *ends = recording->stroke_ends.items;
     for (size_t i = 0, start = 0; i < recording->stroke_ends.count; start = ends[i++])

@@ -18,8 +18,11 @@ static void describe(const qs_trace *trace, char *text, size_t capacity)
         for (size_t i = 0; i < stroke.count; i++) {
             size_t used = strlen(text);
             qs_trace_sample sample = stroke.samples[i];
-            snprintf(text + used, capacity - used, "%s%.9g,%.9g,%.9g", i ? " " : s ? " | " : "", sample.time, sample.x,
-                     sample.y);
+            snprintf(text + used, capacity - used, "%s%.9g,%.9g,%.9g",
+                     i   ? " "
+                     : s ? " | "
+                         : "",
+                     sample.time, sample.x, sample.y);
         }
     }
 }

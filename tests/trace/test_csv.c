@@ -22,7 +22,8 @@ static void separators_quotes_and_numbers(void **state)
 static void titles_comments_and_blank_rows(void **state)
 {
     (void)state;
-    assert_reads("sep=,\nSwipe: time x y,,,\n\n" HEADER ",,,\n0,down,1300.5,-2\n\n# Here, it stops\n0.25,up,3,4,,\n,,,\n", DRAG);
+    assert_reads(
+        "sep=,\nSwipe: time x y,,,\n\n" HEADER ",,,\n0,down,1300.5,-2\n\n# Here, it stops\n0.25,up,3,4,,\n,,,\n", DRAG);
     assert_reads("[Test 1]\n# time x y\n0 1300.5 -2\n0.25 3 4\n", DRAG);
     assert_reads("#,time,x,y\n1,0,1300.5,-2\n2,0.25,3,4\n", DRAG);
     assert_reads("\ttime\tx\ty\n7\t0\t1300.5\t-2\n8\t0.25\t3\t4\n", DRAG);
@@ -38,6 +39,8 @@ static void synonyms(void **state)
     assert_reads("Time (\u00b5s),action,screenX,x,y\n0,ACTION_DOWN,9,1300.5,-2\n250000,ACTION_UP,9,3,4\n", DRAG);
     assert_reads("timeInNanos,type,clientX,clientY\n0,PointerDownEvent,1300.5,-2\n25e7,touchend,3,4\n", DRAG);
     assert_reads("seconds,what,x,y\n0,down,1300.5,-2\n0.25,up,3,4\n1,move,5,5\n", DRAG);
+    assert_reads("time;x;y\n0:01.5;1300,5;-2\n0:01,75;3;4\n", DRAG);
+    assert_reading(read_with("t,x,y\n0:01,1300.5,-2\n0:01.25,3,4\n", QS_TIME_SECONDS, 0), DRAG, "has no effect");
     assert_reads(HEADER "59:59.9,down,1300.5,-2\n1:00:00.15,up,3,4\n", DRAG);
 }
 
@@ -51,6 +54,19 @@ static void strokes_follow_the_phases(void **state)
     assert_reads("time,phase,x,y,button\n0,down,9,9,right\n0,up,9,9,right\n1,down,1,1,0\n2,up,2,2,0\n", "0,1,1 1,2,2");
     assert_reads("time,phase,x,y,pointer_id\n0,down,1,1,a\n1,down,9,9,b\n2,up,2,2,a\n3,down,8,8,a\n4,up,9,9,b\n",
                  "0,1,1 2,2,2");
+}
+
+static void the_start_of_the_clock_leaves_no_rounding(void **state)
+{
+    (void)state;
+    static const char *const texts[] = { "time,x,y\n2,0,0\n2.008,0,0\n", "time_ms,x,y\n1500.3,0,0\n1508.3,0,0\n",
+                                         "time,x,y\n1750000000.123,0,0\n1750000000.131,0,0\n" };
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        qs_source source = text_source("drag", texts[i]);
+        qs_trace *trace = qs_trace_load(&source, NULL, NULL, NULL);
+        assert_near(qs_trace_strokes(trace)->samples[1].time, 0.008, 0);
+        qs_trace_free(trace);
+    }
 }
 
 static void without_a_phase_column(void **state)
@@ -69,7 +85,8 @@ static void an_unclear_time_unit_names_its_flag(void **state)
     assert_refused(bare, 1, "--time-unit s, ms, us or ns (the steps between rows suggest ms)");
     assert_reading(read_with(bare, QS_TIME_MILLISECONDS, 0), "0,1,1 0.016,2,2", NULL);
     assert_reading(read_with(bare, QS_TIME_SECONDS, 0), "0,1,1 16,2,2", NULL);
-    assert_warns("timestamp,x,y\n1750000000000,1,1\n1750000000016,2,2\n", "0,1,1 0.016,2,2", "ms since 1970; --time-unit");
+    assert_warns("timestamp,x,y\n1750000000000,1,1\n1750000000016,2,2\n", "0,1,1 0.016,2,2",
+                 "ms since 1970; --time-unit");
     assert_refused("timestamp,x,y\n1750000000000,1,1\n1750000008000,2,2\n", 1, "suggest us");
     const char *slow = "time,x,y\n0,1,1\n16,1,1\n32,1,1\n48,1,1\n64,1,1\n";
     assert_warns(slow, "0,1,1 16,1,1 32,1,1 48,1,1 64,1,1", "give --time-unit ms");
@@ -146,6 +163,7 @@ static void mouse_logs(void **state)
     assert_warns(MOUSE "900,Left,Pressed,1,1\n950,Left,Released,2,2\n0,Left,Pressed,3,3\n10,Left,Released,4,4\n",
                  "0,1,1 0.05,2,2 | 1.05,3,3 1.06,4,4", "after a pause");
     assert_refused(MOUSE "900,Left,Pressed,1,1\n0,Left,Released,2,2\n", 3, "time goes backwards");
+    assert_warns(MOUSE "0,Links,Pressed,9,9\n1,Left,Pressed,1,1\n", "0,1,1 0,1,1", "unknown button, such as 'Links'");
     assert_refused(MOUSE "0,NoButton,Move,1,1\n", 0, "no strokes: no row is Left,Pressed");
 }
 
@@ -164,6 +182,7 @@ int main(void)
         cmocka_unit_test(titles_comments_and_blank_rows),
         cmocka_unit_test(synonyms),
         cmocka_unit_test(strokes_follow_the_phases),
+        cmocka_unit_test(the_start_of_the_clock_leaves_no_rounding),
         cmocka_unit_test(without_a_phase_column),
         cmocka_unit_test(an_unclear_time_unit_names_its_flag),
         cmocka_unit_test(an_unclear_decimal_mark_names_its_flag),

@@ -26,7 +26,8 @@ static void protocol_b_follows_the_first_finger(void **state)
                  ID(7) SYN(2) ID(-1) SLOT(0) ID(-1) SYN(3)                          /* a third, too early */
                  ID(8) MT_X(2) SYN(4) ID(-1) SYN(5),                                /* inherits y */
                  "0,10,-8 1,11,-8 | 4,2,9 5,2,9");
-    assert_reads(ID(1) MT(1, 1) SYN(0) ID(2) MT(5, 5) SYN(1) ID(2) MT(6, 6) SYN(2) MT(7, 7), "0,1,1 1,1,1 | 1,5,5 2,6,6");
+    assert_reads(ID(1) MT(1, 1) SYN(0) ID(2) MT(5, 5) SYN(1) ID(2) MT(6, 6) SYN(2) MT(7, 7),
+                 "0,1,1 1,1,1 | 1,5,5 2,6,6");
     assert_reads(ID(1) MT_X(1) SYN(0) MT(2, 40) SYN(1), "0,1,40 1,2,40");
 }
 
@@ -67,7 +68,8 @@ static void a_resting_pointer_is_sampled_sparingly(void **state)
 static void evemu_ranges_and_devices(void **state)
 {
     (void)state;
-    qs_trace_geometry got = read_text("N: pad\nA: 00 -100 99 0 0 20\nA: 01 50 149 0 0 40\nA: 28 0 7 0 0\n" TAP).geometry;
+    qs_trace_geometry got =
+        read_text("N: pad\nA: 00 -100 99 0 0 20\nA: 01 50 149 0 0 40\nA: 28 0 7 0 0\n" TAP).geometry;
     assert_true(got.left == -100 && got.top == 50 && got.width == 200 && got.height == 100 && got.y_scale == 0.5);
     assert_true(read_text("A: 00 0 9 0 0\nA: 01 0 9 0 0\n" REL(1, 1) LEFT(1) SYN(0)).geometry.width == 0);
     assert_warns("Select the device: 3\nN: idle\n" REL(1, 1) SYN(0) "N: pen\n" TAP "N: mouse\n" LEFT(1) SYN(0),
@@ -93,9 +95,10 @@ static void broken_evemu(void **state)
 static void getevent_in_its_several_forms(void **state)
 {
     (void)state;
-    assert_reads("[me@desk ~]$ adb shell getevent -t\r\r\n[ 1.5] 0002 0000 fffffff6\r\r\n[ 1.5] 0001 0110 00000001\r\r\n"
-                 "[ 1.6] 0000 0000 00000000 rate 60\r\r\n",
-                 "0,-10,0 0,-10,0");
+    assert_reads(
+        "[me@desk ~]$ adb shell getevent -t\r\r\n[ 1.5] 0002 0000 fffffff6\r\r\n[ 1.5] 0001 0110 00000001\r\r\n"
+        "[ 1.6] 0000 0000 00000000 rate 60\r\r\n",
+        "0,-10,0 0,-10,0");
     assert_reads("7-5: /dev/input/event1: 0001 0110 00000001\n7-2005: /dev/input/event1: 0001 0110 00000000\n",
                  "0,0,0 0.002,0,0");
     assert_reads("[1.0] a: EV_KEY BTN_MOUSE DOWN\n[1.0] b: EV_REL REL_X 00000009\n[1.0] a: EV_REL REL_Y 00000002\n"
@@ -116,7 +119,8 @@ static void getevent_in_its_several_forms(void **state)
 static void libinput_is_any_yaml_of_that_shape(void **state)
 {
     (void)state;
-    assert_reads(CLICK "  - {other: [[1], {a: b}], evdev: [[0, 2005, 1, 272, 0], [0, 2005, 0, 0, 0]]}\n", "0,0,0 0.002,0,0");
+    assert_reads(CLICK "  - {other: [[1], {a: b}], evdev: [[0, 2005, 1, 272, 0], [0, 2005, 0, 0, 0]]}\n",
+                 "0,0,0 0.002,0,0");
     assert_warns(CLICK "    - [0, 20", "0,0,0 0,0,0", "cut off");
     assert_refused(CLICK "    - [0, 20, 1, x, 0]\n\n", 8, "five whole numbers");
     assert_refused(CLICK "    - [0, 20, 1, 1, 0, 0]\n", 8, "five whole numbers");

@@ -15,7 +15,8 @@ static const char *json(const char *text)
     return quoted;
 }
 
-#define POINTER(type, ms, x, more) "{'type':'pointer" type "','timeStamp':" #ms ",'clientX':" #x ",'clientY':0" more "}\n"
+#define POINTER(type, ms, x, more)                                                                                     \
+    "{'type':'pointer" type "','timeStamp':" #ms ",'clientX':" #x ",'clientY':0" more "}\n"
 #define DOWN POINTER("down", 0, 1, "")
 #define UP POINTER("up", 1e3, 2, "")
 
@@ -43,6 +44,7 @@ static void broken_json_names_its_line(void **state)
     assert_refused(json(DOWN POINTER("move", 1, 1e999, "")), 2, "\"clientX\" is 1e999");
     assert_refused(json(DOWN POINTER("move", 1, null, "")), 2, "\"clientX\" is missing or null");
     assert_refused(json(DOWN "{'timeStamp':1}"), 2, "expected an event with a \"type\"");
+    assert_refused(json("// saved today\n[" DOWN "]"), 1, "but found `//`");
     assert_refused("[]", 0, "no strokes");
     assert_refused(json("['x\\u009c']"), 1, "unpacked");
     char *deep = repeated("", "[", 100000, "");
@@ -78,11 +80,12 @@ static void rrweb_is_sorted_by_time(void **state)
 {
     (void)state;
     assert_reads(json(MOVES(1, 10, 2, 0) INTERACTION(1, 10, 1) INTERACTION(0, 30, 5) RRWEB(3, 31, "'source':0")
-                      MOVES(12, 90, 4, -60) MOVES(12, 90, 0, -65) MOVES(1, 90, 3, -70) MOVES(1, 90, 9, -1)),
+                          MOVES(12, 90, 4, -60) MOVES(12, 90, 0, -65) MOVES(1, 90, 3, -70) MOVES(1, 90, 9, -1)),
                  "0,1,0 0,2,0 0.01,3,0 0.02,4,0 0.02,5,0");
     assert_reads(json(INTERACTION(1, 0, null) MOVES(6, 1, 7, 0) INTERACTION(7, 2, null) INTERACTION(10, 3, null)),
                  "0,7,0 0.001,7,0");
     assert_true(read_text(json(SIZE(0, 10) SIZE(1, 20) INTERACTION(1, 2, 1) SIZE(3, 30))).geometry.width == 20);
+    assert_refused(json(INTERACTION(1, 1750000000.5, 1)), 1, "a date in seconds");
     assert_refused(json(SIZE(0, 10) MOVES(1, 1, 1, 0)), 0, "no strokes");
     assert_refused(json(SIZE(0, 10) RRWEB(3, 1, "'source':1")), 2, "\"positions\"");
     assert_refused(json("{'type':3,'timestamp':1,'data':'x'}"), 1, "unpacked");
@@ -108,14 +111,15 @@ static void rrweb_counts_its_nameless_fingers(void **state)
 static void webdriver_plays_in_ticks(void **state)
 {
     (void)state;
-    assert_reads(json(REQUEST(SOURCE("pointer", "a", PRESS(0) GO(null, 30, 24) GO('pointer', 1, null) LIFT(0)) ","
-                              SOURCE("key", "k", "{'type':'keyDown'}," PAUSE(100) PAUSE(8)))),
-                 "0,0,0 0.008,10,0 0.016,20,0 0.024,30,0 0.1,30,0 0.108,31,0 0.108,31,0");
-    assert_reads(json("[" SOURCE("pointer", "a", PRESS(0) PRESS(0) LIFT(2) PAUSE(5) LIFT(0)) ","
-                      SOURCE("pointer", "b", GO({}, 9, 0) PRESS(0)) "]"),
+    assert_reads(
+        json(REQUEST(SOURCE("pointer", "a", PRESS(0) GO(null, 30, 24) GO('pointer', 1, null) LIFT(0)) "," SOURCE(
+            "key", "k", "{'type':'keyDown'}," PAUSE(100) PAUSE(8)))),
+        "0,0,0 0.008,10,0 0.016,20,0 0.024,30,0 0.1,30,0 0.108,31,0 0.108,31,0");
+    assert_reads(json("[" SOURCE("pointer", "a", PRESS(0) PRESS(0) LIFT(2) PAUSE(5) LIFT(0)) "," SOURCE(
+                     "pointer", "b", GO({}, 9, 0) PRESS(0)) "]"),
                  "0,0,0 0.005,0,0");
     assert_reads(json(REQUEST(SOURCE("pointer", "a", GO({}, 9, 0) PRESS(2) GO('viewport', 4, 50) PRESS(0)))
-                      REQUEST(SOURCE("pointer", "a", PAUSE(7) LIFT(0)))),
+                          REQUEST(SOURCE("pointer", "a", PAUSE(7) LIFT(0)))),
                  "0,4,0 0.007,4,0");
 }
 

@@ -126,8 +126,9 @@ static void a_deep_rrweb_page_costs_little_more_than_its_text(void **state)
     (void)state;
     enum { DEPTH = 100000 };
     char *opened = repeated("[{\"type\":2,\"data\":", "{\"tagName\":\"div\",\"id\":%zu,\"childNodes\":[", DEPTH, "");
-    char *text = repeated(opened, "]}", DEPTH,
-                          ",\"timestamp\":1},{\"type\":3,\"timestamp\":2,\"data\":{\"source\":2,\"type\":1,\"x\":1,\"y\":2}}]");
+    char *text =
+        repeated(opened, "]}", DEPTH,
+                 ",\"timestamp\":1},{\"type\":3,\"timestamp\":2,\"data\":{\"source\":2,\"type\":1,\"x\":1,\"y\":2}}]");
     assert_true(peak_bytes_to_load(text) < strlen(text) * 5 / 4);
     free(opened);
     free(text);
@@ -139,8 +140,9 @@ static void what_is_no_recording_is_refused(void **state)
     assert_refused(" \n", 0, "no strokes: the file is empty");
     assert_refused("MD5Version 10\n", 1, "not a recording");
     assert_refused("\n{\"bones\": []}", 2, "this JSON is not a recording");
-    assert_int_equal(read_source((qs_source){ .path = "testdata/traces/absent" }, trace_defaults, load_defaults).err.code,
-                     QS_ERR_READ);
+    assert_int_equal(
+        read_source((qs_source){ .path = "testdata/traces/absent" }, trace_defaults, load_defaults).err.code,
+        QS_ERR_READ);
 }
 
 static void bad_options_are_refused(void **state)

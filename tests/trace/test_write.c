@@ -49,7 +49,8 @@ static qs_stroke random_stroke(qs_trace_sample samples[LONG_STROKE])
 {
     uint64_t seed = 1;
     for (int i = 0; i < LONG_STROKE; i++)
-        samples[i] = (qs_trace_sample){ i / 120.0, random_between(&seed, -1e4, 1e4), exp(random_between(&seed, -99, 9)) };
+        samples[i] =
+            (qs_trace_sample){ i / 120.0, random_between(&seed, -1e4, 1e4), exp(random_between(&seed, -99, 9)) };
     return (qs_stroke){ samples, LONG_STROKE };
 }
 
@@ -63,7 +64,8 @@ static void every_bit_comes_back(void **state)
     assert_non_null(trace);
     assert_int_equal(qs_trace_strokes(trace)->count, LONG_STROKE);
     assert_memory_equal(qs_trace_strokes(trace)->samples, samples, sizeof samples);
-    assert_memory_equal(&qs_trace_get_geometry(trace)->left, &full.left, sizeof full - offsetof(qs_trace_geometry, left));
+    assert_memory_equal(&qs_trace_get_geometry(trace)->left, &full.left,
+                        sizeof full - offsetof(qs_trace_geometry, left));
     qs_trace_free(trace);
     free(text);
 }

@@ -64,8 +64,10 @@ bool qs_cell_number(qs_span cell, char decimal_mark, double *value)
     return qs_scan_double(plain, out, value) == out;
 }
 
-bool qs_cell_clock(qs_span cell, char decimal_mark, double *microseconds)
+bool qs_cell_clock(qs_span cell, double *microseconds)
 {
+    if (qs_span_empty(cell))
+        return false;
     double minutes = 0, seconds;
     int colons = 0;
     for (const char *colon; (colon = memchr(cell.at, ':', cell.end - cell.at)); cell.at = colon + 1) {
@@ -74,6 +76,7 @@ bool qs_cell_clock(qs_span cell, char decimal_mark, double *microseconds)
             return false;
         minutes = minutes * 60 + (double)part;
     }
+    char decimal_mark = memchr(cell.at, ',', cell.end - cell.at) ? ',' : '.';
     if (!colons || !leading_digits(cell) || !qs_cell_number(cell, decimal_mark, &seconds))
         return false;
     *microseconds = minutes * 60e6 + round(seconds * 1e6);

@@ -14,10 +14,10 @@ typedef struct reader {
     qs_recording *recording;
     qs_table table;
     char decimal_mark;
-    bool clock_times; /* H:MM:SS.ffffff, read as microseconds */
-    qs_span stroke;   /* the last row's cell in a column of stroke numbers */
+    qs_span stroke; /* the last row's cell in a column of stroke numbers */
     int64_t presses;
     double x, y; /* the mouse's last place on the screen */
+    bool warned_of_button;
 } reader;
 
 static bool is_mouse_log(const reader *r)
@@ -49,10 +49,9 @@ static bool read_number(const reader *r, const qs_row *row, qs_role role, double
 
 static bool read_time(const reader *r, const qs_row *row, double *time)
 {
-    qs_span cell = row->cells[QS_ROLE_TIME];
-    if (!r->clock_times)
+    if (!r->table.clock_times)
         return read_number(r, row, QS_ROLE_TIME, time);
-    return (cell.at && qs_cell_clock(cell, r->decimal_mark, time)) ||
+    return qs_cell_clock(row->cells[QS_ROLE_TIME], time) ||
            reject_cell(r, row, QS_ROLE_TIME, "H:MM:SS.ffffff, as in the first row");
 }
 
@@ -74,12 +73,18 @@ static bool read_position(reader *r, const qs_row *row, qs_phase phase, qs_touch
     return true;
 }
 
-static bool is_other_button(const reader *r, const qs_row *row, qs_phase phase)
+static bool is_other_button(reader *r, const qs_row *row, qs_phase phase)
 {
     if (!row->cells[QS_ROLE_BUTTON].at)
         return false;
     char button[QS_NAME_CAPACITY];
     qs_plain_name(row->cells[QS_ROLE_BUTTON], button);
+    if (is_mouse_log(r) && !r->warned_of_button &&
+        !qs_word_rank(button, "nobutton left right middle scroll xbutton xbutton1 xbutton2")) {
+        qs_loader_warn(r->recording->loader, row->at, "rows of an unknown button, such as '%.*s', are left out",
+                       QS_SHOWN(row->cells[QS_ROLE_BUTTON]));
+        r->warned_of_button = true;
+    }
     if (is_mouse_log(r))
         return !qs_word_rank(button, phase == QS_PHASE_MOVE ? "left nobutton" : "left");
     /* 1 is the left button in some toolkits and the middle one in others. */
@@ -165,15 +170,6 @@ static bool read_row(reader *r, const qs_row *row)
     return qs_recording_release(recording, touch);
 }
 
-static bool has_clock_times(const reader *r)
-{
-    qs_span rest = r->table.body;
-    qs_row row;
-    double time;
-    return qs_table_next_row(&r->table, &rest, &row) && row.cells[QS_ROLE_TIME].at &&
-           qs_cell_clock(row.cells[QS_ROLE_TIME], r->decimal_mark, &time);
-}
-
 bool qs_read_csv_recording(qs_recording *recording)
 {
     reader r = { .recording = recording };
@@ -182,9 +178,7 @@ bool qs_read_csv_recording(qs_recording *recording)
     qs_survey_first_row(&r.table);
     if (!qs_survey_decimal_mark(recording, &r.table, &r.decimal_mark))
         return false;
-    r.clock_times = has_clock_times(&r);
-    if (r.clock_times)
-        recording->opts.time_unit = QS_TIME_MICROSECONDS;
+    recording->takes_time_unit = !r.table.clock_times;
     recording->format = layout_names[r.table.layout];
     recording->no_strokes_hint = is_mouse_log(&r) ? "no row is Left,Pressed" : "no row has the phase `down`";
     /* Mending a clock takes its unit, so one that only the samples can tell leaves the order strict. */

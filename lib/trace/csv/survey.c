@@ -6,8 +6,6 @@ static const double ticks_per_second[] = {
 static const char *const unit_flags[] = {
     [QS_TIME_SECONDS] = "s", [QS_TIME_MILLISECONDS] = "ms", [QS_TIME_MICROSECONDS] = "us", [QS_TIME_NANOSECONDS] = "ns"
 };
-/* 2001 to 2096, in seconds since 1970. */
-static const double FIRST_DATE = 1e9, LAST_DATE = 4e9;
 /* No device reports this slowly, and a table made by hand has fewer rows. */
 enum { SLOW_STEP_SECONDS = 4, FEW_SAMPLES = 5 };
 
@@ -49,6 +47,10 @@ void qs_survey_first_row(qs_table *table)
         if (!qs_table_next_row(table, &rest, &row))
             return;
     }
+    double time;
+    table->clock_times = qs_cell_clock(row.cells[QS_ROLE_TIME], &time);
+    if (table->clock_times)
+        table->time_unit = QS_TIME_MICROSECONDS;
     if (!table->columns[QS_ROLE_PHASE] && !table->columns[QS_ROLE_PRESSED])
         table->columns[QS_ROLE_PHASE] = column_of_phases(table, &row);
 }
@@ -58,7 +60,7 @@ bool qs_survey_decimal_mark(qs_recording *recording, const qs_table *table, char
     *mark = (char)recording->opts.decimal_mark;
     qs_span rest = table->body, with_comma = { 0 }, with_point = { 0 };
     for (qs_row row; !*mark && qs_table_next_row(table, &rest, &row);) {
-        for (qs_role role = QS_ROLE_TIME; role <= QS_ROLE_Y && !*mark; role++) {
+        for (qs_role role = table->clock_times ? QS_ROLE_X : QS_ROLE_TIME; role <= QS_ROLE_Y && !*mark; role++) {
             bool certain = false;
             char seen = qs_cell_decimal_mark(row.cells[role], &certain);
             qs_span *example = seen == ',' ? &with_comma : &with_point;
@@ -113,7 +115,7 @@ static bool guess_time_unit(const qs_recording *recording, qs_span title, uint32
     if (*unit == QS_TIME_SECONDS)
         return true;
     double date = qs_recording_last_sample(recording)->time / ticks_per_second[*unit];
-    if (date < FIRST_DATE || date > LAST_DATE)
+    if (date < QS_FIRST_DATE || date > QS_LAST_DATE)
         return qs_reject(recording->loader, title.at,
                          "the time unit of column '%.*s' is ambiguous; settle it with --time-unit s, ms, us or ns "
                          "(the steps between rows suggest %s)",
@@ -127,7 +129,7 @@ static bool guess_time_unit(const qs_recording *recording, qs_span title, uint32
 bool qs_survey_time_unit(qs_recording *recording, const qs_table *table)
 {
     qs_span title = table->titles[QS_ROLE_TIME];
-    uint32_t unit = recording->opts.time_unit ? recording->opts.time_unit : table->time_unit;
+    uint32_t unit = recording->opts.time_unit && !table->clock_times ? recording->opts.time_unit : table->time_unit;
     if (!unit && !guess_time_unit(recording, title, &unit))
         return false;
     if (!recording->opts.time_unit && unit == QS_TIME_SECONDS && recording->samples.count >= FEW_SAMPLES &&

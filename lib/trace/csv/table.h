@@ -47,6 +47,7 @@ typedef struct qs_table {
     qs_span titles[QS_ROLE_COUNT];
     qs_layout layout;
     uint32_t time_unit; /* a QS_TIME_* value */
+    bool clock_times;   /* H:MM:SS.ffffff, read as microseconds */
 } qs_table;
 
 /* Finds the header, and reads the geometry lines above it. */
@@ -62,8 +63,8 @@ bool qs_read_geometry_line(qs_recording *recording, qs_span line);
 /* numbers.c */
 
 bool qs_cell_number(qs_span cell, char decimal_mark, double *value);
-/* [H:]MM:SS.fff, in microseconds. */
-bool qs_cell_clock(qs_span cell, char decimal_mark, double *microseconds);
+/* [H:]MM:SS.fff with either decimal mark, in microseconds. */
+bool qs_cell_clock(qs_span cell, double *microseconds);
 /* The decimal mark that a number seems to use, or 0. `certain` is false if it could separate thousands instead. */
 char qs_cell_decimal_mark(qs_span cell, bool *certain);
 
@@ -92,10 +93,10 @@ qs_phase qs_phase_named(qs_span cell);
 
 /* survey.c: what the header leaves open, told from the values. */
 
-/* Passes over a row of units, and finds a phase column that has an unknown title. */
+/* Passes over a row of units, notes the form of the times, and finds a phase column that has an unknown title. */
 void qs_survey_first_row(qs_table *table);
 bool qs_survey_decimal_mark(qs_recording *recording, const qs_table *table, char *mark);
-/* Sets ticks_per_second once the samples are read. */
+/* Sets ticks_per_second from the unit, or else from the samples that have been read. */
 bool qs_survey_time_unit(qs_recording *recording, const qs_table *table);
 
 #endif

@@ -1,4 +1,6 @@
 /* Checks JSON's grammar without recursion, at a byte of memory for each level. */
+#include <string.h>
+
 #include "trace/json/cursor.h"
 
 typedef struct checker {
@@ -11,7 +13,10 @@ static bool expected(const checker *c, const char *what)
 {
     if (c->at >= c->end)
         return qs_reject(c->loader, c->end, "the JSON is cut off: expected %s", what);
-    return qs_reject(c->loader, c->at, "not valid JSON: expected %s", what);
+    qs_span found = { c->at, c->at + 1 + strcspn(c->at + 1, ",:]} \t\r\n") };
+    if (qs_is_line_end(*c->at))
+        return qs_reject(c->loader, c->at, "not valid JSON: expected %s before the end of the line", what);
+    return qs_reject(c->loader, c->at, "not valid JSON: expected %s, but found `%.*s`", what, QS_SHOWN(found));
 }
 
 static bool take(checker *c, char wanted)

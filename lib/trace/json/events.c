@@ -55,6 +55,10 @@ static bool look_for_format(void *user, const char *event)
 
 bool qs_is_json_recording(qs_span text)
 {
+    /* JSON under a comment or in a code fence is broken, and should be refused as such. */
+    qs_span rest = text, line;
+    while (qs_take_line(&rest, &line) && (qs_take_text(&line, "//") || qs_take_text(&line, "```")))
+        text = rest;
     /* getevent's lines open with a bracket too, and so may a title. */
     const char *first = qs_json_skip_space(text.at);
     if (*first != '[')

@@ -109,6 +109,8 @@ static bool read_event(void *user, const char *event)
         return true;
     if (!qs_json_number(loader, event, outer_names[1], outer[1], &time))
         return false;
+    if (time >= QS_FIRST_DATE && time <= QS_LAST_DATE)
+        return qs_reject(loader, outer[1], "this \"timestamp\" is a date in seconds; rrweb's are in milliseconds");
     const char *data = outer[2];
     if (!qs_json_opens(data, '{'))
         return qs_reject(loader, data ? data : event, "expected \"data\" to be an object; save the events unpacked");
