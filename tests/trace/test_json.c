@@ -95,9 +95,12 @@ static void rrweb_counts_its_nameless_fingers(void **state)
 {
     (void)state;
     assert_reads(json(INTERACTION(7, 0, 1) INTERACTION(7, 1, 9) INTERACTION(9, 2, 2) /* one of two lifts */
-                      INTERACTION(7, 3, 9) INTERACTION(9, 4, 9)                      /* the last end is lost */
-                      INTERACTION(7, 2000, 3) INTERACTION(9, 2001, 4)),
-                 "0,1,0 0.002,2,0 | 2,3,0 2.001,4,0");
+                      INTERACTION(7, 3, 9) INTERACTION(9, 4, 9) INTERACTION(9, 5, 9) /* a third, too early */
+                      INTERACTION(7, 6, 3) INTERACTION(9, 7, 4)),
+                 "0,1,0 0.002,2,0 | 0.006,3,0 0.007,4,0");
+    assert_warns(json(INTERACTION(7, 0, 1) MOVES(6, 1, 2, 0) /* a scroll, which has no end */
+                      INTERACTION(7, 5, 3) INTERACTION(9, 6, 4)),
+                 "0,1,0 0.001,2,0 | 0.005,3,0 0.006,4,0", "no release");
     assert_warns(json(INTERACTION(1, 0, 1) INTERACTION(1, 5, 2)), "0,1,0 0,1,0 | 0.005,2,0 0.005,2,0", "no release");
 }
 

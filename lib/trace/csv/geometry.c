@@ -73,7 +73,7 @@ bool qs_read_geometry_line(qs_recording *recording, qs_span line)
             continue;
         if (!read_setting((qs_span){ colon + 1, line.end }, setting, numbers))
             return qs_reject(recording->loader, colon + 1, "expected %s", settings[setting].form);
-        for (size_t i = 0; i < MAX_NUMBERS && fields[setting][i]; i++)
+        for (size_t i = 0; i < settings[setting].count; i++)
             *fields[setting][i] = numbers[i];
     }
     return true;

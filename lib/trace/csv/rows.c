@@ -73,8 +73,8 @@ qs_phase qs_phase_named(qs_span cell)
         [QS_PHASE_MOVE] = "move moved moving drag dragged dragging update changed stationary",
         [QS_PHASE_UP] = "up release released end ended lift lifted dragend",
         [QS_PHASE_CANCEL] = "cancel cancelled canceled",
-        [QS_PHASE_HOVER] = "hover hovermove hoverenter hoverexit enter exit leave over out add added remove removed "
-                           "scroll wheel click dblclick",
+        [QS_PHASE_HOVER] = ("hover hovermove hoverenter hoverexit enter exit leave over out add added remove removed "
+                            "scroll wheel click dblclick"),
     };
     if (qs_span_is(cell, "move")) /* nearly every row */
         return QS_PHASE_MOVE;

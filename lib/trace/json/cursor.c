@@ -71,7 +71,7 @@ void qs_json_members(const char *object, const char *const *names, const char **
         values[i] = NULL;
     size_t missing = count;
     for (const char *key = qs_json_opens(object, '{') ? qs_json_first(object) : NULL; key;) {
-        qs_span name = qs_json_text(key);
+        qs_span name = { key + 1, closing_quote(key) };
         const char *colon = qs_json_skip_space(name.end + 1), *value = qs_json_skip_space(colon + 1);
         for (size_t i = 0; i < count; i++) {
             if (!values[i] && *value != 'n' && qs_span_is(name, names[i])) {

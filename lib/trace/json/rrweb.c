@@ -7,8 +7,6 @@
 enum { INCREMENTAL_SNAPSHOT = 3, META = 4 };
 enum { MOUSE_MOVE = 1, MOUSE_INTERACTION = 2, TOUCH_MOVE = 6, DRAG = 12 };
 enum { MOUSE_UP = 0, MOUSE_DOWN = 1, TOUCH_START = 7, TOUCH_END = 9, TOUCH_CANCEL = 10 };
-/* Fingers have no names here and some of their ends go unrecorded, so the count of them lapses after this silence. */
-enum { FINGERS_LAPSE_MILLISECONDS = 1000 };
 
 enum { SOURCE, KIND, X, Y, POSITIONS, WIDTH, HEIGHT, TIME_OFFSET, FIELD_COUNT };
 static const char *const names[FIELD_COUNT] = {
@@ -22,15 +20,14 @@ typedef struct step {
     const char *at;
     double time, x, y;
     step_kind kind;
-    bool by_touch;
+    bool by_touch, never_released;
 } step;
 
 typedef struct reader {
     qs_recording *recording;
     qs_vector steps;
-    double x, y, last_touch_time;
-    size_t fingers;
-    bool stroke_by_touch;
+    double x, y;
+    size_t fingers; /* down, and sure to be released */
 } reader;
 
 static bool add_step(reader *r, step added)
@@ -63,7 +60,7 @@ static bool read_positions(reader *r, const char *data, const char *positions, d
         qs_json_members(item, names, values, FIELD_COUNT);
         if (*item == '{' && !values[X] && !values[Y]) /* what a synthetic event leaves */
             continue;
-        step move = { .at = item, .kind = MOVE, .by_touch = source == TOUCH_MOVE };
+        step move = { .at = item, .kind = MOVE };
         if (!qs_json_number(loader, item, names[X], values[X], &move.x) ||
             !qs_json_number(loader, item, names[Y], values[Y], &move.y) ||
             !qs_json_optional_number(loader, names[TIME_OFFSET], values[TIME_OFFSET], &move.time))
@@ -130,16 +127,25 @@ static int compare_steps(const void *left, const void *right)
     return (a->at > b->at) - (a->at < b->at);
 }
 
+/* A touch that turns into a scroll gets no end. Pairing ends with starts tells the next one from a second finger. */
+static void mark_unreleased_touches(step *steps, size_t count)
+{
+    size_t ends = 0;
+    for (step *s = steps + count; s > steps;) {
+        if (!(--s)->by_touch)
+            continue;
+        s->never_released = s->kind == PRESS && !ends;
+        if (!s->never_released)
+            ends = s->kind == RELEASE ? ends + 1 : ends - 1;
+    }
+}
+
 static bool press(reader *r, const step *pressed, qs_touch touch)
 {
-    qs_recording *recording = r->recording;
-    bool other_fingers = pressed->by_touch && r->fingers++ > 0;
-    /* Only the mouse can press again in its own stroke, when its release was lost. */
-    bool second_pointer = recording->in_stroke && (pressed->by_touch || r->stroke_by_touch);
-    if (other_fingers || second_pointer || isnan(touch.x)) /* a script's synthetic press may have no place at all */
-        return true;
-    r->stroke_by_touch = pressed->by_touch;
-    return qs_recording_press(recording, touch);
+    bool other_fingers = r->fingers > 0;
+    r->fingers += pressed->by_touch && !pressed->never_released;
+    bool placeless = isnan(touch.x); /* as a script's synthetic press may be */
+    return other_fingers || placeless || qs_recording_press(r->recording, touch);
 }
 
 static bool replay_step(reader *r, const step *next)
@@ -156,11 +162,6 @@ static bool replay_step(reader *r, const step *next)
     if (!isnan(next->x) && !isnan(next->y)) {
         r->x = next->x;
         r->y = next->y;
-    }
-    if (next->by_touch) {
-        if (!recording->in_stroke && next->time - r->last_touch_time > FINGERS_LAPSE_MILLISECONDS)
-            r->fingers = 0;
-        r->last_touch_time = next->time;
     }
     qs_touch touch = { .at = next->at, .time = next->time, .x = r->x, .y = r->y };
     if (next->kind == PRESS)
@@ -180,8 +181,10 @@ bool qs_read_rrweb(qs_recording *recording)
     reader r = { .recording = recording, .steps.arena = qs_arena_like(&recording->loader->scratch), .x = NAN };
     bool fine = qs_json_each_event(recording, read_event, &r);
     step *steps = r.steps.items;
-    if (fine && steps)
+    if (fine && steps) {
         qsort(steps, r.steps.count, sizeof *steps, compare_steps);
+        mark_unreleased_touches(steps, r.steps.count);
+    }
     for (size_t i = 0; fine && steps && i < r.steps.count; i++)
         fine = replay_step(&r, &steps[i]);
     qs_vector_release(&r.steps);
