@@ -115,7 +115,7 @@ void actor_close(actor *self)
     qs_model_free(self->model);
 }
 
-bool actor_pose(actor *self, double time, qs_error *err)
+static bool pose(actor *self, double time, qs_error *err)
 {
     if (!self->scales)
         return qs_instance_pose(self->instance, self->clip, time, self->pose_flags, err);
@@ -124,6 +124,14 @@ bool actor_pose(actor *self, double time, qs_error *err)
     for (uint32_t i = 0; i < qs_model_describe(self->model)->joint_count; i++)
         self->locals[i].scale *= self->scales[i];
     return qs_instance_set_locals(self->instance, self->locals, err);
+}
+
+bool actor_pose(actor *self, double time, qs_error *err)
+{
+    if (pose(self, time, err))
+        return true;
+    snprintf(err->file, sizeof err->file, "%s", self->path);
+    return false;
 }
 
 double actor_duration(const actor *self)

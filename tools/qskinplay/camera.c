@@ -50,11 +50,20 @@ static const cli_option rows[] = {
       .max = 150 },
     { "zoom", CLI_NUMBER, AT(zoom), "FACTOR", "above 1 crops, below 1 leaves more room", "1", .min = 0.001,
       .max = 1000 },
+    { "focus", CLI_NUMBERS, AT(focus), "X,Y", "what --zoom centres on, from 0,0 at the top left to 1,1", "0.5,0.5",
+      .count = 2, .min = -10, .max = 10 },
+    { "window", CLI_NUMBERS, AT(window), "X0,Y0,X1,Y1", "show this box of a Spine skeleton, instead of the whole clip",
+      .count = 4, .min = -1e9, .max = 1e9 },
     { "skeleton", CLI_FLAG, AT(skeleton), .help = "draw the joints and bones over the model" },
     { 0 },
 };
 
-const cli_group camera_group = { .title = "Camera", .options = rows };
+static void prepare(void *fields)
+{
+    ((camera_options *)fields)->window[0] = NAN;
+}
+
+const cli_group camera_group = { "Camera", rows, prepare };
 
 static qs_quat turn(qs_vec3 axis, double radians)
 {
@@ -82,16 +91,12 @@ static bool pose_figure(void *figure, double time, qs_error *err)
     return actor_pose(figure, time, err);
 }
 
-bool aim_camera(qs_gl_view *view, actor *figure, const camera_options *options, cli_size size, qs_error *err)
+static bool fit_clip(qs_gl_view *view, actor *figure, float aspect, double fov, qs_error *err)
 {
-    *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
-    view->flags = options->skeleton ? QS_GL_VIEW_SKELETON : 0;
-    if (!is_planar(figure->model) && !find_rotation(&view->rotation, figure, options, err))
-        return false;
     qs_gl_fit fit = QS_GL_FIT_DEFAULTS;
     fit.clip = figure->clip;
-    fit.aspect = (float)size.width / (float)size.height;
-    fit.fov = (float)(options->fov * DEGREE);
+    fit.aspect = aspect;
+    fit.fov = (float)(fov * DEGREE);
     fit.pose = pose_figure;
     fit.user = figure;
     /* Looping would turn the clip's last moment into its first. */
@@ -99,10 +104,32 @@ bool aim_camera(qs_gl_view *view, actor *figure, const camera_options *options, 
     figure->pose_flags = 0;
     bool ok = qs_gl_view_fit(view, figure->instance, &fit, err);
     figure->pose_flags = flags;
-
-    float zoom = (float)options->zoom;
-    view->height /= zoom;
-    for (size_t i = 0; i < 2; i++)
-        view->origin[i] = 0.5f + (view->origin[i] - 0.5f) * zoom;
     return ok;
+}
+
+static bool fit_window(qs_gl_view *view, const double window[4], float aspect, qs_error *err)
+{
+    float width = (float)(window[2] - window[0]), height = (float)(window[3] - window[1]);
+    if (width <= 0 || height <= 0)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--window is left, bottom, right and top, with y up");
+    view->pivot = (qs_vec3){ (float)window[0] + width / 2, (float)window[1] + height / 2, 0 };
+    view->radius = view->height = fmaxf(height, width / aspect);
+    return true;
+}
+
+bool aim_camera(qs_gl_view *view, actor *figure, const camera_options *options, cli_size size, qs_error *err)
+{
+    *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
+    view->flags = options->skeleton ? QS_GL_VIEW_SKELETON : 0;
+    bool planar = is_planar(figure->model);
+    if (!planar && !find_rotation(&view->rotation, figure, options, err))
+        return false;
+    float aspect = (float)size.width / (float)size.height;
+    if (!(planar && !isnan(options->window[0]) ? fit_window(view, options->window, aspect, err)
+                                               : fit_clip(view, figure, aspect, options->fov, err)))
+        return false;
+    view->height /= (float)options->zoom;
+    for (size_t i = 0; i < 2; i++)
+        view->origin[i] = (float)(0.5 + (view->origin[i] - options->focus[i]) * options->zoom);
+    return true;
 }

@@ -8,7 +8,8 @@
 typedef struct camera_options {
     double angles[2]; /* yaw and pitch, in degrees */
     int up, front;
-    double fov, zoom;
+    double fov, zoom, focus[2];
+    double window[4]; /* left, bottom, right and top; NaN unless given */
     bool skeleton;
 } camera_options;
 

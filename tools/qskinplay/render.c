@@ -45,7 +45,7 @@ static bool paint(void *user, double time, qs_image *frame, qs_error *err)
 static void warn_of_idle_options(const scene *self, const cli_args *args)
 {
     static const char *const for_3d[] = { "camera", "up", "front", "fov", "material", "opaque", NULL };
-    static const char *const for_spine[] = { "atlas", "alpha", NULL };
+    static const char *const for_spine[] = { "atlas", "alpha", "window", NULL };
     bool planar = is_planar(self->figure.model);
     for (const char *const *name = planar ? for_3d : for_spine; *name; name++) {
         if (cli_given(args, *name))

@@ -74,23 +74,53 @@ static void mark_differences(qs_image *stored, const qs_image *frame, int levels
     }
 }
 
+typedef struct difference {
+    size_t pixels;
+    int worst;
+    uint32_t patch; /* the side of the largest square of differing pixels */
+} difference;
+
+static uint32_t least(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Drivers disagree on scattered pixels along edges. A solid patch, however small a share, is a real change. */
+static bool measure(const qs_image *stored, const qs_image *frame, int levels, difference *found, qs_error *err)
+{
+    /* For each column, the side of the largest such square that ends at the last pixel visited in it. */
+    uint32_t *sides = allocate_zeroed(frame->width, sizeof *sides, err);
+    if (!sides)
+        return false;
+    const uint8_t *a = stored->pixels, *b = frame->pixels;
+    for (size_t y = 0; y < frame->height; y++) {
+        uint32_t left = 0, above_left = 0;
+        for (size_t x = 0; x < frame->width; x++, a += 4, b += 4) {
+            int apart = memcmp(a, b, 4) == 0 ? 0 : distance(a, b);
+            left = apart > levels ? 1 + least(sides[x], least(left, above_left)) : 0;
+            above_left = sides[x];
+            sides[x] = left;
+            found->pixels += apart > levels;
+            found->worst = apart > found->worst ? apart : found->worst;
+            found->patch = left > found->patch ? left : found->patch;
+        }
+    }
+    free(sides);
+    return true;
+}
+
 static bool compare_pixels(const comparison *self, frame_job *job, qs_image *stored, qs_error *err)
 {
     const frame_options *options = self->plan->options;
-    size_t pixel_count = (size_t)stored->width * stored->height, differing = 0;
-    int worst = 0;
-    for (size_t at = 0; at < pixel_count * 4; at += 4) {
-        if (memcmp(stored->pixels + at, job->image.pixels + at, 4) == 0)
-            continue;
-        int apart = distance(stored->pixels + at, job->image.pixels + at);
-        differing += apart > options->expect_levels;
-        worst = apart > worst ? apart : worst;
-    }
-    double percent = 100.0 * (double)differing / (double)pixel_count;
-    if (percent <= options->expect_percent)
+    difference found = { 0 };
+    if (!measure(stored, &job->image, (int)options->expect_levels, &found, err))
+        return false;
+    double percent = 100.0 * (double)found.pixels / stored->width / stored->height;
+    if (percent <= options->expect_percent && (!options->expect_patch || found.patch < options->expect_patch))
         return true;
-    snprintf(job->change, sizeof job->change, "%zu pixels (%.2f%%) differ, by up to %d levels", differing, percent,
-             worst);
+    snprintf(job->change, sizeof job->change,
+             "%zu pixels (%.2f%%) differ, by up to %d levels; the largest patch is %ux%u", found.pixels, percent,
+             found.worst, found.patch, found.patch);
     char path[PATH_MAX];
     mark_differences(stored, &job->image, (int)options->expect_levels);
     return numbered_path(self->differences, job->index, path, err) && save_png(path, stored, QS_PNG_NO_ALPHA, err);

@@ -16,7 +16,7 @@ typedef struct frame_options {
     float background[4]; /* not premultiplied; the painter applies it */
     int64_t supersample; /* samples along each side of a pixel; for the painter too */
     int64_t sheet_tiles;
-    int64_t expect_levels;
+    int64_t expect_levels, expect_patch;
     double expect_percent;
     uint64_t max_output_frames, max_output_pixels;
 } frame_options;

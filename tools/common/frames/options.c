@@ -59,6 +59,8 @@ static const cli_option rows[] = {
       "8", .min = 0, .max = 255 },
     { "expect-percent", CLI_NUMBER, AT(expect_percent), "P", "a frame has changed when more of its pixels differ",
       "0.05", .min = 0, .max = 100 },
+    { "expect-patch", CLI_INTEGER, AT(expect_patch), "N",
+      "or when a square of NxN differs throughout; 0 turns this off", "4", .min = 0, .max = 16384 },
     { "diff", CLI_OUTPUT, AT(diff), "DIR", "where difference images go: by default the -o folder, else EXPECTED-diff",
       .fallback = NULL },
     { "max_output_frames", CLI_LIMIT, AT(max_output_frames), .help = "frames drawn in one run", .fallback = "100000" },
