@@ -71,7 +71,7 @@ def leg(joints: list[Vec], names: str, radii: list[float]) -> list[Surface]:
     foot = rigid(names.split()[-1])
     sole = Vec(ankle.x, ankle.y, 4.6)
     path = [top + Vec(0, -1, 1), top.mix(knee, 0.5) + LEFT, knee, knee.mix(ankle, 0.55), sole + UP]
-    parts = [tube(rounded(path, radii), (9, 10), soft(names, 6), painters.leg, caps=(3, 0)),
+    parts = [tube(rounded(path, radii), (9, 10), soft(names, 6), painters.leg, caps=(3, 2)),
              tube([(sole - FORWARD * 1.5, 6.4, 4.6), (sole + Vec(7, 0, -0.6), 7.6, 4)], (2, 10), foot,
                   painters.gradient(painters.TEAL.mix(painters.DEEP, 0.6), painters.TEAL), caps=(2, 3))]
     for toe in (-1, 0, 1):

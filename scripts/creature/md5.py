@@ -68,7 +68,7 @@ class Mesh:
                     p, q, s = (surface.points[row][column] for row, column in corners)
                     if (q - p).cross(s - p).length() > 1e-6:  # half of those at a pole have no area
                         i, j, k = (vertex(*corner) for corner in corners)
-                        self.triangles.append((i, k, j) if mirror else (i, j, k))
+                        self.triangles.append((i, k, j) if mirror != (surface.facing < 0) else (i, j, k))
 
 
 def block(title: str, lines: list[str]) -> str:

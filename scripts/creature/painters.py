@@ -78,7 +78,6 @@ def horn(spot: Spot) -> Vec:
 
 
 def wing(spot: Spot) -> Vec:
-    """The two faces run opposite ways, so the pattern is the same from either side."""
     across = (spot.around + 1) * 2 % 1
     from_rib = min(across, 1 - across)
     colour = CRIMSON.mix(CORAL, smoothstep(0.05, 0.55, spot.along)).mix(AMBER, smoothstep(0.5, 1.05, spot.along))

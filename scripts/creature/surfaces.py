@@ -28,11 +28,12 @@ class Surface:
     paint: Painter
     texels_per_cm: float = 3
     balls: list[tuple[Vec, float]] = field(default_factory=list)  # fill it roughly, to cast soft shadows
+    facing: int = 1  # -1 turns it inside out
 
     def normal(self, row: int, column: int) -> Vec:
         rows, ring = self.points, self.points[row]
         along = rows[min(row + 1, len(rows) - 1)][column] - rows[max(row - 1, 0)][column]
-        return along.cross(ring[min(column + 1, len(ring) - 1)] - ring[max(column - 1, 0)]).unit()
+        return along.cross(ring[min(column + 1, len(ring) - 1)] - ring[max(column - 1, 0)]).unit() * self.facing
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,6 @@ def membrane(ribs: list[tuple[list[Vec], Rig]], scallops: list[float], grid: tup
     def face(direction: int) -> Surface:
         """Set off from the middle, or a loader would weld the two faces and their normals would cancel."""
         moved = [[point + middle.normal(row, column) * (0.2 * direction) if row else point
-                  for column, point in enumerate(ring)][::direction] for row, ring in enumerate(points)]
-        return Surface(moved, [ring[::direction] for ring in weights], paint, texels_per_cm=1.6)
+                  for column, point in enumerate(ring)] for row, ring in enumerate(points)]
+        return Surface(moved, weights, paint, texels_per_cm=1.4, facing=direction)
     return [face(1), face(-1)]
