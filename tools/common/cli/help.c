@@ -37,10 +37,9 @@ static void indented(FILE *out, const char *text)
 
 static void entry(FILE *out, const char *term, const char *meaning)
 {
-    int room = MEANING_COLUMN - INDENT;
-    fprintf(out, "%*s%-*s", INDENT, "", room, term);
-    if ((int)strlen(term) + 2 > room)
-        fprintf(out, "\n%*s", MEANING_COLUMN, "");
+    int room = MEANING_COLUMN - INDENT - (int)strlen(term);
+    bool fits = room >= 2;
+    fprintf(out, "%*s%s%s%*s", INDENT, "", term, fits ? "" : "\n", fits ? room : MEANING_COLUMN, "");
     wrap(out, meaning, MEANING_COLUMN);
 }
 
