@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.16)
+project(qskin_examples C)
+
+find_package(qskin 1.0 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET epoxy)
+
+add_executable(skin skin.c)
+target_link_libraries(skin qskin::qskin)
+
+add_executable(shader shader.c)
+target_link_libraries(shader qskin::gl PkgConfig::epoxy)
+
+add_executable(spinner spinner.c)
+target_link_libraries(spinner qskin::qskin m)
