@@ -1,0 +1,67 @@
+"""Runs every ```sh block of the README and the docs, a page at a time, and follows their links."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+
+from support.tools import BUILD, ROOT, ToolTest
+
+PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]
+STAGE = BUILD / "stage"
+OPTIONAL_PROGRAMS = ("assimp", "cmake", "convert", "ffmpeg", "glslangValidator", "jq", "parallel")
+# The targets are these tests themselves, or install packages, or time things; so make only plans them here.
+STAND_INS = {"make": f'exec {shutil.which("make")} --dry-run -C {shlex.quote(str(ROOT))} "$@" >/dev/null',
+             "sudo": 'exec "$@"'}
+
+
+class Docs(ToolTest):
+    def furnish(self):
+        for name in ("testdata", "bench", "shaders", "examples"):
+            shutil.copytree(ROOT / name, self.scratch / name)
+        (self.scratch / "build").mkdir()
+        for name in ("bin", "lib"):
+            (self.scratch / "build" / name).symlink_to(BUILD / name)
+        (self.scratch / ".bin").mkdir()
+        for name, script in STAND_INS.items():
+            (self.scratch / ".bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+            (self.scratch / ".bin" / name).chmod(0o755)
+
+    def run_page(self, page):
+        blocks = re.findall(r"^ *```sh\n(.*?)^ *```", page.read_text(), re.M | re.S)
+        self.furnish()
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "MFLAGS"))}
+        environment.update(PATH=f"{self.scratch}/.bin:{BUILD}/bin:{os.environ['PATH']}", HOME=str(self.scratch),
+                           PKG_CONFIG_PATH=f"{STAGE}/lib/pkgconfig", LD_LIBRARY_PATH=f"{STAGE}/lib",
+                           CMAKE_PREFIX_PATH=str(STAGE))
+        done = subprocess.run(["bash", "-exc", "".join(blocks)], cwd=self.scratch, env=environment, text=True,
+                              errors="replace", stdin=subprocess.DEVNULL, capture_output=True, timeout=600)
+        absent = re.search(r"(\S+): command not found", done.stderr)
+        if absent and absent[1] in OPTIONAL_PROGRAMS:
+            self.skipTest(f"{absent[1]} is not installed")
+        self.assertEqual(done.returncode, 0, done.stderr[-3000:])
+
+    def test_links_lead_somewhere(self):
+        broken = []
+        for page in PAGES:
+            prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+            for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+                target = page.parent / path if path else page
+                if not target.exists() or (anchor and anchor not in anchors(target)):
+                    broken.append(f"{page.name}: {path}#{anchor}")
+        self.assertEqual(broken, [])
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def add_test(page):
+    setattr(Docs, "test_" + re.sub(r"\W", "_", str(page.relative_to(ROOT))), lambda self: self.run_page(page))
+
+
+for each in PAGES:
+    if "```sh\n" in each.read_text():
+        add_test(each)

@@ -1,0 +1,90 @@
+"""The installation that `make stage` puts in the build folder, as a programmer meets it."""
+
+import re
+import shlex
+import shutil
+import unittest
+
+from installation import InstallationTest
+from support.tools import BUILD, ROOT
+
+STAGE = BUILD / "stage"
+MODEL = "$STAGE/share/qskin/creature/creature.md5mesh $STAGE/share/qskin/creature/walk.md5anim"
+TOOLS = sorted(path.parent.name for path in ROOT.glob("tools/*/main.c"))
+
+
+class Installed(InstallationTest):
+    def staged(self, command):
+        return self.shell(command, env={"STAGE": str(STAGE), "EXAMPLES": f"{STAGE}/share/doc/qskin/examples",
+                                        "PKG_CONFIG_PATH": f"{STAGE}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{STAGE}/lib"})
+
+    def test_exports_are_the_public_api(self):
+        for library, of_gl in (("libqskin", False), ("libqskin-gl", True)):
+            headers = [path for path in STAGE.glob("include/qskin/*.h") if path.name.startswith("gl") == of_gl]
+            declared = {name for path in headers for name in re.findall(r"^QS_API[^;(]*?(\w+)\(", path.read_text(), re.M)}
+            exported = self.staged(f"nm -D --defined-only --format=just-symbols $STAGE/lib/{library}.so").split()
+            self.assertEqual(set(exported), declared)
+            self.assertIn(f"soname: [{library}.so.1]", self.staged(f"readelf -d $STAGE/lib/{library}.so"))
+
+    def test_static_libraries_keep_to_their_prefix(self):
+        names = self.staged("nm -g --defined-only --format=just-symbols $STAGE/lib/*.a").split()
+        self.assertEqual([name for name in names if not name.startswith(("qs_", "__")) and not name.endswith(":")], [])
+
+    def test_the_core_needs_no_gl(self):
+        self.assertNotRegex(self.staged("ldd $STAGE/bin/qskinpack"), "epoxy|EGL|qskin-gl")
+
+    def test_skin_example_as_c_and_cpp_and_static(self):
+        self.staged("cc $EXAMPLES/skin.c $(pkg-config --cflags --libs qskin) -o skin")
+        shown = self.staged(f"./skin {MODEL}")
+        heights = [float(z) for z in re.findall(r"z = (\S+)", shown)]
+        self.assertEqual(len(set(heights)), 5)
+        self.assertTrue(all(125 < z < 155 for z in heights), shown)
+        self.staged("c++ -xc++ $EXAMPLES/skin.c $(pkg-config --cflags --libs qskin) -o skin++")
+        self.assertEqual(self.staged(f"./skin++ {MODEL}"), shown)
+
+    def test_static_linking(self):
+        self.staged("cc $EXAMPLES/shader.c $(pkg-config --static --cflags --libs qskin-gl | "
+                    r"sed -E 's/-l(qskin[-gl]*)/-l:lib\1.a/g') -o shader")
+        self.assertNotIn("libqskin", self.shell("ldd shader"))
+        self.staged(f"./shader {MODEL} > dragon.png")
+        self.assert_png("dragon.png")
+
+    def test_shader_example_draws_the_pose(self):
+        self.staged("cc $EXAMPLES/shader.c $(pkg-config --cflags --libs qskin-gl epoxy) -o shader")
+        self.staged(f"./shader {MODEL} > walk.png && ./shader {MODEL.replace('walk', 'fly')} > fly.png")
+        self.assert_png("walk.png")
+        self.assertNotEqual((self.scratch / "walk.png").read_bytes(), (self.scratch / "fly.png").read_bytes())
+
+    def test_spinner_example_turns_with_the_finger(self):
+        self.staged("cc $EXAMPLES/spinner.c $(pkg-config --cflags --libs qskin) -lm -o spinner")
+        shown = self.staged("./spinner")
+        angles = [float(angle) for angle in re.findall(r"turned +(\S+)", shown)]
+        self.assertEqual(angles, sorted(angles))
+        self.assertTrue(170 < angles[-1] < 210, shown)
+
+    @unittest.skipUnless(shutil.which("cmake"), "CMake is not installed")
+    def test_cmake_package(self):
+        self.staged("cmake -S $EXAMPLES -B out -DCMAKE_PREFIX_PATH=$STAGE && cmake --build out")
+        self.assertIn("vertices", self.shell("out/skin " + MODEL.replace("$STAGE", str(STAGE))))
+
+    def test_man_pages_and_completion_have_every_option(self):
+        for tool in TOOLS:
+            options = set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", self.tool(tool, "--help").stdout, re.M))
+            self.assertIn("--version", options)
+            page = (STAGE / f"share/man/man1/{tool}.1").read_text().replace("\\-", "-")
+            script = (STAGE / f"share/bash-completion/completions/{tool}").read_text()
+            self.assertEqual([option for option in options if option not in page or option not in script], [])
+            self.assertIn(f"_{tool}", self.shell(f"{script}\ncomplete -p {tool}"))
+            if shutil.which("groff"):
+                self.assertEqual(self.staged(f"groff -man -ww -z $STAGE/share/man/man1/{tool}.1 2>&1"), "")
+
+    def test_uninstall_removes_only_what_was_installed(self):
+        make = f"make -s -C {shlex.quote(str(ROOT))} -o all BUILD={BUILD} DESTDIR=\"$PWD/a b\" PREFIX=/opt/q"
+        self.shell(f"umask 077; {make} install")
+        root = self.scratch / "a b/opt/q"
+        for path in ("bin/qrotsim", "share/qskin/record.html", "share/qskin/shaders/quat.glsl", "lib/libqskin.so.1"):
+            self.assertTrue((root / path).stat().st_mode & 0o004, path)
+        self.assertIn("prefix=/opt/q\n", (root / "lib/pkgconfig/qskin.pc").read_text())
+        (root / "share/qskin/mine").touch()
+        self.shell(f"{make} uninstall")
+        self.assertEqual(self.shell("find . ! -type d"), "./a b/opt/q/share/qskin/mine\n")
