@@ -3,6 +3,7 @@
 
 #include "md5/md5.h"
 #include "model/model.h"
+#include "qsk/qsk.h"
 #include "spine/spine.h"
 
 typedef struct format {
@@ -12,6 +13,7 @@ typedef struct format {
 } format;
 
 static const format FORMATS[] = {
+    { false, qs_qsk_recognise, qs_qsk_read },
     { false, qs_spine_recognise_binary, qs_spine_refuse_binary },
     { true, qs_md5_recognise, qs_md5_read_model },
     { true, qs_spine_recognise, qs_spine_read },

@@ -8,6 +8,7 @@
 #include "instance.h"
 #include "load.h"
 #include "model.h"
+#include "pack.h"
 #include "skin.h"
 #include "spinner.h"
 #include "spine.h"

@@ -1,0 +1,115 @@
+#include "qsk/measure.h"
+
+#include <math.h>
+
+enum { MAX_SLICES = 16, VERTICES_A_SLICE = 20000 };
+
+/* A range of half frames, with everything that its thread writes. Distances are squared until they are joined. */
+typedef struct slice {
+    const qsk_comparison *comparison;
+    uint32_t first, end;
+    qsk_matrix *source_joints, *packed_joints;
+    double *blame;
+    qsk_measures measures;
+} slice;
+
+static double squared_distance(const double *a, const double *b)
+{
+    double x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
+    return x * x + y * y + z * z;
+}
+
+static void keep_worse(qsk_distance *worst, qsk_distance other)
+{
+    if (other.distance > worst->distance)
+        *worst = other;
+}
+
+static void measure_pose(slice *s, uint32_t half_frame)
+{
+    const qsk_rig *source = s->comparison->source, *packed = s->comparison->packed;
+    double limit = s->comparison->blame ? s->comparison->limit * s->comparison->limit : INFINITY;
+    qsk_measures measures = s->measures;
+    for (uint32_t j = 0; j < source->model->info.joint_count; j++) {
+        double distance = squared_distance(s->source_joints[j].columns[3], s->packed_joints[j].columns[3]);
+        keep_worse(&measures.joint, (qsk_distance){ distance, half_frame, j });
+        if (distance > limit && distance > s->blame[j])
+            s->blame[j] = distance;
+    }
+    for (uint32_t v = 0; v < source->vertex_count; v++) {
+        double wanted[4], got[4];
+        qsk_skin(source, s->source_joints, v, wanted);
+        qsk_skin(packed, s->packed_joints, v, got);
+        double distance = squared_distance(wanted, got);
+        keep_worse(&measures.vertex, (qsk_distance){ distance, half_frame, v });
+        qsk_box_include(&measures.box, got);
+        for (size_t p = packed->starts[v]; distance > limit && p < packed->starts[v + 1]; p++)
+            if (distance > s->blame[packed->joints[p]])
+                s->blame[packed->joints[p]] = distance;
+    }
+    s->measures = measures;
+}
+
+static void measure_slice(void *slices, uint32_t index)
+{
+    slice *s = (slice *)slices + index;
+    const qsk_comparison *c = s->comparison;
+    for (uint32_t half_frame = s->first; half_frame < s->end; half_frame++) {
+        qs_qsk_pose(c->source->model, c->source_clip, half_frame, s->source_joints);
+        qs_qsk_pose(c->packed->model, c->packed_clip, half_frame, s->packed_joints);
+        measure_pose(s, half_frame);
+    }
+}
+
+/* In order, so that the result does not depend on which thread finished first. */
+static void join_slices(const qsk_comparison *c, const slice *slices, uint32_t count, qsk_measures *measures)
+{
+    *measures = (qsk_measures){ .box = QSK_EMPTY_BOX };
+    for (uint32_t i = 0; i < count; i++) {
+        keep_worse(&measures->vertex, slices[i].measures.vertex);
+        keep_worse(&measures->joint, slices[i].measures.joint);
+        if (c->packed->vertex_count) {
+            qsk_box_include(&measures->box, slices[i].measures.box.low);
+            qsk_box_include(&measures->box, slices[i].measures.box.high);
+        }
+    }
+    measures->vertex.distance = sqrt(measures->vertex.distance);
+    measures->joint.distance = sqrt(measures->joint.distance);
+    for (uint32_t j = 0; c->blame && j < c->source->model->info.joint_count; j++) {
+        double worst = 0;
+        for (uint32_t i = 0; i < count; i++)
+            worst = fmax(worst, slices[i].blame[j]);
+        c->blame[j] = sqrt(worst);
+    }
+}
+
+bool qs_qsk_measure(const qsk_comparison *comparison, qsk_measures *measures, qs_error *err)
+{
+    const qsk_comparison *c = comparison;
+    const qs_model *model = c->source->model;
+    uint64_t half_frames = c->source_clip ? 2 * (uint64_t)c->source_clip->info.frame_count - 1 : 1;
+    uint64_t worthwhile = 1 + half_frames * (c->source->vertex_count + model->info.joint_count) / VERTICES_A_SLICE;
+    uint32_t count = c->parallel.run ? (uint32_t)fmin(fmin(MAX_SLICES, (double)half_frames), (double)worthwhile) : 1;
+    slice slices[MAX_SLICES];
+    qs_arena arena = { .allocator = model->arena.allocator };
+    bool ready = true;
+    for (uint32_t i = 0; ready && i < count; i++) {
+        slice *s = &slices[i];
+        *s = (slice){ .comparison = c,
+                      .first = (uint32_t)(half_frames * i / count),
+                      .end = (uint32_t)(half_frames * (i + 1) / count),
+                      .measures.box = QSK_EMPTY_BOX };
+        ready = (s->source_joints = qs_qsk_pose_room(&arena, model, c->source_clip, err)) &&
+                (s->packed_joints = qs_qsk_pose_room(&arena, model, c->packed_clip, err)) &&
+                (s->blame = qs_arena_zalloc(&arena, model->info.joint_count, sizeof *s->blame, err));
+    }
+    if (ready) {
+        if (count > 1)
+            c->parallel.run(c->parallel.user, measure_slice, slices, count);
+        else
+            measure_slice(slices, 0);
+        join_slices(c, slices, count, measures);
+    }
+    qs_arena_release(&arena);
+    return ready;
+}

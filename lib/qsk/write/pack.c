@@ -1,0 +1,203 @@
+/* The packer: shares the tolerance between skin and clips, fits each, and checks the finished bytes as a user would. */
+#include <float.h>
+#include <math.h>
+
+#include "qsk/verify.h"
+#include "qsk/write/chunks.h"
+#include "qsk/write/tracks.h"
+
+/* A model decoded from a trial encoding of the source's geometry. */
+typedef struct trial {
+    qs_model *model;
+    qs_arena arena;
+    qsk_rig rig;
+} trial;
+
+typedef struct packer {
+    const qs_model *model;
+    qs_pack_opts opts;
+    qs_error *err;
+    qs_arena arena;
+    qsk_rig source;
+    const qsk_rig *target; /* what the tolerance is kept to: the source, or its four-weight form */
+    trial form, skin;
+    double limit, reach; /* the tolerance as a distance, and the largest coordinate in any pose */
+    qs_pack_info info;
+    qsk_geometry geometry;
+    qsk_output chunks, file;
+} packer;
+
+static void release_trial(trial *t)
+{
+    qs_model_free(t->model);
+    t->model = NULL;
+    qs_arena_release(&t->arena);
+}
+
+/* Puts a header and an INFO chunk before the other chunks. */
+static bool assemble(packer *p)
+{
+    qs_qsk_output_release(&p->file);
+    qsk_output info = qsk_chunk_output(&p->file, QSK_PLAIN);
+    qs_qsk_put_info(&info, &p->info);
+    p->file.failed |= info.failed || p->chunks.failed;
+    qs_qsk_put_header(&p->file, info.bytes.count + p->chunks.bytes.count);
+    qs_qsk_put_output(&p->file, &info);
+    qs_qsk_put_output(&p->file, &p->chunks);
+    qs_qsk_output_release(&info);
+    return !p->file.failed;
+}
+
+/* With no limits: the source has passed its own. */
+static qs_pack_file *reopen(packer *p)
+{
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.flags = QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
+    opts.allocator = p->arena.allocator;
+    opts.max_memory = opts.max_file_bytes = opts.max_joints = opts.max_vertices = opts.max_frames = INT64_MAX;
+    if (!assemble(p))
+        return NULL;
+    qs_source source = { "the packed model", p->file.bytes.items, p->file.bytes.count, NULL };
+    return qs_pack_open(&source, &opts, p->err);
+}
+
+static bool try_skin(packer *p, qsk_skin_plan plan, trial *t)
+{
+    release_trial(t);
+    p->geometry.skin = plan;
+    qs_qsk_put_geometry(&p->chunks, &p->geometry);
+    qs_pack_file *file = reopen(p);
+    t->model = file ? qs_pack_load(file, NULL, 0, p->err) : NULL;
+    qs_pack_close(file);
+    qs_qsk_output_release(&p->chunks);
+    return t->model && qs_qsk_rig(&t->rig, t->model, &t->arena, p->err);
+}
+
+/* The worst distance between two skins on the source's own clips. Also finds the reach. */
+static bool compare_skins(packer *p, const qsk_rig *a, const qsk_rig *b, double *worst)
+{
+    *worst = 0;
+    for (uint32_t i = 0; i <= p->model->info.clip_count; i++) {
+        const qs_clip_data *clip = i ? &p->model->clips[i - 1] : NULL;
+        qsk_measures measures;
+        if (!qs_qsk_measure(&(qsk_comparison){ a, b, clip, clip, p->opts.parallel, NULL, 0 }, &measures, p->err))
+            return false;
+        *worst = fmax(*worst, measures.vertex.distance);
+        for (int axis = 0; axis < 3; axis++)
+            p->reach = fmax(p->reach, fmax(-measures.box.low[axis], measures.box.high[axis]));
+    }
+    return true;
+}
+
+static qsk_skin_plan unrounded_skin(const packer *p)
+{
+    bool bind4 = p->opts.vertex_form == QS_VERTEX_BIND4;
+    return (qsk_skin_plan){ .bind4 = bind4, .joint_space = !bind4 };
+}
+
+static bool choose_target(packer *p)
+{
+    bool bind4 = p->opts.vertex_form == QS_VERTEX_BIND4;
+    p->target = bind4 ? &p->form.rig : &p->source;
+    double form_distance, diagonal = p->model->info.diagonal, allowed = p->opts.tolerance * diagonal;
+    if ((bind4 && !try_skin(p, unrounded_skin(p), &p->form)) ||
+        !compare_skins(p, &p->source, p->target, &form_distance))
+        return false;
+    p->info.form_error = form_distance / diagonal;
+    /* Players pose in float32, and must be within the tolerance too. */
+    double room = allowed / 100 + FLT_EPSILON * (8 * diagonal + 4 * p->reach);
+    p->limit = allowed - fmin(room, allowed / 2);
+    return true;
+}
+
+/* Halving a step costs a bit for each value, so the side that has more values should have more of the error. */
+static double skin_share(const packer *p)
+{
+    double keys = 0, vertices = p->source.vertex_count;
+    for (uint32_t i = 0; i < p->model->info.clip_count; i++)
+        keys += (double)p->model->clips[i].track_count * p->model->clips[i].info.frame_count;
+    return p->model->info.clip_count ? fmin(fmax(vertices / (vertices + keys / 2 + 1), 0.3), 0.8) : 0.95;
+}
+
+/* The error of the positions is known beforehand. That of the weights depends on the poses, so it is measured. */
+static bool fit_skin(packer *p)
+{
+    enum { ROUNDS = 10 };
+    double share = skin_share(p), allowance = share * p->limit, diagonal = p->model->info.diagonal;
+    double ceiling = p->model->info.clip_count ? (allowance + p->limit) / 2 : p->limit;
+    /* A decimal fraction, since artists and exporters like them. */
+    double weight_units = 100 * ceil(fmin(diagonal / p->limit, 1e9) / 1100);
+    double excess_step = p->limit / (16 * fmax(p->reach, diagonal));
+    for (int round = 0; p->limit > FLT_EPSILON * diagonal && round < ROUNDS; round++) {
+        qsk_skin_plan plan = { .bind4 = p->opts.vertex_form == QS_VERTEX_BIND4,
+                               .position_step = (float)(allowance / sqrt(0.75) * (1 - round / 32.0)),
+                               .weight_step = (float)(1 / ldexp(weight_units, round)),
+                               .excess_step = (float)ldexp(excess_step, -round),
+                               .allowance = allowance };
+        double worst;
+        if (!try_skin(p, plan, &p->skin) || !compare_skins(p, p->target, &p->skin.rig, &worst))
+            return false;
+        if (worst <= ceiling)
+            return true;
+    }
+    return try_skin(p, unrounded_skin(p), &p->skin);
+}
+
+static bool put_chunks(packer *p)
+{
+    bool plain = p->opts.compress == QS_COMPRESS_NONE;
+    p->geometry.coding = plain ? QSK_PLAIN : QSK_PLANES;
+    qs_qsk_put_geometry(&p->chunks, &p->geometry);
+    for (uint32_t i = 0; !p->chunks.failed && i < p->model->info.clip_count; i++) {
+        const qs_clip_data *clip = &p->model->clips[i];
+        qsk_comparison comparison = { p->target, &p->skin.rig, clip, NULL, p->opts.parallel, NULL, p->limit };
+        qsk_track *tracks = qs_arena_alloc(&p->arena, clip->joint_count, sizeof *tracks, p->err);
+        qsk_box bounds;
+        if (!tracks || !qs_qsk_fit_clip(&comparison, tracks, &bounds, p->err))
+            return false;
+        qs_qsk_put_clip(&p->chunks, plain ? QSK_PLAIN : QSK_BITS, p->model, clip, tracks, bounds);
+    }
+    return !p->chunks.failed;
+}
+
+static bool check_and_send(packer *p, qs_sink sink)
+{
+    qs_pack_verdict verdict = QS_PACK_VERDICT_DEFAULTS;
+    qs_pack_file *file = reopen(p);
+    bool measured = file && qs_pack_verify(file, p->model, &p->opts, &verdict, p->err);
+    qs_pack_close(file);
+    if (!measured)
+        return false;
+    if (!verdict.passed)
+        return qs_fail(p->err, QS_ERR_UNSUPPORTED, "even with float32 values the error is %.3g, above the tolerance",
+                       verdict.worst.error);
+    p->info.worst = verdict.worst;
+    return assemble(p) && (sink.write(sink.user, p->file.bytes.items, p->file.bytes.count) ||
+                           qs_fail(p->err, QS_ERR_WRITE, "the packed model could not be written"));
+}
+
+bool qs_pack(const qs_model *model, const qs_pack_opts *opts, qs_sink sink, qs_error *err)
+{
+    qs_arena arena = { .allocator = model->arena.allocator };
+    qsk_output empty = qs_qsk_output(QSK_PLAIN, arena.allocator, err);
+    packer p = { .model = model,
+                 .opts = QS_PACK_DEFAULTS,
+                 .err = err,
+                 .arena = arena,
+                 .form.arena = arena,
+                 .skin.arena = arena,
+                 .chunks = empty,
+                 .file = empty };
+    if (!qs_qsk_read_pack_opts(&p.opts, opts, err))
+        return false;
+    p.info = (qs_pack_info){ .tolerance = p.opts.tolerance, .vertex_form = p.opts.vertex_form };
+    p.geometry = (qsk_geometry){ .model = model, .exact = p.opts.tolerance == 0 };
+    bool done = qs_qsk_rig(&p.source, model, &p.arena, err) && choose_target(&p) && fit_skin(&p) && put_chunks(&p) &&
+                check_and_send(&p, sink);
+    release_trial(&p.form);
+    release_trial(&p.skin);
+    qs_qsk_output_release(&p.chunks);
+    qs_qsk_output_release(&p.file);
+    qs_arena_release(&p.arena);
+    return done;
+}

@@ -1,0 +1,103 @@
+/* The CLIP chunk. */
+#include <math.h>
+
+#include "qsk/write/chunks.h"
+#include "qsk/write/tracks.h"
+
+/* Round the skin and whatever box the source gave, rounded outward. */
+static void put_bounds(qsk_output *out, const qs_clip *info, qsk_box box)
+{
+    if (info->has_bounds) {
+        qsk_box_include(&box, (double[]){ info->bounds_min.x, info->bounds_min.y, info->bounds_min.z });
+        qsk_box_include(&box, (double[]){ info->bounds_max.x, info->bounds_max.y, info->bounds_max.z });
+    }
+    if (box.low[0] > box.high[0])
+        box = (qsk_box){ { 0, 0, 0 }, { 0, 0, 0 } };
+    for (int i = 0; i < 6; i++) {
+        double side = i < 3 ? box.low[i] : box.high[i - 3], outward = i < 3 ? -1 : 1;
+        float rounded = (float)side;
+        qs_qsk_put_f32(out, (side - rounded) * outward > 0 ? nextafterf(rounded, (float)outward * INFINITY) : rounded);
+    }
+}
+
+static bool has_own_joints(const qs_model *model, const qs_clip_data *clip)
+{
+    bool same = clip->joint_count == model->info.joint_count;
+    for (uint32_t j = 0; same && j < clip->joint_count; j++)
+        same = clip->drivers[j] == j && clip->parents[j] == model->joints[j].parent &&
+               strcmp(clip->joint_names[j], model->joints[j].name) == 0;
+    return !same;
+}
+
+static void put_hierarchy(qsk_output *out, const qs_model *model, const qs_clip_data *clip)
+{
+    int32_t *namesakes = qs_qsk_output_scratch(out, clip->joint_count, sizeof *namesakes);
+    if (!namesakes)
+        return;
+    for (uint32_t j = 0; j < clip->joint_count; j++)
+        namesakes[j] = qs_model_find_joint(model, clip->joint_names[j]);
+    qs_qsk_put_column(out, clip->parents, clip->joint_count, QSK_DELTAS);
+    qs_qsk_put_column(out, (const int32_t *)clip->drivers, model->info.joint_count, QSK_DELTAS);
+    qs_qsk_put_column(out, namesakes, clip->joint_count, QSK_DELTAS);
+    for (uint32_t j = 0; j < clip->joint_count; j++)
+        if (namesakes[j] < 0)
+            qs_qsk_put_string(out, clip->joint_names[j]);
+}
+
+static void put_tracks(qsk_output *out, const qsk_track *tracks, uint32_t count)
+{
+    int32_t *column = qs_qsk_output_scratch(out, count, sizeof *column);
+    for (size_t field = 0; column && field < QSK_TRACK_FIELDS; field++) {
+        for (uint32_t j = 0; j < count; j++)
+            memcpy(&column[j], (const char *)&tracks[j] + field * sizeof *column, sizeof *column);
+        qs_qsk_put_column(out, column, count, QSK_AS_IS);
+    }
+}
+
+static void put_segment(qsk_output *out, const qs_clip_data *clip, const qsk_track *tracks, uint32_t first_frame)
+{
+    uint32_t count = qsk_run_length(clip, first_frame);
+    for (uint32_t j = 0; j < clip->joint_count; j++) {
+        int32_t values[QSK_CHANNELS * QSK_RUN];
+        if (!tracks[j].moving)
+            continue;
+        qs_qsk_round_keys(clip, j, &tracks[j], first_frame, count, values);
+        for (int c = 0; c < QSK_CHANNELS; c++)
+            if (tracks[j].moving >> c & 1)
+                qs_qsk_put_column(out, values + c * QSK_RUN, count, QSK_DELTAS);
+    }
+    qs_qsk_put_room(out, 0); /* the next starts on a byte */
+}
+
+static void put_segments(qsk_output *out, const qs_clip_data *clip, const qsk_track *tracks)
+{
+    uint32_t count = (clip->info.frame_count - 1) / QSK_RUN + 1;
+    int32_t *sizes = qs_qsk_output_scratch(out, count, sizeof *sizes);
+    qsk_output segments = qsk_chunk_output(out, out->coding);
+    for (uint32_t s = 0; sizes && s < count; s++) {
+        size_t start = segments.bytes.count;
+        put_segment(&segments, clip, tracks, s * QSK_RUN);
+        sizes[s] = (int32_t)(segments.bytes.count - start);
+    }
+    qs_qsk_put_column(out, sizes, count, QSK_AS_IS);
+    qs_qsk_put_output(out, &segments);
+    qs_qsk_output_release(&segments);
+}
+
+void qs_qsk_put_clip(qsk_output *file, qsk_coding coding, const qs_model *model, const qs_clip_data *clip,
+                     const qsk_track *tracks, qsk_box bounds)
+{
+    qsk_output out = qsk_chunk_output(file, coding);
+    qs_qsk_put_string(&out, clip->info.name);
+    qs_qsk_put_f64(&out, clip->info.frame_rate);
+    qs_qsk_put_unsigned(&out, clip->info.frame_count, 4);
+    qs_qsk_put_unsigned(&out, QSK_RUN, 1);
+    put_bounds(&out, &clip->info, bounds);
+    bool own_joints = has_own_joints(model, clip);
+    qs_qsk_put_unsigned(&out, own_joints ? clip->joint_count : 0, 4);
+    if (own_joints)
+        put_hierarchy(&out, model, clip);
+    put_tracks(&out, tracks, clip->joint_count);
+    put_segments(&out, clip, tracks);
+    qs_qsk_put_chunk(file, QSK_CLIP, &out);
+}
