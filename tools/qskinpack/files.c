@@ -1,0 +1,94 @@
+#include "qskinpack/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/output.h"
+#include "common/report.h"
+
+static void run_with_openmp(void *unused, void (*task)(void *context, uint32_t index), void *context, uint32_t count)
+{
+    (void)unused;
+#pragma omp parallel for schedule(dynamic)
+    for (uint32_t i = 0; i < count; i++)
+        task(context, i);
+}
+
+const qs_parallel openmp_parallel = { run_with_openmp, NULL };
+
+bool packed_open(packed *self, const qs_source *source, const qs_load_opts *load, qs_error *err)
+{
+    qs_load_opts opts = *load;
+    opts.flags |= QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
+    *self = (packed){ .path = source->path, .file = qs_pack_open(source, &opts, err) };
+    if (self->file)
+        self->model = qs_pack_load(self->file, NULL, qs_pack_describe(self->file)->clip_count, err);
+    return self->model;
+}
+
+void packed_close(packed *self)
+{
+    qs_model_free(self->model);
+    qs_pack_close(self->file);
+}
+
+qs_model *load_md5(const qs_source *sources, size_t count, const qs_load_opts *load, qs_error *err)
+{
+    qs_load_opts opts = *load;
+    opts.flags |= QS_LOAD_NO_LAYOUT;
+    qs_model *model = qs_model_load(sources, count, &opts, err);
+    const char *format = model ? qs_model_describe(model)->format : "md5";
+    if (strcmp(format, "md5") == 0)
+        return model;
+    tool_error(err, QS_ERR_UNSUPPORTED, sources->path, "qskinpack packs MD5 only, and this is %s",
+               strcmp(format, "qsk") == 0 ? "already a .qsk file; give the .md5mesh that it was made from"
+                                          : "a Spine skeleton, which qskinplay opens as it is");
+    qs_model_free(model);
+    return NULL;
+}
+
+static uint64_t total_size(const qs_source *sources, size_t count)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        if (strcmp(sources[i].path, "-") == 0 || stat(sources[i].path, &status) != 0 || !S_ISREG(status.st_mode))
+            return 0;
+        total += (uint64_t)status.st_size;
+    }
+    return total;
+}
+
+typedef struct destination {
+    const char *path;
+    const qs_load_opts *load;
+    packed *result;
+    qs_error err;
+} destination;
+
+/* Opening comes first: a file that the same limits would refuse is not written. */
+static bool deliver(void *user, const void *data, size_t size)
+{
+    destination *to = user;
+    return packed_open(to->result, &(qs_source){ to->path, data, size, NULL }, to->load, &to->err) &&
+           output_write_file(to->path, data, size, &to->err);
+}
+
+bool convert(const qs_source *sources, size_t count, const char *path, const qs_load_opts *load,
+             const qs_pack_opts *opts, packed *result, qs_error *err)
+{
+    *result = (packed){ 0 };
+    qs_model *model = output_allowed(path, err) ? load_md5(sources, count, load, err) : NULL;
+    if (!model)
+        return false;
+    destination to = { .path = path, .load = load, .result = result };
+    bool done = qs_pack(model, opts, (qs_sink){ deliver, &to }, err);
+    qs_model_free(model);
+    if (!done && err->code == QS_ERR_WRITE)
+        *err = to.err;
+    else if (!done)
+        snprintf(err->file, sizeof err->file, "%s", sources->path);
+    result->source_bytes = total_size(sources, count);
+    return done;
+}

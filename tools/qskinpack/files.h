@@ -1,0 +1,28 @@
+/* Loading sources and packed files, and turning one into the other. */
+#ifndef QSKINPACK_FILES_H
+#define QSKINPACK_FILES_H
+
+#include "qskin/pack.h"
+
+/* A .qsk with all of it decoded, so that nothing is said of a file that would not load. */
+typedef struct packed {
+    const char *path;
+    qs_pack_file *file;
+    qs_model *model;
+    uint64_t source_bytes; /* 0 if unknown */
+} packed;
+
+/* Close it whether or not this succeeds. */
+bool packed_open(packed *self, const qs_source *source, const qs_load_opts *load, qs_error *err);
+void packed_close(packed *self);
+
+/* Refuses the other formats that the library opens. */
+qs_model *load_md5(const qs_source *sources, size_t count, const qs_load_opts *load, qs_error *err);
+
+/* Packs the sources into the file at `path`, and opens what it wrote as `result`, which is to be closed either way. */
+bool convert(const qs_source *sources, size_t count, const char *path, const qs_load_opts *load,
+             const qs_pack_opts *opts, packed *result, qs_error *err);
+
+extern const qs_parallel openmp_parallel;
+
+#endif

@@ -1,0 +1,49 @@
+/* qskinpack info: what a packed file holds. */
+#include "common/load_limits.h"
+#include "qskinpack/describe.h"
+#include "qskinpack/verbs.h"
+
+typedef struct settings {
+    bool json;
+    qs_load_opts load;
+} settings;
+
+static int run(void *fields, const cli_args *args)
+{
+    const settings *given = fields;
+    qs_error err;
+    packed file;
+    bool opened = packed_open(&file, &(qs_source){ .path = args->operands[0] }, &given->load, &err);
+    if (opened && given->json) {
+        describe_as_json(stdout, &file);
+        putchar('\n');
+    } else if (opened) {
+        describe_as_text(stdout, &file);
+    }
+    packed_close(&file);
+    return opened ? EXIT_DONE : report_error(&err);
+}
+
+static const cli_option rows[] = {
+    { "json", CLI_FLAG, offsetof(settings, json), .help = "print JSON, with every mesh and each clip's bounds" },
+    { 0 },
+};
+static const cli_group group = { .title = "Options", .options = rows };
+static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
+
+static const cli_example examples[] = {
+    { "qskinpack info hero.qsk", "its clips, its bytes by part, and the error measured when it was packed" },
+    { 0 },
+};
+
+const cli_verb info_verb = {
+    .name = "info",
+    .operands = "QSK",
+    .summary = "check a .qsk file and say what it holds",
+    .min_operands = 1,
+    .max_operands = 1,
+    .uses = uses,
+    .examples = examples,
+    .settings_size = sizeof(settings),
+    .run = run,
+};

@@ -1,0 +1,102 @@
+/* Listing a tree. */
+#include "qskinpack/survey.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/report.h"
+#include "qskinpack/paths.h"
+
+bool text_list_add(text_list *list, char *text)
+{
+    if (text && list->count == list->capacity) {
+        size_t capacity = 2 * list->capacity + 4;
+        char **items = realloc(list->items, capacity * sizeof *items);
+        if (!items) {
+            free(text);
+            return false;
+        }
+        *list = (text_list){ items, list->count, capacity };
+    }
+    if (text)
+        list->items[list->count++] = text;
+    return text;
+}
+
+void text_list_release(text_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+}
+
+/* By bytes, so that no locale changes the order of the clips. */
+static int by_name(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* Which list a path belongs in, or NULL. A dangling link is listed, so that its failure is reported. */
+static text_list *list_for(survey *self, text_list *folders, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return folders;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return NULL;
+    const char *extension = path + stem_length(path);
+    if (strcasecmp(extension, ".md5mesh") == 0)
+        return &self->meshes;
+    return strcasecmp(extension, ".md5anim") == 0 ? &self->clips : NULL;
+}
+
+static bool list_folder(survey *self, const char *folder, text_list *folders)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, by_name);
+    if (count < 0) {
+        qs_error err;
+        tool_error(&err, QS_ERR_READ, folder, "cannot list the folder: %s", strerror(errno));
+        self->failed(self->user, &err);
+        return true;
+    }
+    bool done = true;
+    for (int i = 0; i < count; i++) {
+        char *path = done ? join_path(folder, entries[i]->d_name, SIZE_MAX, "") : NULL;
+        text_list *list = path ? list_for(self, folders, path) : NULL;
+        done = path && (!list || text_list_add(list, path));
+        if (!list)
+            free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return done;
+}
+
+bool survey_list(survey *self, const char *root)
+{
+    text_list folders = { 0 };
+    bool done = text_list_add(&folders, strdup(root));
+    for (size_t next = 0; done && next < folders.count; next++)
+        done = list_folder(self, folders.items[next], &folders);
+    text_list_release(&folders);
+    return done;
+}
+
+void survey_release(survey *self)
+{
+    for (size_t i = 0; self->clips_of && i < self->meshes.count; i++)
+        text_list_release(&self->clips_of[i]);
+    free(self->clips_of);
+    text_list_release(&self->meshes);
+    text_list_release(&self->clips);
+    text_list_release(&self->unmatched);
+}

@@ -1,0 +1,113 @@
+/* qskinpack verify: measures a packed file against its sources. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/escape.h"
+#include "common/load_limits.h"
+#include "common/model_args.h"
+#include "qskinpack/describe.h"
+#include "qskinpack/verbs.h"
+
+typedef struct settings {
+    double tolerance;
+    bool json;
+    qs_load_opts load;
+} settings;
+
+static void print_json(const packed *file, const qs_pack_verdict *verdict, uint32_t clips_checked)
+{
+    fputs("{\"file\": ", stdout);
+    escape_json(stdout, file->path);
+    printf(", \"passed\": %s, ", verdict->passed ? "true" : "false");
+    if (verdict->difference[0]) {
+        fputs("\"difference\": ", stdout);
+        escape_json(stdout, verdict->difference);
+    } else {
+        print_json_number(stdout, "\"allowed\": ", verdict->allowed);
+        print_json_number(stdout, ", \"form_error\": ", qs_pack_describe(file->file)->form_error);
+        printf(", \"clips_checked\": %u,\n \"worst\": ", clips_checked);
+        describe_worst_as_json(stdout, &verdict->worst, file->model);
+    }
+    puts("}");
+}
+
+static void print_text(const packed *file, const qs_pack_verdict *verdict)
+{
+    escape_terminal(stdout, file->path);
+    fputs(verdict->passed ? ": passed: " : ": FAILED: ", stdout);
+    if (verdict->difference[0]) {
+        escape_terminal(stdout, verdict->difference);
+    } else {
+        fputs("the worst error is ", stdout);
+        describe_worst_as_text(stdout, &verdict->worst, file->model);
+        printf("; %.3g is allowed", verdict->allowed);
+        if (qs_pack_describe(file->file)->form_error > 0 && verdict->worst.mesh >= 0)
+            printf(", of which %.3g is for the four-weight form", qs_pack_describe(file->file)->form_error);
+    }
+    putchar('\n');
+}
+
+static int judge(const settings *given, const cli_args *args, const packed *file, const qs_model *source)
+{
+    const qs_pack_info *info = qs_pack_describe(file->file);
+    qs_pack_opts opts = QS_PACK_DEFAULTS;
+    opts.tolerance = cli_given(args, "tolerance") ? given->tolerance : info->tolerance;
+    opts.parallel = openmp_parallel;
+    qs_pack_verdict verdict = QS_PACK_VERDICT_DEFAULTS;
+    qs_error err;
+    if (!qs_pack_verify(file->file, source, &opts, &verdict, &err))
+        return report_error(&err);
+    uint32_t checked = qs_model_describe(source)->clip_count;
+    if (!verdict.difference[0] && checked < info->clip_count)
+        report_warning("%u of the file's %u clips had no source given, and went unchecked", info->clip_count - checked,
+                       info->clip_count);
+    if (given->json)
+        print_json(file, &verdict, checked);
+    else
+        print_text(file, &verdict);
+    return verdict.passed ? EXIT_DONE : EXIT_MISMATCH;
+}
+
+static int run(void *fields, const cli_args *args)
+{
+    const settings *given = fields;
+    size_t count = args->operand_count - 1;
+    qs_error err;
+    packed file;
+    bool opened = packed_open(&file, &(qs_source){ .path = args->operands[0] }, &given->load, &err);
+    qs_source *sources = opened ? model_sources(args->operands + 1, count, &err) : NULL;
+    qs_model *source = sources ? load_md5(sources, count, &given->load, &err) : NULL;
+    int status = source ? judge(given, args, &file, source) : report_error(&err);
+    qs_model_free(source);
+    free(sources);
+    packed_close(&file);
+    return status;
+}
+
+static const cli_option rows[] = {
+    { "tolerance", CLI_NUMBER, offsetof(settings, tolerance), "E", "hold the file to this, not to its own tolerance",
+      .min = 0, .max = 1 },
+    { "json", CLI_FLAG, offsetof(settings, json), .help = "print the verdict as JSON" },
+    { 0 },
+};
+static const cli_group group = { .title = "Options", .options = rows };
+static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
+
+static const cli_example examples[] = {
+    { "qskinpack verify hero.qsk hero.md5mesh walk.md5anim", "exits with 1 if the sources have changed since packing" },
+    { 0 },
+};
+
+const cli_verb verify_verb = {
+    .name = "verify",
+    .operands = "QSK MESH [[NAME=]ANIM...]",
+    .summary = "measure a .qsk file against its MD5 sources",
+    .details = "Names, counts and triangles must be equal, texture coordinates within 1/8192, and every vertex and "
+               "joint within the tolerance at every frame and half frame. Clips are paired by name.",
+    .min_operands = 2,
+    .max_operands = CLI_MANY,
+    .uses = uses,
+    .examples = examples,
+    .settings_size = sizeof(settings),
+    .run = run,
+};
