@@ -1,0 +1,25 @@
+# qskinbench carries its character and its suites inside it.
+BENCH_FILES := testdata/creature/creature.md5mesh testdata/creature/walk.md5anim $(sort $(wildcard bench/suites/*.json))
+
+$(BUILD)/generated/qskinbench.c: scripts/embed-files.sh $(BENCH_FILES) bench/suites
+	$(call say,EMBED) sh $< qskinbench/plan/builtin.h builtin_file '' $(BENCH_FILES) > $@
+
+$(BUILD)/obj/generated/qskinbench.o: $(BUILD)/generated/qskinbench.c $(BUILD)/settings
+	$(call say,CC) $(COMPILE) -Itools -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/tools/qskinbench.a: $(BUILD)/obj/generated/qskinbench.o
+
+.PHONY: demo-bench bench-gpu bench-gate check-shaders
+
+demo: demo-bench
+demo-bench: $(BUILD)/bin/qskinbench
+	$< run --quick -o $(BUILD)/demo/benchmark.json -o $(BUILD)/demo/benchmark.html
+
+bench-gpu: $(BUILD)/bin/qskinbench ## time every skinning technique on the built-in character
+	$< run -o $(BUILD)/bench/gpu.json -o $(BUILD)/bench/gpu.html
+
+bench-gate: $(BUILD)/bin/qskinbench ## count the regression gate's false alarms and catches on this machine
+	$(PYTHON) bench/gate/try_gate.py $<
+
+check-shaders: $(PROGRAMS) ## validate every shader variant with glslangValidator
+	@sh scripts/check-shaders.sh $(BUILD)

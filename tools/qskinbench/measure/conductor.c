@@ -1,0 +1,176 @@
+/* Starts the workers one after another, and gathers what they found. It never touches the GPU itself. */
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/progress.h"
+#include "qskin/image.h"
+#include "qskinbench/measure/job.h"
+
+static volatile sig_atomic_t interruption;
+
+static void on_interrupt(int number)
+{
+    interruption = number;
+}
+
+static void on_child(int number)
+{
+    (void)number;
+}
+
+static void catch_signal(int number, void (*handler)(int), struct sigaction *previous)
+{
+    sigaction(number, NULL, previous);
+    if (previous->sa_handler != SIG_IGN || number == SIGCHLD)
+        sigaction(number, &(struct sigaction){ .sa_handler = handler }, NULL);
+}
+
+/* A new image, not only a fork, so that each worker has its own address layout. */
+static void become_worker(int descriptor)
+{
+    char number[16];
+    SET_TEXT(number, "%d", descriptor);
+    setenv(WORKER_VARIABLE, number, 1);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* a driver's chatter must not land among the results */
+    execl("/proc/self/exe", "qskinbench", (char *)NULL);
+    _exit(127);
+}
+
+/* Returns its wait status, or -1. `shown` counts the steps that the bar has been given. */
+static int run_worker(job *j, int descriptor, uint32_t *shown)
+{
+    j->current_row = -1;
+    j->rows_done = 0;
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0)
+        become_worker(descriptor);
+    int status = -1;
+    for (bool running = child > 0; running;) {
+        running = waitpid(child, &status, WNOHANG) == 0;
+        uint32_t done = j->rows_done > *shown ? j->rows_done : *shown;
+        progress_advance(done - *shown);
+        *shown = done;
+        if (running && interruption)
+            kill(child, SIGKILL);
+        if (running)
+            poll(NULL, 0, 200); /* the child's end cuts this short */
+    }
+    return status;
+}
+
+/* Every restart has one row or one probe fewer to fail on, so this ends. */
+static bool run_pass(job *j, int descriptor, qs_error *err)
+{
+    for (uint32_t shown = 0;;) {
+        size_t probed = j->capacity_count;
+        int status = run_worker(j, descriptor, &shown);
+        if (interruption)
+            return true;
+        if (j->error.code != QS_OK) {
+            *err = j->error;
+            return false;
+        }
+        if (status == -1)
+            return tool_fail(err, QS_ERR_DEVICE, NULL, "cannot start a worker process: %s", strerror(errno));
+        if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_DONE)
+            return true;
+        if (WIFEXITED(status) && WEXITSTATUS(status) == WORKER_AGAIN)
+            continue;
+        if (WIFEXITED(status))
+            return tool_fail(err, QS_ERR_DEVICE, NULL, "a worker process ended with status %d", WEXITSTATUS(status));
+        row *culprit = j->current_row >= 0 ? &j->rows[j->current_row] : NULL;
+        if (culprit && culprit->state != ROW_FAILED) {
+            culprit->state = ROW_FAILED;
+            SET_TEXT(culprit->reason, "the process crashed (%s)", strsignal(WTERMSIG(status)));
+        } else if (j->capacity_count == probed) {
+            return tool_fail(err, QS_ERR_DEVICE, NULL, "a worker process crashed outside any row (%s)",
+                             strsignal(WTERMSIG(status)));
+        }
+    }
+}
+
+static bool write_bytes(void *stream, const void *data, size_t size)
+{
+    return fwrite(data, 1, size, stream) == size;
+}
+
+static char *frame_as_base64(job *j)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char *png = NULL;
+    size_t size = 0;
+    FILE *stream = must_exist(open_memstream(&png, &size));
+    bool written = qs_image_write_png(&(qs_image){ FRAME_SIDE, FRAME_SIDE, j->frame }, QS_PNG_NO_ALPHA,
+                                      (qs_sink){ write_bytes, stream }, NULL);
+    must_exist(fclose(stream) == 0 && written ? png : NULL);
+    char *text = must_allocate(size / 3 * 4 + 5, 1), *next = text;
+    for (size_t i = 0; i < size; i += 3) {
+        uint32_t bits = 0;
+        for (size_t k = 0; k < 3; k++)
+            bits = bits << 8 | (i + k < size ? (uint8_t)png[i + k] : 0);
+        for (size_t k = 0; k < 4; k++)
+            *next++ = i + k <= size ? digits[bits >> (18 - 6 * k) & 63] : '=';
+    }
+    free(png);
+    return text;
+}
+
+static void gather(results *run, job *j)
+{
+    run->context = j->context;
+    run->context.interrupted = interruption != 0;
+    for (size_t i = 0; i < j->row_count; i++) {
+        row *r = &run->rows[i];
+        *r = j->rows[i];
+        if (r->state == ROW_PLANNED || (r->state == ROW_CHECKED && r->sample_count == 0)) {
+            r->state = ROW_SKIPPED;
+            SET_TEXT(r->reason, "the run was interrupted");
+        }
+    }
+    for (size_t i = 0; i < j->capacity_count; i++)
+        if (j->capacities[i].max_joints > 0)
+            *APPEND(run->capacities, run->capacity_count) = j->capacities[i];
+    run->frame_png = j->has_frame ? frame_as_base64(j) : NULL;
+}
+
+int conduct(results *run, const job_settings *settings, const user_shaders *shaders, const qs_source *sources,
+            size_t source_count, qs_error *err)
+{
+    job *j;
+    int descriptor = job_create(&j, run, sources, source_count, err);
+    if (descriptor < 0)
+        return -1;
+    j->settings = *settings;
+    j->shaders.count = shaders->count;
+    memcpy(j->shaders.items, shaders->items, shaders->count * sizeof *shaders->items);
+
+    static const int caught[] = { SIGINT, SIGTERM, SIGCHLD };
+    struct sigaction previous[COUNT_OF(caught)];
+    for (size_t i = 0; i < COUNT_OF(caught); i++)
+        catch_signal(caught[i], caught[i] == SIGCHLD ? on_child : on_interrupt, &previous[i]);
+    bool going = true;
+    for (j->repetition = SURVEY; going && !interruption && j->repetition < (int32_t)j->context.repetitions;
+         j->repetition++) {
+        if (j->repetition <= 0)
+            progress_begin(j->repetition == SURVEY ? "checking" : "timing",
+                           j->row_count * (j->repetition == SURVEY ? 1 : j->context.repetitions));
+        going = run_pass(j, descriptor, err);
+    }
+    progress_end();
+    for (size_t i = 0; i < COUNT_OF(caught); i++)
+        sigaction(caught[i], &previous[i], NULL);
+
+    if (going)
+        gather(run, j);
+    job_unmap(j);
+    close(descriptor);
+    return going ? interruption : -1;
+}

@@ -1,0 +1,32 @@
+/* What a GPU row may skin with: the library's techniques, the user's own shaders, and the two controls. */
+#ifndef QSKINBENCH_CONTENDERS_H
+#define QSKINBENCH_CONTENDERS_H
+
+#include "qskin/gl_technique.h"
+
+enum { MAX_USER_SHADERS = 16, MAX_SHADER_BYTES = 256 << 10, MAX_SHADER_NAME = 16 };
+
+/* No pointers, since it is handed to the workers in shared memory. */
+typedef struct user_shaders {
+    uint32_t count;
+    struct user_shader {
+        char name[MAX_SHADER_NAME + 1], palette[32], path[512];
+        char source[MAX_SHADER_BYTES + 1];
+    } items[MAX_USER_SHADERS];
+} user_shaders;
+
+typedef struct contender {
+    const char *name, *summary;
+    const qs_gl_technique *technique; /* gives its palette, vertex form and reference */
+    const char *skinning;             /* NULL for the technique's own GLSL */
+    const char *path;                 /* of a user's shader, or NULL */
+} contender;
+
+/* Reads one --shader NAME=FILE. */
+bool user_shaders_add(user_shaders *shaders, const char *argument, qs_error *err);
+
+/* Controls come last. False past the end, or for an unknown name. */
+bool contender_at(const user_shaders *shaders, uint32_t index, contender *found);
+bool contender_find(const user_shaders *shaders, const char *name, contender *found);
+
+#endif

@@ -1,0 +1,156 @@
+#include "qskinbench/measure/cpu_trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "qskin/skin.h"
+#include "qskinbench/measure/reference.h"
+
+typedef struct cpu_trial {
+    trial base;
+    const actor *actor;
+    const cpu_job *job;
+    uint32_t count, joints;
+    qs_instance **instances;
+    double *times;
+    float *matrices;
+    float *vertices; /* one instance's positions and normals, interleaved */
+    qs_error failure;
+} cpu_trial;
+
+static void skin_instance(cpu_trial *t, uint32_t index)
+{
+    qs_skin_job job = QS_SKIN_DEFAULTS;
+    job.position_stride = job.normal_stride = sizeof(float[6]);
+    job.positions = t->vertices;
+    job.normals = t->vertices + 3;
+    job.kernel = t->job->kernel;
+    job.matrices = t->matrices ? t->matrices + 12 * (size_t)index * t->joints : NULL;
+    qs_skin(t->instances[index], &job, &t->failure);
+}
+
+static void skin_all(trial *base)
+{
+    cpu_trial *t = (cpu_trial *)base;
+    for (uint32_t i = 0; i < t->count; i++)
+        skin_instance(t, i);
+}
+
+static void pose_one_by_one(trial *base)
+{
+    cpu_trial *t = (cpu_trial *)base;
+    for (uint32_t i = 0; i < t->count; i++)
+        qs_instance_pose(t->instances[i], t->actor->clip, t->times[i], 0, &t->failure);
+}
+
+static void pose_crowd(trial *base)
+{
+    cpu_trial *t = (cpu_trial *)base;
+    qs_instance_pose_crowd(t->instances, t->times, t->count, t->actor->clip, 0, &t->failure);
+}
+
+const cpu_job cpu_jobs[] = {
+    { "skin/scalar", "the plain reference kernel, with quaternions", "scalar", false, skin_all },
+    { "skin/scalar-mat3x4", "the same with matrices, made beforehand", "scalar", true, skin_all },
+    { "skin/simd", "the fastest kernel, with quaternions", NULL, false, skin_all },
+    { "skin/simd-mat3x4", "the same with matrices, made beforehand", NULL, true, skin_all },
+    { "pose/single", "sampling the clip and making the palette, one character a call", NULL, false, pose_one_by_one },
+    { "pose/crowd", "the same for all characters in one call", NULL, false, pose_crowd },
+    { 0 },
+};
+
+static bool succeeded(trial *base, qs_error *err)
+{
+    *err = ((cpu_trial *)base)->failure;
+    return err->code == QS_OK;
+}
+
+static void close_trial(trial *base)
+{
+    cpu_trial *t = (cpu_trial *)base;
+    for (uint32_t i = 0; i < t->count; i++)
+        qs_instance_free(t->instances[i]);
+    free(t->instances);
+    free(t->times);
+    free(t->matrices);
+    free(t->vertices);
+    free(t);
+}
+
+static bool add_instance(cpu_trial *t, uint32_t index, qs_error *err)
+{
+    const actor *a = t->actor;
+    qs_instance *instance = t->instances[index] = qs_instance_create(a->model, err);
+    t->times[index] = actor_time(a, index);
+    if (!instance || (a->skin && !qs_instance_set_skin(instance, a->skin, err)) ||
+        !qs_instance_pose(instance, a->clip, t->times[index], 0, err))
+        return false;
+    for (uint32_t j = 0; t->matrices && j < t->joints; j++)
+        qs_transform_to_rows(qs_instance_palette(instance)[j], t->matrices + 12 * ((size_t)index * t->joints + j));
+    t->base.items += qs_instance_vertex_count(instance);
+    return true;
+}
+
+trial *cpu_trial_open(const actor *a, row *r, uint32_t instances, qs_error *err)
+{
+    const qs_model_info *info = qs_model_describe(a->model);
+    char name[80];
+    SET_TEXT(name, "%s/%s", r->key.stage, r->key.technique);
+    const cpu_job *job = cpu_jobs;
+    while (strcmp(job->name, name) != 0) /* planning has checked the name */
+        job++;
+
+    cpu_trial *t = must_allocate(1, sizeof *t);
+    *t = (cpu_trial){ .base = { .row = r, .frame = job->frame, .succeeded = succeeded, .close = close_trial },
+                      .actor = a,
+                      .job = job,
+                      .count = instances,
+                      .joints = info->joint_count,
+                      .instances = must_allocate(instances, sizeof(qs_instance *)),
+                      .times = must_allocate(instances, sizeof *t->times),
+                      .vertices = must_allocate(info->max_vertices, sizeof(float[6])) };
+    if (job->matrices)
+        t->matrices = must_allocate((size_t)instances * t->joints, sizeof(float[12]));
+    bool ready = true;
+    for (uint32_t i = 0; ready && i < instances; i++)
+        ready = add_instance(t, i, err);
+    if (ready && t->base.items > 0)
+        return &t->base;
+    if (ready)
+        tool_error(err, QS_ERR_UNSUPPORTED, NULL, "the clip shows nothing in these poses");
+    close_trial(&t->base);
+    return NULL;
+}
+
+static void check_draw(const cpu_trial *t, const qs_draw *draw, deviation *worst)
+{
+    const qs_mesh *mesh = draw->mesh;
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+        uint32_t first = mesh->weight_starts[v];
+        skinned want =
+            skin_exact(draw->weights + first, mesh->weight_joints + first, mesh->weight_starts[v + 1] - first,
+                       mesh->normals ? mesh->normals[v] : (qs_vec3){ 0 }, qs_instance_palette(t->actor->instance));
+        if (worst->planar)
+            want = (skinned){ { want.position[0], want.position[1] }, { 0, 0, 1 }, want.reach };
+        deviation_add(worst, t->vertices + 6 * ((size_t)draw->first_vertex + v), &want, &want);
+    }
+}
+
+bool cpu_trial_check(trial *base, qs_error *err)
+{
+    cpu_trial *t = (cpu_trial *)base;
+    const actor *a = t->actor;
+    const qs_model_info *info = qs_model_describe(a->model);
+    deviation worst = { .diagonal = info->diagonal, .planar = info->flags & QS_MODEL_PLANAR };
+    /* A posing job that did nothing would otherwise pass on the poses that it started with. */
+    for (uint32_t i = 0; i < t->count && t->job->frame != skin_all; i++)
+        qs_instance_pose(t->instances[i], QS_REST, 0, 0, NULL);
+    base->frame(base);
+    for (uint32_t i = 0; i < t->count; i++) {
+        skin_instance(t, i);
+        qs_instance_pose(a->instance, a->clip, t->times[i], 0, &t->failure);
+        for (uint32_t d = 0; d < qs_instance_draw_count(a->instance); d++)
+            check_draw(t, qs_instance_draw(a->instance, d), &worst);
+    }
+    return succeeded(base, err) && deviation_record(&worst, base->row, err);
+}

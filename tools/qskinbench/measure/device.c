@@ -1,0 +1,72 @@
+/* The programs that a worker has compiled. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "qskinbench/measure/scene.h"
+
+struct cached_program {
+    variant variant;
+    GLuint handle;
+};
+
+qs_gl_program variant_program(const variant *v)
+{
+    static const char *const captured[] = { "skinned_position", "skinned_normal", NULL };
+    qs_gl_program program = QS_GL_PROGRAM_DEFAULTS;
+    program.joints = v->joints;
+    program.weights = v->weights;
+    program.technique = v->contender.technique;
+    program.storage = v->storage;
+    program.skinning = v->contender.skinning;
+    if (v->compute) {
+        program.compute = qs_gl_shader("bench/skin.comp");
+    } else {
+        program.vertex = qs_gl_shader("bench/crowd.vert");
+        program.fragment = qs_gl_shader("bench/crowd.frag");
+        program.feedback = captured;
+    }
+    return program;
+}
+
+static GLuint link_variant(device *d, const variant *v, qs_error *err)
+{
+    qs_gl_program program = variant_program(v);
+    GLuint handle = qs_gl_link(d->gl, &program, err);
+    if (handle || err->code != QS_ERR_DEVICE)
+        return handle;
+
+    /* Drivers word it differently, so a palette that is too large is told by a small one linking. */
+    program.joints = 1;
+    GLuint small = qs_gl_link(d->gl, &program, NULL);
+    glDeleteProgram(small);
+    if (small) {
+        tool_error(err, QS_ERR_UNSUPPORTED, NULL, "%u joints do not link in this storage", v->joints);
+    } else if (v->contender.path) {
+        err->code = QS_ERR_INPUT;
+        SET_TEXT(err->file, "%s", v->contender.path);
+    }
+    return 0;
+}
+
+GLuint device_program(device *d, const variant *v, qs_error *err)
+{
+    for (size_t i = 0; i < d->program_count; i++) {
+        const variant *made = &d->programs[i].variant;
+        if (made->joints == v->joints && made->weights == v->weights && made->compute == v->compute &&
+            strcmp(made->storage, v->storage) == 0 && strcmp(made->contender.name, v->contender.name) == 0)
+            return d->programs[i].handle;
+    }
+    GLuint handle = link_variant(d, v, err);
+    if (handle)
+        *APPEND(d->programs, d->program_count) = (struct cached_program){ *v, handle };
+    return handle;
+}
+
+void device_forget_programs(device *d)
+{
+    for (size_t i = 0; i < d->program_count; i++)
+        glDeleteProgram(d->programs[i].handle);
+    free(d->programs);
+    d->programs = NULL;
+    d->program_count = 0;
+}

@@ -1,0 +1,64 @@
+/* The gpu/STAGE/TECHNIQUE/STORAGE rows. */
+#ifndef QSKINBENCH_GPU_TRIAL_H
+#define QSKINBENCH_GPU_TRIAL_H
+
+#include "qskinbench/measure/scene.h"
+#include "qskinbench/measure/trial.h"
+
+typedef struct gpu_trial gpu_trial;
+
+enum {
+    STAGE_COMPUTE = 1,
+    STAGE_WRITES_VERTICES = 2,
+    STAGE_DRAWS_TRIANGLES = 4,
+    STAGE_SKINS_NOTHING = 8 /* so copies and the pass-through control mean nothing to it */
+};
+
+typedef struct stage {
+    const char *name, *summary;
+    uint32_t flags; /* STAGE_* bits */
+    void (*submit)(gpu_trial *t);
+} stage;
+
+/* Ends with a NULL name. */
+extern const stage stages[];
+const stage *stage_find(const char *name);
+
+typedef struct workload {
+    uint32_t instances, copies;
+} workload;
+
+enum { MAX_OUTPUT_VERTICES = 1 << 22, OUTPUT_VERTEX_BYTES = 24 };
+
+struct gpu_trial {
+    trial base;
+    scene *scene;
+    const stage *stage;
+    const mesh *mesh;
+    contender contender;
+    workload size;
+    qs_gl_palettes *palettes;
+    qs_transform *transforms; /* for each instance, the palette of each part */
+    struct {
+        GLuint handle;
+        GLint place, range;
+    } programs[5];      /* by number of weights */
+    bool overhead_only; /* cut each draw to one primitive */
+    GLuint timer;
+};
+
+/* Fails with QS_ERR_UNSUPPORTED for what the device lacks. */
+gpu_trial *gpu_trial_open(scene *s, row *r, workload size, qs_error *err);
+/* Runs its programs into the scene's output buffer, batch after batch and within each instance after instance. */
+void gpu_trial_capture(gpu_trial *t);
+/* Compares what it computes with the reference, and stores the errors in its row. It must have one copy. */
+bool gpu_trial_check(gpu_trial *t, qs_error *err);
+/* Stores its draws and uploaded bytes in its row. */
+void gpu_trial_describe(const gpu_trial *t);
+/* Draws a frame and reads it: FRAME_SIDE squared RGBA pixels, top row first. */
+void gpu_trial_photograph(gpu_trial *t, uint8_t *pixels);
+
+/* Fills in the entry for its technique and storage, keeping max_joints at the best so far in case the driver dies. */
+void probe_capacity(device *d, capacity *entry);
+
+#endif

@@ -1,0 +1,150 @@
+#include "qskinbench/measure/layout.h"
+
+#include <math.h>
+#include <meshoptimizer.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A shader variant costs a draw, so it must serve at least this many vertices, and an eighth of its part. */
+enum { MIN_BATCH = 128, CLASSES = 17 };
+
+typedef struct builder {
+    layout *layout;
+    const subject *subject;
+    uint32_t *joint_place; /* in the current part's palette */
+} builder;
+
+static uint32_t pack_normal(qs_vec3 n)
+{
+    return ((uint32_t)lrintf(n.x * 511) & 1023) | ((uint32_t)lrintf(n.y * 511) & 1023) << 10 |
+           ((uint32_t)lrintf(n.z * 511) & 1023) << 20;
+}
+
+static void add_vertex(builder *b, uint32_t source)
+{
+    layout *l = b->layout;
+    const subject_vertex *from = &b->subject->vertices[source];
+    packed_vertex *to = &l->vertices[l->vertex_count];
+    l->vertex_sources[l->vertex_count++] = source;
+    *to = (packed_vertex){ .position = from->position, .normal = pack_normal(from->normal) };
+    if (!l->options.exact) {
+        for (int i = 0; i < 4; i++)
+            to->joints[i] = (uint16_t)b->joint_place[from->joints[i]];
+        memcpy(to->weights, from->weights, sizeof to->weights);
+        return;
+    }
+    to->weight_range[0] = l->weight_count;
+    to->weight_range[1] = from->weight_count;
+    for (uint32_t i = from->first_weight; i < from->first_weight + from->weight_count; i++) {
+        l->weights[l->weight_count] = b->subject->weights[i];
+        l->weight_joints[l->weight_count++] = b->joint_place[b->subject->weight_joints[i]];
+    }
+}
+
+/* Vertices are sorted by this. The exact form has one shader, but its loop runs best when neighbours agree. */
+static uint32_t class_of(const builder *b, uint32_t source)
+{
+    const subject_vertex *vertex = &b->subject->vertices[source];
+    if (b->layout->options.untuned)
+        return 4;
+    if (!b->layout->options.exact)
+        return vertex->bind_count;
+    return vertex->weight_count < CLASSES ? vertex->weight_count : CLASSES - 1;
+}
+
+static void add_triangles(builder *b, batch *into, const part *p, const uint32_t *places)
+{
+    layout *l = b->layout;
+    uint32_t end = into->vertices.first + into->vertices.count;
+    into->indices.first = l->index_count;
+    for (uint32_t i = 0; i < p->index_count && l->options.triangles; i += 3) {
+        uint32_t *corners = l->indices + l->index_count, last = 0;
+        for (uint32_t corner = 0; corner < 3; corner++)
+            last = places[p->indices[i + corner]] > last ? places[p->indices[i + corner]] : last;
+        if (last < into->vertices.first || last >= end)
+            continue;
+        for (uint32_t corner = 0; corner < 3; corner++)
+            corners[corner] = places[p->indices[i + corner]];
+        l->index_count += 3;
+    }
+    into->indices.count = l->index_count - into->indices.first;
+    /* A planar model is drawn in order, and so may not be reordered; its few triangles hardly miss the cache. */
+    if (!l->options.untuned && !b->subject->rest_inverses && into->indices.count > 0) {
+        uint32_t *indices = l->indices + into->indices.first;
+        meshopt_optimizeVertexCache(indices, indices, into->indices.count, l->vertex_count);
+    }
+}
+
+static void add_part(builder *b, const part *p, uint32_t index)
+{
+    layout *l = b->layout;
+    for (uint32_t i = 0; i < p->joint_count; i++) {
+        b->joint_place[p->joints[i]] = i;
+        l->joint_sources[(size_t)index * l->part_joints + i] = p->joints[i];
+    }
+    bool one_batch = l->options.exact || (l->options.triangles && b->subject->rest_inverses);
+    uint32_t *places = must_allocate(p->vertex_count, sizeof *places);
+    uint32_t first_batch = l->batch_count, start = l->vertex_count, end = start + p->vertex_count;
+    for (uint32_t weights = 0; start < end; weights++) {
+        for (uint32_t i = 0; i < p->vertex_count; i++)
+            if (class_of(b, p->vertices[i]) == weights) {
+                places[i] = l->vertex_count;
+                add_vertex(b, p->vertices[i]);
+            }
+        uint32_t count = l->vertex_count - start;
+        if (l->vertex_count < end && (one_batch || count < MIN_BATCH || count < p->vertex_count / 8))
+            continue;
+        *APPEND(l->batches, l->batch_count) =
+            (batch){ .part = index, .weights = l->options.exact ? 4 : weights, .vertices = { start, count } };
+        start = l->vertex_count;
+    }
+    for (uint32_t i = first_batch; i < l->batch_count; i++)
+        add_triangles(b, &l->batches[i], p, places);
+    free(places);
+}
+
+static int compare_batches(const void *a, const void *b)
+{
+    const batch *x = a, *y = b;
+    return x->weights != y->weights ? (int)x->weights - (int)y->weights : (int)x->part - (int)y->part;
+}
+
+bool layout_build(layout *l, const subject *s, layout_options options, qs_error *err)
+{
+    part *parts;
+    *l = (layout){ .options = options, .part_joints = 1, .part_count = split_into_parts(&parts, s, options, err) };
+    if (l->part_count == 0)
+        return false;
+    size_t vertices = 0, weights = 0;
+    for (const part *p = parts; p < parts + l->part_count; p++) {
+        l->part_joints = p->joint_count > l->part_joints ? p->joint_count : l->part_joints;
+        vertices += p->vertex_count;
+        for (uint32_t i = 0; i < p->vertex_count && options.exact; i++)
+            weights += s->vertices[p->vertices[i]].weight_count;
+    }
+    l->joint_sources = must_allocate((size_t)l->part_count * l->part_joints, sizeof *l->joint_sources);
+    l->vertices = must_allocate(vertices, sizeof *l->vertices);
+    l->vertex_sources = must_allocate(vertices, sizeof *l->vertex_sources);
+    l->indices = must_allocate(3 * (size_t)s->triangle_count, sizeof *l->indices);
+    l->weights = must_allocate(weights, sizeof *l->weights);
+    l->weight_joints = must_allocate(weights, sizeof *l->weight_joints);
+
+    builder b = { l, s, must_allocate(s->joint_count, sizeof *b.joint_place) };
+    for (uint32_t i = 0; i < l->part_count; i++)
+        add_part(&b, &parts[i], i);
+    qsort(l->batches, l->batch_count, sizeof *l->batches, compare_batches);
+    free(b.joint_place);
+    parts_free(parts, l->part_count);
+    return true;
+}
+
+void layout_release(layout *l)
+{
+    free(l->joint_sources);
+    free(l->vertices);
+    free(l->vertex_sources);
+    free(l->indices);
+    free(l->weights);
+    free(l->weight_joints);
+    free(l->batches);
+}

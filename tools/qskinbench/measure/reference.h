@@ -1,0 +1,30 @@
+/* Plain skinning in double precision, against which every row is checked. It shares no code with what is timed. */
+#ifndef QSKINBENCH_REFERENCE_H
+#define QSKINBENCH_REFERENCE_H
+
+#include "qskinbench/measure/subject.h"
+
+typedef struct skinned {
+    double position[3], normal[3]; /* the normal is not normalised */
+    double reach;                  /* the largest number on the way, which bounds what floats can hold of it */
+} skinned;
+
+skinned skin_exact(const qs_weight *weights, const uint32_t *joints, uint32_t count, qs_vec3 normal,
+                   const qs_transform *palette);
+skinned skin_bind_form(const subject_vertex *vertex, const qs_transform *palette);
+skinned skin_dual_quaternions(const subject_vertex *vertex, const qs_transform *palette);
+
+/* The worst so far. Distances are over the diagonal. */
+typedef struct deviation {
+    double diagonal;
+    bool planar; /* z does not count against exact skinning */
+    double own, exact, normal;
+    bool wrong;
+} deviation;
+
+/* `got` is a position and a normal; `own` is what its technique should give. */
+void deviation_add(deviation *worst, const float got[6], const skinned *own, const skinned *exact);
+/* Stores the errors in the row, and fails if the output was wrong. */
+bool deviation_record(const deviation *worst, row *r, qs_error *err);
+
+#endif

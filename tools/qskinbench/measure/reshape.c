@@ -1,0 +1,106 @@
+/* Subjects that no file holds: those of sweeps, and the probe for how many joints a palette takes. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "qskinbench/measure/subject.h"
+
+enum { PROBE_VERTICES = 256 };
+
+static void add_weight(subject *s, subject_vertex *vertex, qs_weight weight, uint32_t joint)
+{
+    size_t count = s->weight_count;
+    *APPEND(s->weights, count) = weight;
+    *APPEND(s->weight_joints, s->weight_count) = joint;
+    vertex->weight_count++;
+}
+
+/* Gives the vertex exactly `count` weights: its strongest, then slight ones on the joints that follow. */
+static void force_weights(subject *s, subject_vertex *vertex, uint32_t count)
+{
+    const subject_vertex own = *vertex;
+    uint32_t joints[4];
+    float weights[4], total = 0;
+    for (uint32_t i = 0; i < count; i++)
+        total += i < own.bind_count ? fmaxf(own.weights[i], 64) : 64;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t joint = i < own.bind_count ? own.joints[i] : (own.joints[0] + i) % s->joint_count;
+        float weight = (i < own.bind_count ? fmaxf(own.weights[i], 64) : 64) / total;
+        add_weight(s, vertex, (qs_weight){ own.position, weight }, joint);
+        if (i < 4) {
+            joints[i] = joint;
+            weights[i] = weight;
+        }
+    }
+    set_bind_weights(vertex, joints, weights, count < 4 ? count : 4);
+}
+
+/* A larger palette repeats the skeleton, and each stretch of vertices uses another repeat. A smaller one wraps. */
+static uint32_t moved_joint(const subject *to, const subject *from, uint32_t vertex, uint32_t joint)
+{
+    uint32_t repeats = (to->joint_count + from->joint_count - 1) / from->joint_count;
+    uint32_t moved = joint + from->joint_count * (uint32_t)((uint64_t)vertex * repeats / to->vertex_count);
+    return moved < to->joint_count ? moved : joint % to->joint_count;
+}
+
+static void repeat_triangles(subject *to, const subject *from)
+{
+    size_t repeats = (to->vertex_count + from->vertex_count - 1) / from->vertex_count;
+    to->triangles = must_allocate(3 * repeats * from->triangle_count, sizeof *to->triangles);
+    for (size_t i = 0; i < repeats * from->triangle_count; i++) {
+        uint32_t *corners = to->triangles + 3 * (size_t)to->triangle_count;
+        bool whole = true;
+        for (size_t corner = 0; corner < 3; corner++) {
+            corners[corner] = from->triangles[3 * (i % from->triangle_count) + corner] +
+                              (uint32_t)(i / from->triangle_count) * from->vertex_count;
+            whole &= corners[corner] < to->vertex_count;
+        }
+        to->triangle_count += whole;
+    }
+}
+
+subject subject_reshaped(const subject *from, const uint32_t axes[AXIS_COUNT])
+{
+    subject to = { .actor = from->actor,
+                   .joint_count = axes[AXIS_JOINTS] ? axes[AXIS_JOINTS] : from->joint_count,
+                   .vertex_count = axes[AXIS_VERTICES] ? axes[AXIS_VERTICES] : from->vertex_count,
+                   .diagonal = from->diagonal };
+    to.vertices = must_allocate(to.vertex_count, sizeof *to.vertices);
+    for (uint32_t v = 0; v < to.vertex_count; v++) {
+        const subject_vertex *source = &from->vertices[v % from->vertex_count];
+        subject_vertex *vertex = &to.vertices[v];
+        *vertex = *source;
+        vertex->first_weight = to.weight_count;
+        vertex->weight_count = 0;
+        for (int i = 0; i < 4; i++)
+            vertex->joints[i] = (uint16_t)moved_joint(&to, from, v, source->joints[i]);
+        if (axes[AXIS_WEIGHTS]) {
+            force_weights(&to, vertex, axes[AXIS_WEIGHTS]);
+            continue;
+        }
+        for (uint32_t i = source->first_weight; i < source->first_weight + source->weight_count; i++)
+            add_weight(&to, vertex, from->weights[i], moved_joint(&to, from, v, from->weight_joints[i]));
+    }
+    repeat_triangles(&to, from);
+    if (from->rest_inverses) {
+        to.rest_inverses = must_allocate(from->joint_count, sizeof *to.rest_inverses);
+        memcpy(to.rest_inverses, from->rest_inverses, from->joint_count * sizeof *to.rest_inverses);
+    }
+    return to;
+}
+
+subject subject_probe(uint32_t joint_count)
+{
+    subject s = { .joint_count = joint_count, .vertex_count = PROBE_VERTICES, .diagonal = 4 };
+    s.vertices = must_allocate(PROBE_VERTICES, sizeof *s.vertices);
+    for (uint32_t v = 0; v < PROBE_VERTICES; v++) {
+        s.vertices[v] = (subject_vertex){ .position = { 1, 0.5f, (float)v / PROBE_VERTICES },
+                                          .normal = { 0, 0, 1 },
+                                          .joints = { (uint16_t)(v * (joint_count - 1) / (PROBE_VERTICES - 1)) },
+                                          .weights = { FULL_WEIGHT },
+                                          .bind_count = 1,
+                                          .first_weight = s.weight_count };
+        force_weights(&s, &s.vertices[v], 4);
+    }
+    return s;
+}

@@ -1,0 +1,63 @@
+/* What GPU trials share: a device's programs, and one subject's meshes, poses and targets. */
+#ifndef QSKINBENCH_SCENE_H
+#define QSKINBENCH_SCENE_H
+
+#include <epoxy/gl.h>
+
+#include "qskinbench/measure/contenders.h"
+#include "qskinbench/measure/layout.h"
+
+enum { FRAME_SIDE = 512 };
+
+typedef struct variant {
+    contender contender;
+    const char *storage;
+    uint32_t joints, weights;
+    bool compute;
+} variant;
+
+/* The benchmark's own main() round the contender's function. */
+qs_gl_program variant_program(const variant *v);
+
+typedef struct device {
+    qs_gl *gl;
+    const user_shaders *shaders;
+    bool untuned;
+    struct cached_program *programs;
+    size_t program_count;
+} device;
+
+/* Compiles it once. Fails with QS_ERR_UNSUPPORTED if the device lacks a feature or the room, and with QS_ERR_INPUT if
+ * a user's shader is at fault. */
+GLuint device_program(device *d, const variant *v, qs_error *err);
+/* Deletes the programs; the context stays. */
+void device_forget_programs(device *d);
+
+typedef struct mesh {
+    struct mesh *next;
+    layout layout;
+    GLuint vertex_array, buffers[2], weight_textures[2];
+} mesh;
+
+void mesh_bind(const mesh *m);
+
+typedef struct scene {
+    device *device;
+    const subject *subject;
+    mesh *meshes;
+    qs_transform *poses; /* joint_count for each */
+    qs_vec3 *centers;
+    uint32_t pose_count;
+    GLuint output; /* of skinned vertices */
+    size_t output_bytes;
+    GLuint framebuffer, renderbuffers[2];
+} scene;
+
+/* Start a scene as { device, subject }. Each of these makes what is missing. */
+const mesh *scene_mesh(scene *s, layout_options options, qs_error *err);
+void scene_need_poses(scene *s, uint32_t count);
+void scene_need_output(scene *s, size_t bytes);
+void scene_bind_framebuffer(scene *s);
+void scene_release(scene *s);
+
+#endif

@@ -1,0 +1,150 @@
+#include "qskinbench/measure/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "qskinbench/results/statistics.h"
+
+enum { MIN_ROUNDS = 3, MAX_ROUNDS = 1000 };
+static const double timer_agreement = 0.25;
+
+static double read_clock(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+}
+
+double wall_clock(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+double quick_frame_time(trial *t)
+{
+    double shortest = INFINITY, total = 0;
+    t->frame(t);
+    for (int i = 0; i < 3 && total < 30e6; i++) {
+        double start = wall_clock();
+        t->frame(t);
+        double time = wall_clock() - start;
+        shortest = fmin(shortest, time);
+        total += time;
+    }
+    return shortest;
+}
+
+static long preemptions(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nivcsw;
+}
+
+typedef struct frame_time {
+    double real, cpu;
+    bool preempted;
+} frame_time;
+
+typedef struct trial_log {
+    trial *trial;
+    frame_time frames[MAX_ROUNDS];
+    double gpu_share; /* the GPU's timer over the wall clock */
+} trial_log;
+
+static frame_time time_frame(trial *t)
+{
+    long switches = preemptions();
+    double cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID), start = wall_clock();
+    t->frame(t);
+    double real = wall_clock() - start;
+    cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu;
+    return (frame_time){ fmax(real, 1), cpu, preemptions() != switches };
+}
+
+/* The first frame compiles. The second fills the caches, and shows whether the GPU's timer can be believed. */
+static bool warm_up(trial_log *log, qs_error *err)
+{
+    trial *t = log->trial;
+    t->frame(t);
+    if (t->frame_on_gpu_timer) {
+        double start = wall_clock(), on_gpu = t->frame_on_gpu_timer(t);
+        log->gpu_share = on_gpu / (wall_clock() - start);
+    }
+    return !t->succeeded || t->succeeded(t, err);
+}
+
+/* A frame during which another program took the processor timed that program too, so it counts only if all did. */
+static sample summarize(const trial_log *log, uint32_t count, uint32_t repetition)
+{
+    double real[MAX_ROUNDS], cpu[MAX_ROUNDS];
+    uint32_t kept = 0;
+    for (int keep_all = 0; kept == 0; keep_all = 1)
+        for (uint32_t i = 0; i < count; i++)
+            if (keep_all || !log->frames[i].preempted) {
+                real[kept] = log->frames[i].real;
+                cpu[kept++] = log->frames[i].cpu;
+            }
+    sample s = { median(real, kept), median(cpu, kept), .iterations = kept, .repetition = repetition };
+    s.gpu_time = fabs(log->gpu_share - 1) <= timer_agreement ? s.real_time * log->gpu_share : 0;
+    s.items_per_second = log->trial->items / s.real_time * 1e9;
+    return s;
+}
+
+static void shuffle(trial_log **order, size_t count, unsigned short state[3])
+{
+    for (size_t i = count; i > 1; i--) {
+        size_t j = (size_t)nrand48(state) % i;
+        trial_log *moved = order[j];
+        order[j] = order[i - 1];
+        order[i - 1] = moved;
+    }
+}
+
+/* Returns the number of rounds, or 0 on failure. */
+static uint32_t play_rounds(trial_log **order, size_t count, const rounds *how, qs_error *err)
+{
+    unsigned short state[3] = { (unsigned short)how->seed, (unsigned short)(how->seed >> 16),
+                                (unsigned short)how->repetition };
+    shuffle(order, count, state);
+    for (size_t i = 0; i < count; i++) {
+        how->starting(how->user, order[i]->trial->row);
+        if (!warm_up(order[i], err))
+            return 0;
+    }
+    double start = wall_clock(), allowed = how->row_seconds * 1e9 * (double)count;
+    for (uint32_t round = 0;;) {
+        shuffle(order, count, state);
+        for (size_t i = 0; i < count; i++) {
+            trial *t = order[i]->trial;
+            how->starting(how->user, t->row);
+            order[i]->frames[round] = time_frame(t);
+            if (t->succeeded && !t->succeeded(t, err))
+                return 0;
+        }
+        round++;
+        /* Frames far longer than the time allowed are steady enough to need no median. */
+        double spent = wall_clock() - start;
+        if (round == MAX_ROUNDS || spent > (round < MIN_ROUNDS ? 4 * allowed : allowed))
+            return round;
+    }
+}
+
+bool time_in_rounds(trial *const *trials, size_t count, const rounds *how, qs_error *err)
+{
+    trial_log *logs = must_allocate(count, sizeof *logs), **order = must_allocate(count, sizeof(trial_log *));
+    for (size_t i = 0; i < count; i++) {
+        logs[i].trial = trials[i];
+        order[i] = &logs[i];
+    }
+    uint32_t played = play_rounds(order, count, how, err);
+    for (size_t i = 0; i < count && played; i++) {
+        trials[i]->row->samples[how->repetition] = summarize(&logs[i], played, how->repetition);
+        trials[i]->row->sample_count = how->repetition + 1;
+    }
+    free(logs);
+    free(order);
+    return played > 0;
+}

@@ -1,0 +1,154 @@
+#include "qskinbench/measure/worker.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "qskinbench/measure/cpu_trial.h"
+
+static void starting(void *user, const row *r)
+{
+    job *j = user;
+    j->current_row = r - j->rows;
+}
+
+trial *worker_open(worker *w, row *r, workload size, qs_error *err)
+{
+    starting(w->job, r);
+    if (!r->key.is_gpu)
+        return cpu_trial_open(&w->actor, r, size.instances, err);
+    return (trial *)gpu_trial_open(&w->scene, r, size, err);
+}
+
+bool worker_give_up(worker *w, row *r, const qs_error *err)
+{
+    if (err->code == QS_ERR_INPUT || err->code == QS_ERR_MEMORY) {
+        w->job->error = *err;
+        return false;
+    }
+    r->state = err->code == QS_ERR_UNSUPPORTED ? ROW_SKIPPED : ROW_FAILED;
+    SET_TEXT(r->reason, "%s", err->message);
+    w->must_restart = r->state == ROW_FAILED;
+    return !w->must_restart;
+}
+
+static bool time_group(worker *w)
+{
+    job *j = w->job;
+    trial **trials = must_allocate(w->group_size, sizeof(trial *));
+    size_t count = 0;
+    bool going = true;
+    qs_error err;
+    for (size_t i = 0; going && i < w->group_size; i++) {
+        row *r = w->group[i];
+        if (r->state != ROW_CHECKED || r->sample_count > (uint32_t)j->repetition)
+            continue;
+        trials[count] = worker_open(w, r, (workload){ r->instances, r->copies }, &err);
+        if (trials[count])
+            count++;
+        else
+            going = worker_give_up(w, r, &err);
+    }
+    rounds how = { j->context.row_seconds, (uint32_t)j->repetition, j->context.seed, starting, j };
+    if (going && count > 0 && !time_in_rounds(trials, count, &how, &err)) {
+        err.code = QS_ERR_DEVICE;
+        going = worker_give_up(w, &j->rows[j->current_row], &err);
+    }
+    for (size_t i = 0; i < count; i++)
+        trials[i]->close(trials[i]);
+    free(trials);
+    j->rows_done += (uint32_t)w->group_size;
+    return going;
+}
+
+static bool work_on_group(worker *w, const subject *whole, size_t first)
+{
+    job *j = w->job;
+    const row_key *key = &j->rows[first].key;
+    w->group_size = 0;
+    for (size_t i = first; i < j->row_count; i++)
+        if (strcmp(j->rows[i].key.group, key->group) == 0)
+            w->group[w->group_size++] = &j->rows[i];
+    bool reshaped = key->axes[AXIS_JOINTS] || key->axes[AXIS_WEIGHTS] || key->axes[AXIS_VERTICES];
+    subject own = reshaped ? subject_reshaped(whole, key->axes) : (subject){ 0 };
+    w->scene = (scene){ .device = &w->device, .subject = reshaped ? &own : whole };
+    bool going = j->repetition == SURVEY ? survey_group(w) : time_group(w);
+    j->current_row = -1;
+    scene_release(&w->scene);
+    subject_release(&own);
+    return going;
+}
+
+static bool open_device(worker *w)
+{
+    job *j = w->job;
+    bool needed = j->settings.require_hardware || *j->settings.device;
+    for (size_t i = 0; i < j->row_count; i++)
+        needed |= j->rows[i].key.is_gpu;
+    if (!needed)
+        return true;
+    qs_gl_opts opts = QS_GL_DEFAULTS;
+    opts.api = j->settings.api;
+    opts.flags = j->settings.require_hardware ? QS_GL_REQUIRE_HARDWARE : 0;
+    opts.device = *j->settings.device ? j->settings.device : NULL;
+    w->device.gl = qs_gl_create(&opts, &j->error);
+    if (!w->device.gl)
+        return false;
+    /* Every later worker must get this very device, and need not start the others. */
+    const qs_gl_device *found = qs_gl_describe(w->device.gl);
+    if (*j->context.renderer && strcmp(j->context.renderer, found->renderer) != 0)
+        return tool_fail(&j->error, QS_ERR_DEVICE, NULL, "the device changed during the run, from %s to %s",
+                         j->context.renderer, found->renderer);
+    SET_TEXT(j->settings.device, "%u", found->index);
+    SET_TEXT(j->context.renderer, "%s", found->renderer);
+    SET_TEXT(j->context.vendor, "%s", found->vendor);
+    SET_TEXT(j->context.driver, "%s", found->version);
+    j->context.software_renderer = found->software;
+    return true;
+}
+
+/* One entry for each technique and storage of the plan. One that crashed an earlier worker stays as it was left. */
+static void probe_capacities(worker *w)
+{
+    job *j = w->job;
+    for (const row *r = j->rows; r < j->rows + j->row_count && j->capacity_count < MAX_CAPACITIES; r++) {
+        const results listed = { .capacities = j->capacities, .capacity_count = j->capacity_count };
+        if (!r->key.is_gpu || r->state == ROW_FAILED || is_control(r->key.technique) ||
+            results_find_capacity(&listed, r->key.technique, r->key.storage))
+            continue;
+        capacity *entry = &j->capacities[j->capacity_count++];
+        SET_TEXT(entry->technique, "%s", r->key.technique);
+        SET_TEXT(entry->storage, "%s", r->key.storage);
+        device_forget_programs(&w->device);
+        probe_capacity(&w->device, entry);
+    }
+}
+
+static void work_on_rows(worker *w)
+{
+    job *j = w->job;
+    subject whole = subject_from_actor(&w->actor);
+    w->group = must_allocate(j->row_count, sizeof(row *));
+    bool going = true;
+    for (size_t i = 0; going && i < j->row_count; i++)
+        going = !starts_group(j->rows, i) || work_on_group(w, &whole, i);
+    if (going && j->repetition == SURVEY)
+        probe_capacities(w);
+    free(w->group);
+    subject_release(&whole);
+}
+
+int work(job *j)
+{
+    worker w = { .job = j, .device = { .shaders = &j->shaders, .untuned = j->context.untuned } };
+    qs_source *sources = job_sources(j);
+    const job_settings *settings = &j->settings;
+    if (open_device(&w) &&
+        actor_load(&w.actor, sources, j->source_count, &settings->load, *settings->clip ? settings->clip : NULL,
+                   *settings->skin ? settings->skin : NULL, &j->error))
+        work_on_rows(&w);
+    device_forget_programs(&w.device);
+    qs_gl_free(w.device.gl);
+    actor_release(&w.actor);
+    free(sources);
+    return w.must_restart ? WORKER_AGAIN : EXIT_DONE;
+}

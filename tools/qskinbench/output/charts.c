@@ -1,0 +1,275 @@
+/* The page's SVG charts: ratios with their intervals, sweeps, and joint capacity. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/escape.h"
+#include "qskinbench/output/document.h"
+#include "qskinbench/results/statistics.h"
+
+enum { WIDTH = 460, LABELS = 150, PLOT_END = 410, LINE = 18 };
+
+/* Maps values to pixels. */
+typedef struct scale {
+    double low, high, from, to;
+} scale;
+
+static double place(scale s, double value)
+{
+    return s.high > s.low ? s.from + (value - s.low) / (s.high - s.low) * (s.to - s.from) : (s.from + s.to) / 2;
+}
+
+/* 1, 2 or 5 times a power of ten, giving about four ticks. */
+static double tick_step(double range)
+{
+    double power = pow(10, floor(log10(range / 4)));
+    return power * (range / power > 20 ? 10 : range / power > 8 ? 5 : 2);
+}
+
+static void label(FILE *out, double x, double y, const char *anchor, bool faint, const char *format, ...)
+    TOOL_PRINTF(6, 7);
+static void label(FILE *out, double x, double y, const char *anchor, bool faint, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = must_vformat(format, arguments);
+    va_end(arguments);
+    fprintf(out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\"%s>", x, y + 4, anchor,
+            faint ? " class=\"faint\"" : "");
+    escape_xml(out, text);
+    fputs("</text>\n", out);
+    free(text);
+}
+
+static void rule(FILE *out, double x1, double y1, double x2, double y2, const char *class)
+{
+    fprintf(out, "<path class=\"%s\" d=\"M%.1f %.1fL%.1f %.1f\"/>\n", class, x1, y1, x2, y2);
+}
+
+static void begin_figure(FILE *out, const char *subject, const char *caption, double height)
+{
+    fputs("<figure><figcaption><b>", out);
+    escape_xml(out, subject);
+    fprintf(out, "</b> %s</figcaption>\n<svg role=\"img\" viewBox=\"0 0 %d %.0f\" width=\"%d\">\n", caption, WIDTH,
+            height, WIDTH);
+}
+
+static void end_figure(FILE *out)
+{
+    fputs("</svg></figure>\n", out);
+}
+
+/* Opens the section before its first chart, so that a section with none leaves no trace. */
+static void begin_section(FILE *out, bool *begun, const char *heading)
+{
+    if (!*begun)
+        fprintf(out, "<h2>%s</h2>\n<div class=\"charts\">\n", heading);
+    *begun = true;
+}
+
+static void end_section(FILE *out, bool begun)
+{
+    fputs(begun ? "</div>\n" : "", out);
+}
+
+static const char *color_of(size_t index)
+{
+    static const char *const colors[] = { "#c2410c", "#d6a100", "#2563eb", "#13a37b", "#a855f7",
+                                          "#0ea5e9", "#e11d74", "#65a30d", "#8a93a6" };
+    return colors[index % COUNT_OF(colors)];
+}
+
+static bool same_family(const row *a, const row *b)
+{
+    return strcmp(a->key.group, b->key.group) == 0 && strcmp(a->key.storage, b->key.storage) == 0;
+}
+
+/* The pass-through control is left out: it would flatten the rest. */
+static ratio charted_ratio(const row *baseline, const row *r)
+{
+    return same_family(baseline, r) && strcmp(r->key.technique, PASSTHROUGH) != 0 ? paired_speed(r, baseline)
+                                                                                  : (ratio){ 0 };
+}
+
+static void ratio_chart(FILE *out, const results *run, const row *baseline, bool *begun)
+{
+    scale x = { log(0.8), log(1.25), LABELS, PLOT_END };
+    size_t count = 0;
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+        ratio speed = charted_ratio(baseline, r);
+        count += speed.pairs > 0;
+        x.low = speed.pairs ? fmin(x.low, log(speed.low)) : x.low;
+        x.high = speed.pairs ? fmax(x.high, log(speed.high)) : x.high;
+    }
+    if (count == 0)
+        return;
+    begin_section(out, begun, "Speed against the baseline");
+    double bottom = (double)count * LINE + 6, y = LINE / 2.0 + 3;
+    begin_figure(out, baseline->name, "is 1; right is faster; bars are 95% intervals", bottom + 20);
+    double step = log(2) * fmax(ceil((x.high - x.low) / log(2) / 3 * 4), 1) / 4;
+    step = step > log(2) / 2 ? log(2) * ceil(step / log(2) - 1e-9) : step;
+    for (int i = (int)ceil(x.low / step); i * step <= x.high; i++) {
+        rule(out, place(x, i * step), 0, place(x, i * step), bottom, i ? "rule" : "base");
+        label(out, place(x, i * step), bottom + 10, "middle", true, "%.*g", i * step > 2 ? 4 : 2, exp(i * step));
+    }
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+        ratio speed = charted_ratio(baseline, r);
+        if (speed.pairs == 0)
+            continue;
+        label(out, LABELS - 12, y, "end", is_control(r->key.technique), "%s", r->key.technique);
+        fprintf(out,
+                "<g class=\"%s\" fill=\"currentColor\"><path stroke=\"currentColor\" stroke-width=\"2\" "
+                "d=\"M%.1f %.1fH%.1f\"/><circle cx=\"%.1f\" cy=\"%.1f\" r=\"4\"/></g>\n",
+                verdict_names[speed.verdict], place(x, log(speed.low)), y, place(x, log(speed.high)),
+                place(x, log(speed.median)), y);
+        label(out, WIDTH - 2, y, "end", false, "%.2f", speed.median);
+        y += LINE;
+    }
+    end_figure(out);
+}
+
+/* Whether two rows belong in one chart of this axis. */
+static bool same_sweep(const row *a, const row *b, axis along)
+{
+    bool same = is_timed(b) && b->key.axes[along] > 0 && !is_control(b->key.technique) &&
+                strcmp(a->key.stage, b->key.stage) == 0 && strcmp(a->key.storage, b->key.storage) == 0;
+    for (axis other = 0; other < AXIS_COUNT; other++)
+        same &= other == along || a->key.axes[other] == b->key.axes[other];
+    return same;
+}
+
+typedef struct point {
+    const char *technique;
+    size_t line; /* the index of its technique's first point */
+    double value, rate;
+} point;
+
+static int compare_points(const void *a, const void *b)
+{
+    const point *p = a, *q = b;
+    return p->line != q->line ? (p->line > q->line) - (p->line < q->line)
+                              : (p->value > q->value) - (p->value < q->value);
+}
+
+static void draw_sweep(FILE *out, const point *points, size_t count, scale x, scale y)
+{
+    double step = tick_step(y.high);
+    for (int i = 0; i * step <= y.high; i++) {
+        rule(out, x.from, place(y, i * step), x.to, place(y, i * step), i ? "rule" : "base");
+        label(out, x.from - 10, place(y, i * step), "end", true, "%g", i * step);
+    }
+    size_t lines = 0;
+    for (const point *p = points; p < points + count; p++) {
+        double px = place(x, log(p->value)), py = place(y, p->rate);
+        bool starts_line = p == points || p->line != p[-1].line;
+        lines += starts_line;
+        const char *color = color_of(lines - 1);
+        if (starts_line) {
+            fprintf(out, "<circle cx=\"350\" cy=\"%zu\" r=\"4\" fill=\"%s\"/>\n", lines * LINE, color);
+            label(out, 360, (double)lines * LINE, "start", false, "%s", p->technique);
+        } else {
+            fprintf(out, "<path stroke=\"%s\" stroke-width=\"2\" d=\"M%.1f %.1fL%.1f %.1f\"/>\n", color,
+                    place(x, log(p[-1].value)), place(y, p[-1].rate), px, py);
+        }
+        fprintf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"/>\n", px, py, color);
+        const point *first = points;
+        while (first->value != p->value)
+            first++;
+        if (first == p)
+            label(out, px, y.from + 14, "middle", true, "%.0f", p->value);
+    }
+}
+
+static void sweep_chart(FILE *out, const results *run, const row *first, axis along, bool *begun)
+{
+    point *points = must_allocate(run->row_count, sizeof *points);
+    scale x = { INFINITY, 0, 50, 320 }, y = { 0, 0, 200, 10 };
+    size_t count = 0;
+    for (const row *r = first; r < run->rows + run->row_count; r++) {
+        if (!same_sweep(first, r, along))
+            continue;
+        point *p = &points[count++];
+        *p = (point){ r->key.technique, 0, r->key.axes[along], median_rate(r) / 1e6 };
+        while (strcmp(points[p->line].technique, p->technique) != 0)
+            p->line++;
+        x.low = fmin(x.low, log(p->value));
+        x.high = fmax(x.high, log(p->value));
+        y.high = fmax(y.high, 1.05 * p->rate);
+    }
+    if (x.high > x.low) {
+        char caption[96];
+        SET_TEXT(caption, "million vertices a second, by %s", axis_names[along]);
+        char *subject = must_format("%s %s", first->key.stage, first->key.storage);
+        for (axis other = 0; other < AXIS_COUNT; other++)
+            if (other != along && first->key.axes[other])
+                set_text(strchr(caption, 0), sizeof caption - strlen(caption), ", %s %u", axis_names[other],
+                         first->key.axes[other]);
+        qsort(points, count, sizeof *points, compare_points);
+        begin_section(out, begun, "Sweeps");
+        begin_figure(out, subject, caption, 226);
+        draw_sweep(out, points, count, x, y);
+        end_figure(out);
+        free(subject);
+    }
+    free(points);
+}
+
+static void capacity_chart(FILE *out, const results *run, const capacity *first, bool *begun)
+{
+    const capacity *end = run->capacities + run->capacity_count;
+    scale x = { 0, 1, LABELS, PLOT_END - 10 };
+    size_t count = 0;
+    bool all_at_limit = true;
+    for (const capacity *c = run->capacities; c < end; c++) {
+        if (strcmp(c->storage, first->storage) != 0)
+            continue;
+        if (c < first)
+            return;
+        count++;
+        x.high = fmax(x.high, c->max_joints);
+        all_at_limit &= c->at_index_limit;
+    }
+    if (all_at_limit)
+        return;
+    begin_section(out, begun, "Joint capacity");
+    begin_figure(out, first->storage, "the most joints that link and draw correctly", (double)count * LINE + 6);
+    double y = LINE / 2.0 + 3;
+    for (const capacity *c = first; c < end; c++) {
+        if (strcmp(c->storage, first->storage) != 0)
+            continue;
+        label(out, LABELS - 12, y, "end", false, "%s", c->technique);
+        fprintf(out, "<rect x=\"%d\" y=\"%.1f\" width=\"%.1f\" height=\"12\" fill=\"%s\"/>\n", LABELS, y - 6,
+                place(x, c->max_joints) - LABELS, color_of(strncmp(c->technique, "mat", 3) == 0 ? 0 : 2));
+        label(out, place(x, c->max_joints) + 6, y, "start", false, "%u%s", c->max_joints, c->at_index_limit ? "+" : "");
+        y += LINE;
+    }
+    end_figure(out);
+}
+
+static bool starts_sweep(const results *run, const row *r, axis along)
+{
+    for (const row *earlier = run->rows; earlier < r; earlier++)
+        if (same_sweep(r, earlier, along))
+            return false;
+    return true;
+}
+
+void write_charts(FILE *out, const results *run)
+{
+    const row *end = run->rows + run->row_count;
+    bool begun = false;
+    for (axis along = 0; along < AXIS_COUNT; along++)
+        for (const row *r = run->rows; r < end; r++)
+            if (same_sweep(r, r, along) && starts_sweep(run, r, along))
+                sweep_chart(out, run, r, along, &begun);
+    end_section(out, begun);
+    begun = false;
+    for (const row *r = run->rows; r < end; r++)
+        if (is_timed(r) && strcmp(r->key.technique, baseline_of(r)) == 0)
+            ratio_chart(out, run, r, &begun);
+    end_section(out, begun);
+    begun = false;
+    for (size_t i = 0; i < run->capacity_count; i++)
+        capacity_chart(out, run, &run->capacities[i], &begun);
+    end_section(out, begun);
+}

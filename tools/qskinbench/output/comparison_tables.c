@@ -1,0 +1,103 @@
+/* A comparison as a document. */
+#include <string.h>
+
+#include "qskinbench/output/document.h"
+#include "qskinbench/results/statistics.h"
+
+static void add_run(document *d, const char *which, const run_context *c)
+{
+    document_add(d, BLOCK_TEXT, "%s: %s, qskin %s, %s%s", which, c->date, c->version,
+                 *c->renderer ? c->renderer : c->cpu, software_label(c));
+}
+
+static void note_difference(document *d, const char *what, const char *before, const char *after)
+{
+    if (strcmp(before, after) != 0)
+        document_add(d, BLOCK_WARNING, "the %s differs: it was %s and is %s.", what, before, after);
+}
+
+static void add_differences(document *d, const comparison *c)
+{
+    const run_context *a = &c->before->context, *b = &c->after->context;
+    note_difference(d, "device", a->renderer, b->renderer);
+    note_difference(d, "driver", a->driver, b->driver);
+    note_difference(d, "API", a->api, b->api);
+    note_difference(d, "CPU", a->cpu, b->cpu);
+    note_difference(d, "build", a->build, b->build);
+    note_difference(d, "mesh layout", a->untuned ? "untuned" : "tuned", b->untuned ? "untuned" : "tuned");
+    bool resized = false;
+    for (const change *one = c->changes; one < c->changes + c->change_count; one++) {
+        resized |= one->before && one->after &&
+                   (one->before->instances != one->after->instances || one->before->copies != one->after->copies);
+        if (one->stands_alone && !c->absolute)
+            document_add(d, BLOCK_WARNING, "%s has no other row of its kind to show drift, so none is taken out.",
+                         one->name);
+    }
+    if (resized)
+        document_add(d, BLOCK_WARNING,
+                     "the sizes differ, so times are compared for one vertex. `run --like OLD.json` "
+                     "repeats the old sizes.");
+}
+
+static void add_rate(document *d, const row *r)
+{
+    if (r)
+        document_cell(d, "%.4g", median_rate(r) / 1e6);
+    else
+        document_cell(d, "%s", "");
+}
+
+static void add_change(document *d, const change *one)
+{
+    document_cell(d, "%s", one->name);
+    add_rate(d, one->before);
+    add_rate(d, one->after);
+    if (one->before && one->after) {
+        document_cell(d, "%+.1f%%", 100 * one->plain);
+        document_cell(d, "%+.1f%%", 100 * one->drift);
+        document_cell(d, "%+.1f%%", 100 * one->judged);
+        document_cell(d, "%.3f", one->chance);
+    } else {
+        for (int i = 0; i < 4; i++)
+            document_cell(d, "%s", "");
+    }
+    document_cell(d, "%s", outcome_names[one->outcome]);
+}
+
+static void add_verdict(document *d, const comparison *c)
+{
+    size_t unsure = 0;
+    for (const change *one = c->changes; one < c->changes + c->change_count; one++) {
+        unsure += one->outcome == OUTCOME_UNSURE;
+        if (one->outcome == OUTCOME_SLOWER)
+            document_add(d, BLOCK_CONCLUSION, "%s is %.1f%% slower.", one->name, 100 * one->judged);
+        if (one->outcome == OUTCOME_VANISHED)
+            document_add(d, BLOCK_CONCLUSION, "%s has vanished%s%s.", one->name, *one->reason ? ": " : "", one->reason);
+    }
+    for (const capacity_fall *fall = c->falls; fall < c->falls + c->fall_count; fall++)
+        document_add(d, BLOCK_CONCLUSION, "max_joints of %s/%s fell from %u to %u.", fall->before->technique,
+                     fall->before->storage, fall->before->max_joints, fall->after);
+    if (c->failures)
+        document_add(d, BLOCK_CONCLUSION, "FAILED: %zu regression%s.", c->failures, c->failures == 1 ? "" : "s");
+    else
+        document_add(d, BLOCK_CONCLUSION, "Passed: no row is significantly more than %g%% slower.", 100 * c->threshold);
+    if (unsure)
+        document_append(d, " %zu row%s past the threshold but within the noise; more --repetitions would tell.", unsure,
+                        unsure == 1 ? " is" : "s are");
+}
+
+void describe_comparison(document *d, const comparison *c)
+{
+    *d = (document){ .title = "qskinbench: has anything become slower?" };
+    add_run(d, "Old", &c->before->context);
+    add_run(d, "New", &c->after->context);
+    document_add(d, BLOCK_TEXT,
+                 "Old and new are million vertices a second; changes are in time, so + is slower. The drift is the "
+                 "median change among rows of one kind, and is %s. p allows for the number of rows.",
+                 c->absolute ? "not taken out" : "taken out before a row is judged");
+    document_table(d, "lrrrrrrl", "row|old|new|change|drift|judged|p|verdict");
+    for (size_t i = 0; i < c->change_count; i++)
+        add_change(d, &c->changes[i]);
+    add_differences(d, c);
+    add_verdict(d, c);
+}

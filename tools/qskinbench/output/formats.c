@@ -1,0 +1,137 @@
+#include "qskinbench/output/formats.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/output.h"
+#include "qskinbench/output/document.h"
+
+/* In the order of `format`. */
+static const char *const extensions[] = { "json", "csv", "md", "xml", "html", "txt", NULL };
+
+static const cli_option option_rows[] = {
+    { "output", CLI_OUTPUT, offsetof(output_options, paths), "FILE",
+      "write .json, .csv, .md, .xml (JUnit), .html or .txt, by the extension", .letter = 'o', .repeats = true },
+    { "format", CLI_CHOICE, offsetof(output_options, format), NULL,
+      "of outputs with no such extension; with none of those, of standard output", .choices = extensions },
+    { "json", CLI_FLAG, offsetof(output_options, json), .help = "print JSON in place of the table" },
+    { 0 },
+};
+
+static void prepare(void *fields)
+{
+    ((output_options *)fields)->format = -1;
+}
+
+const cli_group output_group = { "Output", option_rows, prepare };
+
+static int format_by_extension(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (int i = 0; dot && extensions[i]; i++)
+        if (strcasecmp(dot + 1, extensions[i]) == 0)
+            return i;
+    return -1;
+}
+
+static bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+/* -1 if nothing tells. */
+static int format_of(const output_options *options, const char *path)
+{
+    int named = format_by_extension(path);
+    if (named >= 0 || options->format >= 0)
+        return named >= 0 ? named : options->format;
+    return is_standard_output(path) ? FORMAT_JSON : -1;
+}
+
+bool check_outputs(const output_options *options, qs_error *err)
+{
+    for (size_t i = 0; i < options->paths.count; i++) {
+        const char *path = options->paths.items[i];
+        if (!output_allowed(path, err))
+            return false;
+        if (format_of(options, path) < 0)
+            return tool_fail(err, QS_ERR_ARGUMENT, path,
+                             "the extension names no format; use .json, .csv, .md, .xml, .html or .txt, or --format");
+        struct stat status;
+        if (is_standard_output(path) || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
+            continue; /* opening a pipe now would end its reader */
+        output *trial = output_open(path, err);
+        if (!trial)
+            return false;
+        output_discard(trial);
+    }
+    return true;
+}
+
+static void write_document(FILE *out, format f, findings what)
+{
+    document d;
+    if (what.run)
+        describe_run(&d, what.run);
+    else
+        describe_comparison(&d, what.comparison);
+    if (f == FORMAT_HTML)
+        write_html(out, &d, what.run);
+    else
+        (f == FORMAT_MARKDOWN ? write_markdown : write_terminal)(out, &d);
+    document_release(&d);
+}
+
+void write_format(FILE *out, format f, findings what)
+{
+    static void (*const for_run[])(FILE *, const results *) = { [FORMAT_JSON] = results_write_json,
+                                                                [FORMAT_CSV] = write_run_csv,
+                                                                [FORMAT_JUNIT] = write_run_junit,
+                                                                [FORMAT_TEXT] = NULL };
+    static void (*const for_comparison[])(FILE *, const comparison *) = { [FORMAT_JSON] = write_comparison_json,
+                                                                          [FORMAT_CSV] = write_comparison_csv,
+                                                                          [FORMAT_JUNIT] = write_comparison_junit,
+                                                                          [FORMAT_TEXT] = NULL };
+    if (!for_run[f])
+        write_document(out, f, what);
+    else if (what.run)
+        for_run[f](out, what.run);
+    else
+        for_comparison[f](out, what.comparison);
+}
+
+static void print_result(const output_options *options, findings what)
+{
+    int f = options->format;
+    for (size_t i = 0; i < options->paths.count; i++) {
+        if (is_standard_output(options->paths.items[i]))
+            return;
+        f = format_by_extension(options->paths.items[i]) < 0 ? -1 : f;
+    }
+    write_format(stdout, options->json ? FORMAT_JSON : f < 0 ? FORMAT_TEXT : (format)f, what);
+}
+
+bool write_outputs(const output_options *options, findings what, qs_error *err)
+{
+    size_t count = options->paths.count;
+    output **files = must_allocate(count, sizeof(output *));
+    bool written = true;
+    for (size_t i = 0; written && i < count; i++) {
+        const char *path = options->paths.items[i];
+        files[i] = output_open(path, err);
+        if (files[i])
+            write_format(output_stream(files[i]), (format)format_of(options, path), what);
+        written = files[i] && output_finish(files[i], err);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (written)
+            written = output_commit(files[i], err);
+        else
+            output_discard(files[i]);
+    }
+    free(files);
+    /* After the files, so that a closed pipe cannot cost them; and even if they failed, so that the run is not lost. */
+    print_result(options, what);
+    return written;
+}

@@ -1,0 +1,37 @@
+/* Writing a run or a comparison to the files that -o names. */
+#ifndef QSKINBENCH_FORMATS_H
+#define QSKINBENCH_FORMATS_H
+
+#include "common/cli.h"
+#include "qskinbench/results/gate.h"
+
+typedef struct output_options {
+    cli_list paths;
+    bool json;
+    int format; /* for a path whose extension names none; -1 if not given */
+} output_options;
+
+/* Fills an output_options. */
+extern const cli_group output_group;
+
+/* One of the two is NULL. */
+typedef struct findings {
+    const results *run;
+    const comparison *comparison;
+} findings;
+
+/* Refuses, before the long work, what could not be written after it. */
+bool check_outputs(const output_options *options, qs_error *err);
+/* Prints the table, unless something else goes to standard output, and writes every file or none. */
+bool write_outputs(const output_options *options, findings what, qs_error *err);
+
+typedef enum format { FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN, FORMAT_JUNIT, FORMAT_HTML, FORMAT_TEXT } format;
+void write_format(FILE *out, format f, findings what);
+
+void write_run_csv(FILE *out, const results *run);
+void write_run_junit(FILE *out, const results *run);
+void write_comparison_json(FILE *out, const comparison *c);
+void write_comparison_csv(FILE *out, const comparison *c);
+void write_comparison_junit(FILE *out, const comparison *c);
+
+#endif

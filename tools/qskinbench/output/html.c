@@ -1,0 +1,82 @@
+/* A document as one page that loads nothing else. */
+#include <string.h>
+
+#include "common/escape.h"
+#include "qskinbench/output/document.h"
+
+static const char style[] =
+    ":root{color-scheme:light dark;--ink:#1c2230;--faint:#667085;--rule:#d9dee7;--paper:#fff;--panel:#f3f5f9;"
+    "--faster:#13795b;--slower:#c2410c;--inconclusive:#8a93a6}\n"
+    "@media(prefers-color-scheme:dark){:root{--ink:#e6e9f0;--faint:#9aa3b5;--rule:#343b4a;--paper:#14171e;"
+    "--panel:#1e232e;--faster:#3ecf9a;--slower:#fb923c}}\n"
+    "body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:60rem;"
+    "margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}\n"
+    "h2{margin-top:2.2rem;border-bottom:1px solid var(--rule)}h3{font-size:1rem;margin:1.6rem 0 .3rem}\n"
+    ".conclusion,.warning{background:var(--panel);margin:0;padding:.35rem .9rem;border-left:4px solid #2563eb}\n"
+    ".warning{border-color:var(--slower);margin-top:.4rem}\n"
+    ".table{overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
+    "th,td{padding:.15rem .6rem;border-bottom:1px solid var(--rule);text-align:left;white-space:nowrap}\n"
+    "th,figcaption{color:var(--faint)}.r{text-align:right}\n"
+    ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1rem 2rem}\n"
+    "figure{margin:0}svg,img{max-width:100%;height:auto}svg text{font-size:12px;fill:var(--ink)}\n"
+    "svg .faint{fill:var(--faint)}svg .rule{stroke:var(--rule)}svg .base{stroke:var(--faint)}\n"
+    "svg .faster{color:var(--faster)}svg .slower{color:var(--slower)}svg .inconclusive{color:var(--inconclusive)}\n";
+
+static void write_table(FILE *out, const block *table)
+{
+    size_t columns = strlen(table->text);
+    fputs("<div class=\"table\"><table>\n", out);
+    for (size_t i = 0; i < table->cell_count; i++) {
+        const char *tag = i < columns ? "th" : "td";
+        fprintf(out, "%s<%s%s>", i % columns ? "" : "<tr>", tag, table->text[i % columns] == 'r' ? " class=\"r\"" : "");
+        escape_xml(out, table->cells[i]);
+        fprintf(out, "</%s>%s", tag, (i + 1) % columns ? "" : "</tr>\n");
+    }
+    fputs("</table></div>\n", out);
+}
+
+static void write_block(FILE *out, const block *b)
+{
+    static const char *const openings[] = { "<h3>", "<p>", "<p class=\"warning\"><b>Warning:</b> ",
+                                            "<p class=\"conclusion\">" };
+    if (b->kind == BLOCK_TABLE) {
+        write_table(out, b);
+        return;
+    }
+    fputs(openings[b->kind], out);
+    escape_xml(out, b->text);
+    fputs(b->kind == BLOCK_HEADING ? "</h3>\n" : "</p>\n", out);
+}
+
+static void write_blocks_of_kind(FILE *out, const document *d, block_kind kind)
+{
+    for (const block *b = d->blocks; b < d->blocks + d->block_count; b++)
+        if (b->kind == kind)
+            write_block(out, b);
+}
+
+void write_html(FILE *out, const document *d, const results *run)
+{
+    fprintf(out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>\n"
+            "<meta name=\"viewport\" content=\"width=device-width\"/>\n<title>%s</title>\n<style>\n%s</style>\n"
+            "</head>\n<body>\n<h1>%s</h1>\n",
+            d->title, style, d->title);
+    const block *b = d->blocks, *end = d->blocks + d->block_count;
+    for (; b < end && b->kind == BLOCK_TEXT; b++)
+        write_block(out, b);
+    write_blocks_of_kind(out, d, BLOCK_CONCLUSION);
+    write_blocks_of_kind(out, d, BLOCK_WARNING);
+    if (run)
+        write_charts(out, run);
+    if (run && run->frame_png)
+        fprintf(out,
+                "<h2>The frame</h2>\n<img alt=\"The crowd that the frame stage draws\" "
+                "src=\"data:image/png;base64,%s\"/>\n",
+                run->frame_png);
+    fputs("<h2>Every row</h2>\n", out);
+    for (; b < end; b++)
+        if (b->kind != BLOCK_CONCLUSION && b->kind != BLOCK_WARNING)
+            write_block(out, b);
+    fputs("</body>\n</html>\n", out);
+}

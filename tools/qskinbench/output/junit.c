@@ -1,0 +1,77 @@
+/* JUnit XML, with a test case for each row. */
+#include "common/escape.h"
+#include "qskinbench/output/document.h"
+#include "qskinbench/output/formats.h"
+#include "qskinbench/results/statistics.h"
+
+static void begin_suite(FILE *out, const char *name, const run_context *context, size_t tests, size_t failures,
+                        size_t skipped)
+{
+    fprintf(out,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"%s%s\" tests=\"%zu\" "
+            "failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n<properties><property name=\"renderer\" value=\"",
+            name, software_label(context), tests, failures, skipped);
+    escape_xml(out, context->renderer);
+    fprintf(out, "\"/><property name=\"software_renderer\" value=\"%s\"/></properties>\n",
+            context->software_renderer ? "true" : "false");
+}
+
+/* `element` is "failure" or "skipped", or NULL for a pass. */
+static void write_case(FILE *out, const char *name, double seconds, const char *element, const char *message)
+{
+    fputs("<testcase classname=\"qskinbench\" name=\"", out);
+    escape_xml(out, name);
+    fprintf(out, "\" time=\"%.6f\">", seconds);
+    if (element)
+        fprintf(out, "<%s message=\"", element);
+    else
+        fputs("<system-out>", out);
+    escape_xml(out, message);
+    fputs(element ? "\"/></testcase>\n" : "</system-out></testcase>\n", out);
+}
+
+static void end_suite(FILE *out)
+{
+    fputs("</testsuite>\n</testsuites>\n", out);
+}
+
+void write_run_junit(FILE *out, const results *run)
+{
+    size_t failures = 0, untimed = 0;
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+        failures += r->state == ROW_FAILED;
+        untimed += !is_timed(r);
+    }
+    begin_suite(out, "qskinbench run", &run->context, run->row_count, failures, untimed - failures);
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+        char figures[96];
+        SET_TEXT(figures, "%.4g million vertices a second, error %.1e", median_rate(r) / 1e6, r->max_error);
+        if (is_timed(r))
+            write_case(out, r->name, median_frame_time(r) / 1e9, NULL, figures);
+        else
+            write_case(out, r->name, 0, r->state == ROW_FAILED ? "failure" : "skipped", r->reason);
+    }
+    end_suite(out);
+}
+
+void write_comparison_junit(FILE *out, const comparison *c)
+{
+    char message[800];
+    begin_suite(out, "qskinbench compare", &c->after->context, c->change_count + c->fall_count, c->failures, 0);
+    for (const change *one = c->changes; one < c->changes + c->change_count; one++) {
+        if (one->before && one->after)
+            SET_TEXT(message, "%s: %+.1f%% in time, p = %.3f", outcome_names[one->outcome], 100 * one->judged,
+                     one->chance);
+        else
+            SET_TEXT(message, "%s%s%s", outcome_names[one->outcome], *one->reason ? ": " : "", one->reason);
+        write_case(out, one->name, one->after ? median_frame_time(one->after) / 1e9 : 0,
+                   one->outcome >= OUTCOME_SLOWER ? "failure" : NULL, message);
+    }
+    for (const capacity_fall *fall = c->falls; fall < c->falls + c->fall_count; fall++) {
+        char name[128];
+        SET_TEXT(name, "max_joints/%s/%s", fall->before->technique, fall->before->storage);
+        SET_TEXT(message, "fell from %u to %u", fall->before->max_joints, fall->after);
+        write_case(out, name, 0, "failure", message);
+    }
+    end_suite(out);
+}

@@ -1,0 +1,145 @@
+/* A run as a document. */
+#include <string.h>
+
+#include "qskinbench/output/document.h"
+#include "qskinbench/results/statistics.h"
+
+static void add_context(document *d, const run_context *c)
+{
+    if (*c->renderer)
+        document_add(d, BLOCK_TEXT, "Device: %s%s; %s", c->renderer, software_label(c), c->driver);
+    document_add(d, BLOCK_TEXT, "CPU: %s, %u cores, %s kernel", c->cpu, c->num_cpus, c->cpu_kernel);
+    document_add(d, BLOCK_TEXT, "Model: %s, %s%s; %u vertices, %u joints, up to %u weights", c->model,
+                 *c->clip ? "clip " : "at rest", c->clip, c->vertices, c->joints, c->max_weights);
+    if (*c->skin)
+        document_append(d, "; skin %s", c->skin);
+    document_add(d, BLOCK_TEXT, "Run: %s, qskin %s, workload %u, %u processes%s", c->date, c->version,
+                 c->workload_version, c->repetitions, c->untuned ? ", untuned meshes" : "");
+    if (c->shard_count)
+        document_append(d, ", shard %u/%u", c->shard, c->shard_count);
+}
+
+static void add_row(document *d, const results *run, const row *r)
+{
+    ratio speed = speed_against_baseline(run, r);
+    double rate = median_rate(r) / 1e6;
+    document_cell(d, "%.*s", (int)(strlen(r->name) - strlen(r->key.suffix)), r->name);
+    document_cell(d, "%.*f", rate < 1 ? 3 : rate < 1000 ? 1 : 0, rate);
+    if (speed.pairs > 0) {
+        int digits = speed.high < 9.995 ? 2 : speed.high < 99.95 ? 1 : 0;
+        document_cell(d, "%.*f (%.*f-%.*f)", digits, speed.median, digits, speed.low, digits, speed.high);
+    } else {
+        document_cell(d, "%s", "");
+    }
+    bool is_baseline = strcmp(r->key.technique, baseline_of(r)) == 0;
+    document_cell(d, "%s", speed.pairs ? verdict_names[speed.verdict] : is_baseline ? "baseline" : "");
+    document_cell(d, "%.1e", r->max_error);
+    if (strcmp(r->key.technique, PASSTHROUGH) == 0)
+        document_cell(d, "%s", "");
+    else
+        document_cell(d, "%.1e", r->exact_error);
+}
+
+static void begin_group(document *d, const row *r)
+{
+    document_add(d, BLOCK_HEADING, "%s: %u instance%s", r->key.group, r->instances, r->instances == 1 ? "" : "s");
+    if (r->copies > 1)
+        document_append(d, ", each drawn %u times", r->copies);
+    document_append(d, "; %s takes %.3g ms a frame", r->key.technique, median_frame_time(r) / 1e6);
+    if (median_gpu_time(r) > 0)
+        document_append(d, " (GPU timer %.3g ms)", median_gpu_time(r) / 1e6);
+    char headings[128];
+    SET_TEXT(headings, "row|Mvert/s|against %s|verdict|error|vs exact", baseline_of(r));
+    document_table(d, "lrrlrr", headings);
+}
+
+static bool is_timed_in(const row *r, const char *group)
+{
+    return is_timed(r) && strcmp(r->key.group, group) == 0;
+}
+
+static void add_draw_counts(document *d, const results *run, const char *group)
+{
+    document_add(d, BLOCK_TEXT, "Draws for one character:");
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+        if (is_timed_in(r, group) && !is_control(r->key.technique) && r->instances > 0)
+            document_append(d, " %s/%s %u;", r->key.technique, r->key.storage, r->draws / r->instances);
+    char *text = d->blocks[d->block_count - 1].text;
+    text[strlen(text) - 1] = '.';
+}
+
+static void add_group(document *d, const results *run, const row *first)
+{
+    bool begun = false;
+    for (const row *r = first; r < run->rows + run->row_count; r++) {
+        if (!is_timed_in(r, first->key.group))
+            continue;
+        if (!begun)
+            begin_group(d, r);
+        begun = true;
+        add_row(d, run, r);
+    }
+    if (begun && first->key.axes[AXIS_BUDGET])
+        add_draw_counts(d, run, first->key.group);
+}
+
+/* Rows that were skipped for one reason share a paragraph. */
+static void add_untimed(document *d, const results *run)
+{
+    bool begun = false;
+    const row *end = run->rows + run->row_count;
+    for (const row *r = run->rows; r < end; r++) {
+        size_t alike = 0, listed = 0;
+        bool seen = is_timed(r);
+        for (const row *other = run->rows; other < end && !seen; other++)
+            if (other->state == r->state && strcmp(other->reason, r->reason) == 0) {
+                seen = other < r;
+                alike++;
+            }
+        if (seen)
+            continue;
+        if (!begun)
+            document_add(d, BLOCK_HEADING, "Not timed");
+        begun = true;
+        document_add(d, BLOCK_TEXT, "%s: %s:", r->state == ROW_FAILED ? "FAILED" : "Skipped", r->reason);
+        for (const row *other = r; other < end && (listed < 4 || r->state == ROW_FAILED); other++)
+            if (other->state == r->state && strcmp(other->reason, r->reason) == 0)
+                document_append(d, "%s %s", listed++ ? "," : "", other->name);
+        if (listed < alike)
+            document_append(d, " and %zu more", alike - listed);
+    }
+}
+
+static void add_capacities(document *d, const results *run)
+{
+    if (run->capacity_count == 0)
+        return;
+    document_add(d, BLOCK_HEADING, "Palettes (+: as many as a 16-bit joint index can name)");
+    document_table(d, "llrrr", "technique|storage|bytes a joint|bytes sent for one pose|most joints");
+    for (const capacity *c = run->capacities; c < run->capacities + run->capacity_count; c++) {
+        document_cell(d, "%s", c->technique);
+        document_cell(d, "%s", c->storage);
+        if (c->bytes_per_joint > 0) {
+            document_cell(d, "%u", c->bytes_per_joint);
+            document_cell(d, "%.0f", (double)c->bytes_per_joint * run->context.joints);
+        } else {
+            document_cell(d, "not reported");
+            document_cell(d, "%s", "");
+        }
+        document_cell(d, "%u%s", c->max_joints, c->at_index_limit ? "+" : "");
+    }
+}
+
+void describe_run(document *d, const results *run)
+{
+    *d = (document){ .title = "qskinbench: quaternions or matrices?" };
+    add_context(d, &run->context);
+    document_add(d, BLOCK_TEXT, "Ratios are speeds, with a 95%% interval. Errors are over the model's diagonal.");
+    for (size_t i = 0; i < run->row_count; i++)
+        if (starts_group(run->rows, i))
+            add_group(d, run, &run->rows[i]);
+    add_capacities(d, run);
+    add_untimed(d, run);
+    add_warnings(d, run);
+    add_conclusion(d, run);
+}

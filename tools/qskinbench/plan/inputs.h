@@ -1,0 +1,23 @@
+/* The model's files in memory, and what a run records about them and about this machine. */
+#ifndef QSKINBENCH_INPUTS_H
+#define QSKINBENCH_INPUTS_H
+
+#include "qskinbench/measure/job.h"
+
+typedef struct inputs {
+    qs_source *sources;
+    size_t count;
+    bool built_in;
+} inputs;
+
+/* Reads each file once, so that every worker gets the same bytes, even from a pipe. With no operands it takes the
+ * built-in character. Release it after a failure too. */
+bool inputs_read(inputs *in, const char *const *operands, size_t count, const qs_load_opts *opts, qs_error *err);
+void inputs_release(inputs *in);
+
+/* Loads the model, to refuse a bad one before any work, and records it. */
+bool describe_model(run_context *context, const inputs *in, const job_settings *settings, const qs_load_opts *opts,
+                    qs_error *err);
+void describe_machine(run_context *context);
+
+#endif

@@ -1,0 +1,202 @@
+/* Reads a stored run. Unknown fields are passed over, so that later releases may add some. */
+#include <string.h>
+
+#include "qskinbench/results/fields.h"
+#include "qskinbench/results/json_input.h"
+#include "qskinbench/results/results.h"
+
+/* Beyond these, ratios of times would overflow. */
+static const double smallest_time = 1e-30, largest_number = 1e30;
+
+typedef struct reader {
+    results *run;
+    const char *path;
+    char place[64];
+    qs_error *err;
+} reader;
+
+#define member cJSON_GetObjectItemCaseSensitive
+
+static bool refuse(const reader *r, const char *name, const char *problem)
+{
+    return tool_fail(r->err, QS_ERR_INPUT, r->path, "%s%s%s %s", r->place, *r->place && *name ? "." : "", name,
+                     problem);
+}
+
+static bool read_field(const reader *r, const cJSON *value, const field *f, void *to)
+{
+    switch (f->type) {
+    case FIELD_TEXT:
+        if (!cJSON_IsString(value))
+            return refuse(r, f->name, "must be a string");
+        set_text(to, f->size, "%s", value->valuestring);
+        break;
+    case FIELD_COUNT:
+        if (!json_is_whole_number(value, 0, UINT32_MAX))
+            return refuse(r, f->name, "must be a whole number, 0 or more");
+        *(uint32_t *)to = (uint32_t)value->valuedouble;
+        break;
+    case FIELD_NUMBER:
+        if (!cJSON_IsNumber(value) || !(value->valuedouble >= 0 && value->valuedouble <= largest_number))
+            return refuse(r, f->name, "must be a finite number, 0 or more");
+        *(double *)to = value->valuedouble;
+        break;
+    case FIELD_FLAG:
+        if (!cJSON_IsBool(value))
+            return refuse(r, f->name, "must be true or false");
+        *(bool *)to = cJSON_IsTrue(value);
+        break;
+    }
+    return true;
+}
+
+static bool read_fields(const reader *r, const cJSON *object, const field *fields, void *owner)
+{
+    for (const field *f = fields; f->name; f++) {
+        const cJSON *value = member(object, f->name);
+        if (value && !read_field(r, value, f, (char *)owner + f->offset))
+            return false;
+    }
+    return true;
+}
+
+static const char *text_of(const cJSON *object, const char *name, const char *fallback)
+{
+    const cJSON *value = member(object, name);
+    return value ? cJSON_IsString(value) ? value->valuestring : "" : fallback;
+}
+
+static row *row_named_in(const reader *r, const cJSON *entry)
+{
+    const char *name = text_of(entry, "name", "");
+    row *found = results_find(r->run, name);
+    if (!*name || strlen(name) >= sizeof found->name)
+        refuse(r, "name", "must be a string of 1 to 191 bytes");
+    else if (!found && r->run->row_count == MAX_ROWS)
+        refuse(r, "", "is one row too many; a run holds at most 4096");
+    else
+        return found ? found : results_add(r->run, name);
+    return NULL;
+}
+
+static double nanoseconds_in(const char *unit)
+{
+    static const char *const units[] = { "ns", "us", "ms", "s" };
+    double scale = 1;
+    for (size_t i = 0; i < COUNT_OF(units); i++, scale *= 1000)
+        if (strcmp(unit, units[i]) == 0)
+            return scale;
+    return 0;
+}
+
+static bool read_sample(const reader *r, const cJSON *entry, sample *s)
+{
+    static const field timer = { "gpu_time", FIELD_NUMBER, 0, sizeof(double) };
+    const cJSON *gpu_time = member(entry, timer.name);
+    if (!read_fields(r, entry, sample_fields, s) || (gpu_time && !read_field(r, gpu_time, &timer, &s->gpu_time)))
+        return false;
+    double scale = nanoseconds_in(text_of(entry, "time_unit", "ns"));
+    if (scale == 0)
+        return refuse(r, "time_unit", "must be ns, us, ms or s");
+    if (s->real_time < smallest_time)
+        return refuse(r, "real_time", "must be above 0");
+    s->real_time *= scale;
+    s->cpu_time *= scale;
+    s->gpu_time *= scale;
+    if (!member(entry, "items_per_second"))
+        s->items_per_second = 1e9 / s->real_time;
+    return s->items_per_second >= smallest_time || refuse(r, "items_per_second", "must be above 0");
+}
+
+static bool read_benchmark(const reader *r, const cJSON *entry)
+{
+    const char *type = text_of(entry, "run_type", "iteration");
+    if (strcmp(type, "aggregate") == 0 || cJSON_IsTrue(member(entry, "error_occurred")))
+        return true;
+    if (strcmp(type, "iteration") != 0)
+        return refuse(r, "run_type", "must be iteration or aggregate");
+    row *into = row_named_in(r, entry);
+    if (!into || !read_fields(r, entry, row_fields, into))
+        return false;
+    if (into->sample_count == MAX_SAMPLES)
+        return refuse(r, "", "is one repetition too many; a row holds at most 100");
+    sample *s = &into->samples[into->sample_count];
+    s->repetition = into->sample_count++;
+    into->state = ROW_CHECKED;
+    return read_sample(r, entry, s);
+}
+
+static bool read_untimed(const reader *r, const cJSON *entry)
+{
+    row *into = row_named_in(r, entry);
+    if (!into)
+        return false;
+    if (into->sample_count > 0)
+        return refuse(r, "name", "also has times");
+    into->state = strcmp(text_of(entry, "status", ""), "failed") == 0 ? ROW_FAILED : ROW_SKIPPED;
+    SET_TEXT(into->reason, "%s", text_of(entry, "reason", ""));
+    return true;
+}
+
+static bool read_capacity(const reader *r, const cJSON *entry)
+{
+    capacity read = { 0 };
+    if (!read_fields(r, entry, capacity_fields, &read))
+        return false;
+    if (!*read.technique || !*read.storage || !member(entry, "max_joints"))
+        return refuse(r, "", "needs a technique, a storage and max_joints");
+    if (r->run->capacity_count == MAX_ROWS || results_find_capacity(r->run, read.technique, read.storage))
+        return refuse(r, "", "repeats an earlier entry, or is one too many");
+    *APPEND(r->run->capacities, r->run->capacity_count) = read;
+    return true;
+}
+
+static bool read_list(reader *r, const cJSON *root, const char *name, bool (*read)(const reader *, const cJSON *))
+{
+    const cJSON *list = member(root, name);
+    SET_TEXT(r->place, "%s", name);
+    if (list && !cJSON_IsArray(list))
+        return refuse(r, "", "must be a list");
+    size_t index = 0;
+    for (const cJSON *entry = list ? list->child : NULL; entry; entry = entry->next) {
+        SET_TEXT(r->place, "%s[%zu]", name, index++);
+        if (!(cJSON_IsObject(entry) ? read(r, entry) : refuse(r, "", "must be an object")))
+            return false;
+    }
+    return true;
+}
+
+static bool read_frame(reader *r, const cJSON *root)
+{
+    const char *frame = text_of(root, "frame_png", "");
+    SET_TEXT(r->place, "frame_png");
+    if (frame[strspn(frame, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=")])
+        return refuse(r, "", "must be base64");
+    r->run->frame_png = *frame ? must_format("%s", frame) : NULL;
+    return true;
+}
+
+static bool read_run(reader *r, const cJSON *root)
+{
+    const cJSON *context = member(root, "context");
+    if (!cJSON_IsObject(context) || !member(root, "benchmarks"))
+        return refuse(r, "this is not a run:", "it needs \"context\" and \"benchmarks\", as from `run -o FILE.json`");
+    SET_TEXT(r->place, "context");
+    if (!read_fields(r, context, context_fields, &r->run->context))
+        return false;
+    if (r->run->context.format_version > FORMAT_VERSION)
+        return refuse(r, "format_version", "is from a later qskinbench; use that one");
+    return read_list(r, root, "benchmarks", read_benchmark) && read_list(r, root, "not_timed", read_untimed) &&
+           read_list(r, root, "uniforms", read_capacity) && read_frame(r, root);
+}
+
+bool results_read(results *run, const qs_source *source, qs_error *err)
+{
+    *run = (results){ 0 };
+    cJSON *root = json_load_object(source, "a benchmark run", err);
+    bool read = root && read_run(&(reader){ .run = run, .path = source->path, .err = err }, root);
+    cJSON_Delete(root);
+    if (!read)
+        results_release(run);
+    return read;
+}

@@ -1,0 +1,24 @@
+/* The benchmark has nothing to save when memory runs out, so these end the process with a message instead. */
+#ifndef QSKINBENCH_MEMORY_H
+#define QSKINBENCH_MEMORY_H
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "common/report.h"
+
+void *must_exist(void *block) __attribute__((returns_nonnull));
+/* Zeroed, for free(). */
+void *must_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+/* Makes room for item number `count` in an array that only this has grown, and clears it. */
+void *must_grow(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+char *must_vformat(const char *format, va_list arguments) TOOL_PRINTF(1, 0) __attribute__((returns_nonnull));
+char *must_format(const char *format, ...) TOOL_PRINTF(1, 2) __attribute__((returns_nonnull));
+
+/* Prints into a char array, cut to fit. */
+#define SET_TEXT(array, ...) set_text(array, sizeof(array), __VA_ARGS__)
+void set_text(char *text, size_t capacity, const char *format, ...) TOOL_PRINTF(3, 4);
+
+#define APPEND(items, count) ((items) = must_grow(items, count, sizeof *(items)), &(items)[(count)++])
+
+#endif

@@ -1,0 +1,98 @@
+#include "qskinbench/results/results.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const axis_names[AXIS_COUNT] = { "joints", "weights", "vertices", "instances", "budget" };
+
+static const char *take_part(const char *at, char *part, size_t room)
+{
+    at += *at == '/';
+    size_t length = strcspn(at, "/");
+    set_text(part, room, "%.*s", (int)length, at);
+    return at + length;
+}
+
+static row_key split_name(const char *name)
+{
+    row_key key = { 0 };
+    char device[16];
+    const char *at = take_part(name, device, sizeof device);
+    key.is_gpu = strcmp(device, "gpu") == 0;
+    at = take_part(at, key.stage, sizeof key.stage);
+    at = take_part(at, key.technique, sizeof key.technique);
+    if (key.is_gpu)
+        at = take_part(at, key.storage, sizeof key.storage);
+    SET_TEXT(key.suffix, "%s", at);
+    SET_TEXT(key.group, "%s/%s%s", device, key.stage, at);
+    for (int i = 0; i < AXIS_COUNT; i++) {
+        char label[32];
+        SET_TEXT(label, "/%s:", axis_names[i]);
+        const char *found = strstr(at, label);
+        key.axes[i] = found ? (uint32_t)strtoul(found + strlen(label), NULL, 10) : 0;
+    }
+    return key;
+}
+
+void results_release(results *run)
+{
+    free(run->rows);
+    free(run->capacities);
+    free(run->frame_png);
+    *run = (results){ 0 };
+}
+
+row *results_add(results *run, const char *name)
+{
+    row *added = APPEND(run->rows, run->row_count);
+    SET_TEXT(added->name, "%s", name);
+    added->key = split_name(added->name);
+    return added;
+}
+
+/* From the end, since a file lists a row's samples together. */
+row *results_find(const results *run, const char *name)
+{
+    for (size_t i = run->row_count; i-- > 0;)
+        if (strcmp(run->rows[i].name, name) == 0)
+            return &run->rows[i];
+    return NULL;
+}
+
+capacity *results_find_capacity(const results *run, const char *technique, const char *storage)
+{
+    for (size_t i = 0; i < run->capacity_count; i++)
+        if (strcmp(run->capacities[i].technique, technique) == 0 && strcmp(run->capacities[i].storage, storage) == 0)
+            return &run->capacities[i];
+    return NULL;
+}
+
+const row *results_sibling(const results *run, const row *of, const char *technique)
+{
+    const row_key *key = &of->key;
+    char name[sizeof of->name];
+    SET_TEXT(name, "%s/%s/%s%s%s%s", key->is_gpu ? "gpu" : "cpu", key->stage, technique, key->is_gpu ? "/" : "",
+             key->storage, key->suffix);
+    const row *found = results_find(run, name);
+    return found && is_timed(found) ? found : NULL;
+}
+
+bool starts_group(const row *rows, size_t index)
+{
+    for (size_t i = index; i-- > 0;)
+        if (strcmp(rows[i].key.group, rows[index].key.group) == 0)
+            return false;
+    return true;
+}
+
+bool is_control(const char *technique)
+{
+    return strcmp(technique, BASELINE_AGAIN) == 0 || strcmp(technique, PASSTHROUGH) == 0;
+}
+
+const char *baseline_of(const row *r)
+{
+    if (r->key.is_gpu)
+        return BASELINE;
+    return strcmp(r->key.stage, "pose") == 0 ? "single" : "scalar";
+}

@@ -1,0 +1,106 @@
+/* What a run found. Rows and the context hold no pointers, since worker processes fill them in shared memory. */
+#ifndef QSKINBENCH_RESULTS_H
+#define QSKINBENCH_RESULTS_H
+
+#include "qskin/load.h"
+#include "qskinbench/results/memory.h"
+
+enum {
+    FORMAT_VERSION = 1,   /* raised when an older reader would misread the JSON */
+    WORKLOAD_VERSION = 1, /* raised when a row of the same name does different work */
+    MAX_ROWS = 4096,
+    MAX_SAMPLES = 100,
+    MAX_PALETTE_JOINTS = 65536 /* vertices hold 16-bit joint indices */
+};
+
+#define BASELINE "mat4"
+#define BASELINE_AGAIN "mat4-again"
+#define PASSTHROUGH "passthrough"
+
+/* What a sweep varies. In a name, each follows as /NAME:VALUE. */
+typedef enum axis { AXIS_JOINTS, AXIS_WEIGHTS, AXIS_VERTICES, AXIS_INSTANCES, AXIS_BUDGET, AXIS_COUNT } axis;
+extern const char *const axis_names[AXIS_COUNT];
+
+/* The parts of gpu/STAGE/TECHNIQUE/STORAGE... or cpu/JOB/VARIANT... */
+typedef struct row_key {
+    bool is_gpu;
+    char stage[32], technique[32], storage[32]; /* on the CPU: the job, the variant and nothing */
+    char suffix[128];
+    char group[176];           /* the name without technique and storage: such rows are timed in the same rounds */
+    uint32_t axes[AXIS_COUNT]; /* 0 where not swept */
+} row_key;
+
+/* One process's median frame. Times are nanoseconds. */
+typedef struct sample {
+    double real_time, cpu_time;
+    double gpu_time; /* 0 unless a GPU timer agreed with the wall clock */
+    double items_per_second;
+    uint32_t iterations, repetition;
+} sample;
+
+typedef enum row_state { ROW_PLANNED, ROW_CHECKED, ROW_SKIPPED, ROW_FAILED } row_state;
+
+typedef struct row {
+    char name[192];
+    row_key key;
+    row_state state;
+    char reason[640];           /* why it was skipped or failed */
+    uint32_t instances, copies; /* poses, and how often each is drawn; 0 until sized */
+    uint32_t draws;             /* in a frame */
+    uint32_t shard;             /* rows of one shard shared their processes */
+    double upload_bytes;        /* of palettes in a frame */
+    double overhead;            /* the share of a frame that is left when each draw is cut to one primitive */
+    double max_error, exact_error;
+    uint32_t sample_count;
+    sample samples[MAX_SAMPLES];
+} row;
+
+typedef struct capacity {
+    char technique[32], storage[32];
+    uint32_t bytes_per_joint, max_joints;
+    bool at_index_limit; /* it may hold more than a vertex can name */
+} capacity;
+
+typedef struct run_context {
+    char date[32], host_name[128], version[32], build[160], cpu[128], cpu_kernel[32], command[1024];
+    char api[16], renderer[256], vendor[128], driver[128];
+    char model[256], model_hash[32], clip[128], skin[128], suite[256];
+    uint32_t format_version, workload_version, num_cpus, repetitions, seed, shard, shard_count;
+    uint32_t joints, vertices, triangles, max_weights;
+    double row_seconds;
+    bool software_renderer, interrupted, untuned;
+} run_context;
+
+typedef struct results {
+    run_context context;
+    row *rows;
+    size_t row_count;
+    capacity *capacities;
+    size_t capacity_count;
+    char *frame_png; /* base64, or NULL */
+} results;
+
+void results_release(results *run);
+/* Adds a planned row. The pointer lasts until the next is added. */
+row *results_add(results *run, const char *name);
+row *results_find(const results *run, const char *name);
+capacity *results_find_capacity(const results *run, const char *technique, const char *storage);
+/* The row that differs from `of` only in its technique, if it was timed. */
+const row *results_sibling(const results *run, const row *of, const char *technique);
+/* Whether no earlier row has the group of rows[index]. */
+bool starts_group(const row *rows, size_t index);
+
+static inline bool is_timed(const row *r)
+{
+    return r->state == ROW_CHECKED && r->sample_count > 0;
+}
+
+bool is_control(const char *technique);
+/* What the row's ratio is taken against. */
+const char *baseline_of(const row *r);
+
+/* docs/benchmark.md describes the JSON. After a failure there is nothing to release. */
+bool results_read(results *run, const qs_source *source, qs_error *err);
+void results_write_json(FILE *out, const results *run);
+
+#endif

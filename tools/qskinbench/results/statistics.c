@@ -1,0 +1,143 @@
+#include "qskinbench/results/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *const verdict_names[3] = { "inconclusive", "faster", "slower" };
+
+/* Identical programs differ by about this much, through where their code and data happen to lie. */
+static const double negligible = 0.01;
+
+static int compare_numbers(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+void sort_numbers(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_numbers);
+}
+
+double median(double *values, size_t count)
+{
+    sort_numbers(values, count);
+    return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : 0;
+}
+
+int interval_trim(size_t count)
+{
+    /* The number of values below the true median is binomial. */
+    double term = pow(0.5, (double)count), tail = term;
+    int trim = -1;
+    while (tail <= 0.025) {
+        trim++;
+        term *= (double)(count - (size_t)trim) / (trim + 1);
+        tail += term;
+    }
+    return trim;
+}
+
+enum { EXACT_RANKS = 20 };
+
+/* The orderings with u inversions are counted by the coefficients of a Gaussian binomial. */
+static double chance_of_inversions(size_t at_most, size_t n, size_t m)
+{
+    double ways[EXACT_RANKS * EXACT_RANKS + 1] = { 1 }, total = 1, tail = 0;
+    for (size_t i = 1; i <= n; i++) {
+        for (size_t u = at_most; u >= m + i; u--)
+            ways[u] -= ways[u - m - i];
+        for (size_t u = i; u <= at_most; u++)
+            ways[u] += ways[u - i];
+        total = total * (double)(m + i) / (double)i;
+    }
+    for (size_t u = 0; u <= at_most; u++)
+        tail += ways[u];
+    return tail / total;
+}
+
+double rank_test(const double *lower, size_t lower_count, const double *higher, size_t higher_count)
+{
+    double inversions = 0;
+    for (size_t i = 0; i < lower_count; i++)
+        for (size_t j = 0; j < higher_count; j++)
+            inversions += lower[i] > higher[j] ? 1 : lower[i] == higher[j] ? 0.5 : 0;
+    if (lower_count <= EXACT_RANKS && higher_count <= EXACT_RANKS)
+        return chance_of_inversions((size_t)ceil(inversions), lower_count, higher_count);
+    double n = (double)lower_count, m = (double)higher_count;
+    return erfc((n * m / 2 - inversions - 0.5) / sqrt(n * m * (n + m + 1) / 6)) / 2;
+}
+
+static int compare_pointed(const void *a, const void *b)
+{
+    return compare_numbers(*(double *const *)a, *(double *const *)b);
+}
+
+void allow_for_many_tests(double *chances, size_t count)
+{
+    double **order = must_allocate(count, sizeof *order), highest = 0;
+    for (size_t i = 0; i < count; i++)
+        order[i] = &chances[i];
+    qsort(order, count, sizeof *order, compare_pointed);
+    for (size_t i = 0; i < count; i++)
+        *order[i] = highest = fmin(1, fmax(highest, *order[i] * (double)(count - i)));
+    free(order);
+}
+
+/* Over the samples that have the field; 0 unless most do. */
+static double median_of_field(const row *r, size_t offset)
+{
+    double values[MAX_SAMPLES];
+    size_t count = 0;
+    for (uint32_t i = 0; i < r->sample_count; i++) {
+        values[count] = *(const double *)((const char *)&r->samples[i] + offset);
+        count += values[count] > 0;
+    }
+    return 2 * count > r->sample_count ? median(values, count) : 0;
+}
+
+double median_rate(const row *r)
+{
+    return median_of_field(r, offsetof(sample, items_per_second));
+}
+
+double median_frame_time(const row *r)
+{
+    return median_of_field(r, offsetof(sample, real_time));
+}
+
+double median_gpu_time(const row *r)
+{
+    return median_of_field(r, offsetof(sample, gpu_time));
+}
+
+ratio paired_speed(const row *r, const row *against)
+{
+    ratio result = { 0 };
+    double ratios[MAX_SAMPLES];
+    if (!r || !against || r == against || !is_timed(r) || r->shard != against->shard)
+        return result;
+    for (uint32_t i = 0; i < r->sample_count; i++)
+        for (uint32_t j = 0; j < against->sample_count; j++)
+            if (r->samples[i].repetition == against->samples[j].repetition) {
+                ratios[result.pairs++] = r->samples[i].items_per_second / against->samples[j].items_per_second;
+                break;
+            }
+    if (result.pairs == 0)
+        return result;
+    result.median = median(ratios, result.pairs);
+    int trim = interval_trim(result.pairs);
+    size_t outside = trim < 0 ? 0 : (size_t)trim;
+    result.low = ratios[outside];
+    result.high = ratios[result.pairs - 1 - outside];
+    if (trim >= 0 && result.low > 1 + negligible)
+        result.verdict = VERDICT_FASTER;
+    if (trim >= 0 && result.high < 1 - negligible)
+        result.verdict = VERDICT_SLOWER;
+    return result;
+}
+
+ratio speed_against_baseline(const results *run, const row *r)
+{
+    return paired_speed(r, results_sibling(run, r, baseline_of(r)));
+}

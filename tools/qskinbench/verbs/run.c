@@ -1,0 +1,162 @@
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "common/load_limits.h"
+#include "qskinbench/output/formats.h"
+#include "qskinbench/plan/inputs.h"
+#include "qskinbench/plan/plan.h"
+#include "qskinbench/verbs/verbs.h"
+
+static const double usual_row_seconds = 0.04, quick_row_seconds = 0.025;
+
+typedef struct settings {
+    const char *clip, *skin, *device;
+    int api;
+    bool require_hardware, untuned;
+    int64_t instances, repetitions, seed;
+    double row_seconds;
+    plan_options plan;
+    output_options output;
+    qs_load_opts load;
+} settings;
+
+/* The kernel keeps the arguments, each ended by a NUL. */
+static void record_command(run_context *context)
+{
+    FILE *file = fopen("/proc/self/cmdline", "rb");
+    size_t length = file ? fread(context->command, 1, sizeof context->command - 1, file) : 0;
+    for (size_t i = 0; i + 1 < length; i++)
+        if (context->command[i] == '\0')
+            context->command[i] = ' ';
+    if (file)
+        fclose(file);
+}
+
+/* What the command line leaves open comes from the run that is being repeated, if there is one. */
+static job_settings settle(plan *p, const settings *s, const cli_args *args)
+{
+    run_context *context = &p->run.context;
+    const run_context *like = &p->like;
+    job_settings j = { .api = cli_given(args, "api") ? s->api : strcmp(like->api, api_names[QS_GL_ES]) == 0,
+                       .require_hardware = s->require_hardware,
+                       .instances = (uint32_t)s->instances,
+                       .load = s->load };
+    j.load.warn = NULL;
+    SET_TEXT(j.device, "%s", s->device ? s->device : "");
+    SET_TEXT(j.clip, "%s", s->clip ? s->clip : like->clip);
+    SET_TEXT(j.skin, "%s", s->skin ? s->skin : like->skin);
+
+    describe_machine(context);
+    record_command(context);
+    SET_TEXT(context->api, "%s", api_names[j.api]);
+    context->untuned = s->untuned || like->untuned;
+    context->seed = cli_given(args, "seed") ? (uint32_t)s->seed : (uint32_t)time(NULL) ^ (uint32_t)getpid() << 16;
+    context->repetitions = (uint32_t)s->repetitions;
+    if (!cli_given(args, "repetitions") && like->repetitions > context->repetitions && like->repetitions <= MAX_SAMPLES)
+        context->repetitions = like->repetitions;
+    context->row_seconds = s->plan.quick ? quick_row_seconds : usual_row_seconds;
+    if (s->row_seconds > 0 || (!s->plan.quick && like->row_seconds > 0 && like->row_seconds <= 10))
+        context->row_seconds = s->row_seconds > 0 ? s->row_seconds : like->row_seconds;
+    for (size_t i = 0; i < p->run.row_count && s->instances; i++)
+        p->run.rows[i].instances = 0;
+    return j;
+}
+
+static bool is_same_model(const plan *p, const char *like_path, qs_error *err)
+{
+    if (!*p->like.model_hash || strcmp(p->like.model_hash, p->run.context.model_hash) == 0)
+        return true;
+    return tool_fail(err, QS_ERR_INPUT, like_path, "that run was of another model, %s; give the same files again",
+                     p->like.model);
+}
+
+static int finish(const results *run, const output_options *output, int interruption)
+{
+    size_t timed = 0, failed = 0;
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+        timed += is_timed(r);
+    if (interruption && timed == 0)
+        return report_failure(EXIT_MACHINE, "interrupted before any row was timed, so nothing was written");
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+        if (r->state == ROW_FAILED)
+            failed += (size_t)report_failure(EXIT_MISMATCH, "%s failed: %s", r->name, r->reason);
+    if (run->row_count == 0)
+        report_warning("this shard has no rows: there are more shards than baselines");
+    else if (timed == 0 && failed == 0 && !run->context.shard_count)
+        return report_failure(EXIT_MACHINE, "no row can be run here: %s: %s", run->rows->name, run->rows->reason);
+    qs_error err;
+    if (!write_outputs(output, (findings){ .run = run }, &err))
+        return report_error(&err);
+    return failed ? EXIT_MISMATCH : EXIT_DONE;
+}
+
+static int run(void *fields, const cli_args *args)
+{
+    const settings *s = fields;
+    plan p;
+    inputs in = { 0 };
+    qs_error err;
+    int interruption = -1;
+    if (plan_make(&p, &s->plan, &err) && inputs_read(&in, args->operands, args->operand_count, &s->load, &err) &&
+        check_outputs(&s->output, &err)) {
+        job_settings j = settle(&p, s, args);
+        if (describe_model(&p.run.context, &in, &j, &s->load, &err) && is_same_model(&p, s->plan.like, &err))
+            interruption = conduct(&p.run, &j, p.shaders, in.sources, in.count, &err);
+    }
+    int status = interruption < 0 ? report_error(&err) : finish(&p.run, &s->output, interruption);
+    inputs_release(&in);
+    plan_release(&p);
+    if (interruption > 0) {
+        fflush(stdout);
+        raise(interruption); /* so that a shell sees why it ended */
+    }
+    return status;
+}
+
+#define AT(member) offsetof(settings, member)
+static const cli_option options[] = {
+    { "clip", CLI_TEXT, AT(clip), "NAME", .help = "the clip to take poses from (default: the first)" },
+    { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin" },
+    { "device", CLI_TEXT, AT(device), "INDEX|NAME", .help = "from `devices` (default: the first hardware that works)" },
+    { "require-hardware", CLI_FLAG, AT(require_hardware), .help = "exit 3 rather than use a software renderer" },
+    { "api", CLI_CHOICE, AT(api), NULL, "OpenGL or OpenGL ES", "gl", .choices = api_names },
+    { "instances", CLI_INTEGER, AT(instances), "N", "characters in a frame (default: to fit the device)", .min = 1,
+      .max = 100000 },
+    { "repetitions", CLI_INTEGER, AT(repetitions), "N", "fresh processes, each giving one sample a row", "9", .min = 9,
+      .max = MAX_SAMPLES },
+    { "row-time", CLI_NUMBER, AT(row_seconds), "SECONDS",
+      "spent on a row in each process (default: 0.04; quick: 0.025)", .above_min = true, .min = 0, .max = 10 },
+    { "seed", CLI_INTEGER, AT(seed), "N", "of the rounds' order (default: a new one)", .min = 0, .max = UINT32_MAX },
+    { "untuned", CLI_FLAG, AT(untuned),
+      .help = "one four-weight shader and the file's order, to see what tuning gains" },
+    { 0 },
+};
+
+static const cli_group group = { .title = "Measuring", .options = options };
+static const cli_use uses[] = {
+    { &plan_group, AT(plan) }, { &group, 0 }, { &output_group, AT(output) }, { &load_limits_group, AT(load) }, { 0 }
+};
+
+static const cli_example examples[] = {
+    { "qskinbench --quick", "a first answer, with the built-in character" },
+    { "qskinbench run hero.md5mesh run.md5anim -o run.json -o run.html", "every technique on your own model" },
+    { "qskinbench run --shader mine=skin.glsl --technique mine --stage vertex", "check and time your own shader" },
+    { "qskinbench run --like baseline.json --require-hardware -o new.json", "repeat a stored run in a GPU job" },
+    { 0 },
+};
+
+const cli_verb run_verb = {
+    .name = "run",
+    .operands = "[MODEL [CLIP_FILE...]]",
+    .summary = "check and time skinning with quaternions and with matrices",
+    .details = "MODEL is an .md5mesh, a .qsk or a Spine JSON; without one, the built-in character is used. A row whose "
+               "output is wrong is not timed, and the run exits 1. Ctrl-C keeps what has been measured.",
+    .max_operands = CLI_MANY,
+    .uses = uses,
+    .examples = examples,
+    .settings_size = sizeof(settings),
+    .run = run,
+};

@@ -1,0 +1,68 @@
+#include <stdlib.h>
+
+#include "common/output.h"
+#include "qskinbench/measure/scene.h"
+#include "qskinbench/verbs/verbs.h"
+
+typedef struct settings {
+    const char *folder;
+    cli_list shaders;
+} settings;
+
+static bool write_stage(const char *folder, const variant *v, int32_t api, int32_t stage, qs_error *err)
+{
+    static const char *const extensions[] = { "vert", "frag", "comp" };
+    char *path = must_format("%s/%s.%s.%u-weights.%s.%s", folder, v->contender.name, v->storage, v->weights,
+                             api_names[api], extensions[stage]);
+    output *out = output_open(path, err);
+    qs_gl_program program = variant_program(v);
+    bool written = out && output_close(out, qs_gl_program_text(&program, api, stage, output_sink(out), err), err);
+    free(path);
+    return written;
+}
+
+static bool write_variant(const char *folder, variant v, qs_error *err)
+{
+    for (int32_t api = 0; api_names[api]; api++)
+        for (int32_t stage = QS_GL_VERTEX_STAGE; stage <= QS_GL_COMPUTE_STAGE; stage++) {
+            v.compute = stage == QS_GL_COMPUTE_STAGE;
+            if (!write_stage(folder, &v, api, stage, err))
+                return false;
+        }
+    return true;
+}
+
+static int write_shaders(void *fields, const cli_args *args)
+{
+    (void)args;
+    const settings *s = fields;
+    user_shaders *shaders = must_allocate(1, sizeof *shaders);
+    qs_error err;
+    bool written = true;
+    for (size_t i = 0; written && i < s->shaders.count; i++)
+        written = user_shaders_add(shaders, s->shaders.items[i], &err);
+    variant v = { .joints = 60 };
+    for (uint32_t i = 0; written && contender_at(shaders, i, &v.contender); i++)
+        for (uint32_t j = 0; written && (v.storage = qs_gl_storage_at(j)); j++)
+            for (v.weights = v.contender.technique->flags & QS_GL_TECHNIQUE_EXACT ? 4 : 1; written && v.weights <= 4;
+                 v.weights++)
+                written = write_variant(s->folder, v, &err);
+    free(shaders);
+    return written ? EXIT_DONE : report_error(&err);
+}
+
+static const cli_option options[] = {
+    { "output", CLI_OUTPUT, offsetof(settings, folder), "DIR", "the folder to write", .letter = 'o', .required = true },
+    { "shader", CLI_TEXT, offsetof(settings, shaders), "NAME=FILE", "your own skinning function too", .repeats = true },
+    { 0 },
+};
+static const cli_group group = { .title = "Options", .options = options };
+
+const cli_verb shaders_verb = {
+    .name = "shaders",
+    .summary = "write the whole text of every shader variant, for a validator or an offline compiler",
+    .uses = (const cli_use[]){ { &group, 0 }, { 0 } },
+    .examples = (const cli_example[]){ { "qskinbench shaders -o glsl", "then run glslangValidator glsl/*" }, { 0 } },
+    .settings_size = sizeof(settings),
+    .run = write_shaders,
+};

@@ -1,0 +1,139 @@
+/* The verbs that rewrite stored runs: `report` and `merge`. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "qskinbench/output/formats.h"
+#include "qskinbench/verbs/verbs.h"
+
+static bool belongs_with(const run_context *first, const run_context *next, const char *path, qs_error *err)
+{
+    char *why = why_incomparable(first, next);
+    if (!why && *first->renderer && *next->renderer && strcmp(first->renderer, next->renderer) != 0)
+        why = must_format("their devices differ (%s; %s)", first->renderer, next->renderer);
+    if (!why && (strcmp(first->api, next->api) != 0 || first->untuned != next->untuned))
+        why = must_format("their --api or --untuned differs");
+    if (!why && first->shard_count != next->shard_count)
+        why = must_format("one is of %u shards and the other of %u", first->shard_count, next->shard_count);
+    bool belongs = !why || tool_fail(err, QS_ERR_INPUT, path, "cannot be merged with the first run: %s", why);
+    free(why);
+    return belongs;
+}
+
+static void take_device(run_context *into, const run_context *from)
+{
+    SET_TEXT(into->renderer, "%s", from->renderer);
+    SET_TEXT(into->vendor, "%s", from->vendor);
+    SET_TEXT(into->driver, "%s", from->driver);
+    into->software_renderer = from->software_renderer;
+}
+
+static bool absorb(results *whole, results *piece, const char *path, qs_error *err)
+{
+    if (!belongs_with(&whole->context, &piece->context, path, err))
+        return false;
+    if (!*whole->context.renderer)
+        take_device(&whole->context, &piece->context); /* a shard of CPU rows has none */
+    whole->context.interrupted |= piece->context.interrupted;
+    /* Runs that were not shards still need telling apart, since their rows shared no process. */
+    uint32_t offset = 0;
+    for (size_t i = 0; i < whole->row_count && !whole->context.shard_count; i++)
+        offset = whole->rows[i].shard >= offset ? whole->rows[i].shard + 1 : offset;
+    for (row *r = piece->rows; r < piece->rows + piece->row_count; r++) {
+        if (results_find(whole, r->name))
+            return tool_fail(err, QS_ERR_INPUT, path, "%s is in an earlier run too", r->name);
+        if (whole->row_count == MAX_ROWS)
+            return tool_fail(err, QS_ERR_INPUT, path, "together the runs have more than %d rows", MAX_ROWS);
+        r->shard += offset;
+        *APPEND(whole->rows, whole->row_count) = *r;
+    }
+    for (const capacity *c = piece->capacities; c < piece->capacities + piece->capacity_count; c++)
+        if (!results_find_capacity(whole, c->technique, c->storage))
+            *APPEND(whole->capacities, whole->capacity_count) = *c;
+    if (!whole->frame_png) {
+        whole->frame_png = piece->frame_png;
+        piece->frame_png = NULL;
+    }
+    return true;
+}
+
+static bool has_every_shard(const uint32_t *shards, size_t count, uint32_t shard_count, qs_error *err)
+{
+    for (uint32_t wanted = 1; wanted <= shard_count; wanted++) {
+        size_t i = 0;
+        while (i < count && shards[i] != wanted)
+            i++;
+        if (i == count)
+            return tool_fail(err, QS_ERR_INPUT, NULL, "shard %u/%u is missing", wanted, shard_count);
+    }
+    return true;
+}
+
+static bool read_merged(results *whole, const cli_args *args, qs_error *err)
+{
+    uint32_t *shards = must_allocate(args->operand_count, sizeof *shards);
+    bool read = results_read(whole, &(qs_source){ .path = args->operands[0] }, err);
+    shards[0] = whole->context.shard;
+    for (size_t i = 1; read && i < args->operand_count; i++) {
+        results piece;
+        read = results_read(&piece, &(qs_source){ .path = args->operands[i] }, err) &&
+               absorb(whole, &piece, args->operands[i], err);
+        shards[i] = piece.context.shard;
+        results_release(&piece);
+    }
+    read = read && has_every_shard(shards, args->operand_count, whole->context.shard_count, err);
+    whole->context.shard = whole->context.shard_count = 0;
+    free(shards);
+    return read;
+}
+
+static bool read_one(results *run, const cli_args *args, qs_error *err)
+{
+    return results_read(run, &(qs_source){ .path = args->operands[0] }, err);
+}
+
+static int rewrite(const output_options *output, const cli_args *args,
+                   bool (*read)(results *, const cli_args *, qs_error *))
+{
+    results run = { 0 };
+    qs_error err;
+    bool done =
+        check_outputs(output, &err) && read(&run, args, &err) && write_outputs(output, (findings){ .run = &run }, &err);
+    results_release(&run);
+    return done ? EXIT_DONE : report_error(&err);
+}
+
+static int report(void *output, const cli_args *args)
+{
+    return rewrite(output, args, read_one);
+}
+
+static int merge(void *output, const cli_args *args)
+{
+    return rewrite(output, args, read_merged);
+}
+
+static const cli_use uses[] = { { &output_group, 0 }, { 0 } };
+
+const cli_verb report_verb = {
+    .name = "report",
+    .operands = "RUN.json",
+    .summary = "make any output from a stored run",
+    .min_operands = 1,
+    .max_operands = 1,
+    .uses = uses,
+    .examples = (const cli_example[]){ { "qskinbench report run.json -o run.html", "a page with charts" }, { 0 } },
+    .settings_size = sizeof(output_options),
+    .run = report,
+};
+
+const cli_verb merge_verb = {
+    .name = "merge",
+    .operands = "RUN.json...",
+    .summary = "join the shards of a run, or runs with different rows",
+    .min_operands = 1,
+    .max_operands = CLI_MANY,
+    .uses = uses,
+    .examples = (const cli_example[]){ { "qskinbench merge shard-*.json -o run.json", "after --shard" }, { 0 } },
+    .settings_size = sizeof(output_options),
+    .run = merge,
+};
