@@ -14,6 +14,10 @@ RUN_PATH ?= -Wl,-rpath,'$$ORIGIN/../lib$(if $(filter-out ../lib,$(BIN_TO_LIB)),:
 $(PROGRAMS): $(BUILD)/library-path
 $(BUILD)/library-path: FORCE
 	@mkdir -p $(@D); echo '$(BIN_TO_LIB)' | cmp -s - $@ || echo '$(BIN_TO_LIB)' > $@
+# In a chroot without /proc, the loader cannot tell where a program is.
+ifeq ($(wildcard /proc/self/exe),)
+export LD_ORIGIN_PATH := $(abspath $(BUILD))/bin
+endif
 
 FOLDER_NAMES := BINDIR LIBDIR INCLUDEDIR DATADIR MANDIR
 INSTALL_SETTINGS = $(foreach name,BUILD VERSION ABI TOOLS,$(name)='$($(name))') \

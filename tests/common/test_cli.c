@@ -177,6 +177,7 @@ static void explains_misuse(void **state)
         { "a.txt --mode gripp", "did you mean grip? The choices are torque, grip" },
         { "a.txt --limit max_joint=3", "did you mean max_joints?" },
         { "a.txt --limit max_joints", "expected a whole number above 0" },
+        { "a.txt -o b -o c -o b", "b is named for two outputs" },
         { "a.txt -o ./a.txt", "also an input" },
         { "- -o a.txt --config a.txt", "also an input" },
     };

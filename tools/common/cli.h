@@ -22,7 +22,7 @@ typedef enum cli_type {
     CLI_FLAG,    /* bool; takes no value */
     CLI_TEXT,    /* const char * */
     CLI_INPUT,   /* const char *: a path that is read, and so may not be written */
-    CLI_OUTPUT,  /* const char *: a path that is written; refused at once if it is an input */
+    CLI_OUTPUT,  /* const char *: a path that is written; no input may have it, nor another output but a "DIR" */
     CLI_INTEGER, /* int64_t */
     CLI_NUMBER,  /* double, finite */
     CLI_NUMBERS, /* double[count], written with commas */

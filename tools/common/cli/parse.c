@@ -214,21 +214,53 @@ static bool check_operands(const cli_verb *verb, const cli_args *args, qs_error 
     return true;
 }
 
-static bool check_option(const cli_verb *verb, cli_row row, void *settings, const cli_args *args, qs_error *err)
+static bool check_required(const cli_verb *verb, const cli_args *args, qs_error *err)
 {
-    const cli_option *option = row.option;
-    if (option->required && !cli_given(args, option->name)) {
+    FOR_EACH_ROW (row, verb) {
+        const cli_option *option = row.option;
+        if (!option->required || cli_given(args, option->name))
+            continue;
         const char *value = option->value_name ? option->value_name : "VALUE";
         return option->letter ? misuse(err, "%s needs -%c %s", verb->name, option->letter, value)
                               : misuse(err, "%s needs --%s %s", verb->name, option->name, value);
     }
-    if (option->type != CLI_OUTPUT)
-        return true;
-    cli_list paths =
-        option->repeats ? *(cli_list *)cli_field(row, settings) : (cli_list){ cli_field(row, settings), 1 };
-    for (size_t i = 0; i < paths.count; i++)
-        if (paths.items[i] && !output_allowed(paths.items[i], err))
-            return false;
+    return true;
+}
+
+static cli_list output_paths(cli_row row, void *settings)
+{
+    if (row.option->type != CLI_OUTPUT)
+        return (cli_list){ NULL, 0 };
+    if (row.option->repeats)
+        return *(cli_list *)cli_field(row, settings);
+    const char **path = cli_field(row, settings);
+    return (cli_list){ path, *path != NULL };
+}
+
+static size_t times_written(const cli_verb *verb, void *settings, const char *path)
+{
+    size_t times = 0;
+    FOR_EACH_ROW (row, verb) {
+        cli_list paths = output_paths(row, settings);
+        bool is_folder = row.option->value_name && strcmp(row.option->value_name, "DIR") == 0;
+        for (size_t i = 0; !is_folder && i < paths.count; i++)
+            times += strcmp(paths.items[i], path) == 0;
+    }
+    return times;
+}
+
+static bool check_outputs(const cli_verb *verb, void *settings, qs_error *err)
+{
+    FOR_EACH_ROW (row, verb) {
+        cli_list paths = output_paths(row, settings);
+        for (size_t i = 0; i < paths.count; i++) {
+            const char *path = paths.items[i];
+            if (!output_allowed(path, err))
+                return false;
+            if (strcmp(path, "/dev/null") != 0 && times_written(verb, settings, path) > 1)
+                return misuse(err, "%s is named for two outputs", strcmp(path, "-") ? path : "standard output");
+        }
+    }
     return true;
 }
 
@@ -250,12 +282,8 @@ bool cli_parse(const cli_line *line, void *settings, cli_args *args, qs_error *e
         else if (!read_option(line, &i, settings, args, err))
             return false;
     }
-    if (!check_operands(line->verb, args, err))
-        return false;
-    FOR_EACH_ROW (row, line->verb)
-        if (!check_option(line->verb, row, settings, args, err))
-            return false;
-    return true;
+    return check_operands(line->verb, args, err) && check_required(line->verb, args, err) &&
+           check_outputs(line->verb, settings, err);
 }
 
 void cli_release(const cli_verb *verb, void *settings, cli_args *args)

@@ -16,6 +16,7 @@ static void prepare_process(void)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     temporary_watch_signals();
+    setvbuf(stderr, NULL, _IOLBF, 0); /* whole lines, where several tools share a log */
     /* Were a standard descriptor closed, an output file would take its number and receive our messages. Opened the
      * wrong way round, it still fails when used. */
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
