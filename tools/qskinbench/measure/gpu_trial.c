@@ -6,17 +6,9 @@
 
 enum { MAX_PALETTE_BYTES = 512 << 20 };
 
-static void submit(gpu_trial *t)
-{
-    scene_bind_framebuffer(t->scene);
-    mesh_bind(t->mesh);
-    glEnable(GL_RASTERIZER_DISCARD);
-    t->stage->submit(t);
-}
-
 static void run_frame(trial *base)
 {
-    submit((gpu_trial *)base);
+    gpu_trial_submit((gpu_trial *)base);
     glFinish();
 }
 
@@ -25,7 +17,7 @@ static double run_frame_on_timer(trial *base)
     gpu_trial *t = (gpu_trial *)base;
     GLuint64 elapsed = 0;
     glBeginQuery(GL_TIME_ELAPSED, t->timer);
-    submit(t);
+    gpu_trial_submit(t);
     glEndQuery(GL_TIME_ELAPSED);
     glFinish();
     glGetQueryObjectui64v(t->timer, GL_QUERY_RESULT, &elapsed);
@@ -44,7 +36,7 @@ static void close_trial(trial *base)
     qs_gl_palettes_free(t->palettes);
     if (t->timer)
         glDeleteQueries(1, &t->timer);
-    free(t->transforms);
+    free(t->split_poses);
     free(t);
 }
 
@@ -52,7 +44,10 @@ static void close_trial(trial *base)
 static void aim_camera(const gpu_trial *t, GLint view, GLint grid)
 {
     float columns = ceilf(sqrtf((float)t->size.instances * (float)t->size.copies));
-    float cell = 2 / columns, k = 1.1f * cell / t->scene->subject->diagonal, corner = cell / 2 - 1;
+    float cell = 2 / columns, corner = cell / 2 - 1;
+    /* Where nothing is drawn, a character shrinks to a point: clipping, even of discarded points, would cost more
+     * than skinning them. */
+    float k = t->stage->flags & STAGE_DRAWS_TRIANGLES ? 1.1f * cell / t->scene->subject->diagonal : 0;
     const float flat[16] = { k, 0, 0, 0, 0, k, 0, 0, 0, 0, 0, 0, corner, corner, 0, 1 };
     const float solid[16] = { 0.8f * k, -0.168f * k, -0.144f * k, 0, 0.6f * k, 0.224f * k, 0.192f * k, 0,
                               0,        0.96f * k,   -0.07f * k,  0, corner,   corner,     0,          1 };
@@ -89,12 +84,13 @@ static bool send_palettes(gpu_trial *t, const variant *v, qs_error *err)
     if (!t->palettes)
         return false;
     scene_need_poses(t->scene, t->size.instances);
-    t->transforms = must_allocate(t->size.instances * joints, sizeof *t->transforms);
-    for (size_t instance = 0; instance < t->size.instances; instance++)
+    if (l->options.max_joints < t->scene->subject->joint_count)
+        t->split_poses = must_allocate(t->size.instances * joints, sizeof *t->split_poses);
+    for (size_t instance = 0; t->split_poses && instance < t->size.instances; instance++)
         for (size_t i = 0; i < joints; i++)
-            t->transforms[instance * joints + i] =
+            t->split_poses[instance * joints + i] =
                 t->scene->poses[instance * t->scene->subject->joint_count + l->joint_sources[i]];
-    qs_gl_palettes_upload(t->palettes, t->transforms);
+    qs_gl_palettes_upload(t->palettes, gpu_trial_transforms(t));
     return true;
 }
 
@@ -166,7 +162,7 @@ void gpu_trial_describe(const gpu_trial *t)
 
 void gpu_trial_photograph(gpu_trial *t, uint8_t *pixels)
 {
-    submit(t);
+    gpu_trial_submit(t);
     for (int y = 0; y < FRAME_SIDE; y++)
         glReadPixels(0, FRAME_SIDE - 1 - y, FRAME_SIDE, 1, GL_RGBA, GL_UNSIGNED_BYTE,
                      pixels + (size_t)y * FRAME_SIDE * 4);

@@ -38,7 +38,7 @@ struct gpu_trial {
     contender contender;
     workload size;
     qs_gl_palettes *palettes;
-    qs_transform *transforms; /* for each instance, the palette of each part */
+    qs_transform *split_poses; /* for each instance, the palette of each part; NULL for a model in one part */
     struct {
         GLuint handle;
         GLint place, range;
@@ -47,8 +47,16 @@ struct gpu_trial {
     GLuint timer;
 };
 
+/* Rows share their poses where they can, so that none is favoured by where its copy lies in memory. */
+static inline const qs_transform *gpu_trial_transforms(const gpu_trial *t)
+{
+    return t->split_poses ? t->split_poses : t->scene->poses;
+}
+
 /* Fails with QS_ERR_UNSUPPORTED for what the device lacks. */
 gpu_trial *gpu_trial_open(scene *s, row *r, workload size, qs_error *err);
+/* Issues one frame of its stage, without waiting for it. */
+void gpu_trial_submit(gpu_trial *t);
 /* Runs its programs into the scene's output buffer, batch after batch and within each instance after instance. */
 void gpu_trial_capture(gpu_trial *t);
 /* Compares what it computes with the reference, and stores the errors in its row. It must have one copy. */

@@ -117,8 +117,9 @@ void scene_need_output(scene *s, size_t bytes)
     s->output_bytes = bytes;
 }
 
-void scene_bind_framebuffer(scene *s)
+void scene_bind_framebuffer(scene *s, bool drawn)
 {
+    GLsizei side = drawn ? FRAME_SIDE : 1;
     if (s->framebuffer) {
         glBindFramebuffer(GL_FRAMEBUFFER, s->framebuffer);
         return;
@@ -128,11 +129,11 @@ void scene_bind_framebuffer(scene *s)
     glGenRenderbuffers(2, s->renderbuffers);
     for (int depth = 0; depth < 2; depth++) {
         glBindRenderbuffer(GL_RENDERBUFFER, s->renderbuffers[depth]);
-        glRenderbufferStorage(GL_RENDERBUFFER, depth ? GL_DEPTH_COMPONENT24 : GL_RGBA8, FRAME_SIDE, FRAME_SIDE);
+        glRenderbufferStorage(GL_RENDERBUFFER, depth ? GL_DEPTH_COMPONENT24 : GL_RGBA8, side, side);
         glFramebufferRenderbuffer(GL_FRAMEBUFFER, depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
                                   s->renderbuffers[depth]);
     }
-    glViewport(0, 0, FRAME_SIDE, FRAME_SIDE);
+    glViewport(0, 0, side, side);
 }
 
 void scene_release(scene *s)

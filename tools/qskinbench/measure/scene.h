@@ -57,7 +57,8 @@ typedef struct scene {
 const mesh *scene_mesh(scene *s, layout_options options, qs_error *err);
 void scene_need_poses(scene *s, uint32_t count);
 void scene_need_output(scene *s, size_t bytes);
-void scene_bind_framebuffer(scene *s);
+/* It is one pixel unless the scene is drawn, since a software renderer pays for each tile even if it stays empty. */
+void scene_bind_framebuffer(scene *s, bool drawn);
 void scene_release(scene *s);
 
 #endif

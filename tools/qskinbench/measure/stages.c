@@ -96,7 +96,7 @@ static void submit_compute(gpu_trial *t)
 static void submit_upload(gpu_trial *t)
 {
     const layout *l = &t->mesh->layout;
-    qs_gl_palettes_upload(t->palettes, t->transforms);
+    qs_gl_palettes_upload(t->palettes, gpu_trial_transforms(t));
     if (strcmp(t->base.row->key.storage, "uniform") == 0) {
         draw_all(t, draw_one_point);
         return;
@@ -108,12 +108,13 @@ static void submit_upload(gpu_trial *t)
 
 static void submit_frame(gpu_trial *t)
 {
-    qs_gl_palettes_upload(t->palettes, t->transforms);
+    qs_gl_palettes_upload(t->palettes, gpu_trial_transforms(t));
     glDisable(GL_RASTERIZER_DISCARD);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
     glClearColor(0.09f, 0.1f, 0.13f, 1);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    if (!t->overhead_only) /* clearing is part of a real frame, not of issuing draws */
+        glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     draw_all(t, draw_triangles);
 }
 
@@ -134,10 +135,21 @@ const stage *stage_find(const char *name)
     return NULL;
 }
 
-void gpu_trial_capture(gpu_trial *t)
+static void begin(const gpu_trial *t)
 {
-    scene_bind_framebuffer(t->scene);
+    scene_bind_framebuffer(t->scene, t->stage->flags & STAGE_DRAWS_TRIANGLES);
     mesh_bind(t->mesh);
     glEnable(GL_RASTERIZER_DISCARD);
+}
+
+void gpu_trial_submit(gpu_trial *t)
+{
+    begin(t);
+    t->stage->submit(t);
+}
+
+void gpu_trial_capture(gpu_trial *t)
+{
+    begin(t);
     (t->stage->flags & STAGE_COMPUTE ? submit_compute : submit_feedback)(t);
 }

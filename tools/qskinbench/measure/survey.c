@@ -5,9 +5,9 @@
 #include "qskinbench/measure/cpu_trial.h"
 #include "qskinbench/measure/worker.h"
 
-enum { CHECKED_POSES = 4, MAX_FITTED_INSTANCES = 4096, MAX_COPIES = 4096, CROWD = 4 };
+enum { CHECKED_POSES = 4, MAX_FITTED_INSTANCES = 512, MAX_COPIES = 4096, CROWD = 8 };
 /* Far above the clock's and glFinish's own cost, and below a scheduler's time slice. */
-static const double shortest_frame = 0.7e6;
+static const double shortest_frame = 0.8e6;
 static const double overhead_allowed = 0.1;
 
 static uint32_t checked_poses(const worker *w)
@@ -53,12 +53,12 @@ static double try_size(worker *w, row *r, workload size, double *overhead, qs_er
     return succeeded ? time : 0;
 }
 
-/* Doubles the copies of each pose while issuing draws costs too much of a frame, and the instances while a frame is
- * too short. A size that the user or a baseline gave stays as it is. */
+/* Doubles the instances while a frame is too short. If fixed costs still weigh on a small crowd, it doubles the copies
+ * in each draw instead. A size that the user or a baseline gave stays as it is. */
 static workload fit(worker *w, row *r, double *overhead)
 {
     uint32_t given = r->key.axes[AXIS_INSTANCES] ? r->key.axes[AXIS_INSTANCES] : w->job->settings.instances;
-    workload size = { given ? given : has_flag(r, STAGE_DRAWS_TRIANGLES) ? CROWD : 1, 1 };
+    workload size = { given ? given : has_flag(r, STAGE_DRAWS_TRIANGLES) ? 4 : 1, 1 };
     if (r->instances)
         size = (workload){ r->instances, r->copies };
     /* Half the buffer is kept for rows whose split repeats vertices. */
@@ -71,9 +71,10 @@ static workload fit(worker *w, row *r, double *overhead)
         size = next;
         if (given || r->instances || 2.0 * w->scene.subject->vertex_count * size.instances * size.copies > most)
             return size;
-        if (*overhead > overhead_allowed && size.copies < MAX_COPIES && time < 4 * shortest_frame)
+        bool wants_more = *overhead > overhead_allowed ? time < 4 * shortest_frame : time < shortest_frame;
+        if (wants_more && *overhead > overhead_allowed && size.instances >= CROWD && size.copies < MAX_COPIES)
             next.copies *= 2;
-        else if (time < shortest_frame && size.instances < MAX_FITTED_INSTANCES)
+        else if (wants_more && size.instances < MAX_FITTED_INSTANCES)
             next.instances *= 2;
         else
             return size;

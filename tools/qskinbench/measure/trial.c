@@ -76,17 +76,23 @@ static bool warm_up(trial_log *log, qs_error *err)
     return !t->succeeded || t->succeeded(t, err);
 }
 
-/* A frame during which another program took the processor timed that program too, so it counts only if all did. */
+/* A frame during which another program took the processor timed that program too, so it is left out. If all were,
+ * the shortest is the least disturbed. */
 static sample summarize(const trial_log *log, uint32_t count, uint32_t repetition)
 {
     double real[MAX_ROUNDS], cpu[MAX_ROUNDS];
     uint32_t kept = 0;
-    for (int keep_all = 0; kept == 0; keep_all = 1)
-        for (uint32_t i = 0; i < count; i++)
-            if (keep_all || !log->frames[i].preempted) {
-                real[kept] = log->frames[i].real;
-                cpu[kept++] = log->frames[i].cpu;
-            }
+    const frame_time *shortest = log->frames;
+    for (const frame_time *frame = log->frames; frame < log->frames + count; frame++) {
+        shortest = frame->real < shortest->real ? frame : shortest;
+        real[kept] = frame->real;
+        cpu[kept] = frame->cpu;
+        kept += !frame->preempted;
+    }
+    if (kept == 0) {
+        real[0] = shortest->real;
+        cpu[kept++] = shortest->cpu;
+    }
     sample s = { median(real, kept), median(cpu, kept), .iterations = kept, .repetition = repetition };
     s.gpu_time = fabs(log->gpu_share - 1) <= timer_agreement ? s.real_time * log->gpu_share : 0;
     s.items_per_second = log->trial->items / s.real_time * 1e9;

@@ -23,7 +23,7 @@ static void note(doubt *d, bool applies, const row *r, double figure)
 static void add_extent(document *d, doubt about)
 {
     if (about.count > 1)
-        document_append(d, " So it is in %zu more group%s.", about.count - 1, about.count > 2 ? "s" : "");
+        document_append(d, " Likewise in %zu more group%s.", about.count - 1, about.count > 2 ? "s" : "");
 }
 
 void add_warnings(document *d, const results *run)
