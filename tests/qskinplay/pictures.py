@@ -1,0 +1,86 @@
+"""PNG and APNG, read and written from their specifications."""
+
+import struct
+import zlib
+from dataclasses import dataclass
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+
+
+@dataclass
+class Picture:
+    width: int
+    height: int
+    pixels: list  # of tuples, row after row
+
+    def at(self, x, y):
+        return self.pixels[y * self.width + x]
+
+    def box(self):
+        """Left, top, right and bottom of what is not transparent."""
+        places = [divmod(i, self.width) for i, pixel in enumerate(self.pixels) if pixel[3]]
+        ys, xs = zip(*places)
+        return min(xs), min(ys), max(xs) + 1, max(ys) + 1
+
+
+def chunks(data):
+    assert data.startswith(SIGNATURE)
+    at = len(SIGNATURE)
+    while at < len(data):
+        size, = struct.unpack_from(">I", data, at)
+        body = data[at + 4:at + 8 + size]
+        assert struct.unpack_from(">I", data, at + 8 + size) == (zlib.crc32(body),)
+        yield body[:4], body[4:]
+        at += size + 12
+
+
+def decode(header, packed):
+    """Knows only the Up filter, which is all that the tools write."""
+    width, height, depth, kind = struct.unpack_from(">IIBB", header)
+    assert depth == 8
+    channels = {2: 3, 6: 4}[kind]
+    raw, stride = zlib.decompress(packed), 1 + width * channels
+    assert len(raw) == stride * height
+    row, pixels = bytes(stride - 1), []
+    for at in range(0, len(raw), stride):
+        above = {0: bytes(stride - 1), 2: row}[raw[at]]
+        row = bytes((a + b) & 255 for a, b in zip(above, raw[at + 1:at + stride]))
+        pixels += zip(*[iter(row)] * channels)
+    return Picture(width, height, pixels)
+
+
+def read_png(path):
+    parts = list(chunks(path.read_bytes()))
+    assert parts[-1] == (b"IEND", b"")
+    return decode(parts[0][1], b"".join(body for kind, body in parts if kind == b"IDAT"))
+
+
+def read_apng(path):
+    """Returns the pictures, and the set of their delays as (numerator, denominator)."""
+    parts = list(chunks(path.read_bytes()))
+    assert parts[1][0] == b"acTL" and parts[-1][0] == b"IEND"
+    numbers = [struct.unpack_from(">I", body)[0] for kind, body in parts if kind in (b"fcTL", b"fdAT")]
+    assert numbers == list(range(len(numbers)))
+    frames, delays = [], set()
+    for kind, body in parts[2:-1]:
+        if kind == b"fcTL":
+            frames.append(b"")
+            delays.add(struct.unpack_from(">HH", body, 20))
+        else:
+            frames[-1] += body[4:] if kind == b"fdAT" else body
+    assert struct.unpack(">II", parts[1][1]) == (len(frames), 0)
+    return [decode(parts[0][1], frame) for frame in frames], delays
+
+
+def write_png(path, picture):
+    rows = (picture.pixels[y * picture.width:(y + 1) * picture.width] for y in range(picture.height))
+    raw = b"".join(b"\0" + b"".join(map(bytes, row)) for row in rows)
+    header = struct.pack(">IIBBBBB", picture.width, picture.height, 8, {3: 2, 4: 6}[len(picture.pixels[0])], 0, 0, 0)
+    bodies = (b"IHDR" + header, b"IDAT" + zlib.compress(raw), b"IEND")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(SIGNATURE + b"".join(struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+                                          for body in bodies))
+
+
+def write_color(path, *color):
+    write_png(path, Picture(1, 1, [color]))
