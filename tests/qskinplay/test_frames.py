@@ -59,6 +59,7 @@ class Folders(FrameTest):
     def test_an_empty_piece_is_a_warning_but_an_empty_file_an_error(self):
         self.assertIn("none of the frames 0 to 10", self.run_scene("-o", "out", "--frames", "11:20").stderr)
         self.run_scene("-o", "out.apng", "--frames", "11:20", status=2)
+        self.run_scene("--expect", "out", "--frames", "11:20", status=2)
 
     def test_absurd_requests_are_refused_before_anything_is_made(self):
         message = self.run_scene("-o", "out", "--duration", 1e9, status=2).stderr
@@ -141,11 +142,11 @@ class Expect(FrameTest):
         write_png(self.stored, picture)
 
     def test_noise_and_stray_pixels_pass(self):
-        self.store(lambda x, y, pixel: (0, 255, 0) if x == y < 40 else (pixel[0], 8, pixel[2]))
-        self.assertEqual(self.run_scene("--expect", "golden").stderr, "")
+        self.store(lambda x, y, pixel: (0, 255, 0) if x == y < 150 else (pixel[0], 8, pixel[2]))
+        self.assertEqual(self.run_scene("--expect", "golden").stderr, "qskinplay: 2 frames match golden\n")
         self.assertEqual(self.names("."), ["art", "golden"])
         self.assertIn("80000 pixels", self.run_scene("--expect", "golden", "--expect-levels", 7, status=1).stderr)
-        self.assertIn("40 pixels", self.run_scene("--expect", "golden", "--expect-percent", 0.04, status=1).stderr)
+        self.assertIn("150 pixels", self.run_scene("--expect", "golden", "--expect-pixels", 149, status=1).stderr)
 
     def test_a_small_patch_fails_and_is_drawn(self):
         self.store(lambda x, y, pixel: (0, 100, 255) if 300 <= x < 304 and 7 <= y < 12 else pixel)

@@ -91,10 +91,11 @@ class Camera(PlayTest):
         picture, _ = self.still(self.model, *FRONT, "--scale-joint", "top=3", size="150x150")
         self.assertEqual(picture.box(), (6, 29, 144, 121))
 
-    def test_the_creature_faces_the_viewer_and_techniques_agree(self):
+    def test_the_creature_faces_the_viewer_and_techniques_and_drivers_agree(self):
         options = [*CREATURE, "--clip", "fly", "--size", "96x96", "--every", 30, "--camera", "front"]
         self.play(*options, "-o", "golden", "--front", "x")
         self.play(*options, "--expect", "golden", "--technique", "mat4")
+        self.play(*options, "--expect", "golden", env={"GALLIUM_DRIVER": "softpipe"})
         self.play(*options, "--expect", "golden", "--skeleton", status=1)
         self.assertIn("dualquat", self.play(*options, "--technique", "euler", status=2).stderr)
 

@@ -4,15 +4,28 @@ qs_gl *stage_gl;
 qs_gl_canvas *stage_canvas;
 qs_image stage_image = { STAGE_SIDE, STAGE_SIDE, (uint8_t[STAGE_SIDE * STAGE_SIDE * 4]){ 0 } };
 
-int open_stage(void **state)
+static int open_with(int32_t api)
 {
-    (void)state;
+    qs_gl_opts opts = QS_GL_DEFAULTS;
+    opts.api = api;
     qs_error err;
-    stage_gl = qs_gl_create(NULL, &err);
+    stage_gl = qs_gl_create(&opts, &err);
     stage_canvas = stage_gl ? qs_gl_canvas_create(stage_gl, STAGE_SIDE, STAGE_SIDE, 2, &err) : NULL;
     if (!stage_canvas)
         print_error("%s\n", err.message);
     return !stage_canvas;
+}
+
+int open_stage(void **state)
+{
+    (void)state;
+    return open_with(QS_GL_OPENGL);
+}
+
+int open_es_stage(void **state)
+{
+    (void)state;
+    return open_with(QS_GL_ES);
 }
 
 int close_stage(void **state)

@@ -12,7 +12,11 @@ extern qs_gl_canvas *stage_canvas;
 extern qs_image stage_image;
 
 int open_stage(void **state);
+int open_es_stage(void **state);
 int close_stage(void **state);
+#define run_on_both_apis(tests)                                                                                        \
+    (cmocka_run_group_tests_name("OpenGL", tests, open_stage, close_stage) +                                           \
+     cmocka_run_group_tests_name("ES", tests, open_es_stage, close_stage))
 
 typedef struct figure {
     qs_model *model;

@@ -77,5 +77,5 @@ int main(void)
         cmocka_unit_test(a_partly_covered_pixel_keeps_its_colour),
         cmocka_unit_test(sizes_are_checked),
     };
-    return cmocka_run_group_tests(tests, open_stage, close_stage);
+    return run_on_both_apis(tests);
 }

@@ -234,5 +234,5 @@ int main(void)
         cmocka_unit_test(a_model_with_no_skin_is_fitted_by_its_joints),
         cmocka_unit_test(bad_calls_are_refused),
     };
-    return cmocka_run_group_tests(tests, open_stage, close_stage);
+    return run_on_both_apis(tests);
 }

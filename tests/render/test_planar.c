@@ -200,5 +200,5 @@ int main(void)
         cmocka_unit_test(shear_flips_and_draw_order_reach_the_picture),
         cmocka_unit_test(a_missing_region_is_a_flat_shape),
     };
-    return cmocka_run_group_tests(tests, open_stage, close_stage);
+    return run_on_both_apis(tests);
 }

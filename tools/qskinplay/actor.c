@@ -85,7 +85,7 @@ static bool suggest_skins(actor *self, qs_error *err)
         most = count > most ? count : most;
     }
     if (length && (!shown || most > 2 * shown))
-        report_warning("%s shows %s without a skin; choose one with --skin: %s", self->path,
+        report_warning("%s: it shows %s without a skin; choose one with --skin: %s", self->path,
                        shown ? "little" : "nothing", names);
     return qs_instance_set_skin(self->instance, NULL, err);
 }

@@ -115,11 +115,12 @@ static bool compare_pixels(const comparison *self, frame_job *job, qs_image *sto
     difference found = { 0 };
     if (!measure(stored, &job->image, (int)options->expect_levels, &found, err))
         return false;
-    double percent = 100.0 * (double)found.pixels / stored->width / stored->height;
-    if (percent <= options->expect_percent && (!options->expect_patch || found.patch < options->expect_patch))
+    /* Edges, along which drivers differ, grow with a frame's side and not its area. */
+    size_t allowed = options->expect_pixels < 0 ? (stored->width + stored->height) / 4 : (size_t)options->expect_pixels;
+    if (found.pixels <= allowed && (!options->expect_patch || found.patch < options->expect_patch))
         return true;
     snprintf(job->change, sizeof job->change,
-             "%zu pixels (%.2f%%) differ, by up to %d levels; the largest patch is %ux%u", found.pixels, percent,
+             "%zu pixels differ (%zu may), by up to %d levels; the largest patch is %ux%u", found.pixels, allowed,
              found.worst, found.patch, found.patch);
     char path[PATH_MAX];
     mark_differences(stored, &job->image, (int)options->expect_levels);
@@ -192,6 +193,10 @@ static int conclude(const comparison *self)
                                 self->plan->count, drawn ? "; difference images are in " : "",
                                 drawn ? self->differences.folder : "");
     }
+    /* Not on standard output, which may be carrying frames or a log. */
+    if (status == EXIT_DONE)
+        report_failure(status, "%" PRIu64 " %s %s", self->plan->count,
+                       self->plan->count == 1 ? "frame matches" : "frames match", self->stored.folder);
     return status;
 }
 

@@ -17,7 +17,7 @@ typedef struct frame_options {
     int64_t supersample; /* samples along each side of a pixel; for the painter too */
     int64_t sheet_tiles;
     int64_t expect_levels, expect_patch;
-    double expect_percent;
+    int64_t expect_pixels; /* negative unless the user gave it */
     uint64_t max_output_frames, max_output_pixels;
 } frame_options;
 

@@ -34,6 +34,7 @@ static void prepare(void *fields)
 {
     frame_options *options = fields;
     options->duration = -1;
+    options->expect_pixels = -1;
     options->range.end = UINT64_MAX;
 }
 
@@ -57,8 +58,8 @@ static const cli_option rows[] = {
     { "expect", CLI_INPUT, AT(expect), "DIR", "compare with stored frames, and exit 1 on a change", .fallback = NULL },
     { "expect-levels", CLI_INTEGER, AT(expect_levels), "N", "a pixel differs when a channel is off by more, of 255",
       "8", .min = 0, .max = 255 },
-    { "expect-percent", CLI_NUMBER, AT(expect_percent), "P", "a frame has changed when more of its pixels differ",
-      "0.05", .min = 0, .max = 100 },
+    { "expect-pixels", CLI_INTEGER, AT(expect_pixels), "N",
+      "a frame has changed when more pixels differ; by default (W + H) / 4", .min = 0, .max = 1e9 },
     { "expect-patch", CLI_INTEGER, AT(expect_patch), "N",
       "or when a square of NxN differs throughout; 0 turns this off", "4", .min = 0, .max = 16384 },
     { "diff", CLI_OUTPUT, AT(diff), "DIR", "where difference images go: by default the -o folder, else EXPECTED-diff",

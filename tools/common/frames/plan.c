@@ -101,9 +101,10 @@ bool frames_plan(const frame_options *options, double duration, frame_plan *plan
                          "%" PRIu64 " frames are more than max_output_frames, %" PRIu64
                          "; ask for fewer with --duration, --fps, --every or --frames",
                          plan->count, options->max_output_frames);
-    /* One piece of a split run may well be empty, but a single file cannot be. */
-    bool makes_one_file = options->sheet || (options->output && output_target(options) != &folder_target);
-    if (!plan->count && makes_one_file)
+    /* One piece of a split run may well be empty, but a single file cannot be, and a comparison would be idle. */
+    bool needs_a_frame =
+        options->sheet || options->expect || (options->output && output_target(options) != &folder_target);
+    if (!plan->count && needs_a_frame)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--frames and --every pick none of the frames 0 to %" PRIu64,
                          plan->run_count - 1);
     return check_outputs(options, err);

@@ -53,6 +53,8 @@ static bool append(void *state, const frame_job *job, qs_error *err)
     movie *self = state;
     FILE *stream = output_stream(self->out);
     if (job->position == 0) {
+        if (job->image.width % 2 || job->image.height % 2)
+            report_warning("most video encoders need a --size that is even both ways");
         frame_rate rate = playback_rate(self->plan, 1000000);
         fprintf(stream, "YUV4MPEG2 W%u H%u F%u:%u Ip A1:1 C420jpeg XCOLORRANGE=LIMITED\n", job->image.width,
                 job->image.height, rate.frames, rate.seconds);
