@@ -11,14 +11,34 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 
-def describe(library: Path, headers: Path) -> str:
-    text = subprocess.run(["abidw", "--headers-dir", headers, "--drop-private-types", "--exported-interfaces-only",
-                           "--drop-undefined-syms", "--no-architecture", "--no-corpus-path", "--no-comp-dir-path",
-                           "--no-elf-needed", "--no-show-locs", "--no-parameter-names", "--type-id-style", "hash",
-                           library], stdout=subprocess.PIPE, text=True, check=True).stdout
-    if "<function-decl" not in text:
+def describe(library: Path, code: str) -> ElementTree.Element:
+    """Structs that the headers do not define are made opaque here, since abidw tells public headers from private ones
+    by their base names, which ours share."""
+    corpus = ElementTree.fromstring(subprocess.run(
+        ["abidw", "--exported-interfaces-only", "--drop-undefined-syms", "--no-architecture", "--no-corpus-path",
+         "--no-comp-dir-path", "--no-elf-needed", "--no-show-locs", "--no-parameter-names", "--type-id-style", "hash",
+         library], stdout=subprocess.PIPE, check=True).stdout)
+    if corpus.find(".//function-decl") is None:
         sys.exit(f"{library} has no debug information; build it with -g")
-    return text
+    for struct in list(corpus.iter("class-decl")):
+        name, identity = struct.attrib["name"], struct.attrib["id"]
+        if f"struct {name} {{" not in code:
+            struct.clear()
+            struct.attrib.update({"name": name, "is-struct": "yes", "is-declaration-only": "yes", "id": identity})
+    drop_unused_types(corpus)
+    ElementTree.indent(corpus)
+    return corpus
+
+
+def drop_unused_types(corpus: ElementTree.Element) -> None:
+    while True:
+        used = {element.get("type-id") for element in corpus.iter()}
+        unused = [(unit, entry) for unit in corpus.iter("abi-instr") for entry in unit
+                  if "id" in entry.attrib and entry.get("id") not in used]
+        if not unused:
+            return
+        for unit, entry in unused:
+            unit.remove(entry)
 
 
 def header_code(headers: Path) -> str:
@@ -30,30 +50,34 @@ def constants(code: str) -> list[str]:
     return sorted(" ".join(found.split()) for found in re.findall(r"\bQS_\w+\s*=[^,}]+", code))
 
 
-def may_grow(name: str, code: str) -> bool:
-    """It starts with its size; or else the library returns pointers to it, and nothing holds one by value."""
+def offset(field: ElementTree.Element) -> int:
+    return int(field.attrib["layout-offset-in-bits"])
+
+
+def room_to_grow(recorded: ElementTree.Element, code: str) -> int | None:
+    """The first bit at which a struct may get a new field."""
+    name = recorded.attrib["name"]
     if re.search(rf"struct {name} {{\s*uint32_t size\b", code):
-        return True
+        return int(recorded.attrib["size-in-bits"])  # an old caller's padding holds anything
     returned = re.search(rf"QS_API const {name} \*\w+\(", code)
-    return bool(returned) and not re.search(rf"(?<!struct )\b{name} \w", code)
+    held_by_value = re.search(rf"(?<!struct )\b{name} \w", code)
+    return offset(recorded[-1]) + 1 if returned and not held_by_value else None
 
 
 def cut_appended_fields(current: ElementTree.Element, recorded: ElementTree.Element, code: str) -> None:
-    sizes = {struct.get("name"): struct.attrib["size-in-bits"] for struct in recorded.iter("class-decl") if len(struct)}
+    before = {struct.get("name"): struct for struct in recorded.iter("class-decl") if len(struct)}
     for struct in current.iter("class-decl"):
-        name = struct.attrib["name"]
-        if name not in sizes or not may_grow(name, code):
+        old = before.get(struct.get("name"))
+        if old is None or (room := room_to_grow(old, code)) is None:
             continue
-        appended = [field for field in struct if int(field.get("layout-offset-in-bits", 0)) >= int(sizes[name])]
-        for field in appended:
+        for field in [field for field in struct if offset(field) >= room]:
             struct.remove(field)
-        if appended:
-            struct.set("size-in-bits", sizes[name])
+            struct.set("size-in-bits", old.attrib["size-in-bits"])
 
 
-def is_compatible(library: Path, record: Path, headers: Path) -> bool:
-    current = ElementTree.fromstring(describe(library, headers))
-    cut_appended_fields(current, ElementTree.parse(record).getroot(), header_code(headers))
+def is_compatible(library: Path, record: Path, code: str) -> bool:
+    current = describe(library, code)
+    cut_appended_fields(current, ElementTree.parse(record).getroot(), code)
     with tempfile.NamedTemporaryFile(suffix=".abi") as trimmed:
         Path(trimmed.name).write_bytes(ElementTree.tostring(current))
         done = subprocess.run(["abidiff", "--harmless", "--no-added-syms", record, trimmed.name],
@@ -64,11 +88,12 @@ def is_compatible(library: Path, record: Path, headers: Path) -> bool:
 
 def main(action: str, records: Path, headers: Path, libraries: list[Path]) -> int:
     record_of = {library: records / (library.name.partition(".")[0] + ".abi") for library in libraries}
-    now = constants(header_code(headers))
+    code = header_code(headers)
+    now = constants(code)
     if action == "record":
         records.mkdir(exist_ok=True)
         for library, record in record_of.items():
-            record.write_text(describe(library, headers))
+            record.write_bytes(ElementTree.tostring(describe(library, code)) + b"\n")
         (records / "constants.txt").write_text("".join(line + "\n" for line in now))
         return 0
     if not records.is_dir():
@@ -76,7 +101,7 @@ def main(action: str, records: Path, headers: Path, libraries: list[Path]) -> in
     lost = [line for line in (records / "constants.txt").read_text().splitlines() if line not in now]
     for line in lost:
         print(f"FAIL  the headers no longer have {line}")
-    broken = [library for library, record in record_of.items() if not is_compatible(library, record, headers)]
+    broken = [library for library, record in record_of.items() if not is_compatible(library, record, code)]
     return int(bool(lost or broken))
 
 

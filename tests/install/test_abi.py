@@ -12,7 +12,7 @@ LIBRARY = """
 typedef unsigned uint32_t;
 enum { QS_ONE = 1, QS_TWO = 2 };
 typedef struct opts { uint32_t size; int count; double rate; } opts;
-typedef struct info { int joints; } info;
+typedef struct info { double span; int joints; } info;
 typedef struct point { float x, y; } point;
 typedef struct handle handle;
 QS_API const info *describe(handle *h, const opts *o);
@@ -47,7 +47,9 @@ class Abi(ToolTest):
     def test_growth_passes(self):
         self.check(0, [("double rate;", "double rate; long more;"), ("int joints;", "int joints, meshes;"),
                        ("{ return 0; }", "{ return 0; } int added(void) { return 1; }"),
-                       ("QS_TWO = 2", "QS_TWO = 2, QS_THREE = 3"), ("int secret;", "double secret[9];")])
+                       ("QS_TWO = 2", "QS_TWO = 2, QS_THREE = 3"),
+                       ("{ return 0; }", "{ return 0; } struct new { int i; }; int made(struct new *n) { return n->i; }"),
+                       ("int secret;", "double secret[9];")])
 
     def test_breaks_fail(self):
         self.check(1, [("int count;", "long inserted; int count;"), ("double rate;", "long rate; long more;"),
