@@ -38,6 +38,7 @@ static void synonyms(void **state)
     assert_reads("timestamp_ms,type,phase,pos_x,pos_y\n10,pen,began,1300.5,-2\n260,pen,ended,3,4\n", DRAG);
     assert_reads("Time (\u00b5s),action,screenX,x,y\n0,ACTION_DOWN,9,1300.5,-2\n250000,ACTION_UP,9,3,4\n", DRAG);
     assert_reads("timeInNanos,type,clientX,clientY\n0,PointerDownEvent,1300.5,-2\n25e7,touchend,3,4\n", DRAG);
+    assert_reads("time,type,what,x,y\n0,pen,down,1300.5,-2\n0.25,pen,up,3,4\n", DRAG);
     assert_reads("seconds,what,x,y\n0,down,1300.5,-2\n0.25,up,3,4\n1,move,5,5\n", DRAG);
     assert_reads("time;x;y\n0:01.5;1300,5;-2\n0:01,75;3;4\n", DRAG);
     assert_reading(read_with("t,x,y\n0:01,1300.5,-2\n0:01.25,3,4\n", QS_TIME_SECONDS, 0), DRAG, "has no effect");

@@ -3,7 +3,7 @@
 
 #include "trace/csv/table.h"
 
-enum { MAX_TITLE_LINES = 1000, BARE_TIME_RANK = 100 };
+enum { HEADER_WITHIN_BYTES = 256 * 1024, BARE_TIME_RANK = 100 };
 
 /* As plain names. Where a table has several titles for one role, the earliest here wins. */
 static const char *const role_titles[QS_ROLE_COUNT] = {
@@ -174,7 +174,7 @@ bool qs_table_find(qs_recording *recording, qs_table *table)
 {
     candidate found = { 0 };
     qs_span rest = recording->text, line;
-    for (size_t titles = 0; titles < MAX_TITLE_LINES && qs_take_line(&rest, &line); titles++) {
+    while (qs_take_line(&rest, &line) && line.end - recording->text.at <= HEADER_WITHIN_BYTES) {
         if (!qs_read_geometry_line(recording, line))
             return false;
         qs_span split = whole_line(line, recording->text.at);

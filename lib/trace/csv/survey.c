@@ -31,7 +31,7 @@ static size_t column_of_phases(const qs_table *table, const qs_row *row)
         if (phase == QS_PHASE_DOWN || phase == QS_PHASE_MOVE)
             return column;
     }
-    return 0;
+    return table->columns[QS_ROLE_PHASE];
 }
 
 void qs_survey_first_row(qs_table *table)
@@ -51,7 +51,7 @@ void qs_survey_first_row(qs_table *table)
     table->clock_times = qs_cell_clock(row.cells[QS_ROLE_TIME], &time);
     if (table->clock_times)
         table->time_unit = QS_TIME_MICROSECONDS;
-    if (!table->columns[QS_ROLE_PHASE] && !table->columns[QS_ROLE_PRESSED])
+    if (!table->columns[QS_ROLE_PRESSED] && qs_phase_named(row.cells[QS_ROLE_PHASE]) == QS_PHASE_UNKNOWN)
         table->columns[QS_ROLE_PHASE] = column_of_phases(table, &row);
 }
 
