@@ -36,7 +36,7 @@ static void write_png(const char *path, const qs_image *image)
 static void write_frames(player *play, long count, const char *folder)
 {
     static uint8_t pixels[SIDE * SIDE * 4];
-    static const float background[] = { 0x2b / 255.f, 0x30 / 255.f, 0x3b / 255.f, 1 };
+    static const float background[] = { 0x3a / 255.f, 0x41 / 255.f, 0x50 / 255.f, 1 };
     static const qs_trackball place = { SIDE * 0.5, SIDE * 0.5, SIDE * 0.4, 0 };
     qs_error err;
     qs_image image = { SIDE, SIDE, pixels };

@@ -47,24 +47,10 @@ bool qs_body_init(qs_body *body, const qs_spinner_opts *opts, qs_error *err)
     return true;
 }
 
-static bool is_sphere(const qs_body *body)
-{
-    return body->inverse[body->least] == body->inverse[body->most];
-}
-
 bool qs_body_is_symmetric(const qs_body *body)
 {
     double middle = body->inverse[body->middle];
     return middle == body->inverse[body->least] || middle == body->inverse[body->most];
-}
-
-dvec qs_body_omega(const qs_body *body, const qs_motion *motion)
-{
-    if (is_sphere(body))
-        return motion->momentum;
-    dvec own = dquat_unrotate(motion->orientation, motion->momentum);
-    const double *inverse = body->inverse;
-    return dquat_rotate(motion->orientation, (dvec){ own.x * inverse[0], own.y * inverse[1], own.z * inverse[2] });
 }
 
 dvec qs_body_momentum(const qs_body *body, dquat orientation, dvec omega)
@@ -109,7 +95,7 @@ dquat qs_body_wobble(const qs_body *body, const qs_motion *motion, double time)
     /* Half of Blanes and Moan's symmetric fourth-order splitting with six stages; the axes take turns. */
     static const double shares[] = { 0.0792036964311957,  0.209515106613362, 0.353172906049774, -0.143851773179818,
                                      -0.0420650803577195, 0.434336666566456, 0.2193769557534996 };
-    if (is_sphere(body) || time == 0)
+    if (qs_body_is_sphere(body) || time == 0)
         return motion->orientation;
     double q[4] = { [3] = motion->orientation.w }, own[3];
     dvec_store(motion->orientation.v, q);

@@ -17,8 +17,21 @@ typedef struct qs_motion {
     dvec momentum; /* in the world */
 } qs_motion;
 
+static inline bool qs_body_is_sphere(const qs_body *body)
+{
+    return body->inverse[body->least] == body->inverse[body->most];
+}
+
+static inline dvec qs_body_omega(const qs_body *body, const qs_motion *motion)
+{
+    if (qs_body_is_sphere(body))
+        return motion->momentum;
+    dvec own = dquat_unrotate(motion->orientation, motion->momentum);
+    const double *inverse = body->inverse;
+    return dquat_rotate(motion->orientation, (dvec){ own.x * inverse[0], own.y * inverse[1], own.z * inverse[2] });
+}
+
 bool qs_body_init(qs_body *body, const qs_spinner_opts *opts, qs_error *err);
-dvec qs_body_omega(const qs_body *body, const qs_motion *motion);
 dvec qs_body_momentum(const qs_body *body, dquat orientation, dvec omega);
 /* In rad/s: no part of the free motion from here on is faster. For a sphere it is the angular speed. */
 double qs_body_pace(const qs_body *body, const qs_motion *motion);

@@ -104,12 +104,16 @@ static inline qs_motion moved(qs_motion motion, double time, qs_motion slope)
                         dvec_add_scaled(motion.momentum, time, slope.momentum) };
 }
 
-/* One classical Runge-Kutta step from the span's last grid point. */
-static qs_motion drag_step(const qs_laws *laws, const qs_span *span, double step)
+/* One classical Runge-Kutta step from the span's last grid point. Flattened, its stages stay in registers. */
+__attribute__((flatten)) static qs_motion drag_step(const qs_laws *laws, const qs_span *span, double step)
 {
     dvec touch[3] = { span->touch, span->touch, span->touch };
-    for (int i = 0; i < 3 && laws->opts.drag == QS_DRAG_GRIP; i++)
-        touch[i] = touch_after(span, span->progress + i * step / 2);
+    if (laws->opts.drag == QS_DRAG_GRIP) {
+        dquat half_step = dquat_from_turn(dvec_scale(span->sweep, step / 2));
+        touch[0] = touch_after(span, span->progress);
+        touch[1] = dquat_rotate(half_step, touch[0]);
+        touch[2] = dquat_rotate(half_step, touch[1]);
+    }
     qs_motion from = span->reached;
     qs_motion k1 = slope_of(laws, span, touch[0], from);
     qs_motion k2 = slope_of(laws, span, touch[1], moved(from, step / 2, k1));

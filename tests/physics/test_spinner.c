@@ -66,8 +66,8 @@ static void a_live_spinner_agrees_with_a_replay_at_each_event(void **unused)
 static void gives_the_recorded_bits(void **unused)
 {
     (void)unused;
-    static const double want[] = { -0x1.45399b575c01ap-1, -0x1.753cb7e87b6cfp-3, -0x1.2353ddf228f6ep-1,
-                                   0x1.2210f6c325dep-2,   0x1.b9f889fe1a97cp-2,  0x1.8b1a7ba8c0f7p-2,
+    static const double want[] = { -0x1.45399b575c01ap-1, -0x1.753cb7e87b6d1p-3, -0x1.2353ddf228f6ep-1,
+                                   0x1.2210f6c325dep-2,   0x1.b9f889fe1a97cp-2,  0x1.8b1a7ba8c0f6ep-2,
                                    -0x1.2353ddf228f6ep-1, 0x1.c33145e234a6cp-2 };
     for (int number = 0; number < 8; number++) {
         qs_spinner_opts opts = variant(number);

@@ -1,4 +1,19 @@
+#include "qrotsim/decimal.h"
 #include "qrotsim/log.h"
+
+static void write_row(FILE *out, const qs_spin_state *state)
+{
+    const double *q = state->orientation, *w = state->omega;
+    const double values[] = { state->time, q[0], q[1], q[2], q[3], w[0], w[1], w[2] };
+    char row[(COUNT_OF(values) + 1) * DECIMAL_SIZE], *end = row;
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        end = decimal_write(end, values[i]);
+        *end++ = ',';
+    }
+    *end++ = state->touching ? '1' : '0';
+    *end++ = '\n';
+    fwrite(row, 1, (size_t)(end - row), out);
+}
 
 bool log_write(FILE *out, const scenario *scene, const frame_plan *plan, qs_error *err)
 {
@@ -10,12 +25,8 @@ bool log_write(FILE *out, const scenario *scene, const frame_plan *plan, qs_erro
     for (uint64_t i = 0; ok && i < plan->count && !ferror(out); i++) {
         const qs_spin_state *state = player_at(&play, plan_time(plan, i), err);
         ok = state != NULL;
-        if (!ok)
-            break;
-        /* Seventeen digits give back the same bits. Adding 0 turns -0 into 0. */
-        const double *q = state->orientation, *w = state->omega;
-        fprintf(out, "%.17g,%.17g,%.17g,%.17g,%.17g,%.17g,%.17g,%.17g,%d\n", state->time, q[0] + 0.0, q[1] + 0.0,
-                q[2] + 0.0, q[3] + 0.0, w[0] + 0.0, w[1] + 0.0, w[2] + 0.0, state->touching);
+        if (ok)
+            write_row(out, state);
     }
     player_close(&play);
     return ok;
