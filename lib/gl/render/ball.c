@@ -73,8 +73,10 @@ bool qs_gl_ball_draw(qs_gl_ball *ball, qs_gl_canvas *canvas, const qs_trackball 
     glUniform1f(glGetUniformLocation(program, "pixel"), (float)(1 / (place->radius * info->supersample)));
     glUniform1f(glGetUniformLocation(program, "slope"),
                 place->focal_length > 0 ? (float)(place->radius / place->focal_length) : 0);
-    glUniform4f(glGetUniformLocation(program, "orientation"), orientation.x, orientation.y, orientation.z,
-                orientation.w);
+    qs_quat inverse = { orientation.x, orientation.y, orientation.z, -orientation.w };
+    qs_vec3 columns[] = { qs_quat_rotate(inverse, (qs_vec3){ 1, 0, 0 }), qs_quat_rotate(inverse, (qs_vec3){ 0, 1, 0 }),
+                          qs_quat_rotate(inverse, (qs_vec3){ 0, 0, 1 }) };
+    glUniformMatrix3fv(glGetUniformLocation(program, "to_body"), 1, GL_FALSE, (const float *)columns);
     glActiveTexture(GL_TEXTURE0);
     glBindTexture(GL_TEXTURE_2D, ball->texture);
     glBindVertexArray(ball->vertex_array);
