@@ -4,14 +4,20 @@
 
 #include "qskin/transform.h"
 
-enum { TRAIL_SEGMENTS = 96, AXIS_SEGMENTS = 24 };
-enum { OUTLINE_COLOR = 0x14171c, FINGER_COLOR = 0xffa51f, RING_COLOR = 0xffffff, AXIS_COLOR = 0xf04fd0 };
+enum { LINE_SEGMENTS = 96, AXIS_SEGMENTS = 24 };
+enum {
+    OUTLINE_COLOR = 0x14171c,
+    FINGER_COLOR = 0xffa51f,
+    RING_COLOR = 0xffffff,
+    AXIS_COLOR = 0xf04fd0,
+    RIM_COLOR = 0x9aa3b2
+};
 static const double AXIS_LENGTH = 1.2;   /* in radii */
 static const double SLOWEST_AXIS = 0.01; /* rad/s */
 
 typedef struct line {
-    pen_point points[TRAIL_SEGMENTS + 1];
-    bool shown[TRAIL_SEGMENTS + 1];
+    pen_point points[LINE_SEGMENTS + 1];
+    bool shown[LINE_SEGMENTS + 1];
     size_t count;
 } line;
 
@@ -90,9 +96,9 @@ static bool finger_at(const overlay *self, const qs_stroke *stroke, double time,
 static void draw_trail(overlay *self, const qs_stroke *stroke, double now, qs_image *frame)
 {
     double from = fmax(stroke->samples[0].time, now - self->trail), to = fmin(stroke_release(stroke)->time, now);
-    line path = { .count = TRAIL_SEGMENTS + 1 };
+    line path = { .count = LINE_SEGMENTS + 1 };
     for (size_t i = 0; i < path.count; i++) {
-        double time = from + (to - from) * (double)i / TRAIL_SEGMENTS, life = 1 - (now - time) / self->trail;
+        double time = from + (to - from) * (double)i / LINE_SEGMENTS, life = 1 - (now - time) / self->trail;
         double point[3] = { 0 };
         path.shown[i] = finger_at(self, stroke, time, point);
         path.points[i] = project(&self->place, point, mark_unit(self) * (1 + 3.5 * life), 2 * life);
@@ -134,7 +140,7 @@ static void draw_pole(overlay *self, const double direction[3], bool has_head, d
     for (size_t i = 0; i < path.count; i++) {
         double share = (double)i / AXIS_SEGMENTS, length = 1 + (AXIS_LENGTH - 1) * share;
         double point[3] = { direction[0] * length, direction[1] * length, direction[2] * length };
-        double size = has_head && i == AXIS_SEGMENTS ? 6 : 2.2;
+        double size = has_head && share > 0.55 ? 0.7 + 15 * (1 - share) : 2.2;
         pen_point at = path.points[i] = project(place, point, size * mark_unit(self), opacity);
         bool in_front = direction[2] >= horizon, behind_eye = point[2] * horizon >= 1;
         path.shown[i] =
@@ -154,8 +160,23 @@ static void draw_axis(overlay *self, const qs_spin_state *state, qs_image *frame
     }
 }
 
+static void draw_rim(overlay *self, qs_image *frame)
+{
+    const qs_trackball *place = &self->place;
+    line path = { .count = LINE_SEGMENTS + 1 };
+    for (size_t i = 0; i < path.count; i++) {
+        double angle = 2 * M_PI * (double)i / LINE_SEGMENTS;
+        path.points[i] = (pen_point){ place->center_x + place->radius * cos(angle),
+                                      place->center_y + place->radius * sin(angle), 0.7 * mark_unit(self), 0.45 };
+        path.shown[i] = true;
+    }
+    stroke_line(self, &path, 0, frame, RIM_COLOR);
+}
+
 void overlay_draw(overlay *self, const qs_spin_state *state, qs_image *frame)
 {
+    if (self->finger && self->rim)
+        draw_rim(self, frame);
     if (self->axis)
         draw_axis(self, state, frame);
     if (self->finger && self->trail > 0)

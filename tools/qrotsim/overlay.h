@@ -10,6 +10,7 @@ typedef struct overlay {
     qs_trackball place; /* the ball in the frame */
     double trail;       /* seconds */
     bool finger, axis;
+    bool rim; /* trace the ball's outline, for when a model takes its place */
     pen pen;
 } overlay;
 

@@ -9,6 +9,7 @@
 #define AT(field) offsetof(picture_options, field)
 
 static const cli_option rows[] = {
+    { "model", CLI_INPUT, AT(model), "FILE", .help = "spin an .md5mesh or a .qsk in place of the ball" },
     { "texture", CLI_INPUT, AT(texture), "FILE", .help = "wrap a PNG, TGA or JPEG round the ball, as a world map" },
     { "axis", CLI_FLAG, AT(axis), .help = "draw the spin axis" },
     { "trail", CLI_NUMBER, AT(trail), "SECONDS", "how long the finger's trail lasts", "0.5", .max = 60 },
@@ -56,9 +57,35 @@ static qs_trackball place_in_frame(const scenario *scene, cli_size size)
     };
 }
 
+/* The model stands upright, with the sphere that holds it where the ball would be. */
+static bool load_stand_in(painter *self, const picture_options *options, const qs_load_opts *load, qs_error *err)
+{
+    self->model = load_model(&options->model, 1, load, err);
+    if (!self->model)
+        return false;
+    if (qs_model_describe(self->model)->flags & QS_MODEL_PLANAR)
+        return tool_fail(err, QS_ERR_UNSUPPORTED, options->model, "this skeleton is flat; --model takes MD5 or .qsk");
+    self->instance = qs_instance_create(self->model, err);
+    qs_gl_view *view = &self->view;
+    *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
+    view->rotation = (qs_quat){ -(float)M_SQRT1_2, 0, 0, (float)M_SQRT1_2 };
+    if (!self->instance || !qs_gl_view_fit(view, self->instance, NULL, err))
+        return false;
+    const qs_trackball *place = &self->marks.place;
+    cli_size size = self->frames->size;
+    double secant = place->focal_length > 0 ? hypot(1, place->radius / place->focal_length) : 1;
+    view->origin[0] = (float)(place->center_x / size.width);
+    view->origin[1] = (float)(place->center_y / size.height);
+    view->height = (float)(view->radius * secant * size.height / place->radius);
+    view->distance = (float)(view->radius * secant * place->focal_length / place->radius);
+    return qs_instance_pose(self->instance, QS_REST, 0, 0, err);
+}
+
 /* Files are read first, so that a bad one is reported even where there is no GL. */
 static bool painter_open(painter *self, const picture_options *options, const qs_load_opts *load, qs_error *err)
 {
+    if (options->model && !load_stand_in(self, options, load, err))
+        return false;
     if (options->texture && !(self->texture = qs_image_load(&(qs_source){ .path = options->texture }, load, err)))
         return false;
     qs_gl_opts gl_opts = QS_GL_DEFAULTS;
@@ -68,11 +95,16 @@ static bool painter_open(painter *self, const picture_options *options, const qs
         !(self->canvas = qs_gl_canvas_create(self->gl, size.width, size.height, options->supersample, err)) ||
         !pen_open(&self->marks.pen, size.width, size.height, err))
         return false;
-    return (self->ball = qs_gl_ball_create(self->gl, self->texture, err)) != NULL;
+    if (!self->model)
+        return (self->ball = qs_gl_ball_create(self->gl, self->texture, err)) != NULL;
+    self->renderer = qs_gl_renderer_create(self->gl, self->model, NULL, err);
+    return self->renderer &&
+           load_textures(self->renderer, self->model, options->model, &options->model_textures, load, err);
 }
 
 static void painter_close(painter *self)
 {
+    qs_gl_renderer_free(self->renderer);
     qs_gl_ball_free(self->ball);
     qs_gl_canvas_free(self->canvas);
     qs_gl_free(self->gl);
@@ -86,7 +118,11 @@ static void painter_close(painter *self)
 static bool draw_body(painter *self, const double q[4], qs_error *err)
 {
     qs_quat orientation = { (float)q[0], (float)q[1], (float)q[2], (float)q[3] };
-    return qs_gl_ball_draw(self->ball, self->canvas, &self->marks.place, orientation, err);
+    if (self->ball)
+        return qs_gl_ball_draw(self->ball, self->canvas, &self->marks.place, orientation, err);
+    qs_gl_view view = self->view;
+    view.rotation = qs_quat_multiply(orientation, view.rotation);
+    return qs_gl_renderer_draw(self->renderer, self->canvas, self->instance, &view, err);
 }
 
 static bool paint(void *user, double time, qs_image *frame, qs_error *err)
@@ -109,7 +145,8 @@ int picture_write(const picture_options *options, const qs_load_opts *load, cons
                    .place = place_in_frame(scene, plan->options->size),
                    .trail = options->trail,
                    .finger = !options->no_finger,
-                   .axis = options->axis },
+                   .axis = options->axis,
+                   .rim = options->model != NULL },
     };
     qs_error err;
     bool ready = player_open(&self.play, scene, &err) && painter_open(&self, options, load, &err);

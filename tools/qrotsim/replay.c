@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/output.h"
 #include "qrotsim/json.h"
@@ -52,8 +53,12 @@ static bool prepare(replay *self, qs_error *err)
                scenario_state(&self->scene, (double)(self->plan.run_count - 1) / frames->fps, &self->last, err);
     /* The run lasts at least until the last release, which may already be too long. */
     double release = recording_end(self->scene.trace);
-    if (!plan_run(self, release, err) && err->code == QS_ERR_LIMIT)
+    if (!plan_run(self, release, err) && err->code == QS_ERR_LIMIT) {
+        size_t length = strlen(err->message);
+        if (!strstr(err->message, "--max-gap"))
+            snprintf(err->message + length, sizeof err->message - length, ", or cut with --max-gap or --strokes");
         return false;
+    }
     return scenario_rest(&self->scene, &self->last, err) && plan_run(self, self->last.time, err);
 }
 

@@ -59,24 +59,10 @@ const cli_use replay_uses[] = {
     { &physics_group, AT(physics) },
     { &frames_group, AT(frames) },
     { &picture_group, AT(picture) },
+    { &textures_group, AT(picture.model_textures) },
     RECORDING_USES(AT(recording)),
     { 0 },
 };
-
-static bool outputs_differ(const replay_settings *settings, qs_error *err)
-{
-    const char *flags[] = { "-o", "--sheet", "--log", "--plot", "--json" };
-    const char *paths[] = { settings->frames.output, settings->frames.sheet, settings->log, settings->plot,
-                            settings->json ? "-" : NULL };
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        for (size_t j = 0; j < i; j++) {
-            if (paths[i] && paths[j] && strcmp(paths[i], paths[j]) == 0)
-                return tool_fail(err, QS_ERR_ARGUMENT, NULL, "%s and %s both write to %s", flags[j], flags[i],
-                                 strcmp(paths[i], "-") == 0 ? "standard output" : paths[i]);
-        }
-    }
-    return true;
-}
 
 bool replay_fills_stdout(const replay_settings *settings)
 {
@@ -104,12 +90,14 @@ bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *er
             return tool_fail(err, QS_ERR_ARGUMENT, NULL, "give a TRACE to replay, or --omega X,Y,Z; see --help");
         report_warning("with no TRACE and no --omega, nothing moves");
     }
+    if (settings->json && replay_fills_stdout(settings))
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--json needs standard output, so no other output may be -");
     picture_options *picture = &settings->picture;
     if (picture->model && picture->texture)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL,
-                         "--texture is for the ball; give a model its image with --material");
+                         "--texture is for the ball; give a --model its image with --material");
     /* The ball smooths its own edges, at a quarter of the cost. */
     picture->supersample =
         picture->model || cli_given(args, "supersample") ? (uint32_t)settings->frames.supersample : 1;
-    return outputs_differ(settings, err) && physics_settle(&settings->physics, args, err);
+    return physics_settle(&settings->physics, args, err);
 }
