@@ -4,7 +4,7 @@ import struct
 import zlib
 from dataclasses import dataclass
 
-SIGNATURE = b"\x89PNG\r\n\x1a\n"
+from support.png import SIGNATURE, chunks, decode, read_stored_rows
 
 
 @dataclass
@@ -23,36 +23,12 @@ class Picture:
         return min(xs), min(ys), max(xs) + 1, max(ys) + 1
 
 
-def chunks(data):
-    assert data.startswith(SIGNATURE)
-    at = len(SIGNATURE)
-    while at < len(data):
-        size, = struct.unpack_from(">I", data, at)
-        body = data[at + 4:at + 8 + size]
-        assert struct.unpack_from(">I", data, at + 8 + size) == (zlib.crc32(body),)
-        yield body[:4], body[4:]
-        at += size + 12
-
-
-def decode(header, packed):
-    """Knows only the Up filter, which is all that the tools write."""
-    width, height, depth, kind = struct.unpack_from(">IIBB", header)
-    assert depth == 8
-    channels = {2: 3, 6: 4}[kind]
-    raw, stride = zlib.decompress(packed), 1 + width * channels
-    assert len(raw) == stride * height
-    row, pixels = bytes(stride - 1), []
-    for at in range(0, len(raw), stride):
-        above = {0: bytes(stride - 1), 2: row}[raw[at]]
-        row = bytes((a + b) & 255 for a, b in zip(above, raw[at + 1:at + stride]))
-        pixels += zip(*[iter(row)] * channels)
-    return Picture(width, height, pixels)
+def from_rows(rows):
+    return Picture(len(rows[0]), len(rows), [pixel for row in rows for pixel in row])
 
 
 def read_png(path):
-    parts = list(chunks(path.read_bytes()))
-    assert parts[-1] == (b"IEND", b"")
-    return decode(parts[0][1], b"".join(body for kind, body in parts if kind == b"IDAT"))
+    return from_rows(read_stored_rows(path))
 
 
 def read_apng(path):
@@ -69,7 +45,7 @@ def read_apng(path):
         else:
             frames[-1] += body[4:] if kind == b"fdAT" else body
     assert struct.unpack(">II", parts[1][1]) == (len(frames), 0)
-    return [decode(parts[0][1], frame) for frame in frames], delays
+    return [from_rows(decode(parts[0][1], frame)) for frame in frames], delays
 
 
 def write_png(path, picture):

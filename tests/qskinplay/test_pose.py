@@ -65,6 +65,7 @@ class Pose(PlayTest):
         self.pose(model, env=NO_DEVICE)
         self.play("pose", model, "--skinner", "gpu", env=NO_DEVICE, status=3)
         self.play(model, "-o", "out", env=NO_DEVICE, status=3)
+        self.play(model, "-o", "out", "--material", "absent.png", env=NO_DEVICE, status=2)
         self.assertFalse((self.scratch / "out").exists())
 
 

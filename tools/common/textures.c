@@ -28,13 +28,12 @@ typedef struct use {
 } use;
 
 typedef struct job {
-    qs_gl_renderer *renderer;
+    texture_set *set;
     const char *model_path;
     const texture_options *options;
     image_shelf shelf;
     use *uses;
     size_t use_count;
-    uint32_t *mesh_indices; /* room for one image's meshes */
 } job;
 
 static int by_material(const void *first, const void *second)
@@ -146,42 +145,39 @@ static void settle_alpha(qs_image *image, bool opaque)
         image->pixels[at] = 255;
 }
 
-static bool load_one(job *self, const use *first, size_t mesh_count, qs_error *err)
+static bool load_one(job *self, size_t first, size_t mesh_count, qs_error *err)
 {
-    qs_image *image = shelf_load(&self->shelf, first->path, err);
+    qs_image *image = shelf_load(&self->shelf, self->uses[first].path, err);
     if (!image)
-        return !first->chosen && warn_and_go_on(err, "using a neutral material");
+        return !self->uses[first].chosen && warn_and_go_on(err, "using a neutral material");
     settle_alpha(image, self->options->opaque);
-    bool ok = qs_gl_renderer_set_texture(self->renderer, self->mesh_indices, mesh_count, image, err);
-    qs_image_free(image);
-    return ok;
+    self->set->textures[self->set->count++] = (struct texture){ image, self->set->mesh_indices + first, mesh_count };
+    return true;
 }
 
 static bool load_all(job *self, qs_error *err)
 {
     qsort(self->uses, self->use_count, sizeof *self->uses, by_path);
-    const use *end = self->uses + self->use_count;
-    size_t count;
-    for (const use *first = self->uses; first < end; first += count) {
-        self->mesh_indices[0] = first->mesh_index;
-        for (count = 1; first + count < end && by_path(first, first + count) == 0; count++)
-            self->mesh_indices[count] = first[count].mesh_index;
-        if (first->path && !load_one(self, first, count, err))
+    for (size_t first = 0, i = 0; i < self->use_count; i++) {
+        self->set->mesh_indices[i] = self->uses[i].mesh_index;
+        if (i + 1 < self->use_count && by_path(&self->uses[i], &self->uses[i + 1]) == 0)
+            continue;
+        if (self->uses[i].path && !load_one(self, first, i + 1 - first, err))
             return false;
+        first = i + 1;
     }
     return true;
 }
 
-bool load_textures(qs_gl_renderer *renderer, const qs_model *model, const char *model_path,
-                   const texture_options *options, const qs_load_opts *load, qs_error *err)
+bool textures_load(texture_set *set, const qs_model *model, const char *model_path, const texture_options *options,
+                   const qs_load_opts *load, qs_error *err)
 {
     uint32_t mesh_count = qs_model_describe(model)->mesh_count;
-    job self = { .renderer = renderer,
-                 .model_path = model_path,
-                 .options = options,
-                 .uses = allocate_zeroed(mesh_count, sizeof *self.uses, err),
-                 .mesh_indices = allocate_zeroed(mesh_count, sizeof *self.mesh_indices, err) };
-    bool ok = self.uses && self.mesh_indices && shelf_open(&self.shelf, options->folders, model_path, load, err);
+    *set = (texture_set){ .textures = allocate_zeroed(mesh_count, sizeof *set->textures, err),
+                          .mesh_indices = allocate_zeroed(mesh_count, sizeof *set->mesh_indices, err) };
+    job self = { set, model_path, options, .uses = allocate_zeroed(mesh_count, sizeof *self.uses, err) };
+    bool ok = set->textures && set->mesh_indices && self.uses &&
+              shelf_open(&self.shelf, options->folders, model_path, load, err);
     for (uint32_t i = 0; ok && i < mesh_count; i++) {
         if (qs_model_mesh(model, i)->triangle_count)
             self.uses[self.use_count++] = (use){ .mesh = qs_model_mesh(model, i), .mesh_index = i };
@@ -190,7 +186,26 @@ bool load_textures(qs_gl_renderer *renderer, const qs_model *model, const char *
     for (size_t i = 0; i < self.use_count; i++)
         free(self.uses[i].path);
     shelf_close(&self.shelf);
-    free(self.mesh_indices);
     free(self.uses);
     return ok;
+}
+
+bool textures_upload(texture_set *set, qs_gl_renderer *renderer, qs_error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < set->count; i++) {
+        const struct texture *texture = &set->textures[i];
+        ok = qs_gl_renderer_set_texture(renderer, texture->meshes, texture->mesh_count, texture->image, err);
+    }
+    textures_release(set);
+    return ok;
+}
+
+void textures_release(texture_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        qs_image_free(set->textures[i].image);
+    free(set->textures);
+    free(set->mesh_indices);
+    *set = (texture_set){ 0 };
 }

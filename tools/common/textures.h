@@ -14,8 +14,24 @@ typedef struct texture_options {
 /* --textures, --material and --opaque. */
 extern const cli_group textures_group;
 
-/* A missing or damaged image is a warning, unless the user named it. */
-bool load_textures(qs_gl_renderer *renderer, const qs_model *model, const char *model_path,
-                   const texture_options *options, const qs_load_opts *load, qs_error *err);
+/* Images read and not yet on a device. All zero is empty. */
+typedef struct texture_set {
+    struct texture {
+        qs_image *image;
+        const uint32_t *meshes;
+        size_t mesh_count;
+    } * textures;
+    size_t count;
+    uint32_t *mesh_indices; /* behind each texture's `meshes` */
+} texture_set;
+
+/* Needs no GL, so that bad input is refused on any machine. A missing or damaged image is a warning, unless the user
+ * named it. Release the set even if this fails. */
+bool textures_load(texture_set *set, const qs_model *model, const char *model_path, const texture_options *options,
+                   const qs_load_opts *load, qs_error *err);
+/* Also releases the set. */
+bool textures_upload(texture_set *set, qs_gl_renderer *renderer, qs_error *err);
+/* Leaves it empty. */
+void textures_release(texture_set *set);
 
 #endif

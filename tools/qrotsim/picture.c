@@ -28,8 +28,9 @@ typedef struct painter {
     qs_gl_canvas *canvas;
     qs_image *texture;
     qs_gl_ball *ball;
-    qs_model *model; /* if not NULL, it and the three below stand in for the ball */
+    qs_model *model; /* if not NULL, it and the four below stand in for the ball */
     qs_instance *instance;
+    texture_set model_textures;
     qs_gl_renderer *renderer;
     qs_gl_view view;
 } painter;
@@ -65,6 +66,8 @@ static bool load_stand_in(painter *self, const picture_options *options, const q
         return false;
     if (qs_model_describe(self->model)->flags & QS_MODEL_PLANAR)
         return tool_fail(err, QS_ERR_UNSUPPORTED, options->model, "this skeleton is flat; --model takes MD5 or .qsk");
+    if (!textures_load(&self->model_textures, self->model, options->model, &options->model_textures, load, err))
+        return false;
     self->instance = qs_instance_create(self->model, err);
     qs_gl_view *view = &self->view;
     *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
@@ -98,8 +101,7 @@ static bool painter_open(painter *self, const picture_options *options, const qs
     if (!self->model)
         return (self->ball = qs_gl_ball_create(self->gl, self->texture, err)) != NULL;
     self->renderer = qs_gl_renderer_create(self->gl, self->model, NULL, err);
-    return self->renderer &&
-           load_textures(self->renderer, self->model, options->model, &options->model_textures, load, err);
+    return self->renderer && textures_upload(&self->model_textures, self->renderer, err);
 }
 
 static void painter_close(painter *self)
@@ -108,6 +110,7 @@ static void painter_close(painter *self)
     qs_gl_ball_free(self->ball);
     qs_gl_canvas_free(self->canvas);
     qs_gl_free(self->gl);
+    textures_release(&self->model_textures);
     qs_instance_free(self->instance);
     qs_model_free(self->model);
     qs_image_free(self->texture);

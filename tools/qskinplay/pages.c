@@ -21,16 +21,35 @@ static const cli_option rows[] = {
 
 const cli_group pages_group = { .title = "Spine", .options = rows };
 
-bool pages_open(pages *self, const actor *figure, const page_options *options, const qs_load_opts *load, qs_error *err)
+static bool load_page(pages *self, uint32_t index, image_shelf *shelf, qs_error *err)
+{
+    char path[PATH_MAX];
+    if (shelf_find(shelf, qs_atlas_page_at(self->atlas, index)->image, path, err))
+        self->images[index] = shelf_load(shelf, path, err);
+    else
+        snprintf(err->file, sizeof err->file, "%.*s", (int)sizeof err->file - 1, self->path);
+    return self->images[index] || warn_and_go_on(err, "drawing that page's regions as flat-coloured shapes");
+}
+
+bool pages_open(pages *self, const actor *figure, const page_options *options, cli_list folders,
+                const qs_load_opts *load, qs_error *err)
 {
     if (options->atlas)
         snprintf(self->path, sizeof self->path, "%s", options->atlas);
     else if (!find_atlas(figure->path, self->path, err))
         return warn_and_go_on(err, "drawing flat-coloured shapes");
     output_protect(self->path);
+    self->atlas = qs_atlas_load(&(qs_source){ .path = self->path }, load, err);
+    if (!self->atlas)
+        return false;
     self->warned = allocate_zeroed(qs_model_describe(figure->model)->mesh_count, sizeof *self->warned, err);
-    self->atlas = self->warned ? qs_atlas_load(&(qs_source){ .path = self->path }, load, err) : NULL;
-    return self->atlas != NULL;
+    self->images = allocate_zeroed(qs_atlas_page_count(self->atlas), sizeof(qs_image *), err);
+    image_shelf shelf;
+    bool ok = shelf_open(&shelf, folders, self->path, load, err) && self->warned && self->images;
+    for (uint32_t i = 0; ok && i < qs_atlas_page_count(self->atlas); i++)
+        ok = load_page(self, i, &shelf, err);
+    shelf_close(&shelf);
+    return ok;
 }
 
 /* No premultiplied colour exceeds its alpha, while soft edges in straight alpha nearly always do. */
@@ -52,33 +71,20 @@ static bool is_premultiplied(const page_options *options, const qs_atlas_page *p
     return page->states_alpha ? page->premultiplied : looks_premultiplied(image);
 }
 
-static bool upload_page(const pages *self, uint32_t index, image_shelf *shelf, qs_gl_renderer *renderer,
-                        const page_options *options, qs_error *err)
-{
-    const qs_atlas_page *page = qs_atlas_page_at(self->atlas, index);
-    char path[PATH_MAX];
-    qs_image *image = shelf_find(shelf, page->image, path, err) ? shelf_load(shelf, path, err) : NULL;
-    if (!image) {
-        if (!err->file[0])
-            snprintf(err->file, sizeof err->file, "%.*s", (int)sizeof err->file - 1, self->path);
-        return warn_and_go_on(err, "drawing that page's regions as flat-coloured shapes");
-    }
-    bool ok = qs_gl_renderer_set_page(renderer, index, image, is_premultiplied(options, page, image), err);
-    qs_image_free(image);
-    return ok;
-}
-
-bool pages_upload(const pages *self, qs_gl_renderer *renderer, const page_options *options, cli_list folders,
-                  const qs_load_opts *load, qs_error *err)
+bool pages_upload(pages *self, qs_gl_renderer *renderer, const page_options *options, qs_error *err)
 {
     if (!self->atlas)
         return true;
-    image_shelf shelf;
-    bool ok =
-        shelf_open(&shelf, folders, self->path, load, err) && qs_gl_renderer_set_atlas(renderer, self->atlas, err);
-    for (uint32_t i = 0; ok && i < qs_atlas_page_count(self->atlas); i++)
-        ok = upload_page(self, i, &shelf, renderer, options, err);
-    shelf_close(&shelf);
+    bool ok = qs_gl_renderer_set_atlas(renderer, self->atlas, err);
+    for (uint32_t i = 0; ok && i < qs_atlas_page_count(self->atlas); i++) {
+        qs_image *image = self->images[i];
+        if (!image)
+            continue;
+        bool premultiplied = is_premultiplied(options, qs_atlas_page_at(self->atlas, i), image);
+        ok = qs_gl_renderer_set_page(renderer, i, image, premultiplied, err);
+        qs_image_free(image);
+        self->images[i] = NULL;
+    }
     return ok;
 }
 
@@ -99,6 +105,9 @@ void pages_check_regions(pages *self, const qs_instance *instance)
 
 void pages_close(pages *self)
 {
+    for (uint32_t i = 0; self->images && i < qs_atlas_page_count(self->atlas); i++)
+        qs_image_free(self->images[i]);
+    free(self->images);
     qs_atlas_free(self->atlas);
     free(self->warned);
 }

@@ -18,15 +18,17 @@ extern const cli_group pages_group;
 /* All zero has no atlas, and may be closed. */
 typedef struct pages {
     qs_atlas *atlas;
+    qs_image **images; /* for each page; NULL where it is missing or uploaded */
     char path[PATH_MAX];
     bool *warned; /* for each mesh, of a missing region */
     size_t warning_count;
 } pages;
 
-/* With no atlas to be found it warns and succeeds. */
-bool pages_open(pages *self, const actor *figure, const page_options *options, const qs_load_opts *load, qs_error *err);
-bool pages_upload(const pages *self, qs_gl_renderer *renderer, const page_options *options, cli_list folders,
-                  const qs_load_opts *load, qs_error *err);
+/* Reads the atlas and its images, looking in `folders` too. What cannot be found is only a warning. */
+bool pages_open(pages *self, const actor *figure, const page_options *options, cli_list folders,
+                const qs_load_opts *load, qs_error *err);
+/* Frees the images as it goes. */
+bool pages_upload(pages *self, qs_gl_renderer *renderer, const page_options *options, qs_error *err);
 /* Warns, once for each attachment, of regions that this pose needs and the atlas lacks. */
 void pages_check_regions(pages *self, const qs_instance *instance);
 void pages_close(pages *self);

@@ -25,6 +25,7 @@ typedef struct scene {
     const settings *given;
     actor figure;
     pages pages;
+    texture_set textures;
     qs_gl_view view;
     qs_gl *gl;
     qs_gl_canvas *canvas;
@@ -68,11 +69,17 @@ static bool open_renderer(scene *self, qs_error *err)
         qs_gl_canvas_create(self->gl, frames->size.width, frames->size.height, (uint32_t)frames->supersample, err);
     self->renderer =
         self->canvas ? qs_gl_renderer_create(self->gl, self->figure.model, given->technique->name, err) : NULL;
-    if (!self->renderer)
-        return false;
-    if (is_planar(self->figure.model))
-        return pages_upload(&self->pages, self->renderer, &given->pages, given->textures.folders, &given->load, err);
-    return load_textures(self->renderer, self->figure.model, self->figure.path, &given->textures, &given->load, err);
+    return self->renderer && pages_upload(&self->pages, self->renderer, &given->pages, err) &&
+           textures_upload(&self->textures, self->renderer, err);
+}
+
+static bool load_images(scene *self, qs_error *err)
+{
+    const settings *given = self->given;
+    const actor *figure = &self->figure;
+    if (is_planar(figure->model))
+        return pages_open(&self->pages, figure, &given->pages, given->textures.folders, &given->load, err);
+    return textures_load(&self->textures, figure->model, figure->path, &given->textures, &given->load, err);
 }
 
 /* Faults of the input come before those of the machine. */
@@ -86,9 +93,8 @@ static bool open_scene(scene *self, const cli_args *args, frame_plan *plan, qs_e
     if (!frames_plan(&given->frames, actor_duration(&self->figure), plan, err))
         return false;
     warn_of_idle_options(self, args);
-    if (is_planar(self->figure.model) && !pages_open(&self->pages, &self->figure, &given->pages, &given->load, err))
-        return false;
-    return aim_camera(&self->view, &self->figure, &given->camera, given->frames.size, err) && open_renderer(self, err);
+    return load_images(self, err) && aim_camera(&self->view, &self->figure, &given->camera, given->frames.size, err) &&
+           open_renderer(self, err);
 }
 
 static int run(void *fields, const cli_args *args)
@@ -100,6 +106,7 @@ static int run(void *fields, const cli_args *args)
     qs_gl_renderer_free(self.renderer);
     qs_gl_canvas_free(self.canvas);
     qs_gl_free(self.gl);
+    textures_release(&self.textures);
     pages_close(&self.pages);
     actor_close(&self.figure);
     return status;

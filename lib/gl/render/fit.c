@@ -8,6 +8,7 @@
 #include "qskin/skin.h"
 
 #define FILL 0.92           /* of the picture's width or height */
+#define MIN_FOV 1e-3        /* below which perspective does not show, and costs depth precision */
 #define KEYLESS_RATE 60.0   /* samples a second, for a clip with no frames of its own */
 #define MAX_SAMPLES 20000.0 /* of a clip */
 #define MAX_WORK 5e7        /* samples times vertices and joints, though never fewer samples than the next */
@@ -146,7 +147,7 @@ static bool aim(survey *self, qs_gl_view *view, qs_error *err)
         self->pivot[i] = middle(&self->seen, i);
         corner_squared += pow(self->seen.high[i] - self->pivot[i], 2);
     }
-    if (!(info->flags & QS_MODEL_PLANAR) && self->fit->fov > 0)
+    if (!(info->flags & QS_MODEL_PLANAR) && self->fit->fov > MIN_FOV)
         self->distance = sqrt(corner_squared) / sin(self->fit->fov / 2.0);
     if (!walk(self, err))
         return false;
