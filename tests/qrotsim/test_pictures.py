@@ -119,7 +119,7 @@ class Pictures(ReplayTest):
         self.tool("qskinpack", CREATURE, "-o", "creature.qsk")
         self.frame("--omega", "1,2,3", "--model", CREATURE, time=1)
         self.qrotsim("--omega", "1,2,3", "--model", "creature.qsk", "--size", "160x160", "--fps", 1, "--duration", 1,
-                     "--frames", "1:", "--background", "black", "--expect", "out", "--expect-percent", 0.2)
+                     "--frames", "1:", "--background", "black", "--expect", "out")
 
     def test_pieces_join_and_a_change_is_caught(self):
         flags = (FLICKS, "--size", "64x64", "--axis", "--duration", 1.2, "--every", 12)
