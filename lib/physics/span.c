@@ -19,7 +19,7 @@ bool qs_check_pace(const qs_laws *laws, double pace, qs_error *err)
 {
     if (pace <= laws->opts.max_speed)
         return true;
-    return qs_fail(err, QS_ERR_LIMIT, "the motion is as fast as %.3g rad/s, and the limit (max_speed) is %.6g", pace,
+    return qs_fail(err, QS_ERR_LIMIT, "the motion is as fast as %.6g rad/s, and the limit (max_speed) is %.6g", pace,
                    laws->opts.max_speed);
 }
 

@@ -28,6 +28,9 @@ class ExpectLog(ReplayTest):
             self.golden.write_text("".join(lines))
             self.assertIn("the log runs from", self.expect(status=1))
 
+    def test_comparing_no_frames_is_bad_usage(self):
+        self.assertIn("pick none", self.expect("--frames", "900:950", status=2))
+
     def test_a_stroke_added_at_the_end_fails(self):
         self.qrotsim(self.trace(), "--log", self.golden)
         self.qrotsim(self.trace(SWIPE + later(SWIPE, 30)), "--expect-log", self.golden, status=1)
@@ -39,7 +42,8 @@ class ExpectLog(ReplayTest):
 
     def test_a_broken_log_is_bad_input(self):
         head = "time,qx,qy,qz,qw\n0,0,0,0,1\n"
-        for text, says in (("", "golden.csv"), (self.lines[0], "no rows"), ("time,x\n", ":1: there is no column qx"),
+        for text, says in (("", "golden.csv"), (self.lines[0], "no rows"),
+                           ("# a trace\ntime,x\n", ":2: there is no column qx"),
                            (head + "1,0,0,nan,1\n", ":3: qz"), (head + "1,0,0\n", ":3: qz"),
                            (head + "0,0,0,0,1\n", ":3: the times must rise"), (head + "1,0,0,0,0\n", "unit length"),
                            (head + "1e9,0,0,0,1\n", "max_seconds")):

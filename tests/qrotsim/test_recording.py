@@ -10,8 +10,8 @@ class Strokes(ReplayTest):
         return [(s["index"], round(s["time"], 9)) for s in self.json("info", self.trace(THREE), *flags)["strokes"]]
 
     def test_info(self):
-        self.assertEqual(self.json("info", self.trace())["strokes"],
-                         [{"index": 0, "time": 0, "duration": 0.3, "start": [60, 100], "end": [140, 100], "samples": 3}])
+        want = {"index": 0, "time": 0, "duration": 0.3, "start": [60, 100], "end": [140, 100], "samples": 3}
+        self.assertEqual(self.json("info", self.trace())["strokes"], [want])
         self.assertRegex(self.qrotsim("info", "drag.csv").stdout, r"(?s)format: +csv.* 0\.300 +3 +60,100 to 140,100")
 
     def test_picking(self):

@@ -92,6 +92,18 @@ class Physics(ReplayTest):
         self.assertAlmostEqual(self.released("--drag", "direct", "--fov", 90)["qy"], math.sin(half_turn), 12)
 
 
+class Warnings(ReplayTest):
+    def test_flags_that_do_nothing(self):
+        for flags, says in (("--grip 5", "--drag grip"), ("--axis", "-o"), ("--ball-center 9000,0", "no stroke")):
+            self.assertRegex(self.qrotsim(FLICKS, *flags.split()).stderr, f"warning: .*{says}")
+        self.assertNotIn("warning", self.qrotsim(FLICKS, "--grip", 5, "--plot", "-", "--overlay", "all").stderr)
+
+    def test_frames_of_a_long_wait(self):
+        flags = (self.trace(SWIPE + later(SWIPE, 60)), "-o", "out", "--size", "8x8", "--every", 9999)
+        self.assertIn("--max-gap", self.qrotsim(*flags).stderr)
+        self.assertNotIn("warning", self.qrotsim(*flags, "--max-gap", 20).stderr)
+
+
 class Refusals(ReplayTest):
     def test_flags_that_disagree(self):
         for flags in ("--damping 1 --half-life 1", "--inertia 1,2,3 --mass 1", "--box 1,2,3 --body solid-sphere",

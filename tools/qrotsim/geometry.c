@@ -129,7 +129,7 @@ qs_trackball geometry_trackball(const geometry *self, double fov)
     const qs_trace_geometry *surface = &self->surface;
     qs_trackball ball = { surface->ball_x, surface->ball_y * surface->y_scale, surface->ball_radius, 0 };
     /* Rounded to a float, so that the last bit of this machine's tan does not reach the replay. */
-    if (fov > 0)
+    if (fov > 1e-6)
         ball.focal_length = surface->height * surface->y_scale / 2 / (float)tan(fov * M_PI / 360);
     return ball;
 }

@@ -20,7 +20,7 @@ typedef struct stored_log {
 /* Also takes a log that a spreadsheet has saved again. */
 bool log_read(stored_log *log, const qs_source *source, const qs_load_opts *opts, qs_error *err);
 
-/* Compares the motion with a stored log, reports what it finds and returns the exit status. */
+/* Compares the motion with a stored log, reports what it finds and returns the exit status. The plan is not empty. */
 int log_expect(const char *path, const stored_log *log, double max_angle, const scenario *scene,
                const frame_plan *plan);
 

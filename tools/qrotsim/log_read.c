@@ -101,7 +101,7 @@ static bool read_lines(void *user, const void *data, size_t size)
         reader->line++;
         if (end < stop && *end == '\0')
             return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "a log is text, but this has a zero byte");
-        bool blank = at + strspn(at, " \t,;") >= end;
+        bool blank = *at == '#' || at + strspn(at, " \t,;") >= end;
         if (!blank && !(reader->separator ? read_row : read_header)(reader, at, end))
             return false;
         at = end < stop ? end + 1 + (end[0] == '\r' && end[1] == '\n') : stop;

@@ -53,10 +53,10 @@ static void draw_outlined(overlay *self, const line *path, qs_image *frame, uint
     stroke_line(self, path, 0, frame, color);
 }
 
-/* The last sample at or before a time that is 0 or later. All the samples lie in one array, in order. */
+/* The last sample at or before a time that is 0 or later. */
 static const qs_trace_sample *sample_at(const recording *trace, double time)
 {
-    const qs_trace_sample *low = trace->samples, *high = stroke_release(&trace->strokes[trace->stroke_count - 1]) + 1;
+    const qs_trace_sample *low = trace->samples, *high = low + trace->sample_count;
     while (high - low > 1) {
         const qs_trace_sample *middle = low + (high - low) / 2;
         *(middle->time <= time ? &low : &high) = middle;

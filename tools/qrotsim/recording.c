@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/allocate.h"
+
 static const char *const time_units[] = { "auto", "s", "ms", "us", "ns", NULL }; /* in the order of QS_TIME_* */
 static const char *const decimal_marks[] = { "auto", "point", "comma", NULL };
 
@@ -36,13 +38,12 @@ static bool pick_strokes(recording *self, const qs_trace *trace, const recording
     self->first_stroke = options->strokes.first;
     self->stroke_count = end - self->first_stroke;
     const qs_stroke *picked = qs_trace_strokes(trace) + self->first_stroke;
-    size_t sample_count = picked[0].count;
-    for (size_t i = 1; i < self->stroke_count; i++)
-        sample_count += picked[i].count;
-    self->strokes = calloc(self->stroke_count, sizeof *self->strokes);
-    self->samples = calloc(sample_count, sizeof *self->samples);
+    for (size_t i = 0; i < self->stroke_count; i++)
+        self->sample_count += picked[i].count;
+    self->strokes = allocate_zeroed(self->stroke_count, sizeof *self->strokes, err);
+    self->samples = allocate_zeroed(self->sample_count, sizeof *self->samples, err);
     if (!self->strokes || !self->samples)
-        return tool_out_of_memory(err);
+        return false;
 
     qs_trace_sample *next = self->samples;
     double from = picked[0].samples[0].time, to = 0, latest = 0; /* the file's time `from` becomes `to` */
@@ -90,6 +91,25 @@ void recording_free(recording *self)
 double recording_end(const recording *self)
 {
     return self->stroke_count ? stroke_release(&self->strokes[self->stroke_count - 1])->time : 0;
+}
+
+double recording_longest_wait(const recording *self, double until)
+{
+    double longest = 0;
+    for (size_t i = 1; i < self->stroke_count && self->strokes[i].samples[0].time <= until; i++)
+        longest = fmax(longest, self->strokes[i].samples[0].time - stroke_release(&self->strokes[i - 1])->time);
+    return longest;
+}
+
+bool recording_meets_ball(const recording *self)
+{
+    qs_trackball ball = geometry_trackball(&self->geometry, 0);
+    for (size_t i = 0; i < self->sample_count; i++) {
+        double point[3];
+        if (qs_trackball_point(&ball, self->samples[i].x, self->samples[i].y * self->geometry.surface.y_scale, point))
+            return true;
+    }
+    return false;
 }
 
 void recording_report_geometry(const recording *self)

@@ -27,8 +27,9 @@ typedef struct recording {
     char *format;
     qs_stroke *strokes; /* the first is pressed at time 0 */
     size_t stroke_count;
-    size_t first_stroke; /* the number that strokes[0] has in the file */
-    qs_trace_sample *samples;
+    size_t first_stroke;      /* the number that strokes[0] has in the file */
+    qs_trace_sample *samples; /* of all the strokes, in order */
+    size_t sample_count;
     geometry geometry;
 } recording;
 
@@ -37,6 +38,10 @@ bool recording_load(recording *self, const char *path, const recording_options *
 void recording_free(recording *self);
 /* The time of the last release, or 0. */
 double recording_end(const recording *self);
+/* The longest time from a release to the next press, of those that are over by `until`. */
+double recording_longest_wait(const recording *self, double until);
+/* Whether any sample lies on the ball. */
+bool recording_meets_ball(const recording *self);
 /* Says on standard error where the geometry came from. */
 void recording_report_geometry(const recording *self);
 

@@ -120,13 +120,28 @@ static void print_summary(const replay *self)
     }
 }
 
+static void warn_of_dull_run(const replay *self)
+{
+    const double long_wait = 15;
+    const recording *trace = self->scene.trace;
+    if (trace->stroke_count && !recording_meets_ball(trace))
+        report_warning("no stroke touches the ball; check --viewport, --ball-center and --ball-radius");
+    double wait = recording_longest_wait(trace, self->duration);
+    if (wait > long_wait && self->settings->frames.output && isinf(self->settings->recording.max_gap))
+        report_warning("the recording waits for %.0f s between two strokes; --max-gap shortens that", wait);
+}
+
 static int produce(replay *self)
 {
     const replay_settings *settings = self->settings;
     qs_error err;
     if (!prepare(self, &err))
         return report_error(&err);
+    if (!self->plan.count && settings->expect_log)
+        return report_failure(EXIT_INPUT, "--frames and --every pick none of the frames 0 to %" PRIu64,
+                              self->plan.run_count - 1);
     recording_report_geometry(self->scene.trace);
+    warn_of_dull_run(self);
     if (!write_texts(self, &err))
         return report_error(&err);
     int status = EXIT_DONE;

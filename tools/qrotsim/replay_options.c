@@ -74,6 +74,18 @@ bool replay_fills_stdout(const replay_settings *settings)
     return false;
 }
 
+/* These are not errors, so that a script may pass the same flags while it varies the model or the outputs. */
+static void warn_of_idle_flags(const replay_settings *settings, const cli_args *args)
+{
+    unsigned drags = settings->overlay | 1U << settings->physics.spinner.drag;
+    if (cli_given(args, "grip") && !(drags >> QS_DRAG_GRIP & 1))
+        report_warning("--grip does nothing without --drag grip");
+    for (const cli_option *row = picture_group.options; row->name && !frames_wanted(&settings->frames); row++) {
+        if (cli_given(args, row->name))
+            report_warning("--%s does nothing without -o, --sheet or --expect", row->name);
+    }
+}
+
 bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *err)
 {
     static const char *const needs[][2] = { { "max-angle", "expect-log" },
@@ -99,5 +111,6 @@ bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *er
     /* The ball smooths its own edges, at a quarter of the cost. */
     picture->supersample =
         picture->model || cli_given(args, "supersample") ? (uint32_t)settings->frames.supersample : 1;
+    warn_of_idle_flags(settings, args);
     return physics_settle(&settings->physics, args, err);
 }
