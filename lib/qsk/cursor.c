@@ -19,6 +19,17 @@ void qs_qsk_complain(qsk_cursor *in, const char *format, ...)
     in->failed = true;
 }
 
+qsk_reader qs_qsk_reader(qs_loader *loader, const qsk_container *container)
+{
+    return (qsk_reader){ .loader = loader, .container = container, .zstd_arena = qs_arena_like(&loader->scratch) };
+}
+
+void qs_qsk_reader_release(qsk_reader *reader)
+{
+    qs_arena_release(&reader->zstd_arena);
+    reader->zstd = NULL;
+}
+
 static bool decompress(qsk_reader *reader, qsk_cursor *in)
 {
     size_t stored = in->chunk->stored_bytes, size = in->chunk->unpacked_bytes;
@@ -31,9 +42,11 @@ static bool decompress(qsk_reader *reader, qsk_cursor *in)
         ZSTD_findFrameCompressedSize(in->data, stored) != stored)
         return qsk_invalid(in, "it is not one zstd frame");
     if (!reader->zstd) {
-        void *room = qs_scratch_raw(in->loader, 1, ZSTD_estimateDCtxSize());
-        if (!room)
+        void *room = qs_arena_alloc(&reader->zstd_arena, 1, ZSTD_estimateDCtxSize(), in->loader->err);
+        if (!room) {
+            qs_error_set_file(in->loader->err, in->loader->file);
             return false;
+        }
         reader->zstd = ZSTD_initStaticDCtx(room, ZSTD_estimateDCtxSize());
     }
     uint8_t *unpacked = qs_scratch_raw(in->loader, 1, size + QS_INPUT_PADDING);

@@ -9,7 +9,12 @@ typedef struct qsk_reader {
     qs_loader *loader;
     const qsk_container *container;
     struct ZSTD_DCtx_s *zstd; /* made on first use */
+    qs_arena zstd_arena;
 } qsk_reader;
+
+qsk_reader qs_qsk_reader(qs_loader *loader, const qsk_container *container);
+/* Leaves it usable. */
+void qs_qsk_reader_release(qsk_reader *reader);
 
 typedef struct qsk_cursor {
     qs_loader *loader;
@@ -37,11 +42,14 @@ const char *qs_qsk_string(qsk_cursor *in); /* copied to the result arena */
 /* Whether what is left of the chunk could hold that many values: ask before allocating for a count. */
 bool qs_qsk_holds(qsk_cursor *in, uint64_t count);
 
+/* From 1 to QSK_RUN values of a bit-coded column. */
+bool qs_qsk_read_run(qsk_cursor *in, int32_t *values, uint32_t count);
+
 bool qs_qsk_column_into(qsk_cursor *in, int32_t *values, uint32_t count);
 /* In the scratch arena. */
 int32_t *qs_qsk_column(qsk_cursor *in, uint32_t count);
 /* The same, and each is checked to be from `low` up to but not including `end`. `what` names one in the error. */
-int32_t *qs_qsk_column_within(qsk_cursor *in, uint32_t count, int64_t low, int64_t end, const char *what);
+int32_t *qs_qsk_column_within(qsk_cursor *in, uint32_t count, int32_t low, int32_t end, const char *what);
 /* A step and a column. Each is checked to be within QS_MAX_COORDINATE. */
 float *qs_qsk_reals(qsk_cursor *in, uint32_t count);
 /* Three of those: x, y and z. */

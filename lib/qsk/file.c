@@ -63,11 +63,12 @@ static qs_pack_file *read_file(qs_loader *loader)
                                  .clip_count = file->container.clip_count,
                                  .chunk_count = file->container.chunk_count,
                                  .bytes = loader->size };
-    qsk_reader reader = { .loader = loader, .container = &file->container };
+    qsk_reader reader = qs_qsk_reader(loader, &file->container);
     qsk_cursor skeleton;
     bool read = qs_qsk_read_info(&reader, &file->info) &&
                 qs_qsk_read_joint_count(&reader, &skeleton, &file->info.joint_count) && list_chunks(loader, file) &&
                 list_clips(&reader, file);
+    qs_qsk_reader_release(&reader);
     return read ? file : NULL;
 }
 

@@ -2,9 +2,10 @@
 #ifndef QS_QSK_FORMAT_H
 #define QS_QSK_FORMAT_H
 
+#include <math.h>
 #include <string.h>
 
-#include "qskin/transform.h"
+#include "model/model.h"
 
 #define QSK_MAGIC "\x89QSK\r\n\x1a\n"
 
@@ -98,9 +99,16 @@ static inline uint32_t qsk_predict(uint32_t mode, const int32_t *values, uint32_
     return mode == QSK_RUN_ZERO ? 0 : previous;
 }
 
+/* Whether a transform's channels are in range, and none is NaN. It has no branches. */
+static inline int qsk_is_sound(float qx, float qy, float qz, float qw, float x, float y, float z, float scale)
+{
+    return (fabsf(qx * qx + qy * qy + qz * qz + qw * qw - 1) <= 1e-4f) & (fabsf(x) <= QS_MAX_COORDINATE) &
+           (fabsf(y) <= QS_MAX_COORDINATE) & (fabsf(z) <= QS_MAX_COORDINATE) & (scale >= 0) & (scale <= QSK_MAX_SCALE);
+}
+
 /* The keys of one joint for `count` frames, at most QSK_RUN, `stride` transforms apart. `values` has a row for each
- * channel, of zeros if it does not move. */
-void qs_qsk_expand_keys(const qsk_track *track, const int32_t *values, uint32_t count, qs_transform *keys,
+ * channel, of zeros if it does not move. Returns whether all are sound. */
+bool qs_qsk_expand_keys(const qsk_track *track, const int32_t *values, uint32_t count, qs_transform *keys,
                         size_t stride);
 
 /* The rotation that a track's quantised keys are relative to. */

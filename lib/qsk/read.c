@@ -71,30 +71,40 @@ static bool read_joints(qsk_cursor *in, qs_model *model)
         joint->bind = (qs_transform){ { bind[0][j], bind[1][j], bind[2][j], bind[3][j] },
                                       { bind[4][j], bind[5][j], bind[6][j] },
                                       bind[7][j] };
-        if (!qsk_transform_is_sound(&joint->bind) || joint->bind.scale < 1 / QSK_MAX_SCALE)
+        if (!qsk_is_sound(bind[0][j], bind[1][j], bind[2][j], bind[3][j], bind[4][j], bind[5][j], bind[6][j],
+                          bind[7][j]) ||
+            joint->bind.scale < 1 / QSK_MAX_SCALE)
             return qsk_invalid(in, "joint %u has a rotation that is not of unit length, or a scale out of range", j);
     }
     return true;
 }
 
-qs_model *qs_qsk_decode(qs_loader *loader, const qsk_container *container, const qsk_selection *selection)
+static qs_model *read_geometry(qsk_reader *reader, const qsk_selection *selection)
 {
-    qsk_reader reader = { .loader = loader, .container = container };
     qsk_cursor skeleton, meshes;
     qs_pack_info info;
     uint32_t joint_count = 0, mesh_count = 0;
-    if (!qs_qsk_read_info(&reader, &info) || !qs_qsk_read_joint_count(&reader, &skeleton, &joint_count) ||
-        (selection->meshes && !qs_qsk_read_mesh_count(&reader, &meshes, &mesh_count)))
+    if (!qs_qsk_read_info(reader, &info) || !qs_qsk_read_joint_count(reader, &skeleton, &joint_count) ||
+        (selection->meshes && !qs_qsk_read_mesh_count(reader, &meshes, &mesh_count)))
         return NULL;
-    qs_model *model = qs_model_begin(loader, "qsk", joint_count, mesh_count, selection->clip_count);
-    if (!model || !read_joints(&skeleton, model) || (selection->meshes && !qs_qsk_read_meshes(&reader, &meshes, model)))
+    qs_model *model = qs_model_begin(reader->loader, "qsk", joint_count, mesh_count, selection->clip_count);
+    if (!model || !read_joints(&skeleton, model) || (selection->meshes && !qs_qsk_read_meshes(reader, &meshes, model)))
         return NULL;
     model->info.version = "1";
-    for (uint32_t i = 0; i < selection->clip_count; i++) {
+    return model;
+}
+
+qs_model *qs_qsk_decode(qs_loader *loader, const qsk_container *container, const qsk_selection *selection)
+{
+    qsk_reader reader = qs_qsk_reader(loader, container);
+    qs_model *model = read_geometry(&reader, selection);
+    for (uint32_t i = 0; model && i < selection->clip_count; i++) {
+        qs_qsk_reader_release(&reader);
+        qs_arena_release(&loader->scratch);
         const qsk_chunk *chunk = container->clips[selection->clips ? (uint32_t)selection->clips[i] : i];
-        if (!qs_qsk_read_clip(&reader, chunk, selection, model, &model->clips[i]))
-            return NULL;
+        model = qs_qsk_read_clip(&reader, chunk, selection, model, &model->clips[i]) ? model : NULL;
     }
+    qs_qsk_reader_release(&reader);
     return model;
 }
 

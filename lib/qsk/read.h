@@ -37,16 +37,6 @@ bool qs_qsk_read_clip_head(qsk_reader *reader, const qsk_chunk *chunk, qsk_curso
 bool qs_qsk_read_clip(qsk_reader *reader, const qsk_chunk *chunk, const qsk_selection *selection, const qs_model *model,
                       qs_clip_data *clip);
 
-/* False for a NaN anywhere, too. */
-static inline bool qsk_transform_is_sound(const qs_transform *t)
-{
-    qs_quat q = t->rotation;
-    qs_vec3 p = t->translation;
-    return fabsf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) <= 1e-4f && fabsf(p.x) <= QS_MAX_COORDINATE &&
-           fabsf(p.y) <= QS_MAX_COORDINATE && fabsf(p.z) <= QS_MAX_COORDINATE && t->scale >= 0 &&
-           t->scale <= QSK_MAX_SCALE;
-}
-
 /* Reads a column of parents, each an earlier joint or -1. */
 int32_t *qs_qsk_read_parents(qsk_cursor *in, uint32_t count);
 

@@ -45,8 +45,8 @@ static bool read_hierarchy(qsk_cursor *in, const qs_model *model, qs_clip_data *
 {
     uint32_t count = clip->joint_count, model_count = model->info.joint_count;
     const int32_t *parents = qs_qsk_read_parents(in, count);
-    const int32_t *drivers = qs_qsk_column_within(in, model_count, 0, count, "the driver of a joint");
-    const int32_t *namesakes = qs_qsk_column_within(in, count, -1, model_count, "a joint's namesake");
+    const int32_t *drivers = qs_qsk_column_within(in, model_count, 0, (int32_t)count, "the driver of a joint");
+    const int32_t *namesakes = qs_qsk_column_within(in, count, -1, (int32_t)model_count, "a joint's namesake");
     if (!namesakes || !(clip->drivers = qs_keep_raw(in->loader, model_count, sizeof *clip->drivers)))
         return false;
     memcpy(clip->parents, parents, count * sizeof *parents);
@@ -66,11 +66,8 @@ static bool track_is_sound(const qsk_track *track)
 static bool expand(qsk_cursor *in, const qsk_track *track, const int32_t *values, uint32_t count, qs_transform *keys,
                    size_t stride)
 {
-    qs_qsk_expand_keys(track, values, count, keys, stride);
-    for (uint32_t i = 0; i < count; i++)
-        if (!qsk_transform_is_sound(&keys[i * stride]))
-            return qsk_invalid(in, "a key is out of range, or its rotation is not of unit length");
-    return true;
+    return qs_qsk_expand_keys(track, values, count, keys, stride) ||
+           qsk_invalid(in, "a key is out of range, or its rotation is not of unit length");
 }
 
 static bool read_tracks(qsk_cursor *in, qs_clip_data *clip, qsk_track *tracks, uint32_t *channel_count)
@@ -102,8 +99,8 @@ static bool read_segment(qsk_cursor *in, const qsk_track *tracks, qs_clip_data *
         if (!tracks[j].moving)
             continue;
         int32_t values[QSK_CHANNELS * QSK_RUN] = { 0 };
-        for (int c = 0; c < QSK_CHANNELS; c++)
-            if (tracks[j].moving >> c & 1 && !qs_qsk_column_into(in, values + c * QSK_RUN, count))
+        for (unsigned left = (unsigned)tracks[j].moving; left; left &= left - 1)
+            if (!qs_qsk_column_into(in, values + __builtin_ctz(left) * QSK_RUN, count))
                 return false;
         if (!expand(in, &tracks[j], values, count, keys++, clip->track_count))
             return false;
@@ -112,13 +109,13 @@ static bool read_segment(qsk_cursor *in, const qsk_track *tracks, qs_clip_data *
 }
 
 /* The segments' sizes are checked before the keys are allocated, so that a small file cannot ask for many. */
-static bool read_segments(qsk_cursor *in, const qsk_clip_head *head, uint32_t first_frame, qs_clip_data *clip)
+static bool read_segments(qsk_cursor *in, const qsk_clip_head *head, uint32_t first_frame, qsk_track *tracks,
+                          qs_clip_data *clip)
 {
     uint32_t length = head->segment_frames, count = (head->info.frame_count - 1) / length + 1, channel_count = 0;
-    qsk_track *tracks = qs_scratch_raw(in->loader, clip->joint_count, sizeof *tracks);
-    if (!tracks || !read_tracks(in, clip, tracks, &channel_count))
+    if (!read_tracks(in, clip, tracks, &channel_count))
         return false;
-    const int32_t *sizes = qs_qsk_column_within(in, count, channel_count, INT32_MAX, "a segment's size");
+    const int32_t *sizes = qs_qsk_column_within(in, count, (int32_t)channel_count, INT32_MAX, "a segment's size");
     uint64_t total = 0, skipped = 0;
     for (uint32_t s = 0; sizes && s < count; s++) {
         total += (uint32_t)sizes[s];
@@ -142,11 +139,11 @@ static bool read_segments(qsk_cursor *in, const qsk_clip_head *head, uint32_t fi
 }
 
 /* Scales multiply down the hierarchy, and must not overflow on the way. */
-static bool check_scales(qsk_cursor *in, const qs_clip_data *clip)
+static bool check_scales(qsk_cursor *in, const qsk_track *tracks, const qs_clip_data *clip)
 {
     float *largest = qs_scratch(in->loader, clip->joint_count, sizeof *largest);
     for (uint32_t j = 0; largest && j < clip->joint_count; j++) {
-        uint32_t frame_count = clip->tracks[j] == QS_NO_TRACK ? 1 : clip->info.frame_count;
+        uint32_t frame_count = tracks[j].moving >> QSK_SCALE ? clip->info.frame_count : 1;
         float most = 0;
         for (uint32_t frame = 0; frame < frame_count; frame++)
             most = qs_clip_key(clip, frame, j)->scale > most ? qs_clip_key(clip, frame, j)->scale : most;
@@ -174,6 +171,8 @@ bool qs_qsk_read_clip(qsk_reader *reader, const qsk_chunk *chunk, const qsk_sele
     head.info.duration = clip->info.duration;
     clip->info = head.info;
     clip->info.frame_count = frame_count;
-    return (own_count ? read_hierarchy(&in, model, clip) : borrow_hierarchy(in.loader, model, clip)) &&
-           read_segments(&in, &head, first, clip) && check_scales(&in, clip) && qs_clip_bind(in.loader, clip, model);
+    qsk_track *tracks = qs_scratch_raw(in.loader, joint_count, sizeof *tracks);
+    return tracks && (own_count ? read_hierarchy(&in, model, clip) : borrow_hierarchy(in.loader, model, clip)) &&
+           read_segments(&in, &head, first, tracks, clip) && check_scales(&in, tracks, clip) &&
+           qs_clip_bind(in.loader, clip, model);
 }

@@ -38,11 +38,12 @@ static bool read_triangles(qsk_cursor *in, qs_model *model, uint32_t corner_coun
     uint32_t first_vertex = 0;
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {
         qs_mesh *mesh = &model->meshes[m].info;
-        const uint32_t *end = corners + 3 * (size_t)mesh->triangle_count, vertex_count = mesh->vertex_count;
+        uint32_t vertex_count = mesh->vertex_count, outside = 0;
+        const uint32_t *end = corners + 3 * (size_t)mesh->triangle_count;
         for (mesh->triangles = corners; corners < end; corners++)
-            if ((*corners -= first_vertex) >= vertex_count)
-                return qsk_invalid(in, "a triangle of mesh %u uses a vertex that is not one of its %u", m,
-                                   vertex_count);
+            outside |= (*corners -= first_vertex) >= vertex_count;
+        if (outside)
+            return qsk_invalid(in, "a triangle of mesh %u uses a vertex that is not one of its %u", m, vertex_count);
         first_vertex += vertex_count;
     }
     return qs_qsk_leave(in);
@@ -97,7 +98,14 @@ static bool read_normals(qsk_reader *reader, qs_model *model, uint32_t vertex_co
 bool qs_qsk_read_meshes(qsk_reader *reader, qsk_cursor *in, qs_model *model)
 {
     uint64_t vertex_count = 0, corner_count = 0;
-    return read_list(in, model, &vertex_count, &corner_count) && read_triangles(in, model, (uint32_t)corner_count) &&
-           read_uvs(reader, model, (uint32_t)vertex_count) && qs_qsk_read_skin(reader, model, (uint32_t)vertex_count) &&
-           read_normals(reader, model, (uint32_t)vertex_count);
+    if (!read_list(in, model, &vertex_count, &corner_count) || !read_triangles(in, model, (uint32_t)corner_count))
+        return false;
+    static bool (*const steps[])(qsk_reader *, qs_model *, uint32_t) = { read_uvs, qs_qsk_read_skin, read_normals };
+    for (size_t i = 0; i < QS_COUNT(steps); i++) {
+        /* Each reuses the pages of the one before: mapping fresh ones takes as long as decoding into them. */
+        qs_arena_release(&reader->loader->scratch);
+        if (!steps[i](reader, model, (uint32_t)vertex_count))
+            return false;
+    }
+    return true;
 }

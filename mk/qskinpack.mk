@@ -1,0 +1,14 @@
+.PHONY: demo-qskinpack bench-pack
+
+# The decoder's loops are written for the vectoriser, which GCC all but turns off at -O2.
+$(call objects,lib/qsk/columns.c lib/qsk/keys.c lib/qsk/read_mesh.c lib/qsk/read_skin.c): FILE_FLAGS += -ftree-vectorize -funroll-loops
+
+CREATURE_SOURCES := $(addprefix testdata/creature/,creature.md5mesh walk.md5anim fly.md5anim)
+
+demo: demo-qskinpack
+demo-qskinpack: $(BUILD)/bin/qskinpack
+	$< pack $(CREATURE_SOURCES) -o $(BUILD)/demo/creature.qsk
+	$< verify $(BUILD)/demo/creature.qsk $(CREATURE_SOURCES)
+
+bench-pack: $(BUILD)/bin/qskinpack ## sizes and packing times of the MD5 models below MODELS
+	@$(PYTHON) -B bench/pack/measure.py $< $(or $(MODELS),testdata/creature)
