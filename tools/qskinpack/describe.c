@@ -191,6 +191,9 @@ void describe_as_json(FILE *out, const packed *self)
     if (self->source_bytes)
         fprintf(out, ", \"source_bytes\": %" PRIu64 ", \"ratio\": %.6g", self->source_bytes,
                 (double)self->source_bytes / (double)info->bytes);
+    for (size_t i = 0; i < self->source_count; i++)
+        print_json_text(out, i ? ", " : ",\n \"sources\": [", self->sources[i].path);
+    fputs(self->source_count ? "]" : "", out);
     print_json_text(out, ",\n \"vertex_form\": ", vertex_form_names[info->vertex_form]);
     print_json_text(out, ", \"compress\": ", compress_names[info->compress]);
     print_json_number(out, ", \"tolerance\": ", info->tolerance);

@@ -89,6 +89,8 @@ bool convert(const qs_source *sources, size_t count, const char *path, const qs_
         *err = to.err;
     else if (!done)
         snprintf(err->file, sizeof err->file, "%s", sources->path);
+    result->sources = sources;
+    result->source_count = count;
     result->source_bytes = total_size(sources, count);
     return done;
 }

@@ -9,6 +9,9 @@ typedef struct packed {
     const char *path;
     qs_pack_file *file;
     qs_model *model;
+    /* Where it has just been packed: */
+    const qs_source *sources;
+    size_t source_count;
     uint64_t source_bytes; /* 0 if unknown */
 } packed;
 

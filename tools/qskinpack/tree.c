@@ -62,21 +62,19 @@ static const char *earlier_namesake(const text_list *meshes, size_t index)
     return NULL;
 }
 
-static bool pack_one(const tree *self, size_t index, const char *path, packed *result, qs_error *err)
+static bool pack_one(const tree *self, size_t index, const char *path, qs_source *sources, packed *result,
+                     qs_error *err)
 {
     const char *mesh = self->survey.meshes.items[index], *namesake = earlier_namesake(&self->survey.meshes, index);
     if (namesake)
         return tool_fail(err, QS_ERR_ARGUMENT, mesh, "it would be packed to the same file as %s; rename one", namesake);
     const text_list *clips = &self->survey.clips_of[index];
-    qs_source *sources = path ? calloc(1 + clips->count, sizeof *sources) : NULL;
-    if (!sources)
+    if (!path || !sources)
         return tool_out_of_memory(err);
     sources[0].path = mesh;
     for (size_t i = 0; i < clips->count; i++)
         sources[1 + i].path = clips->items[i];
-    bool done = convert(sources, 1 + clips->count, path, self->job->load, self->job->opts, result, err);
-    free(sources);
-    return done;
+    return convert(sources, 1 + clips->count, path, self->job->load, self->job->opts, result, err);
 }
 
 static void pack_all(tree *self)
@@ -88,9 +86,10 @@ static void pack_all(tree *self)
         const char *relative = meshes->items[i] + strlen(self->job->root);
         relative += *relative == '/';
         char *path = join_path(self->job->output, relative, stem_length(relative), ".qsk");
+        qs_source *sources = calloc(1 + self->survey.clips_of[i].count, sizeof *sources);
         packed result = { 0 };
         qs_error err;
-        bool done = pack_one(self, i, path, &result, &err);
+        bool done = pack_one(self, i, path, sources, &result, &err);
 #pragma omp ordered
         {
             if (done)
@@ -100,6 +99,7 @@ static void pack_all(tree *self)
             progress_advance(1);
         }
         packed_close(&result);
+        free(sources);
         free(path);
     }
     progress_end();
