@@ -11,5 +11,8 @@ target_link_libraries(skin qskin::qskin)
 add_executable(shader shader.c)
 target_link_libraries(shader qskin::gl PkgConfig::epoxy)
 
+add_executable(render render.c)
+target_link_libraries(render qskin::gl)
+
 add_executable(spinner spinner.c)
 target_link_libraries(spinner qskin::qskin m)

@@ -60,8 +60,8 @@ def room_to_grow(recorded: ElementTree.Element, code: str) -> int | None:
     if re.search(rf"struct {name} {{\s*uint32_t size\b", code):
         return int(recorded.attrib["size-in-bits"])  # an old caller's padding holds anything
     returned = re.search(rf"QS_API const {name} \*\w+\(", code)
-    held_by_value = re.search(rf"(?<!struct )\b{name} \w", code)
-    return offset(recorded[-1]) + 1 if returned and not held_by_value else None
+    held_by_value_or_in_an_array = re.search(rf"(?<!struct )\b{name} (\w|\*\w+s,\s*size_t)", code)
+    return offset(recorded[-1]) + 1 if returned and not held_by_value_or_in_an_array else None
 
 
 def cut_appended_fields(current: ElementTree.Element, recorded: ElementTree.Element, code: str) -> None:

@@ -14,7 +14,7 @@ for word; do
     previous=$word
 done
 
-# The analyzer's default budget for a function is 225000 nodes, which makes the whole tree take several times as long.
+# The analyzer gets a small budget for each function, so that the whole tree is quick enough for every CI run.
 if ! report=$(clang-tidy --quiet "$source" -- "$@" -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=12000 2>&1); then
     echo "$report"
     exit 1
