@@ -2,7 +2,7 @@
 
 demo: demo-qrotsim
 demo-qrotsim: $(BUILD)/bin/qrotsim
-	$< testdata/traces/flicks.csv --drag grip --duration 5 --axis --every 2 -o $(BUILD)/demo/flicks.apng \
+	$< testdata/traces/flicks.csv --drag grip --duration 4.7 --axis --every 2 -o $(BUILD)/demo/flicks.apng \
 		--sheet $(BUILD)/demo/flicks-sheet.png --plot $(BUILD)/demo/flicks.svg --overlay all
 
 bench-replay: $(BUILD)/bin/qrotsim ## time qrotsim --log on an hour of input
