@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, MIN_ADDRESS_SPACE = 512 << 20 };
 
 #ifndef EGL_DRM_RENDER_NODE_FILE_EXT
 #define EGL_DRM_RENDER_NODE_FILE_EXT 0x3377
@@ -50,6 +51,12 @@ static bool begin_search(search *s, const qs_gl_opts *opts, qs_error *err)
     if ((s->opts.api != QS_GL_OPENGL && s->opts.api != QS_GL_ES) || (s->opts.flags & ~QS_GL_REQUIRE_HARDWARE) ||
         s->opts.reserved)
         return qs_fail(err, QS_ERR_ARGUMENT, "the GL options have an unknown api or flag");
+    /* Mesa crashes, rather than fails, when it cannot map its compiler or start its threads. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < MIN_ADDRESS_SPACE)
+        return qs_fail(err, QS_ERR_MEMORY,
+                       "out of memory: an EGL driver needs %d MiB of address space; raise ulimit -v",
+                       MIN_ADDRESS_SPACE >> 20);
     const char *missing = missing_library(s->opts.api);
     if (missing)
         return qs_fail(err, QS_ERR_DEVICE, "no usable EGL device: %s cannot be loaded. " INSTALL_ADVICE, missing);

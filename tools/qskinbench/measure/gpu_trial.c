@@ -113,6 +113,7 @@ static bool prepare(gpu_trial *t, qs_error *err)
     layout_options options = { .exact = technique->flags & QS_GL_TECHNIQUE_EXACT,
                                .untuned = t->scene->device->untuned,
                                .triangles = t->stage->flags & STAGE_DRAWS_TRIANGLES,
+                               .fewest_draws = key->axes[AXIS_BUDGET] > 0,
                                .max_joints = key->axes[AXIS_BUDGET]
                                                  ? key->axes[AXIS_BUDGET] * 16 / technique->joint_bytes
                                                  : UINT32_MAX };

@@ -82,7 +82,7 @@ static void add_part(builder *b, const part *p, uint32_t index)
         b->joint_place[p->joints[i]] = i;
         l->joint_sources[(size_t)index * l->part_joints + i] = p->joints[i];
     }
-    bool one_batch = l->options.exact || (l->options.triangles && b->subject->rest_inverses);
+    bool one_batch = l->options.exact || l->options.fewest_draws || (l->options.triangles && b->subject->rest_inverses);
     uint32_t *places = must_allocate(p->vertex_count, sizeof *places);
     uint32_t first_batch = l->batch_count, start = l->vertex_count, end = start + p->vertex_count;
     for (uint32_t weights = 0; start < end; weights++) {

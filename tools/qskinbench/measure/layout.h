@@ -29,6 +29,7 @@ typedef struct batch {
 typedef struct layout_options {
     bool exact, untuned;
     bool triangles;      /* whether they will be drawn, and so need ordering */
+    bool fewest_draws;   /* one for each part, with no variants by weight count */
     uint32_t max_joints; /* of a palette */
 } layout_options;
 

@@ -63,7 +63,7 @@ const mesh *scene_mesh(scene *s, layout_options options, qs_error *err)
     for (const mesh *m = s->meshes; m; m = m->next) {
         const layout_options *made = &m->layout.options;
         if (made->exact == options.exact && made->triangles == options.triangles &&
-            made->max_joints == options.max_joints)
+            made->fewest_draws == options.fewest_draws && made->max_joints == options.max_joints)
             return m;
     }
     mesh *m = must_allocate(1, sizeof *m);

@@ -140,6 +140,17 @@ static qs_transform made_up_joint(uint32_t joint, uint32_t instance)
                            1 };
 }
 
+/* With no clip every palette would be the identity, which any shader gets right. So each joint is turned a little. */
+static qs_transform swayed(qs_transform joint, qs_vec3 pivot, qs_quat turn, bool planar)
+{
+    if (planar)
+        turn = qs_quat_exp((qs_vec3){ 0, 0, turn.x });
+    turn = qs_quat_slerp((qs_quat){ 0, 0, 0, 1 }, turn, 0.3f);
+    qs_vec3 moved = qs_quat_rotate(turn, pivot);
+    return qs_transform_compose((qs_transform){ turn, { pivot.x - moved.x, pivot.y - moved.y, pivot.z - moved.z }, 1 },
+                                joint);
+}
+
 void subject_pose(const subject *s, uint32_t instance, qs_transform *palette)
 {
     const actor *a = s->actor;
@@ -153,5 +164,8 @@ void subject_pose(const subject *s, uint32_t instance, qs_transform *palette)
     for (uint32_t i = 0; i < s->joint_count; i++) {
         qs_transform joint = qs_instance_palette(a->instance)[i % own_joints];
         palette[i] = s->rest_inverses ? after_rest_inverse(joint, s->rest_inverses[i % own_joints]) : joint;
+        if (a->clip == QS_REST)
+            palette[i] = swayed(palette[i], qs_instance_joints(a->instance)[i % own_joints].translation,
+                                made_up_joint(i % own_joints, instance).rotation, s->rest_inverses != NULL);
     }
 }

@@ -10,7 +10,7 @@ static void add_context(document *d, const run_context *c)
         document_add(d, BLOCK_TEXT, "Device: %s%s; %s", c->renderer, software_label(c), c->driver);
     document_add(d, BLOCK_TEXT, "CPU: %s, %u cores, %s kernel", c->cpu, c->num_cpus, c->cpu_kernel);
     document_add(d, BLOCK_TEXT, "Model: %s, %s%s; %u vertices, %u joints, up to %u weights", c->model,
-                 *c->clip ? "clip " : "at rest", c->clip, c->vertices, c->joints, c->max_weights);
+                 *c->clip ? "clip " : "no clip, so made-up poses", c->clip, c->vertices, c->joints, c->max_weights);
     if (*c->skin)
         document_append(d, "; skin %s", c->skin);
     document_add(d, BLOCK_TEXT, "Run: %s, qskin %s, workload %u, %u processes%s", c->date, c->version,

@@ -1,0 +1,41 @@
+#!/bin/sh
+# Usage: check-shaders.sh BUILD
+# Holds every shader to the GLSL specification, which other vendors' compilers follow more strictly than Mesa's.
+set -eu
+bin=$1/bin
+out=$1/glsl
+rm -rf "$out"
+
+# Every technique, storage, weight count, stage and API of the benchmark.
+"$bin/qskinbench" shaders -o "$out"
+
+# Each technique alone, as someone who copies its file has it.
+for file in shaders/*.glsl; do
+    grep -q '^// palette:' "$file" || continue
+    for version in '330 core' '300 es'; do
+        { echo "#version $version" && cat "$file" && echo 'void main() {}'; } >"$out/alone.${file##*/}.${version#* }.vert"
+    done
+done
+
+# The renderers' programs, as Mesa received them.
+capture() {
+    name=$1
+    shift
+    mkdir "$out/$name"
+    LIBGL_ALWAYS_SOFTWARE=1 MESA_SHADER_CACHE_DISABLE=true MESA_SHADER_CAPTURE_PATH="$out/$name" "$@" \
+        --frames 0:1 --size 16x16 -o "$out/$name/frames" >/dev/null
+    for program in "$out/$name"/*.shader_test; do
+        awk -v base="$out/$name.${program##*/}" '/^\[vertex shader\]/ { to = base ".vert"; next }
+            /^\[fragment shader\]/ { to = base ".frag"; next } to { print > to }' "$program"
+    done
+}
+capture model "$bin/qskinplay" render testdata/creature/creature.md5mesh --skeleton
+capture spine "$bin/qskinplay" render testdata/spine/angler.json
+capture ball "$bin/qrotsim" replay testdata/traces/flicks.csv
+
+set -- "$out"/*.vert "$out"/*.frag "$out"/*.comp
+if ! glslangValidator -t "$@" >"$out/log"; then
+    grep -B1 ERROR "$out/log" >&2
+    exit 1
+fi
+echo "$# shaders are valid GLSL"

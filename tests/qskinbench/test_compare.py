@@ -1,0 +1,100 @@
+import json
+import subprocess
+import xml.etree.ElementTree as ElementTree
+
+from made_runs import QUAT, ROWS, StoredRunTest
+from support.tools import BUILD
+
+
+class Gate(StoredRunTest):
+    def verdicts(self, old, new, *options, status=0):
+        done = self.bench("compare", old, new, "--json", *options, status=status)
+        return {row["name"]: row["verdict"] for row in json.loads(done.stdout)["rows"] if row["verdict"] != "unchanged"}
+
+    def test_a_slower_machine_is_drift_unless_absolute(self):
+        old, new = self.made("old"), self.made("new", machine=1.5)
+        self.assertRegex(self.bench("compare", old, new).stdout, r"quat/ubo .* \+(49|50)\.\d%  \+(49|50)\.\d% .*unchanged")
+        self.assertEqual(self.verdicts(old, new, "--absolute", status=1), dict.fromkeys(ROWS, "slower"))
+
+    def test_a_slower_row_is_named_even_on_a_faster_and_unsteady_machine(self):
+        old, new = self.made("old", busy=2), self.made("new", {QUAT: 1.2}, machine=0.6, busy=2)
+        self.assertEqual(self.verdicts(old, new, status=1), {QUAT: "slower"})
+        self.assertEqual(self.verdicts(old, new, "--threshold", 30), {})
+
+    def test_half_the_rows_slowing_is_not_drift(self):
+        new = self.made("new", dict.fromkeys(ROWS[:2], 1.15))
+        self.assertEqual(self.verdicts(self.made("old"), new, status=1), dict.fromkeys(ROWS[:2], "slower"))
+
+    def test_a_lone_row_is_not_its_own_drift(self):
+        done = self.bench("compare", self.made("old", rows=[QUAT]), self.made("new", rows=[QUAT], machine=1.3), status=1)
+        self.assertIn("no other row of its kind", done.stdout)
+
+    def test_kinds_drift_apart(self):
+        cpu = ["cpu/skin/scalar", "cpu/skin/simd"]
+        old, new = self.made("old", rows=ROWS + cpu), self.made("new", dict.fromkeys(cpu, 1.4), rows=ROWS + cpu)
+        self.assertEqual(self.verdicts(old, new), {})
+
+    def test_a_change_within_the_noise_passes(self):
+        old, new = self.made("old", noise=0.6), self.made("new", {QUAT: 1.15}, noise=0.6)
+        self.assertEqual(set(self.verdicts(old, new, "--threshold", 1).values()), {"unsure"})
+
+    def test_the_number_of_rows_is_allowed_for(self):
+        """Judged one by one at 5%, 60 unchanged rows would fail 19 comparisons in 20."""
+        rows = [f"gpu/vertex/t{number}/ubo" for number in range(60)]
+        runs = [self.scratch / self.made(f"run-{number}", rows=rows, noise=0.3) for number in range(21)]
+        alarms = sum(subprocess.run([BUILD / "bin/qskinbench", "compare", old, new, "--threshold", "0"],
+                                    stdout=subprocess.DEVNULL).returncode for old, new in zip(runs, runs[1:]))
+        self.assertLessEqual(alarms, 3)
+
+    def test_sizes_may_differ(self):
+        done = self.bench("compare", self.made("old"), self.made("new", items=8000), "--absolute")
+        self.assertIn("the sizes differ", done.stdout)
+
+    def test_faster_new_and_vanished_rows(self):
+        new = self.made("new", {QUAT: 0.5}, rows=ROWS[:3] + ["gpu/vertex/mine/ubo"])
+        self.assertEqual(self.verdicts(self.made("old"), new, status=1),
+                         {QUAT: "faster", ROWS[3]: "vanished", "gpu/vertex/mine/ubo": "new"})
+
+    def test_fewer_joints_fail_in_every_format(self):
+        done = self.bench("compare", self.made("old"), self.made("new", joints=1024, driver="Mesa 99"),
+                          *(f"-ogate.{kind}" for kind in ("xml", "md", "csv", "html")), status=1)
+        self.assertIn("max_joints of quat/ubo fell from 2048 to 1024", done.stdout)
+        self.assertIn("the driver differs", done.stdout)
+        self.assertEqual(len(ElementTree.parse(self.scratch / "gate.xml").findall(".//failure")), 1)
+        self.assertIn("max_joints/quat/ubo,fell", (self.scratch / "gate.csv").read_text())
+        for kind in ("md", "html"):
+            self.assertIn("fell from 2048", (self.scratch / f"gate.{kind}").read_text())
+
+    def test_runs_that_cannot_be_compared(self):
+        old = self.made("old")
+        for context, words in (({"software_renderer": False}, "hardware"), ({"model_hash": "2"}, "different models"),
+                               ({"clip": "fly"}, "different clips"), ({"workload_version": 9}, "workload"),
+                               ({"interrupted": True}, "interrupted"), ({"format_version": 99}, "later qskinbench")):
+            self.assertIn(words, self.bench("compare", old, self.made("new", **context), status=2).stderr)
+
+    def test_bad_files_are_refused_with_the_place(self):
+        good = (self.scratch / self.made("old")).read_text()
+        for text, words in ((good[:200], "new:1:"), ("[]", "must be a JSON object"), ("{}", "not a run"),
+                            (good + "x", "not valid JSON"),
+                            (good.replace('"real_time": ', '"real_time": -', 1), "benchmarks[0].real_time"),
+                            (good.replace('"ns"', '"weeks"', 1), "benchmarks[0].time_unit"),
+                            (good.replace("2048", "1e999"), "uniforms[0].max_joints")):
+            (self.scratch / "new").write_text(text)
+            self.assertIn(words, self.bench("compare", "old", "new", status=2).stderr)
+
+    def test_a_run_saved_on_windows_is_the_same(self):
+        (self.scratch / "new").write_text((self.scratch / self.made("old")).read_text() + "\r\n", encoding="utf-16")
+        self.assertEqual(self.verdicts("old", "new", "--absolute", "--threshold", 0), {})
+
+
+class Merge(StoredRunTest):
+    def test_shards_join(self):
+        feedback = [row.replace("vertex", "feedback") for row in ROWS]
+        first, second = self.made("1", shard=1, shard_count=2), self.made("2", rows=feedback, shard=2, shard_count=2)
+        merged = json.loads(self.bench("merge", second, first, "--json").stdout)
+        self.assertEqual({row["name"] for row in merged["summary"]}, set(ROWS + feedback))
+        self.assertEqual((merged["context"]["shard_count"], len(merged["uniforms"])), (0, 1))
+        self.assertIn("shard 2/2 is missing", self.bench("merge", first, status=2).stderr)
+        self.assertIn("in an earlier run too", self.bench("merge", first, first, status=2).stderr)
+        other = self.made("3", rows=feedback, shard=2, shard_count=2, renderer="softpipe")
+        self.assertIn("devices differ", self.bench("merge", first, other, status=2).stderr)

@@ -1,0 +1,136 @@
+#include "support/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "qskinbench/measure/gpu_trial.h"
+
+static actor creature;
+static subject whole;
+
+static int load(void **state)
+{
+    (void)state;
+    const qs_source sources[] = { { .path = "testdata/creature/creature.md5mesh" },
+                                  { .path = "testdata/creature/walk.md5anim" } };
+    qs_error err;
+    if (!actor_load(&creature, sources, 2, NULL, NULL, NULL, &err))
+        return -1;
+    whole = subject_from_actor(&creature);
+    return 0;
+}
+
+static int unload(void **state)
+{
+    (void)state;
+    subject_release(&whole);
+    actor_release(&creature);
+    return 0;
+}
+
+/* The same for any order of the triangles, and of a triangle's rotations. */
+static uint64_t triangle_sum(const uint32_t *indices, size_t count, const uint32_t *sources)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t from = indices[i], to = indices[i % 3 == 2 ? i - 2 : i + 1];
+        uint64_t edge = sources ? (uint64_t)sources[from] << 32 | sources[to] : (uint64_t)from << 32 | to;
+        edge *= UINT64_C(0x9e3779b97f4a7c15);
+        sum += edge ^ edge >> 29;
+    }
+    return sum;
+}
+
+static void check_batch(const layout *l, const batch *b)
+{
+    for (uint32_t i = b->indices.first; i < b->indices.first + b->indices.count; i++) {
+        const subject_vertex *source = &whole.vertices[l->vertex_sources[l->indices[i]]];
+        assert_true(source->bind_count <= b->weights);
+        for (int k = 0; k < 4; k++)
+            assert_int_equal(l->joint_sources[b->part * l->part_joints + l->vertices[l->indices[i]].joints[k]],
+                             source->joints[k]);
+    }
+}
+
+static void splitting_keeps_every_triangle_and_its_joints(void **state)
+{
+    (void)state;
+    const uint32_t budgets[] = { 12, 32, UINT32_MAX };
+    for (size_t i = 0; i < COUNT_OF(budgets); i++) {
+        layout l;
+        assert_true(layout_build(&l, &whole, (layout_options){ .triangles = true, .max_joints = budgets[i] }, NULL));
+        assert_true(l.part_joints <= budgets[i]);
+        assert_int_equal(l.part_count == 1, budgets[i] >= whole.joint_count);
+        assert_int_equal(triangle_sum(l.indices, l.index_count, l.vertex_sources),
+                         triangle_sum(whole.triangles, 3 * (size_t)whole.triangle_count, NULL));
+        for (uint32_t b = 0; b < l.batch_count; b++)
+            check_batch(&l, &l.batches[b]);
+        layout_release(&l);
+    }
+    layout l;
+    qs_error err;
+    assert_false(layout_build(&l, &whole, (layout_options){ .max_joints = 2 }, &err));
+    assert_int_equal(err.code, QS_ERR_UNSUPPORTED);
+}
+
+static void a_sweep_has_the_shape_that_it_names(void **state)
+{
+    (void)state;
+    const uint32_t axes[AXIS_COUNT] = { [AXIS_JOINTS] = 200, [AXIS_WEIGHTS] = 3, [AXIS_VERTICES] = 12000 };
+    subject s = subject_reshaped(&whole, axes);
+    uint32_t highest = 0;
+    assert_int_equal(s.vertex_count, 12000);
+    for (const subject_vertex *v = s.vertices; v < s.vertices + s.vertex_count; v++) {
+        assert_int_equal(v->bind_count, 3);
+        assert_int_equal(v->weight_count, 3);
+        assert_int_equal(v->weights[0] + v->weights[1] + v->weights[2], FULL_WEIGHT);
+        highest = v->joints[0] > highest ? v->joints[0] : highest;
+    }
+    assert_in_range(highest, 150, 199);
+    subject_release(&s);
+}
+
+static void raise_gl_error_late(void *user, const row *r)
+{
+    (void)r;
+    if (++*(int *)user == 2) /* the first timed frame, after the warm-up */
+        glEnable(0);
+}
+
+static void a_gl_error_never_becomes_a_time(void **state)
+{
+    (void)state;
+    static user_shaders none;
+    device d = { .gl = qs_gl_create(NULL, NULL), .shaders = &none, .untuned = true };
+    scene s = { .device = &d, .subject = &whole };
+    results plan = { 0 };
+    row *r = results_add(&plan, "gpu/vertex/quat/ubo");
+    qs_error err;
+    trial *t = (trial *)gpu_trial_open(&s, r, (workload){ 2, 3 }, &err);
+    assert_near(t->items, 6.0 * whole.vertex_count, 0);
+    assert_memory_not_equal(s.poses, s.poses + whole.joint_count, whole.joint_count * sizeof *s.poses);
+
+    int calls = 0;
+    rounds how = { .row_seconds = 1e-4, .starting = raise_gl_error_late, .user = &calls };
+    assert_false(time_in_rounds(&t, 1, &how, &err));
+    assert_contains(err.message, "GL error");
+    assert_int_equal(r->sample_count, 0);
+    assert_true(time_in_rounds(&t, 1, &how, &err));
+    assert_int_equal(r->sample_count, 1);
+
+    t->close(t);
+    scene_release(&s);
+    device_forget_programs(&d);
+    qs_gl_free(d.gl);
+    results_release(&plan);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(splitting_keeps_every_triangle_and_its_joints),
+        cmocka_unit_test(a_sweep_has_the_shape_that_it_names),
+        cmocka_unit_test(a_gl_error_never_becomes_a_time),
+    };
+    return cmocka_run_group_tests(tests, load, unload);
+}

@@ -1,0 +1,60 @@
+import json
+
+from made_runs import QUAT, StoredRunTest
+from support.tools import ROOT, TESTDATA
+
+
+class Plan(StoredRunTest):
+    def rows(self, *options):
+        return self.bench("list", *options).stdout.splitlines()
+
+    def test_list_shows_every_table(self):
+        listed = json.loads(self.bench("list", "--json", "--suite", "full").stdout)
+        self.assertEqual([len(listed[key]) for key in ("stages", "techniques", "storages")], [5, 9, 4])
+        self.assertEqual(len(listed["rows"]), 5 * 7 * 4 + 9 + 6)
+        catalog = self.bench("list").stdout
+        for name in [*listed["stages"], *listed["techniques"], *(path.stem for path in ROOT.glob("bench/suites/*"))]:
+            self.assertRegex(catalog, f"(?m)^{name} ")
+
+    def test_a_technique_brings_its_baseline_and_controls_but_a_filter_does_not(self):
+        self.assertEqual(self.rows("--technique", "quat", "--stage", "frame", "--storage", "ssbo"),
+                         [f"gpu/frame/{name}/ssbo" for name in ("mat4", "quat", "mat4-again", "passthrough")])
+        self.assertEqual(self.rows("--quick", "--filter", QUAT), [QUAT])
+        self.assertEqual(self.rows("--quick", "--filter", "compute/quat/ssbo"), ["gpu/compute/quat/ssbo"])
+
+    def test_shards_cover_the_rows_once_and_keep_baselines(self):
+        shards = [self.rows("--suite", "full", "--shard", f"{number}/7") for number in range(1, 8)]
+        self.assertCountEqual(sum(shards, []), self.rows("--suite", "full"))
+        for shard in shards:
+            for device, stage, _, *rest in (name.split("/") for name in shard):
+                self.assertIn("/".join([device, stage, "mat4", *rest]) if device == "gpu" else shard[0], shard)
+
+    def test_the_frozen_suite_gives_the_frozen_runs_rows(self):
+        rows = self.rows("--suite", TESTDATA / "benchmark/suite-1.json")
+        self.assertIn(QUAT + "/joints:1500/weights:2/vertices:2000/instances:2", rows)
+        self.assertCountEqual(rows, self.rows("--like", TESTDATA / "benchmark/run-1.json"))
+
+    def test_wrong_choices_list_the_valid_ones(self):
+        for options, words in ((["--technique", "qaut"], "quat-expand"), (["--storage", "vbo"], "texture"),
+                               (["--stage", "pixel"], "feedback"), (["--filter", "nothing"], "dualquat"),
+                               (["--filter", "("], "--filter ("), (["--suite", "slow"], "sweeps"),
+                               (["--sweep", "bones=2"], "joints"), (["--sweep", "weights=17"], "1 to 16"),
+                               (["--uniform-budget", "0"], "budget takes"), (["--shard", "3/2"], "I/N"),
+                               (["--uniform-budget", "128", "--storage", "ssbo"], "no rows"),
+                               (["--shader", "quat=x"], "is taken"), (["--shader", "a/b=x"], "NAME=FILE"),
+                               (["--shader", "mine=absent"], "absent"),
+                               (["--like", self.made("run", rows=["gpu/vertex/mine/ubo"])], "--shader")):
+            with self.subTest(options):
+                self.assertIn(words, self.bench("run", *options, status=2).stderr)
+
+    def test_bad_suites_name_the_place(self):
+        many = list(range(1, 33))
+        for suite, words in (({}, '"sets"'), ({"sets": [{}], "set": 1}, "set: unknown key; did you mean"),
+                             ({"sets": [{}, {"techniques": ["mat5"]}]}, "sets[1].techniques: no technique"),
+                             ({"sets": [{"stages": "vertex"}]}, "sets[0].stages: expected a list"),
+                             ({"sets": [{"sweep": {"joints": [1.5]}}]}, "sets[0].sweep: joints takes whole"),
+                             ({"sets": [{"cpu": ["skin/simd"], "stages": ["frame"]}]}, "sets[0]: a set with"),
+                             ({"sets": [{"sweep": {"joints": many, "vertices": many}}]}, "more than 4096 rows")):
+            (self.scratch / "suite.json").write_text(json.dumps(suite))
+            with self.subTest(suite):
+                self.assertIn(words, self.bench("run", "--suite", "suite.json", status=2).stderr)

@@ -1,0 +1,121 @@
+"""Real runs, as short as they can be. No speed is asserted."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from support.tools import BUILD, ROOT, TESTDATA, ToolTest
+
+BRIEF = ["--row-time", "0.0001"]
+SOFTWARE = {"LIBGL_ALWAYS_SOFTWARE": "1"}
+MESH, CLIP = TESTDATA / "creature/creature.md5mesh", TESTDATA / "creature/walk.md5anim"
+ANGLER = TESTDATA / "spine/angler.json"
+
+
+class Run(ToolTest):
+    def run_rows(self, *args, **options):
+        """Returns the run, and each timed row's first sample."""
+        run = json.loads(self.tool("qskinbench", "run", *args, *BRIEF, "--json", **options).stdout)
+        return run, {row["name"]: row for row in reversed(run["benchmarks"])}
+
+    def test_every_stage_and_cpu_job(self):
+        run, rows = self.run_rows("--filter", "/quat/ubo|cpu", "--instances", 2, "--untuned", "-o", "run.html")
+        self.assertEqual((len(rows), len(run["benchmarks"]), run["not_timed"]), (11, 99, []))
+        for row in rows.values():
+            self.assertLess(row["max_error"], 2e-6)
+            self.assertAlmostEqual(row["items_per_second"] * row["real_time"] / 1e9, 2 * run["context"]["vertices"], 2)
+        self.assertEqual(rows["gpu/upload/quat/ubo"]["upload_bytes"], 2 * 48 * 32)
+        self.assertGreater(rows["gpu/vertex/quat/ubo"]["exact_error"], 1e-3)  # the creature has five weights
+        self.assertEqual([(entry["bytes_per_joint"], entry["max_joints"] >= 512) for entry in run["uniforms"]],
+                         [(32, True)])
+        self.assertIn("data:image/png;base64,iVBOR", (self.scratch / "run.html").read_text())
+
+    def test_a_wrong_shader_is_not_timed_and_the_rest_are(self):
+        """With no clip, too, where the bind pose would hide both faults."""
+        right = (ROOT / "shaders/mat3x4.glsl").read_text()
+        (self.scratch / "right").write_text(right, encoding="utf-8-sig", newline="\r\n")
+        (self.scratch / "moved").write_text(right.replace("1.0) * rows", "1.001) * rows"))
+        (self.scratch / "unlit").write_text(right.replace("normal * mat3(rows)", "normal"))
+        shaders = [f"--shader={name}={name}" for name in ("moved", "unlit", "right")]
+        run, rows = self.run_rows(MESH, *shaders, "--quick", "--untuned", "--filter", "(moved|unlit|right)/ubo", status=1)
+        self.assertEqual(list(rows), ["gpu/vertex/right/ubo"])
+        self.assertEqual([(row["status"], row["reason"][:24]) for row in run["not_timed"]],
+                         [("failed", "wrong output: a position"), ("failed", "wrong output: a normal i")])
+
+    def test_a_shader_that_does_not_compile_is_bad_input(self):
+        (self.scratch / "bad.glsl").write_text("\n\nnot glsl\n")
+        done = self.tool("qskinbench", "--shader", "bad=bad.glsl", "--filter", "bad", status=2, env=SOFTWARE)
+        self.assertRegex(done.stderr, r"bad.glsl: the shader does not compile: \d:3\(")
+
+    def test_a_budget_splits_matrices_first(self):
+        run, rows = self.run_rows("--uniform-budget", "4,128", "--instances", 1, "--api", "gles",
+                                  "--filter", "vertex/(mat4|quat)/uniform")
+        self.assertEqual([rows[f"gpu/vertex/{name}/uniform/budget:128"]["draws"] for name in ("mat4", "quat")], [2, 1])
+        self.assertEqual([row["status"] for row in run["not_timed"]], ["skipped", "skipped"])
+        self.assertIn("OpenGL ES", run["context"]["driver"])
+
+    def test_softpipe_skips_what_it_lacks_and_takes_spine(self):
+        run, rows = self.run_rows(ANGLER, "--suite", "full", "--filter", "(feedback|compute)/(mat4|quat-exact)/ubo",
+                                  "--device", "softpipe", env={**SOFTWARE, "GALLIUM_DRIVER": "softpipe"})
+        self.assertCountEqual(rows, ["gpu/feedback/mat4/ubo", "gpu/feedback/quat-exact/ubo"])
+        self.assertLess(rows["gpu/feedback/mat4/ubo"]["exact_error"], 1e-5)
+        self.assertIn("need OpenGL 4.3", run["not_timed"][0]["reason"])
+
+    def test_zink(self):
+        zink = {**SOFTWARE, "GALLIUM_DRIVER": "zink", "XDG_RUNTIME_DIR": str(self.scratch)}
+        if b"zink" not in subprocess.run([BUILD / "bin/qskinbench", "devices"], env={**os.environ, **zink},
+                                         capture_output=True).stdout:
+            self.skipTest("zink needs mesa-vulkan-drivers")
+        run, rows = self.run_rows(ANGLER, "--filter", "(vertex|compute)/quat/ubo", "--instances", 1, env=zink)
+        self.assertEqual((len(rows), run["context"]["software_renderer"]), (2, True))
+
+    def test_like_repeats_a_packed_model_through_the_ci_script(self):
+        self.tool("qskinpack", "pack", MESH, CLIP, "-o", "packed.qsk")
+        path = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
+        gate = [ROOT / "bench/ci/gate.sh", "old/run.json"]
+        self.tool(*gate, "old", "packed.qsk", "--filter", "cpu/skin/simd$", "--instances", 3, *BRIEF, env=path)
+        old = json.loads((self.scratch / "old/run.json").read_text())
+        for row in old["benchmarks"]:
+            row["items_per_second"] *= 1000
+        (self.scratch / "old/run.json").write_text(json.dumps(old))
+        self.assertIn("cpu/skin/simd is", self.tool(*gate, "new", "packed.qsk", env=path, status=1).stdout)
+        new = json.loads((self.scratch / "new/run.json").read_text())
+        self.assertEqual({(row["name"], row["instances"]) for row in new["benchmarks"]}, {("cpu/skin/simd", 3)})
+        self.assertIn("another model", self.tool("qskinbench", "--like", "old/run.json", status=2).stderr)
+
+    def test_the_hash_ignores_how_the_text_was_saved(self):
+        piped = MESH.read_text().replace("\n", "\r\n").encode("utf-16")
+        runs = [self.run_rows("--filter", "cpu/skin/simd$", "--instances", 1, *files, input=piped, text=False)[0]
+                for files in ([], ["-", CLIP])]
+        self.assertEqual(runs[0]["context"]["model_hash"], runs[1]["context"]["model_hash"])
+
+    def test_ctrl_c_keeps_what_was_measured(self):
+        command = [BUILD / "bin/qskinbench", "--filter", "cpu/skin/simd$", "--repetitions", "100", "-o", "run.json"]
+        with subprocess.Popen(command, cwd=self.scratch, stdout=subprocess.DEVNULL,
+                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as bench:
+            children = Path(f"/proc/{bench.pid}/task/{bench.pid}/children")
+            if not children.exists():
+                bench.kill()
+                self.skipTest("this kernel does not list a process's children")
+            workers = set()
+            while len(workers) < 3 and bench.poll() is None:  # the survey and one repetition have then ended
+                workers.update(children.read_text().split())
+                time.sleep(0.005)
+            bench.send_signal(signal.SIGINT)
+        self.assertEqual(bench.returncode, -signal.SIGINT)
+        run = json.loads((self.scratch / "run.json").read_text())
+        self.assertTrue(run["context"]["interrupted"])
+        self.assertIn(len(run["benchmarks"]), range(1, 100))
+
+    def test_devices_and_their_absence(self):
+        devices = json.loads(self.tool("qskinbench", "devices", "--json").stdout)["devices"]
+        usable = [device for device in devices if device["usable"]]
+        self.assertIn(usable[0]["renderer"], self.tool("qskinbench", "devices").stdout)
+        if all(device["software_renderer"] for device in usable):
+            self.assertIn("software renderer", self.tool("qskinbench", "--require-hardware", status=3).stderr)
+        nowhere = {"__EGL_VENDOR_LIBRARY_FILENAMES": str(self.scratch / "none")}
+        for verb in ("devices", "run"):
+            self.assertIn("libgl1-mesa-dri", self.tool("qskinbench", verb, env=nowhere, status=3).stderr)
