@@ -12,7 +12,7 @@ enum { FRAMES = 200, SIDE = 2 };
 static bool paint_grey(void *user, double time, qs_image *frame, qs_error *err)
 {
     for (size_t i = 0; i < (size_t)SIDE * SIDE * 4; i++)
-        frame->pixels[i] = i % 4 == 3 ? 255 : (uint8_t)time;
+        frame->pixels[i] = (uint8_t)(i % 4 == 3 ? 255 : time);
     return time != *(const double *)user || tool_fail(err, QS_ERR_DEVICE, NULL, "the painter gave up");
 }
 

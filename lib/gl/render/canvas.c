@@ -120,7 +120,7 @@ static void store_translucent(channel_sums sum, uint32_t samples, uint8_t pixel[
         alpha = sum[c] > alpha ? sum[c] : alpha;
     pixel[3] = (uint8_t)((alpha + samples / 2) / samples);
     for (int c = 0; c < 3; c++)
-        pixel[c] = pixel[3] ? (uint8_t)((sum[c] * 255u + alpha / 2) / alpha) : 0;
+        pixel[c] = (uint8_t)(pixel[3] ? (sum[c] * 255u + alpha / 2) / alpha : 0);
 }
 
 static void resolve_row(const qs_gl_canvas *canvas, const uint8_t *samples, uint8_t *pixels)
