@@ -2,7 +2,7 @@
 
 A copy of shaders/quat.glsl joins the quick suite as a user's shader. Runs of it alternate with runs of a copy that
 does useless arithmetic, enough to make its row 25% slower. Each unchanged run is then the baseline for the next
-unchanged run and for the next slowed one. Rounds are shorter than --quick's, which only makes the gate's job harder.
+unchanged run and for the next slowed one.
 """
 
 import argparse
@@ -32,7 +32,7 @@ class Bench:
         self.folder = folder
 
     def run(self, name: str, shaders: dict[str, str], *options: str) -> Path:
-        command = [self.program, "run", "--quick", "--row-time", "0.01", *options]
+        command = [self.program, "run", "--quick", *options]
         for shader, text in shaders.items():
             (self.folder / shader).write_text(text)
             command += ["--shader", f"{shader}={self.folder / shader}"]
@@ -61,7 +61,7 @@ def calibrate(bench: Bench, baseline: Path) -> int:
     steps = 32
     for _ in range(4):
         run = bench.run("calibration", {"mine": slowed_shader(steps)}, "--filter", "vertex/(quat|mine)/ubo",
-                        "--instances", str(instances), "--row-time", "0.05")
+                        "--instances", str(instances))
         steps = max(1, round(steps * min(4.0, SLOWDOWN / max(slowdown(run, "mine"), 0.01))))
     return steps
 
@@ -70,15 +70,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("qskinbench")
     parser.add_argument("--trials", type=int, default=20)
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave the runs")
     arguments = parser.parse_args()
     false_alarms = catches = 0
     slowdowns = []
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.qskinbench, Path(folder))
+        bench = Bench(arguments.qskinbench, arguments.keep or Path(folder))
+        bench.folder.mkdir(parents=True, exist_ok=True)
         baseline = bench.run("unchanged-0", {"mine": QUAT})
         steps = calibrate(bench, baseline)
         for trial in range(1, arguments.trials + 1):
-            slowed = bench.run("slowed", {"mine": slowed_shader(steps)}, "--like", str(baseline))
+            slowed = bench.run(f"slowed-{trial}", {"mine": slowed_shader(steps)}, "--like", str(baseline))
             unchanged = bench.run(f"unchanged-{trial}", {"mine": QUAT}, "--like", str(baseline))
             alarms = bench.slower_rows(baseline, unchanged)
             caught = any("/mine/" in name for name in bench.slower_rows(baseline, slowed))

@@ -45,7 +45,7 @@ static uint32_t moved_joint(const subject *to, const subject *from, uint32_t ver
 
 static void repeat_triangles(subject *to, const subject *from)
 {
-    size_t repeats = (to->vertex_count + from->vertex_count - 1) / from->vertex_count;
+    size_t repeats = (size_t)ceil((double)to->vertex_count / from->vertex_count);
     to->triangles = must_allocate(3 * repeats * from->triangle_count, sizeof *to->triangles);
     for (size_t i = 0; i < repeats * from->triangle_count; i++) {
         uint32_t *corners = to->triangles + 3 * (size_t)to->triangle_count;

@@ -62,7 +62,7 @@ static workload fit(worker *w, row *r, double *overhead)
     if (r->instances)
         size = (workload){ r->instances, r->copies };
     /* Half the buffer is kept for rows whose split repeats vertices. */
-    double most = has_flag(r, STAGE_WRITES_VERTICES) ? MAX_OUTPUT_VERTICES / 2 : INFINITY;
+    double most = has_flag(r, STAGE_WRITES_VERTICES) ? MAX_OUTPUT_VERTICES / 2.0 : INFINITY;
     qs_error err;
     for (workload next = size;;) {
         double time = try_size(w, r, next, overhead, &err);
@@ -88,7 +88,7 @@ static row *yardstick(const worker *w)
     int best_rank = -1;
     for (size_t i = 0; i < w->group_size; i++) {
         row *r = w->group[i];
-        bool is_baseline = strcmp(r->key.technique, r->key.is_gpu ? BASELINE : "simd") == 0;
+        bool is_baseline = strcmp(r->key.technique, baseline_of(r)) == 0;
         int rank = 4 * is_baseline + 2 * !is_control(r->key.technique) + (strcmp(r->key.storage, "ubo") == 0);
         if (r->state == ROW_CHECKED && rank > best_rank) {
             best = r;

@@ -2,13 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #include "qskinbench/results/statistics.h"
 
-enum { MIN_ROUNDS = 3, MAX_ROUNDS = 1000 };
-static const double timer_agreement = 0.25;
+enum { ENOUGH_FRAMES = 5, MAX_ROUNDS = 1000 };
+static const double timer_agreement = 0.25, extra_wait_allowed = 0.1;
 
 static double read_clock(clockid_t clock)
 {
@@ -36,16 +35,8 @@ double quick_frame_time(trial *t)
     return shortest;
 }
 
-static long preemptions(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_THREAD, &usage);
-    return usage.ru_nivcsw;
-}
-
 typedef struct frame_time {
     double real, cpu;
-    bool preempted;
 } frame_time;
 
 typedef struct trial_log {
@@ -56,12 +47,11 @@ typedef struct trial_log {
 
 static frame_time time_frame(trial *t)
 {
-    long switches = preemptions();
     double cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID), start = wall_clock();
     t->frame(t);
     double real = wall_clock() - start;
     cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu;
-    return (frame_time){ fmax(real, 1), cpu, preemptions() != switches };
+    return (frame_time){ fmax(real, 1), cpu };
 }
 
 /* The first frame compiles. The second fills the caches, and shows whether the GPU's timer can be believed. */
@@ -76,23 +66,37 @@ static bool warm_up(trial_log *log, qs_error *err)
     return !t->succeeded || t->succeeded(t, err);
 }
 
-/* A frame during which another program took the processor timed that program too, so it is left out. If all were,
- * the shortest is the least disturbed. */
+/* Time in which the process did not run was spent waiting: for the GPU, which is the same in every frame, or for other
+ * programs, which is not. So a frame counts only if it waited about as little as any. Returns how many do. */
+static uint32_t undisturbed_frames(const trial_log *log, uint32_t count, double *real, double *cpu)
+{
+    double least_wait = INFINITY, shortest = INFINITY;
+    for (const frame_time *frame = log->frames; frame < log->frames + count; frame++) {
+        least_wait = fmin(least_wait, frame->real - frame->cpu);
+        shortest = fmin(shortest, frame->real);
+    }
+    uint32_t kept = 0;
+    for (const frame_time *frame = log->frames; frame < log->frames + count; frame++) {
+        real[kept] = frame->real;
+        cpu[kept] = frame->cpu;
+        kept += frame->real - frame->cpu <= least_wait + extra_wait_allowed * shortest;
+    }
+    return kept;
+}
+
+static bool have_enough_frames(trial_log *const *logs, size_t count, uint32_t played)
+{
+    double real[MAX_ROUNDS], cpu[MAX_ROUNDS];
+    for (size_t i = 0; i < count; i++)
+        if (undisturbed_frames(logs[i], played, real, cpu) < ENOUGH_FRAMES)
+            return false;
+    return true;
+}
+
 static sample summarize(const trial_log *log, uint32_t count, uint32_t repetition)
 {
     double real[MAX_ROUNDS], cpu[MAX_ROUNDS];
-    uint32_t kept = 0;
-    const frame_time *shortest = log->frames;
-    for (const frame_time *frame = log->frames; frame < log->frames + count; frame++) {
-        shortest = frame->real < shortest->real ? frame : shortest;
-        real[kept] = frame->real;
-        cpu[kept] = frame->cpu;
-        kept += !frame->preempted;
-    }
-    if (kept == 0) {
-        real[0] = shortest->real;
-        cpu[kept++] = shortest->cpu;
-    }
+    uint32_t kept = undisturbed_frames(log, count, real, cpu);
     sample s = { median(real, kept), median(cpu, kept), .iterations = kept, .repetition = repetition };
     s.gpu_time = fabs(log->gpu_share - 1) <= timer_agreement ? s.real_time * log->gpu_share : 0;
     s.items_per_second = log->trial->items / s.real_time * 1e9;
@@ -131,9 +135,9 @@ static uint32_t play_rounds(trial_log **order, size_t count, const rounds *how, 
                 return 0;
         }
         round++;
-        /* Frames far longer than the time allowed are steady enough to need no median. */
+        /* A busy machine gets up to three times as long. */
         double spent = wall_clock() - start;
-        if (round == MAX_ROUNDS || spent > (round < MIN_ROUNDS ? 4 * allowed : allowed))
+        if (round == MAX_ROUNDS || spent > 3 * allowed || (spent > allowed && have_enough_frames(order, count, round)))
             return round;
     }
 }

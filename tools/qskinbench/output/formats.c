@@ -85,15 +85,13 @@ static void write_document(FILE *out, format f, findings what)
 
 void write_format(FILE *out, format f, findings what)
 {
-    static void (*const for_run[])(FILE *, const results *) = { [FORMAT_JSON] = results_write_json,
-                                                                [FORMAT_CSV] = write_run_csv,
-                                                                [FORMAT_JUNIT] = write_run_junit,
-                                                                [FORMAT_TEXT] = NULL };
+    static void (*const for_run[])(FILE *, const results *) = {
+        [FORMAT_JSON] = results_write_json, [FORMAT_CSV] = write_run_csv, [FORMAT_JUNIT] = write_run_junit
+    };
     static void (*const for_comparison[])(FILE *, const comparison *) = { [FORMAT_JSON] = write_comparison_json,
                                                                           [FORMAT_CSV] = write_comparison_csv,
-                                                                          [FORMAT_JUNIT] = write_comparison_junit,
-                                                                          [FORMAT_TEXT] = NULL };
-    if (!for_run[f])
+                                                                          [FORMAT_JUNIT] = write_comparison_junit };
+    if (f == FORMAT_MARKDOWN || f == FORMAT_HTML || f == FORMAT_TEXT)
         write_document(out, f, what);
     else if (what.run)
         for_run[f](out, what.run);

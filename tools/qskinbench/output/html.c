@@ -26,11 +26,15 @@ static void write_table(FILE *out, const block *table)
 {
     size_t columns = strlen(table->text);
     fputs("<div class=\"table\"><table>\n", out);
-    for (size_t i = 0; i < table->cell_count; i++) {
-        const char *tag = i < columns ? "th" : "td";
-        fprintf(out, "%s<%s%s>", i % columns ? "" : "<tr>", tag, table->text[i % columns] == 'r' ? " class=\"r\"" : "");
-        escape_xml(out, table->cells[i]);
-        fprintf(out, "</%s>%s", tag, (i + 1) % columns ? "" : "</tr>\n");
+    for (size_t i = 0; i < table->cell_count; i += columns) {
+        const char *tag = i ? "td" : "th";
+        fputs("<tr>", out);
+        for (size_t column = 0; column < columns; column++) {
+            fprintf(out, "<%s%s>", tag, table->text[column] == 'r' ? " class=\"r\"" : "");
+            escape_xml(out, table->cells[i + column]);
+            fprintf(out, "</%s>", tag);
+        }
+        fputs("</tr>\n", out);
     }
     fputs("</table></div>\n", out);
 }

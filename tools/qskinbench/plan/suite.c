@@ -39,7 +39,7 @@ static bool find_key(size_t *index, const char *name, const char *const *keys, q
 
 static bool is_filled_list(const cJSON *value)
 {
-    return cJSON_IsArray(value) && value->child;
+    return value && cJSON_IsArray(value) && value->child;
 }
 
 static bool read_choices(row_set *set, dimension d, const cJSON *list, const user_shaders *shaders, qs_error *err)

@@ -129,8 +129,9 @@ static void judge(comparison *c, const series *before, series *after, size_t cou
         size_t n = one->before->sample_count, m = one->after->sample_count;
         for (size_t j = 0; j < m; j++)
             after[i].values[j] -= removed;
-        chances[i] = one->judged > 0 ? rank_test(before[i].values, n, after[i].values, m)
-                                     : rank_test(after[i].values, m, before[i].values, n);
+        /* Doubled, since the data chose the direction. */
+        chances[i] = 2 * (one->judged > 0 ? rank_test(before[i].values, n, after[i].values, m)
+                                          : rank_test(after[i].values, m, before[i].values, n));
     }
     allow_for_many_tests(chances, count);
     for (size_t i = 0; i < count; i++) {
