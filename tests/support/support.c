@@ -32,21 +32,6 @@ double quat_distance(qs_quat a, qs_quat b)
     return hypot(hypot(a.x - sign * b.x, a.y - sign * b.y), hypot(a.z - sign * b.z, a.w - sign * b.w));
 }
 
-double random_between(uint64_t *seed, double low, double high)
-{
-    *seed = *seed * 6364136223846793005u + 1442695040888963407u;
-    return low + (high - low) * ldexp((double)(*seed >> 11), -53);
-}
-
-qs_quat random_rotation(uint64_t *seed)
-{
-    double split = random_between(seed, 0, 1);
-    double first = random_between(seed, 0, 2 * M_PI);
-    double second = random_between(seed, 0, 2 * M_PI);
-    return (qs_quat){ (float)(sqrt(split) * sin(first)), (float)(sqrt(split) * cos(first)),
-                      (float)(sqrt(1 - split) * sin(second)), (float)(sqrt(1 - split) * cos(second)) };
-}
-
 char *read_whole_file(const char *path, size_t *size)
 {
     FILE *file = fopen(path, "rb");

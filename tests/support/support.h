@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "qskin/load.h"
-#include "qskin/transform.h"
+#include "support/counting.h"
+#include "support/random.h"
 
 /* Unlike cmocka's own, works in double and fails on NaN. */
 #define assert_near(got, want, tolerance) check_near(got, want, tolerance, #got, __FILE__, __LINE__)
@@ -22,21 +22,11 @@ double vec3_distance(qs_vec3 a, qs_vec3 b);
 /* Up to sign. */
 double quat_distance(qs_quat a, qs_quat b);
 
-/* Seeded, and the same on every machine. */
-double random_between(uint64_t *seed, double low, double high);
-qs_quat random_rotation(uint64_t *seed);
-
 /* The file's bytes and a NUL, for free(). size may be NULL. */
 char *read_whole_file(const char *path, size_t *size);
 /* A copy, for free(), with the first `old` replaced. Fails the test if there is none. */
 char *replace_text(const char *text, const char *old, const char *replacement);
 qs_source text_source(const char *path, const char *text);
-
-/* Counts what goes through it, and fails allocation number `fail_at`, from 1, unless that is 0. */
-typedef struct counting_heap {
-    size_t allocations, live_blocks, live_bytes, peak_bytes, fail_at;
-} counting_heap;
-qs_allocator counting_allocator(counting_heap *heap);
 
 /* Loads the source, uses the result and frees it. */
 typedef bool (*load_function)(const qs_source *source, const qs_load_opts *opts, qs_error *err);
