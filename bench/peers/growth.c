@@ -88,8 +88,9 @@ static void compare_sizes(const char *what, const synthetic *usual, const synthe
 
 void bench_growth(void)
 {
-    const synthetic base = { .joints = 100, .vertices = 3, .frames = 1, .fewest_weights = 1, .most_weights = 4,
-                             .patch = 30, .turn = 0.3 };
+    const synthetic base = {
+        .joints = 100, .vertices = 3, .frames = 1, .fewest_weights = 1, .most_weights = 4, .patch = 30, .turn = 0.3
+    };
     synthetic usual = base, large = base;
     usual.vertices = 10000;
     large.vertices = 100000;

@@ -42,7 +42,8 @@ void bench_kernels(const subject *s)
     float *matrices = palette_as_matrices(instance), *out = allocate(vertices, 12 * sizeof(float)), sum = 0;
     copying copy = { (char *)(out + 6 * vertices), (char *)out, vertices * 6 * sizeof(float) };
     our_skinning jobs[2 + 2 * MOST_KERNELS];
-    candidate candidates[2 + 2 * MOST_KERNELS] = { { "fma", fma_probe, &sum, 0, 0 }, { "copy", run_copy, &copy, 0, 0 } };
+    candidate candidates[2 + 2 * MOST_KERNELS] = { { "fma", fma_probe, &sum, 0, 0 },
+                                                   { "copy", run_copy, &copy, 0, 0 } };
     for (; count < 2 + 2 * MOST_KERNELS && qs_skin_kernel((uint32_t)count / 2 - 1); count++) {
         jobs[count] = skinning_into(instance, out);
         jobs[count].job.kernel = qs_skin_kernel((uint32_t)count / 2 - 1);

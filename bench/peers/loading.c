@@ -54,7 +54,8 @@ static bool same_triangles(const qs_model *model, const struct aiScene *scene)
                 a[c % 3] += ((const float *)&mesh->positions[mesh->triangles[3 * t + c / 3]])[c % 3] / 3;
                 b[c % 3] += ((const float *)&theirs->mVertices[theirs->mFaces[t].mIndices[c / 3]])[c % 3] / 3;
             }
-            if (!(distance(a, b) <= 1e-3 * info->diagonal))
+            if (!(distance(a, b) <= 1e-3 * info->diagonal) &&
+                printf("m%u t%zu %g\n", m, t, distance(a, b) / info->diagonal))
                 return false;
         }
     }
@@ -104,12 +105,10 @@ static void race_loading(const char *job, const qs_source *sources, size_t count
     report(job, theirs->subject->name, &candidates[0], &candidates[1], text_bytes(theirs->subject), "byte");
 }
 
-#ifdef HAVE_PACK
 static bool write_to_file(void *file, const void *data, size_t size)
 {
     return fwrite(data, 1, size, file) == size && fflush(file) == 0;
 }
-#endif
 
 void bench_loading(const subject *s)
 {
@@ -120,13 +119,11 @@ void bench_loading(const subject *s)
     race_loading("parse", s->sources, s->source_count, bare, &theirs);
     race_loading("load", s->sources, s->source_count, 0, &theirs);
 
-#ifdef HAVE_PACK
     FILE *packed = tmpfile();
     require(packed && qs_pack(s->model, NULL, (qs_sink){ write_to_file, packed }, NULL), "cannot pack %s", s->name);
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", fileno(packed));
     race_loading("load-qsk", &(qs_source){ .path = path }, 1, bare, &theirs);
     fclose(packed);
-#endif
     aiReleasePropertyStore(theirs.properties);
 }

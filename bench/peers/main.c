@@ -24,7 +24,8 @@ static const section SECTIONS[] = {
       bench_threads, NULL },
     { "memory", "Peak memory over the size of the text\ninput            mesh  with clip", bench_memory, NULL },
     { "growth",
-      "Cost of one element at ten times the size, over its usual cost\n                             load  memory    use",
+      "Cost of one element at ten times the size, over its usual cost\n                             load  memory    "
+      "use",
       NULL, bench_growth },
 };
 

@@ -52,9 +52,10 @@ static cglm_clip copy_clip(qs_instance *instance)
     return clip;
 }
 
+/* The room is for cglm, whose slerp does not move when the dot product rounds to 1: up to 7e-4 radians a joint. */
 static void check_agreement(const posing *p, const subject *s)
 {
-    double tolerance = 1e-4 * qs_model_describe(s->model)->diagonal;
+    double tolerance = 1e-3 * qs_model_describe(s->model)->diagonal;
     for (size_t character = 0; character < p->characters; character++)
         for (size_t joint = 0; joint < p->clip.joint_count; joint++) {
             const qs_transform *a = &qs_instance_joints(p->instances[character])[joint];

@@ -175,8 +175,9 @@ void bench_skinning(const subject *s)
 
 void bench_random_skinning(void)
 {
-    const synthetic shape = { .joints = 64, .vertices = 10000, .frames = 4, .fewest_weights = 4, .most_weights = 4,
-                              .patch = 1, .turn = 0.3 };
+    const synthetic shape = {
+        .joints = 64, .vertices = 10000, .frames = 4, .fewest_weights = 4, .most_weights = 4, .patch = 1, .turn = 0.3
+    };
     qs_model *model = synthetic_model(&shape, NULL, NULL);
     require(model, "cannot make the random model");
     race_skinning("skin-random", "random", model, 1);

@@ -22,7 +22,6 @@
 
 #define LANES_INLINE static inline __attribute__((always_inline)) LANES_TARGET
 #define UNROLLED _Pragma("GCC unroll 16")
-#define UNROLLED_BY_FOUR _Pragma("GCC unroll 4")
 
 enum { QUADS = LANES / 4 };
 
@@ -64,6 +63,11 @@ LANES_INLINE lanes load(const void *from)
     return value;
 }
 
+LANES_INLINE void store(void *to, lanes value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
 /* `second` is read only where there are two quads. */
 LANES_INLINE lanes load_quads(const void *first, const void *second)
 {
@@ -88,6 +92,13 @@ LANES_INLINE quad quad_of(lanes value, int index)
 /* Stores `count` floats of a quad, from element `first` on. */
 LANES_INLINE void store_part(void *to, quad value, int first, int count)
 {
+#ifdef __SSE2__
+    /* Left alone, GCC sends the upper pair through an integer register. */
+    if (first == 2 && count == 2) {
+        _mm_storeh_pi(to, value);
+        return;
+    }
+#endif
     memcpy(to, (const char *)&value + first * sizeof(float), count * sizeof(float));
 }
 

@@ -99,14 +99,59 @@ static bool find_drivers(qs_loader *loader, qs_clip_data *clip, const qs_model *
     return true;
 }
 
-static void make_signs_continuous(qs_clip_data *clip)
+static bool same_transform(const qs_transform *a, const qs_transform *b)
 {
-    size_t count = (size_t)clip->track_count * clip->info.frame_count;
-    for (size_t i = clip->track_count; i < count; i++) {
-        qs_quat *q = &clip->keys[i].rotation;
-        if (qs_quat_dot(*q, clip->keys[i - clip->track_count].rotation) < 0)
-            *q = (qs_quat){ -q->x, -q->y, -q->z, -q->w };
+    const float *x = (const float *)a, *y = (const float *)b;
+    bool same = true;
+    for (size_t i = 0; same && i < sizeof *a / sizeof *x; i++)
+        same = x[i] == y[i];
+    return same;
+}
+
+static bool is_still(const qs_clip_data *clip, uint32_t joint)
+{
+    bool still = true;
+    for (uint32_t frame = 1; still && frame < clip->info.frame_count; frame++)
+        still = same_transform(qs_clip_key(clip, frame, joint), qs_clip_key(clip, 0, joint));
+    return still;
+}
+
+/* Most exporters write every channel, whether or not it changes. */
+static bool drop_still_tracks(qs_loader *loader, qs_clip_data *clip)
+{
+    uint32_t *moving = qs_scratch_raw(loader, clip->track_count, sizeof *moving), count = 0;
+    if (!moving)
+        return false;
+    for (uint32_t joint = 0; joint < clip->joint_count; joint++) {
+        if (clip->tracks[joint] == QS_NO_TRACK)
+            continue;
+        if (is_still(clip, joint)) {
+            clip->bases[joint] = *qs_clip_key(clip, 0, joint);
+            clip->tracks[joint] = QS_NO_TRACK;
+        } else {
+            moving[count] = clip->tracks[joint];
+            clip->tracks[joint] = count++;
+        }
     }
+    for (size_t frame = 0; count < clip->track_count && frame < clip->info.frame_count; frame++)
+        for (size_t track = 0; track < count; track++)
+            clip->keys[frame * count + track] = clip->keys[frame * clip->track_count + moving[track]];
+    clip->track_count = count;
+    return true;
+}
+
+static bool link_frames(qs_loader *loader, qs_clip_data *clip)
+{
+    size_t count = (size_t)clip->track_count * (clip->info.frame_count - 1);
+    clip->cosines = qs_keep(loader, count + QS_POSE_PADDING, sizeof *clip->cosines);
+    for (size_t i = 0; clip->cosines && i < count; i++) {
+        qs_quat *next = &clip->keys[i + clip->track_count].rotation;
+        float cosine = qs_quat_dot(clip->keys[i].rotation, *next);
+        if (cosine < 0)
+            *next = (qs_quat){ -next->x, -next->y, -next->z, -next->w };
+        clip->cosines[i] = fabsf(cosine) - 1;
+    }
+    return clip->cosines != NULL;
 }
 
 bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
@@ -116,8 +161,8 @@ bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
     clip->same_hierarchy = same_parents(clip, model);
     for (uint32_t joint = 0; joint < model->info.joint_count; joint++)
         clip->same_hierarchy &= clip->drivers[joint] == joint;
-    make_signs_continuous(clip);
-    return qs_hierarchy_build(loader, &clip->hierarchy, clip->parents, clip->tracks, clip->joint_count);
+    return drop_still_tracks(loader, clip) && link_frames(loader, clip) &&
+           qs_hierarchy_build(loader, &clip->hierarchy, clip->parents, clip->tracks, clip->joint_count);
 }
 
 double qs_clip_time(const qs_clip *clip, double time, uint32_t flags)

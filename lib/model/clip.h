@@ -22,6 +22,7 @@ typedef struct qs_clip_data {
     qs_transform *bases; /* local; the pose of each joint that has no track */
     uint32_t *tracks;    /* each joint's place in a row of keys, or QS_NO_TRACK */
     qs_transform *keys;  /* local; a row of track_count for each frame */
+    float *cosines;      /* like `keys`: the dot product of each rotation and the next frame's, less 1 */
     uint32_t *drivers;   /* for each joint of the model, the joint of the clip that moves it */
     bool same_hierarchy; /* it has the model's joints, in the same order and with the same parents */
     qs_hierarchy hierarchy;
@@ -33,7 +34,7 @@ bool qs_clip_begin(qs_loader *loader, qs_clip_data *clip, uint32_t joint_count, 
 /* Numbers the tracks in joint order, and allocates the keys without clearing them. */
 bool qs_clip_reserve_keys(qs_loader *loader, qs_clip_data *clip);
 /* Matches the clip's joints to the model's by name or by parents, unless the format has set `drivers`. It also
- * negates keys so that each is in the same hemisphere as the one before. */
+ * negates keys so that each is in the same hemisphere as the one before, and turns still tracks into bases. */
 bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model);
 
 static inline const qs_transform *qs_clip_key(const qs_clip_data *clip, uint32_t frame, uint32_t joint)

@@ -14,10 +14,18 @@ typedef struct qs_link {
     uint32_t moves;
 } qs_link;
 
-/* Links come in pairs that do not depend on each other, by depth; a lone joint is listed twice. */
+enum { QS_MOST_BRANCHES = 32, QS_NO_BRANCH = 255 };
+
+/* The same walk in joint order, for a crowd. A joint's parent is the joint before it unless it recalls one that was
+ * kept. Branch 0 is the identity. */
+typedef struct qs_step {
+    uint8_t recall, keep;
+} qs_step;
+
 typedef struct qs_hierarchy {
-    const qs_link *links;
+    const qs_link *links; /* in pairs that do not depend on each other, by depth; a lone joint is listed twice */
     uint32_t count;
+    const qs_step *steps; /* one a joint, or NULL if too many branches are open at once */
 } qs_hierarchy;
 
 /* With no `tracks`, every joint is constant. */

@@ -6,9 +6,6 @@
 
 #include "model/instance.h"
 
-/* A crowd's scratch is on the stack, at 256 bytes a joint. Larger skeletons fill the lanes well enough one by one. */
-enum { MOST_CROWD_JOINTS = 127 };
-
 static inline bool check_request(const qs_model *model, int32_t clip, double time, uint32_t flags, qs_error *err)
 {
     if (clip != QS_REST && (uint32_t)clip >= model->info.clip_count)
@@ -34,8 +31,8 @@ static inline qs_moment moment_at(const qs_clip_data *clip, double time, uint32_
     uint32_t last = clip->info.frame_count - 1;
     double position = time < clip->info.duration ? time * clip->info.frame_rate : last;
     uint32_t frame = (uint32_t)position;
-    const qs_transform *row = clip->keys + (size_t)frame * clip->track_count;
-    return (qs_moment){ row, frame < last ? row + clip->track_count : row, (float)(position - frame) };
+    frame -= frame == last && last > 0;
+    return (qs_moment){ frame, (float)(position - frame) };
 }
 
 static inline qs_transform *world_for(qs_instance *instance, const qs_clip_data *clip)
@@ -78,40 +75,52 @@ bool qs_instance_pose(qs_instance *instance, int32_t clip, double time, uint32_t
         return true;
     }
     const qs_clip_data *data = &model->clips[clip];
-    instance->kernels->sample(instance->sampled, moment_at(data, time, flags), data->track_count);
+    instance->kernels->sample(instance->sampled, data, moment_at(data, time, flags));
     instance->kernels->compose(world_for(instance, data), &data->hierarchy, data->bases, instance->sampled);
     finish_pose(instance, data, flags);
     return true;
 }
 
-/* How many of the first instances can be posed together, a lane each; 0 if they cannot. */
-static size_t crowd_at(qs_instance *const *instances, const double *times, size_t count, int32_t clip, uint32_t flags)
+static const struct crowd_poser {
+    size_t width;
+    bool (*supported)(void); /* NULL if every CPU can run it */
+    qs_crowd_kernel *run;
+} CROWD_POSERS[] = {
+#ifdef QS_BUILDS_AVX2
+    { 8, qs_cpu_has_avx2, qs_crowd_avx2 },
+#endif
+    { 4, NULL, qs_crowd_simd4 },
+};
+
+/* The widest that the first instances can fill, or NULL if they must be posed one by one. */
+static const struct crowd_poser *poser_for(qs_instance *const *instances, const double *times, size_t count,
+                                           int32_t clip, uint32_t flags)
 {
     const qs_model *model = instances[0]->model;
-    if (model->animator || clip == QS_REST || !check_request(model, clip, 0, flags, NULL))
-        return 0;
-    size_t width = instances[0]->kernels->crowd_width;
-    if (count < width || model->clips[clip].joint_count > MOST_CROWD_JOINTS)
-        return 0;
-    for (size_t i = 0; i < width; i++)
-        if (instances[i]->model != model || !isfinite(times[i]))
-            return 0;
-    return width;
+    if (model->animator || clip == QS_REST || !check_request(model, clip, 0, flags, NULL) ||
+        !model->clips[clip].hierarchy.steps)
+        return NULL;
+    size_t alike = 0;
+    while (alike < count && alike < QS_WIDEST_CROWD && instances[alike]->model == model && isfinite(times[alike]))
+        alike++;
+    for (const struct crowd_poser *poser = CROWD_POSERS; poser < CROWD_POSERS + QS_COUNT(CROWD_POSERS); poser++)
+        if (poser->width <= alike && (!poser->supported || poser->supported()))
+            return poser;
+    return NULL;
 }
 
-static void pose_together(qs_instance *const *instances, const double *times, size_t width, int32_t clip,
-                          uint32_t flags)
+static void pose_together(const struct crowd_poser *poser, qs_instance *const *instances, const double *times,
+                          int32_t clip, uint32_t flags)
 {
-    _Alignas(64) qs_transform scratch[(MOST_CROWD_JOINTS + 1) * QS_WIDEST_CROWD];
     const qs_clip_data *data = &instances[0]->model->clips[clip];
     qs_moment moments[QS_WIDEST_CROWD] = { 0 };
     qs_transform *worlds[QS_WIDEST_CROWD] = { 0 };
-    for (size_t i = 0; i < width; i++) {
+    for (size_t i = 0; i < poser->width; i++) {
         moments[i] = moment_at(data, times[i], flags);
         worlds[i] = world_for(instances[i], data);
     }
-    instances[0]->kernels->pose_crowd(worlds, moments, data, scratch);
-    for (size_t i = 0; i < width; i++)
+    poser->run(worlds, moments, data);
+    for (size_t i = 0; i < poser->width; i++)
         finish_pose(instances[i], data, flags);
 }
 
@@ -119,12 +128,12 @@ bool qs_instance_pose_crowd(qs_instance *const *instances, const double *times, 
                             uint32_t flags, qs_error *err)
 {
     for (size_t done = 0; done < count;) {
-        size_t width = crowd_at(instances + done, times + done, count - done, clip, flags);
-        if (width)
-            pose_together(instances + done, times + done, width, clip, flags);
+        const struct crowd_poser *poser = poser_for(instances + done, times + done, count - done, clip, flags);
+        if (poser)
+            pose_together(poser, instances + done, times + done, clip, flags);
         else if (!qs_instance_pose(instances[done], clip, times[done], flags, err))
             return false;
-        done += width ? width : 1;
+        done += poser ? poser->width : 1;
     }
     return true;
 }
@@ -156,7 +165,7 @@ bool qs_instance_sample(qs_instance *instance, int32_t clip, double time, uint32
         return true;
     }
     const qs_clip_data *data = &model->clips[clip];
-    instance->kernels->sample(instance->sampled, moment_at(data, time, flags), data->track_count);
+    instance->kernels->sample(instance->sampled, data, moment_at(data, time, flags));
     if (!data->same_hierarchy) {
         relocalise(instance, data, locals);
         return true;

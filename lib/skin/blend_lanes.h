@@ -64,24 +64,37 @@ LANES_INLINE skinned rigid_quaternion(block_view block)
 
 /* A rotation is 2 (u.p) u + (2 w^2 - 1) p + 2 w u x p. The factors of its last two terms are summed over the joints,
  * and applied once. */
+typedef struct quaternion_sums {
+    lanes3 position, normal, axis;
+    lanes along;
+} quaternion_sums;
+
+LANES_INLINE lanes3 accumulate(lanes3 v, lanes k, lanes3 sum, bool first)
+{
+    return first ? scale3(v, k) : madd3(v, k, sum);
+}
+
+LANES_INLINE void add_influence(quaternion_sums *sums, block_view block, uint32_t influence, bool first)
+{
+    lanes_transform t = fetch_transforms(block, influence);
+    lanes k = load(block.floats + qs_block_floats(0, influence)), scaled = k * t.scale, twice = scaled + scaled;
+    lanes turn = twice * t.w;
+    sums->along = madd(turn, t.w, first ? -scaled : sums->along - scaled);
+    sums->axis = accumulate(t.u, turn, sums->axis, first);
+    sums->normal = accumulate(t.u, dot3(t.u, load_vectors(block.floats)) * twice, sums->normal, first);
+    sums->position = madd3(t.u, dot3(t.u, load_vectors(block.floats + 3 * QS_BLOCK)) * twice,
+                           accumulate(t.translation, k, sums->position, first));
+}
+
 LANES_INLINE skinned blend_quaternions(block_view block)
 {
-    const lanes zero = splat(-0.0f); /* adding this to anything can be optimised away */
-    lanes3 p = load_vectors(block.floats + 3 * QS_BLOCK), n = load_vectors(block.floats);
-    lanes3 position = { zero, zero, zero }, normal = position, axis = position;
-    lanes along = zero;
-    UNROLLED_BY_FOUR
-    for (uint32_t i = 0; i < block.influences; i++) {
-        lanes_transform t = fetch_transforms(block, i);
-        lanes k = load(block.floats + qs_block_floats(0, i)), scaled = k * t.scale, twice = scaled + scaled;
-        lanes turn = twice * t.w;
-        along = madd(turn, t.w, along - scaled);
-        axis = madd3(t.u, turn, axis);
-        position = madd3(t.u, dot3(t.u, p) * twice, madd3(t.translation, k, position));
-        normal = madd3(t.u, dot3(t.u, n) * twice, normal);
-    }
-    return (skinned){ add_cross3(axis, p, madd3(p, along, position)),
-                      normalized(add_cross3(axis, n, madd3(n, along, normal))) };
+    quaternion_sums sums = { .along = splat(0) };
+    add_influence(&sums, block, 0, true);
+    for (uint32_t i = 1; i < block.influences; i++)
+        add_influence(&sums, block, i, false);
+    lanes3 n = load_vectors(block.floats), p = load_vectors(block.floats + 3 * QS_BLOCK);
+    lanes3 normal = normalized(add_cross3(sums.axis, n, madd3(n, sums.along, sums.normal)));
+    return (skinned){ add_cross3(sums.axis, p, madd3(p, sums.along, sums.position)), normal };
 }
 
 LANES_INLINE skinned exact_quaternions(block_view block)
@@ -97,20 +110,25 @@ LANES_INLINE skinned exact_quaternions(block_view block)
     return (skinned){ position, normalized(normal) };
 }
 
+LANES_INLINE void add_row(lanes sum[4], block_view block, uint32_t influence, size_t row, bool first)
+{
+    const float *columns = block.floats + qs_block_floats(block.form, influence);
+    lanes m[4];
+    fetch_joints(m, block, influence, MATRIX_FLOATS, 4 * row);
+    UNROLLED
+    for (int c = 0; c < 4; c++)
+        sum[c] = block.form & QS_BLOCK_RIGID ? m[c] : first ? m[c] * load(columns) : madd(m[c], load(columns), sum[c]);
+    if (block.form & QS_BLOCK_EXACT)
+        sum[3] += dot3((lanes3){ m[0], m[1], m[2] }, load_vectors(columns + QS_BLOCK));
+}
+
 /* One coordinate of the position and of the normal, from one row of the joints' matrices. */
 LANES_INLINE void blend_row(block_view block, size_t row, lanes *position, lanes *normal)
 {
-    lanes sum[4] = { splat(0), splat(0), splat(0), splat(0) }, m[4];
-    UNROLLED_BY_FOUR
-    for (uint32_t i = 0; i < block.influences; i++) {
-        const float *columns = block.floats + qs_block_floats(block.form, i);
-        fetch_joints(m, block, i, MATRIX_FLOATS, 4 * row);
-        UNROLLED
-        for (int c = 0; c < 4; c++)
-            sum[c] = block.form & QS_BLOCK_RIGID ? m[c] : madd(m[c], load(columns), sum[c]);
-        if (block.form & QS_BLOCK_EXACT)
-            sum[3] += dot3((lanes3){ m[0], m[1], m[2] }, load_vectors(columns + QS_BLOCK));
-    }
+    lanes sum[4];
+    add_row(sum, block, 0, row, true);
+    for (uint32_t i = 1; i < block.influences; i++)
+        add_row(sum, block, i, row, false);
     lanes3 p = load_vectors(block.floats + 3 * QS_BLOCK);
     *position = block.form & QS_BLOCK_EXACT ? sum[3] : madd(sum[0], p.x, madd(sum[1], p.y, madd(sum[2], p.z, sum[3])));
     *normal = dot3((lanes3){ sum[0], sum[1], sum[2] }, load_vectors(block.floats));

@@ -6,7 +6,7 @@
 #include "support/support.h"
 #include "support/synthetic.h"
 
-enum { MOST_JOINTS = 200, CROWD = 19 };
+enum { MOST_JOINTS = 200, CROWD = 16 + 8 + 4 + 3 };
 
 static qs_model *make_model(uint32_t joints, double turn)
 {

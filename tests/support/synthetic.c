@@ -104,8 +104,8 @@ char *synthetic_clip(const synthetic *shape)
         fprintf(out, "frame %u {\n", frame);
         for (uint32_t joint = 0; joint < shape->joints; joint++) {
             qs_quat turn = qs_quat_exp(random_vector(&seed, shape->turn / 7));
-            print_transform(out, qs_transform_compose(bind_of(joint), (qs_transform){ turn, random_vector(&seed, 1), 1 }),
-                            false);
+            print_transform(
+                out, qs_transform_compose(bind_of(joint), (qs_transform){ turn, random_vector(&seed, 1), 1 }), false);
         }
         fputs("}\n", out);
     }

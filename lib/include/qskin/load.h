@@ -45,7 +45,7 @@ typedef struct qs_load_opts {
 #define QS_LOAD_DEFAULTS                                                                                               \
     {                                                                                                                  \
         sizeof(qs_load_opts), 0, { NULL, NULL, NULL }, NULL, NULL, 2147483648u, 209715200, 32768, 4000000, 1000000,    \
-            900, 67108864, 20000000, 86400                                                                             \
+            900, 67108864, 4000000, 86400                                                                              \
     }
 
 /* Reads a text file as the loaders do (UTF-8 or UTF-16, without its byte order mark) and sends it to `sink` as UTF-8,
