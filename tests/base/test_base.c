@@ -117,7 +117,11 @@ static bool copy_text(void *user, const void *data, size_t size)
 static void text_becomes_utf8(void **state)
 {
     (void)state;
-#define BYTES(text) &(qs_source){ "text", text, sizeof(text) - 1, NULL }
+#define BYTES(text)                                                                                                    \
+    &(qs_source)                                                                                                       \
+    {                                                                                                                  \
+        "text", text, sizeof(text) - 1, NULL                                                                           \
+    }
     char text[100];
     qs_sink sink = { copy_text, text };
     qs_error err;

@@ -29,12 +29,14 @@ static qs_transform random_transform(uint64_t *seed)
 static void rotations_are_right_handed_and_compose_right_to_left(void **state)
 {
     (void)state;
-    qs_quat about_z = qs_quat_exp((qs_vec3){ 0, 0, (float)M_PI_4 }), about_x = qs_quat_exp((qs_vec3){ (float)M_PI_4, 0, 0 });
+    qs_quat about_z = qs_quat_exp((qs_vec3){ 0, 0, (float)M_PI_4 }),
+            about_x = qs_quat_exp((qs_vec3){ (float)M_PI_4, 0, 0 });
     assert_near(vec3_distance(qs_quat_rotate(about_z, (qs_vec3){ 1, 0, 0 }), (qs_vec3){ 0, 1, 0 }), 0, 2e-7);
     qs_vec3 both = qs_quat_rotate(qs_quat_multiply(about_x, about_z), (qs_vec3){ 1, 0, 0 });
     assert_near(vec3_distance(both, (qs_vec3){ 0, 0, 1 }), 0, 3e-7);
     assert_near(quat_distance(qs_quat_normalize((qs_quat){ 0, 0, 0, 0 }), IDENTITY), 0, 0);
-    assert_near(quat_distance(qs_quat_normalize((qs_quat){ 0, 3e30f, 0, 4e30f }), (qs_quat){ 0, 0.6f, 0, 0.8f }), 0, 1e-7);
+    assert_near(quat_distance(qs_quat_normalize((qs_quat){ 0, 3e30f, 0, 4e30f }), (qs_quat){ 0, 0.6f, 0, 0.8f }), 0,
+                1e-7);
 }
 
 static void slerp_turns_evenly_along_the_shorter_arc(void **state)
@@ -90,7 +92,8 @@ static void transforms_compose_invert_and_match_their_matrices(void **state)
     for (int i = 0; i < ROUNDS; i++) {
         qs_transform a = random_transform(&seed), b = random_transform(&seed);
         qs_vec3 p = random_vector(&seed, 5), moved = qs_transform_point(b, p);
-        assert_near(vec3_distance(qs_transform_point(qs_transform_compose(a, b), p), qs_transform_point(a, moved)), 0, 3e-5);
+        assert_near(vec3_distance(qs_transform_point(qs_transform_compose(a, b), p), qs_transform_point(a, moved)), 0,
+                    3e-5);
         assert_near(vec3_distance(qs_transform_point(qs_transform_invert(b), moved), p), 0, 2e-5);
         float m[12];
         qs_transform_to_rows(b, m);
@@ -99,7 +102,8 @@ static void transforms_compose_invert_and_match_their_matrices(void **state)
                         ((const float[]){ moved.x, moved.y, moved.z })[row], 1e-5);
         qs_transform quarter = qs_transform_interpolate(a, b, 0.25f);
         assert_near(quarter.scale, 0.75 * a.scale + 0.25 * b.scale, 1e-6);
-        assert_near(vec3_distance(a.translation, quarter.translation), vec3_distance(a.translation, b.translation) / 4, 2e-6);
+        assert_near(vec3_distance(a.translation, quarter.translation), vec3_distance(a.translation, b.translation) / 4,
+                    2e-6);
     }
     assert_near(qs_transform_invert((qs_transform){ IDENTITY, { 1, 2, 3 }, 0 }).scale, 0, 0);
 }
@@ -136,8 +140,9 @@ static void assert_planar_round_trip(const float map[6])
 static void any_planar_map_is_a_quaternion_and_a_scale(void **state)
 {
     (void)state;
-    const float special[][6] = { { 0, 0, 0, 0, 1, 2 },  { 1, 0, 0, 1, 0, 0 }, { -1, 0, 0, -1, 0, 0 }, { -1, 0, 0, 1, 0, 0 },
-                                 { 1, 0, 0, -1, 0, 0 }, { 1, 2, 2, 4, 0, 0 }, { -1, 1e-7f, 0, -1, 0, 0 } };
+    const float special[][6] = { { 0, 0, 0, 0, 1, 2 },      { 1, 0, 0, 1, 0, 0 },  { -1, 0, 0, -1, 0, 0 },
+                                 { -1, 0, 0, 1, 0, 0 },     { 1, 0, 0, -1, 0, 0 }, { 1, 2, 2, 4, 0, 0 },
+                                 { -1, 1e-7f, 0, -1, 0, 0 } };
     for (size_t i = 0; i < QS_COUNT(special); i++)
         assert_planar_round_trip(special[i]);
     uint64_t seed = 6;

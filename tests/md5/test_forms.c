@@ -43,8 +43,10 @@ static void other_spellings_give_the_same_poses(void **state)
         EDITS("commandline \"\"", "commandline \"mesh \"C:\\my files\\a.mb\" -game x//y\""),
         EDITS("commandline \"\"", "", "numverts", "NUMVERTS", "( 2 1 0 )", "(2e0 +1. .0E+3)"),
         EDITS("0.25 (", "0.250000000000000000000000001 (", "0.75 (", "000000000.750000000 (", "0 1 2", "0 1.0 2"),
-        EDITS("numMeshes 1", "numMeshes 3", "mesh {", "mesh { numverts 0 } mesh { numverts 0 numtris 0 numweights 0 } mesh {"),
-        EDITS("MD5Version 10", "MD5Version 11", "shader", "name \"n\" flags { a \"}\" } shader", ") 0 1", ") 0 1 ( 1 1 1 1 )"),
+        EDITS("numMeshes 1", "numMeshes 3", "mesh {",
+              "mesh { numverts 0 } mesh { numverts 0 numtris 0 numweights 0 } mesh {"),
+        EDITS("MD5Version 10", "MD5Version 11", "shader", "name \"n\" flags { a \"}\" } shader", ") 0 1",
+              ") 0 1 ( 1 1 1 1 )"),
         EDITS("numweights 4", "numweights 5", "-2 0 )", "-2 0 ) weight 4 0 1 ( 9 9 9 )"),
         EDITS("numweights 4", "numweights 5", "-2 0 )", "-2 0 ) weight 4 0 1 ( 0 0 0 )", ") 0 1", ") 4 1"),
     };
@@ -53,9 +55,10 @@ static void other_spellings_give_the_same_poses(void **state)
         EDITS("bounds {", "/*", "baseframe", "*/ baseframe"),
         EDITS("( 0 0 3 ) ( 4 2 3 )", ""),
         EDITS("3.0 -1", "3.0 -1.0000017"),
-        EDITS("numJoints 2", "numJoints 3", "\"arm\" 0", "\"extra\" 0 0 -1 \"arm\" 1", "( 2 0 0 )", "( 5 0 0 ) ( 0 0 0 ) ( -3 0 0 )"),
-        EDITS("\"root\" -1 4 0", "", "\"arm\" 0 32 1", "\"arm\" -1 36 0 \"root\" -1 4 0", "( 0 0 9 )", "( 2 0 9 )", "( 2 0 0 ) ( 0 0 0.5 )",
-              "( 0 0 0 ) ( 0 0 0 )"),
+        EDITS("numJoints 2", "numJoints 3", "\"arm\" 0", "\"extra\" 0 0 -1 \"arm\" 1", "( 2 0 0 )",
+              "( 5 0 0 ) ( 0 0 0 ) ( -3 0 0 )"),
+        EDITS("\"root\" -1 4 0", "", "\"arm\" 0 32 1", "\"arm\" -1 36 0 \"root\" -1 4 0", "( 0 0 9 )", "( 2 0 9 )",
+              "( 2 0 0 ) ( 0 0 0.5 )", "( 0 0 0 ) ( 0 0 0 )"),
     };
     for (size_t i = 0; i < QS_COUNT(meshes) + QS_COUNT(clips); i++) {
         qs_error err;
@@ -116,9 +119,10 @@ static void names_keep_their_characters(void **state)
 static void version_4843_names_textures(void **state)
 {
     (void)state;
-    qs_model *model = load_arm(EDITS("MD5Version 10", "MD5Version 4843", "numMeshes 1", "numMeshes 1 numObjects 1 numMaterials 2",
-                                     "mesh {", "objects { \"o\" 0 1 } materials { \"x\" \"no.png\" \"\" 0 0.0\n"
-                                               "\"skin\" \"yes.png\" \"}\" 0 0.0 } mesh { meshindex 0"),
+    qs_model *model = load_arm(EDITS("MD5Version 10", "MD5Version 4843", "numMeshes 1",
+                                     "numMeshes 1 numObjects 1 numMaterials 2", "mesh {",
+                                     "objects { \"o\" 0 1 } materials { \"x\" \"no.png\" \"\" 0 0.0\n"
+                                     "\"skin\" \"yes.png\" \"}\" 0 0.0 } mesh { meshindex 0"),
                                NULL, NULL);
     assert_non_null(model);
     assert_string_equal(qs_model_mesh(model, 0)->texture, "yes.png");

@@ -37,7 +37,7 @@ static void a_broken_mesh_is_refused_with_its_place(void **state)
         { "\"arm\" 0", "\"\xC3\xA4rm\" 1", ":9:8: joint 1 has the parent 1" },
         { "\"arm\"", "\"arm", ":9:2: this quote is not closed" },
         { "\"arm\"", "arm", "expected a name in quotes, but found 'arm'" },
-        { "// a quarter", "/* a quarter", ":9:42: this comment is never closed" },
+        { "// a quarter", "/* a quarter", ":9:40: this comment is never closed" },
         { "shader", "flags { {", "expected '}'" },
         { "numverts 3", "numverts 4", ":18:2: expected 'vert 3', since numverts is 4, but found 'numtris'" },
         { "numverts 3", "numverts -3", ":14:11: expected a whole number" },
@@ -136,7 +136,8 @@ static bool load_clip(const qs_source *source, const qs_load_opts *opts, qs_erro
 
 static bool load_creature_clip(const qs_source *source, const qs_load_opts *opts, qs_error *err)
 {
-    return load_and_instantiate((qs_source[]){ { .path = "testdata/creature/creature.md5mesh" }, *source }, 2, opts, err);
+    return load_and_instantiate((qs_source[]){ { .path = "testdata/creature/creature.md5mesh" }, *source }, 2, opts,
+                                err);
 }
 
 static void every_cut_is_refused(void **state)

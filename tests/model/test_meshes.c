@@ -17,7 +17,8 @@ static qs_model *triangles_at(const qs_vec3 *points, size_t count)
             fputs("mesh { numverts 3 vert 0 (0 0) 0 1 vert 1 (0 0) 1 1 vert 2 (0 0) 2 1\n"
                   "numtris 1 tri 0 0 1 2 numweights 3\n",
                   out);
-        fprintf(out, "weight %zu 0 1 ( %g %g %g ) %s\n", i % 3, points[i].x, points[i].y, points[i].z, i % 3 == 2 ? "}" : "");
+        fprintf(out, "weight %zu 0 1 ( %g %g %g ) %s\n", i % 3, points[i].x, points[i].y, points[i].z,
+                i % 3 == 2 ? "}" : "");
     }
     fclose(out);
     qs_source source = text_source("triangles", text);
@@ -39,7 +40,9 @@ static void normals_are_continuous_across_a_seam_at_any_size(void **state)
     for (size_t i = 0; i < 3; i++) {
         /* A floor and a wall of three quarters its area, which meet on the y axis. */
         float s = sizes[i];
-        const qs_vec3 points[] = { { 0, 0, 0 }, { 0, s, 0 }, { 4 * s, 0, 0 }, { 0, 0, 0 }, { 0, 0, 3 * s }, { 0, s, 0 } };
+        const qs_vec3 points[] = {
+            { 0, 0, 0 }, { 0, s, 0 }, { 4 * s, 0, 0 }, { 0, 0, 0 }, { 0, 0, 3 * s }, { 0, s, 0 }
+        };
         qs_model *model = triangles_at(points, 6);
         assert_normal(model, 0, 2, (qs_vec3){ 0, 0, 1 });
         assert_normal(model, 1, 1, (qs_vec3){ 1, 0, 0 });

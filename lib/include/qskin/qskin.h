@@ -10,8 +10,8 @@
 #include "model.h"
 #include "pack.h"
 #include "skin.h"
-#include "spinner.h"
 #include "spine.h"
+#include "spinner.h"
 #include "trace.h"
 #include "transform.h"
 
