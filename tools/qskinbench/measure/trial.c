@@ -25,7 +25,7 @@ double quick_frame_time(trial *t)
 {
     double shortest = INFINITY, total = 0;
     t->frame(t);
-    for (int i = 0; i < 3 && total < 30e6; i++) {
+    for (int i = 0; i < 10 && total < 40e6; i++) {
         double start = wall_clock();
         t->frame(t);
         double time = wall_clock() - start;

@@ -105,7 +105,7 @@ static void ratio_chart(FILE *out, const results *run, const row *baseline, bool
         return;
     begin_section(out, begun, "Speed against the baseline");
     double bottom = (double)count * LINE + 6, y = LINE / 2.0 + 3;
-    begin_figure(out, baseline->name, "is 1; right is faster; bars are 95% intervals", bottom + 20);
+    begin_figure(out, baseline->name, "is 1; right is faster", bottom + 20);
     double step = log(2) * fmax(ceil((x.high - x.low) / log(2) / 3 * 4), 1) / 4;
     step = step > log(2) / 2 ? log(2) * ceil(step / log(2) - 1e-9) : step;
     for (int i = (int)ceil(x.low / step); i * step <= x.high; i++) {

@@ -11,6 +11,7 @@ static const char style[] =
     "--panel:#1e232e;--faster:#3ecf9a;--slower:#fb923c}}\n"
     "body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:60rem;"
     "margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}\n"
+    "p{margin:.15rem 0}p:not([class])+.conclusion{margin-top:1rem}\n"
     "h2{margin-top:2.2rem;border-bottom:1px solid var(--rule)}h3{font-size:1rem;margin:1.6rem 0 .3rem}\n"
     ".conclusion,.warning{background:var(--panel);margin:0;padding:.35rem .9rem;border-left:4px solid #2563eb}\n"
     ".warning{border-color:var(--slower);margin-top:.4rem}\n"
