@@ -59,7 +59,7 @@ def slowdown(run: Path, technique: str) -> float:
 def calibrate(bench: Bench, baseline: Path) -> int:
     instances = json.loads(baseline.read_text())["benchmarks"][0]["instances"]
     steps = 32
-    for _ in range(4):
+    for _ in range(3):
         run = bench.run("calibration", {"mine": slowed_shader(steps)}, "--filter", "vertex/(quat|mine)/ubo",
                         "--instances", str(instances))
         steps = max(1, round(steps * min(4.0, SLOWDOWN / max(slowdown(run, "mine"), 0.01))))
@@ -79,6 +79,7 @@ def main() -> int:
         bench.folder.mkdir(parents=True, exist_ok=True)
         baseline = bench.run("unchanged-0", {"mine": QUAT})
         steps = calibrate(bench, baseline)
+        step_costs = [SLOWDOWN / steps]
         for trial in range(1, arguments.trials + 1):
             slowed = bench.run(f"slowed-{trial}", {"mine": slowed_shader(steps)}, "--like", str(baseline))
             unchanged = bench.run(f"unchanged-{trial}", {"mine": QUAT}, "--like", str(baseline))
@@ -90,6 +91,9 @@ def main() -> int:
             print(f"{trial:2}  {slowdowns[-1]:.0%} slower: {'caught' if caught else 'MISSED'};  unchanged: "
                   f"{'FALSE ALARM ' + ' '.join(alarms) if alarms else 'passed'}", flush=True)
             baseline = unchanged
+            # What a step costs wanders with the machine's load, so the dose follows it.
+            step_costs.append(max(slowdowns[-1], 0.01) / steps)
+            steps = max(1, round(SLOWDOWN / statistics.median(step_costs[-5:])))
     print(f"{false_alarms} false alarms in {arguments.trials} comparisons; {catches} catches in {arguments.trials} of "
           f"a shader {statistics.median(slowdowns):.0%} slower")
     return 0 if 20 * false_alarms <= arguments.trials and 20 * catches >= 19 * arguments.trials else 1

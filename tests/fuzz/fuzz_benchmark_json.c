@@ -9,7 +9,7 @@ static void require_readable(const char *json, size_t size, const results *origi
 {
     results again;
     qs_error err;
-    if (!results_read(&again, &(qs_source){ "again.json", json, size, NULL }, &err) ||
+    if (!results_read(&again, &(qs_source){ "again.json", json, size, NULL }, &(qs_load_opts)QS_LOAD_DEFAULTS, &err) ||
         again.row_count != original->row_count)
         abort();
     results_release(&again);
@@ -32,8 +32,9 @@ static void write_every_format(findings what)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     results run;
+    qs_load_opts opts = fuzz_opts();
     qs_error err;
-    if (!results_read(&run, &(qs_source){ "run.json", size ? data : (const uint8_t *)"", size, NULL }, &err))
+    if (!results_read(&run, &(qs_source){ "run.json", size ? data : (const uint8_t *)"", size, NULL }, &opts, &err))
         return 0;
     write_every_format((findings){ .run = &run });
     comparison c = { &run, &run, .threshold = 0.1 };

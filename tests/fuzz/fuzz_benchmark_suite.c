@@ -10,8 +10,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static user_shaders none;
     suite s;
+    qs_load_opts opts = fuzz_opts();
     qs_error err;
-    if (!suite_read(&s, &(qs_source){ "suite.json", size ? data : (const uint8_t *)"", size, NULL }, &none, &err)) {
+    if (!suite_read(&s, &(qs_source){ "suite.json", size ? data : (const uint8_t *)"", size, NULL }, &opts, &none,
+                    &err)) {
         if (strcmp(err.file, "suite.json") != 0)
             abort();
         return 0;

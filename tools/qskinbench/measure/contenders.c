@@ -67,11 +67,14 @@ bool user_shaders_add(user_shaders *shaders, const char *argument, qs_error *err
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--shader: the name %s is taken; choose another", shader->name);
 
     output_protect(path);
-    char *text = load_text(&(qs_source){ .path = path }, MAX_SHADER_BYTES, err);
+    char *text = load_text(&(qs_source){ .path = path }, NULL, err);
     if (!text)
         return false;
+    size_t size = strlen(text);
     SET_TEXT(shader->source, "%s", text);
     free(text);
+    if (size > MAX_SHADER_BYTES)
+        return tool_fail(err, QS_ERR_INPUT, path, "a shader may be at most %d KiB", MAX_SHADER_BYTES / 1024);
     if (!read_palette_line(shader, err))
         return false;
     shaders->count++;

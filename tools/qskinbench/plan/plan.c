@@ -100,7 +100,7 @@ static bool add_suite(plan *p, const char *name, const plan_options *o, qs_error
 {
     row_set with = { 0 };
     suite s;
-    if (!read_overrides(&with, o, p->shaders, err) || !suite_open(&s, name, p->shaders, err))
+    if (!read_overrides(&with, o, p->shaders, err) || !suite_open(&s, name, p->limits, p->shaders, err))
         return false;
     SET_TEXT(p->run.context.suite, "%s", name);
     bool added = true;
@@ -134,7 +134,7 @@ static bool can_repeat(const row *r, const user_shaders *shaders, qs_error *err)
 static bool add_stored_rows(plan *p, const char *path, qs_error *err)
 {
     results stored;
-    if (!results_read(&stored, &(qs_source){ .path = path }, err))
+    if (!results_read(&stored, &(qs_source){ .path = path }, p->limits, err))
         return false;
     p->like = stored.context;
     SET_TEXT(p->run.context.suite, "%s", stored.context.suite);
@@ -237,9 +237,9 @@ static bool choose_rows(plan *p, const plan_options *o, qs_error *err)
     return p->run.row_count > 0 || explain_no_match(o->filter, p->shaders, err);
 }
 
-bool plan_make(plan *p, const plan_options *o, qs_error *err)
+bool plan_make(plan *p, const plan_options *o, const qs_load_opts *limits, qs_error *err)
 {
-    *p = (plan){ .shaders = must_allocate(1, sizeof *p->shaders) };
+    *p = (plan){ .shaders = must_allocate(1, sizeof *p->shaders), .limits = limits };
     for (size_t i = 0; i < o->shaders.count; i++)
         if (!user_shaders_add(p->shaders, o->shaders.items[i], err))
             return false;

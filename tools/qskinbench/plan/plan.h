@@ -23,11 +23,12 @@ extern const cli_group plan_group;
 typedef struct plan {
     results run; /* rows with no times yet */
     user_shaders *shaders;
+    const qs_load_opts *limits;
     run_context like; /* of the stored run that it repeats; otherwise zero */
 } plan;
 
 /* Release it after a failure too. */
-bool plan_make(plan *p, const plan_options *options, qs_error *err);
+bool plan_make(plan *p, const plan_options *options, const qs_load_opts *limits, qs_error *err);
 void plan_release(plan *p);
 
 #endif

@@ -124,10 +124,10 @@ static bool read_root(suite *s, const cJSON *root, const user_shaders *shaders, 
     return s->set_count > 0 || read_sets(s, NULL, shaders, err);
 }
 
-bool suite_read(suite *s, const qs_source *source, const user_shaders *shaders, qs_error *err)
+bool suite_read(suite *s, const qs_source *source, const qs_load_opts *opts, const user_shaders *shaders, qs_error *err)
 {
     *s = (suite){ 0 };
-    cJSON *root = json_load_object(source, "a suite", err);
+    cJSON *root = json_load_object(source, opts, "a suite", err);
     if (!root)
         return false;
     bool read = read_root(s, root, shaders, err);
@@ -152,16 +152,17 @@ bool builtin_suite_name(uint32_t index, char name[64])
     return builtin_suite(index, name) != NULL;
 }
 
-bool suite_open(suite *s, const char *name, const user_shaders *shaders, qs_error *err)
+bool suite_open(suite *s, const char *name, const qs_load_opts *opts, const user_shaders *shaders, qs_error *err)
 {
     char known[64];
     const builtin_file *file;
     for (uint32_t i = 0; (file = builtin_suite(i, known)); i++)
         if (strcmp(known, name) == 0)
-            return suite_read(s, &(qs_source){ file->path, file->data, file->size, NULL }, shaders, err);
+            return suite_read(s, &(qs_source){ file->path, file->data, file->size, NULL },
+                              &(qs_load_opts)QS_LOAD_DEFAULTS, shaders, err);
     if (strcmp(name, "-") == 0 || access(name, F_OK) == 0) {
         output_protect(name);
-        return suite_read(s, &(qs_source){ .path = name }, shaders, err);
+        return suite_read(s, &(qs_source){ .path = name }, opts, shaders, err);
     }
     suggestion names = { .given = name };
     char offered[16][64];

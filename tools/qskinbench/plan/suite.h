@@ -33,9 +33,10 @@ typedef struct suite {
 } suite;
 
 /* After a failure of either there is nothing to release. */
-bool suite_read(suite *s, const qs_source *source, const user_shaders *shaders, qs_error *err);
+bool suite_read(suite *s, const qs_source *source, const qs_load_opts *opts, const user_shaders *shaders,
+                qs_error *err);
 /* `name` is a built-in suite or a file. */
-bool suite_open(suite *s, const char *name, const user_shaders *shaders, qs_error *err);
+bool suite_open(suite *s, const char *name, const qs_load_opts *opts, const user_shaders *shaders, qs_error *err);
 void suite_release(suite *s);
 /* False past the last. */
 bool builtin_suite_name(uint32_t index, char name[64]);

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/load_limits.h"
 #include "qskinbench/results/memory.h"
 
-/* cJSON takes about 100 bytes a value, so values are counted before it starts. */
-enum { MAX_JSON_BYTES = 64 << 20, MAX_JSON_VALUES = 2000000 };
+enum { BYTES_A_VALUE = 128 }; /* in cJSON's tree, with its key */
 
 static bool keep_text(void *user, const void *data, size_t size)
 {
@@ -15,17 +15,12 @@ static bool keep_text(void *user, const void *data, size_t size)
     return true;
 }
 
-char *load_text(const qs_source *source, uint64_t max_bytes, qs_error *err)
+char *load_text(const qs_source *source, const qs_load_opts *opts, qs_error *err)
 {
-    qs_load_opts opts = QS_LOAD_DEFAULTS;
-    opts.max_file_bytes = max_bytes;
     char *text = NULL;
-    if (qs_read_text(source, &opts, (qs_sink){ keep_text, &text }, err))
-        return text ? text : must_allocate(1, 1);
-    if (err->code == QS_ERR_LIMIT)
-        tool_error(err, QS_ERR_INPUT, source->path, "the file is larger than %llu KiB",
-                   (unsigned long long)max_bytes / 1024);
-    return NULL;
+    if (!qs_read_text(source, opts, (qs_sink){ keep_text, &text }, err))
+        return NULL;
+    return text ? text : must_allocate(1, 1);
 }
 
 static void place_error(qs_error *err, const char *text, const char *at)
@@ -37,32 +32,51 @@ static void place_error(qs_error *err, const char *text, const char *at)
     }
 }
 
-static cJSON *parse_object(const char *text, const char *path, const char *what, qs_error *err)
+/* cJSON has no limits to set, so the text is measured before it starts. */
+static bool is_within_limits(const char *text, const qs_load_opts *opts, qs_error *err)
 {
-    size_t values = 0;
-    for (const char *c = text; *c; c++)
-        values += *c == ',' || *c == '[' || *c == '{';
-    if (values > MAX_JSON_VALUES) {
-        tool_error(err, QS_ERR_INPUT, path, "more than %d values is too many for %s", MAX_JSON_VALUES, what);
-        return NULL;
+    double values = 0, depth = 0, deepest = 0;
+    bool quoted = false;
+    const char *c = text;
+    for (; *c; c++) {
+        if (quoted && *c == '\\' && c[1])
+            c++;
+        else if (*c == '"')
+            quoted = !quoted;
+        else if (!quoted && (*c == '[' || *c == '{'))
+            deepest = fmax(deepest, ++depth);
+        else if (!quoted && (*c == ']' || *c == '}'))
+            depth--;
+        values += !quoted && (*c == ',' || *c == '[' || *c == '{');
     }
+    return within_limit(deepest, opts->max_nesting, "max_nesting", "levels of nesting", err) &&
+           within_limit(2 * (double)(c - text) + values * BYTES_A_VALUE, opts->max_memory, "max_memory",
+                        "bytes of memory", err);
+}
+
+static cJSON *parse_object(const char *text, const char *what, qs_error *err)
+{
     const char *end = text;
     cJSON *root = cJSON_ParseWithOpts(text, &end, true);
     if (cJSON_IsObject(root))
         return root;
     if (root)
-        tool_error(err, QS_ERR_INPUT, path, "%s must be a JSON object", what);
+        tool_error(err, QS_ERR_INPUT, NULL, "%s must be a JSON object", what);
     else
-        tool_error(err, QS_ERR_INPUT, path, "this is not valid JSON, or is cut short; expected %s", what);
+        tool_error(err, QS_ERR_INPUT, NULL, "this is not valid JSON, or is cut short; expected %s", what);
     place_error(err, text, root ? text : end);
     cJSON_Delete(root);
     return NULL;
 }
 
-cJSON *json_load_object(const qs_source *source, const char *what, qs_error *err)
+cJSON *json_load_object(const qs_source *source, const qs_load_opts *opts, const char *what, qs_error *err)
 {
-    char *text = load_text(source, MAX_JSON_BYTES, err);
-    cJSON *root = text ? parse_object(text, source->path, what, err) : NULL;
+    char *text = load_text(source, opts, err);
+    if (!text)
+        return NULL;
+    cJSON *root = is_within_limits(text, opts, err) ? parse_object(text, what, err) : NULL;
+    if (!root)
+        SET_TEXT(err->file, "%s", source->path);
     free(text);
     return root;
 }

@@ -7,9 +7,9 @@
 #include "qskin/load.h"
 
 /* The file's top-level object, for cJSON_Delete. `what` names it in errors, as in "a suite". */
-cJSON *json_load_object(const qs_source *source, const char *what, qs_error *err);
-/* The text of a file, as UTF-8 for free(), if it is at most max_bytes long. */
-char *load_text(const qs_source *source, uint64_t max_bytes, qs_error *err);
+cJSON *json_load_object(const qs_source *source, const qs_load_opts *opts, const char *what, qs_error *err);
+/* The text of a file, as UTF-8 for free(). */
+char *load_text(const qs_source *source, const qs_load_opts *opts, qs_error *err);
 bool json_is_whole_number(const cJSON *value, double min, double max);
 
 #endif

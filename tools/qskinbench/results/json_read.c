@@ -190,10 +190,10 @@ static bool read_run(reader *r, const cJSON *root)
            read_list(r, root, "uniforms", read_capacity) && read_frame(r, root);
 }
 
-bool results_read(results *run, const qs_source *source, qs_error *err)
+bool results_read(results *run, const qs_source *source, const qs_load_opts *opts, qs_error *err)
 {
     *run = (results){ 0 };
-    cJSON *root = json_load_object(source, "a benchmark run", err);
+    cJSON *root = json_load_object(source, opts, "a benchmark run", err);
     bool read = root && read_run(&(reader){ .run = run, .path = source->path, .err = err }, root);
     cJSON_Delete(root);
     if (!read)

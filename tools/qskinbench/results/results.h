@@ -100,7 +100,7 @@ bool is_control(const char *technique);
 const char *baseline_of(const row *r);
 
 /* docs/benchmark.md describes the JSON. After a failure there is nothing to release. */
-bool results_read(results *run, const qs_source *source, qs_error *err);
+bool results_read(results *run, const qs_source *source, const qs_load_opts *opts, qs_error *err);
 void results_write_json(FILE *out, const results *run);
 
 #endif

@@ -1,3 +1,4 @@
+#include "common/load_limits.h"
 #include "qskinbench/output/formats.h"
 #include "qskinbench/verbs/verbs.h"
 
@@ -5,6 +6,7 @@ typedef struct settings {
     double threshold;
     bool absolute;
     output_options output;
+    qs_load_opts load;
 } settings;
 
 static int compare(void *fields, const cli_args *args)
@@ -14,8 +16,9 @@ static int compare(void *fields, const cli_args *args)
     comparison c = { &before, &after, .threshold = s->threshold / 100, .absolute = s->absolute };
     qs_error err;
     bool done = check_outputs(&s->output, &err) &&
-                results_read(&before, &(qs_source){ .path = args->operands[0] }, &err) &&
-                results_read(&after, &(qs_source){ .path = args->operands[1] }, &err) && compare_runs(&c, &err);
+                results_read(&before, &(qs_source){ .path = args->operands[0] }, &s->load, &err) &&
+                results_read(&after, &(qs_source){ .path = args->operands[1] }, &s->load, &err) &&
+                compare_runs(&c, &err);
     if (done) {
         done = write_outputs(&s->output, (findings){ .comparison = &c }, &err);
         comparison_release(&c);
@@ -33,7 +36,10 @@ static const cli_option options[] = {
 };
 
 static const cli_group group = { .title = "Judging", .options = options };
-static const cli_use uses[] = { { &group, 0 }, { &output_group, offsetof(settings, output) }, { 0 } };
+static const cli_use uses[] = { { &group, 0 },
+                                { &output_group, offsetof(settings, output) },
+                                { &load_limits_group, offsetof(settings, load) },
+                                { 0 } };
 static const cli_example examples[] = {
     { "qskinbench compare baseline.json new.json -o gate.md -o gate.xml", "gate a job, with a summary and JUnit" },
     { 0 },

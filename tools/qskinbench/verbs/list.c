@@ -1,4 +1,5 @@
 #include "common/escape.h"
+#include "common/load_limits.h"
 #include "qskinbench/measure/cpu_trial.h"
 #include "qskinbench/measure/gpu_trial.h"
 #include "qskinbench/output/document.h"
@@ -8,6 +9,7 @@
 typedef struct settings {
     plan_options plan;
     bool json;
+    qs_load_opts load;
 } settings;
 
 static void add_entry(document *d, const char *name, const char *summary)
@@ -16,7 +18,7 @@ static void add_entry(document *d, const char *name, const char *summary)
     document_cell(d, "%.76s", summary);
 }
 
-static void print_catalog(const user_shaders *shaders)
+static void print_catalog(const user_shaders *shaders, const qs_load_opts *limits)
 {
     document d = { 0 };
     contender c;
@@ -39,7 +41,7 @@ static void print_catalog(const user_shaders *shaders)
     char name[64];
     suite s;
     qs_error err;
-    for (uint32_t i = 0; builtin_suite_name(i, name) && suite_open(&s, name, shaders, &err); i++) {
+    for (uint32_t i = 0; builtin_suite_name(i, name) && suite_open(&s, name, limits, shaders, &err); i++) {
         add_entry(&d, name, s.description);
         suite_release(&s);
     }
@@ -69,11 +71,11 @@ static int list(void *fields, const cli_args *args)
     const settings *s = fields;
     plan p;
     qs_error err;
-    bool planned = plan_make(&p, &s->plan, &err);
+    bool planned = plan_make(&p, &s->plan, &s->load, &err);
     if (planned && s->json)
         print_json(&p);
     if (planned && args->given.count == 0)
-        print_catalog(p.shaders);
+        print_catalog(p.shaders, &s->load);
     for (size_t i = 0; planned && !s->json && i < p.run.row_count; i++) {
         escape_terminal(stdout, p.run.rows[i].name);
         putchar('\n');
@@ -88,7 +90,10 @@ static const cli_group group = { .title = "Output", .options = options };
 const cli_verb list_verb = {
     .name = "list",
     .summary = "show what can be measured, or the rows that some options choose",
-    .uses = (const cli_use[]){ { &plan_group, offsetof(settings, plan) }, { &group, 0 }, { 0 } },
+    .uses = (const cli_use[]){ { &plan_group, offsetof(settings, plan) },
+                               { &group, 0 },
+                               { &load_limits_group, offsetof(settings, load) },
+                               { 0 } },
     .examples = (const cli_example[]){ { "qskinbench list --suite full --shard 2/4", "the rows of one shard" }, { 0 } },
     .settings_size = sizeof(settings),
     .run = list,

@@ -100,8 +100,8 @@ static int run(void *fields, const cli_args *args)
     inputs in = { 0 };
     qs_error err;
     int interruption = -1;
-    if (plan_make(&p, &s->plan, &err) && inputs_read(&in, args->operands, args->operand_count, &s->load, &err) &&
-        check_outputs(&s->output, &err)) {
+    if (plan_make(&p, &s->plan, &s->load, &err) &&
+        inputs_read(&in, args->operands, args->operand_count, &s->load, &err) && check_outputs(&s->output, &err)) {
         job_settings j = settle(&p, s, args);
         if (describe_model(&p.run.context, &in, &j, &s->load, &err) && is_same_model(&p, s->plan.like, &err))
             interruption = conduct(&p.run, &j, p.shaders, in.sources, in.count, &err);

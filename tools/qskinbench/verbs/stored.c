@@ -2,8 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/load_limits.h"
 #include "qskinbench/output/formats.h"
 #include "qskinbench/verbs/verbs.h"
+
+typedef struct settings {
+    output_options output;
+    qs_load_opts load;
+} settings;
 
 static bool belongs_with(const run_context *first, const run_context *next, const char *path, qs_error *err)
 {
@@ -68,14 +74,14 @@ static bool has_every_shard(const uint32_t *shards, size_t count, uint32_t shard
     return true;
 }
 
-static bool read_merged(results *whole, const cli_args *args, qs_error *err)
+static bool read_merged(results *whole, const cli_args *args, const qs_load_opts *opts, qs_error *err)
 {
     uint32_t *shards = must_allocate(args->operand_count, sizeof *shards);
-    bool read = results_read(whole, &(qs_source){ .path = args->operands[0] }, err);
+    bool read = results_read(whole, &(qs_source){ .path = args->operands[0] }, opts, err);
     shards[0] = whole->context.shard;
     for (size_t i = 1; read && i < args->operand_count; i++) {
         results piece;
-        read = results_read(&piece, &(qs_source){ .path = args->operands[i] }, err) &&
+        read = results_read(&piece, &(qs_source){ .path = args->operands[i] }, opts, err) &&
                absorb(whole, &piece, args->operands[i], err);
         shards[i] = piece.context.shard;
         results_release(&piece);
@@ -86,33 +92,35 @@ static bool read_merged(results *whole, const cli_args *args, qs_error *err)
     return read;
 }
 
-static bool read_one(results *run, const cli_args *args, qs_error *err)
+static bool read_one(results *run, const cli_args *args, const qs_load_opts *opts, qs_error *err)
 {
-    return results_read(run, &(qs_source){ .path = args->operands[0] }, err);
+    return results_read(run, &(qs_source){ .path = args->operands[0] }, opts, err);
 }
 
-static int rewrite(const output_options *output, const cli_args *args,
-                   bool (*read)(results *, const cli_args *, qs_error *))
+static int rewrite(const settings *s, const cli_args *args,
+                   bool (*read)(results *, const cli_args *, const qs_load_opts *, qs_error *))
 {
     results run = { 0 };
     qs_error err;
-    bool done =
-        check_outputs(output, &err) && read(&run, args, &err) && write_outputs(output, (findings){ .run = &run }, &err);
+    bool done = check_outputs(&s->output, &err) && read(&run, args, &s->load, &err) &&
+                write_outputs(&s->output, (findings){ .run = &run }, &err);
     results_release(&run);
     return done ? EXIT_DONE : report_error(&err);
 }
 
-static int report(void *output, const cli_args *args)
+static int report(void *fields, const cli_args *args)
 {
-    return rewrite(output, args, read_one);
+    return rewrite(fields, args, read_one);
 }
 
-static int merge(void *output, const cli_args *args)
+static int merge(void *fields, const cli_args *args)
 {
-    return rewrite(output, args, read_merged);
+    return rewrite(fields, args, read_merged);
 }
 
-static const cli_use uses[] = { { &output_group, 0 }, { 0 } };
+static const cli_use uses[] = { { &output_group, offsetof(settings, output) },
+                                { &load_limits_group, offsetof(settings, load) },
+                                { 0 } };
 
 const cli_verb report_verb = {
     .name = "report",
@@ -122,7 +130,7 @@ const cli_verb report_verb = {
     .max_operands = 1,
     .uses = uses,
     .examples = (const cli_example[]){ { "qskinbench report run.json -o run.html", "a page with charts" }, { 0 } },
-    .settings_size = sizeof(output_options),
+    .settings_size = sizeof(settings),
     .run = report,
 };
 
@@ -134,6 +142,6 @@ const cli_verb merge_verb = {
     .max_operands = CLI_MANY,
     .uses = uses,
     .examples = (const cli_example[]){ { "qskinbench merge shard-*.json -o run.json", "after --shard" }, { 0 } },
-    .settings_size = sizeof(output_options),
+    .settings_size = sizeof(settings),
     .run = merge,
 };
