@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MAX_SLICES = 16, VERTICES_A_SLICE = 20000 };
+enum { MAX_SLICES = 16, VERTICES_A_SLICE = 20000, ROUGH_STRIDE = 7 };
 
 /* A range of half frames, with everything that its thread writes. Distances are squared until they are joined. */
 typedef struct slice {
@@ -55,6 +55,8 @@ static void measure_slice(void *slices, uint32_t index)
     slice *s = (slice *)slices + index;
     const qsk_comparison *c = s->comparison;
     for (uint32_t half_frame = s->first; half_frame < s->end; half_frame++) {
+        if (c->rough && half_frame % ROUGH_STRIDE)
+            continue;
         qs_qsk_pose(c->source->model, c->source_clip, half_frame, s->source_joints);
         qs_qsk_pose(c->packed->model, c->packed_clip, half_frame, s->packed_joints);
         measure_pose(s, half_frame);
@@ -68,7 +70,7 @@ static void join_slices(const qsk_comparison *c, const slice *slices, uint32_t c
     for (uint32_t i = 0; i < count; i++) {
         keep_worse(&measures->vertex, slices[i].measures.vertex);
         keep_worse(&measures->joint, slices[i].measures.joint);
-        if (c->packed->vertex_count) {
+        if (slices[i].measures.box.low[0] <= slices[i].measures.box.high[0]) {
             qsk_box_include(&measures->box, slices[i].measures.box.low);
             qsk_box_include(&measures->box, slices[i].measures.box.high);
         }
@@ -89,7 +91,9 @@ bool qs_qsk_measure(const qsk_comparison *comparison, qsk_measures *measures, qs
     const qs_model *model = c->source->model;
     uint64_t half_frames = c->source_clip ? 2 * (uint64_t)c->source_clip->info.frame_count - 1 : 1;
     uint64_t worthwhile = 1 + half_frames * (c->source->vertex_count + model->info.joint_count) / VERTICES_A_SLICE;
-    uint32_t count = c->parallel.run ? (uint32_t)fmin(fmin(MAX_SLICES, (double)half_frames), (double)worthwhile) : 1;
+    uint32_t count = 1;
+    while (c->parallel.run && count < MAX_SLICES && count < half_frames && count < worthwhile)
+        count++;
     slice slices[MAX_SLICES];
     qs_arena arena = { .allocator = model->arena.allocator };
     bool ready = true;

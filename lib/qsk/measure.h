@@ -13,6 +13,7 @@ typedef struct qsk_comparison {
     /* For each joint of the model, the worst distance above `limit` at it or at a vertex that it pulls, or 0. */
     double *blame; /* may be NULL */
     double limit;
+    bool rough; /* take only every seventh half frame, for an estimate */
 } qsk_comparison;
 
 typedef struct qsk_distance {

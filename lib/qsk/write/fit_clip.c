@@ -5,7 +5,7 @@
 #include "qsk/write/tracks.h"
 
 /* Tightening doubles in each round after the patient ones, and the last round is exact. So the work is linear. */
-enum { PATIENT_ROUNDS = 14, LAST_ROUND = 22 };
+enum { ROUGH_ROUNDS = 10, PATIENT_ROUNDS = 16, LAST_ROUND = 24 };
 
 typedef struct joint_fit {
     double lever;
@@ -106,19 +106,29 @@ static void tighten(clip_fit *fit, int round)
     }
 }
 
+/* Rough rounds get near cheaply. Each round also blames what is just within the limit, since rounding again with other
+ * steps would as likely as not push it over. */
 static bool search(clip_fit *fit, qsk_box *bounds, qs_error *err)
 {
+    qsk_comparison *c = &fit->comparison;
+    double limit = c->limit;
     choose_first_steps(fit);
     for (uint32_t j = 0; j < fit->packed.joint_count; j++)
         round_joint(fit, j);
+    c->limit = limit * 0.97;
+    c->rough = true;
     for (int round = 0;; round++) {
         qsk_measures measures;
-        if (!qs_qsk_measure(&fit->comparison, &measures, err))
+        if (!qs_qsk_measure(c, &measures, err))
             return false;
-        *bounds = measures.box;
-        if (round == LAST_ROUND || fmax(measures.vertex.distance, measures.joint.distance) <= fit->comparison.limit)
+        double worst = fmax(measures.vertex.distance, measures.joint.distance);
+        if (!c->rough && (worst <= limit || round == LAST_ROUND)) {
+            *bounds = measures.box;
             return true;
-        tighten(fit, round);
+        }
+        if (worst > limit)
+            tighten(fit, round);
+        c->rough = c->rough && worst > limit && round < ROUGH_ROUNDS;
     }
 }
 

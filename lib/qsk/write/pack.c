@@ -73,14 +73,16 @@ static bool try_skin(packer *p, qsk_skin_plan plan, trial *t)
     return t->model && qs_qsk_rig(&t->rig, t->model, &t->arena, p->err);
 }
 
-/* The worst distance between two skins on the source's own clips. Also finds the reach. */
+/* The worst distance between two skins on the source's own clips. Also finds the reach, for which an estimate will do.
+ */
 static bool compare_skins(packer *p, const qsk_rig *a, const qsk_rig *b, double *worst)
 {
     *worst = 0;
     for (uint32_t i = 0; i <= p->model->info.clip_count; i++) {
         const qs_clip_data *clip = i ? &p->model->clips[i - 1] : NULL;
         qsk_measures measures;
-        if (!qs_qsk_measure(&(qsk_comparison){ a, b, clip, clip, p->opts.parallel, NULL, 0 }, &measures, p->err))
+        qsk_comparison comparison = { a, b, clip, clip, p->opts.parallel, .rough = a == b };
+        if (!qs_qsk_measure(&comparison, &measures, p->err))
             return false;
         *worst = fmax(*worst, measures.vertex.distance);
         for (int axis = 0; axis < 3; axis++)
@@ -150,7 +152,7 @@ static bool put_chunks(packer *p)
     qs_qsk_put_geometry(&p->chunks, &p->geometry);
     for (uint32_t i = 0; !p->chunks.failed && i < p->model->info.clip_count; i++) {
         const qs_clip_data *clip = &p->model->clips[i];
-        qsk_comparison comparison = { p->target, &p->skin.rig, clip, NULL, p->opts.parallel, NULL, p->limit };
+        qsk_comparison comparison = { p->target, &p->skin.rig, clip, NULL, p->opts.parallel, .limit = p->limit };
         qsk_track *tracks = qs_arena_alloc(&p->arena, clip->joint_count, sizeof *tracks, p->err);
         qsk_box bounds;
         if (!tracks || !qs_qsk_fit_clip(&comparison, tracks, &bounds, p->err))
