@@ -9,6 +9,7 @@ demo: demo-qskinpack
 demo-qskinpack: $(BUILD)/bin/qskinpack
 	$< pack $(CREATURE_SOURCES) -o $(BUILD)/demo/creature.qsk
 	$< verify $(BUILD)/demo/creature.qsk $(CREATURE_SOURCES)
+	cp testdata/creature/creature.png $(BUILD)/demo/
 
 bench-pack: $(BUILD)/bin/qskinpack ## sizes and packing times of the MD5 models below MODELS
 	@$(PYTHON) -B bench/pack/measure.py $< $(or $(MODELS),testdata/creature)

@@ -49,6 +49,7 @@ class Pack(PackTest):
     def test_authored_normals_are_kept(self):
         self.pack("-", "-o", "a.qsk", input=WITH_NORMALS)
         self.assert_close(self.played(["a.qsk"])["normals"], [(0.6, 0.8, 0)], 2e-3)
+        self.assertIn("left out", self.pack("unpack", "a.qsk", "-o", "text").stderr)
 
     def test_it_packs_md5_only(self):
         for source, kind in ((TESTDATA / "spine/angler.json", "Spine"), (SAMPLES / "default.qsk", "already a .qsk")):

@@ -92,6 +92,18 @@ static bool write_all(const packed *file, const char *folder, qs_error *err)
     return done;
 }
 
+static void warn_of_losses(const packed *file)
+{
+    bool lossy = false;
+    for (uint32_t i = 0; qs_pack_get_chunk(file->file, i); i++)
+        lossy |= strcmp(qs_pack_get_chunk(file->file, i)->tag, "NORM") == 0;
+    for (uint32_t m = 0; qs_model_mesh(file->model, m); m++)
+        lossy |= *qs_model_mesh(file->model, m)->name || *qs_model_mesh(file->model, m)->texture;
+    if (lossy)
+        report_warning("%s: its mesh names, texture names or normals have no place in MD5 version 10, and are left out",
+                       file->path);
+}
+
 static int run(void *fields, const cli_args *args)
 {
     const settings *given = fields;
@@ -101,6 +113,8 @@ static int run(void *fields, const cli_args *args)
     packed file;
     bool done = packed_open(&file, &(qs_source){ .path = args->operands[0] }, &given->load, &err) &&
                 write_all(&file, given->output, &err);
+    if (done)
+        warn_of_losses(&file);
     packed_close(&file);
     return done ? EXIT_DONE : report_error(&err);
 }
