@@ -33,6 +33,7 @@ bool qs_skin(const qs_instance *instance, const qs_skin_job *job, qs_error *err)
                           .palette = instance->palette,
                           .draws = instance->draws,
                           .draw_count = instance->draw_count,
+                          .joint_count = instance->model->info.joint_count,
                           .layout = instance->model->layout,
                           .planar = instance->model->info.flags & QS_MODEL_PLANAR };
     if (!qs_read_opts(&work.job, sizeof work.job, job, err) || !check_job(instance, &work.job, err))

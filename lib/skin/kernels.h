@@ -9,7 +9,7 @@ typedef struct qs_skin_work {
     qs_skin_job job;
     const qs_transform *palette;
     const qs_draw *draws;
-    uint32_t draw_count;
+    uint32_t draw_count, joint_count;
     const struct qs_skin_layout *layout; /* of all the draws, or NULL */
     bool planar;
 } qs_skin_work;

@@ -1,6 +1,7 @@
 /* The SIMD skinning kernel, for the width that the including file has picked. */
 #include "skin/blend_lanes.h"
 #include "skin/kernels.h"
+#include "skin/planar_lanes.h"
 #include "skin/weights_lanes.h"
 
 typedef enum { POSITIONS_ONLY, SEPARATE, ADJACENT } output_shape;
@@ -92,6 +93,8 @@ LANES_TARGET void SKIN_KERNEL(const qs_skin_work *work)
         skin_layout(work, true);
     else if (work->layout)
         skin_layout(work, false);
+    else if (!work->job.matrices && work->planar && work->joint_count <= MOST_PLANAR_JOINTS)
+        skin_planar(work);
     else if (!work->job.matrices && (work->planar || !work->job.normals))
         skin_weights(work);
     else

@@ -1,0 +1,99 @@
+/* Positions for a planar model. Its meshes come and go and deform, so it has no layout; but it has many weights for
+ * each joint, and needs no z. So each joint becomes a 2D map once, and a weight then costs two multiplications. */
+#ifndef QS_SKIN_PLANAR_LANES_H
+#define QS_SKIN_PLANAR_LANES_H
+
+#include "math/lanes_transform.h"
+#include "skin/kernels.h"
+
+enum { MOST_PLANAR_JOINTS = 1024 }; /* their maps are on the stack */
+
+/* The two halves of axes * (u, u, v, v) + origin add up to the image of (u, v). */
+typedef struct planar_map {
+    quad axes, origin;
+} planar_map;
+
+typedef double unaligned_pair __attribute__((may_alias, aligned(sizeof(float))));
+
+/* Reads into the palette's padding. */
+LANES_INLINE void find_maps(planar_map *maps, const qs_transform *palette, uint32_t count)
+{
+    for (uint32_t first = 0; first < count; first += LANES) {
+        lanes_transform t = load_adjacent(&palette[first]);
+        lanes twice = t.scale + t.scale, xy = t.u.x * t.u.y, zz = t.u.z * t.u.z;
+        float *rows[LANES];
+        UNROLLED
+        for (int lane = 0; lane < LANES; lane++)
+            rows[lane] = (float *)&maps[first + lane];
+        store_columns(rows, 0, nmadd(twice, madd(t.u.y, t.u.y, zz), t.scale), twice * madd(t.w, t.u.z, xy),
+                      twice * nmadd(t.w, t.u.z, xy), nmadd(twice, madd(t.u.x, t.u.x, zz), t.scale), 4);
+        UNROLLED
+        for (int lane = 0; lane < LANES; lane++)
+            maps[first + lane].origin =
+                (quad){ palette[first + lane].translation.x, palette[first + lane].translation.y, 0, 0 };
+    }
+}
+
+LANES_INLINE quad quad_madd(quad a, quad b, quad c)
+{
+#if LANES == 8
+    return _mm_fmadd_ps(a, b, c);
+#else
+    return madd(a, b, c);
+#endif
+}
+
+LANES_INLINE quad add_pull(quad sum, const planar_map *map, const qs_weight *weight)
+{
+    quad w;
+    memcpy(&w, weight, sizeof w);
+    quad moved = quad_madd(map->axes, (quad){ w[0], w[0], w[1], w[1] }, map->origin);
+    float share = weight->weight;
+    return quad_madd(moved, (quad){ share, share, share, share }, sum);
+}
+
+LANES_INLINE void store_planar(float *out, quad halves)
+{
+    /* As a double, x and y are stored straight from the vector register. */
+    typedef double pairs __attribute__((vector_size(sizeof(quad))));
+    pairs sum = (pairs)(halves + (quad){ halves[2], halves[3], halves[2], halves[3] });
+    *(unaligned_pair *)out = sum[0];
+    out[2] = 0;
+}
+
+LANES_INLINE void skin_planar_draw(const qs_skin_job *job, const planar_map *maps, const qs_draw *draw, qs_share share)
+{
+    const uint32_t *starts = draw->mesh->weight_starts, *joints = draw->mesh->weight_joints;
+    const qs_weight *weights = draw->weights;
+    size_t stride = job->position_stride;
+    float *out = qs_strided(job->positions, stride, (size_t)draw->first_vertex + share.first);
+    if (draw->mesh->max_weights == 1 && draw->mesh->weight_count == draw->mesh->vertex_count) {
+        for (size_t vertex = share.first; vertex < share.end; vertex++, out = qs_strided(out, stride, 1))
+            store_planar(out, add_pull((quad){ 0 }, &maps[joints[vertex]], &weights[vertex]));
+        return;
+    }
+    size_t next = starts[share.first];
+    for (size_t vertex = share.first; vertex < share.end; vertex++, out = qs_strided(out, stride, 1)) {
+        quad sum = { 0, 0, 0, 0 };
+        for (size_t stop = starts[vertex + 1]; next < stop; next++)
+            sum = add_pull(sum, &maps[joints[next]], &weights[next]);
+        store_planar(out, sum);
+    }
+}
+
+static LANES_TARGET void skin_planar(const qs_skin_work *work)
+{
+    planar_map maps[MOST_PLANAR_JOINTS];
+    const qs_skin_job *job = &work->job;
+    find_maps(maps, work->palette, work->joint_count);
+    for (const qs_draw *draw = work->draws; draw < work->draws + work->draw_count; draw++) {
+        qs_share share = qs_share_of(job, draw->mesh->vertex_count);
+        if (share.first < share.end)
+            skin_planar_draw(job, maps, draw, share);
+        for (size_t vertex = share.first; job->normals && vertex < share.end; vertex++)
+            store_part(qs_strided(job->normals, job->normal_stride, draw->first_vertex + vertex), (quad){ 0, 0, 1 }, 0,
+                       3);
+    }
+}
+
+#endif
