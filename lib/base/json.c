@@ -59,7 +59,25 @@ static bool check_cost(qs_loader *loader)
     if (!qs_within(loader, NULL, loader->budget.used + tree, max_memory, "bytes of memory for this JSON"))
         return false;
     loader->budget.used += tree;
+    return true;
+}
+
+static bool nests_deeper(const cJSON *node, uint64_t limit)
+{
+    if (limit == 0)
+        return true;
+    for (node = node->child; node; node = node->next)
+        if ((node->type & (cJSON_Array | cJSON_Object)) && nests_deeper(node, limit - 1))
+            return true;
+    return false;
+}
+
+/* cJSON stops at its own limit, so ours can wait for the tree, which is quicker to search than the text. */
+static bool check_nesting(qs_loader *loader, const cJSON *root)
+{
     uint64_t limit = loader->opts.max_nesting < CJSON_NESTING_LIMIT ? loader->opts.max_nesting : CJSON_NESTING_LIMIT;
+    if (root && !nests_deeper(root, limit))
+        return true;
     const char *deep = find_too_deep(loader->data, loader->data + loader->size, limit);
     return !deep || qs_loader_within(loader, deep, limit + 1, limit, "max_nesting", "levels of nesting");
 }
@@ -86,8 +104,10 @@ cJSON *qs_json_parse(qs_loader *loader)
     if (!root)
         explain_failure(loader, stop);
     qs_c_locale_leave(previous);
-    if (!root)
+    if (!check_nesting(loader, root) || !root) {
+        cJSON_Delete(root);
         return NULL;
+    }
     stop += strspn(stop, " \t\r\n");
     if (stop >= loader->data + loader->size)
         return root;
