@@ -1,5 +1,6 @@
 /* Times loading a Spine skeleton, and posing and skinning a frame of one clip, against cJSON's parse of the file. */
 #include <cjson/cJSON.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 
 #include "qskin/skin.h"
 
-enum { ROUNDS = 301, FRAMES = 500 };
+enum { ROUNDS = 500, FRAMES = 500 };
 enum { PARSE, PARSE_AND_FREE, LOAD, POSE, FRAME, JOBS };
 
 typedef struct subject {
@@ -59,54 +60,58 @@ static double time_frames(subject *it, bool skins)
     return (now() - start) / FRAMES;
 }
 
-/* The jobs take turns, so that a change in the machine's speed meets them all. */
-static bool run_round(subject *it, double seconds[JOBS][ROUNDS], int round, size_t *frame_allocations)
+/* glibc puts off merging small free blocks until a large one is asked for, and so would charge one job for the
+ * litter of the one before. */
+static void settle_heap(void)
 {
+    void *volatile block = malloc(1 << 16);
+    free(block);
+}
+
+/* The jobs take turns, so that a change in the machine's speed meets them all. */
+static bool run_round(subject *it, double seconds[JOBS], size_t *frame_allocations)
+{
+    settle_heap();
     double start = now();
     cJSON *tree = cJSON_ParseWithLength(it->source.data, it->source.size);
-    seconds[PARSE][round] = now() - start;
+    seconds[PARSE] = now() - start;
     cJSON_Delete(tree);
-    seconds[PARSE_AND_FREE][round] = now() - start;
+    settle_heap();
+    seconds[PARSE_AND_FREE] = now() - start;
 
     start = now();
     qs_model *model = qs_model_load(&it->source, 1, &it->opts, &it->err);
-    seconds[LOAD][round] = now() - start;
+    seconds[LOAD] = now() - start;
     qs_model_free(model);
 
     size_t before = it->allocations;
-    seconds[POSE][round] = time_frames(it, false);
-    seconds[FRAME][round] = time_frames(it, true);
+    seconds[POSE] = time_frames(it, false);
+    seconds[FRAME] = time_frames(it, true);
     *frame_allocations += it->allocations - before;
-    return model && seconds[POSE][round] >= 0 && seconds[FRAME][round] >= 0;
-}
-
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return model && seconds[POSE] >= 0 && seconds[FRAME] >= 0;
 }
 
 static bool measure(subject *it)
 {
-    double seconds[JOBS][ROUNDS], median[JOBS];
+    double best[JOBS];
     size_t allocations = 0;
-    for (int round = 0; round < ROUNDS; round++)
-        if (!run_round(it, seconds, round, &allocations))
+    for (int round = 0; round < ROUNDS; round++) {
+        double seconds[JOBS];
+        if (!run_round(it, seconds, &allocations))
             return false;
-    for (int job = 0; job < JOBS; job++) {
-        qsort(seconds[job], ROUNDS, sizeof(double), compare);
-        median[job] = seconds[job][ROUNDS / 2];
+        for (int job = 0; job < JOBS; job++)
+            best[job] = round == 0 || seconds[job] < best[job] ? seconds[job] : best[job];
     }
-    double parse = median[PARSE];
-    printf("%zu bytes, %u bones, %u vertices drawn; medians of %d rounds\n", it->source.size,
+    double parse = best[PARSE];
+    printf("%zu bytes, %u bones, %u vertices drawn; the best of %d rounds\n", it->source.size,
            qs_model_describe(qs_instance_model(it->instance))->joint_count, qs_instance_vertex_count(it->instance),
            ROUNDS);
     printf("cJSON parse           %9.2f us\n", 1e6 * parse);
-    printf("cJSON parse and free  %9.2f us  %.2f parses\n", 1e6 * median[PARSE_AND_FREE],
-           median[PARSE_AND_FREE] / parse);
-    printf("load                  %9.2f us  %.2f parses\n", 1e6 * median[LOAD], median[LOAD] / parse);
-    printf("pose                  %9.2f us  1/%.0f of a parse\n", 1e6 * median[POSE], parse / median[POSE]);
-    printf("pose and skin         %9.2f us  1/%.0f of a parse, %zu allocations\n", 1e6 * median[FRAME],
-           parse / median[FRAME], allocations);
+    printf("cJSON parse and free  %9.2f us  %.2f parses\n", 1e6 * best[PARSE_AND_FREE], best[PARSE_AND_FREE] / parse);
+    printf("load                  %9.2f us  %.2f parses\n", 1e6 * best[LOAD], best[LOAD] / parse);
+    printf("pose                  %9.2f us  1/%.0f of a parse\n", 1e6 * best[POSE], parse / best[POSE]);
+    printf("pose and skin         %9.2f us  1/%.0f of a parse, %zu allocations\n", 1e6 * best[FRAME],
+           parse / best[FRAME], allocations);
     return true;
 }
 
@@ -129,6 +134,9 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: %s SKELETON.json CLIP\n", argv[0]);
         return 2;
     }
+    /* The heap keeps its pages, so that no job is charged for faulting them in again. */
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    mallopt(M_MMAP_THRESHOLD, 1 << 25);
     subject it = { .source = { .path = argv[1] }, .opts = QS_LOAD_DEFAULTS, .skin = QS_SKIN_DEFAULTS };
     it.opts.allocator = (qs_allocator){ count_allocation, release, &it };
     qs_model *model = NULL;

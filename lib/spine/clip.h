@@ -5,8 +5,7 @@
 #include "spine/skeleton.h"
 
 typedef enum spine_timeline_kind {
-    TIMELINE_BONE,        /* the target is a bone */
-    TIMELINE_VALUES,      /* of a slot or a constraint */
+    TIMELINE_VALUES,      /* of a bone, a slot or a constraint */
     TIMELINE_ALL_PHYSICS, /* one value of every physics constraint that asks for it */
     TIMELINE_RESET,       /* the target is a physics constraint, or NONE for all */
     TIMELINE_ATTACHMENT,  /* the target is a slot */
@@ -18,18 +17,21 @@ typedef enum spine_timeline_kind {
 /* How a keyed value combines with the setup value. */
 typedef enum spine_effect {
     EFFECT_REPLACE,
-    EFFECT_COLOR, /* replaces, within 0 to 1 */
+    EFFECT_SWITCH, /* replaces, and is never blended */
+    EFFECT_COLOR,  /* replaces, within 0 to 1 */
     EFFECT_ADD,
     EFFECT_ADD_ANGLE, /* the shortest way from key to key */
     EFFECT_MULTIPLY
 } spine_effect;
 
-typedef enum spine_curve { CURVE_LINEAR, CURVE_STEPPED, CURVE_BEZIER } spine_curve;
+/* One coordinate of a bezier: where it starts, and then, measured from there, its two handles and its end. */
+typedef struct spine_course {
+    float start, handles[2], change;
+} spine_course;
 
-/* One channel of one key. */
+/* One channel, from one key to the next. A straight line is a bezier too. A held value has nothing but its start. */
 typedef struct spine_knot {
-    float value;
-    float handle_times[2], handle_values[2]; /* of a bezier to the next key, measured from this one */
+    spine_course time, value;
 } spine_knot;
 
 /* Offsets for part of an attachment's weights, as x, y pairs; `first` counts floats. */
@@ -71,10 +73,9 @@ typedef struct spine_timeline {
     uint32_t first_value;
     uint32_t key_count; /* above 0 */
     uint8_t channel_count;
-    uint8_t curved_count;         /* the channels after these are switches, which are never blended */
+    uint8_t curved_count;         /* the channels after these are switches */
     uint8_t places[MAX_CHANNELS]; /* of each channel, counted from first_value */
     float *times;
-    uint8_t *curves;   /* a spine_curve for each key */
     spine_knot *knots; /* channel_count for each key */
     union {
         int32_t *placeholders;
@@ -88,8 +89,10 @@ typedef struct spine_timeline {
 typedef struct spine_clip {
     qs_clip info;
     spine_timeline *timelines;
+    spine_indices bones; /* those that it keys */
     qs_spine_event *events;
     uint32_t timeline_count, event_count;
+    bool has_tints;
 } spine_clip;
 
 #endif

@@ -202,6 +202,7 @@ typedef struct spine_skeleton {
     struct spine_clip *clips;
     double *setup;
     uint32_t max_path_vertices;
+    bool has_unscaled_bones; /* some bone may be in one of the two modes that inherit no scale */
 } spine_skeleton;
 
 static inline uint32_t first_bone_value(uint32_t bone)
@@ -212,6 +213,11 @@ static inline uint32_t first_bone_value(uint32_t bone)
 static inline uint32_t first_slot_value(const spine_skeleton *skeleton, uint32_t slot)
 {
     return skeleton->bone_count * BONE_VALUES + slot * SLOT_VALUES;
+}
+
+static inline bool inherits_scale(int inherit)
+{
+    return inherit != INHERIT_NO_SCALE && inherit != INHERIT_NO_SCALE_OR_REFLECTION;
 }
 
 static inline bool is_drawn(const spine_attachment *attachment)

@@ -43,7 +43,8 @@ def body(name: str, back: str, flank: str, belly: str) -> Sprite:
 
 
 def fangs(roots: list[tuple[complex, complex]]) -> list[Layer]:
-    return inked(union([taper(root, 3 + abs(reach) / 7, root + reach, 0.6) for root, reach in roots]), flat("fff8e4"), 2)
+    shape = union([taper(root, 3 + abs(reach) / 7, root + reach, 0.6) for root, reach in roots])
+    return inked(shape, flat("fff8e4"), 2)
 
 
 def jaw(name: str, back: str, flank: str, belly: str) -> Sprite:

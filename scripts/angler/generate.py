@@ -24,8 +24,10 @@ def spell(value: object, indent: str = "") -> str:
 def main(folder: Path) -> None:
     sprites = art.sprites()
     text, page = atlas.pack(sprites.values(), {*rig.MESHES, "ember/body"}, "angler.png")
+    skeleton = rig.setup(sprites)
+    skeleton["animations"] = motion.animations()
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "angler.json").write_text(spell({**rig.setup(sprites), "animations": motion.animations()}) + "\n")
+    (folder / "angler.json").write_text(spell(skeleton) + "\n")
     (folder / "angler.atlas").write_text(text)
     (folder / "angler.png").write_bytes(page)
 

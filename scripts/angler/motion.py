@@ -35,7 +35,8 @@ def ripple() -> list[Json]:
     _, columns, rows = MESHES["crest"]
     return [{"time": key / 4, "vertices": [
         value for row in range(rows) for column in range(columns + 1)
-        for value in (0, round(7 * (1 - row / rows) * sin(key * pi / 2 + column), 2))]} for key in range(4 * DURATION + 1)]
+        for value in (0, round(7 * (1 - row / rows) * sin(key * pi / 2 + column), 2))]}
+        for key in range(4 * DURATION + 1)]
 
 
 def clip(bones: dict[str, Json], **sections: object) -> Json:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from math import degrees, pi
 
 from art import BUBBLE_FRAMES, EYE, HINGE, LURE, PREY, STALK
-from paint import Sprite, clamp
+from paint import Sprite, taper
 
 Json = dict[str, object]
 
@@ -26,7 +26,7 @@ class Bone:
         return (point - self.start) * rect(1, -self.angle)
 
     def distance(self, point: complex) -> float:
-        return abs(point - self.start - (self.end - self.start) * clamp(self.local(point).real / abs(self.end - self.start)))
+        return taper(self.start, 0, self.end, 0)(point)
 
 
 BONES = {
@@ -74,7 +74,8 @@ def bone_json(name: str, bone: Bone) -> Json:
 
 
 def region(sprite: Sprite, slot: str) -> Json:
-    return {**placed(BONES[SLOTS[slot]], (sprite.low + sprite.high) / 2, 0), "width": sprite.size[0], "height": sprite.size[1]}
+    width, height = sprite.size
+    return {**placed(BONES[SLOTS[slot]], (sprite.low + sprite.high) / 2, 0), "width": width, "height": height}
 
 
 def influences(point: complex, names: list[str]) -> list[float]:
@@ -90,7 +91,8 @@ def influences(point: complex, names: list[str]) -> list[float]:
 def mesh(sprite: Sprite) -> Json:
     bones, columns, rows = MESHES[sprite.name]
     uvs = [complex(column / columns, row / rows) for row in range(rows + 1) for column in range(columns + 1)]
-    points = [complex(sprite.low.real + uv.real * sprite.size[0], sprite.high.imag - uv.imag * sprite.size[1]) for uv in uvs]
+    points = [complex(sprite.low.real + uv.real * sprite.size[0], sprite.high.imag - uv.imag * sprite.size[1])
+              for uv in uvs]
     corners = [row * (columns + 1) + column for row in range(rows) for column in range(columns)]
     return {
         "type": "mesh",
@@ -119,10 +121,11 @@ def skins(sprites: dict[str, Sprite]) -> list[Json]:
     shown["bubbles"] = {**region(sprites["bubbles1"], "bubbles"), "sequence": {"count": BUBBLE_FRAMES}}
     shown["route"] = route()
     shown["socket"] = {**polygon("clipping", "body", [EYE + rect(30, i * pi / 10) for i in range(20)]), "end": "lid"}
-    shown["hitbox"] = polygon("boundingbox", "body", [-230 + 0j, -30 + 120j, 130 + 90j, 200 - 20j, 100 - 115j, -50 - 105j])
+    outline = [-230 + 0j, -30 + 120j, 130 + 90j, 200 - 20j, 100 - 115j, -50 - 105j]
+    shown["hitbox"] = polygon("boundingbox", "body", outline)
     shown["bite"] = {"type": "point", **placed(BONES["jaw"], 170 + 0j, 0)}
-    ember = {"body": {"type": "linkedmesh", "path": "ember/body", "parent": "body"},
-             "jaw": {**shown["jaw"], "path": "ember/jaw"}}
+    ember: dict[str, Json] = {"body": {"type": "linkedmesh", "path": "ember/body", "parent": "body"},
+                       "jaw": shown["jaw"] | {"path": "ember/jaw"}}
     return [{"name": name, "attachments": {slot: {slot: attachment} for slot, attachment in attachments.items()}}
             for name, attachments in (("default", shown), ("ember", ember))]
 
@@ -132,7 +135,8 @@ def setup(sprites: dict[str, Sprite]) -> Json:
     return {
         "skeleton": {"spine": "4.2.43"},
         "bones": [bone_json(name, bone) for name, bone in BONES.items()],
-        "slots": [{"name": name, "bone": bone, "attachment": name, **extras.get(name, {})} for name, bone in SLOTS.items()],
+        "slots": [dict(name=name, bone=bone, attachment=name, **extras.get(name, {}))
+                  for name, bone in SLOTS.items()],
         "ik": [{"name": "watch", "order": 1, "bones": ["pupil"], "target": "prey"}],
         "transform": [{"name": "shine", "order": 4, "bones": ["glow"], "target": "lure", "x": 23, "mixRotate": 0,
                        "mixScaleX": 0, "mixShearY": 0}],

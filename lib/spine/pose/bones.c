@@ -1,18 +1,22 @@
 /* From a bone's local values to its world transform, by its inherit mode, and back. */
 #include "spine/pose/rig.h"
 
-static axes heading_axes(point angles)
+static inline axes local_axes(const double *local, double rotation)
 {
-    point x = direction(angles[0]);
-    return (axes){ x, quarter_turn(angles[1] == angles[0] ? x : direction(angles[1])) };
+    point x = direction(rotation + local[BONE_SHEAR_X]);
+    point y = local[BONE_SHEAR_X] == local[BONE_SHEAR_Y] ? x : direction(rotation + local[BONE_SHEAR_Y]);
+    return (axes){ x * local[BONE_SCALE_X], quarter_turn(y) * local[BONE_SCALE_Y] };
 }
 
-static inline axes local_axes(spine_heading *heading, const double *local, double rotation)
+void qs_spine_map_locals(spine_rig *rig, spine_indices bones)
 {
-    point angles = rotation + (point){ local[BONE_SHEAR_X], local[BONE_SHEAR_Y] };
-    if (angles[0] != heading->angles[0] || angles[1] != heading->angles[1])
-        *heading = (spine_heading){ angles, heading_axes(angles) };
-    return (axes){ heading->axes.x * local[BONE_SCALE_X], heading->axes.y * local[BONE_SCALE_Y] };
+    for (uint32_t i = 0; i < bones.count; i++) {
+        uint32_t bone = bones.items[i];
+        const double *local = bone_values(rig, bone);
+        rig->locals[bone] = (affine){ local_axes(local, local[BONE_ROTATION]), { local[BONE_X], local[BONE_Y] } };
+        if (local[BONE_INHERIT] != INHERIT_NORMAL)
+            rig->plain[bone] = false;
+    }
 }
 
 axes qs_spine_unreflected(axes parent)
@@ -44,68 +48,65 @@ static axes unscaled(axes parent, double rotation, int inherit)
     return (axes){ x, reflected ? -quarter_turn(x) : quarter_turn(x) };
 }
 
-static bool inherits_scale(int inherit)
-{
-    return inherit != INHERIT_NO_SCALE && inherit != INHERIT_NO_SCALE_OR_REFLECTION;
-}
-
-static axes partly_inherited(spine_rig *rig, uint32_t bone, axes parent)
-{
-    const double *local = bone_values(rig, bone);
-    int inherit = (int)local[BONE_INHERIT];
-    axes own = local_axes(&rig->headings[bone], local, inherits_scale(inherit) ? local[BONE_ROTATION] : 0);
-    if (inherit == INHERIT_ONLY_TRANSLATION)
-        return own;
-    return compose(inherits_scale(inherit) ? unrotated(rig, parent) : unscaled(parent, local[BONE_ROTATION], inherit),
-                   own);
-}
-
-static inline void update_world(spine_rig *rig, uint32_t bone)
+void qs_spine_update_world(spine_rig *rig, uint32_t bone)
 {
     const double *local = bone_values(rig, bone);
     const affine *parent = parent_world(rig, bone);
     affine *world = &rig->worlds[bone];
+    rig->plain[bone] = false;
     if (!rig->active[bone]) {
         *world = (affine){ 0 };
         return;
     }
+    int inherit = (int)local[BONE_INHERIT];
+    axes own = local_axes(local, inherits_scale(inherit) ? local[BONE_ROTATION] : 0), frame = parent->axes;
+    if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION)
+        frame = unrotated(rig, frame);
+    else if (!inherits_scale(inherit))
+        frame = unscaled(frame, local[BONE_ROTATION], inherit);
     world->origin = to_world(parent, (point){ local[BONE_X], local[BONE_Y] });
-    if (local[BONE_INHERIT] == INHERIT_NORMAL)
-        world->axes = compose(parent->axes, local_axes(&rig->headings[bone], local, local[BONE_ROTATION]));
-    else
-        world->axes = partly_inherited(rig, bone, parent->axes);
+    world->axes = inherit == INHERIT_ONLY_TRANSLATION ? own : compose(frame, own);
 }
 
-void qs_spine_update_world(spine_rig *rig, uint32_t bone)
-{
-    update_world(rig, bone);
-}
-
-static inline void refresh_bone(spine_rig *rig, uint32_t bone)
+static __attribute__((noinline)) void refresh_from_values(spine_rig *rig, uint32_t bone)
 {
     /* In 3.8 a bone that goes stale forgets what constraints did to it. */
     if (rig->skeleton->version == SPINE_3_8)
         memcpy(bone_values(rig, bone), &rig->keyed[first_bone_value(bone)], BONE_VALUES * sizeof(double));
-    update_world(rig, bone);
-    rig->stale[rig->skeleton->bones[bone].rank] = false;
+    qs_spine_update_world(rig, bone);
+}
+
+static inline void refresh_bone(spine_rig *rig, size_t bone, int32_t parent)
+{
+    if (!rig->plain[bone]) {
+        refresh_from_values(rig, (uint32_t)bone);
+        return;
+    }
+    affine outer = rig->worlds[parent], inner = rig->locals[bone];
+    rig->worlds[bone] = (affine){ compose(outer.axes, inner.axes), to_world(&outer, inner.origin) };
 }
 
 void qs_spine_refresh_lineage(spine_rig *rig, uint32_t bone)
 {
     const spine_bone *bones = rig->skeleton->bones;
-    uint32_t depth = 0;
-    for (int32_t at = (int32_t)bone; at != NONE && rig->stale[bones[at].rank]; at = bones[at].parent)
-        rig->lineage[depth++] = (uint32_t)at;
-    while (depth > 0)
-        refresh_bone(rig, rig->lineage[--depth]);
+    uint32_t *next = rig->lineage;
+    int32_t at = (int32_t)bone;
+    do {
+        rig->stale[bones[at].rank] = false;
+        *next++ = (uint32_t)at;
+        at = bones[at].parent;
+    } while (at != NONE && rig->stale[bones[at].rank]);
+    for (; next > rig->lineage; at = (int32_t)*next)
+        refresh_bone(rig, *--next, at);
 }
 
 void qs_spine_refresh_all(spine_rig *rig)
 {
     const spine_bone *bones = rig->skeleton->bones;
-    for (uint32_t bone = 0, count = rig->skeleton->bone_count; bone < count; bone++)
-        if (rig->stale[bones[bone].rank])
-            refresh_bone(rig, bone);
+    const bool *stale = rig->stale;
+    for (size_t bone = 0, count = rig->skeleton->bone_count; bone < count; bone++)
+        if (stale[bones[bone].rank])
+            refresh_bone(rig, bone, bones[bone].parent);
 }
 
 /* Only 4.3 gets back the matrix that it started from. The older versions' poses depend on their errors. */
@@ -136,6 +137,7 @@ static void decompose(const spine_rig *rig, axes own, double *local)
 void qs_spine_update_local(spine_rig *rig, uint32_t bone)
 {
     affine *world = &rig->worlds[bone];
+    rig->plain[bone] = false;
     if (!rig->active[bone]) {
         *world = (affine){ 0 };
         return;
@@ -151,7 +153,7 @@ void qs_spine_update_local(spine_rig *rig, uint32_t bone)
     axes frame = parent->axes;
     double frame_rotation = 0;
     if (inherit == INHERIT_ONLY_TRANSLATION) {
-        frame = (axes){ { 1, 0 }, { 0, 1 } };
+        frame = rig->worlds[NONE].axes;
     } else if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION) {
         frame = version >= SPINE_4_3 ? unrotated(rig, frame) : qs_spine_unreflected(frame);
     } else if (inherit != INHERIT_NORMAL && version >= SPINE_4_3) {

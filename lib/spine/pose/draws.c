@@ -7,8 +7,10 @@ typedef struct clipper {
     const float *outline;
 } clipper;
 
-static const float *trace_outline(const spine_rig *rig, const spine_attachment *attachment)
+static const float *trace_outline(spine_player *player, const spine_attachment *attachment)
 {
+    const spine_rig *rig = &player->rig;
+    player->list_stands = false;
     float *outline = rig->buffers[attachment->slot].outline;
     for (uint32_t i = 0; i < attachment->geometry.vertex_count; i++) {
         point vertex = qs_spine_world_vertex(rig, attachment->slot, i);
@@ -43,7 +45,7 @@ static void add_draw(qs_instance *instance, const spine_attachment *attachment, 
     const double *tint = &rig->values[first_slot_value(rig->skeleton, attachment->slot)];
     qs_draw *draw = &player->draws[instance->draw_count++];
     draw->mesh = &instance->model->meshes[attachment->mesh_index].info;
-    draw->weights = qs_spine_slot_weights(rig, attachment->slot);
+    draw->weights = current_weights(rig, attachment);
     draw->mesh_index = attachment->mesh_index;
     draw->first_vertex = instance->vertex_count;
     instance->vertex_count += attachment->geometry.vertex_count;
@@ -53,8 +55,10 @@ static void add_draw(qs_instance *instance, const spine_attachment *attachment, 
     draw->mask_inverse = clip.attachment && clip.attachment->inverse;
     draw->has_dark = slot->has_dark;
     draw->blend = slot->blend;
+    float color[4];
     for (int i = 0; i < 4; i++)
-        draw->color[i] = (float)tint[SLOT_LIGHT + i] * attachment->color[i];
+        color[i] = (float)tint[SLOT_LIGHT + i] * attachment->color[i];
+    memcpy(draw->color, color, sizeof color);
     for (int i = 0; i < 3; i++)
         draw->dark[i] = (float)tint[SLOT_DARK + i];
 
@@ -76,7 +80,7 @@ static void add_shape(spine_player *player, const spine_attachment *attachment)
         .kind = QS_SPINE_BOUNDING_BOX,
         .slot = slot->name,
         .name = attachment->geometry.name,
-        .points = trace_outline(rig, attachment),
+        .points = trace_outline(player, attachment),
         .point_count = attachment->geometry.vertex_count,
     };
     if (attachment->kind == ATTACHMENT_POINT) {
@@ -86,7 +90,7 @@ static void add_shape(spine_player *player, const spine_attachment *attachment)
     }
 }
 
-void qs_spine_list_draws(qs_instance *instance)
+static void list_anew(qs_instance *instance)
 {
     spine_player *player = instance->state;
     const spine_rig *rig = &player->rig;
@@ -105,9 +109,24 @@ void qs_spine_list_draws(qs_instance *instance)
                 add_shape(player, attachment);
             else if (attachment->kind == ATTACHMENT_CLIPPING && !clip.attachment &&
                      attachment->geometry.vertex_count >= 3)
-                clip = (clipper){ attachment, trace_outline(rig, attachment) };
+                clip = (clipper){ attachment, trace_outline(player, attachment) };
         }
         if (ends_clip)
             clip = (clipper){ 0 };
     }
+}
+
+void qs_spine_list_draws(qs_instance *instance)
+{
+    spine_player *player = instance->state;
+    const spine_rig *rig = &player->rig;
+    size_t slot_bytes = rig->skeleton->slot_count * sizeof *rig->slots;
+    size_t order_bytes = rig->skeleton->slot_count * sizeof *rig->order;
+    if (player->list_stands && !rig->tinted && memcmp(player->listed_slots, rig->slots, slot_bytes) == 0 &&
+        memcmp(player->listed_order, rig->order, order_bytes) == 0)
+        return;
+    memcpy(player->listed_slots, rig->slots, slot_bytes);
+    memcpy(player->listed_order, rig->order, order_bytes);
+    player->list_stands = !rig->tinted;
+    list_anew(instance);
 }

@@ -58,8 +58,7 @@ static void aim(spine_rig *rig, uint32_t bone, const ik_goal *goal)
 
     double length = rig->skeleton->bones[bone].length * local[BONE_SCALE_X];
     if ((goal->compress || goal->stretch) && length > 1e-4) {
-        bool unscaled = inherit == INHERIT_NO_SCALE || inherit == INHERIT_NO_SCALE_OR_REFLECTION;
-        double distance = norm(unscaled ? in_world : reach);
+        double distance = norm(inherits_scale(inherit) ? reach : in_world);
         if (distance < length ? goal->compress : goal->stretch)
             stretch_bone(local, distance / length, goal->mix, goal->girth);
     }

@@ -23,7 +23,7 @@ typedef struct waypoint {
 static bezier curve_of(const track *on, uint32_t curve)
 {
     const point *own = &on->vertices[3 * curve];
-    const point *next = &on->vertices[(3 * curve + 3) % on->path->geometry.vertex_count];
+    const point *next = 3 * curve + 3 < on->path->geometry.vertex_count ? own + 3 : on->vertices;
     return (bezier){ own[1], own[2], next[0], next[1] };
 }
 

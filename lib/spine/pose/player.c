@@ -2,9 +2,11 @@
  * the state is kept only so that playing forward need not start again. */
 #include "spine/pose/player.h"
 
+#define LANES 4
+#include "math/lanes.h"
 #include "math/planar.h"
 
-enum { STEPS_PER_SECOND = 60 };
+enum { STEPS_PER_SECOND = 60, MAP_FLOATS = 6 };
 
 /* In steps. A time printed with four decimals still reaches its step, and one with seven digits is taken as it. */
 static const double reach_margin = 0.01, same_margin = 0.001;
@@ -16,20 +18,22 @@ static bool create(qs_instance *instance, qs_error *err)
     spine_player *player = qs_arena_zalloc(arena, 1, sizeof *player, err);
     if (!player || !qs_spine_rig_init(&player->rig, skeleton, arena, err))
         return false;
-    player->maps = qs_arena_zalloc(arena, skeleton->bone_count, 6 * sizeof *player->maps, err);
+    player->maps = qs_arena_zalloc(arena, skeleton->bone_count, MAP_FLOATS * sizeof *player->maps, err);
     player->draws = qs_arena_zalloc(arena, skeleton->slot_count, sizeof *player->draws, err);
     player->shapes = qs_arena_zalloc(arena, skeleton->slot_count, sizeof *player->shapes, err);
-    qs_spine_rig_set_skin(&player->rig, NONE);
+    player->listed_slots = qs_arena_zalloc(arena, skeleton->slot_count, sizeof *player->listed_slots, err);
+    player->listed_order = qs_arena_zalloc(arena, skeleton->slot_count, sizeof *player->listed_order, err);
     instance->state = player;
     instance->draws = player->draws;
     instance->active = player->rig.active;
-    return player->maps && player->draws && player->shapes;
+    return player->maps && player->draws && player->shapes && player->listed_slots && player->listed_order;
 }
 
 static void set_skin(qs_instance *instance, int32_t skin)
 {
     spine_player *player = instance->state;
     qs_spine_rig_set_skin(&player->rig, skin);
+    player->list_stands = false;
     player->steps = 0;
 }
 
@@ -93,26 +97,47 @@ static bool is_in_range(const affine *world)
     return squares[0] + squares[1] <= (double)QS_MAX_COORDINATE * QS_MAX_COORDINATE;
 }
 
+static quad narrow(point p)
+{
+#ifdef __SSE2__
+    return _mm_cvtpd_ps(p);
+#else
+    return (quad){ (float)p[0], (float)p[1] };
+#endif
+}
+
+/* Returns the sum of the squares of all the numbers. */
+static float store_maps(spine_player *player)
+{
+    const affine *worlds = player->rig.worlds;
+    float *map = player->maps;
+    quad squares = { 0 };
+    for (size_t bone = 0, count = player->rig.skeleton->bone_count; bone < count; bone++, map += MAP_FLOATS) {
+        quad x = narrow(worlds[bone].axes.x), y = narrow(worlds[bone].axes.y), origin = narrow(worlds[bone].origin);
+        quad rows = MIX(x, y, 0, 4, 1, 5);
+        store_part(map, rows, 0, 4);
+        store_part(map + 4, origin, 0, 2);
+        squares += rows * rows + origin * origin;
+    }
+    return squares[0] + squares[1] + squares[2] + squares[3];
+}
+
 /* Returns the first bone that has run out of range, or NONE. Such bones collapse, so that the pose stays finite. */
 static int32_t store_joints(qs_instance *instance)
 {
     spine_player *player = instance->state;
     uint32_t count = player->rig.skeleton->bone_count;
     int32_t runaway = NONE;
-    for (uint32_t bone = 0; bone < count; bone++) {
-        affine *world = &player->rig.worlds[bone];
-        if (!is_in_range(world)) {
-            *world = (affine){ 0 };
-            runaway = runaway == NONE ? (int32_t)bone : runaway;
+    if (!(store_maps(player) < QS_MAX_COORDINATE * QS_MAX_COORDINATE)) {
+        for (uint32_t bone = count; bone-- > 0;) {
+            if (!is_in_range(&player->rig.worlds[bone])) {
+                player->rig.worlds[bone] = (affine){ 0 };
+                runaway = (int32_t)bone;
+            }
         }
-        float *map = &player->maps[6 * bone];
-        for (int row = 0; row < 2; row++) {
-            map[2 * row] = (float)world->axes.x[row];
-            map[2 * row + 1] = (float)world->axes.y[row];
-            map[4 + row] = (float)world->origin[row];
-        }
+        store_maps(player);
     }
-    qs_planar_to_transforms(instance->joints, player->maps, 6, count);
+    qs_planar_to_transforms(instance->joints, player->maps, MAP_FLOATS, count);
     return runaway;
 }
 

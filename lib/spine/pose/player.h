@@ -13,10 +13,15 @@ typedef struct spine_player {
     bool loops;
     uint64_t steps;
 
-    float *maps; /* six for each bone */
+    float *maps; /* the world transforms, as qs_planar_to_transforms takes them */
     qs_draw *draws;
     qs_spine_shape *shapes;
     uint32_t shape_count;
+
+    /* What the draws were last listed from. They stand while that does, unless they have tints or outlines. */
+    spine_slot_state *listed_slots;
+    uint32_t *listed_order;
+    bool list_stands;
 } spine_player;
 
 extern const qs_animator qs_spine_animator;

@@ -26,12 +26,16 @@ bool qs_spine_rig_init(spine_rig *rig, const spine_skeleton *skeleton, qs_arena 
     rig->schedule.items = provide(&from, constraints, sizeof *rig->schedule.items);
     rig->values = provide(&from, skeleton->value_count, sizeof *rig->values);
     rig->keyed = provide(&from, bones * BONE_VALUES, sizeof *rig->keyed);
-    rig->worlds = provide(&from, bones, sizeof *rig->worlds);
-    rig->headings = provide(&from, bones, sizeof *rig->headings);
+    rig->worlds = provide(&from, 1 + bones, sizeof *rig->worlds);
+    rig->locals = provide(&from, bones, sizeof *rig->locals);
+    rig->plain = provide(&from, bones, sizeof *rig->plain);
+    rig->setup_locals = provide(&from, bones, sizeof *rig->setup_locals);
+    rig->setup_plain = provide(&from, bones, sizeof *rig->setup_plain);
     rig->stale = provide(&from, bones, sizeof *rig->stale);
     rig->slots = provide(&from, slots, sizeof *rig->slots);
     rig->buffers = provide(&from, slots, sizeof *rig->buffers);
     rig->order = provide(&from, slots, sizeof *rig->order);
+    rig->setup_order = provide(&from, slots, sizeof *rig->setup_order);
     rig->motions = provide(&from, constraints, sizeof *rig->motions);
     rig->lineage = provide(&from, bones, sizeof *rig->lineage);
     rig->permutation = provide(&from, slots, sizeof *rig->permutation);
@@ -42,13 +46,25 @@ bool qs_spine_rig_init(spine_rig *rig, const spine_skeleton *skeleton, qs_arena 
 
     for (size_t i = 0; i < slots && !from.failed; i++) {
         const spine_slot *slot = &skeleton->slots[i];
+        rig->setup_order[i] = (uint32_t)i;
         rig->buffers[i].weights = provide(&from, slot->max_deformed_weights, sizeof(qs_weight));
         rig->buffers[i].outline = provide(&from, slot->max_outline_points, 2 * sizeof(float));
         rig->buffers[i].region = provide(&from, slot->max_region_bytes, 1);
     }
-    for (size_t i = 0; i < bones && !from.failed; i++)
-        rig->headings[i].axes = (axes){ { 1, 0 }, { 0, 1 } };
+    if (!from.failed)
+        rig->worlds++->axes = (axes){ { 1, 0 }, { 0, 1 } };
     return !from.failed;
+}
+
+static void map_setup_locals(spine_rig *rig)
+{
+    uint32_t count = rig->skeleton->bone_count;
+    memcpy(rig->values, rig->skeleton->setup, rig->skeleton->value_count * sizeof *rig->values);
+    memcpy(rig->plain, rig->active, count);
+    for (uint32_t bone = 0; bone < count; bone++)
+        qs_spine_map_locals(rig, (spine_indices){ &bone, 1 });
+    memcpy(rig->setup_locals, rig->locals, count * sizeof *rig->locals);
+    memcpy(rig->setup_plain, rig->plain, count);
 }
 
 static void activate_bones(spine_rig *rig, const spine_skin *skin)
@@ -96,6 +112,7 @@ void qs_spine_rig_set_skin(spine_rig *rig, int32_t skin)
     const spine_skeleton *skeleton = rig->skeleton;
     const spine_skin *chosen = skin == NONE ? &bare : &skeleton->skins[skin];
     activate_bones(rig, chosen);
+    map_setup_locals(rig);
     activate_constraints(rig, chosen);
 
     for (uint32_t i = 0; i < skeleton->attachment_count; i++)
@@ -125,21 +142,45 @@ static void run_constraint(spine_rig *rig, const spine_constraint *constraint)
     if (!solvers[constraint->kind](rig, constraint) && rig->skeleton->version >= SPINE_4_3)
         return;
     for (uint32_t i = 0; i < bones.count; i++)
-        mark_stale(rig, bones.items[i]);
+        if (rig->skeleton->bones[bones.items[i]].family > 1)
+            mark_stale(rig, bones.items[i]);
     for (uint32_t i = 0; i < bones.count; i++)
         rig->stale[rig->skeleton->bones[bones.items[i]].rank] = false;
+}
+
+/* In pieces, since glibc copies more than 2 kB with an instruction that takes long to start. */
+static void restore_values(spine_rig *rig, uint32_t first, uint32_t end)
+{
+    enum { PIECE = 2048 / sizeof(double) };
+    for (; first < end; first += PIECE) {
+        volatile size_t count = end - first < PIECE ? end - first : PIECE; /* or the compiler picks that instruction */
+        memcpy(&rig->values[first], &rig->skeleton->setup[first], count * sizeof(double));
+    }
+}
+
+static void return_to_setup(spine_rig *rig, const spine_clip *next)
+{
+    const spine_skeleton *skeleton = rig->skeleton;
+    restore_values(rig, 0, first_slot_value(skeleton, rig->tinted ? skeleton->slot_count : 0));
+    restore_values(rig, first_slot_value(skeleton, skeleton->slot_count), skeleton->value_count);
+    rig->tinted = false;
+    /* The same clip is about to map the same bones again. */
+    if (next != rig->clip || (skeleton->features >> FEATURE_SLIDERS & 1))
+        memcpy(rig->locals, rig->setup_locals, skeleton->bone_count * sizeof *rig->locals);
+    rig->clip = next;
+    memcpy(rig->plain, rig->setup_plain, skeleton->bone_count);
+    memcpy(rig->slots, rig->setup_slots, skeleton->slot_count * sizeof *rig->slots);
+    memcpy(rig->order, rig->setup_order, skeleton->slot_count * sizeof *rig->order);
 }
 
 void qs_spine_rig_pose(spine_rig *rig, const spine_clip *clip, float time)
 {
     const spine_skeleton *skeleton = rig->skeleton;
-    memcpy(rig->values, skeleton->setup, skeleton->value_count * sizeof *rig->values);
-    memcpy(rig->slots, rig->setup_slots, skeleton->slot_count * sizeof *rig->slots);
-    for (uint32_t i = 0, count = skeleton->slot_count; i < count; i++)
-        rig->order[i] = i;
+    return_to_setup(rig, clip);
     if (clip)
         qs_spine_apply_clip(rig, clip, &(spine_mixing){ .time = time, .mix = 1, .from_setup = true });
-    memcpy(rig->keyed, rig->values, first_bone_value(skeleton->bone_count) * sizeof *rig->keyed);
+    if (skeleton->version == SPINE_3_8 || (skeleton->version == SPINE_4_2 && skeleton->has_unscaled_bones))
+        memcpy(rig->keyed, rig->values, first_bone_value(skeleton->bone_count) * sizeof *rig->keyed);
 
     memset(rig->stale, true, skeleton->bone_count);
     for (uint32_t i = 0; i < rig->schedule.count; i++)

@@ -6,16 +6,10 @@
 #include "spine/affine.h"
 #include "spine/clip.h"
 
-/* The directions of a bone's local axes, kept for as long as their angles stay the same. */
-typedef struct spine_heading {
-    point angles;
-    axes axes;
-} spine_heading;
-
 typedef struct spine_slot_state {
     int32_t attachment;
-    int32_t frame; /* of a sequence; NONE for its setup frame */
-    bool deformed;
+    int32_t frame;    /* of a sequence; NONE for its setup frame */
+    int32_t deformed; /* a flag, as wide as the rest so that states compare as bytes */
 } spine_slot_state;
 
 /* Room for what a slot's attachment yields. */
@@ -43,17 +37,23 @@ typedef struct spine_rig {
 
     /* By the skin. */
     bool *active;
+    affine *setup_locals;
+    bool *setup_plain;
     bool *listed; /* constraints that the skin names */
     int32_t *placeholders;
     spine_slot_state *setup_slots;
+    uint32_t *setup_order;
     spine_indices schedule;
     bool has_physics;
 
     /* By the pose. Constraints change `values`; `keyed` has the bones' as the clip left them. */
+    const spine_clip *clip;
     double *values, *keyed;
-    affine *worlds;
-    spine_heading *headings;
-    bool *stale; /* by rank: the world transform is out of date */
+    bool tinted;    /* some slot's values are not those of the setup */
+    affine *worlds; /* worlds[NONE] is the identity, which is the parent of a root */
+    affine *locals; /* the values as a map, for the bones that are plain */
+    bool *plain;    /* active, inheriting everything, and untouched by constraints */
+    bool *stale;    /* by rank: the world transform is out of date */
     spine_slot_state *slots;
     spine_slot_buffers *buffers;
     uint32_t *order; /* the slots, back to front */
@@ -70,7 +70,8 @@ typedef struct spine_rig {
 
 /* The clip's timelines are mixed into the pose as it is. */
 typedef struct spine_mixing {
-    double time, mix;
+    double mix;
+    float time;
     bool additive;
     bool from_setup; /* the clip is the one being played, not a slider's */
 } spine_mixing;
@@ -82,6 +83,8 @@ void qs_spine_rig_set_skin(spine_rig *rig, int32_t skin);
 void qs_spine_rig_pose(spine_rig *rig, const spine_clip *clip, float time);
 
 /* bones.c */
+/* Brings bones' local maps into line with their values, after a clip has changed them. */
+void qs_spine_map_locals(spine_rig *rig, spine_indices bones);
 void qs_spine_refresh_lineage(spine_rig *rig, uint32_t bone);
 void qs_spine_refresh_all(spine_rig *rig);
 /* After a change to a bone's values, or to its world transform, these bring the other into line. */
@@ -93,7 +96,7 @@ axes qs_spine_unreflected(axes parent);
 /* timelines.c */
 void qs_spine_apply_clip(spine_rig *rig, const spine_clip *clip, const spine_mixing *mixing);
 /* The last key at or before a time, or NONE. */
-int32_t qs_spine_key_at(const spine_timeline *timeline, double time);
+int32_t qs_spine_key_at(const spine_timeline *timeline, float time);
 
 /* slots.c */
 void qs_spine_show(spine_rig *rig, uint32_t slot, int32_t placeholder);
@@ -104,7 +107,6 @@ void qs_spine_advance_sequence(spine_rig *rig, const spine_timeline *timeline, u
 /* A key of NONE is the setup order. */
 void qs_spine_reorder(spine_rig *rig, const spine_timeline *timeline, int32_t key);
 /* Of the attachment that the slot shows. */
-const qs_weight *qs_spine_slot_weights(const spine_rig *rig, uint32_t slot);
 point qs_spine_world_vertex(const spine_rig *rig, uint32_t slot, uint32_t vertex);
 
 /* The constraints, a file each. Each returns whether it did anything. */
@@ -134,9 +136,13 @@ static inline const double *constraint_values(const spine_rig *rig, const spine_
 
 static inline const affine *parent_world(const spine_rig *rig, uint32_t bone)
 {
-    static const affine identity = { { { 1, 0 }, { 0, 1 } }, { 0, 0 } };
-    int32_t parent = rig->skeleton->bones[bone].parent;
-    return parent == NONE ? &identity : &rig->worlds[parent];
+    return &rig->worlds[rig->skeleton->bones[bone].parent];
+}
+
+/* Of `shown`, the attachment that its slot shows. */
+static inline const qs_weight *current_weights(const spine_rig *rig, const spine_attachment *shown)
+{
+    return rig->slots[shown->slot].deformed ? rig->buffers[shown->slot].weights : shown->geometry.weights;
 }
 
 static inline void refresh(spine_rig *rig, uint32_t bone)

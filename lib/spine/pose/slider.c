@@ -28,8 +28,7 @@ bool qs_spine_solve_slider(spine_rig *rig, const spine_constraint *constraint)
     if (mixing.mix == 0)
         return false;
     qs_spine_apply_clip(rig, clip, &mixing);
-    for (uint32_t i = 0; i < clip->timeline_count; i++)
-        if (clip->timelines[i].kind == TIMELINE_BONE)
-            mark_stale(rig, (uint32_t)clip->timelines[i].target);
+    for (uint32_t i = 0; i < clip->bones.count; i++)
+        mark_stale(rig, clip->bones.items[i]);
     return true;
 }

@@ -13,17 +13,11 @@ void qs_spine_show(spine_rig *rig, uint32_t slot, int32_t placeholder)
     *state = (spine_slot_state){ next, NONE, keeps_deform };
 }
 
-const qs_weight *qs_spine_slot_weights(const spine_rig *rig, uint32_t slot)
-{
-    const spine_slot_state *state = &rig->slots[slot];
-    return state->deformed ? rig->buffers[slot].weights
-                           : rig->skeleton->attachments[state->attachment].geometry.weights;
-}
-
 point qs_spine_world_vertex(const spine_rig *rig, uint32_t slot, uint32_t vertex)
 {
-    const qs_mesh *geometry = &rig->skeleton->attachments[rig->slots[slot].attachment].geometry;
-    const qs_weight *weights = qs_spine_slot_weights(rig, slot);
+    const spine_attachment *shown = &rig->skeleton->attachments[rig->slots[slot].attachment];
+    const qs_mesh *geometry = &shown->geometry;
+    const qs_weight *weights = current_weights(rig, shown);
     point sum = { 0, 0 };
     for (uint32_t i = geometry->weight_starts[vertex]; i < geometry->weight_starts[vertex + 1]; i++) {
         point local = { weights[i].position.x, weights[i].position.y };

@@ -1,20 +1,18 @@
-/* Sampling a clip's timelines, and mixing them into the pose. */
+/* Sampling a clip's timelines, and mixing them into the pose. Finding keys, following curves and mixing are separate
+ * passes over a batch of channels, so that the curves can be followed several at a time. */
+#include "spine/pose/curves.h"
 #include "spine/pose/rig.h"
 
-/* Spine plays a bezier as the polyline through its points at parameters 0, 0.1, ... 1. */
-enum { BEZIER_SEGMENTS = 10 };
+enum { BATCH = 64 };
 
-/* The weights of the two handles and of the end; the start is the origin. */
-#define BERNSTEIN(s)                                                                                                   \
-    {                                                                                                                  \
-        3 * (1 - (s)) * (1 - (s)) * (s), 3 * (1 - (s)) * (s) * (s), (s) * (s) * (s)                                    \
-    }
-static const double bernstein[BEZIER_SEGMENTS + 1][3] = {
-    BERNSTEIN(0.0), BERNSTEIN(0.1), BERNSTEIN(0.2), BERNSTEIN(0.3), BERNSTEIN(0.4), BERNSTEIN(0.5),
-    BERNSTEIN(0.6), BERNSTEIN(0.7), BERNSTEIN(0.8), BERNSTEIN(0.9), BERNSTEIN(1.0),
-};
+typedef struct batch {
+    const spine_knot *knots[BATCH + CURVE_PADDING];
+    uint32_t places[BATCH];
+    uint8_t effects[BATCH];
+    uint32_t count;
+} batch;
 
-int32_t qs_spine_key_at(const spine_timeline *timeline, double time)
+int32_t qs_spine_key_at(const spine_timeline *timeline, float time)
 {
     const float *times = timeline->times;
     if (time < times[0])
@@ -25,114 +23,108 @@ int32_t qs_spine_key_at(const spine_timeline *timeline, double time)
     return (int32_t)key;
 }
 
-/* The change in value, `elapsed` after the key. Points are (time, value), measured from the key. */
-static double bezier_change(const spine_knot *knot, point end, double elapsed)
+static inline void mix_value(double *value, double setup, double keyed, spine_effect effect, spine_mixing mixing)
 {
-    point first = { knot->handle_times[0], knot->handle_values[0] };
-    point second = { knot->handle_times[1], knot->handle_values[1] };
-    point from = { 0, 0 }, to = from;
-    for (int i = 1; i <= BEZIER_SEGMENTS; i++) {
-        from = to;
-        to = first * bernstein[i][0] + second * bernstein[i][1] + end * bernstein[i][2];
-        if (to[0] >= elapsed)
-            break;
+    double goal = keyed;
+    if (effect == EFFECT_ADD)
+        goal = setup + keyed;
+    else if (effect == EFFECT_MULTIPLY)
+        goal = setup * keyed;
+    else if (effect == EFFECT_ADD_ANGLE)
+        goal = setup + wrap_half_open(keyed);
+    if (!mixing.from_setup && effect != EFFECT_SWITCH)
+        goal = *value + (goal - (mixing.additive ? setup : *value)) * mixing.mix;
+    *value = effect == EFFECT_COLOR ? clamp(goal, 0, 1) : goal;
+}
+
+static void flush(spine_rig *rig, batch *pending, spine_mixing mixing)
+{
+    uint32_t count = pending->count;
+    float keyed[BATCH + CURVE_PADDING];
+    qs_spine_follow_curves(keyed, pending->knots, count, mixing.time);
+    const double *setup = rig->skeleton->setup;
+    for (uint32_t i = 0; i < count; i++)
+        mix_value(&rig->values[pending->places[i]], setup[pending->places[i]], keyed[i], pending->effects[i], mixing);
+    pending->count = 0;
+}
+
+static inline void queue_channels(spine_rig *rig, batch *pending, const spine_timeline *timeline, uint32_t first_value,
+                                  uint32_t key, const spine_mixing *mixing)
+{
+    if (pending->count > BATCH - MAX_CHANNELS)
+        flush(rig, pending, *mixing);
+    uint32_t channels = timeline->channel_count, curved = timeline->curved_count, at = pending->count;
+    const spine_knot *knots = &timeline->knots[(size_t)key * channels];
+    bool is_past_end = timeline->effect == EFFECT_ADD_ANGLE && key + 1 == timeline->key_count;
+    spine_effect effect = is_past_end ? EFFECT_ADD : timeline->effect;
+    for (uint32_t channel = 0; channel < channels; channel++, at++) {
+        pending->knots[at] = &knots[channel];
+        pending->places[at] = first_value + timeline->places[channel];
+        pending->effects[at] = (uint8_t)(channel < curved ? effect : EFFECT_SWITCH);
     }
-    return to[0] > from[0] ? lerp(from[1], to[1], (elapsed - from[0]) / (to[0] - from[0])) : from[1];
+    pending->count = at;
 }
 
-/* How far a channel has got toward a next key whose value differs by `change`. */
-static inline double change_since(const spine_timeline *timeline, uint32_t key, const spine_knot *knot, double change,
-                                  double time)
-{
-    double start = timeline->times[key], span = timeline->times[key + 1] - start;
-    switch (timeline->curves[key]) {
-    case CURVE_BEZIER:
-        return bezier_change(knot, (point){ span, change }, time - start);
-    case CURVE_LINEAR:
-        return change * (time - start) / span;
-    default:
-        return 0;
-    }
-}
-
-static inline double sample(const spine_timeline *timeline, uint32_t key, uint32_t channel, double time)
-{
-    const spine_knot *knot = &timeline->knots[(size_t)key * timeline->channel_count + channel];
-    double value = knot->value;
-    if (key + 1 == timeline->key_count || channel >= timeline->curved_count)
-        return value;
-    double change = knot[timeline->channel_count].value - value;
-    bool shortest = timeline->effect == EFFECT_ADD_ANGLE;
-    value += change_since(timeline, key, knot, shortest ? wrap_half_open(change) : change, time);
-    return shortest ? wrap_half_open(value) : value;
-}
-
-static void apply_values(spine_rig *rig, const spine_timeline *timeline, uint32_t first_value, uint32_t key,
-                         const spine_mixing *mixing)
-{
-    for (uint32_t channel = 0; channel < timeline->channel_count; channel++) {
-        uint32_t place = first_value + timeline->places[channel];
-        double setup = rig->skeleton->setup[place], goal = sample(timeline, key, channel, mixing->time);
-        if (timeline->effect == EFFECT_ADD || timeline->effect == EFFECT_ADD_ANGLE)
-            goal += setup;
-        else if (timeline->effect == EFFECT_MULTIPLY)
-            goal *= setup;
-
-        double *value = &rig->values[place];
-        if (!mixing->from_setup && channel < timeline->curved_count)
-            goal = *value + (goal - (mixing->additive ? setup : *value)) * mixing->mix;
-        *value = timeline->effect == EFFECT_COLOR ? clamp(goal, 0, 1) : goal;
-    }
-}
-
-static void apply_to_all_physics(spine_rig *rig, const spine_timeline *timeline, uint32_t key,
-                                 const spine_mixing *mixing)
+static void queue_all_physics(spine_rig *rig, batch *pending, const spine_timeline *timeline, uint32_t key,
+                              const spine_mixing *mixing)
 {
     for (uint32_t i = 0; i < rig->schedule.count; i++) {
         const spine_constraint *constraint = &rig->skeleton->constraints[rig->schedule.items[i]];
         if (constraint->kind == CONSTRAINT_PHYSICS && (constraint->physics.globals >> timeline->places[0] & 1))
-            apply_values(rig, timeline, constraint->first_value, key, mixing);
+            queue_channels(rig, pending, timeline, constraint->first_value, key, mixing);
     }
 }
 
-static void apply_key(spine_rig *rig, const spine_timeline *timeline, uint32_t key, const spine_mixing *mixing)
+static float follow_curve(const spine_knot *knot, float time)
+{
+    const spine_knot *knots[1 + CURVE_PADDING] = { knot };
+    float values[1 + CURVE_PADDING];
+    qs_spine_follow_curves(values, knots, 1, time);
+    return values[0];
+}
+
+static __attribute__((noinline)) void apply_other(spine_rig *rig, batch *pending, const spine_timeline *timeline,
+                                                  uint32_t key, const spine_mixing *mixing)
 {
     switch (timeline->kind) {
-    case TIMELINE_BONE:
-    case TIMELINE_VALUES:
-        apply_values(rig, timeline, timeline->first_value, key, mixing);
-        break;
     case TIMELINE_ALL_PHYSICS:
-        apply_to_all_physics(rig, timeline, key, mixing);
+        queue_all_physics(rig, pending, timeline, key, mixing);
         break;
     case TIMELINE_ATTACHMENT:
         qs_spine_show(rig, (uint32_t)timeline->target, timeline->placeholders[key]);
         break;
-    case TIMELINE_DEFORM: {
-        bool last = key + 1 == timeline->key_count;
-        double fraction = last ? 0 : change_since(timeline, key, &timeline->knots[key], 1, mixing->time);
-        qs_spine_deform(rig, timeline, key, fraction, mixing);
+    case TIMELINE_DEFORM:
+        qs_spine_deform(rig, timeline, key, follow_curve(&timeline->knots[key], mixing->time), mixing);
         break;
-    }
     case TIMELINE_SEQUENCE:
         qs_spine_advance_sequence(rig, timeline, key, mixing->time);
         break;
     case TIMELINE_DRAW_ORDER:
         qs_spine_reorder(rig, timeline, (int32_t)key);
         break;
-    case TIMELINE_RESET: /* fires as time passes it, which only the player sees */
+    default: /* a reset fires as time passes it, which only the player sees */
         break;
     }
 }
 
 void qs_spine_apply_clip(spine_rig *rig, const spine_clip *clip, const spine_mixing *mixing)
 {
-    for (uint32_t i = 0; i < clip->timeline_count; i++) {
-        const spine_timeline *timeline = &clip->timelines[i];
-        int32_t key = qs_spine_key_at(timeline, mixing->time);
-        if (key != NONE)
-            apply_key(rig, timeline, (uint32_t)key, mixing);
-        else if (timeline->folder.items && mixing->from_setup)
-            qs_spine_reorder(rig, timeline, NONE);
+    batch pending;
+    pending.count = 0;
+    float time = mixing->time;
+    const spine_timeline *end = clip->timelines + clip->timeline_count;
+    for (const spine_timeline *timeline = clip->timelines; timeline < end; timeline++) {
+        int32_t key = qs_spine_key_at(timeline, time);
+        if (key == NONE) {
+            if (timeline->folder.items && mixing->from_setup)
+                qs_spine_reorder(rig, timeline, NONE);
+        } else if (timeline->kind == TIMELINE_VALUES) {
+            queue_channels(rig, &pending, timeline, timeline->first_value, (uint32_t)key, mixing);
+        } else {
+            apply_other(rig, &pending, timeline, (uint32_t)key, mixing);
+        }
     }
+    flush(rig, &pending, *mixing);
+    qs_spine_map_locals(rig, clip->bones);
+    rig->tinted |= clip->has_tints;
 }

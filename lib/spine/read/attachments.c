@@ -33,18 +33,19 @@ static qs_weight *reserve_plain(spine_reader *reader, spine_attachment *attachme
     return arrays.weights;
 }
 
+/* These read an item of an array whose length has been checked, and move on. */
 static float take_float(spine_reader *reader, const cJSON **item)
 {
-    float value = (float)number_of(reader, *item);
-    *item = (*item)->next;
-    return value;
+    const cJSON *node = *item;
+    *item = node ? node->next : NULL;
+    return node ? (float)number_of(reader, node) : 0;
 }
 
 static uint32_t take_integer(spine_reader *reader, const cJSON **item, int64_t high, const char *what)
 {
-    uint32_t value = (uint32_t)qs_spine_integer_of(reader, *item, 0, high, what);
-    *item = (*item)->next;
-    return value;
+    const cJSON *node = *item;
+    *item = node ? node->next : NULL;
+    return node ? (uint32_t)qs_spine_integer_of(reader, node, 0, high, what) : 0;
 }
 
 /* For each vertex a count, and that many times a bone, x, y and a weight. */

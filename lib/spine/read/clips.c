@@ -20,10 +20,13 @@ static void read_bone_timeline(spine_reader *reader, spine_clip *clip, const cJS
     spine_timeline *timeline = add_values(reader, clip, keys, layout, first_bone_value((uint32_t)bone));
     if (!timeline)
         return;
-    timeline->kind = TIMELINE_BONE;
-    timeline->target = bone;
-    if (timeline->places[0] == BONE_INHERIT)
+    spine_indices *keyed = &clip->bones;
+    if (keyed->count == 0 || keyed->items[keyed->count - 1] != (uint32_t)bone)
+        keyed->items[keyed->count++] = (uint32_t)bone;
+    if (timeline->places[0] == BONE_INHERIT) {
         note_feature(reader, FEATURE_INHERIT_MODES);
+        reader->skeleton->has_unscaled_bones = true;
+    }
 }
 
 static void read_attachment_keys(spine_reader *reader, spine_clip *clip, const cJSON *keys, int32_t slot)
@@ -47,6 +50,7 @@ static void read_slot_timeline(spine_reader *reader, spine_clip *clip, const cJS
     const spine_layout *layout = qs_spine_find_layout(reader, keys, qs_spine_slot_layouts);
     spine_timeline *timeline =
         add_values(reader, clip, keys, layout, first_slot_value(reader->skeleton, (uint32_t)slot));
+    clip->has_tints = true;
     if (timeline && timeline->places[timeline->channel_count - 1] >= SLOT_DARK) {
         reader->skeleton->slots[slot].has_dark = true;
         note_feature(reader, FEATURE_TWO_COLOR);
@@ -196,6 +200,7 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
         { "slider", "slider", &reader->constraints[CONSTRAINT_SLIDER], read_slider_timeline },
     };
     reader->timelines.count = 0;
+    clip->bones.items = qs_spine_keep(reader, size_of(member(animation, "bones")), sizeof *clip->bones.items);
     for (size_t i = 0; i < QS_COUNT(sections); i++)
         read_section(reader, clip, optional(reader, animation, sections[i].key, cJSON_Object), sections[i].owners,
                      sections[i].what, sections[i].read);

@@ -33,67 +33,73 @@ spine_timeline *qs_spine_add_timeline(spine_reader *reader, spine_clip *clip, co
     return timeline;
 }
 
-/* 4.x gives each channel two handles, in seconds and in the channel's own units. */
-static void read_handles(spine_reader *reader, const cJSON *curve, spine_timeline *timeline, uint32_t index)
+static spine_course straight(float start, float change)
 {
-    spine_knot *knots = &timeline->knots[(size_t)index * timeline->channel_count];
+    return (spine_course){ start, { change * (1.0f / 3), change * (2.0f / 3) }, change };
+}
+
+/* 4.x gives each channel two handles, in seconds and in the channel's own units. */
+static void read_handles(spine_reader *reader, const cJSON *curve, spine_knot *knots, uint32_t channels)
+{
     const cJSON *item = curve->child;
-    for (uint32_t handle = 0; handle < 2u * timeline->curved_count; handle++, item = item->next->next) {
+    for (uint32_t handle = 0; handle < 2 * channels; handle++, item = item->next->next) {
         if (!item || !item->next) {
-            qs_spine_complain(reader, curve, "this curve needs %d numbers, four for each channel",
-                              4 * timeline->curved_count);
+            qs_spine_complain(reader, curve, "this curve needs %u numbers, four for each channel", 4 * channels);
             return;
         }
         spine_knot *knot = &knots[handle / 2];
-        knot->handle_times[handle % 2] = (float)(number_of(reader, item) - timeline->times[index]);
-        knot->handle_values[handle % 2] = (float)(number_of(reader, item->next) - knot->value);
+        knot->time.handles[handle % 2] = (float)(number_of(reader, item) - knot->time.start);
+        knot->value.handles[handle % 2] = (float)(number_of(reader, item->next) - knot->value.start);
     }
 }
 
 /* 3.8 gives two handles for all channels, as fractions of the time and of the change. */
-static void read_unit_handles(spine_reader *reader, const cJSON *key, spine_timeline *timeline, uint32_t index)
+static void read_unit_handles(spine_reader *reader, const cJSON *key, spine_knot *knots, uint32_t channels)
 {
-    spine_knot *knots = &timeline->knots[(size_t)index * timeline->channel_count];
-    double span = (double)timeline->times[index + 1] - timeline->times[index];
-    point handles[2];
-    handles[0][0] = get_number(reader, key, "curve", 0);
-    handles[0][1] = get_number(reader, key, "c2", 0);
-    handles[1][0] = get_number(reader, key, "c3", 1);
-    handles[1][1] = get_number(reader, key, "c4", 1);
-    for (spine_knot *knot = knots; knot < knots + timeline->curved_count; knot++) {
-        double change = (double)knot[timeline->channel_count].value - knot->value;
-        if (timeline->kind == TIMELINE_DEFORM)
-            change = 1;
-        else if (timeline->effect == EFFECT_ADD_ANGLE)
-            change = wrap_half_open(change);
-        for (int i = 0; i < 2; i++) {
-            knot->handle_times[i] = (float)(handles[i][0] * span);
-            knot->handle_values[i] = (float)(handles[i][1] * change);
+    static const char *const names[2][2] = { { "curve", "c2" }, { "c3", "c4" } };
+    for (int handle = 0; handle < 2; handle++) {
+        double across = get_number(reader, key, names[handle][0], handle);
+        double up = get_number(reader, key, names[handle][1], handle);
+        for (spine_knot *knot = knots; knot < knots + channels; knot++) {
+            knot->time.handles[handle] = (float)(across * knot->time.change);
+            knot->value.handles[handle] = (float)(up * knot->value.change);
         }
     }
 }
 
+static float change_to_next(const spine_timeline *timeline, const spine_knot *knot)
+{
+    if (timeline->kind == TIMELINE_DEFORM)
+        return 1;
+    float change = knot[timeline->channel_count].value.start - knot->value.start;
+    return timeline->effect == EFFECT_ADD_ANGLE ? (float)wrap_half_open(change) : change;
+}
+
+/* Joins knots that so far have only their values. */
 static void read_curves(spine_reader *reader, spine_timeline *timeline, const cJSON *keys)
 {
     static const char *const words[] = { "linear", "stepped", NULL };
-    uint32_t index = 0;
-    for (const cJSON *key = keys->child; key->next; key = key->next, index++) {
+    spine_knot *knots = timeline->knots;
+    const float *time = timeline->times;
+    for (const cJSON *key = keys->child; key && key->next; key = key->next, knots += timeline->channel_count, time++) {
         const cJSON *curve = member(key, "curve");
-        if (!curve)
+        bool is_word = curve && (curve->type & cJSON_String);
+        if (is_word && qs_spine_choice_of(reader, curve, curve->valuestring, words) == 1)
             continue;
-        timeline->curves[index] = CURVE_BEZIER;
-        if (curve->type & cJSON_String)
-            timeline->curves[index] = (uint8_t)qs_spine_choice_of(reader, curve, curve->valuestring, words);
-        else if (reader->skeleton->version == SPINE_3_8)
-            read_unit_handles(reader, key, timeline, index);
+        for (spine_knot *knot = knots; knot < knots + timeline->curved_count; knot++)
+            *knot = (spine_knot){ straight(time[0], time[1] - time[0]),
+                                  straight(knot->value.start, change_to_next(timeline, knot)) };
+        if (!curve || is_word)
+            continue;
+        if (reader->skeleton->version == SPINE_3_8)
+            read_unit_handles(reader, key, knots, timeline->curved_count);
         else if (has_type(reader, curve, cJSON_Array))
-            read_handles(reader, curve, timeline, index);
+            read_handles(reader, curve, knots, timeline->curved_count);
     }
 }
 
 static bool reserve_knots(spine_reader *reader, spine_timeline *timeline)
 {
-    timeline->curves = qs_spine_keep(reader, timeline->key_count, sizeof *timeline->curves);
     timeline->knots = qs_spine_keep(reader, timeline->key_count, timeline->channel_count * sizeof *timeline->knots);
     return timeline->knots != NULL;
 }
@@ -121,7 +127,7 @@ void qs_spine_read_channels(spine_reader *reader, spine_timeline *timeline, cons
     for (const cJSON *key = keys->child; key; key = key->next) {
         qs_spine_read_fields(reader, key, layout, values);
         for (uint32_t channel = 0; channel < timeline->channel_count; channel++)
-            knot++->value = (float)values[timeline->places[channel]];
+            knot++->value.start = (float)values[timeline->places[channel]];
     }
     read_curves(reader, timeline, keys);
 }

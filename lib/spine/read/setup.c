@@ -48,6 +48,7 @@ static void read_bone(spine_reader *reader, const cJSON *object, uint32_t index)
                                           qs_spine_inherit_modes);
     if (local[BONE_INHERIT] != INHERIT_NORMAL)
         note_feature(reader, FEATURE_INHERIT_MODES);
+    skeleton->has_unscaled_bones |= !inherits_scale((int)local[BONE_INHERIT]);
 }
 
 static void rank_bones(spine_bone *bones, uint32_t count)
