@@ -1,4 +1,4 @@
-// seeds: testdata/traces/*.csv
+// seeds: testdata/traces/sa*.csv testdata/traces/balabit.csv testdata/traces/flutter.csv
 #include "trace.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
