@@ -70,7 +70,7 @@ for file in shaders/*.* shaders/*/*.* bench/suites/*.* testdata/creature/*.* too
     name=${file#bench/} && name=${name#testdata/} && name=${name#tools/qrotsim/}
     [ ! -f "$file" ] || copy 644 "$file" "$DATADIR/qskin/$name"
 done
-for file in LICENSE README.md docs/*.* examples/*.*; do
+for file in LICENSE README.md docs/*.* docs/*/*.* examples/*.* examples/*/*.*; do
     [ ! -f "$file" ] || copy 644 "$file" "$DATADIR/doc/qskin/$file"
 done
 
