@@ -54,19 +54,27 @@ static bool same_triangles(const qs_model *model, const struct aiScene *scene)
                 a[c % 3] += ((const float *)&mesh->positions[mesh->triangles[3 * t + c / 3]])[c % 3] / 3;
                 b[c % 3] += ((const float *)&theirs->mVertices[theirs->mFaces[t].mIndices[c / 3]])[c % 3] / 3;
             }
-            if (!(distance(a, b) <= 1e-3 * info->diagonal) &&
-                printf("m%u t%zu %g\n", m, t, distance(a, b) / info->diagonal))
+            if (!(distance(a, b) <= 1e-3 * info->diagonal))
                 return false;
         }
     }
     return true;
 }
 
+/* By the number of frames and where the root ends up. Assimp ignores the frame rate. */
 static bool same_clip(const qs_model *model, const struct aiScene *scene)
 {
     const qs_clip *clip = qs_model_clip(model, 0);
-    return scene->mNumAnimations == 1 && scene->mAnimations[0]->mDuration == clip->frame_count - 1 &&
-           scene->mAnimations[0]->mTicksPerSecond == clip->frame_rate;
+    if (scene->mNumAnimations != 1 || scene->mAnimations[0]->mDuration != clip->frame_count - 1)
+        return false;
+    const struct aiNodeAnim *root = scene->mAnimations[0]->mChannels[0];
+    qs_instance *instance = posed_instance(model);
+    bool same = root->mNumPositionKeys > 0 && qs_instance_pose(instance, 0, clip->duration, 0, NULL) &&
+                distance(&qs_instance_joints(instance)->translation.x,
+                         &root->mPositionKeys[root->mNumPositionKeys - 1].mValue.x) <=
+                    1e-3 * qs_model_describe(model)->diagonal;
+    qs_instance_free(instance);
+    return same;
 }
 
 static bool agrees(const our_loading *ours, const assimp_loading *theirs)
