@@ -2,7 +2,7 @@
 #ifndef QS_MATH_CPU_H
 #define QS_MATH_CPU_H
 
-#include <stdbool.h>
+#include "qskin/base.h" /* which also keeps a file with nothing for this CPU from being empty */
 
 #ifdef __x86_64__
 #define QS_BUILDS_AVX2 1

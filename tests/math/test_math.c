@@ -10,7 +10,7 @@ static const qs_quat IDENTITY = { 0, 0, 0, 1 };
 
 static double length_of(qs_quat q)
 {
-    return hypot(hypot(q.x, q.y), hypot(q.z, q.w));
+    return quat_distance(q, (qs_quat){ 0, 0, 0, 0 });
 }
 
 static double angle_between(qs_quat a, qs_quat b)

@@ -119,10 +119,10 @@ static void names_keep_their_characters(void **state)
 static void version_4843_names_textures(void **state)
 {
     (void)state;
+    const char *blocks = "objects { \"o\" 0 1 } materials { \"x\" \"no.png\" \"\" 0 0.0\n"
+                         "\"skin\" \"yes.png\" \"}\" 0 0.0 } mesh { meshindex 0";
     qs_model *model = load_arm(EDITS("MD5Version 10", "MD5Version 4843", "numMeshes 1",
-                                     "numMeshes 1 numObjects 1 numMaterials 2", "mesh {",
-                                     "objects { \"o\" 0 1 } materials { \"x\" \"no.png\" \"\" 0 0.0\n"
-                                     "\"skin\" \"yes.png\" \"}\" 0 0.0 } mesh { meshindex 0"),
+                                     "numMeshes 1 numObjects 1 numMaterials 2", "mesh {", blocks),
                                NULL, NULL);
     assert_non_null(model);
     assert_string_equal(qs_model_mesh(model, 0)->texture, "yes.png");

@@ -20,7 +20,7 @@ static float *animate(const qs_model *model)
 {
     qs_instance *instance = qs_instance_create(model, NULL);
     qs_skin_job job = QS_SKIN_DEFAULTS;
-    job.positions = calloc(qs_instance_vertex_count(instance), sizeof(qs_vec3));
+    job.positions = calloc(qs_instance_vertex_count(instance), 3 * sizeof(float));
     qs_instance_pose(instance, 0, 0.3, 0, NULL);
     qs_skin(instance, &job, NULL);
     qs_instance_free(instance);

@@ -1,0 +1,15 @@
+# The 4-wide kernels, cross-compiled for 64-bit Arm and run under qemu-user.
+NEON_CC ?= aarch64-linux-gnu-gcc
+NEON_SOURCES := $(filter-out lib/base/json.c,$(wildcard $(patsubst %,lib/%/*.c,base math model skin md5 open))) \
+	tests/neon/main.c tests/skin/kernel_check.c tests/support/synthetic.c tests/support/random.c
+
+.PHONY: test-neon
+
+$(BUILD)/neon-check: $(call objects,$(NEON_SOURCES))
+	$(call say,LINK) $(LINK) -static $^ -lm -o $@
+
+# cglm is only headers, so the host's copy serves.
+test-neon: ## test the 4-wide kernels as NEON, under qemu-user
+	@+$(SUBMAKE) -s V=1 BUILD=$(BUILD)/neon CC=$(NEON_CC) CFLAGS=-O2 CPPFLAGS='-idirafter /usr/include' WERROR=1 \
+		$(BUILD)/neon/neon-check
+	@qemu-aarch64 $(BUILD)/neon/neon-check

@@ -1,0 +1,78 @@
+/* The 4-wide kernels as NEON, under qemu-user: `make test-neon`. */
+#include <math.h>
+#include <stdio.h>
+
+#include "qsk/qsk.h"
+#include "skin/kernel_check.h"
+#include "spine/spine.h"
+#include "support/synthetic.h"
+
+enum { JOINTS = 21, CROWD = 5 };
+
+/* The other formats need libraries that are not installed for Arm, so this program recognises neither. */
+bool qs_qsk_recognise(qs_loader *loader)
+{
+    (void)loader;
+    return false;
+}
+
+qs_model *qs_qsk_read(qs_loader *loader)
+{
+    (void)loader;
+    return NULL;
+}
+
+bool qs_spine_recognise(qs_loader *loader) __attribute__((alias("qs_qsk_recognise")));
+bool qs_spine_recognise_binary(qs_loader *loader) __attribute__((alias("qs_qsk_recognise")));
+qs_model *qs_spine_read(qs_loader *loader) __attribute__((alias("qs_qsk_read")));
+qs_model *qs_spine_refuse_binary(qs_loader *loader) __attribute__((alias("qs_qsk_read")));
+
+static bool moves_alike(qs_transform a, qs_transform b)
+{
+    qs_vec3 p = qs_transform_point(a, (qs_vec3){ 3, 5, 7 }), q = qs_transform_point(b, (qs_vec3){ 3, 5, 7 });
+    return fabsf(p.x - q.x) + fabsf(p.y - q.y) + fabsf(p.z - q.z) < 3e-4f;
+}
+
+static bool is_posed_at(const qs_instance *instance, float blend)
+{
+    const qs_model *model = qs_instance_model(instance);
+    const qs_clip_data *clip = &model->clips[0];
+    qs_transform world[JOINTS];
+    bool right = true;
+    for (uint32_t j = 0; j < JOINTS; j++) {
+        world[j] = qs_transform_interpolate(*qs_clip_key(clip, 0, j), *qs_clip_key(clip, 1, j), blend);
+        world[j] = j ? qs_transform_compose(world[clip->parents[j]], world[j]) : world[j];
+        right &= moves_alike(qs_instance_palette(instance)[j], qs_transform_compose(world[j], model->inverse_binds[j]));
+    }
+    return right;
+}
+
+/* Four of the crowd share the lanes, and the fifth is posed alone. */
+static const char *check_posing(void)
+{
+    qs_model *model = synthetic_model(&(synthetic){ JOINTS, 3, 2, 1, 1, 1, 0, 3 }, NULL, NULL);
+    qs_instance *crowd[CROWD];
+    double times[CROWD];
+    bool right = true;
+    for (int i = 0; i < CROWD; i++) {
+        right &= (crowd[i] = qs_instance_create(model, NULL)) != NULL;
+        times[i] = (i + 0.5) / CROWD / 24;
+    }
+    right = right && qs_instance_pose_crowd(crowd, times, CROWD, 0, 0, NULL);
+    for (int i = 0; i < CROWD; i++) {
+        right = right && is_posed_at(crowd[i], (float)(times[i] * 24));
+        qs_instance_free(crowd[i]);
+    }
+    qs_model_free(model);
+    return right ? NULL : "a pose is wrong";
+}
+
+int main(void)
+{
+    const char *faults[] = { check_kernel("simd4"), check_posing() };
+    int failed = 0;
+    for (size_t i = 0; i < QS_COUNT(faults); i++)
+        failed += faults[i] && puts(faults[i]) >= 0;
+    printf("neon: %d passed, %d failed\n", (int)QS_COUNT(faults) - failed, failed);
+    return failed > 0;
+}
