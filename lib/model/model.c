@@ -78,5 +78,5 @@ int32_t qs_model_find_joint(const qs_model *model, const char *name)
 
 int32_t qs_model_find_clip(const qs_model *model, const char *name)
 {
-    return name ? qs_names_find(&model->clip_names, name) : -1;
+    return qs_find_clip(&model->clip_names, name);
 }

@@ -63,4 +63,10 @@ qs_model *qs_model_begin(qs_loader *loader, const char *format, uint32_t joint_c
 bool qs_model_add_clips(qs_loader *loader, qs_model *model, uint32_t count);
 bool qs_model_finish(qs_loader *loader, qs_model *model);
 
+static inline int32_t qs_find_clip(const qs_names *clip_names, const char *name)
+{
+    int32_t index = name ? qs_names_find(clip_names, name) : -1;
+    return index < 0 ? QS_NO_CLIP : index;
+}
+
 #endif

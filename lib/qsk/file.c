@@ -110,7 +110,7 @@ const qs_clip *qs_pack_get_clip(const qs_pack_file *file, uint32_t index)
 
 int32_t qs_pack_find_clip(const qs_pack_file *file, const char *name)
 {
-    return name ? qs_names_find(&file->clip_names, name) : -1;
+    return qs_find_clip(&file->clip_names, name);
 }
 
 static bool has_clip(const qs_pack_file *file, int64_t clip, qs_error *err)

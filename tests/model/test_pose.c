@@ -152,7 +152,7 @@ static void wrong_requests_are_refused(void **state)
     qs_error err;
     assert_false(qs_instance_pose(instance, 1, 0, 0, &err));
     assert_contains(err.message, "no clip 1");
-    assert_false(qs_instance_pose(instance, -2, 0, 0, &err));
+    assert_false(qs_instance_pose(instance, qs_model_find_clip(model, "misspelt"), 0, 0, &err));
     assert_false(qs_instance_pose(instance, 0, INFINITY, 0, &err));
     assert_int_equal(err.code, QS_ERR_ARGUMENT);
     assert_false(qs_instance_pose(instance, 0, 0, 64, &err));

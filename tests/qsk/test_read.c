@@ -109,8 +109,8 @@ static void a_file_lists_its_clips_and_chunks(void **state)
     const qs_pack_info *info = qs_pack_describe(file);
     assert_true(info->joint_count == 6 && info->clip_count == 2 && info->compress == QS_COMPRESS_ZSTD);
     assert_int_equal(qs_pack_find_clip(file, "drop"), 1);
-    assert_int_equal(qs_pack_find_clip(file, "fly"), -1);
-    assert_int_equal(qs_pack_find_clip(file, NULL), -1);
+    assert_int_equal(qs_pack_find_clip(file, "fly"), QS_NO_CLIP);
+    assert_int_equal(qs_pack_find_clip(file, NULL), QS_NO_CLIP);
     assert_near(qs_pack_get_clip(file, 1)->duration, 0.3, 1e-12);
     assert_null(qs_pack_get_clip(file, 2));
     const qs_pack_chunk *last = qs_pack_get_chunk(file, info->chunk_count - 1);

@@ -74,6 +74,8 @@ QS_API const char *qs_model_skin(const qs_model *model, uint32_t index);
 
 /* The index of the first with that name, or -1. */
 QS_API int32_t qs_model_find_joint(const qs_model *model, const char *name);
+/* The index, or QS_NO_CLIP, which posing refuses: a misspelt name is never taken for QS_REST. */
+enum { QS_NO_CLIP = -2 };
 QS_API int32_t qs_model_find_clip(const qs_model *model, const char *name);
 
 /* What most engines keep of a vertex: its `limit` strongest joints, strongest first, with weights that sum to 1.

@@ -77,7 +77,7 @@ QS_API void qs_pack_close(qs_pack_file *file);
 QS_API const qs_pack_info *qs_pack_describe(const qs_pack_file *file);
 QS_API const qs_pack_chunk *qs_pack_get_chunk(const qs_pack_file *file, uint32_t index);
 QS_API const qs_clip *qs_pack_get_clip(const qs_pack_file *file, uint32_t index);
-/* The index of the clip with that name, or -1. */
+/* The index of the clip with that name, or QS_NO_CLIP. */
 QS_API int32_t qs_pack_find_clip(const qs_pack_file *file, const char *name);
 
 /* Decodes the skeleton, the meshes and the `count` clips listed, in that order. With `clips` NULL, the first `count`.
