@@ -3,6 +3,8 @@ FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(sort $(wildcard tests/fuzz/fuzz
 FUZZ ?= $(FUZZ_NAMES)
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := $(BUILD)/fuzz
+# Inlined and unrolled with a check on every access, each SIMD kernel would take minutes to compile.
+INSTRUMENTED_CFLAGS := -O1 -g1 -Dalways_inline=unused
 
 .PHONY: fuzz fuzzers
 
@@ -19,7 +21,7 @@ $(FUZZ_NAMES:%=$(BUILD)/fuzzers/%): $(LIB_A)
 	$(call say,LINK) $(link_fuzz_target) -fsanitize=fuzzer $(LDLIBS) -o $@
 
 fuzzers:
-	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='-O1 -g' \
+	@$(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(INSTRUMENTED_CFLAGS)' \
 		SANITIZE=fuzzer-no-link,address,undefined $(FUZZ:%=$(FUZZ_BUILD)/fuzzers/%)
 
 fuzz: $(FUZZ:%=fuzz-%) ## fuzz each reader, or those in FUZZ, for FUZZ_SECONDS (600)

@@ -2,7 +2,7 @@
 SOURCE_FOLDERS := $(wildcard lib tools tests examples scripts bench)
 FILES ?= $(shell find $(SOURCE_FOLDERS) -type f -not -path 'tests/fuzz/cases/*') $(wildcard .ci/run)
 FORMATTED = $(filter %.c %.h %.cpp %.cc,$(FILES))
-TIDIED = $(filter-out bench/%,$(filter %.c,$(FILES)))
+TIDIED = $(filter %.c,$(FILES))
 TYPED = $(filter-out tests/%,$(filter %.py,$(FILES)))
 SHELL_SCRIPTS = $(filter %.sh .ci/run,$(FILES))
 

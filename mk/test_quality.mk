@@ -16,12 +16,13 @@ test-install: ## install from the package, the tarball and a clone, and run each
 
 sanitize: ## the cmocka tests under ASan and UBSan, and those with threads under TSan
 	@+LSAN_OPTIONS=suppressions=tests/leaks.supp:print_suppressions=0 UBSAN_OPTIONS=print_stacktrace=1 \
-		$(SUBMAKE) -s V=1 BUILD=$(BUILD)/asan CFLAGS='-O1 -g1' SANITIZE=address,undefined,float-cast-overflow test-c
-	@+$(SUBMAKE) -s V=1 BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1' SANITIZE=thread ONLY=threads.c test-c
+		$(SUBMAKE) -s V=1 BUILD=$(BUILD)/asan CFLAGS='$(INSTRUMENTED_CFLAGS)' SANITIZE=address,undefined,float-cast-overflow test-c
+	@+$(SUBMAKE) -s V=1 BUILD=$(BUILD)/tsan CFLAGS='$(INSTRUMENTED_CFLAGS)' SANITIZE=thread ONLY=threads.c test-c
 
 coverage: ## the share of the libraries' lines that the tests run; fails under 90%
 	@[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
-	@+$(SUBMAKE) -s V=1 BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-Og --coverage' PYTHON_TESTS='$(TOOL_TESTS)' test
+	@+$(SUBMAKE) -s V=1 BUILD=$(BUILD)/coverage CC=gcc CFLAGS='$(INSTRUMENTED_CFLAGS) -Og --coverage' \
+		PYTHON_TESTS='$(TOOL_TESTS)' test
 	@$(PYTHON) -B scripts/coverage.py 90 $(patsubst $(BUILD)/%,$(BUILD)/coverage/%,$(LIB_OBJECTS) $(GL_OBJECTS))
 
 abi-record: $(ABI_LIBRARIES) ## record the ABI in abi/, as of a release
