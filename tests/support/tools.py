@@ -23,6 +23,8 @@ class ToolTest(unittest.TestCase):
         """Runs a tool and requires its exit status."""
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
+        if "preexec_fn" in options:  # under a file size limit, a coverage build would cut its shared counts short
+            env = {"GCOV_PREFIX": os.devnull, "GCOV_ERROR_FILE": os.devnull, **(env or {})}
         done = subprocess.run([BUILD / "bin" / name, *map(str, args)], capture_output=True, text=text,
                               cwd=self.scratch, env={**os.environ, **(env or {})}, timeout=300, **options)
         self.assertEqual(done.returncode, status, done.stderr)
