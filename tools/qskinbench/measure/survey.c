@@ -63,6 +63,7 @@ static workload fit(worker *w, row *r, double *overhead)
         size = (workload){ r->instances, r->copies };
     /* Half the buffer is kept for rows whose split repeats vertices. */
     double most = has_flag(r, STAGE_WRITES_VERTICES) ? MAX_OUTPUT_VERTICES / 2.0 : INFINITY;
+    double wanted = r->key.is_gpu ? shortest_frame : 2 * shortest_frame; /* SIMD takes a tenth of the baseline's time */
     qs_error err;
     for (workload next = size;;) {
         double time = try_size(w, r, next, overhead, &err);
@@ -71,7 +72,7 @@ static workload fit(worker *w, row *r, double *overhead)
         size = next;
         if (given || r->instances || 2.0 * w->scene.subject->vertex_count * size.instances * size.copies > most)
             return size;
-        bool wants_more = *overhead > overhead_allowed ? time < 4 * shortest_frame : time < shortest_frame;
+        bool wants_more = *overhead > overhead_allowed ? time < 4 * wanted : time < wanted;
         if (wants_more && *overhead > overhead_allowed && size.instances >= CROWD && size.copies < MAX_COPIES)
             next.copies *= 2;
         else if (wants_more && size.instances < MAX_FITTED_INSTANCES)

@@ -38,8 +38,10 @@ static bool time_group(worker *w)
     size_t count = 0;
     bool going = true;
     qs_error err;
+    /* Each process starts at another row, since the first to allocate is not placed in memory like the last. */
+    size_t first = (size_t)j->repetition * w->group_size / j->context.repetitions;
     for (size_t i = 0; going && i < w->group_size; i++) {
-        row *r = w->group[i];
+        row *r = w->group[(first + i) % w->group_size];
         if (r->state != ROW_CHECKED || r->sample_count > (uint32_t)j->repetition)
             continue;
         trials[count] = worker_open(w, r, (workload){ r->instances, r->copies }, &err);

@@ -156,7 +156,7 @@ void add_conclusion(document *d, const results *run)
     size_t total = count.faster + count.slower + count.level;
     document_add(d, BLOCK_CONCLUSION, "Conclusion: ");
     if (failed)
-        document_append(d, "%zu row%s FAILED. ", failed, failed == 1 ? "" : "s");
+        document_append(d, "%zu row%s FAILED; ", failed, failed == 1 ? "" : "s");
     if (total == 0)
         document_append(d, "%s",
                         timed ? "these rows do not set quat against a matrix technique on the GPU."
