@@ -133,7 +133,10 @@ static void resolve_link(spine_reader *reader, link *links, int32_t index, uint6
         qs_spine_complain(reader, links[index].object, "the parents of this linked mesh form a cycle");
     for (; waiting != NONE && !reader->failed; waiting = links[waiting].visited_from) {
         const spine_attachment *parent = &attachments[links[waiting].parent];
-        *vertices += parent->geometry.vertex_count;
+        /* A link from another slot is shown as well as its parent, so all its weights are new work. */
+        const qs_mesh *shared = &parent->geometry;
+        bool is_extra = parent->slot != attachments[waiting].slot && shared->weight_count > shared->vertex_count;
+        *vertices += is_extra ? shared->weight_count : shared->vertex_count;
         reader->failed = !qs_within(reader->loader, NULL, *vertices, max_vertices, "vertices");
         qs_spine_share_geometry(reader, &attachments[waiting], parent);
         links[waiting].state = LINK_DONE;
