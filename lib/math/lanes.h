@@ -20,8 +20,15 @@
 #endif
 #endif
 
+/* Forcing all of a kernel into one function makes it fast, but takes minutes to compile with instrumentation. */
+#if defined(__OPTIMIZE__) && !defined(QS_INSTRUMENTED)
 #define LANES_INLINE static inline __attribute__((always_inline)) LANES_TARGET
 #define UNROLLED _Pragma("GCC unroll 16")
+#else
+#define LANES_INLINE static inline LANES_TARGET
+#define UNROLLED
+#endif
+#define LANES_APART static __attribute__((noinline)) LANES_TARGET
 
 enum { QUADS = LANES / 4 };
 

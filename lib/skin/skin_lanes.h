@@ -4,13 +4,11 @@
 #include "skin/planar_lanes.h"
 #include "skin/weights_lanes.h"
 
-typedef enum { POSITIONS_ONLY, SEPARATE, ADJACENT } output_shape;
-
 /* A copy of the job's pointers that the stores cannot alias. */
 typedef struct output {
     float *positions, *normals;
     size_t position_stride, normal_stride;
-    output_shape shape;
+    bool has_normals, adjacent; /* each normal follows its position */
 } output;
 
 LANES_INLINE void find_rows(float *rows[LANES], float *first, size_t stride, const uint32_t *vertices)
@@ -24,7 +22,7 @@ LANES_INLINE void scatter(output out, const uint32_t *vertices, skinned v)
 {
     float *rows[LANES];
     find_rows(rows, out.positions, out.position_stride, vertices);
-    if (out.shape == ADJACENT) {
+    if (out.has_normals && out.adjacent) {
         lanes pairs[2] = { MIX(v.normal.y, v.normal.z, 0, 4, 1, 5), MIX(v.normal.y, v.normal.z, 2, 6, 3, 7) };
         store_columns(rows, 0, v.position.x, v.position.y, v.position.z, v.normal.x, 4);
         UNROLLED
@@ -33,7 +31,7 @@ LANES_INLINE void scatter(output out, const uint32_t *vertices, skinned v)
         return;
     }
     store_columns(rows, 0, v.position.x, v.position.y, v.position.z, v.position.z, 3);
-    if (out.shape == SEPARATE) {
+    if (out.has_normals) {
         find_rows(rows, out.normals, out.normal_stride, vertices);
         store_columns(rows, 0, v.normal.x, v.normal.y, v.normal.z, v.normal.z, 3);
     }
@@ -55,10 +53,12 @@ LANES_INLINE void skin_blocks(const qs_skin_work *work, const qs_block_run *run,
         }
 }
 
-LANES_INLINE void skin_runs(const qs_skin_work *work, output_shape shape, bool matrices)
+/* Exact blocks are rare, so they share one loop that tests the form as it goes. */
+LANES_INLINE void skin_runs(const qs_skin_work *work, bool matrices, bool has_normals)
 {
     const qs_skin_job *job = &work->job;
-    output out = { job->positions, job->normals, job->position_stride, job->normal_stride, shape };
+    bool adjacent = has_normals && job->normals == job->positions + 3 && job->normal_stride == job->position_stride;
+    output out = { job->positions, job->normals, job->position_stride, job->normal_stride, has_normals, adjacent };
     for (size_t i = 0; i < work->layout->run_count; i++) {
         const qs_block_run *run = &work->layout->runs[i];
         if (run->form == QS_BLOCK_RIGID)
@@ -69,30 +69,38 @@ LANES_INLINE void skin_runs(const qs_skin_work *work, output_shape shape, bool m
             skin_blocks(work, run, out, matrices, 0, run->influences);
         else if (run->form == QS_BLOCK_MIXED)
             skin_blocks(work, run, out, matrices, QS_BLOCK_MIXED, run->influences);
-        else if (run->form == QS_BLOCK_EXACT)
-            skin_blocks(work, run, out, matrices, QS_BLOCK_EXACT, run->influences);
         else
-            skin_blocks(work, run, out, matrices, QS_BLOCK_EXACT | QS_BLOCK_MIXED, run->influences);
+            skin_blocks(work, run, out, matrices, QS_BLOCK_EXACT | (run->form & QS_BLOCK_MIXED), run->influences);
     }
 }
 
-LANES_INLINE void skin_layout(const qs_skin_work *work, bool matrices)
+/* Apart, since compilers take far longer over one large function. */
+LANES_APART void skin_by_quaternions(const qs_skin_work *work)
 {
-    const qs_skin_job *job = &work->job;
-    if (!job->normals)
-        skin_runs(work, POSITIONS_ONLY, matrices);
-    else if (job->normals == job->positions + 3 && job->normal_stride == job->position_stride)
-        skin_runs(work, ADJACENT, matrices);
-    else
-        skin_runs(work, SEPARATE, matrices);
+    skin_runs(work, false, true);
+}
+
+LANES_APART void skin_by_matrices(const qs_skin_work *work)
+{
+    skin_runs(work, true, true);
+}
+
+LANES_APART void place_by_quaternions(const qs_skin_work *work)
+{
+    skin_runs(work, false, false);
+}
+
+LANES_APART void place_by_matrices(const qs_skin_work *work)
+{
+    skin_runs(work, true, false);
 }
 
 LANES_TARGET void SKIN_KERNEL(const qs_skin_work *work)
 {
     if (work->layout && work->job.matrices)
-        skin_layout(work, true);
+        (work->job.normals ? skin_by_matrices : place_by_matrices)(work);
     else if (work->layout)
-        skin_layout(work, false);
+        (work->job.normals ? skin_by_quaternions : place_by_quaternions)(work);
     else if (!work->job.matrices && work->planar && work->joint_count <= MOST_PLANAR_JOINTS)
         skin_planar(work);
     else if (!work->job.matrices && (work->planar || !work->job.normals))
