@@ -19,6 +19,14 @@ static void separators_quotes_and_numbers(void **state)
     assert_reads("time,note,phase,x,y\n0,\"a, \"\"b\"\"\nc\",down,1300.5,-2\n0.25,5\" wide,up,3,4\n", DRAG);
 }
 
+static void rows_of_four_digit_numbers_are_not_getevent(void **state)
+{
+    (void)state;
+    assert_reads("time_ms\tx\ty\n1000\t1200\t300\n1250\t1210\t310\n", "0,1200,300 0.25,1210,310");
+    assert_reads("x y phase time\n1000 1200 DOWN 0\n1010 1210 UP 0.25\n", "0,1000,1200 0.25,1010,1210");
+    assert_reads("time_ms x y\n0000 0120 0300\n0016 0121 0301\n", "0,120,300 0.016,121,301");
+}
+
 static void titles_comments_and_blank_rows(void **state)
 {
     (void)state;
@@ -40,6 +48,8 @@ static void synonyms(void **state)
     assert_reads("timeInNanos,type,clientX,clientY\n0,PointerDownEvent,1300.5,-2\n25e7,touchend,3,4\n", DRAG);
     assert_reads("time,type,what,x,y\n0,pen,down,1300.5,-2\n0.25,pen,up,3,4\n", DRAG);
     assert_reads("seconds,what,x,y\n0,down,1300.5,-2\n0.25,up,3,4\n1,move,5,5\n", DRAG);
+    assert_reads("time,what,x,y\n0,hover,9,9\n1,down,1300.5,-2\n1.25,up,3,4\n2,hover,5,5\n", DRAG);
+    assert_reads("time,gesture,x,y\n0,scroll,1300.5,-2\n0.25,scroll,3,4\n", DRAG);
     assert_reads("time;x;y\n0:01.5;1300,5;-2\n0:01,75;3;4\n", DRAG);
     assert_reading(read_with("t,x,y\n0:01,1300.5,-2\n0:01.25,3,4\n", QS_TIME_SECONDS, 0), DRAG, "has no effect");
     assert_reads(HEADER "59:59.9,down,1300.5,-2\n1:00:00.15,up,3,4\n", DRAG);
@@ -152,6 +162,21 @@ static void broken_rows_name_their_line_and_cause(void **state)
     free(crowd);
 }
 
+static void loading_takes_under_three_times_the_text(void **state)
+{
+    (void)state;
+    char *text = repeated("time_ms,phase,x,y\n0,down,1,1\n", "%zu,move,141,427\n", 50000, "");
+    counting_heap heap = { 0 };
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.allocator = counting_allocator(&heap);
+    qs_source source = text_source("drag", text);
+    qs_trace *trace = qs_trace_load(&source, NULL, &opts, NULL);
+    assert_non_null(trace);
+    assert_in_range(heap.peak_bytes, source.size, 3 * source.size);
+    qs_trace_free(trace);
+    free(text);
+}
+
 #define MOUSE "client timestamp,button,state,x,y\n"
 
 static void mouse_logs(void **state)
@@ -180,6 +205,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separators_quotes_and_numbers),
+        cmocka_unit_test(rows_of_four_digit_numbers_are_not_getevent),
         cmocka_unit_test(titles_comments_and_blank_rows),
         cmocka_unit_test(synonyms),
         cmocka_unit_test(strokes_follow_the_phases),
@@ -189,6 +215,7 @@ int main(void)
         cmocka_unit_test(an_unclear_decimal_mark_names_its_flag),
         cmocka_unit_test(geometry_survives_a_spreadsheet),
         cmocka_unit_test(broken_rows_name_their_line_and_cause),
+        cmocka_unit_test(loading_takes_under_three_times_the_text),
         cmocka_unit_test(mouse_logs),
         cmocka_unit_test(flutter_rows_go_to_the_nearer_finger),
     };

@@ -170,20 +170,24 @@ static bool read_row(reader *r, const qs_row *row)
     return qs_recording_release(recording, touch);
 }
 
-/* Counting is quick, so a table that is too long is refused before its samples take any memory. */
-static bool has_room_for(qs_loader *loader, qs_span body)
+/* Counting is quick, so a table that is too long is refused before its samples take any memory, and the samples of
+ * any other never move. */
+static bool make_room_for(qs_recording *recording, qs_span body)
 {
-    uint64_t rows = 0;
-    bool could_pass_limit = (uint64_t)(body.end - body.at) / 2 >= loader->opts.max_samples;
-    for (qs_span line; could_pass_limit && qs_take_line(&body, &line);)
+    qs_loader *loader = recording->loader;
+    size_t rows = 0;
+    for (qs_span line; qs_take_line(&body, &line);)
         rows++;
-    return qs_within(loader, NULL, rows, max_samples, "rows of samples");
+    bool fits = qs_within(loader, NULL, rows, max_samples, "rows of samples") &&
+                qs_vector_extend(&recording->samples, rows, sizeof(qs_trace_sample), loader->err);
+    recording->samples.count = 0;
+    return fits;
 }
 
 bool qs_read_csv_recording(qs_recording *recording)
 {
     reader r = { .recording = recording };
-    if (!qs_table_find(recording, &r.table) || !has_room_for(recording->loader, r.table.body))
+    if (!qs_table_find(recording, &r.table) || !make_room_for(recording, r.table.body))
         return false;
     qs_survey_first_row(&r.table);
     if (!qs_survey_decimal_mark(recording, &r.table, &r.decimal_mark))

@@ -22,14 +22,20 @@ static bool is_unit_row(const qs_row *row, uint32_t *time_unit)
     return qs_phase_named(row->cells[QS_ROLE_PHASE]) == QS_PHASE_UNKNOWN;
 }
 
-static size_t column_of_phases(const qs_table *table, const qs_row *row)
+/* Goes by the first row that is not of a hovering pointer. */
+static size_t column_of_phases(const qs_table *table)
 {
-    qs_cells cells = { .rest = { row->at, table->body.end }, .separator = table->separator };
-    qs_span cell;
-    for (size_t column = 1; qs_cells_next(&cells, &cell); column++) {
-        qs_phase phase = qs_phase_named(cell);
-        if (phase == QS_PHASE_DOWN || phase == QS_PHASE_MOVE)
-            return column;
+    qs_span rest = table->body, cell;
+    bool hovers = true;
+    for (qs_row row; hovers && qs_table_next_row(table, &rest, &row);) {
+        qs_cells cells = { .rest = { row.at, rest.end }, .separator = table->separator };
+        hovers = false;
+        for (size_t column = 1; qs_cells_next(&cells, &cell); column++) {
+            qs_phase phase = qs_phase_named(cell);
+            if (phase == QS_PHASE_DOWN || phase == QS_PHASE_MOVE)
+                return column;
+            hovers |= phase == QS_PHASE_HOVER;
+        }
     }
     return table->columns[QS_ROLE_PHASE];
 }
@@ -52,7 +58,7 @@ void qs_survey_first_row(qs_table *table)
     if (table->clock_times)
         table->time_unit = QS_TIME_MICROSECONDS;
     if (!table->columns[QS_ROLE_PRESSED] && qs_phase_named(row.cells[QS_ROLE_PHASE]) == QS_PHASE_UNKNOWN)
-        table->columns[QS_ROLE_PHASE] = column_of_phases(table, &row);
+        table->columns[QS_ROLE_PHASE] = column_of_phases(table);
 }
 
 bool qs_survey_decimal_mark(qs_recording *recording, const qs_table *table, char *mark)

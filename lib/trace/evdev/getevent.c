@@ -4,6 +4,9 @@
 #include "trace/evdev/evdev.h"
 #include "trace/formats.h"
 
+/* The kernel's EV_MAX. Without this bound, a table's row such as "1000 1200 300" would pass for an event. */
+enum { LAST_EVENT_TYPE = 0x1f };
+
 typedef struct event_line {
     qs_span node;
     qs_event_kind kind;
@@ -60,13 +63,15 @@ static bool parse_event(qs_span rest, event_line *event)
     }
     qs_span code = qs_take_word(&rest);
     int64_t type_number, code_number;
-    if (qs_take_text(&type, "EV_"))
+    qs_span value = qs_take_word(&rest);
+    if (qs_take_text(&type, "EV_")) {
         event->kind = qs_event_kind_named(code);
-    else if (fixed_hex(type, 4, &type_number) && fixed_hex(code, 4, &code_number))
-        event->kind = qs_event_kind_of(type_number, code_number);
-    else
+        return parse_value(value, event);
+    }
+    if (!fixed_hex(type, 4, &type_number) || type_number > LAST_EVENT_TYPE || !fixed_hex(code, 4, &code_number))
         return false;
-    return parse_value(qs_take_word(&rest), event);
+    event->kind = qs_event_kind_of(type_number, code_number);
+    return fixed_hex(value, 8, &event->value) && parse_value(value, event);
 }
 
 bool qs_is_getevent_line(qs_span line)
