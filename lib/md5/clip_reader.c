@@ -78,8 +78,7 @@ static void read_hierarchy(clip_reader *reader)
     qs_md5_close_list(lex, clip->joint_count, "joints");
 }
 
-/* Real files leave this block out, or give it the wrong number of rows. */
-static void read_bounds(qs_lexer *lex, qs_clip *info)
+static void read_boxes(qs_lexer *lex, qs_clip *info)
 {
     uint32_t rows = 0;
     qs_lex_char(lex, '{');
@@ -91,6 +90,25 @@ static void read_bounds(qs_lexer *lex, qs_clip *info)
     }
     qs_lex_char(lex, '}');
     info->has_bounds = rows >= info->frame_count;
+}
+
+/* Real files leave this block out or give it the wrong number of rows, and a skeleton exported with no mesh has
+ * infinite bounds. No pose depends on them, so none of that refuses the clip. */
+static void read_bounds(qs_lexer *lex, qs_clip *info)
+{
+    const char *at = qs_lex_peek(lex);
+    qs_loader quiet = { 0 };
+    qs_lexer trial = { &quiet, at, lex->end, false };
+    qs_clip bounded = *info;
+    read_boxes(&trial, &bounded);
+    if (!trial.failed) {
+        *info = bounded;
+        lex->at = trial.at;
+        return;
+    }
+    qs_lex_skip_block(lex);
+    if (!lex->failed)
+        qs_loader_warn(lex->loader, at, "these bounds are not all usable numbers, and are left out");
 }
 
 static void read_base_frame(clip_reader *reader)

@@ -155,6 +155,20 @@ static void misnumbered_records_count_in_order_with_a_warning(void **state)
     assert_contains(warning.message, "frame 1 is taken as frame 0");
 }
 
+static void unusable_bounds_are_left_out_with_a_warning(void **state)
+{
+    (void)state;
+    const char *const boxes[] = { "( 1000000015047466200000000000000 0 0 )", "( 1.#INF00 -nan(ind) inf )" };
+    for (size_t i = 0; i < QS_COUNT(boxes); i++) {
+        qs_error warning = { 0 };
+        qs_model *model = load_arm(NULL, EDITS("( 0 0 3 )", boxes[i]), &warning);
+        assert_non_null(model);
+        assert_contains(warning.message, "bounds are not all usable");
+        assert_false(qs_model_clip(model, 0)->has_bounds);
+        assert_is_arm(model);
+    }
+}
+
 static void weights_that_disagree_are_each_honoured(void **state)
 {
     (void)state;
@@ -190,6 +204,7 @@ int main(void)
         cmocka_unit_test(version_4843_names_textures),
         cmocka_unit_test(version_12_gives_normals_in_the_heaviest_joint),
         cmocka_unit_test(misnumbered_records_count_in_order_with_a_warning),
+        cmocka_unit_test(unusable_bounds_are_left_out_with_a_warning),
         cmocka_unit_test(weights_that_disagree_are_each_honoured),
         cmocka_unit_test(a_clip_of_one_frame_holds_its_pose),
         cmocka_unit_test(a_sign_flip_between_frames_takes_the_short_way),
