@@ -105,12 +105,43 @@ static bool decode_utf16(qs_loader *loader, utf16_order order)
     return true;
 }
 
+/* Some exporters end text with a NUL, and DOS tools with Ctrl-Z. An editor may have added a line end after either. */
+static void drop_end_marks(qs_loader *loader)
+{
+    size_t size = loader->size;
+    for (size_t at = size; at && strchr("\x1A\r\n", loader->data[at - 1]); at--)
+        if (loader->data[at - 1] == '\0' || loader->data[at - 1] == '\x1A')
+            size = at - 1;
+    memset(loader->data + size, 0, loader->size - size);
+    loader->size = size;
+}
+
+/* What users give by mistake for the text that it holds or stands for. */
+static bool check_signature(qs_loader *loader)
+{
+    static const struct {
+        const char *start;
+        size_t length;
+        const char *advice;
+    } SIGNATURES[] = {
+        { "\xFF\xFE\0\0", 4, "UTF-32 text; save it as UTF-8" },
+        { "\0\0\xFE\xFF", 4, "UTF-32 text; save it as UTF-8" },
+        { "\x1F\x8B\x08", 3, "compressed with gzip; unpack it first" },
+        { "PK\3\4", 4, "a zip archive, such as a .pk4 or a workbook; unpack it, or save the sheet as CSV" },
+        { "version https://git-lfs", 23, "a Git LFS pointer, not the file itself; run git lfs pull" },
+    };
+    for (size_t i = 0; i < QS_COUNT(SIGNATURES); i++)
+        if (loader->size > SIGNATURES[i].length && memcmp(loader->data, SIGNATURES[i].start, SIGNATURES[i].length) == 0)
+            return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "this is %s", SIGNATURES[i].advice);
+    return true;
+}
+
 bool qs_loader_decode_text(qs_loader *loader)
 {
     if (loader->is_text)
         return true;
-    if (loader->size >= 8 && (!memcmp(loader->data, "\xFF\xFE\0\0", 4) || !memcmp(loader->data, "\0\0\xFE\xFF", 4)))
-        return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "this is UTF-32 text; save it as UTF-8");
+    if (!check_signature(loader))
+        return false;
     utf16_order order = detect_utf16((const unsigned char *)loader->data, loader->size);
     if (order != NOT_UTF16 && !decode_utf16(loader, order))
         return false;
@@ -119,9 +150,7 @@ bool qs_loader_decode_text(qs_loader *loader)
         loader->data += 3;
         loader->size -= 3;
     }
-    /* DOS tools end text with Ctrl-Z. */
-    while (loader->size && (loader->data[loader->size - 1] == '\0' || loader->data[loader->size - 1] == '\x1A'))
-        loader->data[--loader->size] = '\0';
+    drop_end_marks(loader);
     loader->is_text = true;
     return true;
 }

@@ -23,8 +23,6 @@ static bool reject_unknown(qs_loader *loader, const char *wanted)
 {
     if (loader->size == 0)
         return qs_reject(loader, NULL, "the file is empty");
-    if (strncmp(loader->data, "version https://git-lfs", 23) == 0)
-        return qs_reject(loader, NULL, "this is a Git LFS pointer, not the file itself; run git lfs pull");
     return qs_reject_as(loader, QS_ERR_UNSUPPORTED, loader->data, "this is not %s", wanted);
 }
 

@@ -131,10 +131,16 @@ static void text_becomes_utf8(void **state)
     assert_string_equal(text, "hi");
     assert_true(qs_read_text(BYTES("\xEF\xBB\xBFok\x1A\0"), NULL, sink, NULL));
     assert_string_equal(text, "ok");
+    assert_true(qs_read_text(BYTES("ok\r\n\x1A\0\r\n"), NULL, sink, NULL));
+    assert_string_equal(text, "ok\r\n");
     assert_false(qs_read_text(BYTES("\xFF\xFEh\0i"), NULL, sink, &err));
     assert_contains(err.message, "middle of a character");
     assert_false(qs_read_text(BYTES("\xFF\xFE\0\0h\0\0\0"), NULL, sink, &err));
     assert_contains(err.message, "UTF-32");
+    assert_false(qs_read_text(BYTES("\x1F\x8B\x08\0\0\0"), NULL, sink, &err));
+    assert_contains(err.message, "gzip");
+    assert_false(qs_read_text(BYTES("PK\3\4\x14\0"), NULL, sink, &err));
+    assert_contains(err.message, "save the sheet as CSV");
     assert_false(qs_read_text(&(qs_source){ .path = "LICENSE" }, NULL, sink, &err));
     assert_int_equal(err.code, QS_ERR_WRITE);
     assert_false(qs_read_text(&(qs_source){ .path = "testdata" }, NULL, sink, &err));
