@@ -129,9 +129,11 @@ static bool find_longest_step(const qs_laws *laws, const qs_span *span, double *
     bool grips = laws->opts.drag == QS_DRAG_GRIP;
     double lightest = laws->body.inverse[laws->body.least], sweep = dvec_length(span->sweep);
     double gain = lightest * (grips ? laws->opts.grip : qs_torque_gain(laws));
-    double pace = (laws->opts.damping + (grips ? gain : 0)) * MAX_TURN / MAX_RELAXATION;
-    if (!qs_check_pace(laws, pace, err))
-        return false;
+    double rate = laws->opts.damping + (grips ? gain : 0), pace = rate * MAX_TURN / MAX_RELAXATION;
+    if (pace > laws->opts.max_speed)
+        return qs_fail(err, QS_ERR_LIMIT,
+                       "damping and grip of %.6g/s count as %.6g rad/s, and the limit (max_speed) is %.6g", rate, pace,
+                       laws->opts.max_speed);
     /* The finger's own speed needs no limit, since it sweeps half a turn at most. */
     pace = fmax(pace, fmax(sweep, sqrt(gain * sweep * MAX_TURN)));
     *step = pace * MAX_STEP > MAX_TURN ? MAX_TURN / pace : MAX_STEP;

@@ -140,5 +140,6 @@ class Refusals(ReplayTest):
     def test_too_much_work(self):
         for flags in ("--omega 1e9,0,0", "--mass 1e-15", "--drag grip --grip 1e12", "--damping 1e20"):
             self.refused(FLICKS, "--log", "-", *flags.split(), says=["--limit max_speed"])
+        self.refused(FLICKS, "--half-life", 1e-9, says=["damping and grip of 6.93147e+08/s", "--half-life"])
         self.refused("--omega", "5000,10,10", "--body", "box", "--damping", 0, "--duration", 80000, "--log", "-",
                      says=["--duration", "--limit max_steps"])

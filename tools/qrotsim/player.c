@@ -12,10 +12,11 @@ static const double SAME_TIME = 1e-9;
 static bool explain(qs_error *err)
 {
     size_t length = strlen(err->message);
+    const char *flags = strstr(err->message, "max_steps") ? "--duration, --omega and --damping"
+                        : strstr(err->message, "grip")    ? "--damping, --half-life and --grip"
+                                                          : "--omega, --mass, --body-radius and --inertia";
     if (err->code == QS_ERR_LIMIT)
-        snprintf(err->message + length, sizeof err->message - length, "; check %s",
-                 strstr(err->message, "max_steps") ? "--duration, --omega and --damping"
-                                                   : "--omega, --mass, --body-radius, --inertia, --damping and --grip");
+        snprintf(err->message + length, sizeof err->message - length, "; check %s", flags);
     return false;
 }
 
