@@ -114,6 +114,15 @@ class Pictures(ReplayTest):
             self.assertTrue(25 < max(math.dist(at, (79.5, 79.5)) for at in still) < 65)
             self.assertGreater(len({(y, 159 - x) for x, y in still} & set(turned)), 0.9 * len(still))
 
+    def test_a_box_has_its_proportions_and_the_colours_of_its_axes(self):
+        box = ("--box", "6,3,2", "--no-finger")  # its diagonal of 7 spans the ball's 128 pixels
+        for axis, color, edges in (((0, 0, 0), "b", (6, 3)), ((0, -1, 0), "r", (2, 3)), ((1, 0, 0), "g", (6, 2))):
+            frame = self.frame(*box, *self.turned(*axis), time=1)
+            self.assertEqual(dominant(frame[80, 80]), color)
+            for side, edge in zip(zip(*self.body(frame)), edges):
+                self.assertAlmostEqual(max(side) + 1 - min(side), edge * 128 / 7, delta=2)
+        self.assertIsNone(dominant(self.frame(*box, *self.turned(0, 1, 0), time=1)[80, 80]))  # -x is only framed
+
     def test_a_packed_model_looks_the_same(self):
         shutil.copy(CREATURE.with_suffix(".png"), self.scratch)
         self.tool("qskinpack", CREATURE, "-o", "creature.qsk")

@@ -33,6 +33,9 @@ class Plot(ReplayTest):
             self.assertEqual(len({curve.get("points") for curve in curves}), len(names))
         self.refused(FLICKS, "--plot", "-", "--overlay", "grip,", says=["per-frame"])
 
+    def test_svg_never_gets_a_bitmap_name(self):
+        self.refused(FLICKS, "--plot", "speed.PNG", says=["speed.PNG", "writes SVG"])
+
     def test_a_hostile_name_stays_text_and_a_still_body_has_axes(self):
         name = "<script>&.csv"
         svg = self.plot(self.trace([(0, "down", 1, 1), (0, "up", 1, 1)], name=name))

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/model_args.h"
+#include "qrotsim/box.h"
 #include "qrotsim/overlay.h"
 #include "qskin/gl_ball.h"
 
@@ -28,7 +29,8 @@ typedef struct painter {
     qs_gl_canvas *canvas;
     qs_image *texture;
     qs_gl_ball *ball;
-    qs_model *model; /* if not NULL, it and the four below stand in for the ball */
+    const double *box; /* the edges, if the model is the box */
+    qs_model *model;   /* if not NULL, it and the four below stand in for the ball */
     qs_instance *instance;
     texture_set model_textures;
     qs_gl_renderer *renderer;
@@ -58,20 +60,26 @@ static qs_trackball place_in_frame(const scenario *scene, cli_size size)
     };
 }
 
-/* The model stands upright, with the sphere that holds it where the ball would be. */
-static bool load_stand_in(painter *self, const picture_options *options, const qs_load_opts *load, qs_error *err)
+static bool load_user_model(painter *self, const picture_options *options, const qs_load_opts *load, qs_error *err)
 {
     self->model = load_model(&options->model, 1, load, err);
     if (!self->model)
         return false;
     if (qs_model_describe(self->model)->flags & QS_MODEL_PLANAR)
         return tool_fail(err, QS_ERR_UNSUPPORTED, options->model, "this skeleton is flat; --model takes MD5 or .qsk");
-    if (!textures_load(&self->model_textures, self->model, options->model, &options->model_textures, load, err))
+    return textures_load(&self->model_textures, self->model, options->model, &options->model_textures, load, err);
+}
+
+/* A user's model stands upright. The sphere that holds it, or the box, is where the ball would be. */
+static bool load_stand_in(painter *self, const picture_options *options, const qs_load_opts *load, qs_error *err)
+{
+    if (self->box ? !(self->model = box_create(self->box, err)) : !load_user_model(self, options, load, err))
         return false;
     self->instance = qs_instance_create(self->model, err);
     qs_gl_view *view = &self->view;
     *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
-    view->rotation = (qs_quat){ -(float)M_SQRT1_2, 0, 0, (float)M_SQRT1_2 };
+    if (!self->box)
+        view->rotation = (qs_quat){ -(float)M_SQRT1_2, 0, 0, (float)M_SQRT1_2 };
     if (!self->instance || !qs_gl_view_fit(view, self->instance, NULL, err))
         return false;
     const qs_trackball *place = &self->marks.place;
@@ -87,7 +95,7 @@ static bool load_stand_in(painter *self, const picture_options *options, const q
 /* Files are read first, so that a bad one is reported even where there is no GL. */
 static bool painter_open(painter *self, const picture_options *options, const qs_load_opts *load, qs_error *err)
 {
-    if (options->model && !load_stand_in(self, options, load, err))
+    if ((options->model || self->box) && !load_stand_in(self, options, load, err))
         return false;
     if (options->texture && !(self->texture = qs_image_load(&(qs_source){ .path = options->texture }, load, err)))
         return false;
@@ -101,7 +109,8 @@ static bool painter_open(painter *self, const picture_options *options, const qs
     if (!self->model)
         return (self->ball = qs_gl_ball_create(self->gl, self->texture, err)) != NULL;
     self->renderer = qs_gl_renderer_create(self->gl, self->model, NULL, err);
-    return self->renderer && textures_upload(&self->model_textures, self->renderer, err);
+    return self->renderer && (self->box ? box_paint(self->renderer, self->box, err)
+                                        : textures_upload(&self->model_textures, self->renderer, err));
 }
 
 static void painter_close(painter *self)
@@ -149,7 +158,8 @@ int picture_write(const picture_options *options, const qs_load_opts *load, cons
                    .trail = options->trail,
                    .finger = !options->no_finger,
                    .axis = options->axis,
-                   .rim = options->model != NULL },
+                   .rim = options->model || options->as_box },
+        .box = options->as_box ? scene->physics.spinner.box : NULL,
     };
     qs_error err;
     bool ready = player_open(&self.play, scene, &err) && painter_open(&self, options, load, &err);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 static bool parse_overlay(const char *text, void *field, qs_error *err)
 {
@@ -86,6 +87,12 @@ static void warn_of_idle_flags(const replay_settings *settings, const cli_args *
     }
 }
 
+static bool names_bitmap(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && (strcasecmp(dot, ".png") == 0 || strcasecmp(dot, ".jpg") == 0 || strcasecmp(dot, ".jpeg") == 0);
+}
+
 bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *err)
 {
     static const char *const needs[][2] = { { "max-angle", "expect-log" },
@@ -102,15 +109,20 @@ bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *er
             return tool_fail(err, QS_ERR_ARGUMENT, NULL, "give a TRACE to replay, or --omega X,Y,Z; see --help");
         report_warning("with no TRACE and no --omega, nothing moves");
     }
+    if (settings->plot && names_bitmap(settings->plot))
+        return tool_fail(err, QS_ERR_ARGUMENT, settings->plot, "--plot writes SVG, so name the file .svg");
     if (settings->json && replay_fills_stdout(settings))
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--json needs standard output, so no other output may be -");
     picture_options *picture = &settings->picture;
     if (picture->model && picture->texture)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL,
                          "--texture is for the ball; give a --model its image with --material");
+    if (!physics_settle(&settings->physics, args, err))
+        return false;
+    picture->as_box = settings->physics.spinner.body == QS_BODY_BOX && !picture->model && !picture->texture;
     /* The ball smooths its own edges, at a quarter of the cost. */
-    picture->supersample =
-        picture->model || cli_given(args, "supersample") ? (uint32_t)settings->frames.supersample : 1;
+    bool supersampled = picture->model || picture->as_box || cli_given(args, "supersample");
+    picture->supersample = supersampled ? (uint32_t)settings->frames.supersample : 1;
     warn_of_idle_flags(settings, args);
-    return physics_settle(&settings->physics, args, err);
+    return true;
 }
