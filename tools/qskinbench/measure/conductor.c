@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,6 +41,8 @@ static void become_worker(int descriptor)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* a driver's chatter must not land among the results */
     execl("/proc/self/exe", "qskinbench", (char *)NULL);
+    /* A bare chroot has no /proc. NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    execl((const char *)getauxval(AT_EXECFN), "qskinbench", (char *)NULL);
     _exit(127);
 }
 
