@@ -102,6 +102,9 @@ static void an_unclear_time_unit_names_its_flag(void **state)
     const char *slow = "time,x,y\n0,1,1\n16,1,1\n32,1,1\n48,1,1\n64,1,1\n";
     assert_warns(slow, "0,1,1 16,1,1 32,1,1 48,1,1 64,1,1", "give --time-unit ms");
     assert_reading(read_with(slow, QS_TIME_MILLISECONDS, 0), "0,1,1 0.016,1,1 0.032,1,1 0.048,1,1 0.064,1,1", NULL);
+    char *every_millisecond = repeated("time,x,y\n", "%zu,1,1\n", 50, "");
+    assert_contains(READING(read_text(every_millisecond))->warnings, "give --time-unit ms");
+    free(every_millisecond);
 }
 
 static void an_unclear_decimal_mark_names_its_flag(void **state)

@@ -6,8 +6,8 @@ static const double ticks_per_second[] = {
 static const char *const unit_flags[] = {
     [QS_TIME_SECONDS] = "s", [QS_TIME_MILLISECONDS] = "ms", [QS_TIME_MICROSECONDS] = "us", [QS_TIME_NANOSECONDS] = "ns"
 };
-/* No device reports this slowly, and a table made by hand has fewer rows. */
-enum { SLOW_STEP_SECONDS = 4, FEW_SAMPLES = 5 };
+/* No device reports once a second or less. A table made by hand may, but then it is short, or its steps are small. */
+enum { SLOW_STEP_SECONDS = 4, FEW_SAMPLES = 5, MANY_SAMPLES = 50 };
 
 static bool is_unit_row(const qs_row *row, uint32_t *time_unit)
 {
@@ -138,12 +138,13 @@ bool qs_survey_time_unit(qs_recording *recording, const qs_table *table)
     uint32_t unit = recording->opts.time_unit && !table->clock_times ? recording->opts.time_unit : table->time_unit;
     if (!unit && !guess_time_unit(recording, title, &unit))
         return false;
+    int slow_step = recording->samples.count >= MANY_SAMPLES ? 1 : SLOW_STEP_SECONDS;
     if (!recording->opts.time_unit && unit == QS_TIME_SECONDS && recording->samples.count >= FEW_SAMPLES &&
-        !steps_are_below(recording, SLOW_STEP_SECONDS))
+        !steps_are_below(recording, slow_step))
         qs_loader_warn(recording->loader, title.at,
                        "column '%.*s' is read as seconds, which puts most rows %d s or more apart; if that is wrong, "
                        "give --time-unit %s",
-                       QS_SHOWN(title), SLOW_STEP_SECONDS, unit_flags[likeliest_unit(recording)]);
+                       QS_SHOWN(title), slow_step, unit_flags[likeliest_unit(recording)]);
     recording->ticks_per_second = ticks_per_second[unit];
     return true;
 }
