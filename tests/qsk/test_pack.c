@@ -174,6 +174,16 @@ static void odd_numbers_stay_within_the_tolerance(void **state)
         expect_within(load_sprout_variant(changes[i][0], changes[i][1]), 1e-4);
 }
 
+static void heavy_weights_do_not_force_float32(void **state)
+{
+    (void)state;
+    qs_model *source = load_sprout_variant(" 0 1.000000 ", " 0 8 ");
+    outcome result = pack_and_play(source, with_tolerance(1e-4));
+    assert_null(result.model->meshes[0].offsets);
+    qs_model_free(result.model);
+    qs_model_free(source);
+}
+
 static void a_model_with_nothing_in_it_packs(void **state)
 {
     (void)state;
@@ -291,6 +301,7 @@ int main(void)
         cmocka_unit_test(constant_tracks_are_removed),
         cmocka_unit_test(half_turns_between_frames_keep_their_way),
         cmocka_unit_test(odd_numbers_stay_within_the_tolerance),
+        cmocka_unit_test(heavy_weights_do_not_force_float32),
         cmocka_unit_test(a_model_with_nothing_in_it_packs),
         cmocka_unit_test(very_regular_meshes_still_open),
         cmocka_unit_test(scales_survive_packing_again),

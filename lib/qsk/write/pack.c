@@ -121,6 +121,19 @@ static double skin_share(const packer *p)
     return p->model->info.clip_count ? fmin(fmax(vertices / (vertices + keys / 2 + 1), 0.3), 0.8) : 0.95;
 }
 
+/* Weights that sum to more than 1 magnify the rounding of their position. */
+static double heaviest_vertex(const qsk_rig *rig)
+{
+    double heaviest = 1;
+    for (uint32_t v = 0; v < rig->vertex_count; v++) {
+        double sum = 0;
+        for (size_t p = rig->starts[v]; p < rig->starts[v + 1]; p++)
+            sum += fabs(rig->pulls[p][3]);
+        heaviest = fmax(heaviest, sum);
+    }
+    return heaviest;
+}
+
 /* The error of the positions is known beforehand. That of the weights depends on the poses, so it is measured. */
 static bool fit_skin(packer *p)
 {
@@ -129,10 +142,11 @@ static bool fit_skin(packer *p)
     double ceiling = p->model->info.clip_count ? (allowance + p->limit) / 2 : p->limit;
     /* A decimal fraction, since artists and exporters like them. */
     double weight_units = 100 * ceil(fmin(diagonal / p->limit, 1e9) / 1100);
+    double position_step = allowance / (sqrt(0.75) * heaviest_vertex(p->target));
     double excess_step = p->limit / (16 * fmax(p->reach, diagonal));
     for (int round = 0; p->limit > FLT_EPSILON * diagonal && round < ROUNDS; round++) {
         qsk_skin_plan plan = { .bind4 = p->opts.vertex_form == QS_VERTEX_BIND4,
-                               .position_step = (float)(allowance / sqrt(0.75) * (1 - round / 32.0)),
+                               .position_step = (float)(position_step * (1 - round / 32.0)),
                                .weight_step = (float)(1 / ldexp(weight_units, round)),
                                .excess_step = (float)ldexp(excess_step, -round),
                                .allowance = allowance };
