@@ -46,20 +46,28 @@ LANES_INLINE lanes_transform convert(const float *const maps[LANES])
     };
 }
 
+/* Lanes from `count` on repeat the last map. */
+LANES_INLINE void convert_some(qs_transform *out, const float *maps, size_t stride, size_t count)
+{
+    const float *from[LANES];
+    float *to[LANES];
+    UNROLLED
+    for (size_t lane = 0; lane < LANES; lane++) {
+        size_t index = lane < count ? lane : count - 1;
+        from[lane] = maps + index * stride;
+        to[lane] = (float *)&out[index];
+    }
+    lanes_transform converted = convert(from);
+    store_transforms(to, 0, &converted);
+}
+
 LANES_INLINE void convert_all(qs_transform *out, const float *maps, size_t stride, size_t count)
 {
-    for (size_t first = 0; first < count; first += LANES) {
-        const float *from[LANES];
-        float *to[LANES];
-        UNROLLED
-        for (size_t lane = 0; lane < LANES; lane++) {
-            size_t index = first + lane < count ? first + lane : count - 1;
-            from[lane] = maps + index * stride;
-            to[lane] = (float *)&out[index];
-        }
-        lanes_transform converted = convert(from);
-        store_transforms(to, 0, &converted);
-    }
+    size_t first = 0;
+    for (; first + LANES <= count; first += LANES)
+        convert_some(out + first, maps + first * stride, stride, LANES);
+    if (first < count)
+        convert_some(out + first, maps + first * stride, stride, count - first);
 }
 
 #endif

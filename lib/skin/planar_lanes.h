@@ -75,7 +75,16 @@ LANES_INLINE void skin_planar_draw(const qs_skin_job *job, const planar_map *map
     size_t next = starts[share.first];
     for (size_t vertex = share.first; vertex < share.end; vertex++, out = qs_strided(out, stride, 1)) {
         quad sum = { 0, 0, 0, 0 };
-        for (size_t stop = starts[vertex + 1]; next < stop; next++)
+        size_t stop = starts[vertex + 1];
+        /* Most vertices have one or two weights, which so take no backward jump. */
+        UNROLLED
+        for (int i = 0; i < 2; i++) {
+            if (__builtin_expect(next == stop, 0))
+                break;
+            sum = add_pull(sum, &maps[joints[next]], &weights[next]);
+            next++;
+        }
+        for (; __builtin_expect(next < stop, 0); next++)
             sum = add_pull(sum, &maps[joints[next]], &weights[next]);
         store_planar(out, sum);
     }

@@ -89,7 +89,7 @@ typedef struct spine_timeline {
 typedef struct spine_clip {
     qs_clip info;
     spine_timeline *timelines;
-    spine_indices bones; /* those that it keys */
+    spine_indices shifted, shaped; /* the bones whose positions it keys, and those of which it keys anything else */
     qs_spine_event *events;
     uint32_t timeline_count, event_count;
     bool has_tints;

@@ -8,12 +8,16 @@ static inline axes local_axes(const double *local, double rotation)
     return (axes){ x * local[BONE_SCALE_X], quarter_turn(y) * local[BONE_SCALE_Y] };
 }
 
-void qs_spine_map_locals(spine_rig *rig, spine_indices bones)
+void qs_spine_map_locals(spine_rig *rig, spine_indices shifted, spine_indices shaped)
 {
-    for (uint32_t i = 0; i < bones.count; i++) {
-        uint32_t bone = bones.items[i];
+    for (uint32_t i = 0; i < shifted.count; i++) {
+        const double *local = bone_values(rig, shifted.items[i]);
+        rig->locals[shifted.items[i]].origin = (point){ local[BONE_X], local[BONE_Y] };
+    }
+    for (uint32_t i = 0; i < shaped.count; i++) {
+        uint32_t bone = shaped.items[i];
         const double *local = bone_values(rig, bone);
-        rig->locals[bone] = (affine){ local_axes(local, local[BONE_ROTATION]), { local[BONE_X], local[BONE_Y] } };
+        rig->locals[bone].axes = local_axes(local, local[BONE_ROTATION]);
         if (local[BONE_INHERIT] != INHERIT_NORMAL)
             rig->plain[bone] = false;
     }

@@ -62,7 +62,7 @@ static void map_setup_locals(spine_rig *rig)
     memcpy(rig->values, rig->skeleton->setup, rig->skeleton->value_count * sizeof *rig->values);
     memcpy(rig->plain, rig->active, count);
     for (uint32_t bone = 0; bone < count; bone++)
-        qs_spine_map_locals(rig, (spine_indices){ &bone, 1 });
+        qs_spine_map_locals(rig, (spine_indices){ &bone, 1 }, (spine_indices){ &bone, 1 });
     memcpy(rig->setup_locals, rig->locals, count * sizeof *rig->locals);
     memcpy(rig->setup_plain, rig->plain, count);
 }

@@ -84,7 +84,7 @@ void qs_spine_rig_pose(spine_rig *rig, const spine_clip *clip, float time);
 
 /* bones.c */
 /* Brings bones' local maps into line with their values, after a clip has changed them. */
-void qs_spine_map_locals(spine_rig *rig, spine_indices bones);
+void qs_spine_map_locals(spine_rig *rig, spine_indices shifted, spine_indices shaped);
 void qs_spine_refresh_lineage(spine_rig *rig, uint32_t bone);
 void qs_spine_refresh_all(spine_rig *rig);
 /* After a change to a bone's values, or to its world transform, these bring the other into line. */

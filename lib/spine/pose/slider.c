@@ -28,7 +28,9 @@ bool qs_spine_solve_slider(spine_rig *rig, const spine_constraint *constraint)
     if (mixing.mix == 0)
         return false;
     qs_spine_apply_clip(rig, clip, &mixing);
-    for (uint32_t i = 0; i < clip->bones.count; i++)
-        mark_stale(rig, clip->bones.items[i]);
+    for (uint32_t i = 0; i < clip->shifted.count; i++)
+        mark_stale(rig, clip->shifted.items[i]);
+    for (uint32_t i = 0; i < clip->shaped.count; i++)
+        mark_stale(rig, clip->shaped.items[i]);
     return true;
 }

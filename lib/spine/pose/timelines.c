@@ -125,6 +125,6 @@ void qs_spine_apply_clip(spine_rig *rig, const spine_clip *clip, const spine_mix
         }
     }
     flush(rig, &pending, *mixing);
-    qs_spine_map_locals(rig, clip->bones);
+    qs_spine_map_locals(rig, clip->shifted, clip->shaped);
     rig->tinted |= clip->has_tints;
 }

@@ -20,7 +20,8 @@ static void read_bone_timeline(spine_reader *reader, spine_clip *clip, const cJS
     spine_timeline *timeline = add_values(reader, clip, keys, layout, first_bone_value((uint32_t)bone));
     if (!timeline)
         return;
-    spine_indices *keyed = &clip->bones;
+    bool shifts = timeline->places[0] == BONE_X || timeline->places[0] == BONE_Y;
+    spine_indices *keyed = shifts ? &clip->shifted : &clip->shaped;
     if (keyed->count == 0 || keyed->items[keyed->count - 1] != (uint32_t)bone)
         keyed->items[keyed->count++] = (uint32_t)bone;
     if (timeline->places[0] == BONE_INHERIT) {
@@ -200,7 +201,9 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
         { "slider", "slider", &reader->constraints[CONSTRAINT_SLIDER], read_slider_timeline },
     };
     reader->timelines.count = 0;
-    clip->bones.items = qs_spine_keep(reader, size_of(member(animation, "bones")), sizeof *clip->bones.items);
+    uint32_t keyed_bones = size_of(member(animation, "bones"));
+    clip->shifted.items = qs_spine_keep(reader, keyed_bones, sizeof *clip->shifted.items);
+    clip->shaped.items = qs_spine_keep(reader, keyed_bones, sizeof *clip->shaped.items);
     for (size_t i = 0; i < QS_COUNT(sections); i++)
         read_section(reader, clip, optional(reader, animation, sections[i].key, cJSON_Object), sections[i].owners,
                      sections[i].what, sections[i].read);
