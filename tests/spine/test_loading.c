@@ -125,13 +125,21 @@ static void keep_warning(void *user, const qs_error *warning)
 static void odd_but_usable_files_get_warnings(void **state)
 {
     (void)state;
+#define LABELLED(version) "{\"skeleton\":{\"spine\":\"" version "\"},\"bones\":["
     const char *cases[][2] = {
         { "{\"skeleton\":{\"spine\":\"3.8.75\"},\"bones\":[{\"name\":\"a\"}]}", "3.8.75 may be faulty" },
         { "{\"skeleton\":{\"spine\":\"4.2\"},\"bones\":[{\"name\":\"a\"}],\"physics\":[{\"name\":\"k\",\"bone\":\"a\","
           "\"order\":1}]}",
           "$.physics[0]: this constraint never runs" },
+        { LABELLED("4.2") "{\"name\":\"a\",\"transform\":\"noScale\"}]}", "$.bones[0].transform: Spine 4.2 ignores" },
+        { LABELLED("4.1") "{\"name\":\"a\"}],\"physics\":[{}]}", "$.physics: Spine 4.1 ignores" },
+        { LABELLED("4.1") "{\"name\":\"a\"}],\"animations\":{\"c\":{\"deform\":{\"default\":{}}}}}",
+          "$.animations.c.deform: Spine 4.1 ignores" },
+        { LABELLED(
+              "4.0") "{\"name\":\"a\"}],\"animations\":{\"c\":{\"bones\":{\"a\":{\"rotate\":[{},{\"angle\":9}]}}}}}",
+          "rotate[1].angle: Spine 4.0 ignores" },
     };
-    for (int i = 0; i < 2; i++) {
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         qs_error warning = { 0 };
         qs_load_opts opts = QS_LOAD_DEFAULTS;
         opts.warn = keep_warning;

@@ -114,6 +114,7 @@ qs_model *qs_spine_read(qs_loader *loader)
     qs_model *model = NULL;
     if (version) {
         read_sections(&reader);
+        qs_spine_check_spelling(&reader, version);
         model = make_model(&reader, version);
     }
     cJSON_Delete(root);

@@ -7,6 +7,9 @@
 /* identify.c: sets the skeleton's version and returns it as the file spells it, or says what the file is instead. */
 const char *qs_spine_read_version(spine_reader *reader);
 
+/* spelling.c: warns of members that only another version reads. The sections must have been read. */
+void qs_spine_check_spelling(spine_reader *reader, const char *version_text);
+
 /* setup.c */
 void qs_spine_read_bones(spine_reader *reader, const cJSON *bones);
 void qs_spine_read_slots(spine_reader *reader, const cJSON *slots);
