@@ -82,15 +82,54 @@ static bool check_nesting(qs_loader *loader, const cJSON *root)
     return !deep || qs_loader_within(loader, deep, limit + 1, limit, "max_nesting", "levels of nesting");
 }
 
+static bool is_comment(const char *at)
+{
+    return at[0] == '/' && (at[1] == '/' || at[1] == '*');
+}
+
+/* What is wrong with the token at `at`, if it is one of the liberties that looser dialects take; otherwise NULL. */
+static const char *name_liberty(const char *text, const char *at, bool wants_key)
+{
+    const char *before = at;
+    while (before > text && (unsigned char)before[-1] <= ' ')
+        before--;
+    if ((*at == '}' || *at == ']') && before > text && before[-1] == ',')
+        return "remove the comma before this bracket";
+    if (is_comment(at))
+        return "remove this comment";
+    if (wants_key)
+        return "a key needs double quotes (in Spine's export settings, choose the format JSON)";
+    at += *at == '-';
+    return strncmp(at, "NaN", 3) == 0 || strncmp(at, "Infinity", 8) == 0 ? "numbers must be finite" : NULL;
+}
+
+/* cJSON stops at a bad value, but one byte into a bad key. */
+static bool is_in_key(const char *text, const char *stop)
+{
+    if (stop - text < 2 || strchr("\"{[,: \t\r\n", stop[-1]))
+        return false;
+    const char *before = stop - 2;
+    while (before > text && (unsigned char)*before <= ' ')
+        before--;
+    return (*before == '{' && stop[-1] != '}') || (*before == ',' && !strchr("0123456789", stop[-1]));
+}
+
 static void explain_failure(qs_loader *loader, const char *stop)
 {
-    const char *end = loader->data + loader->size;
-    if (errno == ENOMEM)
+    if (errno == ENOMEM) {
         qs_loader_error(loader, QS_ERR_MEMORY, NULL, "out of memory while parsing the JSON");
-    else if (!stop || stop + strspn(stop, " \t\r\n") >= end)
+        return;
+    }
+    const char *end = loader->data + loader->size;
+    bool in_key = stop && is_in_key(loader->data, stop);
+    const char *at = stop ? stop - in_key : end;
+    if (at + strspn(at, " \t\r\n") >= end) {
         qs_loader_error(loader, QS_ERR_INPUT, end, "the JSON ends too early; the file may be cut short");
-    else
-        qs_loader_error(loader, QS_ERR_INPUT, stop, "this is not valid JSON");
+        return;
+    }
+    const char *liberty = name_liberty(loader->data, at, in_key);
+    qs_loader_error(loader, QS_ERR_INPUT, at, "this is not valid JSON%s%s", liberty ? ": " : "",
+                    liberty ? liberty : "");
 }
 
 cJSON *qs_json_parse(qs_loader *loader)
