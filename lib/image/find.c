@@ -138,11 +138,20 @@ static bool is_usable(search *self, const char *root, const char *path, bool is_
 /* Extends `path` with its entry that best fits `part`. Ties go by name, so the folder's order does not matter. */
 static bool descend(search *self, const char *root, char path[PATH_MAX], span part, bool is_file)
 {
+    char best[PATH_MAX] = "", candidate[PATH_MAX];
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    /* Where the best possible entry exists, a large folder need not be listed again for each of its images. */
+    const char *ending = rank(self, part, part, is_file) == 0 ? "" : extensions[0];
+    if (part.length <= NAME_MAX &&
+        snprintf(candidate, sizeof candidate, "%s%s%.*s%s", path, slash, (int)part.length, part.text, ending) <
+            (int)sizeof candidate &&
+        is_usable(self, root, candidate, is_file)) {
+        memcpy(path, candidate, strlen(candidate) + 1);
+        return true;
+    }
     DIR *folder = opendir(path);
     if (!folder)
         return false;
-    char best[PATH_MAX] = "", candidate[PATH_MAX];
-    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
     int best_rank = NO_MATCH;
     for (const struct dirent *entry; (entry = readdir(folder));) {
         int entry_rank = rank(self, span_of(entry->d_name), part, is_file);

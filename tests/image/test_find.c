@@ -86,6 +86,7 @@ static void the_closest_spelling_wins(void **state)
     (void)state;
     assert_string_equal(found("eye.png"), "model/eye.png");
     assert_string_equal(found("EYE.png"), "model/EYE.png");
+    assert_string_equal(found("eye"), "model/eye.png");
     assert_string_equal(found("Eye"), "model/EYE.png");
     assert_string_equal(found("face"), "model/Face.PNG");
     assert_string_equal(found("FACE.JPG"), "model/face.jpg");
