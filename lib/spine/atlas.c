@@ -146,7 +146,7 @@ static bool read_region_entry(scanner *in, span key, span values, int32_t *numbe
 /* Appends an item for the caller to fill, keeps the current line as its name, and moves on. */
 static void *begin_item(scanner *in, qs_vector *items, size_t size, const char **name)
 {
-    *name = qs_keep_text(in->loader, in->line.start, length_of(in->line));
+    *name = qs_keep_name(in->loader, in->line.start, length_of(in->line));
     void *item = *name ? qs_vector_extend(items, 1, size, in->loader->err) : NULL;
     next_line(in);
     return item;

@@ -125,6 +125,22 @@ class Atlases(PlayTest):
         self.atlas("art/slider.atlas", 100, 0, 0, 128)
         self.assert_near(self.middle(skeleton)[0], (100, 0, 0, 128))
 
+    def test_an_old_page_with_reduced_colours_is_still_premultiplied(self):
+        skeleton = self.slider()
+        self.write("art/slider.atlas", "page.png\nsquare\nxy: 0, 0\nsize: 1, 1\n")
+        for strays, red in ((1, 199), (3, 100)):
+            row = [(100, 0, 0, 128)] * 100 + [(70, 0, 0, 60)] * 100 + [(90, 0, 0, 20)] * strays
+            write_png(self.scratch / "art/page.png", Picture(len(row), 1, row))
+            self.assert_near(self.middle(skeleton)[0], (red, 0, 0, 128))
+
+    def test_files_in_a_windows_code_page_still_match(self):
+        skeleton = self.slider()
+        write_color(self.scratch / "art/Tête.png", 0, 200, 0)
+        text = (self.scratch / skeleton).read_text().replace("square", "carré")
+        (self.scratch / skeleton).write_text(text, encoding="cp1252")
+        (self.scratch / "art/slider.atlas").write_text("tête.png\r\ncarré\r\nbounds:0,0,1,1\r\n", encoding="cp1252")
+        self.assertEqual(self.middle(skeleton), ((0, 200, 0, 255), ""))
+
     def test_a_missing_region_or_page_warns_once(self):
         skeleton = self.slider()
         write_color(self.scratch / "page.png", 0, 0, 0)

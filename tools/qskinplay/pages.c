@@ -52,16 +52,19 @@ bool pages_open(pages *self, const actor *figure, const page_options *options, c
     return ok;
 }
 
-/* No premultiplied colour exceeds its alpha, while soft edges in straight alpha nearly always do. */
+/* No premultiplied colour exceeds its alpha, while soft edges in straight alpha nearly always do. A PNG optimiser that
+ * reduces the colours breaks the first rule, but only slightly or rarely. */
 static bool looks_premultiplied(const qs_image *image)
 {
+    enum { SLIGHTLY = 16, ONE_IN = 100 };
+    uint64_t telling = 0, exceeding = 0;
     const uint8_t *end = image->pixels + (size_t)image->width * image->height * 4;
     for (const uint8_t *pixel = image->pixels; pixel < end; pixel += 4) {
-        int rounded_up = pixel[3] + 1;
-        if (pixel[0] > rounded_up || pixel[1] > rounded_up || pixel[2] > rounded_up)
-            return false;
+        int allowed = pixel[3] + SLIGHTLY;
+        telling += allowed < 255 && (pixel[0] > SLIGHTLY || pixel[1] > SLIGHTLY || pixel[2] > SLIGHTLY);
+        exceeding += pixel[0] > allowed || pixel[1] > allowed || pixel[2] > allowed;
     }
-    return true;
+    return exceeding * ONE_IN <= telling;
 }
 
 static bool is_premultiplied(const page_options *options, const qs_atlas_page *page, const qs_image *image)
