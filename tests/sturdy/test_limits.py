@@ -1,5 +1,7 @@
 """Past a limit, every tool refuses clearly, within a second of CPU time and 256 MB of address space."""
 
+import functools
+import json
 import resource
 import struct
 import zlib
@@ -82,6 +84,20 @@ class Limits(ToolTest):
                             "--time-unit", "s", "--fps", "0.01", "--log", "out")
         self.assert_refused("max_seconds", "qrotsim", "--omega", "0,1,0", "--duration", "1e6", "--fps", "0.01",
                             "--log", "out")
+
+    def test_simulated_time_of_a_skeleton(self):
+        def swing(seconds):
+            return self.write("swing.json", json.dumps({
+                "skeleton": {"spine": "4.2.00"}, "bones": [{"name": "a"}], "physics": [{"name": "p", "bone": "a", "x": 1}],
+                "animations": {"c": {"bones": {"a": {"translate": [{}, {"time": seconds, "x": 1}]}}}}}))
+        self.assert_refused("max_seconds", "qskinplay", swing(1e6), "--duration", "1", "-o", "out")
+        self.assert_refused("max_seconds", "qskinplay", swing(1), "--loop", "--duration", "1e6", "--fps", "0.01", "-o", "out")
+
+    def test_a_modest_address_space_is_enough_to_draw(self):
+        for mebibytes, status in ((256, 3), (550, 0), (590, 0)):
+            self.tool("qskinplay", MESH, "--size", "1024x1024", "--device", "llvmpipe", "-o", "out", status=status,
+                      env={"LP_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"},
+                      preexec_fn=functools.partial(resource.setrlimit, resource.RLIMIT_AS, (mebibytes << 20,) * 2))
 
     def test_output_size(self):
         for command in (("qskinplay", MESH, WALK), ("qrotsim", "--omega", "0,1,0")):

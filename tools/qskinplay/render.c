@@ -1,4 +1,5 @@
 /* qskinplay render: a clip as frames. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -82,6 +83,14 @@ static bool load_images(scene *self, qs_error *err)
     return textures_load(&self->textures, figure->model, figure->path, &given->textures, &given->load, err);
 }
 
+/* Physics refuses a time past its limit, but playing forward would first simulate all the time up to that. */
+static bool check_simulated_time(scene *self, const frame_plan *plan, qs_error *err)
+{
+    double last_frame = plan->count ? (double)(plan->first + (plan->count - 1) * plan->step) : 0;
+    double latest = fmax(actor_duration(&self->figure), last_frame / plan->options->fps);
+    return latest <= (double)self->given->load.max_seconds || actor_pose(&self->figure, latest, err);
+}
+
 /* Faults of the input come before those of the machine. */
 static bool open_scene(scene *self, const cli_args *args, frame_plan *plan, qs_error *err)
 {
@@ -90,7 +99,8 @@ static bool open_scene(scene *self, const cli_args *args, frame_plan *plan, qs_e
         return false;
     if (!frames_wanted(&given->frames))
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "say where the frames go, with -o DIR, --sheet or --expect");
-    if (!frames_plan(&given->frames, actor_duration(&self->figure), plan, err))
+    if (!frames_plan(&given->frames, actor_duration(&self->figure), plan, err) ||
+        !check_simulated_time(self, plan, err))
         return false;
     warn_of_idle_options(self, args);
     return load_images(self, err) && aim_camera(&self->view, &self->figure, &given->camera, given->frames.size, err) &&

@@ -1,17 +1,30 @@
 /* What happens round a verb: requests such as --help before it, and the check of standard output after it. */
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/cli/tables.h"
 #include "common/progress.h"
 #include "common/temporary.h"
 
+/* glibc reserves 64 MiB of addresses for each thread's heap. Under ulimit -v, that starves Mesa, which then crashes. */
+static void spare_address_space(void)
+{
+#ifdef M_ARENA_MAX
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 static void prepare_process(void)
 {
+    spare_address_space();
     /* A closed pipe and a file size limit then become failed writes, which clean up and say so. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
