@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: gate.sh BASELINE.json FOLDER [MODEL, CLIPS AND OPTIONS OF qskinbench run...]
-# Measures into FOLDER. If the baseline exists, repeats its rows and sizes and exits 1 on a regression.
+# Measures into FOLDER. If the baseline exists, repeats its sizes and exits 1 on a regression.
 set -eu
 baseline=$1 out=$2
 shift 2

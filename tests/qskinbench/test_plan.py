@@ -34,6 +34,11 @@ class Plan(StoredRunTest):
         self.assertIn(QUAT + "/joints:1500/weights:2/vertices:2000/instances:2", rows)
         self.assertCountEqual(rows, self.rows("--like", TESTDATA / "benchmark/run-1.json"))
 
+    def test_a_shader_that_no_row_uses_is_a_warning(self):
+        shader = ["--shader", f"mine={ROOT}/shaders/quat.glsl"]
+        self.assertIn("mine is in none", self.bench("list", *shader, "--like", self.made("run")).stderr)
+        self.assertEqual(self.bench("list", *shader, "--like", "run", "--stage", "vertex").stderr, "")
+
     def test_wrong_choices_list_the_valid_ones(self):
         for options, words in ((["--technique", "qaut"], "quat-expand"), (["--storage", "vbo"], "texture"),
                                (["--stage", "pixel"], "feedback"), (["--filter", "nothing"], "dualquat"),

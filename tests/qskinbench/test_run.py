@@ -86,6 +86,22 @@ class Run(ToolTest):
         self.assertEqual({(row["name"], row["instances"]) for row in new["benchmarks"]}, {("cpu/skin/simd", 3)})
         self.assertIn("another model", self.tool("qskinbench", "--like", "old/run.json", status=2).stderr)
 
+    def test_the_ci_script_takes_the_same_options_with_and_without_a_baseline(self):
+        path = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
+        gate = [ROOT / "bench/ci/gate.sh", "old/run.json"]
+        options = ["--suite", "suite.json", *BRIEF]
+        (self.scratch / "suite.json").write_text('{"sets": [{"cpu": ["skin/simd"]}]}')
+        self.tool(*gate, "old", *options, "--instances", 3, env=path)
+        old = json.loads((self.scratch / "old/run.json").read_text())
+        for row in old["benchmarks"]:
+            row["items_per_second"] /= 1000
+        (self.scratch / "old/run.json").write_text(json.dumps(old))
+        (self.scratch / "suite.json").write_text('{"sets": [{"cpu": ["skin/simd", "skin/simd-mat3x4"]}]}')
+        self.assertRegex(self.tool(*gate, "new", *options, env=path).stdout, r"(?m)^cpu/skin/simd-mat3x4 .* new$")
+        new = json.loads((self.scratch / "new/run.json").read_text())
+        self.assertEqual({(row["name"], row["instances"]) for row in new["benchmarks"]},
+                         {("cpu/skin/simd", 3), ("cpu/skin/simd-mat3x4", 3)})
+
     def test_the_hash_ignores_how_the_text_was_saved(self):
         piped = MESH.read_text().replace("\n", "\r\n").encode("utf-16")
         runs = [self.run_rows("--filter", "cpu/skin/simd$", "--instances", 1, *files, input=piped, text=False)[0]

@@ -31,7 +31,8 @@ static const cli_option options[] = {
       .repeats = true },
     { "uniform-budget", CLI_TEXT, AT(budgets), "VEC4S", "split the model into draws whose palettes fit this many vec4",
       .repeats = true },
-    { "like", CLI_INPUT, AT(like), "RUN.json", .help = "repeat a stored run's rows, sizes and settings" },
+    { "like", CLI_INPUT, AT(like), "RUN.json",
+      .help = "repeat a stored run's sizes and settings, and its rows unless others are chosen" },
     { "shard", CLI_CUSTOM, AT(shard), "I/N", "only share I of N, for `merge` to join", .parse = parse_shard },
     { 0 },
 };
@@ -118,8 +119,7 @@ static bool can_repeat(const row *r, const user_shaders *shaders, qs_error *err)
     const row_key *key = &r->key;
     row_set set = { 0 };
     char *suffix = must_format("%s", key->suffix + (*key->suffix == '/')), *rest = *suffix ? suffix : NULL;
-    bool known = r->instances == 0 || (sweep_add(&(sweep){ 0 }, AXIS_INSTANCES, r->instances, err) &&
-                                       sweep_add(&(sweep){ 0 }, AXIS_INSTANCES, r->copies, err));
+    bool known = true;
     while (known && rest)
         known = read_sweep(&set, strsep(&rest, "/"), ":", err);
     free(suffix);
@@ -131,26 +131,39 @@ static bool can_repeat(const row *r, const user_shaders *shaders, qs_error *err)
                                  : choose(set.chosen, CPU_JOBS, job, shaders, err));
 }
 
-static bool add_stored_rows(plan *p, const char *path, qs_error *err)
+static bool add_stored_rows(plan *p, const results *stored, const char *path, qs_error *err)
 {
-    results stored;
-    if (!results_read(&stored, &(qs_source){ .path = path }, p->limits, err))
-        return false;
-    p->like = stored.context;
-    SET_TEXT(p->run.context.suite, "%s", stored.context.suite);
-    bool added = stored.row_count > 0 || tool_fail(err, QS_ERR_INPUT, path, "this run has no rows to repeat");
-    for (const row *from = stored.rows; added && from < stored.rows + stored.row_count; from++) {
+    SET_TEXT(p->run.context.suite, "%s", stored->context.suite);
+    for (const row *from = stored->rows; from < stored->rows + stored->row_count; from++) {
         qs_error why;
-        added =
-            can_repeat(from, p->shaders, &why) ||
-            tool_fail(err, QS_ERR_INPUT, path, "cannot repeat %s: %s. A shader of your own needs its --shader again",
-                      from->name, why.message);
-        row *to = results_add(&p->run, from->name);
-        to->instances = from->instances;
-        to->copies = from->copies;
+        if (!can_repeat(from, p->shaders, &why))
+            return tool_fail(err, QS_ERR_INPUT, path,
+                             "cannot repeat %s: %s. A shader of your own needs its --shader again", from->name,
+                             why.message);
+        results_add(&p->run, from->name);
     }
-    results_release(&stored);
-    return added;
+    return stored->row_count > 0 || tool_fail(err, QS_ERR_INPUT, path, "this run has no rows to repeat");
+}
+
+/* A row that the stored run did not time takes the size of its group there. */
+static bool take_stored_sizes(results *run, const results *stored, const char *path, qs_error *err)
+{
+    for (row *r = run->rows; r < run->rows + run->row_count; r++) {
+        const row *from = results_find(stored, r->name);
+        for (size_t i = 0; i < stored->row_count && !(from && from->instances); i++)
+            if (strcmp(stored->rows[i].key.group, r->key.group) == 0)
+                from = &stored->rows[i];
+        if (!from || !from->instances)
+            continue;
+        qs_error why;
+        if (!sweep_add(&(sweep){ 0 }, AXIS_INSTANCES, from->instances, &why) ||
+            !sweep_add(&(sweep){ 0 }, AXIS_INSTANCES, from->copies, &why))
+            return tool_fail(err, QS_ERR_INPUT, path, "cannot repeat %s with %u instances and %u copies: %s",
+                             from->name, from->instances, from->copies, why.message);
+        r->instances = from->instances;
+        r->copies = from->copies;
+    }
+    return true;
 }
 
 static void keep_rows(results *run, const bool *keep)
@@ -216,25 +229,33 @@ static void apply_shard(results *run, shard s)
     free(keep);
 }
 
-static bool choose_rows(plan *p, const plan_options *o, qs_error *err)
+static bool choose_rows(plan *p, const plan_options *o, const results *stored, qs_error *err)
 {
-    if (o->like && (o->suite || o->sweeps.count || o->budgets.count || o->chosen[STAGES].count ||
-                    o->chosen[TECHNIQUES].count || o->chosen[STORAGES].count))
-        return tool_fail(err, QS_ERR_ARGUMENT, NULL,
-                         "--like takes its rows from the stored run; only --filter and "
-                         "--shard can narrow them");
+    bool from_stored = o->like && !o->suite && !o->sweeps.count && !o->budgets.count && !o->chosen[STAGES].count &&
+                       !o->chosen[TECHNIQUES].count && !o->chosen[STORAGES].count;
     const char *name = o->suite ? o->suite : o->quick ? "quick" : "default";
-    if (!(o->like ? add_stored_rows(p, o->like, err) : add_suite(p, name, o, err)))
+    if (!(from_stored ? add_stored_rows(p, stored, o->like, err) : add_suite(p, name, o, err)))
         return false;
     if (!o->filter)
         return true;
     if (!apply_filter(&p->run, o->filter, err))
         return false;
     /* A row outside the usual suite can be had by its name. */
-    if (p->run.row_count == 0 && !o->suite && !o->like &&
+    if (p->run.row_count == 0 && !o->suite && !from_stored &&
         !(add_suite(p, "full", o, err) && apply_filter(&p->run, o->filter, err)))
         return false;
     return p->run.row_count > 0 || explain_no_match(o->filter, p->shaders, err);
+}
+
+static void warn_of_unused_shaders(const plan *p)
+{
+    for (const struct user_shader *own = p->shaders->items; own < p->shaders->items + p->shaders->count; own++) {
+        bool used = false;
+        for (size_t i = 0; i < p->run.row_count; i++)
+            used |= p->run.rows[i].key.is_gpu && strcmp(p->run.rows[i].key.technique, own->name) == 0;
+        if (!used)
+            report_warning("--shader %s is in none of the chosen rows, so it is not measured", own->name);
+    }
 }
 
 bool plan_make(plan *p, const plan_options *o, const qs_load_opts *limits, qs_error *err)
@@ -243,8 +264,14 @@ bool plan_make(plan *p, const plan_options *o, const qs_load_opts *limits, qs_er
     for (size_t i = 0; i < o->shaders.count; i++)
         if (!user_shaders_add(p->shaders, o->shaders.items[i], err))
             return false;
-    if (!choose_rows(p, o, err))
+    results stored = { 0 };
+    bool chosen = (!o->like || results_read(&stored, &(qs_source){ .path = o->like }, limits, err)) &&
+                  choose_rows(p, o, &stored, err) && take_stored_sizes(&p->run, &stored, o->like, err);
+    p->like = stored.context;
+    results_release(&stored);
+    if (!chosen)
         return false;
+    warn_of_unused_shaders(p);
     if (o->shard.count > 0)
         apply_shard(&p->run, o->shard);
     return true;
