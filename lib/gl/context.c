@@ -145,9 +145,19 @@ bool qs_gl_make_current(qs_gl *gl, qs_error *err)
     return qs_fail(err, QS_ERR_DEVICE, "the EGL context is lost, or is current on another thread");
 }
 
+/* Some drivers go on taking commands after a reset, with no error, until they are asked. */
+static bool was_reset(void)
+{
+    bool can_ask =
+        epoxy_gl_version() >= (epoxy_is_desktop_gl() ? 45 : 32) || epoxy_has_gl_extension("GL_KHR_robustness");
+    return can_ask && glGetGraphicsResetStatus() != GL_NO_ERROR;
+}
+
 bool qs_gl_check(const char *doing, qs_error *err)
 {
     GLenum code = glGetError();
+    if (code == GL_NO_ERROR && was_reset())
+        code = GL_CONTEXT_LOST;
     if (code == GL_NO_ERROR)
         return true;
     /* Bounded, since a lost context may answer with an error for ever. */

@@ -90,6 +90,28 @@ static void an_error_is_reported_once(void **state)
     qs_gl_free(gl);
 }
 
+static GLenum GLAPIENTRY report_a_reset(void)
+{
+    return GL_INNOCENT_CONTEXT_RESET;
+}
+
+static void a_reset_that_raises_no_error_is_a_lost_context(void **state)
+{
+    (void)state;
+    qs_gl *gl = qs_gl_create(NULL, NULL);
+    bool can_tell = epoxy_has_gl_extension("GL_KHR_robustness");
+    PFNGLGETGRAPHICSRESETSTATUSPROC real = epoxy_glGetGraphicsResetStatus;
+    epoxy_glGetGraphicsResetStatus = report_a_reset;
+    qs_error err;
+    bool passed = qs_gl_check("testing", &err);
+    epoxy_glGetGraphicsResetStatus = real;
+    qs_gl_free(gl);
+    if (!can_tell)
+        skip();
+    assert_false(passed);
+    assert_string_equal(err.message, "the GL context was lost while testing");
+}
+
 static void expect_refusal(qs_gl *gl, qs_gl_program program, int32_t code, const char *words)
 {
     qs_error err;
@@ -150,6 +172,7 @@ int main(void)
         cmocka_unit_test(refusals_say_what_each_device_answered),
         cmocka_unit_test(two_contexts_take_turns),
         cmocka_unit_test(an_error_is_reported_once),
+        cmocka_unit_test(a_reset_that_raises_no_error_is_a_lost_context),
         cmocka_unit_test(bad_programs_are_refused_with_the_cause),
         cmocka_unit_test(text_needs_no_context),
     };

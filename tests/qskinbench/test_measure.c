@@ -125,12 +125,94 @@ static void a_gl_error_never_becomes_a_time(void **state)
     results_release(&plan);
 }
 
+/* The buffer is made to seem small, since filling the real one would take long on a software renderer. */
+static void a_frame_may_outgrow_the_output_buffer(void **state)
+{
+    (void)state;
+    static user_shaders none;
+    device d = { .gl = qs_gl_create(NULL, NULL), .shaders = &none, .untuned = true };
+    scene s = { .device = &d, .subject = &whole };
+    results plan = { 0 };
+    row *r = results_add(&plan, "gpu/feedback/quat/ubo");
+    qs_error err;
+    uint32_t most_copies = MAX_OUTPUT_VERTICES / whole.vertex_count;
+    assert_null(gpu_trial_open(&s, r, (workload){ 1, most_copies + 1 }, &err));
+    assert_int_equal(err.code, QS_ERR_UNSUPPORTED);
+    gpu_trial *t = gpu_trial_open(&s, r, (workload){ 5, most_copies }, &err);
+    assert_non_null(t);
+    assert_int_equal(s.output_bytes, (size_t)MAX_OUTPUT_VERTICES * OUTPUT_VERTEX_BYTES);
+
+    t->size.copies = 2;
+    s.output_bytes = 0;
+    scene_need_output(&s, 3 * (size_t)whole.vertex_count * OUTPUT_VERTEX_BYTES);
+    GLuint query, written = 0;
+    glGenQueries(1, &query);
+    glBeginQuery(GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN, query);
+    gpu_trial_submit(t);
+    glEndQuery(GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN);
+    glGetQueryObjectuiv(query, GL_QUERY_RESULT, &written);
+    assert_true(t->base.succeeded(&t->base, &err));
+    assert_int_equal(written, 5 * 2 * whole.vertex_count);
+
+    t->base.close(&t->base);
+    scene_release(&s);
+    device_forget_programs(&d);
+    qs_gl_free(d.gl);
+    results_release(&plan);
+}
+
+typedef struct made_up_trial {
+    trial base;
+    double timer_share;
+} made_up_trial;
+
+static void do_nothing(trial *t)
+{
+    (void)t;
+}
+
+static bool always_succeed(trial *t, qs_error *err)
+{
+    (void)t;
+    (void)err;
+    return true;
+}
+
+static void ignore_row(void *user, const row *r)
+{
+    (void)user;
+    (void)r;
+}
+
+/* Far off while the GPU is cold, and a set share of the wall clock after the rounds. */
+static double made_up_timer(trial *t)
+{
+    double real_time = t->row->samples[0].real_time;
+    return real_time > 0 ? real_time * ((made_up_trial *)t)->timer_share : 1e30;
+}
+
+static void a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees(void **state)
+{
+    (void)state;
+    const double shares[][2] = { { 0.9, 0.9 }, { 0.5, 0 }, { 1.5, 0 } };
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        results plan = { 0 };
+        row *r = results_add(&plan, "gpu/vertex/quat/ubo");
+        made_up_trial made = { { r, 1, do_nothing, always_succeed, made_up_timer, NULL }, shares[i][0] };
+        assert_true(time_in_rounds((trial *[]){ &made.base }, 1, &(rounds){ 1e-6, .starting = ignore_row }, NULL));
+        assert_near(r->samples[0].gpu_time / r->samples[0].real_time, shares[i][1], 1e-12);
+        results_release(&plan);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splitting_keeps_every_triangle_and_its_joints),
         cmocka_unit_test(a_sweep_has_the_shape_that_it_names),
         cmocka_unit_test(a_gl_error_never_becomes_a_time),
+        cmocka_unit_test(a_frame_may_outgrow_the_output_buffer),
+        cmocka_unit_test(a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees),
     };
     return cmocka_run_group_tests(tests, load, unload);
 }

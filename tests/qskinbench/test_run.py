@@ -50,6 +50,11 @@ class Run(ToolTest):
         done = self.tool("qskinbench", "--shader", "bad=bad.glsl", "--filter", "bad", status=2, env=SOFTWARE)
         self.assertRegex(done.stderr, r"bad.glsl: the shader does not compile: \d:3\(")
 
+    def test_posing_is_not_timed_without_a_clip(self):
+        run, rows = self.run_rows(MESH, "--filter", "cpu/(skin/simd$|pose)", "--instances", 1)
+        self.assertEqual(list(rows), ["cpu/skin/simd"])
+        self.assertEqual([row["reason"] for row in run["not_timed"]], ["there is no clip to sample"] * 2)
+
     def test_a_budget_splits_matrices_first(self):
         run, rows = self.run_rows("--uniform-budget", "4,128", "--instances", 1, "--api", "gles",
                                   "--filter", "vertex/(mat4|quat)/uniform")

@@ -99,6 +99,10 @@ trial *cpu_trial_open(const actor *a, row *r, uint32_t instances, qs_error *err)
     const cpu_job *job = cpu_jobs;
     while (strcmp(job->name, name) != 0) /* planning has checked the name */
         job++;
+    if (job->frame != skin_all && a->clip == QS_REST) {
+        tool_error(err, QS_ERR_UNSUPPORTED, NULL, "there is no clip to sample");
+        return NULL;
+    }
 
     cpu_trial *t = must_allocate(1, sizeof *t);
     *t = (cpu_trial){ .base = { .row = r, .frame = job->frame, .succeeded = succeeded, .close = close_trial },

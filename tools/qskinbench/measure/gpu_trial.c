@@ -99,10 +99,11 @@ static bool make_room_for_output(gpu_trial *t, qs_error *err)
     size_t vertices = (size_t)t->mesh->layout.vertex_count * t->size.instances * t->size.copies;
     if (!(t->stage->flags & STAGE_WRITES_VERTICES))
         return true;
-    if (vertices > MAX_OUTPUT_VERTICES)
-        return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "this stage writes at most %d vertices a frame",
+    if ((size_t)t->scene->subject->vertex_count * t->size.copies > MAX_OUTPUT_VERTICES)
+        return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "this stage writes at most %d vertices a draw",
                          MAX_OUTPUT_VERTICES);
-    scene_need_output(t->scene, vertices * OUTPUT_VERTEX_BYTES);
+    scene_need_output(t->scene,
+                      (vertices < MAX_OUTPUT_VERTICES ? vertices : MAX_OUTPUT_VERTICES) * OUTPUT_VERTEX_BYTES);
     return true;
 }
 

@@ -29,9 +29,12 @@ static GLuint vertices_of(const gpu_trial *t, const batch *b)
     return t->overhead_only ? 1 : b->vertices.count;
 }
 
+/* A frame that outgrows the buffer writes over its own earlier output, which nothing reads. */
 static size_t output_place(const gpu_trial *t, const batch *b, uint32_t instance)
 {
-    return ((size_t)b->vertices.first * t->size.instances + (size_t)instance * b->vertices.count) * t->size.copies;
+    size_t first = (size_t)b->vertices.first * t->size.instances + (size_t)instance * b->vertices.count;
+    size_t last_place = t->scene->output_bytes / OUTPUT_VERTEX_BYTES - (size_t)b->vertices.count * t->size.copies;
+    return first * t->size.copies % (last_place + 1);
 }
 
 /* As points, each vertex is shaded exactly once; indexed triangles would time the vertex cache too. */

@@ -61,8 +61,9 @@ static workload fit(worker *w, row *r, double *overhead)
     workload size = { given ? given : has_flag(r, STAGE_DRAWS_TRIANGLES) ? 4 : 1, 1 };
     if (r->instances)
         size = (workload){ r->instances, r->copies };
-    /* Half the buffer is kept for rows whose split repeats vertices. */
-    double most = has_flag(r, STAGE_WRITES_VERTICES) ? MAX_OUTPUT_VERTICES / 2.0 : INFINITY;
+    double most_copies = MAX_COPIES;
+    if (has_flag(r, STAGE_WRITES_VERTICES))
+        most_copies = fmin(most_copies, (double)MAX_OUTPUT_VERTICES / w->scene.subject->vertex_count);
     double wanted = r->key.is_gpu ? shortest_frame : 2 * shortest_frame; /* SIMD takes a tenth of the baseline's time */
     qs_error err;
     for (workload next = size;;) {
@@ -70,10 +71,10 @@ static workload fit(worker *w, row *r, double *overhead)
         if (time == 0)
             return size;
         size = next;
-        if (given || r->instances || 2.0 * w->scene.subject->vertex_count * size.instances * size.copies > most)
+        if (given || r->instances)
             return size;
         bool wants_more = *overhead > overhead_allowed ? time < 4 * wanted : time < wanted;
-        if (wants_more && *overhead > overhead_allowed && size.instances >= CROWD && size.copies < MAX_COPIES)
+        if (wants_more && *overhead > overhead_allowed && size.instances >= CROWD && 2 * size.copies <= most_copies)
             next.copies *= 2;
         else if (wants_more && size.instances < MAX_FITTED_INSTANCES)
             next.instances *= 2;

@@ -6,8 +6,8 @@
 
 #include "qskinbench/results/statistics.h"
 
-enum { ENOUGH_FRAMES = 5, MAX_ROUNDS = 1000 };
-static const double timer_agreement = 0.25, extra_wait_allowed = 0.1;
+enum { ENOUGH_FRAMES = 5, TIMER_FRAMES = 3, MAX_ROUNDS = 1000 };
+static const double timer_agreement = 0.25, least_timer_share = 0.1, extra_wait_allowed = 0.1;
 
 static double read_clock(clockid_t clock)
 {
@@ -42,7 +42,7 @@ typedef struct frame_time {
 typedef struct trial_log {
     trial *trial;
     frame_time frames[MAX_ROUNDS];
-    double gpu_share; /* the GPU's timer over the wall clock */
+    bool timer_sees_work;
 } trial_log;
 
 static frame_time time_frame(trial *t)
@@ -54,16 +54,16 @@ static frame_time time_frame(trial *t)
     return (frame_time){ fmax(real, 1), cpu };
 }
 
-/* The first frame compiles. The second fills the caches, and shows whether the GPU's timer can be believed. */
+/* The first frame compiles. The second fills the caches, and shows whether the GPU's timer is worth reading. */
 static bool warm_up(trial_log *log, qs_error *err)
 {
     trial *t = log->trial;
     t->frame(t);
     if (t->frame_on_gpu_timer) {
         double start = wall_clock(), on_gpu = t->frame_on_gpu_timer(t);
-        log->gpu_share = on_gpu / (wall_clock() - start);
+        log->timer_sees_work = on_gpu >= least_timer_share * (wall_clock() - start);
     }
-    return !t->succeeded || t->succeeded(t, err);
+    return t->succeeded(t, err);
 }
 
 /* Time in which the process did not run was spent waiting: for the GPU, which is the same in every frame, or for other
@@ -98,9 +98,19 @@ static sample summarize(const trial_log *log, uint32_t count, uint32_t repetitio
     double real[MAX_ROUNDS], cpu[MAX_ROUNDS];
     uint32_t kept = undisturbed_frames(log, count, real, cpu);
     sample s = { median(real, kept), median(cpu, kept), .iterations = kept, .repetition = repetition };
-    s.gpu_time = fabs(log->gpu_share - 1) <= timer_agreement ? s.real_time * log->gpu_share : 0;
     s.items_per_second = log->trial->items / s.real_time * 1e9;
     return s;
+}
+
+/* After the rounds, so that the queries cost them nothing, and the GPU's clocks have risen. */
+static bool read_timer(trial *t, sample *s, qs_error *err)
+{
+    double times[TIMER_FRAMES];
+    for (int i = 0; i < TIMER_FRAMES; i++)
+        times[i] = t->frame_on_gpu_timer(t);
+    double on_gpu = median(times, TIMER_FRAMES);
+    s->gpu_time = fabs(on_gpu / s->real_time - 1) <= timer_agreement ? on_gpu : 0;
+    return t->succeeded(t, err);
 }
 
 static void shuffle(trial_log **order, size_t count, unsigned short state[3])
@@ -131,7 +141,7 @@ static uint32_t play_rounds(trial_log **order, size_t count, const rounds *how, 
             trial *t = order[i]->trial;
             how->starting(how->user, t->row);
             order[i]->frames[round] = time_frame(t);
-            if (t->succeeded && !t->succeeded(t, err))
+            if (!t->succeeded(t, err))
                 return 0;
         }
         round++;
@@ -150,11 +160,16 @@ bool time_in_rounds(trial *const *trials, size_t count, const rounds *how, qs_er
         order[i] = &logs[i];
     }
     uint32_t played = play_rounds(order, count, how, err);
-    for (size_t i = 0; i < count && played; i++) {
-        trials[i]->row->samples[how->repetition] = summarize(&logs[i], played, how->repetition);
-        trials[i]->row->sample_count = how->repetition + 1;
+    bool done = played > 0;
+    for (size_t i = 0; done && i < count; i++) {
+        sample *s = &trials[i]->row->samples[how->repetition];
+        *s = summarize(&logs[i], played, how->repetition);
+        how->starting(how->user, trials[i]->row);
+        done = !logs[i].timer_sees_work || read_timer(trials[i], s, err);
     }
+    for (size_t i = 0; done && i < count; i++)
+        trials[i]->row->sample_count = how->repetition + 1;
     free(logs);
     free(order);
-    return played > 0;
+    return done;
 }

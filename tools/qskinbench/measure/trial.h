@@ -10,7 +10,7 @@ struct trial {
     row *row;
     double items;
     void (*frame)(trial *t); /* returns when the work is done */
-    /* Whether the last frame may be trusted. May be NULL. */
+    /* Whether the last frame may be trusted. */
     bool (*succeeded)(trial *t, qs_error *err);
     /* Runs a frame and returns the GPU's own time for it, in nanoseconds. May be NULL. */
     double (*frame_on_gpu_timer)(trial *t);

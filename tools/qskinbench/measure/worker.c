@@ -122,6 +122,10 @@ static void probe_capacities(worker *w)
         SET_TEXT(entry->storage, "%s", r->key.storage);
         device_forget_programs(&w->device);
         probe_capacity(&w->device, entry);
+        glFinish(); /* on a context that the probe has lost, any command is an error */
+        w->must_restart = !qs_gl_check("probing", NULL);
+        if (w->must_restart)
+            return;
     }
 }
 
