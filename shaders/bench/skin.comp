@@ -1,20 +1,20 @@
 // Skins a range of the benchmark's 32-byte vertices into a buffer, once for each y.
 layout(local_size_x = 64) in;
 
-layout(std430, binding = 1) restrict readonly buffer source_block {
-    uvec4 source[];
+layout(std430, binding = 1) restrict readonly buffer bench_source_block {
+    uvec4 bench_source[];
 };
-layout(std430, binding = 2) restrict writeonly buffer target_block {
-    vec2 target[]; // a position and a normal in three
+layout(std430, binding = 2) restrict writeonly buffer bench_target_block {
+    vec2 bench_target[]; // a position and a normal in three
 };
-uniform uvec3 range; // the first vertex, how many, and where they go
+uniform uvec3 bench_range; // the first vertex, how many, and where they go
 
 void main()
 {
     uint index = gl_GlobalInvocationID.x;
-    if (index >= range.y)
+    if (index >= bench_range.y)
         return;
-    uvec4 shape = source[2u * (range.x + index)], binding = source[2u * (range.x + index) + 1u];
+    uvec4 shape = bench_source[2u * (bench_range.x + index)], binding = bench_source[2u * (bench_range.x + index) + 1u];
     vec3 position = uintBitsToFloat(shape.xyz);
     vec3 normal = vec3(ivec3(uvec3(shape.w) << uvec3(22u, 12u, 2u)) >> 22) * (1.0 / 511.0);
 #if QS_EXACT_FORM
@@ -25,8 +25,8 @@ void main()
 #endif
     normal = normalize(normal);
 
-    uint to = 3u * (range.z + gl_GlobalInvocationID.y * range.y + index);
-    target[to] = position.xy;
-    target[to + 1u] = vec2(position.z, normal.x);
-    target[to + 2u] = normal.yz;
+    uint to = 3u * (bench_range.z + gl_GlobalInvocationID.y * bench_range.y + index);
+    bench_target[to] = position.xy;
+    bench_target[to + 1u] = vec2(position.z, normal.x);
+    bench_target[to + 2u] = normal.yz;
 }

@@ -205,6 +205,25 @@ static void a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees(void **stat
     }
 }
 
+static void each_vendors_log_gives_the_line_or_the_interface(void **state)
+{
+    (void)state;
+    const struct {
+        const char *log;
+        uint32_t line;
+    } cases[] = { { "0:3(1): warning: `a' used uninitialized 0:27(16): error: `oops' undeclared", 27 },
+                  { "1(4) : warning C7050: \"a\" might be used 1(27) : error C1503: undefined variable \"oops\"", 27 },
+                  { "ERROR: 1:27: 'oops' : undeclared identifier", 27 },
+                  { "2(14) : error C1115: unable to find compatible overloaded function \"qs_skin(vec3)\"", 0 } };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        qs_error err = { 0 };
+        SET_TEXT(err.message, "%s", cases[i].log);
+        blame_shader(&(contender){ .technique = qs_gl_find_technique("quat"), .path = "mine.glsl" }, &err);
+        assert_int_equal(err.line, cases[i].line);
+        assert_contains(err.message, cases[i].line ? cases[i].log : "ivec4 joints, vec4 weights");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +232,7 @@ int main(void)
         cmocka_unit_test(a_gl_error_never_becomes_a_time),
         cmocka_unit_test(a_frame_may_outgrow_the_output_buffer),
         cmocka_unit_test(a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees),
+        cmocka_unit_test(each_vendors_log_gives_the_line_or_the_interface),
     };
     return cmocka_run_group_tests(tests, load, unload);
 }

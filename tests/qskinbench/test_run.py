@@ -46,9 +46,21 @@ class Run(ToolTest):
                          [("failed", "wrong output: a position"), ("failed", "wrong output: a normal i")])
 
     def test_a_shader_that_does_not_compile_is_bad_input(self):
-        (self.scratch / "bad.glsl").write_text("\n\nnot glsl\n")
-        done = self.tool("qskinbench", "--shader", "bad=bad.glsl", "--filter", "bad", status=2, env=SOFTWARE)
-        self.assertRegex(done.stderr, r"bad.glsl: the shader does not compile: \d:3\(")
+        quat = (ROOT / "shaders/quat.glsl").read_text()
+        interface = "bad.glsl: the file must define void qs_skin("
+        for text, words in (("\n\nnot glsl\n", "bad.glsl:3: the shader does not compile"), ("", interface),
+                            ("#version 330\n" + quat, interface), (quat + "void main() {}\n", interface),
+                            (quat.replace("ivec4 joints", "inout uvec4 joints"), interface)):
+            (self.scratch / "bad.glsl").write_text(text.replace("joints.", "ivec4(joints)."))
+            done = self.tool("qskinbench", "--shader", "bad=bad.glsl", "--filter", "bad", status=2, env=SOFTWARE)
+            self.assertIn(words, done.stderr)
+
+    def test_a_shader_may_use_everyday_names(self):
+        names = "".join(f"uniform float {name};\n" for name in ("view", "place", "grid", "range", "source", "target"))
+        (self.scratch / "mine.glsl").write_text(names + (ROOT / "shaders/quat.glsl").read_text())
+        _, rows = self.run_rows("--shader=mine=mine.glsl", "--filter", "(vertex|compute)/mine/ubo", "--instances", 1,
+                                "--untuned", env=SOFTWARE)
+        self.assertEqual(len(rows), 2)
 
     def test_posing_is_not_timed_without_a_clip(self):
         run, rows = self.run_rows(MESH, "--filter", "cpu/(skin/simd$|pose)", "--instances", 1)

@@ -1,4 +1,5 @@
 /* The programs that a worker has compiled. */
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@ struct cached_program {
 
 qs_gl_program variant_program(const variant *v)
 {
-    static const char *const captured[] = { "skinned_position", "skinned_normal", NULL };
+    static const char *const captured[] = { "bench_position", "bench_normal", NULL };
     qs_gl_program program = QS_GL_PROGRAM_DEFAULTS;
     program.joints = v->joints;
     program.weights = v->weights;
@@ -28,6 +29,38 @@ qs_gl_program variant_program(const variant *v)
     return program;
 }
 
+static bool search(const char *pattern, const char *text, size_t count, regmatch_t *groups)
+{
+    regex_t compiled;
+    must_exist(regcomp(&compiled, pattern, REG_EXTENDED) == 0 ? &compiled : NULL);
+    bool found = regexec(&compiled, text, count, groups, 0) == 0;
+    regfree(&compiled);
+    return found;
+}
+
+void blame_shader(const contender *c, qs_error *err)
+{
+    err->code = QS_ERR_INPUT;
+    SET_TEXT(err->file, "%s", c->path);
+    /* The compiler may meet these in our main(), so its line would mislead. */
+    if (search("[`'\"](qs_skin|main)['\"(]|#version|#extension", err->message, 0, NULL)) {
+        char *log = must_format("%s", err->message);
+        SET_TEXT(err->message,
+                 "the file must define void qs_skin(inout vec3 position, inout vec3 normal, %s), and have no #version, "
+                 "#extension or main(); %s",
+                 c->technique->flags & QS_GL_TECHNIQUE_EXACT ? "int first_weight, int weight_count"
+                                                             : "ivec4 joints, vec4 weights",
+                 log);
+        free(log);
+        return;
+    }
+    /* Mesa writes "0:27(16): error", NVIDIA "0(27) : error", and most others "ERROR: 0:27:". */
+    regmatch_t groups[2];
+    if (search("[0-9][:(]([0-9]+)[()0-9]* ?: [a-z ]*error", err->message, 2, groups) ||
+        search("ERROR: [0-9]+:([0-9]+)", err->message, 2, groups))
+        err->line = (uint32_t)strtoul(err->message + groups[1].rm_so, NULL, 10);
+}
+
 static GLuint link_variant(device *d, const variant *v, qs_error *err)
 {
     qs_gl_program program = variant_program(v);
@@ -39,12 +72,10 @@ static GLuint link_variant(device *d, const variant *v, qs_error *err)
     program.joints = 1;
     GLuint small = qs_gl_link(d->gl, &program, NULL);
     glDeleteProgram(small);
-    if (small) {
+    if (small)
         tool_error(err, QS_ERR_UNSUPPORTED, NULL, "%u joints do not link in this storage", v->joints);
-    } else if (v->contender.path) {
-        err->code = QS_ERR_INPUT;
-        SET_TEXT(err->file, "%s", v->contender.path);
-    }
+    else if (v->contender.path)
+        blame_shader(&v->contender, err);
     return 0;
 }
 

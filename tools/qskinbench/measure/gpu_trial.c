@@ -65,9 +65,9 @@ static bool link_programs(gpu_trial *t, variant v, qs_error *err)
             return false;
         glUseProgram(handle);
         t->programs[b->weights].handle = handle;
-        t->programs[b->weights].place = glGetUniformLocation(handle, "place");
-        t->programs[b->weights].range = glGetUniformLocation(handle, "range");
-        aim_camera(t, glGetUniformLocation(handle, "view"), glGetUniformLocation(handle, "grid"));
+        t->programs[b->weights].place = glGetUniformLocation(handle, "bench_place");
+        t->programs[b->weights].range = glGetUniformLocation(handle, "bench_range");
+        aim_camera(t, glGetUniformLocation(handle, "bench_view"), glGetUniformLocation(handle, "bench_grid"));
     }
     return true;
 }

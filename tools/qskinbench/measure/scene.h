@@ -30,6 +30,8 @@ typedef struct device {
 /* Compiles it once. Fails with QS_ERR_UNSUPPORTED if the device lacks a feature or the room, and with QS_ERR_INPUT if
  * a user's shader is at fault. */
 GLuint device_program(device *d, const variant *v, qs_error *err);
+/* Turns an error that holds a compiler's log into one about the user's file. */
+void blame_shader(const contender *c, qs_error *err);
 /* Deletes the programs; the context stays. */
 void device_forget_programs(device *d);
 
