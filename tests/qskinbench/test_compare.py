@@ -16,6 +16,12 @@ class Gate(StoredRunTest):
         self.assertRegex(self.bench("compare", old, new).stdout, r"quat/ubo .* \+(49|50)\.\d%  \+(49|50)\.\d% .*unchanged")
         self.assertEqual(self.verdicts(old, new, "--absolute", status=1), dict.fromkeys(ROWS, "slower"))
 
+    def test_a_drift_past_the_threshold_is_a_warning(self):
+        old = self.made("old", noise=0)
+        slower = self.made("new", machine=1.5, noise=0)
+        self.assertIn("a drift of up to +50%", self.bench("compare", old, slower).stdout)
+        self.assertNotIn("Warning", self.bench("compare", old, self.made("new", machine=1.05)).stdout)
+
     def test_a_slower_row_is_named_even_on_a_faster_and_unsteady_machine(self):
         old, new = self.made("old", busy=2), self.made("new", {QUAT: 1.2}, machine=0.6, busy=2)
         self.assertEqual(self.verdicts(old, new, status=1), {QUAT: "slower"})
@@ -88,6 +94,10 @@ class Gate(StoredRunTest):
 
 
 class Merge(StoredRunTest):
+    def test_another_cpu_is_a_warning(self):
+        runs = [self.made(cpu, rows=[row], cpu=cpu) for cpu, row in zip(("Zen", "Xeon"), ROWS)]
+        self.assertIn("its CPU is Xeon, but the merged run will say Zen", self.bench("merge", *runs).stderr)
+
     def test_shards_join(self):
         feedback = [row.replace("vertex", "feedback") for row in ROWS]
         first, second = self.made("1", shard=1, shard_count=2), self.made("2", rows=feedback, shard=2, shard_count=2)

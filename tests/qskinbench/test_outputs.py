@@ -55,6 +55,27 @@ class Outputs(StoredRunTest):
                                ({QUAT: 0.8, ROWS[1]: 0.6}, "matrices are faster"), ({}, "too close to tell")):
             self.assertIn(words, self.bench("report", self.made("run", factors)).stdout)
 
+    def test_the_conclusion_speaks_of_a_users_shader(self):
+        mine = "gpu/vertex/mine/ubo"
+        for rows, words in (([ROWS[0], mine], "mine beats the best matrices in 1 of 1 workload, and loses in 0."),
+                            ([*ROWS, mine], "quaternions and the best matrices are too close")):
+            table = self.bench("report", self.made("run", {mine: 0.5}, rows=rows, noise=0)).stdout
+            self.assertIn("vertex (ubo): mine is faster than mat4 (2.00 times its speed)", table)
+            self.assertIn("Conclusion: " + words, table)
+
+    def test_a_warning_gives_its_worst_group(self):
+        rows = [f"gpu/{stage}/{name}/ubo" for stage in ("vertex", "frame") for name in ("mat4", "mat4-again")]
+        table = self.bench("report", self.made("run", {rows[1]: 1 / 1.1, rows[3]: 1 / 1.3}, rows=rows, noise=0)).stdout
+        self.assertIn("in gpu/frame the baseline differs from itself by up to 30%", table)
+
+    def test_a_technique_has_one_colour_in_every_chart(self):
+        rows = [f"{row}/{axis}:{value}" for axis, some in (("joints", ROWS), ("weights", ROWS[2:]))
+                for row in some for value in (1, 2)]
+        page = ElementTree.fromstring(self.report(self.made("run", rows=rows))["html"])
+        charts = [list(svg) for svg in page.iter("svg")]
+        dots = [dot.get("fill") for chart in charts[:2] for dot, name in zip(chart, chart[1:]) if name.text == "quat"]
+        self.assertEqual(dots, ["#2563eb"] * 2)
+
     def test_controls_raise_warnings(self):
         again, passthrough = "gpu/vertex/mat4-again/ubo", "gpu/vertex/passthrough/ubo"
         rows = ROWS + [again, passthrough]

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/escape.h"
+#include "qskin/gl_technique.h"
 #include "qskinbench/output/document.h"
 #include "qskinbench/results/statistics.h"
 
@@ -72,11 +73,16 @@ static void end_section(FILE *out, bool begun)
     fputs(begun ? "</div>\n" : "", out);
 }
 
-static const char *color_of(size_t index)
+/* The library's techniques keep their colours from chart to chart. Others take the rest, by their line in the chart. */
+static const char *color_of(const char *technique, size_t line)
 {
-    static const char *const colors[] = { "#c2410c", "#d6a100", "#2563eb", "#13a37b", "#a855f7",
-                                          "#0ea5e9", "#e11d74", "#65a30d", "#8a93a6" };
-    return colors[index % COUNT_OF(colors)];
+    static const char *const colors[] = { "#c2410c", "#d6a100", "#2563eb", "#13a37b", "#a855f7", "#0ea5e9",
+                                          "#65a30d", "#e11d74", "#8a93a6", "#92603a", "#0f766e", "#f59eb5" };
+    uint32_t known = 0;
+    for (; known + 1 < COUNT_OF(colors) && qs_gl_technique_at(known); known++)
+        if (strcmp(qs_gl_technique_at(known)->name, technique) == 0)
+            return colors[known];
+    return colors[known + line % (COUNT_OF(colors) - known)];
 }
 
 static bool same_family(const row *a, const row *b)
@@ -163,7 +169,7 @@ static void draw_sweep(FILE *out, const point *points, size_t count, scale x, sc
         double px = place(x, log(p->value)), py = place(y, p->rate);
         bool starts_line = p == points || p->line != p[-1].line;
         lines += starts_line;
-        const char *color = color_of(lines - 1);
+        const char *color = color_of(p->technique, lines - 1);
         if (starts_line) {
             fprintf(out, "<circle cx=\"350\" cy=\"%zu\" r=\"4\" fill=\"%s\"/>\n", lines * LINE, color);
             label(out, 360, (double)lines * LINE, "start", false, "%s", p->technique);
@@ -239,7 +245,7 @@ static void capacity_chart(FILE *out, const results *run, const capacity *first,
             continue;
         label(out, LABELS - 12, y, "end", false, "%s", c->technique);
         fprintf(out, "<rect x=\"%d\" y=\"%.1f\" width=\"%.1f\" height=\"12\" fill=\"%s\"/>\n", LABELS, y - 6,
-                place(x, c->max_joints) - LABELS, color_of(strncmp(c->technique, "mat", 3) == 0 ? 0 : 2));
+                place(x, c->max_joints) - LABELS, color_of(c->technique, 0));
         label(out, place(x, c->max_joints) + 6, y, "start", false, "%u%s", c->max_joints, c->at_index_limit ? "+" : "");
         y += LINE;
     }

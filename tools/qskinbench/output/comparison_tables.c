@@ -26,13 +26,21 @@ static void add_differences(document *d, const comparison *c)
     note_difference(d, "build", a->build, b->build);
     note_difference(d, "mesh layout", a->untuned ? "untuned" : "tuned", b->untuned ? "untuned" : "tuned");
     bool resized = false;
+    double drift = 0;
     for (const change *one = c->changes; one < c->changes + c->change_count; one++) {
         resized |= one->before && one->after &&
                    (one->before->instances != one->after->instances || one->before->copies != one->after->copies);
+        if (!one->stands_alone && one->drift > drift)
+            drift = one->drift;
         if (one->stands_alone && !c->absolute)
             document_add(d, BLOCK_WARNING, "%s has no other row of its kind to show drift, so none is taken out.",
                          one->name);
     }
+    if (drift > c->threshold && !c->absolute)
+        document_add(d, BLOCK_WARNING,
+                     "a drift of up to %+.0f%% was taken out. A busy runner causes that, and so does a change that "
+                     "slows most rows of a kind; --absolute would judge it.",
+                     100 * drift);
     if (resized)
         document_add(d, BLOCK_WARNING,
                      "the sizes differ, so times are compared for one vertex. `run --like OLD.json` "

@@ -2,28 +2,37 @@
 #include <math.h>
 #include <string.h>
 
+#include "qskin/gl_technique.h"
 #include "qskinbench/output/document.h"
 #include "qskinbench/results/statistics.h"
 
 static const double noise_allowed = 0.05, least_skinning_cost = 1.1, overhead_allowed = 0.25;
 
-/* The rows that one warning is about. */
+/* The groups that one warning is about. */
 typedef struct doubt {
-    const row *first;
+    const row *worst;
     size_t count;
     double figure;
 } doubt;
 
 static void note(doubt *d, bool applies, const row *r, double figure)
 {
-    if (applies && d->count++ == 0)
-        *d = (doubt){ r, 1, figure };
+    if (applies && (d->count++ == 0 || figure > d->figure))
+        *d = (doubt){ r, d->count, figure };
 }
 
 static void add_extent(document *d, doubt about)
 {
     if (about.count > 1)
-        document_append(d, " Likewise in %zu more group%s.", about.count - 1, about.count > 2 ? "s" : "");
+        document_append(d, " Likewise, if less, in %zu more group%s.", about.count - 1, about.count > 2 ? "s" : "");
+}
+
+static bool is_first_timed_of_group(const results *run, const row *r)
+{
+    for (const row *earlier = run->rows; earlier < r; earlier++)
+        if (is_timed(earlier) && strcmp(earlier->key.group, r->key.group) == 0)
+            return false;
+    return is_timed(r);
 }
 
 void add_warnings(document *d, const results *run)
@@ -36,16 +45,14 @@ void add_warnings(document *d, const results *run)
         note(&skipped,
              speed.pairs && strcmp(r->key.technique, PASSTHROUGH) == 0 && strcmp(r->key.stage, "frame") != 0 &&
                  speed.median < least_skinning_cost,
-             r, speed.median);
-        note(&overhead,
-             is_timed(r) && r->overhead > overhead_allowed && starts_group(run->rows, (size_t)(r - run->rows)), r,
-             r->overhead);
+             r, 1 / speed.median);
+        note(&overhead, r->overhead > overhead_allowed && is_first_timed_of_group(run, r), r, r->overhead);
     }
     if (run->context.interrupted)
         document_add(d, BLOCK_WARNING, "the run was interrupted; rows have only the samples that were finished.");
     if (noise.count) {
         document_add(d, BLOCK_WARNING, "noise: in %s the baseline differs from itself by up to %.0f%%.",
-                     noise.first->key.group, 100 * noise.figure);
+                     noise.worst->key.group, 100 * noise.figure);
         add_extent(d, noise);
         document_append(d, " Trust no smaller difference there.");
     }
@@ -53,12 +60,12 @@ void add_warnings(document *d, const results *run)
         document_add(d, BLOCK_WARNING,
                      "in %s a shader that does not skin is only %.2f times as fast as the baseline: the driver may "
                      "be skipping the work, or something else limits it.",
-                     skipped.first->key.group, skipped.figure);
+                     skipped.worst->key.group, 1 / skipped.figure);
         add_extent(d, skipped);
     }
     if (overhead.count) {
         document_add(d, BLOCK_WARNING, "in %s, %.0f%% of a frame is fixed cost, such as issuing draws.",
-                     overhead.first->key.group, 100 * overhead.figure);
+                     overhead.worst->key.group, 100 * overhead.figure);
         add_extent(d, overhead);
     }
 }
@@ -72,12 +79,12 @@ static void add_comparison(document *d, const char *rival, ratio speed)
 }
 
 /* A stage is summed up by one storage: the UBO, where it was measured. */
-static bool speaks_for_stage(const results *run, const row *quat)
+static bool speaks_for_stage(const results *run, const row *own)
 {
     for (const row *r = run->rows; r < run->rows + run->row_count; r++)
-        if (r != quat && is_timed(r) && strcmp(r->key.technique, quat->key.technique) == 0 &&
-            strcmp(r->key.group, quat->key.group) == 0 &&
-            (strcmp(r->key.storage, "ubo") == 0 || (r < quat && strcmp(quat->key.storage, "ubo") != 0)))
+        if (r != own && is_timed(r) && strcmp(r->key.technique, own->key.technique) == 0 &&
+            strcmp(r->key.group, own->key.group) == 0 &&
+            (strcmp(r->key.storage, "ubo") == 0 || (r < own && strcmp(own->key.storage, "ubo") != 0)))
             return false;
     return true;
 }
@@ -87,10 +94,10 @@ typedef struct tally {
 } tally;
 
 /* Against the faster of the matrix techniques, since that is the one to beat. */
-static void conclude_stage(document *d, const results *run, const row *quat, tally *count)
+static void conclude_stage(document *d, const results *run, const row *own, tally *count)
 {
-    const row *mat4 = results_sibling(run, quat, BASELINE), *mat3x4 = results_sibling(run, quat, "mat3x4");
-    ratio against_mat4 = paired_speed(quat, mat4), against_mat3x4 = paired_speed(quat, mat3x4);
+    const row *mat4 = results_sibling(run, own, BASELINE), *mat3x4 = results_sibling(run, own, "mat3x4");
+    ratio against_mat4 = paired_speed(own, mat4), against_mat3x4 = paired_speed(own, mat3x4);
     if (!against_mat4.pairs && !against_mat3x4.pairs)
         return;
     bool mat3x4_leads = against_mat3x4.pairs && (!against_mat4.pairs || against_mat3x4.median < against_mat4.median);
@@ -98,15 +105,33 @@ static void conclude_stage(document *d, const results *run, const row *quat, tal
     count->faster += found == VERDICT_FASTER;
     count->slower += found == VERDICT_SLOWER;
     count->level += found == VERDICT_INCONCLUSIVE;
-    if (*quat->key.suffix && !quat->key.axes[AXIS_BUDGET])
+    if (*own->key.suffix && !own->key.axes[AXIS_BUDGET])
         return;
-    document_add(d, BLOCK_CONCLUSION, "%s%s (%s): quat is ", quat->key.stage, quat->key.suffix, quat->key.storage);
+    document_add(d, BLOCK_CONCLUSION, "%s%s (%s): %s is ", own->key.stage, own->key.suffix, own->key.storage,
+                 own->key.technique);
     if (against_mat4.pairs)
         add_comparison(d, BASELINE, against_mat4);
     document_append(d, "%s", against_mat4.pairs && against_mat3x4.pairs ? " and " : "");
     if (against_mat3x4.pairs)
         add_comparison(d, "mat3x4", against_mat3x4);
     document_append(d, ".");
+}
+
+static bool challenges_matrices(const results *run, const row *r)
+{
+    return is_timed(r) && r->key.is_gpu && !is_control(r->key.technique) && strcmp(r->key.technique, BASELINE) != 0 &&
+           strcmp(r->key.technique, "mat3x4") != 0 &&
+           (results_sibling(run, r, BASELINE) || results_sibling(run, r, "mat3x4"));
+}
+
+/* What the last sentence is about: quat, or in a run without it the first other challenger. */
+static const char *main_challenger(const results *run)
+{
+    const char *found = "";
+    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+        if ((!*found || strcmp(r->key.technique, "quat") == 0) && challenges_matrices(run, r))
+            found = r->key.technique;
+    return found;
 }
 
 static void conclude_cpu(document *d, const results *run)
@@ -143,13 +168,15 @@ static void conclude_form(document *d, const results *run)
 
 void add_conclusion(document *d, const results *run)
 {
+    const char *challenger = main_challenger(run);
     tally count = { 0 };
     size_t timed = 0, failed = 0;
     for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
         timed += is_timed(r);
         failed += r->state == ROW_FAILED;
-        if (is_timed(r) && r->key.is_gpu && strcmp(r->key.technique, "quat") == 0 && speaks_for_stage(run, r))
-            conclude_stage(d, run, r, &count);
+        bool is_main = strcmp(r->key.technique, challenger) == 0, is_users = !qs_gl_find_technique(r->key.technique);
+        if ((is_main || is_users) && challenges_matrices(run, r) && speaks_for_stage(run, r))
+            conclude_stage(d, run, r, is_main ? &count : &(tally){ 0 });
     }
     conclude_cpu(d, run);
     conclude_form(d, run);
@@ -161,6 +188,9 @@ void add_conclusion(document *d, const results *run)
         document_append(d, "%s",
                         timed ? "these rows do not set quat against a matrix technique on the GPU."
                               : "nothing was timed.");
+    else if (strcmp(challenger, "quat") != 0)
+        document_append(d, "%s beats the best matrices in %zu of %zu workload%s, and loses in %zu.", challenger,
+                        count.faster, total, total == 1 ? "" : "s", count.slower);
     else if (count.level == total)
         document_append(d, "quaternions and the best matrices are too close to tell apart here.");
     else if (count.faster == total || count.slower == total)

@@ -25,6 +25,12 @@ static bool belongs_with(const run_context *first, const run_context *next, cons
     return belongs;
 }
 
+static void warn_of_difference(const char *path, const char *what, const char *kept, const char *other)
+{
+    if (*kept && *other && strcmp(kept, other) != 0)
+        report_warning("%s: its %s is %s, but the merged run will say %s", path, what, other, kept);
+}
+
 static void take_device(run_context *into, const run_context *from)
 {
     SET_TEXT(into->renderer, "%s", from->renderer);
@@ -37,6 +43,9 @@ static bool absorb(results *whole, results *piece, const char *path, qs_error *e
 {
     if (!belongs_with(&whole->context, &piece->context, path, err))
         return false;
+    warn_of_difference(path, "CPU", whole->context.cpu, piece->context.cpu);
+    warn_of_difference(path, "driver", whole->context.driver, piece->context.driver);
+    warn_of_difference(path, "build", whole->context.build, piece->context.build);
     if (!*whole->context.renderer)
         take_device(&whole->context, &piece->context); /* a shard of CPU rows has none */
     whole->context.interrupted |= piece->context.interrupted;
