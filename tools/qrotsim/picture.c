@@ -15,6 +15,9 @@ static const cli_option rows[] = {
     { "axis", CLI_FLAG, AT(axis), .help = "draw the spin axis" },
     { "trail", CLI_NUMBER, AT(trail), "SECONDS", "how long the finger's trail lasts", "0.5", .max = 60 },
     { "no-finger", CLI_FLAG, AT(no_finger), .help = "leave out the finger and its trail" },
+    { "supersample", CLI_INTEGER, offsetof(picture_options, supersample), "N",
+      "anti-alias with NxN samples a pixel; by default 2, but 1 for the ball, which smooths its own edges", .min = 1,
+      .max = 8 },
     { "device", CLI_TEXT, AT(device), "INDEX|NAME", .help = "the GL device, as qskinbench devices lists them" },
     { 0 },
 };
@@ -103,7 +106,7 @@ static bool painter_open(painter *self, const picture_options *options, const qs
     gl_opts.device = options->device;
     cli_size size = self->frames->size;
     if (!(self->gl = qs_gl_create(&gl_opts, err)) ||
-        !(self->canvas = qs_gl_canvas_create(self->gl, size.width, size.height, options->supersample, err)) ||
+        !(self->canvas = qs_gl_canvas_create(self->gl, size.width, size.height, (uint32_t)options->supersample, err)) ||
         !pen_open(&self->marks.pen, size.width, size.height, err))
         return false;
     if (!self->model)

@@ -11,7 +11,7 @@ typedef struct picture_options {
     double trail;
     bool axis, no_finger;
     bool as_box; /* the body is a box, and no flag asks for a model or a textured ball */
-    uint32_t supersample;
+    int64_t supersample;
     texture_options model_textures;
 } picture_options;
 

@@ -120,9 +120,8 @@ bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *er
     if (!physics_settle(&settings->physics, args, err))
         return false;
     picture->as_box = settings->physics.spinner.body == QS_BODY_BOX && !picture->model && !picture->texture;
-    /* The ball smooths its own edges, at a quarter of the cost. */
-    bool supersampled = picture->model || picture->as_box || cli_given(args, "supersample");
-    picture->supersample = supersampled ? (uint32_t)settings->frames.supersample : 1;
+    if (!cli_given(args, "supersample"))
+        picture->supersample = picture->model || picture->as_box ? 2 : 1;
     warn_of_idle_flags(settings, args);
     return true;
 }

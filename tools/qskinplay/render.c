@@ -18,6 +18,7 @@ typedef struct settings {
     texture_options textures;
     page_options pages;
     const qs_gl_technique *technique;
+    int64_t supersample;
     const char *device;
     qs_load_opts load;
 } settings;
@@ -67,7 +68,7 @@ static bool open_renderer(scene *self, qs_error *err)
     if (!self->gl)
         return false;
     self->canvas =
-        qs_gl_canvas_create(self->gl, frames->size.width, frames->size.height, (uint32_t)frames->supersample, err);
+        qs_gl_canvas_create(self->gl, frames->size.width, frames->size.height, (uint32_t)given->supersample, err);
     self->renderer =
         self->canvas ? qs_gl_renderer_create(self->gl, self->figure.model, given->technique->name, err) : NULL;
     return self->renderer && pages_upload(&self->pages, self->renderer, &given->pages, err) &&
@@ -138,10 +139,12 @@ static const cli_option rows[] = {
     { "technique", CLI_CUSTOM, offsetof(settings, technique), "NAME",
       "the skinning shader, such as quat, mat4 or dualquat; all but the default keep four weights", "quat-exact",
       .parse = parse_technique },
+    { "supersample", CLI_INTEGER, offsetof(settings, supersample), "N", "anti-alias with NxN samples a pixel", "2",
+      .min = 1, .max = 8 },
     { "device", CLI_TEXT, offsetof(settings, device), "INDEX|NAME", .help = "as qskinbench devices lists them" },
     { 0 },
 };
-static const cli_group group = { .title = "Skinning", .options = rows };
+static const cli_group group = { .title = "Drawing", .options = rows };
 
 static const cli_use uses[] = {
     { &frames_group, offsetof(settings, frames) },    { &actor_group, offsetof(settings, actor) },

@@ -14,7 +14,6 @@ typedef struct frame_options {
     cli_range range;
     int64_t every;
     float background[4]; /* not premultiplied; the painter applies it */
-    int64_t supersample; /* samples along each side of a pixel; for the painter too */
     int64_t sheet_tiles;
     int64_t expect_levels, expect_patch;
     int64_t expect_pixels; /* negative unless the user gave it */

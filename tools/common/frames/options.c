@@ -51,8 +51,6 @@ static const cli_option rows[] = {
     { "every", CLI_INTEGER, AT(every), "N", "only frames whose number is a multiple of N", "1", .min = 1, .max = 1e9 },
     { "background", CLI_CUSTOM, AT(background), "COLOR", "RRGGBB or RRGGBBAA in hex, a name, or transparent", "3a4150",
       .choices = color_names, .parse = parse_color },
-    { "supersample", CLI_INTEGER, AT(supersample), "N", "anti-alias with NxN samples a pixel", "2", .min = 1,
-      .max = 8 },
     { "sheet", CLI_OUTPUT, AT(sheet), "FILE.png", "a contact sheet of evenly spaced frames", .fallback = NULL },
     { "sheet-tiles", CLI_INTEGER, AT(sheet_tiles), "N", "the most frames on the sheet", "36", .min = 1, .max = 400 },
     { "expect", CLI_INPUT, AT(expect), "DIR", "compare with stored frames, and exit 1 on a change", .fallback = NULL },
