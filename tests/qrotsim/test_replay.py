@@ -98,10 +98,13 @@ class Warnings(ReplayTest):
             self.assertRegex(self.qrotsim(FLICKS, *flags.split()).stderr, f"warning: .*{says}")
         self.assertNotIn("warning", self.qrotsim(FLICKS, "--grip", 5, "--plot", "-", "--overlay", "all").stderr)
 
-    def test_frames_of_a_long_wait(self):
-        flags = (self.trace(SWIPE + later(SWIPE, 60)), "-o", "out", "--size", "8x8", "--every", 9999)
-        self.assertIn("--max-gap", self.qrotsim(*flags).stderr)
-        self.assertNotIn("warning", self.qrotsim(*flags, "--max-gap", 20).stderr)
+    def test_a_run_that_mostly_waits(self):
+        trace = self.trace([row for start in range(0, 61, 10) for row in later(SWIPE, start)])
+        for output in ("-o out", "--sheet out.png", "--plot out.svg", "--log out.csv"):
+            flags = (trace, *output.split(), "--size", "8x8", "--every", 9999, "--duration", 35)
+            self.assertIn("34 of the run's 35 s are waits between strokes, which --max-gap", self.qrotsim(*flags).stderr)
+            self.assertNotIn("--max-gap", self.qrotsim(*flags, "--max-gap", 20).stderr)
+        self.assertNotIn("--max-gap", self.qrotsim(trace, "--log", "-", "--fps", 1, "--duration", 200).stderr)
 
 
 class Refusals(ReplayTest):
@@ -136,6 +139,15 @@ class Refusals(ReplayTest):
         self.refused(trace, "--log", "-", says=["--max-gap", "--strokes", "max_seconds"])
         self.refused(trace, "-o", "out", says=["--max-gap", "--every"])
         self.assertGreater(self.log(trace, "--fps", 0.01, "--limit", "max_seconds=200000")[-1]["time"], 99999)
+
+    def test_waits_are_blamed_only_where_they_are_the_cause(self):
+        trace = self.trace(SWIPE + later(SWIPE, 3000))
+        for flags in ("-o out --duration 2500", "--log out --fps 10000", "--body box --damping 0 --omega 900,900,1"):
+            self.refused(trace, *flags.split(), says=["waits between strokes", "--max-gap"])
+        for flags, says in (((trace, "--omega", "1e9,0,0"), "--omega"), ((FLICKS, "-o", "out", "--fps", 1e5), "--strokes")):
+            message = self.qrotsim(*flags, status=2).stderr
+            self.assertIn(says, message)
+            self.assertNotIn("--max-gap", message)
 
     def test_too_much_work(self):
         for flags in ("--omega 1e9,0,0", "--mass 1e-15", "--drag grip --grip 1e12", "--damping 1e20"):

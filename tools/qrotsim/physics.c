@@ -34,7 +34,7 @@ static const cli_option rows[] = {
       "the viewport's vertical field of view, for the picture and the hit test; 0 is orthographic", "0", .max = 170 },
     { "max_speed", CLI_LIMIT, AT(max_speed), .help = "of the body, in rad/s", .fallback = "10000" },
     { "max_steps", CLI_LIMIT, AT(spinner.max_steps), .help = "of the integrator in one replay",
-      .fallback = "100000000" },
+      .fallback = "20000000" },
     { 0 },
 };
 

@@ -93,12 +93,15 @@ double recording_end(const recording *self)
     return self->stroke_count ? stroke_release(&self->strokes[self->stroke_count - 1])->time : 0;
 }
 
-double recording_longest_wait(const recording *self, double until)
+double recording_idle_time(const recording *self, double until)
 {
-    double longest = 0;
-    for (size_t i = 1; i < self->stroke_count && self->strokes[i].samples[0].time <= until; i++)
-        longest = fmax(longest, self->strokes[i].samples[0].time - stroke_release(&self->strokes[i - 1])->time);
-    return longest;
+    const double short_wait = 3; /* the body may well be coasting */
+    double idle = 0;
+    for (size_t i = 1; i < self->stroke_count; i++) {
+        double wait = fmin(self->strokes[i].samples[0].time, until) - stroke_release(&self->strokes[i - 1])->time;
+        idle += wait > short_wait ? wait : 0;
+    }
+    return idle;
 }
 
 bool recording_meets_ball(const recording *self)

@@ -38,8 +38,8 @@ bool recording_load(recording *self, const char *path, const recording_options *
 void recording_free(recording *self);
 /* The time of the last release, or 0. */
 double recording_end(const recording *self);
-/* The longest time from a release to the next press, of those that are over by `until`. */
-double recording_longest_wait(const recording *self, double until);
+/* How much of the time up to `until` goes in waits of several seconds between strokes. */
+double recording_idle_time(const recording *self, double until);
 /* Whether any sample lies on the ball. */
 bool recording_meets_ball(const recording *self);
 /* Says on standard error where the geometry came from. */

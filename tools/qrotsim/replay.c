@@ -10,6 +10,8 @@
 #include "qrotsim/replay_options.h"
 #include "qrotsim/verbs.h"
 
+enum { ADVICE_SIZE = 160 };
+
 typedef struct replay {
     const replay_settings *settings;
     scenario scene;
@@ -36,30 +38,50 @@ static bool plan_run(replay *self, double duration, qs_error *err)
     if (duration > (double)max_seconds)
         return tool_fail(err, QS_ERR_LIMIT, NULL,
                          "the run would last %.6g s, more than max_seconds, %" PRIu64
-                         "; shorten it with --duration, --max-gap or --strokes, or check --time-unit",
+                         "; shorten it with --duration or --strokes, or check --time-unit",
                          duration, max_seconds);
     return true;
 }
 
 /* Also runs the physics to the end, so that whatever would be refused is refused before anything is written. */
-static bool prepare(replay *self, qs_error *err)
+static bool rehearse(replay *self, qs_error *err)
 {
     const frame_options *frames = &self->settings->frames;
-    const char *expected = self->settings->expect_log;
-    if (expected && !log_read(&self->expected, &(qs_source){ .path = expected }, &self->settings->recording.load, err))
-        return false;
     if (frames->duration >= 0)
         return plan_run(self, frames->duration, err) &&
                scenario_state(&self->scene, (double)(self->plan.run_count - 1) / frames->fps, &self->last, err);
     /* The run lasts at least until the last release, which may already be too long. */
-    double release = recording_end(self->scene.trace);
-    if (!plan_run(self, release, err) && err->code == QS_ERR_LIMIT) {
-        size_t length = strlen(err->message);
-        if (!strstr(err->message, "--max-gap"))
-            snprintf(err->message + length, sizeof err->message - length, ", or cut with --max-gap or --strokes");
+    if (!plan_run(self, recording_end(self->scene.trace), err) && err->code == QS_ERR_LIMIT)
         return false;
-    }
     return scenario_rest(&self->scene, &self->last, err) && plan_run(self, self->last.time, err);
+}
+
+/* Words the advice for a run that goes mostly in waiting, and is false for any other. */
+static bool idle_advice(const replay *self, char advice[static ADVICE_SIZE])
+{
+    const double long_idle = 15;
+    double idle = recording_idle_time(self->scene.trace, self->duration);
+    snprintf(advice, ADVICE_SIZE, "%.0f of the run's %.0f s are waits between strokes, which --max-gap shortens", idle,
+             self->duration);
+    return idle > long_idle && idle > self->duration / 2;
+}
+
+static bool prepare(replay *self, qs_error *err)
+{
+    const char *expected = self->settings->expect_log;
+    if (expected && !log_read(&self->expected, &(qs_source){ .path = expected }, &self->settings->recording.load, err))
+        return false;
+    if (rehearse(self, err))
+        return true;
+    if (err->code != QS_ERR_LIMIT || strstr(err->message, "max_speed")) /* the one limit that is not on length */
+        return false;
+    char advice[ADVICE_SIZE];
+    size_t length = strlen(err->message);
+    if (idle_advice(self, advice))
+        snprintf(err->message + length, sizeof err->message - length, "; %s", advice);
+    else if (self->scene.trace->stroke_count > 1 && !strstr(err->message, "--strokes"))
+        snprintf(err->message + length, sizeof err->message - length, ", or pick fewer gestures with --strokes");
+    return false;
 }
 
 /* Unless --duration is given, the plot lasts until every model in it has come to rest. */
@@ -122,13 +144,14 @@ static void print_summary(const replay *self)
 
 static void warn_of_dull_run(const replay *self)
 {
-    const double long_wait = 15;
+    const replay_settings *settings = self->settings;
     const recording *trace = self->scene.trace;
     if (trace->stroke_count && !recording_meets_ball(trace))
         report_warning("no stroke touches the ball; check --viewport, --ball-center and --ball-radius");
-    double wait = recording_longest_wait(trace, self->duration);
-    if (wait > long_wait && self->settings->frames.output && isinf(self->settings->recording.max_gap))
-        report_warning("the recording waits for %.0f s between two strokes; --max-gap shortens that", wait);
+    bool shows_waits = settings->frames.output || settings->frames.sheet || settings->plot || settings->log;
+    char advice[ADVICE_SIZE];
+    if (shows_waits && isinf(settings->recording.max_gap) && idle_advice(self, advice))
+        report_warning("%s", advice);
 }
 
 static int produce(replay *self)
