@@ -1,4 +1,5 @@
 /* Our CSV as people save it, and the three layouts of others. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "reading.h"
@@ -58,8 +59,11 @@ static void synonyms(void **state)
 static void strokes_follow_the_phases(void **state)
 {
     (void)state;
-    assert_reads(HEADER "0,move,9,9\n0,up,9,9\n1,down,1,1\n1,hover,,\n2,up,,\n3,down,2,2\n4,cancel,0,0\n5,down,3,3\n",
+    assert_reads(HEADER "0,move,9,9\n1,down,1,1\n1,hover,,\n2,up,,\n3,down,2,2\n4,cancel,0,0\n5,down,3,3\n",
                  "0,1,1 1,1,1 | 2,2,2 3,2,2 | 4,3,3 4,3,3");
+    assert_warns(HEADER "0,move,9,9\n0,up,9,9\n1,down,1,1\n2,up,2,2\n", "0,1,1 1,2,2",
+                 "drag:3:1: a release with no press");
+    assert_warns(HEADER "2,up,3,3\n1,move,2,2\n0,down,1,1\n", "0,1,1 0,1,1", "drag:2:1: a release with no press");
     assert_warns(HEADER "0,down,1,1\n1,move,2,2\n2,down,3,3\n3,up,4,4\n", "0,1,1 1,2,2 | 2,3,3 3,4,4",
                  "drag:4:1: a press with no release");
     assert_reads("time,phase,x,y,button\n0,down,9,9,right\n0,up,9,9,right\n1,down,1,1,0\n2,up,2,2,0\n", "0,1,1 1,2,2");
@@ -87,6 +91,41 @@ static void without_a_phase_column(void **state)
     assert_reads("time,x,y,stroke\n0,1,1,0\n1,2,2,0\n2,3,3,1\n3,4,4,1\n", "0,1,1 1,2,2 | 2,3,3 3,4,4");
     assert_reads("time,x,y,pressed\n0,9,9,0\n1,1,1,1.0\n2,2,2,TRUE\n3,3,3,false\n4,9,9,0\n", "0,1,1 1,2,2 2,3,3");
     assert_refused("time,x,y,pressed\n0,9,9,maybe\n", 2, "pressed is 'maybe'");
+    assert_reads("time,x,y,buttons\n0,9,9,2\n1,1,1,1\n2,2,2,3\n3,3,3,0\n4,9,9,0\n", "0,1,1 1,2,2 2,3,3");
+    assert_refused("time,x,y,buttons\n0,9,9,left\n", 2, "buttons is 'left'");
+}
+
+static void dates_and_times(void **state)
+{
+    (void)state;
+    static const char *const pairs[][2] = {
+        { "2026-03-01T12:00:00.1Z", "2026-03-01T12:00:00.35Z" },
+        { "2024-02-29 23:59:59.9", "2024-03-01 00:00:00.15" },
+        { "2100-02-28 23:59:59.9", "2100-03-01 00:00:00.15" },
+        { "2025-12-31T23:59:59.875000", "2026-01-01T00:00:00.125000" },
+        { "2026-03-29 01:59:59.75+01:00", "2026-03-29 03:00:00+0200" },
+        { "2026-03-01T06:30:00-05:30", "2026-03-01T13:00:00,25+01" },
+    };
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        char text[128];
+        snprintf(text, sizeof text, "timestamp;x;y\n%s;1300.5;-2\n%s;3;4\n", pairs[i][0], pairs[i][1]);
+        assert_reads(text, DRAG);
+    }
+    assert_refused("time,x,y\n2026-03-01 12:00,1,1\n", 2, "time is '2026-03-01 12:00'");
+    assert_refused("time,x,y\n2026-03-01 12:00:00,1,1\n2026-13-01 12:00:00,1,1\n", 3, "a date and time");
+    assert_refused("time,x,y\n2026-03-01 12:00:00,1,1\n2026-03-01 12:00:01+1,1,1\n", 3, "a date and time");
+}
+
+static void times_that_a_spreadsheet_rounded_get_a_warning(void **state)
+{
+    (void)state;
+    char *rounded = repeated("timestamp_ms,x,y\n", "1.70929E+12,%zu,1\n", 5, "");
+    assert_warns(rounded, "0,0,1 0,1,1 0,2,1 0,3,1 0,4,1", "only 1 different time for 5 samples");
+    free(rounded);
+    char *whole_seconds = repeated("time,x,y\n", "7,%zu,1\n", 60, "8,0,0\n");
+    assert_contains(READING(read_text(whole_seconds))->warnings, "only 2 different times for 61 samples");
+    free(whole_seconds);
+    assert_reads("time,x,y\n0,1,1\n0,2,2\n0,3,3\n0,4,4\n0.5,5,5\n", "0,1,1 0,2,2 0,3,3 0,4,4 0.5,5,5");
 }
 
 static void an_unclear_time_unit_names_its_flag(void **state)
@@ -214,6 +253,8 @@ int main(void)
         cmocka_unit_test(strokes_follow_the_phases),
         cmocka_unit_test(the_start_of_the_clock_leaves_no_rounding),
         cmocka_unit_test(without_a_phase_column),
+        cmocka_unit_test(dates_and_times),
+        cmocka_unit_test(times_that_a_spreadsheet_rounded_get_a_warning),
         cmocka_unit_test(an_unclear_time_unit_names_its_flag),
         cmocka_unit_test(an_unclear_decimal_mark_names_its_flag),
         cmocka_unit_test(geometry_survives_a_spreadsheet),

@@ -17,6 +17,7 @@ static const char *const role_titles[QS_ROLE_COUNT] = {
     [QS_ROLE_STROKE] = "stroke strokeid gestureid",
     [QS_ROLE_POINTER] = "pointerid touchid fingerid pointer finger",
     [QS_ROLE_BUTTON] = "button",
+    [QS_ROLE_BUTTONS] = "buttons",
 };
 
 static const char *const unit_names[] = {

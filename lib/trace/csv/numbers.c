@@ -64,11 +64,61 @@ bool qs_cell_number(qs_span cell, char decimal_mark, double *value)
     return qs_scan_double(plain, out, value) == out;
 }
 
+/* Takes exactly `count` digits, which must lie in the range. */
+static bool take_field(qs_span *rest, size_t count, int least, int most, int *value)
+{
+    if (leading_digits(*rest) < count)
+        return false;
+    for (*value = 0; count--; rest->at++)
+        *value = *value * 10 + (*rest->at - '0');
+    return *value >= least && *value <= most;
+}
+
+/* Takes "2026-03-01T" or "2026-03-01 ", and gives the minutes since 1970. */
+static bool take_date(qs_span *cell, double *minutes)
+{
+    qs_span rest = *cell;
+    int year, month, day;
+    if (!take_field(&rest, 4, 1, 9999, &year) || !qs_take_text(&rest, "-") || !take_field(&rest, 2, 1, 12, &month) ||
+        !qs_take_text(&rest, "-") || !take_field(&rest, 2, 1, 31, &day) ||
+        !(qs_take_text(&rest, "T") || qs_take_text(&rest, " ")))
+        return false;
+    year -= month < 3; /* years start in March, so that a leap day comes last */
+    int days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day - 719469;
+    *minutes = days * 1440.0;
+    *cell = rest;
+    return true;
+}
+
+/* Cuts off a final "Z", "+01", "+0100" or "+01:00", and gives the minutes by which it is ahead of UTC. */
+static int cut_zone(qs_span *cell)
+{
+    const char *sign = cell->at;
+    while (sign < cell->end && *sign != 'Z' && *sign != '+' && *sign != '-')
+        sign++;
+    qs_span rest = { sign, cell->end };
+    int hours = 0, minutes = 0;
+    if (qs_take_text(&rest, "+") || qs_take_text(&rest, "-")) {
+        if (!take_field(&rest, 2, 0, 23, &hours))
+            return 0;
+        if ((qs_take_text(&rest, ":") || !qs_span_empty(rest)) && !take_field(&rest, 2, 0, 59, &minutes))
+            return 0;
+    } else if (!qs_take_text(&rest, "Z")) {
+        return 0;
+    }
+    if (qs_span_empty(rest))
+        cell->end = sign;
+    return (*sign == '-' ? -1 : 1) * (60 * hours + minutes);
+}
+
 bool qs_cell_clock(qs_span cell, double *microseconds)
 {
     if (qs_span_empty(cell))
         return false;
-    double minutes = 0, seconds;
+    double midnight = 0, minutes = 0, seconds;
+    bool dated = take_date(&cell, &midnight);
+    if (dated)
+        midnight -= cut_zone(&cell);
     int colons = 0;
     for (const char *colon; (colon = memchr(cell.at, ':', cell.end - cell.at)); cell.at = colon + 1) {
         int64_t part;
@@ -77,9 +127,9 @@ bool qs_cell_clock(qs_span cell, double *microseconds)
         minutes = minutes * 60 + (double)part;
     }
     char decimal_mark = memchr(cell.at, ',', cell.end - cell.at) ? ',' : '.';
-    if (!colons || !leading_digits(cell) || !qs_cell_number(cell, decimal_mark, &seconds))
+    if (colons < (dated ? 2 : 1) || !leading_digits(cell) || !qs_cell_number(cell, decimal_mark, &seconds))
         return false;
-    *microseconds = minutes * 60e6 + round(seconds * 1e6);
+    *microseconds = (midnight + minutes) * 60e6 + round(seconds * 1e6);
     return true;
 }
 

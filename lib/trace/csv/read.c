@@ -17,7 +17,7 @@ typedef struct reader {
     qs_span stroke; /* the last row's cell in a column of stroke numbers */
     int64_t presses;
     double x, y; /* the mouse's last place on the screen */
-    bool warned_of_button;
+    bool warned_of_button, warned_of_release;
 } reader;
 
 static bool is_mouse_log(const reader *r)
@@ -27,7 +27,7 @@ static bool is_mouse_log(const reader *r)
 
 static bool reject_cell(const reader *r, const qs_row *row, qs_role role, const char *expected)
 {
-    static const char *const role_names[] = { "time", "x", "y", "phase", "pressed" };
+    static const char *const role_names[] = { "time", "x", "y", "phase", "pressed", [QS_ROLE_BUTTONS] = "buttons" };
     qs_span cell = row->cells[role];
     if (qs_span_empty(cell))
         return qs_reject(r->recording->loader, cell.at ? cell.at : row->at, "%s is %s; expected %s", role_names[role],
@@ -52,7 +52,7 @@ static bool read_time(const reader *r, const qs_row *row, double *time)
     if (!r->table.clock_times)
         return read_number(r, row, QS_ROLE_TIME, time);
     return qs_cell_clock(row->cells[QS_ROLE_TIME], time) ||
-           reject_cell(r, row, QS_ROLE_TIME, "H:MM:SS.ffffff, as in the first row");
+           reject_cell(r, row, QS_ROLE_TIME, "H:MM:SS.ffffff, or a date and time, as in the first row");
 }
 
 static bool read_position(reader *r, const qs_row *row, qs_phase phase, qs_touch *touch)
@@ -98,6 +98,25 @@ static bool is_mouse_hover(const qs_row *row)
     return qs_word_rank(state, "move");
 }
 
+static bool read_pressed(const reader *r, const qs_row *row, bool *pressed)
+{
+    double number;
+    if (r->table.columns[QS_ROLE_PRESSED]) {
+        char word[QS_NAME_CAPACITY];
+        qs_plain_name(row->cells[QS_ROLE_PRESSED], word);
+        if (!qs_cell_number(row->cells[QS_ROLE_PRESSED], r->decimal_mark, &number))
+            number = qs_word_rank(word, "true yes down") ? 1 : qs_word_rank(word, "false no up") ? 0 : NAN;
+        *pressed = number == 1;
+        return number == 0 || number == 1 || reject_cell(r, row, QS_ROLE_PRESSED, "1, 0, true or false");
+    }
+    if (!r->table.columns[QS_ROLE_BUTTONS])
+        number = 1;
+    else if (!qs_cell_number(row->cells[QS_ROLE_BUTTONS], r->decimal_mark, &number))
+        return reject_cell(r, row, QS_ROLE_BUTTONS, "a number that is odd while the left button is held");
+    *pressed = fmod(number, 2) != 0;
+    return true;
+}
+
 /* With no phase column, the rows are one stroke, unless another column says when the pointer is down. */
 static bool implied_phase(reader *r, const qs_row *row, int64_t id, qs_phase *phase)
 {
@@ -105,18 +124,14 @@ static bool implied_phase(reader *r, const qs_row *row, int64_t id, qs_phase *ph
     if (stroke.at && r->stroke.at && !qs_span_equal(stroke, r->stroke) && !qs_recording_lift_all(r->recording, row->at))
         return false;
     r->stroke = stroke;
-    bool was_down = qs_recording_finger(r->recording, id) != NULL;
-    *phase = was_down ? QS_PHASE_MOVE : QS_PHASE_DOWN;
-    if (!r->table.columns[QS_ROLE_PRESSED])
-        return true;
-    char word[QS_NAME_CAPACITY];
-    qs_plain_name(row->cells[QS_ROLE_PRESSED], word);
-    double number;
-    if (!qs_cell_number(row->cells[QS_ROLE_PRESSED], r->decimal_mark, &number))
-        number = qs_word_rank(word, "true yes down") ? 1 : qs_word_rank(word, "false no up") ? 0 : NAN;
-    if (number == 0)
-        *phase = was_down ? QS_PHASE_UP : QS_PHASE_HOVER;
-    return number == 0 || number == 1 || reject_cell(r, row, QS_ROLE_PRESSED, "1, 0, true or false");
+    bool pressed = false;
+    if (!read_pressed(r, row, &pressed))
+        return false;
+    if (qs_recording_finger(r->recording, id))
+        *phase = pressed ? QS_PHASE_MOVE : QS_PHASE_UP;
+    else
+        *phase = pressed ? QS_PHASE_DOWN : QS_PHASE_HOVER;
+    return true;
 }
 
 static bool read_phase(reader *r, const qs_row *row, int64_t id, qs_phase *phase)
@@ -139,6 +154,16 @@ static int64_t nearest_finger(const qs_recording *recording, qs_touch touch)
         if (hypot(finger->x - touch.x, finger->y - touch.y) < hypot(nearest->x - touch.x, nearest->y - touch.y))
             nearest = finger;
     return nearest->id;
+}
+
+/* Logs of devices often start inside a stroke, but in our CSV this is a lost row, or rows sorted another way. */
+static void warn_of_lone_release(reader *r, qs_touch touch)
+{
+    if (r->table.layout != QS_LAYOUT_OWN || r->warned_of_release || qs_recording_finger(r->recording, touch.id))
+        return;
+    qs_loader_warn(r->recording->loader, touch.at,
+                   "a release with no press before it; it is left out, with the moves that lead to it");
+    r->warned_of_release = true;
 }
 
 static bool read_row(reader *r, const qs_row *row)
@@ -167,6 +192,8 @@ static bool read_row(reader *r, const qs_row *row)
         return qs_recording_press(recording, touch);
     if (phase == QS_PHASE_MOVE)
         return (is_mouse_log(r) && is_mouse_hover(row)) || qs_recording_move(recording, touch);
+    if (phase == QS_PHASE_UP)
+        warn_of_lone_release(r, touch);
     return qs_recording_release(recording, touch);
 }
 
@@ -204,5 +231,6 @@ bool qs_read_csv_recording(qs_recording *recording)
     for (qs_row row; qs_table_next_row(&r.table, &rest, &row);)
         if (!read_row(&r, &row))
             return false;
+    qs_survey_time_steps(recording, &r.table);
     return recording->device_clock || qs_survey_time_unit(recording, &r.table);
 }

@@ -93,6 +93,21 @@ bool qs_survey_decimal_mark(qs_recording *recording, const qs_table *table, char
     return true;
 }
 
+void qs_survey_time_steps(const qs_recording *recording, const qs_table *table)
+{
+    enum { LARGEST_BATCH = 20 }; /* of samples that a device stamps with one time */
+    const qs_trace_sample *samples = recording->samples.items;
+    size_t count = recording->samples.count, times = 1;
+    for (size_t i = 1; i < count; i++)
+        times += samples[i].time != samples[i - 1].time;
+    qs_span title = table->titles[QS_ROLE_TIME];
+    if (times == 1 ? count >= FEW_SAMPLES : count > LARGEST_BATCH * times)
+        qs_loader_warn(recording->loader, title.at,
+                       "column '%.*s' has only %zu different time%s for %zu samples, so the finger's speed is lost; "
+                       "if a spreadsheet rounded it, save it again with every digit shown",
+                       QS_SHOWN(title), times, times == 1 ? "" : "s", count);
+}
+
 /* Whether at least half of the steps from one time to the next are shorter than `limit`. */
 static bool steps_are_below(const qs_recording *recording, double limit)
 {

@@ -34,6 +34,7 @@ typedef enum qs_role {
     QS_ROLE_STROKE,
     QS_ROLE_POINTER,
     QS_ROLE_BUTTON,
+    QS_ROLE_BUTTONS, /* the DOM's mask of those held */
     QS_ROLE_COUNT
 } qs_role;
 
@@ -63,7 +64,7 @@ bool qs_read_geometry_line(qs_recording *recording, qs_span line);
 /* numbers.c */
 
 bool qs_cell_number(qs_span cell, char decimal_mark, double *value);
-/* [H:]MM:SS.fff with either decimal mark, in microseconds. */
+/* [H:]MM:SS.fff with either decimal mark, or an ISO 8601 date and time, in microseconds. */
 bool qs_cell_clock(qs_span cell, double *microseconds);
 /* The decimal mark that a number seems to use, or 0. `certain` is false if it could separate thousands instead. */
 char qs_cell_decimal_mark(qs_span cell, bool *certain);
@@ -96,6 +97,8 @@ qs_phase qs_phase_named(qs_span cell);
 /* Passes over a row of units, notes the form of the times, and finds a phase column that has an unknown title. */
 void qs_survey_first_row(qs_table *table);
 bool qs_survey_decimal_mark(qs_recording *recording, const qs_table *table, char *mark);
+/* Warns if the samples that have been read have next to no different times. */
+void qs_survey_time_steps(const qs_recording *recording, const qs_table *table);
 /* Sets ticks_per_second from the unit, or else from the samples that have been read. */
 bool qs_survey_time_unit(qs_recording *recording, const qs_table *table);
 
