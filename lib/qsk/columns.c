@@ -81,6 +81,18 @@ static inline size_t resolve_indices(int32_t *restrict values, const uint8_t *co
     return used;
 }
 
+/* A code may have no digits to spare, nor name a place that its group lacks. */
+static bool indices_are_sound(const uint8_t *codes, size_t groups, unsigned size, const int32_t *listed, size_t count)
+{
+    enum { TRIANGLE_CODES = QSK_INDEX_DIGITS * QSK_INDEX_DIGITS * QSK_INDEX_DIGITS };
+    int unsound = 0;
+    for (size_t g = 0; g < groups; g++)
+        unsound |= size == 1 ? (codes[g] > 1) & (codes[g] != QSK_INDEX_LISTED) : codes[g] >= TRIANGLE_CODES;
+    for (size_t i = 0; i < count; i++)
+        unsound |= listed[i] < 0;
+    return !unsound;
+}
+
 static bool read_indices(qsk_cursor *in, int32_t *values, uint32_t count, unsigned size)
 {
     uint32_t listed_count = qs_qsk_u32(in);
@@ -92,6 +104,8 @@ static bool read_indices(qsk_cursor *in, int32_t *values, uint32_t count, unsign
         in->failed = true;
         return false;
     }
+    if (!indices_are_sound(codes, count / size, size, listed, listed_count))
+        return qsk_invalid(in, "a column of indices has an unknown code, or lists a negative index");
     size_t used = size == 1 ? resolve_indices(values, codes, count, 1, listed, listed_count)
                             : resolve_indices(values, codes, count / 3, 3, listed, listed_count);
     return used == listed_count || qsk_invalid(in, "a column does not use the %u indices that it lists", listed_count);

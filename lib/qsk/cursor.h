@@ -8,6 +8,7 @@
 typedef struct qsk_reader {
     qs_loader *loader;
     const qsk_container *container;
+    bool bind4;               /* as INFO says, once that has been read */
     struct ZSTD_DCtx_s *zstd; /* made on first use */
     qs_arena zstd_arena;
 } qsk_reader;

@@ -31,6 +31,7 @@ bool qs_qsk_read_info(qsk_reader *reader, qs_pack_info *info)
         return qsk_invalid(&in, "the vertex form is unknown, or does not fit its error");
     if (worst->clip < QS_REST || worst->mesh < -1 || index < 0)
         return qsk_invalid(&in, "the place of the worst error is negative");
+    reader->bind4 = info->vertex_form == QS_VERTEX_BIND4;
     return !in.failed; /* later versions may append fields */
 }
 

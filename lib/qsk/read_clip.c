@@ -20,6 +20,9 @@ bool qs_qsk_read_clip_head(qsk_reader *reader, const qsk_chunk *chunk, qsk_curso
     head->segment_frames = qs_qsk_u8(in);
     if (!read_corner(in, &info->bounds_min) || !read_corner(in, &info->bounds_max))
         return qsk_invalid(in, "its bounds are not finite");
+    qs_vec3 low = info->bounds_min, high = info->bounds_max;
+    if (low.x > high.x || low.y > high.y || low.z > high.z)
+        return qsk_invalid(in, "its bounds are inside out");
     if (in->failed || head->segment_frames < 1 || head->segment_frames > QSK_RUN)
         return qsk_invalid(in, "its segments have %u frames, outside 1 to %d", head->segment_frames, QSK_RUN);
     info->duration = (info->frame_count - 1) / info->frame_rate;

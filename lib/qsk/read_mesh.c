@@ -88,6 +88,7 @@ static bool read_normals(qsk_reader *reader, qs_model *model, uint32_t vertex_co
             return qsk_invalid(&in, "normal %u is far from unit length", v);
         normals[v] = qs_scale(normal, 1 / length);
     }
+    model->format_data = normals; /* for qsk_authored_normals */
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {
         model->meshes[m].info.normals = normals;
         normals += model->meshes[m].info.vertex_count;

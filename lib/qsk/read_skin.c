@@ -99,6 +99,15 @@ static bool check_sharing(qsk_cursor *in, const skin *s, uint32_t vertex_count)
     return true;
 }
 
+/* An engine that is told of four weights will have room for no more. */
+static bool check_bind4(qsk_cursor *in, const skin *s)
+{
+    bool plain = s->space == QSK_BIND_SPACE;
+    for (uint32_t p = 0; plain && p < s->point_count; p++)
+        plain = s->counts[p] <= 4 && s->excess[p] == 0 && !s->offset_ends[p];
+    return plain || qsk_invalid(in, "it is not in the four-weight form that the INFO chunk declares");
+}
+
 static bool give_weights(qs_loader *loader, const skin *s, const int32_t *points, qs_mesh_data *mesh)
 {
     uint32_t vertex_count = mesh->info.vertex_count, total = 0;
@@ -135,7 +144,7 @@ bool qs_qsk_read_skin(qsk_reader *reader, qs_model *model, uint32_t vertex_count
     skin s = { 0 };
     if (!qs_qsk_enter(reader, reader->container->single[QSK_SKIN], &in) ||
         !read_points(&in, &s, vertex_count, model->info.joint_count) || !check_sharing(&in, &s, vertex_count) ||
-        !read_weights(&in, &s))
+        !read_weights(&in, &s) || (reader->bind4 && !check_bind4(&in, &s)))
         return false;
     const int32_t *points = s.point_of_vertex;
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "math/vector.h"
 #include "qsk/measure.h"
 
 typedef struct verifier {
@@ -70,6 +71,19 @@ static bool same_mesh(verifier *v, uint32_t m)
     return true;
 }
 
+static bool same_normals(verifier *v, uint32_t m)
+{
+    const qs_vec3 *packed = qsk_authored_normals(v->packed, m), *source = qsk_authored_normals(v->source, m);
+    for (uint32_t i = 0; source && i < v->source->meshes[m].info.vertex_count; i++) {
+        if (!packed)
+            return differ(v, "the source has normals of its own, and the file has none");
+        qs_vec3 change = qs_subtract(packed[i], source[i]);
+        if (qs_dot(change, change) > QSK_NORMAL_STEP * QSK_NORMAL_STEP)
+            return differ(v, "the normal of vertex %u of mesh %u differs", i, m);
+    }
+    return true;
+}
+
 static bool same_clip(verifier *v, const qs_clip *source)
 {
     int32_t index = qs_model_find_clip(v->packed, source->name);
@@ -86,7 +100,7 @@ static bool same_structure(verifier *v)
 {
     bool same = same_joints(v) && same_count(v, v->packed->info.mesh_count, v->source->info.mesh_count, "meshes");
     for (uint32_t m = 0; same && m < v->source->info.mesh_count; m++)
-        same = same_mesh(v, m);
+        same = same_mesh(v, m) && same_normals(v, m);
     for (uint32_t i = 0; same && i < v->source->info.clip_count; i++)
         same = same_clip(v, &v->source->clips[i].info);
     return same;

@@ -88,6 +88,20 @@ static void differences_of_structure_are_named(void **state)
     assert_contains(judge(SAMPLES "scaled.qsk", must_load(sources, 1), NULL).difference, "2 joints");
 }
 
+static void packing_a_qsk_again_keeps_its_normals(void **state)
+{
+    (void)state;
+    qs_model *source = must_load(&(qs_source){ .path = SAMPLES "scaled.qsk" }, 1);
+    qs_vector bytes = must_pack(source, with_tolerance(1e-4));
+    qs_source packed = vector_source(&bytes);
+    qs_model *again = must_load(&packed, 1);
+    assert_near(qs_model_mesh(again, 0)->normals[0].x, 0.6, 1.0 / 1024);
+    assert_near(qs_model_mesh(again, 0)->normals[2].z, 0.6, 1.0 / 1024);
+    qs_model_free(again);
+    qs_vector_release(&bytes);
+    qs_model_free(source);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +111,7 @@ int main(void)
         cmocka_unit_test(the_form_error_does_not_excuse_joints),
         cmocka_unit_test(another_tolerance_can_be_asked_for),
         cmocka_unit_test(differences_of_structure_are_named),
+        cmocka_unit_test(packing_a_qsk_again_keeps_its_normals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,7 +46,7 @@ class Contents:
         length = order
         while not self.bits(1):
             length += 1
-        return 2**length - 2**order + self.bits(length)
+        return (2**length - 2**order + self.bits(length)) % 2**32
 
     def run(self, count):
         mode, values = self.bits(2), [unfold(self.code(5))]

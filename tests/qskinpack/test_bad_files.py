@@ -27,6 +27,7 @@ def triangles_in_planes(cells):
 WRONG_FIELDS = [
     ("INFO_tolerance", struct.pack("<d", math.nan), "tolerance"),
     ("INFO_form", b"\2", "vertex form"),
+    ("INFO_form", b"\1", "not in the four-weight form"),
     ("INFO_place", struct.pack("<iIiI", -2, 0, 0, 0), "negative"),
     ("SKEL_count", u32(2**32 - 1), "too short"),
     ("SKEL_parents", column([1, -1]), "not an earlier joint"),
@@ -55,6 +56,7 @@ WRONG_FIELDS = [
     ("CLIP_frames", u32(10**6), "too short"),
     ("CLIP_length", b"\x21", "33 frames"),
     ("CLIP_bounds", struct.pack("<6f", *[math.nan] * 6), "bounds"),
+    ("CLIP_bounds", struct.pack("<6f", 0, 0, 1, 1, 1, 0), "inside out"),
     ("CLIP_joints", u32(30000), "too short"),
     ("CLIP_joints", u32(2) + column([-1, 0]) + column([0, 2]), "driver"),
     ("CLIP_joints", u32(2) + column([-1, 0]) + column([0, 1]) + column([0, 2]), "namesake"),
@@ -107,11 +109,20 @@ class BadFiles(PackTest):
             with self.subTest(field=field, cause=cause):
                 self.assert_refused(forge.model(**{field: value}), cause)
 
+    def test_the_four_weight_form_must_be_true(self):
+        bind4 = {"INFO_form": b"\1", "SKIN_loose": column([0, 0, 0]), "SKIN_shifts": reals([], [], [])}
+        self.pack("info", "-", input=forge.model(**bind4), text=False)
+        five = {"SKIN_counts": column([1, 5, 1]), "SKIN_joints": column([0] * 7), "SKIN_weights": reals([0.2] * 4)}
+        for changes in (five, {"SKIN_excess": reals([0, 0.5, 0])}):
+            self.assert_refused(forge.model(**bind4, **changes), "not in the four-weight form")
+
     def test_wrong_compressed_contents(self):
         self.pack("info", "-", input=triangles_in_planes(b"\3" + u32(0) + b"\0\1"), text=False)
         self.assert_refused(triangles_in_planes(b"\4\0\0"), "unknown filter")
         self.assert_refused(triangles_in_planes(b"\3" + u32(4)), "wrong length")
         self.assert_refused(triangles_in_planes(b"\3" + u32(0) + b"\x7c\1"), "does not use")
+        for cells in (b"\3" + u32(0) + b"\x7d\1", b"\2" + u32(0) + b"\0\2\0\1", b"\2" + u32(1) + b"\4\0\0\1\1"):
+            self.assert_refused(triangles_in_planes(cells), "unknown code, or lists a negative")
         self.assert_refused(replacing("TEXC", b"not a frame", coding=1), "not one zstd frame")
         self.assert_refused(replacing("TEXC", b"plain", size=4), "sizes differ")
 

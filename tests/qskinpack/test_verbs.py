@@ -50,6 +50,11 @@ class Pack(PackTest):
         self.pack("-", "-o", "a.qsk", input=WITH_NORMALS)
         self.assert_close(self.played(["a.qsk"])["normals"], [(0.6, 0.8, 0)], 2e-3)
         self.assertIn("left out", self.pack("unpack", "a.qsk", "-o", "text").stderr)
+        self.pack("verify", "a.qsk", "-", input=WITH_NORMALS)
+        turned = WITH_NORMALS.replace("0.6 0.8 0", "0.6 0.8 0.003")
+        self.assertIn("normal of vertex 0", self.pack("verify", "a.qsk", "-", input=turned, status=1).stdout)
+        self.pack("text/a.md5mesh", "-o", "bare.qsk")
+        self.assertIn("has none", self.pack("verify", "bare.qsk", "-", input=WITH_NORMALS, status=1).stdout)
 
     def test_it_packs_md5_only(self):
         for source, kind in ((TESTDATA / "spine/angler.json", "Spine"), (SAMPLES / "default.qsk", "already a .qsk")):

@@ -102,7 +102,8 @@ const cli_verb verify_verb = {
     .name = "verify",
     .operands = "QSK MESH [[NAME=]ANIM...]",
     .summary = "measure a .qsk file against its MD5 sources",
-    .details = "Names, counts and triangles must be equal, texture coordinates within 1/8192, and every vertex and "
+    .details = "Names, counts and triangles must be equal, texture coordinates within 1/8192, a source's own normals "
+               "within 1/1024, and every vertex and "
                "joint within the tolerance at every frame and half frame. Clips are paired by name.",
     .min_operands = 2,
     .max_operands = CLI_MANY,

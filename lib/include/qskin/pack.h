@@ -93,7 +93,7 @@ typedef struct qs_pack_verdict {
     uint32_t passed;       /* 1 or 0 */
     double allowed;        /* for the vertex or joint in `worst` */
     qs_pack_worst worst;   /* of those that fail, if any do */
-    char difference[1024]; /* empty, or a difference in names, counts, triangles or UVs; then nothing was measured */
+    char difference[1024]; /* empty, or how names, counts, triangles, UVs or normals differ; then nothing is measured */
 } qs_pack_verdict;
 
 #define QS_PACK_VERDICT_DEFAULTS                                                                                       \

@@ -70,28 +70,22 @@ static void put_uvs(qsk_output *out, const qs_model *model, float step)
         qs_qsk_put_reals(out, uvs + axis, 2 * sizeof *uvs, vertex_count, step, QSK_DELTAS);
 }
 
-/* Other normals are derived from the triangles, and a reader can derive them again. */
-static bool has_authored_normals(const qs_model *model)
-{
-    return strcmp(model->info.version, "12") == 0 && model->info.mesh_count && model->meshes[0].info.normals;
-}
-
 static void put_normals(qsk_output *out, const qs_model *model, float step)
 {
     qs_vec3 *normals = qs_qsk_output_scratch(out, (size_t)model->info.max_vertices + 1, sizeof *normals);
     if (!normals)
         return;
-    for (uint32_t m = 0; m < model->info.mesh_count; m++) {
-        const qs_mesh *mesh = &model->meshes[m].info;
-        memcpy(normals + model->draws[m].first_vertex, mesh->normals, mesh->vertex_count * sizeof *normals);
-    }
+    for (uint32_t m = 0; m < model->info.mesh_count; m++)
+        memcpy(normals + model->draws[m].first_vertex, qsk_authored_normals(model, m),
+               model->meshes[m].info.vertex_count * sizeof *normals);
     qs_qsk_put_vectors(out, normals, sizeof *normals, model->info.max_vertices, step, QSK_DELTAS);
 }
 
 void qs_qsk_put_geometry(qsk_output *file, const qsk_geometry *geometry)
 {
     const qs_model *model = geometry->model;
-    for (qsk_kind kind = QSK_SKEL; kind <= (has_authored_normals(model) ? QSK_NORM : QSK_SKIN); kind++) {
+    bool has_normals = model->info.mesh_count && qsk_authored_normals(model, 0);
+    for (qsk_kind kind = QSK_SKEL; kind <= (has_normals ? QSK_NORM : QSK_SKIN); kind++) {
         qsk_output out = qsk_chunk_output(file, geometry->coding);
         if (kind == QSK_SKEL)
             put_skeleton(&out, model);
@@ -102,7 +96,7 @@ void qs_qsk_put_geometry(qsk_output *file, const qsk_geometry *geometry)
         else if (kind == QSK_SKIN)
             qs_qsk_put_skin(&out, model, &geometry->skin);
         else
-            put_normals(&out, model, geometry->exact ? 0 : 1.0f / 1024);
+            put_normals(&out, model, geometry->exact ? 0 : QSK_NORMAL_STEP);
         qs_qsk_put_chunk(file, kind, &out);
     }
 }
