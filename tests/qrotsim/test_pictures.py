@@ -43,6 +43,14 @@ class Pictures(ReplayTest):
     def where(self, frame, color):
         return [at for at, pixel in frame.items() if pixel[:3] == color]
 
+    def test_supersampling_has_the_defaults_that_the_help_gives(self):
+        self.assertIn("by default 2, but 1 for the ball", " ".join(self.qrotsim("--help").stdout.split()))
+        for body, default in (("hollow-sphere", 1), ("box", 2)):
+            flags = ("--body", body, "--omega", "1,1,0")
+            frames = [self.frame(*flags, *more, time=1, size="32x32")
+                      for more in ((), ("--supersample", default), ("--supersample", 3 - default))]
+            self.assertTrue(frames[0] == frames[1] != frames[2])
+
     def body(self, frame):
         return [at for at, pixel in frame.items() if pixel[:3] != BACKGROUND]
 

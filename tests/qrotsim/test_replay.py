@@ -124,6 +124,14 @@ class Refusals(ReplayTest):
     def test_an_output_may_not_be_the_trace(self):
         self.refused(self.trace(), "--log", "./drag.csv", says=["drag.csv"])
 
+    def test_a_trace_given_as_an_output_is_kept(self):
+        before = (self.scratch / self.trace()).read_text()
+        for flag in ("--log", "--plot"):
+            self.refused(flag, "drag.csv", says=["drag.csv: this is a recording", f"TRACE {flag} FILE"])
+        self.assertEqual((self.scratch / "drag.csv").read_text(), before)
+        for _ in range(2):
+            self.qrotsim("--log", "still.csv")
+
     def test_a_broken_or_empty_trace(self):
         self.refused(self.trace([SWIPE[0], (1, "up", "nan", 0)], header=""), says=["drag.csv:3"])
         self.refused(self.trace([]), says=["no strokes"])

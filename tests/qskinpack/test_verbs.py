@@ -65,6 +65,7 @@ class Pack(PackTest):
         (self.scratch / "link.qsk").symlink_to("sway.md5anim")
         for output in ("sway.md5anim", "./link.qsk"):
             self.pack(SPROUT[0], "idle=sway.md5anim", "-o", output, status=2)
+        self.assertIn("name of an MD5 file", self.pack(SPROUT[0], "-o", "sway.md5anim", SPROUT[2], status=2).stderr)
         self.assertEqual((self.scratch / "sway.md5anim").read_bytes(), SPROUT[1].read_bytes())
 
     def test_a_failure_leaves_the_old_output(self):

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 static bool parse_overlay(const char *text, void *field, qs_error *err)
 {
@@ -93,6 +94,22 @@ static bool names_bitmap(const char *path)
     return dot && (strcasecmp(dot, ".png") == 0 || strcasecmp(dot, ".jpg") == 0 || strcasecmp(dot, ".jpeg") == 0);
 }
 
+/* `qrotsim --log drag.csv` reads as if --log took no value, and must not cost the user the recording. */
+static bool spares_recording(const char *flag, const char *path, const qs_load_opts *load, qs_error *err)
+{
+    struct stat status;
+    if (!path || strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
+    qs_load_opts quiet = *load;
+    quiet.warn = NULL;
+    qs_trace *trace = qs_trace_load(&(qs_source){ .path = path }, NULL, &quiet, NULL);
+    if (!trace)
+        return true;
+    qs_trace_free(trace);
+    return tool_fail(err, QS_ERR_ARGUMENT, path,
+                     "this is a recording, and --%s would replace it; write TRACE --%s FILE", flag, flag);
+}
+
 bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *err)
 {
     static const char *const needs[][2] = { { "max-angle", "expect-log" },
@@ -107,6 +124,9 @@ bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *er
     if (!args->operand_count && !cli_given(args, "omega")) {
         if (!args->given.count)
             return tool_fail(err, QS_ERR_ARGUMENT, NULL, "give a TRACE to replay, or --omega X,Y,Z; see --help");
+        if (!spares_recording("log", settings->log, &settings->recording.load, err) ||
+            !spares_recording("plot", settings->plot, &settings->recording.load, err))
+            return false;
         report_warning("with no TRACE and no --omega, nothing moves");
     }
     if (settings->plot && names_bitmap(settings->plot))

@@ -1,11 +1,13 @@
 /* qskinpack pack: one model, or a tree of them. */
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "common/load_limits.h"
 #include "common/model_args.h"
 #include "qskinpack/describe.h"
+#include "qskinpack/paths.h"
 #include "qskinpack/tree.h"
 #include "qskinpack/verbs.h"
 
@@ -23,8 +25,18 @@ static bool is_folder(const char *path)
     return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+/* As when a shell expands `-o *.md5anim`, which makes the first clip the output. */
+static bool names_md5(const char *path)
+{
+    const char *extension = path + stem_length(path);
+    return strcasecmp(extension, ".md5mesh") == 0 || strcasecmp(extension, ".md5anim") == 0;
+}
+
 static int pack_model(const settings *given, const cli_args *args, const qs_pack_opts *opts)
 {
+    if (names_md5(given->output))
+        return report_failure(EXIT_INPUT, "%s: -o names the .qsk file to write, and this is the name of an MD5 file",
+                              given->output);
     qs_error err;
     packed result = { 0 };
     qs_source *sources = model_sources(args->operands, args->operand_count, &err);
