@@ -1,5 +1,5 @@
 /* SIMD at a width that the including file picks by defining LANES: 8 is AVX2 with FMA, and 4 is SSE2, NEON or
- * whatever else the compiler offers. A vector is one or two quads of four floats, and no shuffle crosses quads. */
+ * whatever else the compiler offers. A vector is one or two quads of four floats, and few shuffles cross quads. */
 #ifndef QS_MATH_LANES_H
 #define QS_MATH_LANES_H
 
@@ -96,13 +96,30 @@ LANES_INLINE quad quad_of(lanes value, int index)
 #endif
 }
 
+#if LANES == 8
+LANES_INLINE lanes lower_quads(lanes a, lanes b)
+{
+    return _mm256_insertf128_ps(a, quad_of(b, 0), 1);
+}
+
+LANES_INLINE lanes upper_quads(lanes a, lanes b)
+{
+    return _mm256_permute2f128_ps(a, b, 0x31);
+}
+#endif
+
 /* Stores `count` floats of a quad, from element `first` on. */
 LANES_INLINE void store_part(void *to, quad value, int first, int count)
 {
 #ifdef __SSE2__
-    /* Left alone, GCC sends the upper pair through an integer register. */
+    /* Left alone, GCC sends these through an integer register or the stack. */
     if (first == 2 && count == 2) {
         _mm_storeh_pi(to, value);
+        return;
+    }
+    if (first == 0 && count == 3) {
+        _mm_storel_pi(to, value);
+        _mm_store_ss((float *)to + 2, _mm_movehl_ps(value, value));
         return;
     }
 #endif

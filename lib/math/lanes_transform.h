@@ -14,6 +14,16 @@ typedef struct lanes_transform {
     lanes scale;
 } lanes_transform;
 
+LANES_INLINE lanes3 splat3(qs_vec3 v)
+{
+    return (lanes3){ splat(v.x), splat(v.y), splat(v.z) };
+}
+
+LANES_INLINE lanes3 add3(lanes3 a, lanes3 b)
+{
+    return (lanes3){ a.x + b.x, a.y + b.y, a.z + b.z };
+}
+
 LANES_INLINE lanes3 scale3(lanes3 v, lanes k)
 {
     return (lanes3){ v.x * k, v.y * k, v.z * k };
@@ -32,20 +42,27 @@ LANES_INLINE lanes dot3(lanes3 a, lanes3 b)
 
 LANES_INLINE lanes3 cross3(lanes3 a, lanes3 b)
 {
-    return (lanes3){ nmadd(a.z, b.y, a.y * b.z), nmadd(a.x, b.z, a.z * b.x), nmadd(a.y, b.x, a.x * b.y) };
+    lanes3 sum = { a.y * b.z, a.z * b.x, a.x * b.y };
+    return (lanes3){ nmadd(a.z, b.y, sum.x), nmadd(a.x, b.z, sum.y), nmadd(a.y, b.x, sum.z) };
 }
 
 /* cross(a, b) + sum */
 LANES_INLINE lanes3 add_cross3(lanes3 a, lanes3 b, lanes3 sum)
 {
-    return (lanes3){ nmadd(a.z, b.y, madd(a.y, b.z, sum.x)), nmadd(a.x, b.z, madd(a.z, b.x, sum.y)),
-                     nmadd(a.y, b.x, madd(a.x, b.y, sum.z)) };
+    sum = (lanes3){ madd(a.y, b.z, sum.x), madd(a.z, b.x, sum.y), madd(a.x, b.y, sum.z) };
+    return (lanes3){ nmadd(a.z, b.y, sum.x), nmadd(a.x, b.z, sum.y), nmadd(a.y, b.x, sum.z) };
+}
+
+/* What the rotation adds to v, added to `sum`. */
+LANES_INLINE lanes3 add_turn3(const lanes_transform *t, lanes3 v, lanes3 sum)
+{
+    lanes3 half = cross3(t->u, v), twice = add3(half, half);
+    return add_cross3(t->u, twice, madd3(twice, t->w, sum));
 }
 
 LANES_INLINE lanes3 rotate3(const lanes_transform *t, lanes3 v)
 {
-    lanes3 half = cross3(t->u, v), twice = { half.x + half.x, half.y + half.y, half.z + half.z };
-    return add_cross3(t->u, twice, madd3(twice, t->w, v));
+    return add_turn3(t, v, v);
 }
 
 LANES_INLINE lanes3 transform3(const lanes_transform *t, lanes3 p)
@@ -78,10 +95,39 @@ LANES_INLINE lanes_transform load_transforms(const float *const rows[LANES], siz
     return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
 }
 
+/* From LANES whole transforms, as they lie in memory. */
+LANES_INLINE lanes_transform transpose_transforms(const lanes v[TRANSFORM_FLOATS])
+{
+    lanes q[4], t[4];
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+#if LANES == 8
+        q[i] = lower_quads(v[i], v[i + 4]);
+        t[i] = upper_quads(v[i], v[i + 4]);
+#else
+        q[i] = v[2 * i];
+        t[i] = v[2 * i + 1];
+#endif
+    }
+    transpose(q);
+    transpose(t);
+    return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
+}
+
 LANES_INLINE void store_transforms(float *const rows[LANES], size_t offset, const lanes_transform *t)
 {
-    store_columns(rows, offset, t->u.x, t->u.y, t->u.z, t->w, 4);
-    store_columns(rows, offset + 4, t->translation.x, t->translation.y, t->translation.z, t->scale, 4);
+    lanes q[4] = { t->u.x, t->u.y, t->u.z, t->w };
+    lanes place[4] = { t->translation.x, t->translation.y, t->translation.z, t->scale };
+    transpose(q);
+    transpose(place);
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        store_part(rows[i] + offset, quad_of(q[i], 0), 0, 4);
+        store_part(rows[i] + offset + 4, quad_of(place[i], 0), 0, 4);
+#if LANES == 8
+        store(rows[i + 4] + offset, upper_quads(q[i], place[i]));
+#endif
+    }
 }
 
 /* The same for LANES transforms that lie one after another. */

@@ -24,6 +24,13 @@ LANES_INLINE lanes3 load_vectors(const float *columns)
     return (lanes3){ load(columns), load(columns + QS_BLOCK), load(columns + 2 * QS_BLOCK) };
 }
 
+/* Stops the compiler from keeping what it has loaded from there, for which it would spill the sums. */
+LANES_INLINE const float *read_afresh(const float *floats)
+{
+    __asm__ volatile("" : "+r"(floats));
+    return floats;
+}
+
 LANES_INLINE lanes3 normalized(lanes3 v)
 {
     return scale3(v, rough_inverse_root(madd(v.z, v.z, madd(v.y, v.y, madd(v.x, v.x, splat(1e-36f))))));
@@ -54,11 +61,21 @@ LANES_INLINE lanes_transform fetch_transforms(block_view block, uint32_t influen
     return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
 }
 
+/* Compares bits, which leaves the busy floating-point units alone. */
+LANES_INLINE bool has_unit_scale(const float *joint)
+{
+    uint32_t bits;
+    memcpy(&bits, joint + TRANSFORM_FLOATS - 1, sizeof bits);
+    return bits == 0x3F800000;
+}
+
 LANES_INLINE skinned rigid_quaternion(block_view block)
 {
     lanes_transform t = fetch_transforms(block, 0);
-    lanes3 n = rotate3(&t, load_vectors(block.floats));
-    return (skinned){ transform3(&t, load_vectors(block.floats + 3 * QS_BLOCK)),
+    lanes3 n = rotate3(&t, load_vectors(block.floats)), p = load_vectors(block.floats + 3 * QS_BLOCK);
+    if (__builtin_expect(has_unit_scale(block.palette + (size_t)TRANSFORM_FLOATS * block.joints[0]), 1))
+        return (skinned){ add_turn3(&t, p, add3(p, t.translation)), n };
+    return (skinned){ transform3(&t, p),
                       { flip_sign(n.x, t.scale), flip_sign(n.y, t.scale), flip_sign(n.z, t.scale) } };
 }
 
@@ -76,6 +93,7 @@ LANES_INLINE lanes3 accumulate(lanes3 v, lanes k, lanes3 sum, bool first)
 
 LANES_INLINE void add_influence(quaternion_sums *sums, block_view block, uint32_t influence, bool first)
 {
+    block.floats = read_afresh(block.floats);
     lanes_transform t = fetch_transforms(block, influence);
     lanes k = load(block.floats + qs_block_floats(0, influence)), scaled = k * t.scale, twice = scaled + scaled;
     lanes turn = twice * t.w;
@@ -92,9 +110,42 @@ LANES_INLINE skinned blend_quaternions(block_view block)
     add_influence(&sums, block, 0, true);
     for (uint32_t i = 1; i < block.influences; i++)
         add_influence(&sums, block, i, false);
+    block.floats = read_afresh(block.floats);
     lanes3 n = load_vectors(block.floats), p = load_vectors(block.floats + 3 * QS_BLOCK);
     lanes3 normal = normalized(add_cross3(sums.axis, n, madd3(n, sums.along, sums.normal)));
     return (skinned){ add_cross3(sums.axis, p, madd3(p, sums.along, sums.position)), normal };
+}
+
+LANES_INLINE lanes3 splat_vector_part(const qs_quat *q)
+{
+    return (lanes3){ splat(q->x), splat(q->y), splat(q->z) };
+}
+
+/* The same sums for two shared joints, the commonest blend. In this order little is spilled, and the wait for the
+ * normal's length overlaps with the position. */
+LANES_INLINE skinned blend_quaternion_pair(block_view block)
+{
+    const qs_transform *palette = (const qs_transform *)block.palette;
+    const qs_transform *a = &palette[block.joints[0]], *b = &palette[block.joints[1]];
+    lanes weight_a = load(block.floats + qs_block_floats(0, 0)), weight_b = load(block.floats + qs_block_floats(0, 1));
+    lanes scaled_a = weight_a * splat(a->scale), scaled_b = weight_b * splat(b->scale);
+    lanes twice_a = scaled_a + scaled_a, twice_b = scaled_b + scaled_b;
+    lanes3 u_a = splat_vector_part(&a->rotation), u_b = splat_vector_part(&b->rotation);
+    lanes turn_a = twice_a * splat(a->rotation.w), turn_b = twice_b * splat(b->rotation.w);
+
+    lanes3 n = load_vectors(block.floats);
+    lanes n_on_a = dot3(u_a, n) * twice_a, n_on_b = dot3(u_b, n) * twice_b;
+    lanes along = madd(turn_b, splat(b->rotation.w), madd(turn_a, splat(a->rotation.w), -(scaled_a + scaled_b)));
+    lanes3 axis = madd3(u_b, turn_b, scale3(u_a, turn_a));
+    lanes3 normal = add_cross3(axis, n, madd3(n, along, madd3(u_b, n_on_b, scale3(u_a, n_on_a))));
+
+    lanes3 p = load_vectors(read_afresh(block.floats) + 3 * QS_BLOCK);
+    lanes p_on_a = dot3(u_a, p) * twice_a, p_on_b = dot3(u_b, p) * twice_b;
+    lanes3 position = madd3(u_b, p_on_b, scale3(u_a, p_on_a));
+    lanes3 turned = add_cross3(axis, p, scale3(p, along));
+    normal = normalized(normal);
+    position = madd3(splat3(b->translation), weight_b, madd3(splat3(a->translation), weight_a, position));
+    return (skinned){ add3(position, turned), normal };
 }
 
 LANES_INLINE skinned exact_quaternions(block_view block)
@@ -150,6 +201,8 @@ LANES_INLINE skinned blend_block(block_view block, bool matrices)
         return blend_matrices(block);
     if (block.form & QS_BLOCK_RIGID)
         return rigid_quaternion(block);
+    if (block.form == 0 && __builtin_constant_p(block.influences) && block.influences == 2)
+        return blend_quaternion_pair(block);
     return block.form & QS_BLOCK_EXACT ? exact_quaternions(block) : blend_quaternions(block);
 }
 

@@ -81,12 +81,14 @@ static const char *check_shape(const synthetic *shape, uint32_t load_flags, cons
     const char *fault = "the model does not load";
     if (instance && qs_instance_sample(instance, QS_REST, 0, 0, locals, NULL)) {
         uint64_t seed = shape->vertices;
-        for (size_t joint = 0; joint < JOINTS; joint++) {
+        for (size_t joint = 0; joint < JOINTS; joint++)
             locals[joint].rotation = qs_quat_multiply(locals[joint].rotation, qs_quat_exp(random_vector(&seed, 0.2)));
-            locals[joint].scale = (float)random_between(&seed, 0.8, 1.2) * (joint == 0 ? -1.0f : 1.0f);
-        }
         qs_instance_set_locals(instance, locals, NULL);
         fault = check_pose(instance, kernel);
+        for (size_t joint = 0; joint < JOINTS; joint++)
+            locals[joint].scale = (float)random_between(&seed, 0.8, 1.2) * (joint == 0 ? -1.0f : 1.0f);
+        qs_instance_set_locals(instance, locals, NULL);
+        fault = fault ? fault : check_pose(instance, kernel);
     }
     qs_instance_free(instance);
     qs_model_free(model);
