@@ -140,18 +140,55 @@ static bool drop_still_tracks(qs_loader *loader, qs_clip_data *clip)
     return true;
 }
 
+/* Rotations a chord c apart: a lerp is short by c^2 / 8 at most, and once normalised is off by c^3 / 62. Both limits
+ * keep that under 3e-8. */
+#define LERP_SQUARED_CHORD 2.4e-7f
+#define NLERP_SQUARED_CHORD 1.5e-4f
+
+static uint8_t link_keys(const qs_transform *key, qs_transform *next, float *cosine)
+{
+    float dot = qs_quat_dot(key->rotation, next->rotation);
+    if (dot < 0)
+        next->rotation = (qs_quat){ -next->rotation.x, -next->rotation.y, -next->rotation.z, -next->rotation.w };
+    *cosine = fabsf(dot) - 1;
+    qs_quat chord = { next->rotation.x - key->rotation.x, next->rotation.y - key->rotation.y,
+                      next->rotation.z - key->rotation.z, next->rotation.w - key->rotation.w };
+    float squared = qs_quat_dot(chord, chord);
+    bool shifts = next->translation.x != key->translation.x || next->translation.y != key->translation.y ||
+                  next->translation.z != key->translation.z || next->scale != key->scale;
+    return (uint8_t)(QS_MOTION_KEYED | (shifts ? QS_MOTION_SHIFTS : 0) |
+                     (squared > LERP_SQUARED_CHORD ? QS_MOTION_TURNS : 0) |
+                     (squared > NLERP_SQUARED_CHORD ? QS_MOTION_SWINGS : 0));
+}
+
+void qs_clip_link_frames(qs_clip_data *clip)
+{
+    clip->scaled = false;
+    for (uint32_t joint = 0; joint < clip->joint_count; joint++) {
+        clip->bases[joint] = *qs_clip_key(clip, 0, joint);
+        clip->motions[joint] = 0;
+        clip->scaled |= clip->bases[joint].scale != 1;
+    }
+    size_t key = 0;
+    for (uint32_t frame = 1; clip->track_count && frame < clip->info.frame_count; frame++)
+        for (uint32_t joint = 0; joint < clip->joint_count; joint++) {
+            if (clip->tracks[joint] == QS_NO_TRACK)
+                continue;
+            qs_transform *next = &clip->keys[key + clip->track_count];
+            clip->motions[joint] |= link_keys(&clip->keys[key], next, &clip->cosines[key]);
+            clip->scaled |= next->scale != 1;
+            key++;
+        }
+}
+
 static bool link_frames(qs_loader *loader, qs_clip_data *clip)
 {
     size_t count = (size_t)clip->track_count * (clip->info.frame_count - 1);
     clip->cosines = qs_keep(loader, count + QS_POSE_PADDING, sizeof *clip->cosines);
-    for (size_t i = 0; clip->cosines && i < count; i++) {
-        qs_quat *next = &clip->keys[i + clip->track_count].rotation;
-        float cosine = qs_quat_dot(clip->keys[i].rotation, *next);
-        if (cosine < 0)
-            *next = (qs_quat){ -next->x, -next->y, -next->z, -next->w };
-        clip->cosines[i] = fabsf(cosine) - 1;
-    }
-    return clip->cosines != NULL;
+    clip->motions = clip->cosines ? qs_keep_raw(loader, clip->joint_count, sizeof *clip->motions) : NULL;
+    if (clip->motions)
+        qs_clip_link_frames(clip);
+    return clip->motions != NULL;
 }
 
 bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model)

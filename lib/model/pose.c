@@ -92,48 +92,56 @@ static const struct crowd_poser {
     { 4, NULL, qs_crowd_simd4 },
 };
 
-/* The widest that the first instances can fill, or NULL if they must be posed one by one. */
-static const struct crowd_poser *poser_for(qs_instance *const *instances, const double *times, size_t count,
-                                           int32_t clip, uint32_t flags)
+/* How many of the first instances can be posed together. */
+static size_t count_alike(qs_instance *const *instances, const double *times, size_t count, int32_t clip,
+                          uint32_t flags)
 {
     const qs_model *model = instances[0]->model;
     if (model->animator || clip == QS_REST || !check_request(model, clip, 0, flags, NULL) ||
         !model->clips[clip].hierarchy.steps)
-        return NULL;
+        return 0;
     size_t alike = 0;
-    while (alike < count && alike < QS_WIDEST_CROWD && instances[alike]->model == model && isfinite(times[alike]))
+    while (alike < count && instances[alike]->model == model && isfinite(times[alike]))
         alike++;
-    for (const struct crowd_poser *poser = CROWD_POSERS; poser < CROWD_POSERS + QS_COUNT(CROWD_POSERS); poser++)
-        if (poser->width <= alike && (!poser->supported || poser->supported()))
-            return poser;
-    return NULL;
+    return alike;
 }
 
-static void pose_together(const struct crowd_poser *poser, qs_instance *const *instances, const double *times,
-                          int32_t clip, uint32_t flags)
+static inline void pose_together(const struct crowd_poser *poser, qs_instance *const *instances, const double *times,
+                                 const qs_clip_data *clip, uint32_t flags)
 {
-    const qs_clip_data *data = &instances[0]->model->clips[clip];
-    qs_moment moments[QS_WIDEST_CROWD] = { 0 };
-    qs_transform *worlds[QS_WIDEST_CROWD] = { 0 };
+    qs_moment moments[QS_WIDEST_CROWD];
+    qs_transform *worlds[QS_WIDEST_CROWD];
     for (size_t i = 0; i < poser->width; i++) {
-        moments[i] = moment_at(data, times[i], flags);
-        worlds[i] = world_for(instances[i], data);
+        moments[i] = moment_at(clip, times[i], flags);
+        worlds[i] = world_for(instances[i], clip);
     }
-    poser->run(worlds, moments, data);
-    for (size_t i = 0; i < poser->width; i++)
-        finish_pose(instances[i], data, flags);
+    poser->run(worlds, moments, clip);
+    for (size_t i = 0; (!clip->same_hierarchy || !(flags & QS_POSE_JOINTS_ONLY)) && i < poser->width; i++)
+        finish_pose(instances[i], clip, flags);
+}
+
+/* Poses as many as fill the kernels' lanes, and returns their number. */
+static size_t pose_alike(qs_instance *const *instances, const double *times, size_t count, int32_t clip, uint32_t flags)
+{
+    /* A bounded look ahead, so that the instances are still in the cache when their turn comes. */
+    size_t alike =
+        count_alike(instances, times, count < 8 * QS_WIDEST_CROWD ? count : 8 * QS_WIDEST_CROWD, clip, flags);
+    size_t done = 0;
+    for (const struct crowd_poser *poser = CROWD_POSERS; poser < CROWD_POSERS + QS_COUNT(CROWD_POSERS); poser++)
+        if (!poser->supported || poser->supported())
+            for (; done + poser->width <= alike; done += poser->width)
+                pose_together(poser, instances + done, times + done, &instances[0]->model->clips[clip], flags);
+    return done;
 }
 
 bool qs_instance_pose_crowd(qs_instance *const *instances, const double *times, size_t count, int32_t clip,
                             uint32_t flags, qs_error *err)
 {
     for (size_t done = 0; done < count;) {
-        const struct crowd_poser *poser = poser_for(instances + done, times + done, count - done, clip, flags);
-        if (poser)
-            pose_together(poser, instances + done, times + done, clip, flags);
-        else if (!qs_instance_pose(instances[done], clip, times[done], flags, err))
+        size_t together = pose_alike(instances + done, times + done, count - done, clip, flags);
+        if (!together && !qs_instance_pose(instances[done], clip, times[done], flags, err))
             return false;
-        done += poser ? poser->width : 1;
+        done += together ? together : 1;
     }
     return true;
 }

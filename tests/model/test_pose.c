@@ -1,6 +1,7 @@
 /* Posing against plain slerp and composition, at every SIMD width. */
 #include <math.h>
 
+#include "math/vector.h"
 #include "model/instance.h"
 #include "model/pose.h"
 #include "support/support.h"
@@ -94,6 +95,51 @@ static void a_crowd_matches_too_whatever_its_size_and_models(void **state)
     qs_model_free(models[1]);
 }
 
+/* Each joint turns about its own axis at its own steady rate, from far below a lerp's reach to far above an nlerp's. */
+static void set_steady_motions(qs_clip_data *clip, bool scaled)
+{
+    uint64_t seed = 3;
+    for (uint32_t j = 0; j < clip->joint_count; j++) {
+        qs_vec3 axis = random_vector(&seed, 1);
+        float rate = 1e-5f * powf(1.35f, (float)j);
+        for (uint32_t frame = 0; frame < clip->info.frame_count; frame++) {
+            qs_transform *key = &clip->keys[frame * clip->track_count + clip->tracks[j]];
+            float steps = j % 3 ? (float)frame : 0;
+            key->rotation = qs_quat_exp(qs_scale(axis, rate * (float)frame));
+            key->translation = (qs_vec3){ 1, j % 3 == 1 ? 0.25f * steps : 0, -2 };
+            key->scale = !scaled ? 1 : j % 3 == 1 ? 1.01f : 0.99f + 0.01f * steps;
+        }
+    }
+    qs_clip_link_frames(clip);
+}
+
+static void a_crowd_takes_short_cuts_only_where_they_are_exact(void **state)
+{
+    (void)state;
+    qs_model *model = make_model(40, 1);
+    qs_clip_data *clip = &model->clips[0];
+    uint64_t seed = 4;
+    for (int scaled = 0; scaled < 2; scaled++) {
+        set_steady_motions(clip, scaled);
+        assert_int_equal(clip->motions[0], QS_MOTION_KEYED);
+        assert_int_equal(clip->motions[1], QS_MOTION_KEYED | QS_MOTION_SHIFTS);
+        assert_int_equal(clip->motions[19], QS_MOTION_KEYED | QS_MOTION_SHIFTS | QS_MOTION_TURNS);
+        assert_int_equal(clip->motions[39], QS_MOTION_KEYED | QS_MOTION_TURNS | QS_MOTION_SWINGS);
+        qs_instance *crowd[CROWD];
+        double times[CROWD];
+        for (int i = 0; i < CROWD; i++) {
+            crowd[i] = make_instance(model, false);
+            times[i] = random_between(&seed, 0, 8.0 / 24);
+        }
+        assert_true(qs_instance_pose_crowd(crowd, times, CROWD, 0, 0, NULL));
+        for (int i = 0; i < CROWD; i++) {
+            assert_posed_at(crowd[i], times[i]);
+            qs_instance_free(crowd[i]);
+        }
+    }
+    qs_model_free(model);
+}
+
 static void time_is_clamped_or_wrapped(void **state)
 {
     (void)state;
@@ -172,6 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_character_matches_plain_slerp_at_any_speed),
         cmocka_unit_test(a_crowd_matches_too_whatever_its_size_and_models),
+        cmocka_unit_test(a_crowd_takes_short_cuts_only_where_they_are_exact),
         cmocka_unit_test(time_is_clamped_or_wrapped),
         cmocka_unit_test(local_poses_blend_and_carry_scale),
         cmocka_unit_test(wrong_requests_are_refused),

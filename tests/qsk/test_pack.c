@@ -156,6 +156,7 @@ static void half_turns_between_frames_keep_their_way(void **state)
         key->rotation = qs_quat_normalize(
             qs_quat_multiply(qs_clip_key(sway, frame - 1, 4)->rotation, (qs_quat){ 0.6f, 0, 0.8f, 1e-6f }));
     }
+    qs_clip_link_frames(sway);
     expect_within(source, 1e-3);
 }
 

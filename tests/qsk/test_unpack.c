@@ -38,6 +38,7 @@ static void rotations_near_a_half_turn_keep_their_w(void **state)
     for (uint32_t frame = 0; frame < sway->info.frame_count; frame++)
         sway->keys[frame * sway->track_count + sway->tracks[1]].rotation =
             qs_quat_normalize((qs_quat){ 0.3f, 0.5f, 0.7f, 1e-5f * ((float)frame - 20) });
+    qs_clip_link_frames(sway);
     expect_same_after_text(model);
 }
 
