@@ -41,7 +41,7 @@ static deviation compare_output(const gpu_trial *t, const float *output)
     for (size_t instance = 0; instance < t->size.instances; instance++) {
         const qs_transform *palette = t->scene->poses + instance * s->joint_count;
         round_palette(rounded, palette, s->joint_count, t->contender.technique);
-        for (const batch *b = l->batches; b < l->batches + l->batch_count; b++) {
+        FOR_ITEMS (const batch, b, l->batches, l->batch_count) {
             size_t start = (size_t)b->vertices.first * t->size.instances + instance * b->vertices.count;
             for (size_t i = 0; i < b->vertices.count; i++) {
                 const subject_vertex *v = &s->vertices[l->vertex_sources[b->vertices.first + i]];

@@ -58,7 +58,7 @@ static void aim_camera(const gpu_trial *t, GLint view, GLint grid)
 static bool link_programs(gpu_trial *t, variant v, qs_error *err)
 {
     const layout *l = &t->mesh->layout;
-    for (const batch *b = l->batches; b < l->batches + l->batch_count; b++) {
+    FOR_ITEMS (const batch, b, l->batches, l->batch_count) {
         v.weights = b->weights;
         GLuint handle = device_program(t->scene->device, &v, err);
         if (!handle)

@@ -116,7 +116,7 @@ bool layout_build(layout *l, const subject *s, layout_options options, qs_error 
     if (l->part_count == 0)
         return false;
     size_t vertices = 0, weights = 0;
-    for (const part *p = parts; p < parts + l->part_count; p++) {
+    FOR_ITEMS (const part, p, parts, l->part_count) {
         l->part_joints = p->joint_count > l->part_joints ? p->joint_count : l->part_joints;
         vertices += p->vertex_count;
         for (uint32_t i = 0; i < p->vertex_count && options.exact; i++)

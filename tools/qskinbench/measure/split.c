@@ -78,7 +78,7 @@ static int compare_pieces(const void *a, const void *b)
 /* Files list a limb's joints together, so this order keeps a limb in one part. */
 static void sort_by_joint(const splitter *s, piece *pieces, size_t count)
 {
-    for (piece *p = pieces; p < pieces + count; p++) {
+    FOR_ITEMS (piece, p, pieces, count) {
         p->order = (uint32_t)(p - pieces);
         p->lowest_joint = UINT32_MAX;
         for (uint32_t corner = 0; corner < p->corner_count; corner++)

@@ -9,7 +9,7 @@ typedef void draw_function(const gpu_trial *t, const batch *b, uint32_t instance
 static void draw_all(gpu_trial *t, draw_function *draw)
 {
     const layout *l = &t->mesh->layout;
-    for (const batch *b = l->batches; b < l->batches + l->batch_count; b++) {
+    FOR_ITEMS (const batch, b, l->batches, l->batch_count) {
         if (b == l->batches || b->weights != b[-1].weights)
             qs_gl_palettes_use(t->palettes, t->programs[b->weights].handle);
         for (uint32_t instance = 0; instance < t->size.instances; instance++) {

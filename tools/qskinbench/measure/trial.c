@@ -71,12 +71,12 @@ static bool warm_up(trial_log *log, qs_error *err)
 static uint32_t undisturbed_frames(const trial_log *log, uint32_t count, double *real, double *cpu)
 {
     double least_wait = INFINITY, shortest = INFINITY;
-    for (const frame_time *frame = log->frames; frame < log->frames + count; frame++) {
+    FOR_ITEMS (const frame_time, frame, log->frames, count) {
         least_wait = fmin(least_wait, frame->real - frame->cpu);
         shortest = fmin(shortest, frame->real);
     }
     uint32_t kept = 0;
-    for (const frame_time *frame = log->frames; frame < log->frames + count; frame++) {
+    FOR_ITEMS (const frame_time, frame, log->frames, count) {
         real[kept] = frame->real;
         cpu[kept] = frame->cpu;
         kept += frame->real - frame->cpu <= least_wait + extra_wait_allowed * shortest;

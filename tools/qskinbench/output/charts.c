@@ -101,7 +101,7 @@ static void ratio_chart(FILE *out, const results *run, const row *baseline, bool
 {
     scale x = { log(0.8), log(1.25), LABELS, PLOT_END };
     size_t count = 0;
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
         ratio speed = charted_ratio(baseline, r);
         count += speed.pairs > 0;
         x.low = speed.pairs ? fmin(x.low, log(speed.low)) : x.low;
@@ -118,7 +118,7 @@ static void ratio_chart(FILE *out, const results *run, const row *baseline, bool
         rule(out, place(x, i * step), 0, place(x, i * step), bottom, i ? "rule" : "base");
         label(out, place(x, i * step), bottom + 10, "middle", true, "%.*g", i * step > 2 ? 4 : 2, exp(i * step));
     }
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
         ratio speed = charted_ratio(baseline, r);
         if (speed.pairs == 0)
             continue;
@@ -165,7 +165,7 @@ static void draw_sweep(FILE *out, const point *points, size_t count, scale x, sc
         label(out, x.from - 10, place(y, i * step), "end", true, "%g", i * step);
     }
     size_t lines = 0;
-    for (const point *p = points; p < points + count; p++) {
+    FOR_ITEMS (const point, p, points, count) {
         double px = place(x, log(p->value)), py = place(y, p->rate);
         bool starts_line = p == points || p->line != p[-1].line;
         lines += starts_line;

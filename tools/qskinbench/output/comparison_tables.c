@@ -27,7 +27,7 @@ static void add_differences(document *d, const comparison *c)
     note_difference(d, "mesh layout", a->untuned ? "untuned" : "tuned", b->untuned ? "untuned" : "tuned");
     bool resized = false;
     double drift = 0;
-    for (const change *one = c->changes; one < c->changes + c->change_count; one++) {
+    FOR_ITEMS (const change, one, c->changes, c->change_count) {
         resized |= one->before && one->after &&
                    (one->before->instances != one->after->instances || one->before->copies != one->after->copies);
         if (!one->stands_alone && one->drift > drift)
@@ -75,14 +75,14 @@ static void add_change(document *d, const change *one)
 static void add_verdict(document *d, const comparison *c)
 {
     size_t unsure = 0;
-    for (const change *one = c->changes; one < c->changes + c->change_count; one++) {
+    FOR_ITEMS (const change, one, c->changes, c->change_count) {
         unsure += one->outcome == OUTCOME_UNSURE;
         if (one->outcome == OUTCOME_SLOWER)
             document_add(d, BLOCK_CONCLUSION, "%s is %.1f%% slower.", one->name, 100 * one->judged);
         if (one->outcome == OUTCOME_VANISHED)
             document_add(d, BLOCK_CONCLUSION, "%s has vanished%s%s.", one->name, *one->reason ? ": " : "", one->reason);
     }
-    for (const capacity_fall *fall = c->falls; fall < c->falls + c->fall_count; fall++)
+    FOR_ITEMS (const capacity_fall, fall, c->falls, c->fall_count)
         document_add(d, BLOCK_CONCLUSION, "max_joints of %s/%s fell from %u to %u.", fall->before->technique,
                      fall->before->storage, fall->before->max_joints, fall->after);
     if (c->failures)

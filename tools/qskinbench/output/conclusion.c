@@ -38,7 +38,7 @@ static bool is_first_timed_of_group(const results *run, const row *r)
 void add_warnings(document *d, const results *run)
 {
     doubt noise = { 0 }, skipped = { 0 }, overhead = { 0 };
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
         ratio speed = speed_against_baseline(run, r);
         double spread = fmax(speed.high - 1, 1 - speed.low);
         note(&noise, speed.pairs && strcmp(r->key.technique, BASELINE_AGAIN) == 0 && spread > noise_allowed, r, spread);
@@ -81,7 +81,7 @@ static void add_comparison(document *d, const char *rival, ratio speed)
 /* A stage is summed up by one storage: the UBO, where it was measured. */
 static bool speaks_for_stage(const results *run, const row *own)
 {
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
         if (r != own && is_timed(r) && strcmp(r->key.technique, own->key.technique) == 0 &&
             strcmp(r->key.group, own->key.group) == 0 &&
             (strcmp(r->key.storage, "ubo") == 0 || (r < own && strcmp(own->key.storage, "ubo") != 0)))
@@ -128,7 +128,7 @@ static bool challenges_matrices(const results *run, const row *r)
 static const char *main_challenger(const results *run)
 {
     const char *found = "";
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
         if ((!*found || strcmp(r->key.technique, "quat") == 0) && challenges_matrices(run, r))
             found = r->key.technique;
     return found;
@@ -156,7 +156,7 @@ static void conclude_form(document *d, const results *run)
     if (quat && mat4)
         document_add(d, BLOCK_CONCLUSION, "Capacity: a UBO holds %u joints as quat and %u as mat4.", quat->max_joints,
                      mat4->max_joints);
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
         if (is_timed(r) && !*r->key.suffix && strcmp(r->key.technique, BASELINE) == 0 && r->exact_error > 1e-4) {
             document_add(d, BLOCK_CONCLUSION,
                          "Accuracy: the four-weight bind form, with either palette, is up to %.2g%% of the diagonal "
@@ -171,7 +171,7 @@ void add_conclusion(document *d, const results *run)
     const char *challenger = main_challenger(run);
     tally count = { 0 };
     size_t timed = 0, failed = 0;
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
         timed += is_timed(r);
         failed += r->state == ROW_FAILED;
         bool is_main = strcmp(r->key.technique, challenger) == 0, is_users = !qs_gl_find_technique(r->key.technique);

@@ -44,7 +44,7 @@ void document_cell(document *d, const char *format, ...)
 
 void document_release(document *d)
 {
-    for (block *b = d->blocks; b < d->blocks + d->block_count; b++) {
+    FOR_ITEMS (block, b, d->blocks, d->block_count) {
         for (size_t i = 0; i < b->cell_count; i++)
             free(b->cells[i]);
         free(b->cells);

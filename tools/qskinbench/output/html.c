@@ -55,7 +55,7 @@ static void write_block(FILE *out, const block *b)
 
 static void write_blocks_of_kind(FILE *out, const document *d, block_kind kind)
 {
-    for (const block *b = d->blocks; b < d->blocks + d->block_count; b++)
+    FOR_ITEMS (const block, b, d->blocks, d->block_count)
         if (b->kind == kind)
             write_block(out, b);
 }

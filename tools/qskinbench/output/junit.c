@@ -38,12 +38,12 @@ static void end_suite(FILE *out)
 void write_run_junit(FILE *out, const results *run)
 {
     size_t failures = 0, untimed = 0;
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
         failures += r->state == ROW_FAILED;
         untimed += !is_timed(r);
     }
     begin_suite(out, "qskinbench run", &run->context, run->row_count, failures, untimed - failures);
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
         char figures[96];
         SET_TEXT(figures, "%.4g million vertices a second, error %.1e", median_rate(r) / 1e6, r->max_error);
         if (is_timed(r))
@@ -58,7 +58,7 @@ void write_comparison_junit(FILE *out, const comparison *c)
 {
     char message[800];
     begin_suite(out, "qskinbench compare", &c->after->context, c->change_count + c->fall_count, c->failures, 0);
-    for (const change *one = c->changes; one < c->changes + c->change_count; one++) {
+    FOR_ITEMS (const change, one, c->changes, c->change_count) {
         if (one->before && one->after)
             SET_TEXT(message, "%s: %+.1f%% in time, p = %.3f", outcome_names[one->outcome], 100 * one->judged,
                      one->chance);
@@ -67,7 +67,7 @@ void write_comparison_junit(FILE *out, const comparison *c)
         write_case(out, one->name, one->after ? median_frame_time(one->after) / 1e9 : 0,
                    one->outcome >= OUTCOME_SLOWER ? "failure" : NULL, message);
     }
-    for (const capacity_fall *fall = c->falls; fall < c->falls + c->fall_count; fall++) {
+    FOR_ITEMS (const capacity_fall, fall, c->falls, c->fall_count) {
         char name[128];
         SET_TEXT(name, "max_joints/%s/%s", fall->before->technique, fall->before->storage);
         SET_TEXT(message, "fell from %u to %u", fall->before->max_joints, fall->after);

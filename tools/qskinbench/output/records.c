@@ -27,7 +27,7 @@ void write_run_csv(FILE *out, const results *run)
     fputs("name,status,samples,frame_ns,items_per_second,ratio,ratio_low,ratio_high,verdict,max_error,exact_error,"
           "instances,copies,draws,upload_bytes,bytes_per_joint,max_joints,reason,renderer,software_renderer\n",
           out);
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++) {
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
         escape_csv(out, r->name);
         if (is_timed(r))
             write_times(out, run, r);
@@ -46,7 +46,7 @@ void write_run_csv(FILE *out, const results *run)
 void write_comparison_csv(FILE *out, const comparison *c)
 {
     fputs("name,verdict,change,drift,judged,p,renderer,software_renderer\n", out);
-    for (const change *one = c->changes; one < c->changes + c->change_count; one++) {
+    FOR_ITEMS (const change, one, c->changes, c->change_count) {
         escape_csv(out, one->name);
         fprintf(out, ",%s", outcome_names[one->outcome]);
         if (one->before && one->after)
@@ -55,7 +55,7 @@ void write_comparison_csv(FILE *out, const comparison *c)
             fputs(",,,,", out);
         write_device(out, &c->after->context);
     }
-    for (const capacity_fall *fall = c->falls; fall < c->falls + c->fall_count; fall++) {
+    FOR_ITEMS (const capacity_fall, fall, c->falls, c->fall_count) {
         char name[128];
         SET_TEXT(name, "max_joints/%s/%s", fall->before->technique, fall->before->storage);
         escape_csv(out, name);
@@ -70,7 +70,7 @@ void write_comparison_json(FILE *out, const comparison *c)
             c->failures ? "false" : "true", c->threshold, c->absolute ? "true" : "false",
             c->after->context.software_renderer ? "true" : "false");
     fputs("  \"rows\": [", out);
-    for (const change *one = c->changes; one < c->changes + c->change_count; one++) {
+    FOR_ITEMS (const change, one, c->changes, c->change_count) {
         fputs(one == c->changes ? "\n    {\"name\": " : ",\n    {\"name\": ", out);
         escape_json(out, one->name);
         fprintf(out, ", \"verdict\": \"%s\"", outcome_names[one->outcome]);
@@ -80,7 +80,7 @@ void write_comparison_json(FILE *out, const comparison *c)
         fputc('}', out);
     }
     fputs("\n  ],\n  \"max_joints_falls\": [", out);
-    for (const capacity_fall *fall = c->falls; fall < c->falls + c->fall_count; fall++) {
+    FOR_ITEMS (const capacity_fall, fall, c->falls, c->fall_count) {
         fputs(fall == c->falls ? "\n    {\"technique\": " : ",\n    {\"technique\": ", out);
         escape_json(out, fall->before->technique);
         fputs(", \"storage\": ", out);

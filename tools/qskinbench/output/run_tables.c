@@ -61,7 +61,7 @@ static bool is_timed_in(const row *r, const char *group)
 static void add_draw_counts(document *d, const results *run, const char *group)
 {
     document_add(d, BLOCK_TEXT, "Draws for one character:");
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
         if (is_timed_in(r, group) && !is_control(r->key.technique) && r->instances > 0)
             document_append(d, " %s/%s %u;", r->key.technique, r->key.storage, r->draws / r->instances);
     char *text = d->blocks[d->block_count - 1].text;
@@ -116,7 +116,7 @@ static void add_capacities(document *d, const results *run)
         return;
     document_add(d, BLOCK_HEADING, "Palettes (+: as many as a 16-bit joint index can name)");
     document_table(d, "llrrr", "technique|storage|bytes a joint|bytes sent for one pose|most joints");
-    for (const capacity *c = run->capacities; c < run->capacities + run->capacity_count; c++) {
+    FOR_ITEMS (const capacity, c, run->capacities, run->capacity_count) {
         document_cell(d, "%s", c->technique);
         document_cell(d, "%s", c->storage);
         if (c->bytes_per_joint > 0) {

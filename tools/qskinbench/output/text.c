@@ -70,7 +70,7 @@ static void write_terminal_table(FILE *out, const block *table)
 
 void write_terminal(FILE *out, const document *d)
 {
-    for (const block *b = d->blocks; b < d->blocks + d->block_count; b++) {
+    FOR_ITEMS (const block, b, d->blocks, d->block_count) {
         if (b > d->blocks && (b->kind == BLOCK_HEADING ||
                               (b->kind > BLOCK_TEXT && b->kind != b[-1].kind && b[-1].kind != BLOCK_HEADING)))
             fputc('\n', out);
@@ -109,7 +109,7 @@ void write_markdown(FILE *out, const document *d)
 {
     fprintf(out, "## %s\n", d->title);
     for (int conclusions = 1; conclusions >= 0; conclusions--)
-        for (const block *b = d->blocks; b < d->blocks + d->block_count; b++)
+        FOR_ITEMS (const block, b, d->blocks, d->block_count)
             if ((b->kind == BLOCK_CONCLUSION || b->kind == BLOCK_WARNING) == conclusions)
                 write_markdown_block(out, b);
 }

@@ -134,7 +134,7 @@ static bool can_repeat(const row *r, const user_shaders *shaders, qs_error *err)
 static bool add_stored_rows(plan *p, const results *stored, const char *path, qs_error *err)
 {
     SET_TEXT(p->run.context.suite, "%s", stored->context.suite);
-    for (const row *from = stored->rows; from < stored->rows + stored->row_count; from++) {
+    FOR_ITEMS (const row, from, stored->rows, stored->row_count) {
         qs_error why;
         if (!can_repeat(from, p->shaders, &why))
             return tool_fail(err, QS_ERR_INPUT, path,
@@ -148,7 +148,7 @@ static bool add_stored_rows(plan *p, const results *stored, const char *path, qs
 /* A row that the stored run did not time takes the size of its group there. */
 static bool take_stored_sizes(results *run, const results *stored, const char *path, qs_error *err)
 {
-    for (row *r = run->rows; r < run->rows + run->row_count; r++) {
+    FOR_ITEMS (row, r, run->rows, run->row_count) {
         const row *from = results_find(stored, r->name);
         for (size_t i = 0; i < stored->row_count && !(from && from->instances); i++)
             if (strcmp(stored->rows[i].key.group, r->key.group) == 0)
@@ -249,7 +249,7 @@ static bool choose_rows(plan *p, const plan_options *o, const results *stored, q
 
 static void warn_of_unused_shaders(const plan *p)
 {
-    for (const struct user_shader *own = p->shaders->items; own < p->shaders->items + p->shaders->count; own++) {
+    FOR_ITEMS (const struct user_shader, own, p->shaders->items, p->shaders->count) {
         bool used = false;
         for (size_t i = 0; i < p->run.row_count; i++)
             used |= p->run.rows[i].key.is_gpu && strcmp(p->run.rows[i].key.technique, own->name) == 0;

@@ -19,6 +19,10 @@ char *must_format(const char *format, ...) TOOL_PRINTF(1, 2) __attribute__((retu
 #define SET_TEXT(array, ...) set_text(array, sizeof(array), __VA_ARGS__)
 void set_text(char *text, size_t capacity, const char *format, ...) TOOL_PRINTF(3, 4);
 
+/* An array that has not grown yet is NULL, to which C does not let even 0 be added. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `type` cannot be in parentheses
+#define FOR_ITEMS(type, item, items, count) for (type *item = (items); item && item < (items) + (count); item++)
+
 #define APPEND(items, count) ((items) = must_grow(items, count, sizeof *(items)), &(items)[(count)++])
 
 #endif

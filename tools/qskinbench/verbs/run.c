@@ -76,11 +76,11 @@ static bool is_same_model(const plan *p, const char *like_path, qs_error *err)
 static int finish(const results *run, const output_options *output, int interruption)
 {
     size_t timed = 0, failed = 0;
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
         timed += is_timed(r);
     if (interruption && timed == 0)
         return report_failure(EXIT_MACHINE, "interrupted before any row was timed, so nothing was written");
-    for (const row *r = run->rows; r < run->rows + run->row_count; r++)
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
         if (r->state == ROW_FAILED)
             failed += (size_t)report_failure(EXIT_MISMATCH, "%s failed: %s", r->name, r->reason);
     if (run->row_count == 0)

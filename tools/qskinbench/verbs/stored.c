@@ -53,7 +53,7 @@ static bool absorb(results *whole, results *piece, const char *path, qs_error *e
     uint32_t offset = 0;
     for (size_t i = 0; i < whole->row_count && !whole->context.shard_count; i++)
         offset = whole->rows[i].shard >= offset ? whole->rows[i].shard + 1 : offset;
-    for (row *r = piece->rows; r < piece->rows + piece->row_count; r++) {
+    FOR_ITEMS (row, r, piece->rows, piece->row_count) {
         if (results_find(whole, r->name))
             return tool_fail(err, QS_ERR_INPUT, path, "%s is in an earlier run too", r->name);
         if (whole->row_count == MAX_ROWS)
@@ -61,7 +61,7 @@ static bool absorb(results *whole, results *piece, const char *path, qs_error *e
         r->shard += offset;
         *APPEND(whole->rows, whole->row_count) = *r;
     }
-    for (const capacity *c = piece->capacities; c < piece->capacities + piece->capacity_count; c++)
+    FOR_ITEMS (const capacity, c, piece->capacities, piece->capacity_count)
         if (!results_find_capacity(whole, c->technique, c->storage))
             *APPEND(whole->capacities, whole->capacity_count) = *c;
     if (!whole->frame_png) {
