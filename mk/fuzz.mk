@@ -3,8 +3,7 @@ FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(sort $(wildcard tests/fuzz/fuzz
 FUZZ ?= $(FUZZ_NAMES)
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := $(BUILD)/fuzz
-# Inlined and unrolled with a check on every access, each SIMD kernel would take minutes to compile.
-INSTRUMENTED_CFLAGS := -O1 -g1 -Dalways_inline=unused
+INSTRUMENTED_CFLAGS := -O1 -g1 -DQS_INSTRUMENTED
 
 .PHONY: fuzz fuzzers
 
