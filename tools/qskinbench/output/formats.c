@@ -85,18 +85,14 @@ static void write_document(FILE *out, format f, findings what)
 
 void write_format(FILE *out, format f, findings what)
 {
-    static void (*const for_run[])(FILE *, const results *) = {
-        [FORMAT_JSON] = results_write_json, [FORMAT_CSV] = write_run_csv, [FORMAT_JUNIT] = write_run_junit
-    };
-    static void (*const for_comparison[])(FILE *, const comparison *) = { [FORMAT_JSON] = write_comparison_json,
-                                                                          [FORMAT_CSV] = write_comparison_csv,
-                                                                          [FORMAT_JUNIT] = write_comparison_junit };
-    if (f == FORMAT_MARKDOWN || f == FORMAT_HTML || f == FORMAT_TEXT)
-        write_document(out, f, what);
-    else if (what.run)
-        for_run[f](out, what.run);
+    if (f == FORMAT_JSON)
+        what.run ? results_write_json(out, what.run) : write_comparison_json(out, what.comparison);
+    else if (f == FORMAT_CSV)
+        what.run ? write_run_csv(out, what.run) : write_comparison_csv(out, what.comparison);
+    else if (f == FORMAT_JUNIT)
+        what.run ? write_run_junit(out, what.run) : write_comparison_junit(out, what.comparison);
     else
-        for_comparison[f](out, what.comparison);
+        write_document(out, f, what);
 }
 
 static void print_result(const output_options *options, findings what)

@@ -150,9 +150,9 @@ static bool take_stored_sizes(results *run, const results *stored, const char *p
 {
     FOR_ITEMS (row, r, run->rows, run->row_count) {
         const row *from = results_find(stored, r->name);
-        for (size_t i = 0; i < stored->row_count && !(from && from->instances); i++)
-            if (strcmp(stored->rows[i].key.group, r->key.group) == 0)
-                from = &stored->rows[i];
+        FOR_ITEMS (const row, other, stored->rows, stored->row_count)
+            if (!(from && from->instances) && strcmp(other->key.group, r->key.group) == 0)
+                from = other;
         if (!from || !from->instances)
             continue;
         qs_error why;
