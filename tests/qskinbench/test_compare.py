@@ -84,8 +84,11 @@ class Gate(StoredRunTest):
                             (good + "x", "not valid JSON"),
                             (good.replace('"real_time": ', '"real_time": -', 1), "benchmarks[0].real_time"),
                             (good.replace('"ns"', '"weeks"', 1), "benchmarks[0].time_unit"),
+                            (good.replace('"ns"', '"s", "cpu_time": 1e29', 1), "benchmarks[0] has a time or a rate"),
+                            (good.replace('"gpu/', '"gpu/\xff', 1), "benchmarks[0].name must be UTF-8"),
+                            (good.replace('"technique": "', '"technique": "\xff'), "technique must be UTF-8"),
                             (good.replace("2048", "1e999"), "uniforms[0].max_joints")):
-            (self.scratch / "new").write_text(text)
+            (self.scratch / "new").write_text(text, encoding="latin-1")
             self.assertIn(words, self.bench("compare", "old", "new", status=2).stderr)
 
     def test_a_run_saved_on_windows_is_the_same(self):

@@ -1,6 +1,5 @@
 #include "common/escape.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +52,14 @@ static bool is_control(character c)
 {
     return c.valid && (c.code < 0x20 || (c.code >= 0x7f && c.code < 0xa0) || (c.code >= 0x2028 && c.code <= 0x202e) ||
                        (c.code >= 0x2066 && c.code <= 0x2069));
+}
+
+bool is_utf8(const char *text)
+{
+    FOR_EACH_CHARACTER (c, text)
+        if (!c.valid)
+            return false;
+    return true;
 }
 
 void escape_invalid_utf8(FILE *out, const char *text)

@@ -2,6 +2,7 @@
 #ifndef QS_TOOLS_ESCAPE_H
 #define QS_TOOLS_ESCAPE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /* A whole string, with its quotes. */
@@ -19,6 +20,8 @@ void escape_invalid_utf8(FILE *out, const char *text);
 
 /* What one of the above writes, for free(); NULL when out of memory. */
 char *escaped(void (*escape)(FILE *, const char *), const char *text);
+
+bool is_utf8(const char *text);
 
 /* How many characters escape_terminal writes, for lining up columns. */
 size_t terminal_width(const char *text);

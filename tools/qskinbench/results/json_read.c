@@ -1,6 +1,8 @@
 /* Reads a stored run. Unknown fields are passed over, so that later releases may add some. */
+#include <math.h>
 #include <string.h>
 
+#include "common/escape.h"
 #include "qskinbench/results/fields.h"
 #include "qskinbench/results/json_input.h"
 #include "qskinbench/results/results.h"
@@ -66,6 +68,12 @@ static const char *text_of(const cJSON *object, const char *name, const char *fa
     return value ? cJSON_IsString(value) ? value->valuestring : "" : fallback;
 }
 
+/* Names identify rows, so the repair that writing gives other text could make two the same, or one too long. */
+static bool check_utf8(const reader *r, const char *field_name, const char *text)
+{
+    return is_utf8(text) || refuse(r, field_name, "must be UTF-8");
+}
+
 static row *row_named_in(const reader *r, const cJSON *entry)
 {
     const char *name = text_of(entry, "name", "");
@@ -74,7 +82,7 @@ static row *row_named_in(const reader *r, const cJSON *entry)
         refuse(r, "name", "must be a string of 1 to 191 bytes");
     else if (!found && r->run->row_count == MAX_ROWS)
         refuse(r, "", "is one row too many; a run holds at most 4096");
-    else
+    else if (check_utf8(r, "name", name))
         return found ? found : results_add(r->run, name);
     return NULL;
 }
@@ -105,6 +113,8 @@ static bool read_sample(const reader *r, const cJSON *entry, sample *s)
     s->gpu_time *= scale;
     if (!member(entry, "items_per_second"))
         s->items_per_second = 1e9 / s->real_time;
+    if (fmax(fmax(s->real_time, s->cpu_time), fmax(s->gpu_time, s->items_per_second)) > largest_number)
+        return refuse(r, "", "has a time or a rate too large to compare");
     return s->items_per_second >= smallest_time || refuse(r, "items_per_second", "must be above 0");
 }
 
@@ -145,6 +155,8 @@ static bool read_capacity(const reader *r, const cJSON *entry)
         return false;
     if (!*read.technique || !*read.storage || !member(entry, "max_joints"))
         return refuse(r, "", "needs a technique, a storage and max_joints");
+    if (!check_utf8(r, "technique", read.technique) || !check_utf8(r, "storage", read.storage))
+        return false;
     if (r->run->capacity_count == MAX_ROWS || results_find_capacity(r->run, read.technique, read.storage))
         return refuse(r, "", "repeats an earlier entry, or is one too many");
     *APPEND(r->run->capacities, r->run->capacity_count) = read;
