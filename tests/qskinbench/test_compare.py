@@ -31,6 +31,26 @@ class Gate(StoredRunTest):
         new = self.made("new", dict.fromkeys(ROWS[:2], 1.15))
         self.assertEqual(self.verdicts(self.made("old"), new, status=1), dict.fromkeys(ROWS[:2], "slower"))
 
+    def test_a_row_that_feels_load_more_fails_only_if_slower_under_the_same_load(self):
+        def run(name, busy_processes, factor=1):
+            path = self.scratch / self.made(name, {QUAT: factor})
+            stored = json.loads(path.read_text())
+            for sample in stored["benchmarks"]:
+                if sample["repetition_index"] < busy_processes:
+                    sample["items_per_second"] /= 1.6 if sample["name"] == QUAT else 1.3
+            path.write_text(json.dumps(stored))
+            return name
+
+        self.assertEqual(self.verdicts(run("old", 0), run("new", 8)), {QUAT: "unsure"})
+        self.assertEqual(self.verdicts("old", run("new", 8, factor=1.15), status=1), {QUAT: "slower"})
+
+    def test_the_passthrough_control_fails_only_in_absolute_terms(self):
+        control = "gpu/vertex/passthrough/ubo"
+        rows = [*ROWS[:3], control]
+        old, new = self.made("old", rows=rows), self.made("new", {control: 1.3}, rows=rows)
+        self.assertEqual(self.verdicts(old, new), {control: "unsure"})
+        self.assertEqual(self.verdicts(old, new, "--absolute", status=1), {control: "slower"})
+
     def test_a_lone_row_is_not_its_own_drift(self):
         done = self.bench("compare", self.made("old", rows=[QUAT]), self.made("new", rows=[QUAT], machine=1.3), status=1)
         self.assertIn("no other row of its kind", done.stdout)
@@ -84,7 +104,7 @@ class Gate(StoredRunTest):
                             (good + "x", "not valid JSON"),
                             (good.replace('"real_time": ', '"real_time": -', 1), "benchmarks[0].real_time"),
                             (good.replace('"ns"', '"weeks"', 1), "benchmarks[0].time_unit"),
-                            (good.replace('"ns"', '"s", "cpu_time": 1e29', 1), "benchmarks[0] has a time or a rate"),
+                            (good.replace('"ns"', '"s", "gpu_time": 1e29', 1), "benchmarks[0] has a time or a rate"),
                             (good.replace('"gpu/', '"gpu/\xff', 1), "benchmarks[0].name must be UTF-8"),
                             (good.replace('"technique": "', '"technique": "\xff'), "technique must be UTF-8"),
                             (good.replace("2048", "1e999"), "uniforms[0].max_joints")):

@@ -8,7 +8,8 @@
 
 const char *const outcome_names[6] = { "unchanged", "unsure", "faster", "new", "slower", "vanished" };
 
-static const double significance = 0.05;
+static const double significance = 0.05, similar_load = 0.1;
+enum { MIN_SIMILAR_PAIRS = 3, MAX_WITNESSES = 32 };
 enum { MIN_SAMPLES = 5, MIN_KIND = 3 }; /* with two rows, a median cannot tell which of them moved */
 
 char *why_incomparable(const run_context *a, const run_context *b)
@@ -115,6 +116,40 @@ static double drift_among(double *changes, size_t count)
     return low > 0 ? low : high < 0 ? high : 0;
 }
 
+static double change_between(const change *one, uint32_t old_process, uint32_t new_process)
+{
+    return log(one->before->samples[old_process].items_per_second / one->after->samples[new_process].items_per_second);
+}
+
+/* Load slows some rows more than others, so part of a drift can pass for a change. It cannot between an old and a new
+ * process that met a similar load, which the rows that shared the rounds bear witness to. */
+static bool is_unchanged_under_similar_load(const comparison *c, const change *own)
+{
+    const change *witnesses[MAX_WITNESSES];
+    size_t count = 0, pairs = 0, slower = 0;
+    FOR_ITEMS (const change, other, c->changes, c->change_count)
+        if (count < MAX_WITNESSES && ran_together(own->before, other->before) && ran_together(own->after, other->after))
+            witnesses[count++] = other;
+    for (uint32_t i = 0; count >= MIN_KIND && i < own->before->sample_count; i++)
+        for (uint32_t j = 0; j < own->after->sample_count; j++) {
+            double changes[MAX_WITNESSES];
+            for (size_t k = 0; k < count; k++)
+                changes[k] = change_between(witnesses[k], i, j);
+            double drift = drift_among(changes, count);
+            bool similar = fabs(drift) < similar_load;
+            pairs += similar;
+            slower += similar && change_between(own, i, j) - drift > log1p(c->threshold);
+        }
+    return pairs >= MIN_SIMILAR_PAIRS && 2 * slower < pairs;
+}
+
+/* The control that skins nothing feels load least, and also falls behind when all the others get faster. */
+static bool drift_may_explain(const comparison *c, const change *one)
+{
+    return !c->absolute &&
+           (strcmp(one->after->key.technique, PASSTHROUGH) == 0 || is_unchanged_under_similar_load(c, one));
+}
+
 static void judge(comparison *c, const series *before, series *after, size_t count)
 {
     double *kin = must_allocate(count, sizeof *kin), *chances = must_allocate(count, sizeof *chances);
@@ -138,7 +173,7 @@ static void judge(comparison *c, const series *before, series *after, size_t cou
         change *one = &c->changes[i];
         one->chance = chances[i];
         if (one->judged > c->threshold)
-            one->outcome = one->chance < significance ? OUTCOME_SLOWER : OUTCOME_UNSURE;
+            one->outcome = one->chance < significance && !drift_may_explain(c, one) ? OUTCOME_SLOWER : OUTCOME_UNSURE;
         else if (1 / (1 + one->judged) > 1 + c->threshold && one->chance < significance)
             one->outcome = OUTCOME_FASTER;
     }
