@@ -94,6 +94,14 @@ static void run_on_one_thread(void *context)
     animate(context, 1);
 }
 
+/* Arithmetic that shares nothing: what a second thread gains on this machine at this moment. */
+static void run_probes(void *threads)
+{
+#pragma omp parallel for num_threads(*(int *)threads) schedule(dynamic)
+    for (size_t i = 0; i < CROWD / CROWD_STEP; i++)
+        fma_probe(&(float){ 0 });
+}
+
 void bench_threads(const subject *s)
 {
     const qs_model_info *info = qs_model_describe(s->model);
@@ -103,10 +111,13 @@ void bench_threads(const subject *s)
         c.instances[i] = posed_instance(s->model);
         c.times[i] = 0.0137 * (double)i;
     }
-    candidate candidates[] = { { "two", run_on_two_threads, &c, 0, 0 }, { "one", run_on_one_thread, &c, 0, 0 } };
-    race(candidates, 2);
-    printf("%-10s %10.2f %11.2f %8.2f\n", s->name, 1e3 * candidates[1].seconds, 1e3 * candidates[0].seconds,
-           candidates[1].ratio);
+    candidate candidates[] = { { "two", run_on_two_threads, &c, 0, 0 },
+                               { "one", run_on_one_thread, &c, 0, 0 },
+                               { "probes on two", run_probes, &(int){ 2 }, 0, 0 },
+                               { "probes on one", run_probes, &(int){ 1 }, 0, 0 } };
+    race(candidates, 4);
+    printf("%-10s %10.2f %11.2f %8.2f %9.2f\n", s->name, 1e3 * candidates[1].seconds, 1e3 * candidates[0].seconds,
+           candidates[1].ratio, candidates[3].ratio / candidates[2].ratio);
     for (size_t i = 0; i < CROWD; i++)
         qs_instance_free(c.instances[i]);
     free(c.out);

@@ -20,7 +20,7 @@ static const section SECTIONS[] = {
     { "load", PEER_COLUMNS, bench_loading, NULL },
     { "kernels", "Our kernels and their floors, in ns a vertex\ninput      kernel       quaternion   matrix",
       bench_kernels, NULL },
-    { "threads", "Posing and skinning 1,000 characters, in ms\ninput      one thread two threads speed-up",
+    { "threads", "Posing and skinning 1,000 characters, in ms\ninput      one thread two threads speed-up  pure FMA",
       bench_threads, NULL },
     { "memory", "Peak memory over the size of the text\ninput            mesh  with clip", bench_memory, NULL },
     { "growth",
