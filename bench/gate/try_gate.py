@@ -2,10 +2,12 @@
 
 A copy of shaders/quat.glsl joins the quick suite as a user's shader. Runs of it alternate with runs of a copy that
 does useless arithmetic, enough to make its row 25% slower. Each unchanged run is then the baseline for the next
-unchanged run and for the next slowed one.
+unchanged run and for the next slowed one. Last, each is the baseline for every other run, since a stored baseline
+seldom met the same load as the run that it judges.
 """
 
 import argparse
+import itertools
 import json
 import statistics
 import subprocess
@@ -47,6 +49,16 @@ class Bench:
             sys.exit(done.stderr)
         return [row["name"] for row in json.loads(done.stdout)["rows"] if row["verdict"] in ("slower", "vanished")]
 
+    def catches(self, old: Path, new: Path) -> bool:
+        return any("/mine/" in name for name in self.slower_rows(old, new))
+
+
+def compare_every_pair(bench: Bench) -> str:
+    unchanged, slowed = (list(bench.folder.glob(f"{kind}-*.json")) for kind in ("unchanged", "slowed"))
+    alarms = [bool(bench.slower_rows(old, new)) for old, new in itertools.permutations(unchanged, 2)]
+    catches = [bench.catches(old, new) for old, new in itertools.product(unchanged, slowed)]
+    return f"every pair: {sum(alarms)} false alarms in {len(alarms)}; {sum(catches)} catches in {len(catches)}"
+
 
 def slowdown(run: Path, technique: str) -> float:
     """Against quat in the same processes, so that the machine's drift cancels."""
@@ -84,7 +96,7 @@ def main() -> int:
             slowed = bench.run(f"slowed-{trial}", {"mine": slowed_shader(steps)}, "--like", str(baseline))
             unchanged = bench.run(f"unchanged-{trial}", {"mine": QUAT}, "--like", str(baseline))
             alarms = bench.slower_rows(baseline, unchanged)
-            caught = any("/mine/" in name for name in bench.slower_rows(baseline, slowed))
+            caught = bench.catches(baseline, slowed)
             false_alarms += bool(alarms)
             catches += caught
             slowdowns.append(slowdown(slowed, "mine"))
@@ -94,6 +106,7 @@ def main() -> int:
             # What a step costs wanders with the machine's load, so the dose follows it.
             step_costs.append(max(slowdowns[-1], 0.01) / steps)
             steps = max(1, round(SLOWDOWN / statistics.median(step_costs[-5:])))
+        print(compare_every_pair(bench))
     print(f"{false_alarms} false alarms in {arguments.trials} comparisons; {catches} catches in {arguments.trials} of "
           f"a shader {statistics.median(slowdowns):.0%} slower")
     return 0 if 20 * false_alarms <= arguments.trials and 20 * catches >= 19 * arguments.trials else 1
