@@ -26,7 +26,8 @@ GL_LIBS = $(call ask_once,GL_PACKAGE_LIBS,--libs epoxy) -lmeshoptimizer -ldl -lm
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wformat=2 -Wundef -Wwrite-strings $(if $(WERROR),-Werror)
-SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer \
+	-DQS_INSTRUMENTED)
 # No contraction into FMA: the physics and the packer must give the same bits everywhere. SIMD kernels opt in.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
 INCLUDES = -Ilib/include -Ilib

@@ -3,7 +3,7 @@ FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(sort $(wildcard tests/fuzz/fuzz
 FUZZ ?= $(FUZZ_NAMES)
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := $(BUILD)/fuzz
-INSTRUMENTED_CFLAGS := -O1 -g1 -DQS_INSTRUMENTED
+INSTRUMENTED_CFLAGS := -O1 -g1
 
 .PHONY: fuzz fuzzers
 

@@ -21,7 +21,7 @@ sanitize: ## the cmocka tests under ASan and UBSan, and those with threads under
 
 coverage: ## the share of the libraries' lines that the tests run; fails under 90%
 	@[ ! -d $(BUILD)/coverage ] || find $(BUILD)/coverage -name '*.gcda' -delete
-	@+$(SUBMAKE) -s V=1 BUILD=$(BUILD)/coverage CC=gcc CFLAGS='$(INSTRUMENTED_CFLAGS) -Og --coverage' \
+	@+$(SUBMAKE) -s V=1 BUILD=$(BUILD)/coverage CC=gcc CFLAGS='$(INSTRUMENTED_CFLAGS) -Og --coverage -DQS_INSTRUMENTED' \
 		PYTHON_TESTS='$(TOOL_TESTS)' test
 	@$(PYTHON) -B scripts/coverage.py 90 $(patsubst $(BUILD)/%,$(BUILD)/coverage/%,$(LIB_OBJECTS) $(GL_OBJECTS))
 
