@@ -218,13 +218,13 @@ LANES_INLINE void load_columns(lanes columns[4], const float *const rows[LANES],
 }
 
 /* The reverse, for the first `count` columns. */
-LANES_INLINE void store_columns(float *const rows[LANES], size_t offset, lanes a, lanes b, lanes c, lanes d, int count)
+LANES_INLINE void store_columns(float *const rows[LANES], lanes a, lanes b, lanes c, lanes d, int count)
 {
     lanes columns[4] = { a, b, c, d };
     transpose(columns);
     UNROLLED
     for (int i = 0; i < LANES; i++)
-        store_part(rows[i] + offset, quad_of(columns[i % 4], i / 4), 0, count);
+        store_part(rows[i], quad_of(columns[i % 4], i / 4), 0, count);
 }
 
 #endif

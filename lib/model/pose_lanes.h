@@ -1,12 +1,34 @@
 /* The kernels that pose one character, for the width that the including file has picked. */
 #include "model/sample_lanes.h"
 
+/* The weights for vector `index` of a run of keys, which holds a key or half of one. */
+LANES_INLINE lanes key_weights(lanes rotations, lanes linear, int index)
+{
+#if LANES == 8
+    return spread(index < 4 ? SHUFFLE(rotations, linear, 0, 1, 2, 3, 12, 13, 14, 15)
+                            : SHUFFLE(rotations, linear, 4, 5, 6, 7, 12, 13, 14, 15),
+                  index % 4);
+#else
+    return index % 2 ? linear : spread(rotations, index / 2);
+#endif
+}
+
+/* LANES tracks at a time. */
 static LANES_TARGET void sample(qs_transform *row, const qs_clip_data *clip, qs_moment moment)
 {
-    const sampler s =
-        sampler_at(clip, moment.frame, series_for(splat(1 - moment.blend)), series_for(splat(moment.blend)));
-    for (size_t first = 0, count = clip->track_count; first < count; first += LANES)
-        sample_tracks(row + first, &s, first);
+    const slerp_series from_series = series_for(splat(1 - moment.blend)), to_series = series_for(splat(moment.blend));
+    size_t count = clip->track_count, start = moment.frame * count;
+    const qs_transform *keys = clip->keys + start;
+    const float *cosines = clip->cosines + start;
+    for (size_t first = 0; first < count; first += LANES) {
+        slerp_weights weights = weights_for(&from_series, &to_series, load(cosines + first));
+        const float *from = (const float *)(keys + first), *to = (const float *)(keys + count + first);
+        UNROLLED
+        for (int i = 0; i < TRANSFORM_FLOATS; i++)
+            store((float *)(row + first) + i * LANES,
+                  madd(load(to + i * LANES), key_weights(weights.to, to_series.terms[0], i),
+                       load(from + i * LANES) * key_weights(weights.from, from_series.terms[0], i)));
+    }
 }
 
 /* From here to `compose`, each quad holds a whole quaternion, or a translation and its scale. */

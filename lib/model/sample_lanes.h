@@ -1,4 +1,4 @@
-/* Sampling a row of keys, with a polynomial slerp. */
+/* The polynomial slerp with which keys are sampled. */
 #ifndef QS_MODEL_SAMPLE_LANES_H
 #define QS_MODEL_SAMPLE_LANES_H
 
@@ -66,43 +66,6 @@ LANES_INLINE lanes spread(lanes v, int index)
            : index == 1 ? SWIZZLE(v, 1, 1, 1, 1)
            : index == 2 ? SWIZZLE(v, 2, 2, 2, 2)
                         : SWIZZLE(v, 3, 3, 3, 3);
-}
-
-/* The weights for vector `index` of a run of keys, which holds a key or half of one. */
-LANES_INLINE lanes key_weights(lanes rotations, lanes linear, int index)
-{
-#if LANES == 8
-    return spread(index < 4 ? SHUFFLE(rotations, linear, 0, 1, 2, 3, 12, 13, 14, 15)
-                            : SHUFFLE(rotations, linear, 4, 5, 6, 7, 12, 13, 14, 15),
-                  index % 4);
-#else
-    return index % 2 ? linear : spread(rotations, index / 2);
-#endif
-}
-
-/* One character's place in a clip. */
-typedef struct sampler {
-    const qs_transform *from, *to;
-    const float *cosines;
-    slerp_series from_series, to_series;
-} sampler;
-
-LANES_INLINE sampler sampler_at(const qs_clip_data *clip, uint32_t frame, slerp_series from, slerp_series to)
-{
-    size_t row = (size_t)frame * clip->track_count;
-    return (sampler){ clip->keys + row, clip->keys + row + clip->track_count, clip->cosines + row, from, to };
-}
-
-/* Samples LANES tracks, from `first` on. */
-LANES_INLINE void sample_tracks(qs_transform *out, const sampler *s, size_t first)
-{
-    slerp_weights weights = weights_for(&s->from_series, &s->to_series, load(s->cosines + first));
-    lanes from_linear = s->from_series.terms[0], to_linear = s->to_series.terms[0];
-    const float *from = (const float *)(s->from + first), *to = (const float *)(s->to + first);
-    UNROLLED
-    for (int i = 0; i < TRANSFORM_FLOATS; i++)
-        store((float *)out + i * LANES, madd(load(to + i * LANES), key_weights(weights.to, to_linear, i),
-                                             load(from + i * LANES) * key_weights(weights.from, from_linear, i)));
 }
 
 #endif

@@ -25,7 +25,7 @@ LANES_INLINE void find_maps(planar_map *maps, const qs_transform *palette, uint3
         UNROLLED
         for (int lane = 0; lane < LANES; lane++)
             rows[lane] = (float *)&maps[first + lane];
-        store_columns(rows, 0, nmadd(twice, madd(t.u.y, t.u.y, zz), t.scale), twice * madd(t.w, t.u.z, xy),
+        store_columns(rows, nmadd(twice, madd(t.u.y, t.u.y, zz), t.scale), twice * madd(t.w, t.u.z, xy),
                       twice * nmadd(t.w, t.u.z, xy), nmadd(twice, madd(t.u.x, t.u.x, zz), t.scale), 4);
         UNROLLED
         for (int lane = 0; lane < LANES; lane++)

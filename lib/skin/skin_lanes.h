@@ -36,10 +36,10 @@ LANES_INLINE void scatter(output out, const uint32_t *vertices, skinned v)
         }
         return;
     }
-    store_columns(rows, 0, v.position.x, v.position.y, v.position.z, v.position.z, 3);
+    store_columns(rows, v.position.x, v.position.y, v.position.z, v.position.z, 3);
     if (out.normal_place == NORMALS_APART) {
         find_rows(rows, out.normals, out.normal_stride, vertices);
-        store_columns(rows, 0, v.normal.x, v.normal.y, v.normal.z, v.normal.z, 3);
+        store_columns(rows, v.normal.x, v.normal.y, v.normal.z, v.normal.z, 3);
     }
 }
 

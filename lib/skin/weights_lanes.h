@@ -25,7 +25,7 @@ LANES_INLINE void find_pulls(quad *pulls, const qs_skin_work *work, const qs_wei
         load_columns(w, weight_rows, 0);
         lanes_transform t = load_transforms(joint_rows, 0);
         lanes3 pull = scale3(transform3(&t, (lanes3){ w[0], w[1], w[2] }), w[3]);
-        store_columns(pull_rows, 0, pull.x, pull.y, work->planar ? splat(0) : pull.z, splat(0), 4);
+        store_columns(pull_rows, pull.x, pull.y, work->planar ? splat(0) : pull.z, splat(0), 4);
     }
 }
 
