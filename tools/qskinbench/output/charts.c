@@ -262,15 +262,14 @@ static bool starts_sweep(const results *run, const row *r, axis along)
 
 void write_charts(FILE *out, const results *run)
 {
-    const row *end = run->rows + run->row_count;
     bool begun = false;
     for (axis along = 0; along < AXIS_COUNT; along++)
-        for (const row *r = run->rows; r < end; r++)
+        FOR_ITEMS (const row, r, run->rows, run->row_count)
             if (same_sweep(r, r, along) && starts_sweep(run, r, along))
                 sweep_chart(out, run, r, along, &begun);
     end_section(out, begun);
     begun = false;
-    for (const row *r = run->rows; r < end; r++)
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
         if (is_timed(r) && strcmp(r->key.technique, baseline_of(r)) == 0)
             ratio_chart(out, run, r, &begun);
     end_section(out, begun);

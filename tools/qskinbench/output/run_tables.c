@@ -87,8 +87,8 @@ static void add_group(document *d, const results *run, const row *first)
 static void add_untimed(document *d, const results *run)
 {
     bool begun = false;
-    const row *end = run->rows + run->row_count;
-    for (const row *r = run->rows; r < end; r++) {
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
+        const row *end = run->rows + run->row_count;
         size_t alike = 0, listed = 0;
         bool seen = is_timed(r);
         for (const row *other = run->rows; other < end && !seen; other++)
