@@ -82,20 +82,21 @@ static bool check_nesting(qs_loader *loader, const cJSON *root)
     return !deep || qs_loader_within(loader, deep, limit + 1, limit, "max_nesting", "levels of nesting");
 }
 
-static bool is_comment(const char *at)
+/* The last byte before `at` that is not white space, or 0. */
+static char byte_before(const char *text, const char *at)
 {
-    return at[0] == '/' && (at[1] == '/' || at[1] == '*');
+    while (at > text)
+        if ((unsigned char)*--at > ' ')
+            return *at;
+    return 0;
 }
 
 /* What is wrong with the token at `at`, if it is one of the liberties that looser dialects take; otherwise NULL. */
 static const char *name_liberty(const char *text, const char *at, bool wants_key)
 {
-    const char *before = at;
-    while (before > text && (unsigned char)before[-1] <= ' ')
-        before--;
-    if ((*at == '}' || *at == ']') && before > text && before[-1] == ',')
+    if ((*at == '}' || *at == ']') && byte_before(text, at) == ',')
         return "remove the comma before this bracket";
-    if (is_comment(at))
+    if (at[0] == '/' && (at[1] == '/' || at[1] == '*'))
         return "remove this comment";
     if (wants_key)
         return "a key needs double quotes (in Spine's export settings, choose the format JSON)";
@@ -108,10 +109,8 @@ static bool is_in_key(const char *text, const char *stop)
 {
     if (stop - text < 2 || strchr("\"{[,: \t\r\n", stop[-1]))
         return false;
-    const char *before = stop - 2;
-    while (before > text && (unsigned char)*before <= ' ')
-        before--;
-    return (*before == '{' && stop[-1] != '}') || (*before == ',' && !strchr("0123456789", stop[-1]));
+    char before = byte_before(text, stop - 1);
+    return (before == '{' && stop[-1] != '}') || (before == ',' && !strchr("0123456789", stop[-1]));
 }
 
 static void explain_failure(qs_loader *loader, const char *stop)

@@ -10,8 +10,7 @@
 #define QSK_UV_TOLERANCE (1.0f / 8192)
 #define QSK_NORMAL_STEP (1.0f / 1024)
 
-/* A mesh's normals if its file gave them, and NULL if they were derived from the triangles, as a reader can do again.
- */
+/* A mesh's normals if its file gave them, and NULL if they were derived from the triangles. */
 static inline const qs_vec3 *qsk_authored_normals(const qs_model *model, uint32_t mesh)
 {
     if (strcmp(model->info.format, "qsk") == 0 && model->format_data)

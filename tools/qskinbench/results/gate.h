@@ -6,7 +6,7 @@
 
 typedef enum outcome {
     OUTCOME_UNCHANGED,
-    OUTCOME_UNSURE, /* slower than the threshold allows, but within the noise */
+    OUTCOME_UNSURE, /* slower than the threshold allows, but noise or drift may explain it */
     OUTCOME_FASTER,
     OUTCOME_NEW,
     OUTCOME_SLOWER, /* this and the next fail the gate */
