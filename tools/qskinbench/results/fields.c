@@ -30,12 +30,14 @@ const field context_fields[] = {
     FIELD(run_context, vertices, FIELD_COUNT),
     FIELD(run_context, triangles, FIELD_COUNT),
     FIELD(run_context, max_weights, FIELD_COUNT),
+    FIELD(run_context, stretch, FIELD_NUMBER),
     FIELD(run_context, command, FIELD_TEXT),
     FIELD(run_context, suite, FIELD_TEXT),
     FIELD(run_context, repetitions, FIELD_COUNT),
     FIELD(run_context, row_seconds, FIELD_NUMBER),
     FIELD(run_context, seed, FIELD_COUNT),
     FIELD(run_context, untuned, FIELD_FLAG),
+    FIELD(run_context, tangents, FIELD_FLAG),
     FIELD(run_context, shard, FIELD_COUNT),
     FIELD(run_context, shard_count, FIELD_COUNT),
     FIELD(run_context, interrupted, FIELD_FLAG),
@@ -43,9 +45,18 @@ const field context_fields[] = {
 };
 
 const field row_fields[] = {
-    FIELD(row, max_error, FIELD_NUMBER), FIELD(row, exact_error, FIELD_NUMBER), FIELD(row, instances, FIELD_COUNT),
-    FIELD(row, copies, FIELD_COUNT),     FIELD(row, draws, FIELD_COUNT),        FIELD(row, upload_bytes, FIELD_NUMBER),
-    FIELD(row, overhead, FIELD_NUMBER),  FIELD(row, shard, FIELD_COUNT),        { 0 },
+    FIELD(row, max_error, FIELD_NUMBER),
+    FIELD(row, exact_error, FIELD_NUMBER),
+    FIELD(row, instances, FIELD_COUNT),
+    FIELD(row, copies, FIELD_COUNT),
+    FIELD(row, draws, FIELD_COUNT),
+    FIELD(row, upload_bytes, FIELD_NUMBER),
+    FIELD(row, overhead, FIELD_NUMBER),
+    FIELD(row, shard, FIELD_COUNT),
+    FIELD(row, version, FIELD_COUNT),
+    FIELD(row, palettes, FIELD_COUNT),
+    FIELD(row, triangles_per_pixel, FIELD_NUMBER),
+    { 0 },
 };
 
 const field sample_fields[] = {

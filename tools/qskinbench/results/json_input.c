@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/load_limits.h"
-#include "qskinbench/results/memory.h"
+#include "qskinbench/memory.h"
 
 enum { BYTES_A_VALUE = 128 }; /* in cJSON's tree, with its key */
 

@@ -68,7 +68,7 @@ static void write_untimed(FILE *out, const row *r, size_t *written)
 {
     begin_entry(out, written);
     write_name(out, r);
-    fprintf(out, ", \"status\": \"%s\", \"reason\": ", r->state == ROW_FAILED ? "failed" : "skipped");
+    fprintf(out, ", \"status\": \"%s\", \"reason\": ", status_of(r));
     escape_json(out, r->reason);
     fputc('}', out);
 }

@@ -47,6 +47,7 @@ row *results_add(results *run, const char *name)
     row *added = APPEND(run->rows, run->row_count);
     SET_TEXT(added->name, "%s", name);
     added->key = split_name(added->name);
+    added->version = 1;
     return added;
 }
 
@@ -85,9 +86,21 @@ bool starts_group(const row *rows, size_t index)
     return true;
 }
 
+const char *status_of(const row *r)
+{
+    if (is_timed(r))
+        return "timed";
+    return r->state == ROW_FAILED ? "failed" : r->state == ROW_UNMEASURABLE ? "unmeasurable" : "skipped";
+}
+
+bool is_yardstick(const char *technique)
+{
+    return strncmp(technique, YARDSTICK, strlen(YARDSTICK)) == 0;
+}
+
 bool is_control(const char *technique)
 {
-    return strcmp(technique, BASELINE_AGAIN) == 0 || strcmp(technique, PASSTHROUGH) == 0;
+    return strcmp(technique, BASELINE_AGAIN) == 0 || strcmp(technique, PASSTHROUGH) == 0 || is_yardstick(technique);
 }
 
 const char *baseline_of(const row *r)

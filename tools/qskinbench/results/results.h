@@ -3,11 +3,11 @@
 #define QSKINBENCH_RESULTS_H
 
 #include "qskin/load.h"
-#include "qskinbench/results/memory.h"
+#include "qskinbench/memory.h"
 
 enum {
     FORMAT_VERSION = 1,   /* raised when an older reader would misread the JSON */
-    WORKLOAD_VERSION = 1, /* raised when a row of the same name does different work */
+    WORKLOAD_VERSION = 2, /* the highest of any row's version, so that 1.0, which knows only this, refuses the run */
     MAX_ROWS = 4096,
     MAX_SAMPLES = 100,
     MAX_PALETTE_JOINTS = 65536 /* vertices hold 16-bit joint indices */
@@ -16,6 +16,8 @@ enum {
 #define BASELINE "mat4"
 #define BASELINE_AGAIN "mat4-again"
 #define PASSTHROUGH "passthrough"
+/* A technique or CPU variant whose name starts with this runs frozen code, and so shows only the machine's drift. */
+#define YARDSTICK "yardstick"
 
 /* What a sweep varies. In a name, each follows as /NAME:VALUE. */
 typedef enum axis { AXIS_JOINTS, AXIS_WEIGHTS, AXIS_VERTICES, AXIS_INSTANCES, AXIS_BUDGET, AXIS_COUNT } axis;
@@ -38,19 +40,37 @@ typedef struct sample {
     uint32_t iterations, repetition;
 } sample;
 
-typedef enum row_state { ROW_PLANNED, ROW_CHECKED, ROW_SKIPPED, ROW_FAILED } row_state;
+typedef enum row_state {
+    ROW_PLANNED,
+    ROW_CHECKED,
+    ROW_SKIPPED,
+    ROW_FAILED,
+    ROW_UNMEASURABLE /* its output is right, but its time does not grow with its work */
+} row_state;
+
+/* What the driver says of the shader that is timed; of several variants, the one for the most weights. Each is 0
+ * where the driver does not tell. A row in any state may have it. */
+typedef struct compiler_output {
+    uint32_t registers, scalar_registers, spills;
+    uint32_t instructions, code_bytes;
+    uint32_t occupancy; /* waves that fit one SIMD unit */
+} compiler_output;
 
 typedef struct row {
     char name[192];
     row_key key;
     row_state state;
-    char reason[640];           /* why it was skipped or failed */
+    uint32_t version;           /* 1 until raised, which it is when a row of this name does different work */
+    char reason[640];           /* why it was skipped, failed or is unmeasurable */
     uint32_t instances, copies; /* poses, and how often each is drawn; 0 until sized */
     uint32_t draws;             /* in a frame */
     uint32_t shard;             /* rows of one shard shared their processes */
     double upload_bytes;        /* of palettes in a frame */
     double overhead;            /* the share of a frame that is left when each draw is cut to one primitive */
+    uint32_t palettes;          /* different ones in a frame; this and the next are 0 outside the `frame` stage */
+    double triangles_per_pixel; /* over the pixels that the crowd covers */
     double max_error, exact_error;
+    compiler_output compiled;
     uint32_t sample_count;
     sample samples[MAX_SAMPLES];
 } row;
@@ -68,7 +88,9 @@ typedef struct run_context {
     uint32_t format_version, workload_version, num_cpus, repetitions, seed, shard, shard_count;
     uint32_t joints, vertices, triangles, max_weights;
     double row_seconds;
+    double stretch; /* how far off a vertex is if every joint has one scale, over the diagonal */
     bool software_renderer, interrupted, untuned;
+    bool tangents; /* every row skins a tangent too */
 } run_context;
 
 typedef struct results {
@@ -95,6 +117,10 @@ static inline bool is_timed(const row *r)
     return r->state == ROW_CHECKED && r->sample_count > 0;
 }
 
+/* "timed", "skipped", "failed" or "unmeasurable". */
+const char *status_of(const row *r);
+bool is_yardstick(const char *technique);
+/* The baseline again, the passthrough or a yardstick. */
 bool is_control(const char *technique);
 /* What the row's ratio is taken against. */
 const char *baseline_of(const row *r);

@@ -1,4 +1,4 @@
-#include "qskinbench/results/memory.h"
+#include "qskinbench/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
