@@ -82,6 +82,25 @@ void escape_json(FILE *out, const char *text)
     fputc('"', out);
 }
 
+void escape_printed_json(FILE *out, const char *text)
+{
+    while (*text) {
+        size_t plain = 0;
+        while (text[plain] && (unsigned char)text[plain] < 0x7f)
+            plain++;
+        fwrite(text, 1, plain, out);
+        text += plain;
+        if (!*text)
+            break;
+        character c = decode(text);
+        if (is_control(c))
+            fprintf(out, "\\u%04x", c.code);
+        else
+            copy(out, c);
+        text += c.length;
+    }
+}
+
 void escape_csv(FILE *out, const char *text)
 {
     char first = text[strspn(text, " ")];
