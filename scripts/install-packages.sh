@@ -5,7 +5,8 @@ set -eu
 group() {
     case $1 in
     build) echo gcc g++ libc6-dev pkgconf libcglm-dev libcjson-dev libpng-dev libzstd-dev zlib1g-dev libyaml-dev \
-        libstb-dev libepoxy-dev libmeshoptimizer-dev libegl1 libegl-mesa0 libopengl0 libgles2 libgl1-mesa-dri ;;
+        libwebp-dev libstb-dev libepoxy-dev libmeshoptimizer-dev libegl1 libegl-mesa0 libopengl0 libgles2 \
+        libgl1-mesa-dri ;;
     test) echo dpkg-dev libcmocka-dev python3 python3-zstandard ;;
     ci) echo clang clang-format clang-tidy libclang-rt-dev libomp-dev mypy shellcheck glslang-tools \
         mesa-vulkan-drivers assimp-utils libbenchmark-tools python3-scipy python3-numpy abigail-tools cmake locales \
