@@ -8,6 +8,8 @@
 #include "model/model.h"
 
 #define QSK_MAGIC "\x89QSK\r\n\x1a\n"
+/* Marks the later fields of INFO, since files of 1.0's time may end it with anything. */
+#define QSK_INFO_MORE "more"
 
 enum {
     QSK_VERSION = 1,

@@ -24,8 +24,14 @@ bool qs_qsk_read_info(qsk_reader *reader, qs_pack_info *info)
     int32_t index = (int32_t)qs_qsk_u32(&in);
     worst->vertex = worst->mesh < 0 ? -1 : index;
     worst->joint = worst->mesh < 0 ? index : -1;
-    if (!is_fraction(info->tolerance) || info->tolerance > 1 || !is_fraction(info->form_error) ||
-        !is_fraction(worst->error))
+    if (!in.failed && in.end - in.bit >= 32 && memcmp(qs_qsk_bytes(&in, 0), QSK_INFO_MORE, 4) == 0) {
+        qs_qsk_bytes(&in, 4);
+        info->flags = qs_qsk_u32(&in);
+        info->reach = qs_qsk_f64(&in);
+        info->far_bound = qs_qsk_f64(&in);
+    }
+    if (!is_fraction(info->reach) || !is_fraction(info->far_bound) || !is_fraction(info->tolerance) ||
+        info->tolerance > 1 || !is_fraction(info->form_error) || !is_fraction(worst->error))
         return qsk_invalid(&in, "a tolerance or an error is out of range");
     if (info->vertex_form > QS_VERTEX_BIND4 || (info->vertex_form == QS_VERTEX_EXACT && info->form_error > 0))
         return qsk_invalid(&in, "the vertex form is unknown, or does not fit its error");
@@ -83,7 +89,7 @@ static bool read_joints(qsk_cursor *in, qs_model *model)
 static qs_model *read_geometry(qsk_reader *reader, const qsk_selection *selection)
 {
     qsk_cursor skeleton, meshes;
-    qs_pack_info info;
+    qs_pack_info info = { 0 };
     uint32_t joint_count = 0, mesh_count = 0;
     if (!qs_qsk_read_info(reader, &info) || !qs_qsk_read_joint_count(reader, &skeleton, &joint_count) ||
         (selection->meshes && !qs_qsk_read_mesh_count(reader, &meshes, &mesh_count)))

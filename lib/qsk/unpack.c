@@ -209,7 +209,7 @@ static bool unpack(const qs_model *model, const qs_clip_data *clip, qs_sink sink
     w.failed = !qs_qsk_rig(&w.rig, model, &w.arena, err);
     if (!w.failed) {
         locale_t previous = qs_c_locale_enter();
-        put_text(&w, "MD5Version 10\ncommandline \"\"\n\n");
+        put_text(&w, QS_UNPACK_START "\n");
         if (clip)
             put_clip(&w, clip);
         else

@@ -21,8 +21,9 @@ bool qs_qsk_read_pack_opts(qs_pack_opts *opts, const qs_pack_opts *given, qs_err
         return false;
     if (!(opts->tolerance >= 0 && opts->tolerance <= 1))
         return qs_fail(err, QS_ERR_ARGUMENT, "the tolerance must be from 0 to 1");
-    if (opts->vertex_form > QS_VERTEX_BIND4 || opts->compress > QS_COMPRESS_NONE)
-        return qs_fail(err, QS_ERR_ARGUMENT, "the vertex form or the compression is unknown");
+    if (opts->vertex_form > QS_VERTEX_BIND4 || opts->compress > QS_COMPRESS_NONE ||
+        opts->flags > (QS_PACK_REORDER | QS_PACK_CLIPS_ONLY))
+        return qs_fail(err, QS_ERR_ARGUMENT, "the vertex form, the compression or a flag is unknown");
     return true;
 }
 

@@ -12,6 +12,11 @@ enum {
 
 enum { QS_COMPRESS_ZSTD = 0, QS_COMPRESS_NONE = 1 };
 
+enum {
+    QS_PACK_REORDER = 1,   /* vertices and triangles may be reordered, and equal vertices merged, for a smaller file */
+    QS_PACK_CLIPS_ONLY = 2 /* leave the meshes out: qs_model_load takes such a file as a further source of clips */
+};
+
 /* A job system: `run` calls task(context, i) for each i below `count`, on any threads, and returns when all are done.
  * Tasks do not allocate. Leave it NULL to do everything on the calling thread; the results are the same. */
 typedef struct qs_parallel {
@@ -25,14 +30,12 @@ typedef struct qs_pack_opts {
     uint16_t compress;    /* a QS_COMPRESS_* value */
     double tolerance;     /* from 0, which keeps the source's float32 values, to 1 */
     qs_parallel parallel;
+    uint64_t flags; /* QS_PACK_* bits */
 } qs_pack_opts;
 
 #define QS_PACK_DEFAULTS                                                                                               \
     {                                                                                                                  \
-        sizeof(qs_pack_opts), QS_VERTEX_EXACT, QS_COMPRESS_ZSTD, 1e-4,                                                 \
-        {                                                                                                              \
-            NULL, NULL                                                                                                 \
-        }                                                                                                              \
+        sizeof(qs_pack_opts), QS_VERTEX_EXACT, QS_COMPRESS_ZSTD, 1e-4, { NULL, NULL }, 0                               \
     }
 
 /* The worst of every vertex and joint, at rest and at every frame and half frame of every clip. */
@@ -60,6 +63,10 @@ typedef struct qs_pack_info {
     double tolerance;
     double form_error; /* what QS_VERTEX_BIND4 may add to the tolerance of a vertex; otherwise 0 */
     qs_pack_worst worst;
+    uint64_t flags; /* the QS_PACK_* bits that it was packed with */
+    /* 0, unless the model goes so far from its origin that posing in float32 cannot keep the tolerance. Then `reach` is
+     * its largest coordinate, in diagonals, and `far_bound` is what holds in the tolerance's place. */
+    double reach, far_bound;
 } qs_pack_info;
 
 typedef struct qs_pack_chunk {
@@ -109,6 +116,11 @@ QS_API bool qs_pack_verify(const qs_pack_file *file, const qs_model *source, con
 /* The name of one of a clip's own joints, which need not be the model's, or NULL past the last. For deciding which
  * clips to pack with which meshes. */
 QS_API const char *qs_clip_joint_name(const qs_model *model, uint32_t clip, uint32_t joint);
+
+/* What the text of the next two functions starts with. That of qskin 1.0 started with QS_UNPACK_START_1_0, and had the
+ * same bytes after it. */
+#define QS_UNPACK_START "MD5Version 10\ncommandline \"qskinpack unpack\"\n"
+#define QS_UNPACK_START_1_0 "MD5Version 10\ncommandline \"\"\n"
 
 /* Write a model that has QS_MODEL_LOCAL_POSES as MD5 version 10 text. What that cannot hold is QS_ERR_UNSUPPORTED:
  * a scaled joint, or a name with a quotation mark or a line break. */

@@ -97,6 +97,26 @@ static qsk_skin_plan unrounded_skin(const packer *p)
     return (qsk_skin_plan){ .bind4 = bind4, .joint_space = !bind4 };
 }
 
+/* Far from the origin, every joint of a chain rounds its place to float32 once, by up to half a unit on each axis, and
+ * the palette and the skin do so a few times more. */
+static bool state_far_bound(packer *p)
+{
+    enum { NEAR = 8, ROUNDINGS_AFTER_JOINTS = 8 };
+    const qs_model *model = p->model;
+    double reach = p->reach / model->info.diagonal, deepest = 0;
+    double *depths = qs_arena_alloc(&p->arena, model->info.joint_count, sizeof *depths, p->err);
+    for (uint32_t j = 0; depths && j < model->info.joint_count; j++) {
+        depths[j] = model->joints[j].parent < 0 ? 1 : depths[model->joints[j].parent] + 1;
+        deepest = fmax(deepest, depths[j]);
+    }
+    double bound = p->limit / model->info.diagonal + FLT_EPSILON * reach * (deepest + ROUNDINGS_AFTER_JOINTS);
+    if (reach > NEAR && p->limit <= p->opts.tolerance * model->info.diagonal / 2) {
+        p->info.reach = reach;
+        p->info.far_bound = bound;
+    }
+    return depths;
+}
+
 static bool choose_target(packer *p)
 {
     bool bind4 = p->opts.vertex_form == QS_VERTEX_BIND4;
@@ -109,7 +129,7 @@ static bool choose_target(packer *p)
     /* Players pose in float32, and must be within the tolerance too. */
     double room = allowed / 100 + FLT_EPSILON * (8 * diagonal + 4 * p->reach);
     p->limit = allowed - fmin(room, allowed / 2);
-    return true;
+    return state_far_bound(p);
 }
 
 /* Halving a step costs a bit for each value, so the side that has more values should have more of the error. */

@@ -4,13 +4,9 @@
 #include "qsk/write/chunks.h"
 #include "qsk/write/tracks.h"
 
-/* Round the skin and whatever box the source gave, rounded outward. */
-static void put_bounds(qsk_output *out, const qs_clip *info, qsk_box box)
+/* The measured box, rounded outward. The source's own is left out: exporters often get it wrong. */
+static void put_bounds(qsk_output *out, qsk_box box)
 {
-    if (info->has_bounds) {
-        qsk_box_include(&box, (double[]){ info->bounds_min.x, info->bounds_min.y, info->bounds_min.z });
-        qsk_box_include(&box, (double[]){ info->bounds_max.x, info->bounds_max.y, info->bounds_max.z });
-    }
     if (box.low[0] > box.high[0])
         box = (qsk_box){ { 0, 0, 0 }, { 0, 0, 0 } };
     for (int i = 0; i < 6; i++) {
@@ -92,7 +88,7 @@ void qs_qsk_put_clip(qsk_output *file, qsk_coding coding, const qs_model *model,
     qs_qsk_put_f64(&out, clip->info.frame_rate);
     qs_qsk_put_unsigned(&out, clip->info.frame_count, 4);
     qs_qsk_put_unsigned(&out, QSK_RUN, 1);
-    put_bounds(&out, &clip->info, bounds);
+    put_bounds(&out, bounds);
     bool own_joints = has_own_joints(model, clip);
     qs_qsk_put_unsigned(&out, own_joints ? clip->joint_count : 0, 4);
     if (own_joints)

@@ -14,6 +14,12 @@ void qs_qsk_put_info(qsk_output *file, const qs_pack_info *info)
     qs_qsk_put_unsigned(&out, (uint32_t)(2 * worst->frame), 4);
     qs_qsk_put_unsigned(&out, (uint32_t)worst->mesh, 4);
     qs_qsk_put_unsigned(&out, (uint32_t)(worst->mesh < 0 ? worst->joint : worst->vertex), 4);
+    if (info->flags || info->far_bound > 0) {
+        qs_qsk_put_bytes(&out, QSK_INFO_MORE, 4);
+        qs_qsk_put_unsigned(&out, info->flags, 4);
+        qs_qsk_put_f64(&out, info->reach);
+        qs_qsk_put_f64(&out, info->far_bound);
+    }
     qs_qsk_put_chunk(file, QSK_INFO, &out);
 }
 
