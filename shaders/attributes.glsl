@@ -1,16 +1,30 @@
-// The vertex attributes of every technique, and the one call that a main() needs. The normal is not of unit length.
+// The vertex attributes of every technique, and the one call that a main() needs. Vectors are not of unit length.
 layout(location = 0) in vec3 qs_position;
 layout(location = 1) in vec3 qs_normal;
 layout(location = 2) in uvec4 qs_joints; // in the exact form, the first weight and the number of weights
 layout(location = 3) in vec4 qs_weights;
 
+#if QS_EXACT_FORM
+#define QS_VERTEX_WEIGHTS int(qs_joints.x), int(qs_joints.y)
+#else
+#define QS_VERTEX_WEIGHTS ivec4(qs_joints), qs_weights
+#endif
+
+#ifdef QS_TANGENTS
+layout(location = 4) in vec4 qs_tangent; // w is the bitangent's sign, which passes through
+
+void qs_skinned(out vec3 position, out vec3 normal, out vec4 tangent)
+{
+    position = qs_position;
+    normal = qs_normal;
+    tangent = qs_tangent;
+    qs_skin(position, normal, tangent.xyz, QS_VERTEX_WEIGHTS);
+}
+#else
 void qs_skinned(out vec3 position, out vec3 normal)
 {
     position = qs_position;
     normal = qs_normal;
-#if QS_EXACT_FORM
-    qs_skin(position, normal, int(qs_joints.x), int(qs_joints.y));
-#else
-    qs_skin(position, normal, ivec4(qs_joints), qs_weights);
-#endif
+    qs_skin(position, normal, QS_VERTEX_WEIGHTS);
 }
+#endif

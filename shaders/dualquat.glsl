@@ -2,6 +2,7 @@
 // A joint is two vec4: the real part, then the dual part. That is a qs_dualquat. Put the strongest weight first.
 // Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
 // Define QS_JOINTS to size the palette, QS_WEIGHTS (1 to 4) to skip unused weights, or QS_ROW for another storage.
+// Define QS_TANGENTS to skin a tangent too.
 // palette: dualquat
 #ifndef QS_ROW
 #ifndef QS_JOINTS
@@ -23,7 +24,12 @@ void qs_add_joint(inout vec4 real, inout vec4 dual, vec4 first, int joint, float
     dual += share * QS_ROW(joint, 1);
 }
 
+#ifdef QS_TANGENTS
+#define QS_SKINS_TANGENT
+void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 joints, vec4 weights)
+#else
 void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
+#endif
 {
     vec4 first = QS_ROW(joints.x, 0);
     float weight = QS_WEIGHTS > 1 ? weights.x : 1.0;
@@ -42,4 +48,7 @@ void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
     vec3 inner = cross(real.xyz, position) + real.w * position + dual.xyz;
     position += twice * (cross(real.xyz, inner) + real.w * dual.xyz - dual.w * real.xyz);
     normal += twice * cross(real.xyz, cross(real.xyz, normal) + real.w * normal);
+#ifdef QS_TANGENTS
+    tangent += twice * cross(real.xyz, cross(real.xyz, tangent) + real.w * tangent);
+#endif
 }

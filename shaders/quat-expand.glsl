@@ -2,6 +2,7 @@
 // A joint is two vec4: a unit quaternion, then the translation with the scale in w. That is a qs_transform.
 // Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
 // Define QS_JOINTS to size the palette, QS_WEIGHTS (1 to 4) to skip unused weights, or QS_ROW for another storage.
+// Define QS_TANGENTS to skin a tangent too.
 // palette: quat-expand
 #ifndef QS_ROW
 #ifndef QS_JOINTS
@@ -32,7 +33,12 @@ void qs_add_products(inout qs_products sums, int joint, float weight)
     sums.translation += weight * place.xyz;
 }
 
+#ifdef QS_TANGENTS
+#define QS_SKINS_TANGENT
+void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 joints, vec4 weights)
+#else
 void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
+#endif
 {
     qs_products sums = qs_products(vec4(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
     qs_add_products(sums, joints.x, QS_WEIGHTS > 1 ? weights.x : 1.0);
@@ -50,4 +56,7 @@ void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
     mat3 halved = mat3(diagonal.x, plus.z, minus.y, minus.z, diagonal.y, plus.x, plus.y, minus.x, diagonal.z);
     position = 2.0 * (halved * position) + sums.translation;
     normal = halved * normal;
+#ifdef QS_TANGENTS
+    tangent = halved * tangent;
+#endif
 }

@@ -51,6 +51,7 @@ static void add_skinning(stage_text *text, const qs_gl_program *program, int32_t
     add(text, "\n#line 1 1\n");
     add(text, program->skinning ? program->skinning : shader_named("", technique->name));
     add(text, "\n#line 1 2\n");
+    add(text, qs_gl_shader("tangent.glsl"));
     if (stage == QS_GL_VERTEX_STAGE)
         add(text, qs_gl_shader("attributes.glsl"));
 }

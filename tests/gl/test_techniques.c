@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,7 +80,7 @@ static qs_gl_skinned_vertex capture_first_vertex(void)
 }
 
 /* (1, 0, 0), half on a joint that doubles it, turns it a quarter about z and lifts it by 4, and half on one at rest. */
-static void check_worked_example(qs_gl *gl, const qs_gl_technique *technique, const char *storage)
+static bool run_worked_example(qs_gl *gl, const qs_gl_program *program, qs_gl_skinned_vertex *got)
 {
     static qs_transform palettes[2][JOINTS];
     palettes[1][3] = (qs_transform)QS_TRANSFORM_IDENTITY;
@@ -93,24 +94,37 @@ static void check_worked_example(qs_gl *gl, const qs_gl_technique *technique, co
                              .weight_starts = (uint32_t[]){ 0, 2 },
                              .weights = (qs_weight[]){ { x, 0.5f }, { x, 0.5f } },
                              .weight_joints = (uint32_t[]){ 3, JOINTS - 1 } };
+    qs_error err;
+    GLuint handle = qs_gl_link(gl, program, &err);
+    if (!handle && err.code == QS_ERR_UNSUPPORTED)
+        return false;
+    qs_gl_palettes *sent = qs_gl_palettes_create(gl, program, 2, NULL);
+    qs_gl_mesh mesh;
+    assert_true(handle && sent && qs_gl_mesh_init(&mesh, &source, program->technique, NULL));
+    qs_gl_mesh_bind(&mesh);
+    qs_gl_palettes_upload(sent, palettes[0]);
+    qs_gl_palettes_use(sent, handle);
+    qs_gl_palettes_bind(sent, 1);
+    *got = capture_first_vertex();
+    assert_int_equal(qs_gl_palettes_joint_bytes(sent), program->technique->joint_bytes);
+    qs_gl_mesh_release(&mesh);
+    qs_gl_palettes_free(sent);
+    glDeleteProgram(handle);
+    assert_true(qs_gl_check("testing", NULL));
+    return true;
+}
+
+static void check_worked_example(qs_gl *gl, const qs_gl_technique *technique, const char *storage)
+{
     qs_gl_program program = { .size = sizeof program,
                               .joints = JOINTS,
                               .technique = technique,
                               .storage = storage,
                               .vertex = qs_gl_shader("capture.vert"),
                               .feedback = (const char *const[]){ "skinned_position", "skinned_normal", NULL } };
-    qs_error err;
-    GLuint handle = qs_gl_link(gl, &program, &err);
-    if (!handle && err.code == QS_ERR_UNSUPPORTED)
+    qs_gl_skinned_vertex got;
+    if (!run_worked_example(gl, &program, &got))
         return;
-    qs_gl_palettes *sent = qs_gl_palettes_create(gl, &program, 2, NULL);
-    qs_gl_mesh mesh;
-    assert_true(handle && sent && qs_gl_mesh_init(&mesh, &source, technique, NULL));
-    qs_gl_mesh_bind(&mesh);
-    qs_gl_palettes_upload(sent, palettes[0]);
-    qs_gl_palettes_use(sent, handle);
-    qs_gl_palettes_bind(sent, 1);
-    qs_gl_skinned_vertex got = capture_first_vertex();
 
     /* Dual quaternions ignore the scale, and go half way round instead of half way across. */
     bool dual = technique->flags & QS_GL_TECHNIQUE_DUALQUAT;
@@ -119,11 +133,6 @@ static void check_worked_example(qs_gl *gl, const qs_gl_technique *technique, co
         assert_near(got.position[i], position[i], technique->decode ? 2e-4 : 2e-6);
         assert_near(got.normal[i], i < 2 ? position[i] / hypot(position[0], position[1]) : 0, 2e-4);
     }
-    assert_int_equal(qs_gl_palettes_joint_bytes(sent), technique->joint_bytes);
-    qs_gl_mesh_release(&mesh);
-    qs_gl_palettes_free(sent);
-    glDeleteProgram(handle);
-    assert_true(qs_gl_check("testing", NULL));
 }
 
 static void every_technique_and_storage_gives_the_worked_example(void **state)
@@ -137,6 +146,49 @@ static void every_technique_and_storage_gives_the_worked_example(void **state)
             for (uint32_t s = 0; qs_gl_storage_at(s); s++)
                 if (opts.api == QS_GL_OPENGL || s == t % 4) /* a share is enough to show that ES works */
                     check_worked_example(gl, qs_gl_technique_at(t), qs_gl_storage_at(s));
+        qs_gl_free(gl);
+    }
+}
+
+/* The same joints take the tangent (0, 1, 0) to (-1, 0.5, 0), and its sign passes through. */
+static void check_tangent(qs_gl *gl, const qs_gl_technique *technique, const char *skinning)
+{
+    const qs_gl_program program = {
+        .size = sizeof program,
+        .joints = JOINTS,
+        .technique = technique,
+        .storage = "texture",
+        .skinning = skinning,
+        .defines = "#define QS_TANGENTS\n",
+        .vertex = "out vec3 p, t; void main() { vec3 n; vec4 signed_t; qs_skinned(p, n, signed_t);"
+                  "p += normalize(n); t = signed_t.w * normalize(signed_t.xyz); gl_Position = vec4(p, 1.0); }",
+        .feedback = (const char *const[]){ "p", "t", NULL }
+    };
+    qs_gl_skinned_vertex got;
+    glVertexAttrib4f(QS_GL_TANGENT, 0, 1, 0, -1);
+    assert_true(run_worked_example(gl, &program, &got));
+    bool dual = technique->flags & QS_GL_TECHNIQUE_DUALQUAT;
+    assert_near(got.position[1], dual ? 2 * sqrt(0.5) : 1 + sqrt(0.8), 4e-4);
+    assert_near(got.normal[0], dual ? sqrt(0.5) : sqrt(0.8), 2e-4);
+    assert_near(got.normal[1], dual ? -sqrt(0.5) : -sqrt(0.2), 2e-4);
+    assert_near(got.normal[2], 0, 2e-4);
+}
+
+static void every_technique_skins_a_tangent_and_so_does_a_function_without_one(void **state)
+{
+    (void)state;
+    qs_gl_opts opts = QS_GL_DEFAULTS;
+    for (opts.api = QS_GL_OPENGL; opts.api <= QS_GL_ES; opts.api++) {
+        qs_gl *gl = qs_gl_create(&opts, NULL);
+        for (uint32_t t = 0; qs_gl_technique_at(t); t++)
+            check_tangent(gl, qs_gl_technique_at(t), NULL);
+        for (int exact = 0; exact < 2; exact++) {
+            char *text;
+            assert_true(asprintf(&text, "#undef QS_TANGENTS\n%s\n#define QS_TANGENTS\n",
+                                 qs_gl_shader(exact ? "quat-exact.glsl" : "quat.glsl")) > 0);
+            check_tangent(gl, qs_gl_find_technique(exact ? "quat-exact" : "quat"), text);
+            free(text);
+        }
         qs_gl_free(gl);
     }
 }
@@ -186,6 +238,7 @@ int main(void)
         cmocka_unit_test(encodings_agree_with_the_math_library),
         cmocka_unit_test(packing_keeps_fifteen_bits_at_any_size),
         cmocka_unit_test(every_technique_and_storage_gives_the_worked_example),
+        cmocka_unit_test(every_technique_skins_a_tangent_and_so_does_a_function_without_one),
         cmocka_unit_test(whole_models_skin_as_on_the_cpu),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

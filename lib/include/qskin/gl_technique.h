@@ -31,6 +31,8 @@ QS_API const char *qs_gl_shader(const char *path);
 
 /* Attribute locations and texture units that a program with a technique uses. The others are yours. */
 enum { QS_GL_POSITION = 0, QS_GL_NORMAL = 1, QS_GL_JOINTS = 2, QS_GL_WEIGHTS = 3 };
+/* Used only with "#define QS_TANGENTS\n" among the defines; main() then calls qs_skinned(position, normal, tangent). */
+enum { QS_GL_TANGENT = 4 };
 enum { QS_GL_PALETTE_UNIT = 5, QS_GL_WEIGHT_UNIT = 6, QS_GL_WEIGHT_JOINT_UNIT = 7 };
 enum { QS_GL_WEIGHT_TEXTURE_WIDTH = 2048 };
 
