@@ -14,7 +14,7 @@ struct qs_atlas {
     qs_atlas_page *pages;
     qs_atlas_region *regions;
     uint32_t page_count, region_count;
-    qs_names names;
+    qs_names names, spellings; /* of the regions: without the spaces round them, and as their lines have them */
 };
 
 typedef struct span {
@@ -23,10 +23,10 @@ typedef struct span {
 
 typedef struct scanner {
     qs_loader *loader;
-    span line; /* without the spaces round it */
+    span whole, line; /* the current line, with and without the spaces round it */
     const char *next;
     bool at_end;
-    qs_vector pages, regions;
+    qs_vector pages, regions, spellings;
 } scanner;
 
 static bool is_blank(char c)
@@ -59,6 +59,7 @@ static void next_line(scanner *in)
     while (end < stop && *end != '\n' && *end != '\r')
         end++;
     in->at_end = in->next == stop;
+    in->whole = (span){ in->next, end };
     in->line = trim(in->next, end);
     in->next = end == stop ? stop : end + 1 + (end[0] == '\r' && end[1] == '\n');
 }
@@ -157,11 +158,21 @@ static uint32_t full_size(int32_t given, int32_t trimmed)
     return (uint32_t)(given > 0 ? given : trimmed > 0 ? trimmed : 1);
 }
 
+/* Spaces round a name may be part of it or only layout. The skeleton's names decide, so both forms are kept. */
+static bool keep_spelling(scanner *in, span whole, const char *name)
+{
+    const char **spelling = qs_vector_extend(&in->spellings, 1, sizeof *spelling, in->loader->err);
+    if (spelling)
+        *spelling = equals(whole, name) ? name : qs_keep_name(in->loader, whole.start, length_of(whole));
+    return spelling && *spelling;
+}
+
 static bool read_region(scanner *in, qs_atlas_page *page)
 {
     const char *at = in->line.start, *name;
+    span whole = in->whole;
     qs_atlas_region *region = begin_item(in, &in->regions, sizeof *region, &name);
-    if (!region)
+    if (!region || !keep_spelling(in, whole, name))
         return false;
     int32_t numbers[REGION_NUMBERS] = { [X] = -1, [WIDTH] = -1, [INDEX] = -1 };
     uint32_t rotation = 0;
@@ -232,15 +243,20 @@ static qs_atlas *assemble(scanner *in)
     qs_atlas *atlas = qs_keep(loader, 1, sizeof *atlas);
     qs_atlas_page *pages = atlas ? qs_keep_raw(loader, in->pages.count, sizeof *pages) : NULL;
     qs_atlas_region *regions = pages ? qs_keep_raw(loader, in->regions.count, sizeof *regions) : NULL;
-    if (!regions || !qs_names_reserve(&atlas->names, &loader->result, in->regions.count, loader->err))
+    if (!regions || !qs_names_reserve(&atlas->names, &loader->result, in->regions.count, loader->err) ||
+        !qs_names_reserve(&atlas->spellings, &loader->result, in->regions.count, loader->err))
         return NULL;
     atlas->pages = memcpy(pages, in->pages.items, in->pages.count * sizeof *pages);
     atlas->regions = memcpy(regions, in->regions.items, in->regions.count * sizeof *regions);
     atlas->page_count = (uint32_t)in->pages.count;
     atlas->region_count = (uint32_t)in->regions.count;
-    for (uint32_t i = 0; i < atlas->region_count; i++)
+    const char *const *spellings = in->spellings.items;
+    for (uint32_t i = 0; i < atlas->region_count; i++) {
         qs_names_add(&atlas->names, regions[i].name, (int32_t)i);
+        qs_names_add(&atlas->spellings, spellings[i], (int32_t)i);
+    }
     qs_names_sort(&atlas->names);
+    qs_names_sort(&atlas->spellings);
     return atlas;
 }
 
@@ -252,10 +268,11 @@ qs_atlas *qs_atlas_load(const qs_source *source, const qs_load_opts *opts, qs_er
     qs_atlas *atlas = NULL;
     if (qs_loader_open(&loader, source) && qs_loader_decode_text(&loader)) {
         scanner in = { .loader = &loader, .next = loader.data };
-        in.pages.arena = in.regions.arena = qs_arena_like(&loader.scratch);
+        in.pages.arena = in.regions.arena = in.spellings.arena = qs_arena_like(&loader.scratch);
         atlas = read_pages(&in) ? assemble(&in) : NULL;
         qs_vector_release(&in.pages);
         qs_vector_release(&in.regions);
+        qs_vector_release(&in.spellings);
     }
     if (atlas) {
         atlas->arena = qs_loader_finish(&loader);
@@ -295,8 +312,24 @@ const qs_atlas_region *qs_atlas_region_at(const qs_atlas *atlas, uint32_t index)
     return index < atlas->region_count ? &atlas->regions[index] : NULL;
 }
 
+/* qs_names_find for a name that is not terminated. */
+static int32_t find_span(const qs_names *names, span name)
+{
+    size_t low = 0, high = names->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strncmp(names->entries[middle].text, name.start, length_of(name)) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < names->count && equals(name, names->entries[low].text) ? names->entries[low].value : -1;
+}
+
 const qs_atlas_region *qs_atlas_find(const qs_atlas *atlas, const char *name)
 {
-    int32_t index = qs_names_find(&atlas->names, name);
+    int32_t index = qs_names_find(&atlas->spellings, name);
+    if (index < 0)
+        index = find_span(&atlas->names, trim(name, name + strlen(name)));
     return index < 0 ? NULL : &atlas->regions[index];
 }

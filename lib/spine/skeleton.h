@@ -6,8 +6,8 @@
 #define QS_SPINE_SKELETON_H
 
 #include "qskin/spine.h"
+#include "spine/rules.h"
 
-enum { SPINE_3_8 = 38, SPINE_4_0 = 40, SPINE_4_1, SPINE_4_2, SPINE_4_3 };
 enum { NONE = -1 };
 
 /* The first six are the properties that constraints read and write, in the order of a transform constraint's mixes. */
@@ -187,7 +187,7 @@ typedef struct spine_constraint {
 } spine_constraint;
 
 typedef struct spine_skeleton {
-    int version;
+    spine_rules rules;
     uint32_t features; /* a bit for each spine_feature */
     double reference_scale, max_seconds;
     uint32_t bone_count, slot_count, attachment_count, skin_count, constraint_count, clip_count, value_count;

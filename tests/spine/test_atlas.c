@@ -47,6 +47,25 @@ static void both_layouts_say_the_same(void **state)
     }
 }
 
+static void spaces_round_a_name_count_only_where_regions_differ_by_them(void **state)
+{
+    (void)state;
+    qs_atlas *atlas = parse("p.png\na \nbounds:0,0,1,1\n b\nbounds:1,0,1,1\nc \nbounds:2,0,1,1\nc\nbounds:3,0,1,1\n"
+                            " c\nbounds:4,0,1,1\nd\nbounds:5,0,1,1\nd e\nbounds:6,0,1,1\n");
+    static const struct {
+        const char *name;
+        uint32_t x;
+    } cases[] = { { "a ", 0 }, { "a", 0 },  { " b", 1 },  { "b", 1 },   { "c ", 2 },
+                  { "c", 3 },  { " c", 4 }, { " d ", 5 }, { "d e ", 6 } };
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        assert_non_null(qs_atlas_find(atlas, cases[i].name));
+        assert_int_equal(qs_atlas_find(atlas, cases[i].name)->x, cases[i].x);
+    }
+    assert_true(!qs_atlas_find(atlas, " ") && !qs_atlas_find(atlas, "de") && !qs_atlas_find(atlas, "e "));
+    assert_string_equal(qs_atlas_region_at(atlas, 0)->name, "a");
+    qs_atlas_free(atlas);
+}
+
 /* The point is one pixel right of the trimmed image's top left corner, and two down. Turning counter-clockwise takes
  * that corner to the bottom left, the bottom right and the top right. */
 static void each_rotation_maps_onto_the_page(void **state)
@@ -132,6 +151,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_layouts_say_the_same),
+        cmocka_unit_test(spaces_round_a_name_count_only_where_regions_differ_by_them),
         cmocka_unit_test(each_rotation_maps_onto_the_page),
         cmocka_unit_test(trimming_shrinks_a_quad_onto_the_kept_pixels),
         cmocka_unit_test(faults_are_named_with_their_line),

@@ -95,14 +95,16 @@ static void other_files_are_named_with_what_to_export(void **state)
         size_t size;
         const char *what;
     } cases[] = {
-        { BYTES("{\"skeleton\":{\"spine\":\"3.7.94\"}}"), "Spine 3.7.94, which is too old" },
+        { BYTES("{\"skeleton\":{\"spine\":\"3.5.51\"}}"), "Spine 3.5.51, which is too old" },
         { BYTES("{\"skeleton\":{\"spine\":\"4.10.1\"}}"), "Spine 4.10.1, which is too new" },
+        { BYTES("{\"skeleton\":{\"spine\":\"2.1.27\"}}"), "Spine 2.1.27, which is too old" },
         { BYTES("{\"bones\":[]}"), "$.skeleton.spine is missing" },
-        { BYTES("{\"asset\":{}}"), "a glTF model, not a Spine skeleton" },
+        { BYTES("{\"armature\":[]}"), "a DragonBones skeleton, not a Spine skeleton" },
         { BYTES("{\"name\":1}"), "not a Spine skeleton" },
         { BYTES(" [1]"), "a JSON array" },
         { BYTES("{\1\2\3\4\5\6\7\0074.2.43\0\0"), "binary skeleton (.skel) from Spine 4.2.43" },
         { BYTES("\034abcdefghijklmnopqrstuvwxyz1\0073.8.99\0"), "binary skeleton (.skel) from Spine 3.8.99" },
+        { BYTES("\034abcdefghijklmnopqrstuvwxyz1\0073.6.53\0"), "binary skeleton (.skel) from Spine 3.6.53" },
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         qs_error err;
@@ -110,7 +112,7 @@ static void other_files_are_named_with_what_to_export(void **state)
             qs_model_load(&(qs_source){ .path = "x", .data = cases[i].data, .size = cases[i].size }, 1, NULL, &err));
         assert_int_equal(err.code, QS_ERR_UNSUPPORTED);
         assert_contains(err.message, cases[i].what);
-        assert_contains(err.message, "JSON from Spine 3.8 to 4.3");
+        assert_contains(err.message, "JSON from Spine 3.6 to 4.3");
     }
     assert_contains(refusal("four", BONES, NULL).message, "$.skeleton.spine: \"four\" is not a version");
     load("4.2-from-4.3.01", BONES);
@@ -135,6 +137,8 @@ static void odd_but_usable_files_get_warnings(void **state)
         { LABELLED("4.1") "{\"name\":\"a\"}],\"physics\":[{}]}", "$.physics: Spine 4.1 ignores" },
         { LABELLED("4.1") "{\"name\":\"a\"}],\"animations\":{\"c\":{\"deform\":{\"default\":{}}}}}",
           "$.animations.c.deform: Spine 4.1 ignores" },
+        { LABELLED("4.0") "{\"name\":\"a\"}],\"animations\":{\"c\":{\"paths\":{\"k\":{}}}}}",
+          "$.animations.c.paths: Spine 4.0 ignores" },
         { LABELLED(
               "4.0") "{\"name\":\"a\"}],\"animations\":{\"c\":{\"bones\":{\"a\":{\"rotate\":[{},{\"angle\":9}]}}}}}",
           "rotate[1].angle: Spine 4.0 ignores" },

@@ -36,6 +36,12 @@ static void each_spacing_mode(void **state)
         { "4.2", "'spacingMode':'percent','spacing':0.2", 18, 36, 54 },
         { "3.8", "'spacingMode':'percent','spacing':0.2", 18, 36, 54 },
         { "3.8", "'spacingMode':'percent','spacing':0.2,'rotateMode':'chainScale'", 18, 36, 36 },
+        { "3.7", "'spacingMode':'fixed','spacing':4", 8, 12, 12 },
+        { "3.6", "'spacing':1,'position':0.1", 31, 42, 42 },
+        { "3.6", "'spacingMode':'fixed','spacing':4", 4, 8, 12 },
+        { "3.6", "'spacingMode':'fixed','spacing':4,'rotateMode':'chainScale'", 8, 12, 12 },
+        { "3.6", "'spacingMode':'percent','spacing':0.2", 18, 36, 54 },
+        { "3.6", "'spacingMode':'percent','spacing':0.2,'rotateMode':'chainScale'", 36, 54, 54 },
         { "4.2", "'spacingMode':'proportional','spacing':0.5", 30, 45, 45.75 },
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
@@ -69,7 +75,7 @@ static void constant_speed_reads_ten_chords(void **state)
     assert_origin("a", 90.0 / 8, 0);
 }
 
-static void a_fixed_position_scales_with_the_path_only_in_3_8(void **state)
+static void a_fixed_position_scales_with_the_path_only_in_3_7_and_3_8(void **state)
 {
     (void)state;
     const char *constraint = "'positionMode':'fixed','position':30";
@@ -77,8 +83,32 @@ static void a_fixed_position_scales_with_the_path_only_in_3_8(void **state)
     assert_origin("a", 0, 30);
     follow("3.8", ",'scaleY':2", UPRIGHT, constraint, "");
     assert_origin("a", 0, 60);
+    follow("3.7", ",'scaleY':2", UPRIGHT, constraint, "");
+    assert_origin("a", 0, 60);
+    follow("3.6", ",'scaleY':2", UPRIGHT, constraint, "");
+    assert_origin("a", 0, 30);
     follow("4.0", ",'scaleY':2", UPRIGHT ",'constantSpeed':false", constraint, "");
     assert_origin("a", 0, 60);
+}
+
+static void version_3_6_starts_just_inside_a_curve(void **state)
+{
+    (void)state;
+    follow("3.6", "", UPRIGHT, "'position':0", "");
+    assert_origin("a", 0, 90 * 1e-4);
+    follow("3.7", "", UPRIGHT, "'position':0", "");
+    assert_origin("a", 0, 0);
+}
+
+static void up_to_3_8_path_keys_may_be_under_paths(void **state)
+{
+    (void)state;
+    const char *versions[] = { "3.6.53", "3.7.94", "3.8.99" };
+    for (int i = 0; i < 3; i++) {
+        follow(versions[i], "", UPRIGHT, "'position':0", "'paths':{'k':{'position':[{'position':0.4}]}}");
+        pose(0);
+        assert_origin("a", 0, 36);
+    }
 }
 
 /* Bone a's gap of 20 runs from (20, 0) round the corner to (30, 10). */
@@ -128,7 +158,9 @@ int main(void)
         cmocka_unit_test(each_spacing_mode),
         cmocka_unit_test(an_open_path_goes_straight_on_and_a_closed_one_round),
         cmocka_unit_test(constant_speed_reads_ten_chords),
-        cmocka_unit_test(a_fixed_position_scales_with_the_path_only_in_3_8),
+        cmocka_unit_test(a_fixed_position_scales_with_the_path_only_in_3_7_and_3_8),
+        cmocka_unit_test(version_3_6_starts_just_inside_a_curve),
+        cmocka_unit_test(up_to_3_8_path_keys_may_be_under_paths),
         cmocka_unit_test(chains_cut_corners),
         cmocka_unit_test(the_rotation_offset_is_mirrored_with_the_slots_bone),
         cmocka_unit_test(keys_move_mix_deform_and_hide_it),

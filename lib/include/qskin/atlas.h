@@ -1,4 +1,4 @@
-/* A Spine texture atlas, in the layout of 3.8 or of 4.x: which part of which image each qs_draw.region is.
+/* A Spine texture atlas, in the layout of 3.x or of 4.x: which part of which image each qs_draw.region is.
  * It never changes once loaded. Loading reads the text alone, and opens no image.
  *
  * To draw a qs_draw: find its region, and map each of its mesh's UVs with qs_atlas_map. The packer may have trimmed
@@ -14,7 +14,7 @@ typedef struct qs_atlas qs_atlas;
 typedef struct qs_atlas_page {
     const char *image;      /* a file name as the atlas gives it: check where it leads before opening it */
     uint32_t width, height; /* what the regions' pixels count in; 0 in old files, where that is the image's size */
-    bool premultiplied;     /* false too where the atlas does not say, as in 3.8 */
+    bool premultiplied;     /* false too where the atlas does not say, as in 3.x */
     bool states_alpha;      /* whether it says, as the layout of 4.x always does */
     bool nearest;           /* it asks for magnification without filtering */
     bool repeat_x, repeat_y;
@@ -22,7 +22,7 @@ typedef struct qs_atlas_page {
 
 /* In pixels of the page, from its top left. */
 typedef struct qs_atlas_region {
-    const char *name;
+    const char *name; /* without spaces at its ends */
     uint32_t page;
     uint32_t x, y;
     uint32_t width, height;           /* after trimming and before rotation, so swapped on the page at 90 and 270 */
@@ -41,7 +41,7 @@ QS_API uint32_t qs_atlas_page_count(const qs_atlas *atlas);
 QS_API const qs_atlas_page *qs_atlas_page_at(const qs_atlas *atlas, uint32_t index);
 QS_API uint32_t qs_atlas_region_count(const qs_atlas *atlas);
 QS_API const qs_atlas_region *qs_atlas_region_at(const qs_atlas *atlas, uint32_t index);
-/* The first region with that name, or NULL. */
+/* The first region with that name, or NULL. Spaces at the ends of a name count only where regions differ by them. */
 QS_API const qs_atlas_region *qs_atlas_find(const qs_atlas *atlas, const char *name);
 
 /* Takes a UV over the untrimmed image (v = 0 at the top) to pixels on the page. Divide by the page's size for a

@@ -33,7 +33,7 @@ axes qs_spine_unreflected(axes parent)
 static axes unrotated(const spine_rig *rig, axes parent)
 {
     double squared = dot(parent.x, parent.x);
-    if (squared <= (rig->skeleton->version >= SPINE_4_3 ? 1e-10 : 1e-4)) {
+    if (squared <= rig->rules->least_squared_length) {
         axes flat = { { 0, 0 }, { -parent.y[0], parent.y[1] } };
         point back = direction(angle_of(parent.y) - 90);
         return compose(flat, (axes){ back, quarter_turn(back) });
@@ -74,8 +74,7 @@ void qs_spine_update_world(spine_rig *rig, uint32_t bone)
 
 static __attribute__((noinline)) void refresh_from_values(spine_rig *rig, uint32_t bone)
 {
-    /* In 3.8 a bone that goes stale forgets what constraints did to it. */
-    if (rig->skeleton->version == SPINE_3_8)
+    if (rig->rules->refresh_forgets_constraints)
         memcpy(bone_values(rig, bone), &rig->keyed[first_bone_value(bone)], BONE_VALUES * sizeof(double));
     qs_spine_update_world(rig, bone);
 }
@@ -116,25 +115,25 @@ void qs_spine_refresh_all(spine_rig *rig)
 /* Only 4.3 gets back the matrix that it started from. The older versions' poses depend on their errors. */
 static void decompose(const spine_rig *rig, axes own, double *local)
 {
-    int version = rig->skeleton->version;
+    const spine_rules *rules = rig->rules;
     double length = norm(own.x), det = determinant(own);
     local[BONE_SHEAR_X] = 0;
-    if (length <= tolerance(rig)) {
-        local[BONE_ROTATION] = version >= SPINE_4_3 ? angle_of(own.y) - 90 : 90 - angle_of(own.y);
+    if (length <= rules->least_length) {
+        local[BONE_ROTATION] = rules->flat_rotation_mirrored ? 90 - angle_of(own.y) : angle_of(own.y) - 90;
         local[BONE_SCALE_X] = local[BONE_SHEAR_Y] = 0;
         local[BONE_SCALE_Y] = norm(own.y);
         return;
     }
     local[BONE_ROTATION] = angle_of(own.x);
     local[BONE_SCALE_X] = length;
-    if (version >= SPINE_4_3) {
+    if (rules->shear == SHEAR_EXACT) {
         double sign = det < 0 ? -1 : 1;
         local[BONE_SCALE_Y] = sign * norm(own.y);
         local[BONE_SHEAR_Y] = wrap(angle_of(own.y * sign) - 90 - local[BONE_ROTATION]);
     } else {
         double shear = angle_of((point){ det, dot(own.x, own.y) });
         local[BONE_SCALE_Y] = det / length;
-        local[BONE_SHEAR_Y] = version == SPINE_4_2 ? -shear : shear;
+        local[BONE_SHEAR_Y] = rules->shear == SHEAR_FROM_NEGATED_DOT ? -shear : shear;
     }
 }
 
@@ -152,15 +151,15 @@ void qs_spine_update_local(spine_rig *rig, uint32_t bone)
     local[BONE_X] = origin[0];
     local[BONE_Y] = origin[1];
 
-    int version = rig->skeleton->version;
-    int inherit = version >= SPINE_4_2 ? (int)local[BONE_INHERIT] : INHERIT_NORMAL;
+    bool exact = rig->rules->frame == FRAME_EXACT;
+    int inherit = rig->rules->frame == FRAME_PARENT ? INHERIT_NORMAL : (int)local[BONE_INHERIT];
     axes frame = parent->axes;
     double frame_rotation = 0;
     if (inherit == INHERIT_ONLY_TRANSLATION) {
         frame = rig->worlds[NONE].axes;
     } else if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION) {
-        frame = version >= SPINE_4_3 ? unrotated(rig, frame) : qs_spine_unreflected(frame);
-    } else if (inherit != INHERIT_NORMAL && version >= SPINE_4_3) {
+        frame = exact ? unrotated(rig, frame) : qs_spine_unreflected(frame);
+    } else if (inherit != INHERIT_NORMAL && exact) {
         frame_rotation = angle_of(along(invert(frame), world->axes.x));
         frame = unscaled(frame, frame_rotation, inherit);
     } else if (inherit != INHERIT_NORMAL) {

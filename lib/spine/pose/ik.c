@@ -41,7 +41,7 @@ static void turn_toward(double *local, double angle, double mix)
 static void aim(spine_rig *rig, uint32_t bone, const ik_goal *goal)
 {
     double *local = bone_values(rig, bone);
-    int inherit = (int)local[BONE_INHERIT];
+    int inherit = rig->rules->aim_ignores_inherit ? INHERIT_NORMAL : (int)local[BONE_INHERIT];
     affine frame = *parent_world(rig, bone);
     point in_world = goal->target - rig->worlds[bone].origin, reach = in_world;
     double angle = -local[BONE_SHEAR_X];
@@ -136,11 +136,11 @@ static limb_angles solve_ellipse(const limb *arm, double bend)
 
 static void bend_limb(spine_rig *rig, uint32_t parent, uint32_t child, const ik_goal *goal)
 {
-    int version = rig->skeleton->version;
+    const spine_rules *rules = rig->rules;
     double *upper = bone_values(rig, parent), *lower = bone_values(rig, child);
     limb arm = { .scale = { fabs(upper[BONE_SCALE_X]), fabs(upper[BONE_SCALE_Y]) } };
-    bool even = fabs(arm.scale[0] - arm.scale[1]) <= tolerance(rig);
-    if (!even || (goal->stretch && version >= SPINE_4_0))
+    bool even = fabs(arm.scale[0] - arm.scale[1]) <= rules->least_length;
+    if (!even || (goal->stretch && !rules->limb_stretches_x_only))
         lower[BONE_Y] = 0;
 
     const affine *frame = parent_world(rig, parent);
@@ -169,8 +169,8 @@ static void bend_limb(spine_rig *rig, uint32_t parent, uint32_t child, const ik_
     turn_toward(lower, sign * (angles.elbow + offset - lower[BONE_SHEAR_X]), goal->mix);
     if (beyond && goal->stretch)
         stretch_bone(upper, norm(arm.target) / (arm.upper + arm.scale[0] * arm.lower), goal->mix,
-                     version == SPINE_3_8 ? GIRTH_KEPT : goal->girth);
-    if (version <= SPINE_4_2)
+                     rules->limb_stretches_x_only ? GIRTH_KEPT : goal->girth);
+    if (rules->limb_clears_shear)
         upper[BONE_SHEAR_X] = upper[BONE_SHEAR_Y] = 0;
     qs_spine_update_world(rig, parent);
 }
@@ -194,8 +194,8 @@ bool qs_spine_solve_ik(spine_rig *rig, const spine_constraint *constraint)
         aim(rig, bones[0], &goal);
         return true;
     }
-    if (rig->skeleton->version >= SPINE_4_2 && (bone_values(rig, bones[0])[BONE_INHERIT] != INHERIT_NORMAL ||
-                                                bone_values(rig, bones[1])[BONE_INHERIT] != INHERIT_NORMAL))
+    if (!rig->rules->limb_ignores_inherit && (bone_values(rig, bones[0])[BONE_INHERIT] != INHERIT_NORMAL ||
+                                              bone_values(rig, bones[1])[BONE_INHERIT] != INHERIT_NORMAL))
         return false;
     bend_limb(rig, bones[0], bones[1], &goal);
     qs_spine_update_world(rig, bones[1]);

@@ -9,7 +9,7 @@ typedef struct track {
     const spine_attachment *path;
     const point *vertices; /* in threes: in-handle, knot, out-handle */
     const double *ends;    /* the distance to the end of each curve */
-    double length;
+    double length, first_parameter;
 } track;
 
 typedef struct bezier {
@@ -98,12 +98,13 @@ static waypoint waypoint_at(const track *on, double distance)
         uint32_t chord = locate(ends, SPEED_CHORDS, s * measure(&curve, SPEED_CHORDS, ends), &within);
         s = (chord + within) / SPEED_CHORDS;
     }
+    s = s == 0 ? on->first_parameter : s;
     return (waypoint){ bezier_at(&curve, s), bezier_tangent(&curve, s) };
 }
 
 static track lay_track(spine_rig *rig, const spine_attachment *path)
 {
-    track laid = { path, rig->path_points, rig->path_lengths, 0 };
+    track laid = { path, rig->path_points, rig->path_lengths, 0, rig->rules->first_parameter };
     for (uint32_t i = 0; i < path->geometry.vertex_count; i++)
         rig->path_points[i] = qs_spine_world_vertex(rig, path->slot, i);
     for (uint32_t i = 0; i < path->curve_count; i++) {
@@ -137,7 +138,13 @@ static double gap_after(const spine_rig *rig, const spine_constraint *constraint
     double spacing = constraint_values(rig, constraint)[PATH_SPACING];
     double length = rig->skeleton->bones[bone].length, in_world = rig->bone_lengths[bone];
     bool is_dot = length < shortest_bone;
-    if (is_dot && rig->skeleton->version == SPINE_3_8 &&
+    if (rig->rules->gaps_scale_by_mode) {
+        double gap = path->spacing == SPACING_PERCENT ? spacing * path_length : spacing;
+        if (path->spacing != SPACING_LENGTH && path->steering != STEER_CHAIN_SCALE)
+            return gap;
+        return is_dot ? 0 : (path->spacing == SPACING_LENGTH ? length + gap : gap) * in_world / length;
+    }
+    if (is_dot && rig->rules->dots_have_no_gap &&
         (path->spacing != SPACING_PERCENT || path->steering == STEER_CHAIN_SCALE))
         return 0;
     switch (path->spacing) {
@@ -156,7 +163,7 @@ static double first_distance(const spine_rig *rig, const spine_constraint *const
     if (constraint->path.percent_position)
         return position * on->length;
     double setup_length = on->path->lengths[on->path->curve_count - 1];
-    return rig->skeleton->version == SPINE_3_8 && setup_length > 0 ? position * on->length / setup_length : position;
+    return rig->rules->fixed_position_scales && setup_length > 0 ? position * on->length / setup_length : position;
 }
 
 /* A chain without a rotation offset moves `next` to the bone's tip. */

@@ -26,7 +26,7 @@ void qs_spine_reset_physics(spine_rig *rig, int32_t constraint)
 /* From 4.3 a bone is shown between its last two steps, by how full the bank is. */
 static double lag_share(const spine_rig *rig, const frame *now)
 {
-    return rig->skeleton->version >= SPINE_4_3 ? fmax(0, 1 - now->motion->bank / now->physics->step) : 0;
+    return rig->rules->shows_last_step ? 0 : fmax(0, 1 - now->motion->bank / now->physics->step);
 }
 
 static double shown(const spine_spring *spring, double share)

@@ -18,7 +18,7 @@ bool qs_spine_rig_init(spine_rig *rig, const spine_skeleton *skeleton, qs_arena 
 {
     provider from = { arena, err, false };
     size_t bones = skeleton->bone_count, slots = skeleton->slot_count, constraints = skeleton->constraint_count;
-    *rig = (spine_rig){ .skeleton = skeleton };
+    *rig = (spine_rig){ .skeleton = skeleton, .rules = &skeleton->rules };
     rig->active = provide(&from, bones, sizeof *rig->active);
     rig->listed = provide(&from, constraints, sizeof *rig->listed);
     rig->placeholders = provide(&from, skeleton->attachment_count, sizeof *rig->placeholders);
@@ -139,7 +139,7 @@ static void run_constraint(spine_rig *rig, const spine_constraint *constraint)
     for (uint32_t i = 0; i < bones.count; i++)
         refresh(rig, bones.items[i]);
 
-    if (!solvers[constraint->kind](rig, constraint) && rig->skeleton->version >= SPINE_4_3)
+    if (!solvers[constraint->kind](rig, constraint) && !rig->rules->idle_constraints_mark_stale)
         return;
     for (uint32_t i = 0; i < bones.count; i++)
         if (rig->skeleton->bones[bones.items[i]].family > 1)
@@ -179,7 +179,8 @@ void qs_spine_rig_pose(spine_rig *rig, const spine_clip *clip, float time)
     return_to_setup(rig, clip);
     if (clip)
         qs_spine_apply_clip(rig, clip, &(spine_mixing){ .time = time, .mix = 1, .from_setup = true });
-    if (skeleton->version == SPINE_3_8 || (skeleton->version == SPINE_4_2 && skeleton->has_unscaled_bones))
+    if (rig->rules->refresh_forgets_constraints ||
+        (rig->rules->frame == FRAME_KEYED_ROTATION && skeleton->has_unscaled_bones))
         memcpy(rig->keyed, rig->values, first_bone_value(skeleton->bone_count) * sizeof *rig->keyed);
 
     memset(rig->stale, true, skeleton->bone_count);

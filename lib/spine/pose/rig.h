@@ -34,6 +34,7 @@ typedef struct spine_motion {
 
 typedef struct spine_rig {
     const spine_skeleton *skeleton;
+    const spine_rules *rules;
 
     /* By the skin. */
     bool *active;
@@ -156,12 +157,6 @@ static inline void mark_stale(spine_rig *rig, uint32_t bone)
 {
     const spine_bone *data = &rig->skeleton->bones[bone];
     memset(&rig->stale[data->rank], true, data->family);
-}
-
-/* Lengths and differences below this count as zero. */
-static inline double tolerance(const spine_rig *rig)
-{
-    return rig->skeleton->version >= SPINE_4_3 ? 1e-5 : 1e-4;
 }
 
 #endif

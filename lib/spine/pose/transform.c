@@ -40,19 +40,19 @@ double qs_spine_read_property(const spine_rig *rig, uint32_t bone, uint32_t prop
     }
 }
 
-static double mixed_local(int version, bool additive, uint32_t property, double own, double goal, double mix)
+static double mixed_local(const spine_rules *rules, bool additive, uint32_t property, double own, double goal,
+                          double mix)
 {
     if (is_scale(property)) {
         if (additive)
             return own * lerp(1, goal, mix);
-        /* Up to 4.2 the editor does divide by the bone's own scale. */
-        return own == 0 ? 0 : lerp(own, goal, mix) / (version <= SPINE_4_2 ? own : 1);
+        return own == 0 ? 0 : lerp(own, goal, mix) / (rules->local_scale_divides ? own : 1);
     }
     if (additive)
         return own + goal * mix;
-    if (property == BONE_SHEAR_Y && version == SPINE_3_8)
+    if (property == BONE_SHEAR_Y && rules->local_ignores_shear)
         return own;
-    bool shortest = version <= SPINE_4_1 && (property == BONE_ROTATION || property == BONE_SHEAR_Y);
+    bool shortest = rules->local_turns_short_way && (property == BONE_ROTATION || property == BONE_SHEAR_Y);
     return own + (shortest ? wrap(goal - own) : goal - own) * mix;
 }
 
@@ -92,9 +92,9 @@ static void apply_mapping(spine_rig *rig, const spine_constraint *constraint, co
                           uint32_t bone, double mix)
 {
     const spine_transform *transform = &constraint->transform;
-    int version = rig->skeleton->version;
+    const spine_rules *rules = rig->rules;
     uint32_t source = (uint32_t)constraint->target;
-    if (!transform->local_target && version <= SPINE_4_2 && mapping->to == BONE_SHEAR_Y) {
+    if (!transform->local_target && rules->world_shear_offset_apart && mapping->to == BONE_SHEAR_Y) {
         if (mix > 0)
             mix_old_world_shear(&rig->worlds[bone], rig->worlds[source].axes, transform, mix);
         return;
@@ -106,8 +106,8 @@ static void apply_mapping(spine_rig *rig, const spine_constraint *constraint, co
         goal = clamp(goal, fmin(mapping->to_offset, mapping->max), fmax(mapping->to_offset, mapping->max));
     if (transform->local_target) {
         double *own = &bone_values(rig, bone)[mapping->to];
-        *own = mixed_local(version, transform->additive, mapping->to, *own, goal, mix);
-    } else if (mix > 0 || version > SPINE_3_8 || !is_scale(mapping->to)) {
+        *own = mixed_local(rules, transform->additive, mapping->to, *own, goal, mix);
+    } else if (mix > 0 || !rules->world_scale_needs_mix || !is_scale(mapping->to)) {
         mix_world(&rig->worlds[bone], transform->additive, mapping->to, goal, mix);
     }
 }

@@ -169,8 +169,7 @@ static void read_triangles(spine_reader *reader, const cJSON *array, qs_mesh *me
 
 const cJSON *qs_spine_link_of(spine_reader *reader, const cJSON *object)
 {
-    const cJSON *source =
-        reader->skeleton->version >= SPINE_4_3 ? optional(reader, object, "source", cJSON_String) : NULL;
+    const cJSON *source = rules_of(reader)->links_by_parent ? NULL : optional(reader, object, "source", cJSON_String);
     return source ? source : optional(reader, object, "parent", cJSON_String);
 }
 
@@ -191,7 +190,7 @@ static void read_mesh(spine_reader *reader, const cJSON *object, spine_attachmen
 static void read_linked_mesh(spine_reader *reader, const cJSON *object, spine_attachment *attachment)
 {
     if (!qs_spine_link_of(reader, object))
-        qs_spine_required(reader, object, reader->skeleton->version >= SPINE_4_3 ? "source" : "parent", cJSON_String);
+        qs_spine_required(reader, object, rules_of(reader)->links_by_parent ? "parent" : "source", cJSON_String);
     read_image(reader, object, attachment);
 }
 

@@ -86,8 +86,8 @@ static void read_physics_timeline(spine_reader *reader, spine_clip *clip, const 
     if (!found)
         return;
     spine_layout layout = *found;
-    if (layout.fields[0].place == PHYSICS_MIX && reader->skeleton->version >= SPINE_4_3)
-        layout.fields[0].fallback = 1;
+    if (layout.fields[0].place == PHYSICS_MIX)
+        layout.fields[0].fallback = rules_of(reader)->default_keyed_mix;
     spine_timeline *timeline =
         add_values(reader, clip, keys, &layout, physics == NONE ? 0 : first_constraint_value(reader, physics));
     if (timeline && physics == NONE)
@@ -172,7 +172,7 @@ static void read_attachment_timelines(spine_reader *reader, spine_clip *clip, co
 /* {skin: {slot: {key: ...}}}, which holds deform keys up to 4.0 and named timelines from then on. */
 static void read_attachment_section(spine_reader *reader, spine_clip *clip, const cJSON *animation)
 {
-    bool named = reader->skeleton->version >= SPINE_4_1;
+    bool named = !rules_of(reader)->deform_section;
     const cJSON *section = optional(reader, animation, named ? "attachments" : "deform", cJSON_Object);
     FOR_EACH (reader, slots, section, cJSON_Object) {
         int32_t skin = qs_spine_reference_of(reader, slots, slots->string, &reader->skins, "skin");
@@ -189,6 +189,7 @@ static void read_attachment_section(spine_reader *reader, spine_clip *clip, cons
 /* Attachment keys come before the deforms and sequences, which depend on what is shown. */
 static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *animation)
 {
+    const char *paths = rules_of(reader)->old_field_names && !member(animation, "path") ? "paths" : "path";
     const struct {
         const char *key, *what;
         const qs_names *owners;
@@ -196,7 +197,7 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
     } sections[] = {
         { "slots", "slot", &reader->slots, read_slot_timeline },
         { "bones", "bone", &reader->bones, read_bone_timeline },
-        { "path", "path constraint", &reader->constraints[CONSTRAINT_PATH], read_path_timeline },
+        { paths, "path constraint", &reader->constraints[CONSTRAINT_PATH], read_path_timeline },
         { "physics", "physics constraint", &reader->constraints[CONSTRAINT_PHYSICS], read_physics_timeline },
         { "slider", "slider", &reader->constraints[CONSTRAINT_SLIDER], read_slider_timeline },
     };
@@ -209,8 +210,8 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
                      sections[i].what, sections[i].read);
     read_flat_section(reader, clip, animation, CONSTRAINT_IK, &qs_spine_ik_layout);
     read_flat_section(reader, clip, animation, CONSTRAINT_TRANSFORM,
-                      reader->skeleton->version >= SPINE_4_3 ? &qs_spine_transform_4_3_layout
-                                                             : &qs_spine_transform_layout);
+                      rules_of(reader)->copies_properties ? &qs_spine_transform_layout
+                                                          : &qs_spine_mapped_transform_layout);
     read_attachment_section(reader, clip, animation);
     qs_spine_read_draw_orders(reader, clip, animation);
     qs_spine_read_events(reader, clip, optional(reader, animation, "events", cJSON_Array));

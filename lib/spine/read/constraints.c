@@ -21,7 +21,7 @@ static spine_indices read_bone_list(spine_reader *reader, const cJSON *object)
 static spine_girth read_girth(spine_reader *reader, const cJSON *object)
 {
     static const char *const girths[] = { "none", "uniform", "volume", NULL };
-    if (reader->skeleton->version >= SPINE_4_3 && member(object, "scaleY"))
+    if (!rules_of(reader)->uniform_flag && member(object, "scaleY"))
         return (spine_girth)qs_spine_choice(reader, object, "scaleY", girths);
     return get_flag(reader, object, "uniform", false) ? GIRTH_UNIFORM : GIRTH_KEPT;
 }
@@ -88,7 +88,7 @@ static void read_transform(spine_reader *reader, const cJSON *object, spine_cons
     for (int i = 0; i < BONE_PROPERTIES; i++)
         transform->offsets[i] = get_number(reader, object, i == BONE_ROTATION ? "rotation" : properties[i], 0);
 
-    if (reader->skeleton->version >= SPINE_4_3) {
+    if (!rules_of(reader)->copies_properties) {
         constraint->target = read_bone_name(reader, object, "source");
         transform->local_source = get_flag(reader, object, "localSource", false);
         transform->local_target = get_flag(reader, object, "localTarget", false);
@@ -113,7 +113,7 @@ static void read_path(spine_reader *reader, const cJSON *object, spine_constrain
     static const char *const steerings[] = { "tangent", "chain", "chainScale", NULL };
     spine_path *path = &constraint->path;
     constraint->bones = read_bone_list(reader, object);
-    const char *slot_key = reader->skeleton->version >= SPINE_4_3 ? "slot" : "target";
+    const char *slot_key = rules_of(reader)->lists_by_kind ? "target" : "slot";
     int32_t slot = qs_spine_reference(reader, object, slot_key, &reader->slots, "slot");
     if (slot == NONE)
         return;
@@ -148,11 +148,10 @@ static void read_physics(spine_reader *reader, const cJSON *object, spine_constr
         qs_spine_complain(reader, member(object, "fps"), "fps is out of range (1 to %d)", MAX_PHYSICS_FPS);
     physics->step = 1 / fmax(fps, 1);
 
-    bool is_4_3 = reader->skeleton->version >= SPINE_4_3;
     const double fallbacks[CONSTRAINT_VALUES] = {
-        [PHYSICS_INERTIA] = is_4_3 ? 0.5 : 1,
+        [PHYSICS_INERTIA] = rules_of(reader)->default_inertia,
         [PHYSICS_STRENGTH] = 100,
-        [PHYSICS_DAMPING] = is_4_3 ? 0.85 : 1,
+        [PHYSICS_DAMPING] = rules_of(reader)->default_damping,
         [PHYSICS_MASS] = 1,
         [PHYSICS_MIX] = 1,
     };
@@ -203,13 +202,13 @@ static void read_constraint(spine_reader *reader, const cJSON *object, int kind,
 /* Up to 4.2 there is a list for each kind. */
 static const cJSON *list_of_kind(spine_reader *reader, int kind)
 {
-    int last_kind = reader->skeleton->version == SPINE_4_2 ? CONSTRAINT_PHYSICS : CONSTRAINT_PATH;
+    int last_kind = rules_of(reader)->physics_list ? CONSTRAINT_PHYSICS : CONSTRAINT_PATH;
     return kind <= last_kind ? optional(reader, reader->root, qs_spine_constraint_kinds[kind], cJSON_Array) : NULL;
 }
 
 uint32_t qs_spine_count_constraints(spine_reader *reader)
 {
-    if (reader->skeleton->version >= SPINE_4_3) {
+    if (!rules_of(reader)->lists_by_kind) {
         for (int kind = 0; kind < CONSTRAINT_KINDS; kind++) {
             const cJSON *old_list = optional(reader, reader->root, qs_spine_constraint_kinds[kind], cJSON_Array);
             if (size_of(old_list) > 0)
@@ -270,10 +269,10 @@ void qs_spine_read_constraints(spine_reader *reader)
     for (int kind = 0; kind < CONSTRAINT_KINDS; kind++)
         if (!qs_spine_reserve_names(reader, &reader->constraints[kind], skeleton->constraint_count))
             return;
-    if (skeleton->version >= SPINE_4_3)
-        read_single_list(reader);
-    else
+    if (skeleton->rules.lists_by_kind)
         read_lists_by_kind(reader);
+    else
+        read_single_list(reader);
     for (int kind = 0; kind < CONSTRAINT_KINDS; kind++)
         qs_names_sort(&reader->constraints[kind]);
 }

@@ -64,7 +64,7 @@ const spine_layout qs_spine_transform_layout = {
     },
 };
 
-const spine_layout qs_spine_transform_4_3_layout = {
+const spine_layout qs_spine_mapped_transform_layout = {
     "transform",
     EFFECT_REPLACE,
     {
@@ -120,7 +120,7 @@ const spine_layout *qs_spine_find_layout(spine_reader *reader, const cJSON *node
 
 void qs_spine_read_fields(spine_reader *reader, const cJSON *object, const spine_layout *layout, double *values)
 {
-    bool old = reader->skeleton->version == SPINE_3_8;
+    bool old = rules_of(reader)->old_field_names;
     for (const spine_field *field = layout->fields; field->name; field++) {
         const char *name = old && field->old_name ? field->old_name : field->name;
         double *value = &values[field->place], rgba[4];

@@ -18,7 +18,7 @@ typedef struct spine_field {
     uint8_t place; /* among its owner's values */
     double fallback;
     spine_field_type type;
-    const char *old_name; /* in 3.8, where it differs */
+    const char *old_name; /* up to 3.8, where it differs */
 } spine_field;
 
 /* One kind of timeline. */
@@ -31,7 +31,7 @@ typedef struct spine_layout {
 /* Lists end in a layout without a name. */
 extern const spine_layout qs_spine_bone_layouts[], qs_spine_slot_layouts[], qs_spine_path_layouts[];
 extern const spine_layout qs_spine_physics_layouts[], qs_spine_slider_layouts[];
-extern const spine_layout qs_spine_ik_layout, qs_spine_transform_layout, qs_spine_transform_4_3_layout;
+extern const spine_layout qs_spine_ik_layout, qs_spine_transform_layout, qs_spine_mapped_transform_layout;
 extern const char *const qs_spine_inherit_modes[];
 
 /* The layout that a member's name picks; NULL, with a complaint, if there is none. */

@@ -4,7 +4,7 @@
 #include "spine/read/sections.h"
 #include "spine/spine.h"
 
-#define WHAT_TO_EXPORT "export it as JSON from Spine 3.8 to 4.3"
+#define WHAT_TO_EXPORT "export it as JSON from Spine " SPINE_VERSIONS
 
 static bool is_digit(char c)
 {
@@ -85,13 +85,14 @@ static bool check_version(spine_reader *reader, const cJSON *node)
     if (!rest || rest[0] != '.' || !is_digit(rest[1]))
         return reject(reader, node, "\"%.40s\" is not a version such as 4.2.43", text);
     unsigned long minor = strtoul(rest + 1, NULL, 10);
-    bool older = major < 3 || (major == 3 && minor < 8);
-    if (!(major == 3 && minor == 8) && !(major == 4 && minor <= 3))
+    bool older;
+    const spine_rules *rules = qs_spine_rules_for(major, minor, &older);
+    if (!rules)
         return qs_reject_as(reader->loader, QS_ERR_UNSUPPORTED, NULL, "this skeleton is from Spine %.40s, which is %s",
                             text,
                             older ? "too old: open its project in a later editor and " WHAT_TO_EXPORT
                                   : "too new: set the version to 4.3 in the JSON export settings, or " WHAT_TO_EXPORT);
-    reader->skeleton->version = (int)(major * 10 + minor);
+    reader->skeleton->rules = *rules;
     if (strcmp(text, "3.8.75") == 0)
         qs_spine_warn(reader, node, "exports from Spine 3.8.75 may be faulty: export again from 3.8.99 or later");
     return true;
@@ -101,10 +102,10 @@ const char *qs_spine_read_version(spine_reader *reader)
 {
     const cJSON *root = reader->root;
     if (!cJSON_IsObject(root) || (!member(root, "skeleton") && !member(root, "bones"))) {
-        qs_loader_error(
-            reader->loader, QS_ERR_UNSUPPORTED, NULL,
-            "this is %s, not a Spine skeleton: give an .md5mesh or a .qsk, or export JSON from Spine 3.8 to 4.3",
-            describe_other_json(root));
+        qs_loader_error(reader->loader, QS_ERR_UNSUPPORTED, NULL,
+                        "this is %s, not a Spine skeleton: give an .md5mesh, a .gltf or a .qsk, or export JSON from "
+                        "Spine " SPINE_VERSIONS,
+                        describe_other_json(root));
         return NULL;
     }
     const cJSON *version = optional(reader, optional(reader, root, "skeleton", cJSON_Object), "spine", cJSON_String);

@@ -119,6 +119,11 @@ static inline const char *get_text(spine_reader *reader, const cJSON *object, co
     return node ? node->valuestring : fallback;
 }
 
+static inline const spine_rules *rules_of(const spine_reader *reader)
+{
+    return &reader->skeleton->rules;
+}
+
 static inline void note_feature(spine_reader *reader, spine_feature feature)
 {
     reader->skeleton->features |= 1u << feature;

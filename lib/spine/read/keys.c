@@ -53,13 +53,19 @@ static void read_handles(spine_reader *reader, const cJSON *curve, spine_knot *k
     }
 }
 
-/* 3.8 gives two handles for all channels, as fractions of the time and of the change. */
+/* 3.x gives two handles for all channels, as fractions of the time and of the change: in an array, or from 3.8 on in
+ * four members. Files labelled 3.8 have either. */
 static void read_unit_handles(spine_reader *reader, const cJSON *key, spine_knot *knots, uint32_t channels)
 {
     static const char *const names[2][2] = { { "curve", "c2" }, { "c3", "c4" } };
-    for (int handle = 0; handle < 2; handle++) {
-        double across = get_number(reader, key, names[handle][0], handle);
-        double up = get_number(reader, key, names[handle][1], handle);
+    const cJSON *curve = member(key, "curve"), *item = cJSON_IsArray(curve) ? curve->child : NULL;
+    if (cJSON_IsArray(curve) && size_of(curve) != 4) {
+        qs_spine_complain(reader, curve, "this curve needs 4 numbers, but has %u", size_of(curve));
+        return;
+    }
+    for (int handle = 0; handle < 2; handle++, item = item ? item->next->next : NULL) {
+        double across = item ? number_of(reader, item) : get_number(reader, key, names[handle][0], handle);
+        double up = item ? number_of(reader, item->next) : get_number(reader, key, names[handle][1], handle);
         for (spine_knot *knot = knots; knot < knots + channels; knot++) {
             knot->time.handles[handle] = (float)(across * knot->time.change);
             knot->value.handles[handle] = (float)(up * knot->value.change);
@@ -91,7 +97,7 @@ static void read_curves(spine_reader *reader, spine_timeline *timeline, const cJ
                                   straight(knot->value.start, change_to_next(timeline, knot)) };
         if (!curve || is_word)
             continue;
-        if (reader->skeleton->version == SPINE_3_8)
+        if (rules_of(reader)->unit_curves)
             read_unit_handles(reader, key, knots, timeline->curved_count);
         else if (has_type(reader, curve, cJSON_Array))
             read_handles(reader, curve, knots, timeline->curved_count);
@@ -109,7 +115,7 @@ void qs_spine_read_channels(spine_reader *reader, spine_timeline *timeline, cons
 {
     timeline->first_value = first_value;
     timeline->effect = layout->effect;
-    if (reader->skeleton->version == SPINE_3_8 && layout->effect == EFFECT_ADD &&
+    if (rules_of(reader)->keys_turn_short_way && layout->effect == EFFECT_ADD &&
         layout->fields[0].place == BONE_ROTATION)
         timeline->effect = EFFECT_ADD_ANGLE;
     for (const spine_field *field = layout->fields; field->name; field++) {

@@ -38,7 +38,7 @@ static void read_sections(spine_reader *reader)
     qs_spine_read_slots(reader, slots);
     qs_spine_name_clips(reader, animations);
     qs_spine_read_constraints(reader);
-    qs_spine_read_skins(reader, optional(reader, root, "skins", cJSON_Array));
+    qs_spine_read_skins(reader, optional(reader, root, "skins", cJSON_Array | cJSON_Object));
     qs_spine_read_event_setups(reader, optional(reader, root, "events", cJSON_Object));
     qs_spine_read_clips(reader, animations);
 }

@@ -4,7 +4,8 @@
 
 #include "spine/read/json.h"
 
-/* identify.c: sets the skeleton's version and returns it as the file spells it, or says what the file is instead. */
+/* identify.c: sets the skeleton's rules and returns its version as the file spells it, or says what the file is
+ * instead. */
 const char *qs_spine_read_version(spine_reader *reader);
 
 /* spelling.c: warns of members that only another version reads. The sections must have been read. */

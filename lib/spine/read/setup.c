@@ -19,7 +19,7 @@ void qs_spine_check_unique(spine_reader *reader, qs_names *names, const cJSON *a
         return;
     int seen = 0;
     FOR_EACH (reader, item, array, cJSON_Object)
-        if (strcmp(get_text(reader, item, "name", ""), twice) == 0 && ++seen == 2)
+        if (strcmp(item->string ? item->string : get_text(reader, item, "name", ""), twice) == 0 && ++seen == 2)
             qs_spine_complain(reader, item, "there is already a %s named \"%.200s\"", what, twice);
 }
 
@@ -44,8 +44,8 @@ static void read_bone(spine_reader *reader, const cJSON *object, uint32_t index)
     local[BONE_SCALE_Y] = get_number(reader, object, "scaleY", 1);
     local[BONE_SHEAR_X] = get_number(reader, object, "shearX", 0);
     local[BONE_SHEAR_Y] = get_number(reader, object, "shearY", 0);
-    local[BONE_INHERIT] = qs_spine_choice(reader, object, skeleton->version >= SPINE_4_2 ? "inherit" : "transform",
-                                          qs_spine_inherit_modes);
+    local[BONE_INHERIT] = qs_spine_choice(
+        reader, object, skeleton->rules.inherit_is_transform ? "transform" : "inherit", qs_spine_inherit_modes);
     if (local[BONE_INHERIT] != INHERIT_NORMAL)
         note_feature(reader, FEATURE_INHERIT_MODES);
     skeleton->has_unscaled_bones |= !inherits_scale((int)local[BONE_INHERIT]);

@@ -16,6 +16,17 @@ static int32_t slot_named_by(spine_reader *reader, const cJSON *node)
     return qs_spine_reference_of(reader, node, node->string, &reader->slots, "slot");
 }
 
+/* Before 3.8, and in some files labelled 3.8, "skins" is an object whose members are each just a skin's slots. */
+static bool is_bare(const cJSON *skin)
+{
+    return skin->string != NULL;
+}
+
+static const cJSON *slots_of(spine_reader *reader, const cJSON *skin)
+{
+    return is_bare(skin) ? skin : optional(reader, skin, "attachments", cJSON_Object);
+}
+
 /* Counts the attachments, and makes room for each slot's keys. */
 static void reserve_attachments(spine_reader *reader, const cJSON *skins)
 {
@@ -23,7 +34,7 @@ static void reserve_attachments(spine_reader *reader, const cJSON *skins)
     uint32_t *counts = qs_spine_scratch(reader, skeleton->slot_count, sizeof *counts);
     reader->attachments = qs_spine_scratch(reader, skeleton->slot_count, sizeof *reader->attachments);
     FOR_EACH (reader, skin, skins, cJSON_Object) {
-        const cJSON *slots = optional(reader, skin, "attachments", cJSON_Object);
+        const cJSON *slots = slots_of(reader, skin);
         FOR_EACH (reader, keys, slots, cJSON_Object) {
             int32_t slot = slot_named_by(reader, keys);
             if (slot != NONE)
@@ -37,18 +48,27 @@ static void reserve_attachments(spine_reader *reader, const cJSON *skins)
     skeleton->attachments = qs_spine_keep(reader, skeleton->attachment_count, sizeof *skeleton->attachments);
 }
 
-/* Returns the index after its last attachment. */
-static uint32_t read_skin(spine_reader *reader, const cJSON *object, spine_skin *skin, uint32_t index, link *links)
+static void read_name_and_lists(spine_reader *reader, const cJSON *object, spine_skin *skin)
 {
+    if (is_bare(object)) {
+        qs_names_add(&reader->skins, object->string, (int32_t)reader->skins.count);
+        skin->name = qs_spine_keep_text(reader, object->string);
+        return;
+    }
     skin->name = qs_spine_read_name(reader, object, &reader->skins);
     skin->bones = qs_spine_references(reader, optional(reader, object, "bones", cJSON_Array), &reader->bones, "bone");
     for (int kind = 0; kind < CONSTRAINT_KINDS; kind++) {
         const cJSON *names = optional(reader, object, qs_spine_constraint_kinds[kind], cJSON_Array);
         skin->constraints[kind] = qs_spine_references(reader, names, &reader->constraints[kind], "such constraint");
     }
+}
 
+/* Returns the index after its last attachment. */
+static uint32_t read_skin(spine_reader *reader, const cJSON *object, spine_skin *skin, uint32_t index, link *links)
+{
+    read_name_and_lists(reader, object, skin);
     skin->first_attachment = index;
-    const cJSON *slots = member(object, "attachments");
+    const cJSON *slots = slots_of(reader, object);
     FOR_EACH (reader, keys, slots, cJSON_Object) {
         int32_t slot = slot_named_by(reader, keys);
         FOR_EACH (reader, entry, keys, cJSON_Object) {
@@ -95,10 +115,9 @@ static void find_parent(spine_reader *reader, uint32_t index, link *own)
     const cJSON *name = linked->kind == ATTACHMENT_MESH ? qs_spine_link_of(reader, own->object) : NULL;
     if (!name)
         return;
-    int version = reader->skeleton->version;
     const char *skin_name = get_text(reader, own->object, "skin", "default");
     int32_t skin = qs_spine_reference_of(reader, own->object, skin_name, &reader->skins, "skin");
-    int32_t slot = version >= SPINE_4_3 && member(own->object, "slot")
+    int32_t slot = !rules_of(reader)->links_by_parent && member(own->object, "slot")
                        ? qs_spine_reference(reader, own->object, "slot", &reader->slots, "slot")
                        : (int32_t)linked->slot;
     own->parent = qs_spine_find_attachment(reader, name, skin, slot, name->valuestring);
@@ -110,7 +129,7 @@ static void find_parent(spine_reader *reader, uint32_t index, link *own)
     own->state = LINK_PENDING;
     note_feature(reader, FEATURE_LINKED_MESHES);
 
-    if (!get_flag(reader, own->object, version >= SPINE_4_1 ? "timelines" : "deform", true))
+    if (!get_flag(reader, own->object, rules_of(reader)->deform_section ? "deform" : "timelines", true))
         return;
     linked->leader = own->parent;
     if (parent->slot != linked->slot) {

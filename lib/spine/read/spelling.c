@@ -4,52 +4,23 @@
 
 #include "spine/read/sections.h"
 
-typedef struct spelling {
-    const char *key;
-    int first, last; /* the versions that read it */
-} spelling;
-
-static const spelling of_root[] = {
-    { "physics", SPINE_4_2, SPINE_4_2 },
-    { "constraints", SPINE_4_3, SPINE_4_3 },
-    { 0 },
-};
-static const spelling of_bones[] = {
-    { "transform", SPINE_3_8, SPINE_4_1 },
-    { "inherit", SPINE_4_2, SPINE_4_3 },
-    { 0 },
-};
-static const spelling of_clips[] = {
-    { "deform", SPINE_3_8, SPINE_4_0 },
-    { "attachments", SPINE_4_1, SPINE_4_3 },
-    { 0 },
-};
-static const spelling of_rotate_keys[] = {
-    { "angle", SPINE_3_8, SPINE_3_8 },
-    { "value", SPINE_4_0, SPINE_4_3 },
-    { 0 },
-};
-
 static const cJSON *first_item(const cJSON *container)
 {
     return container ? container->child : NULL;
 }
 
-static const cJSON *find_foreign(int version, const cJSON *object, const spelling *spellings)
+/* The member, unless it is empty. A key of NULL finds nothing. */
+static const cJSON *find_in(const cJSON *object, const char *key)
 {
-    for (const spelling *row = spellings; row->key; row++) {
-        const cJSON *node = version < row->first || version > row->last ? member(object, row->key) : NULL;
-        if (node && (node->child || !(node->type & (cJSON_Array | cJSON_Object))))
-            return node;
-    }
-    return NULL;
+    const cJSON *node = key ? member(object, key) : NULL;
+    return node && (node->child || !(node->type & (cJSON_Array | cJSON_Object))) ? node : NULL;
 }
 
-static const cJSON *find_among(int version, const cJSON *objects, const spelling *spellings)
+static const cJSON *find_among(const cJSON *objects, const char *key)
 {
     const cJSON *found = NULL;
     for (const cJSON *object = first_item(objects); object && !found; object = object->next)
-        found = find_foreign(version, object, spellings);
+        found = find_in(object, key);
     return found;
 }
 
@@ -68,13 +39,15 @@ void qs_spine_check_spelling(spine_reader *reader, const char *version_text)
 {
     if (reader->failed)
         return;
-    int version = reader->skeleton->version;
+    const spine_rules *rules = rules_of(reader);
     const cJSON *root = reader->root, *clips = member(root, "animations");
     const cJSON *found[] = {
-        find_foreign(version, root, of_root),
-        find_among(version, member(root, "bones"), of_bones),
-        find_among(version, clips, of_clips),
-        find_foreign(version, find_rotate_key(clips), of_rotate_keys),
+        find_in(root, rules->physics_list ? NULL : "physics"),
+        find_in(root, rules->lists_by_kind ? "constraints" : NULL),
+        find_among(member(root, "bones"), rules->inherit_is_transform ? "inherit" : "transform"),
+        find_among(clips, rules->deform_section ? "attachments" : "deform"),
+        find_among(clips, rules->old_field_names ? NULL : "paths"),
+        find_in(find_rotate_key(clips), rules->old_field_names ? "value" : "angle"),
     };
     for (size_t i = 0; i < QS_COUNT(found); i++) {
         if (!found[i])
