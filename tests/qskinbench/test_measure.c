@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "qskinbench/measure/gpu_trial.h"
+#include "qskinbench/measure/gpu_row.h"
 
-static actor creature;
-static subject whole;
+static character creature;
+static geometry whole;
 
 static int load(void **state)
 {
@@ -14,17 +14,17 @@ static int load(void **state)
     const qs_source sources[] = { { .path = "testdata/creature/creature.md5mesh" },
                                   { .path = "testdata/creature/walk.md5anim" } };
     qs_error err;
-    if (!actor_load(&creature, sources, 2, NULL, NULL, NULL, &err))
+    if (!character_load(&creature, sources, 2, NULL, NULL, NULL, &err))
         return -1;
-    whole = subject_from_actor(&creature);
+    whole = geometry_from_character(&creature);
     return 0;
 }
 
 static int unload(void **state)
 {
     (void)state;
-    subject_release(&whole);
-    actor_release(&creature);
+    geometry_release(&whole);
+    character_release(&creature);
     return 0;
 }
 
@@ -44,7 +44,7 @@ static uint64_t triangle_sum(const uint32_t *indices, size_t count, const uint32
 static void check_batch(const layout *l, const batch *b)
 {
     for (uint32_t i = b->indices.first; i < b->indices.first + b->indices.count; i++) {
-        const subject_vertex *source = &whole.vertices[l->vertex_sources[l->indices[i]]];
+        const geometry_vertex *source = &whole.vertices[l->vertex_sources[l->indices[i]]];
         assert_true(source->bind_count <= b->weights);
         for (int k = 0; k < 4; k++)
             assert_int_equal(l->joint_sources[b->part * l->part_joints + l->vertices[l->indices[i]].joints[k]],
@@ -77,17 +77,17 @@ static void a_sweep_has_the_shape_that_it_names(void **state)
 {
     (void)state;
     const uint32_t axes[AXIS_COUNT] = { [AXIS_JOINTS] = 200, [AXIS_WEIGHTS] = 3, [AXIS_VERTICES] = 12000 };
-    subject s = subject_reshaped(&whole, axes);
+    geometry s = geometry_reshaped(&whole, axes);
     uint32_t highest = 0;
     assert_int_equal(s.vertex_count, 12000);
-    for (const subject_vertex *v = s.vertices; v < s.vertices + s.vertex_count; v++) {
+    for (const geometry_vertex *v = s.vertices; v < s.vertices + s.vertex_count; v++) {
         assert_int_equal(v->bind_count, 3);
         assert_int_equal(v->weight_count, 3);
         assert_int_equal(v->weights[0] + v->weights[1] + v->weights[2], FULL_WEIGHT);
         highest = v->joints[0] > highest ? v->joints[0] : highest;
     }
     assert_in_range(highest, 150, 199);
-    subject_release(&s);
+    geometry_release(&s);
 }
 
 static void raise_gl_error_late(void *user, const row *r)
@@ -102,11 +102,11 @@ static void a_gl_error_never_becomes_a_time(void **state)
     (void)state;
     static user_shaders none;
     device d = { .gl = qs_gl_create(NULL, NULL), .shaders = &none, .untuned = true };
-    scene s = { .device = &d, .subject = &whole };
+    scene s = { .device = &d, .geometry = &whole };
     results plan = { 0 };
     row *r = results_add(&plan, "gpu/vertex/quat/ubo");
     qs_error err;
-    trial *t = (trial *)gpu_trial_open(&s, r, (workload){ 2, 3 }, &err);
+    timed_row *t = (timed_row *)gpu_row_open(&s, r, (workload){ 2, 3 }, &err);
     assert_near(t->items, 6.0 * whole.vertex_count, 0);
     assert_memory_not_equal(s.poses, s.poses + whole.joint_count, whole.joint_count * sizeof *s.poses);
 
@@ -131,14 +131,14 @@ static void a_frame_may_outgrow_the_output_buffer(void **state)
     (void)state;
     static user_shaders none;
     device d = { .gl = qs_gl_create(NULL, NULL), .shaders = &none, .untuned = true };
-    scene s = { .device = &d, .subject = &whole };
+    scene s = { .device = &d, .geometry = &whole };
     results plan = { 0 };
     row *r = results_add(&plan, "gpu/feedback/quat/ubo");
     qs_error err;
     uint32_t most_copies = MAX_OUTPUT_VERTICES / whole.vertex_count;
-    assert_null(gpu_trial_open(&s, r, (workload){ 1, most_copies + 1 }, &err));
+    assert_null(gpu_row_open(&s, r, (workload){ 1, most_copies + 1 }, &err));
     assert_int_equal(err.code, QS_ERR_UNSUPPORTED);
-    gpu_trial *t = gpu_trial_open(&s, r, (workload){ 5, most_copies }, &err);
+    gpu_row *t = gpu_row_open(&s, r, (workload){ 5, most_copies }, &err);
     assert_non_null(t);
     assert_int_equal(s.output_bytes, (size_t)MAX_OUTPUT_VERTICES * OUTPUT_VERTEX_BYTES);
 
@@ -148,7 +148,7 @@ static void a_frame_may_outgrow_the_output_buffer(void **state)
     GLuint query, written = 0;
     glGenQueries(1, &query);
     glBeginQuery(GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN, query);
-    gpu_trial_submit(t);
+    gpu_row_submit(t);
     glEndQuery(GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN);
     glGetQueryObjectuiv(query, GL_QUERY_RESULT, &written);
     assert_true(t->base.succeeded(&t->base, &err));
@@ -161,17 +161,17 @@ static void a_frame_may_outgrow_the_output_buffer(void **state)
     results_release(&plan);
 }
 
-typedef struct made_up_trial {
-    trial base;
+typedef struct made_up_row {
+    timed_row base;
     double timer_share;
-} made_up_trial;
+} made_up_row;
 
-static void do_nothing(trial *t)
+static void do_nothing(timed_row *t)
 {
     (void)t;
 }
 
-static bool always_succeed(trial *t, qs_error *err)
+static bool always_succeed(timed_row *t, qs_error *err)
 {
     (void)t;
     (void)err;
@@ -185,10 +185,10 @@ static void ignore_row(void *user, const row *r)
 }
 
 /* Far off while the GPU is cold, and a set share of the wall clock after the rounds. */
-static double made_up_timer(trial *t)
+static double made_up_timer(timed_row *t)
 {
     double real_time = t->row->samples[0].real_time;
-    return real_time > 0 ? real_time * ((made_up_trial *)t)->timer_share : 1e30;
+    return real_time > 0 ? real_time * ((made_up_row *)t)->timer_share : 1e30;
 }
 
 static void a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees(void **state)
@@ -198,8 +198,8 @@ static void a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees(void **stat
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
         results plan = { 0 };
         row *r = results_add(&plan, "gpu/vertex/quat/ubo");
-        made_up_trial made = { { r, 1, do_nothing, always_succeed, made_up_timer, NULL }, shares[i][0] };
-        assert_true(time_in_rounds((trial *[]){ &made.base }, 1, &(rounds){ 1e-6, .starting = ignore_row }, NULL));
+        made_up_row made = { { r, 1, do_nothing, always_succeed, made_up_timer, NULL }, shares[i][0] };
+        assert_true(time_in_rounds((timed_row *[]){ &made.base }, 1, &(rounds){ 1e-6, .starting = ignore_row }, NULL));
         assert_near(r->samples[0].gpu_time / r->samples[0].real_time, shares[i][1], 1e-12);
         results_release(&plan);
     }
@@ -218,7 +218,7 @@ static void each_vendors_log_gives_the_line_or_the_interface(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         qs_error err = { 0 };
         SET_TEXT(err.message, "%s", cases[i].log);
-        blame_shader(&(contender){ .technique = qs_gl_find_technique("quat"), .path = "mine.glsl" }, &err);
+        blame_shader(&(technique){ .base = qs_gl_find_technique("quat"), .path = "mine.glsl" }, &err);
         assert_int_equal(err.line, cases[i].line);
         assert_contains(err.message, cases[i].line ? cases[i].log : "ivec4 joints, vec4 weights");
     }

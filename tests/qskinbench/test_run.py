@@ -134,7 +134,7 @@ class Run(ToolTest):
                 bench.kill()
                 self.skipTest("this kernel does not list a process's children")
             workers = set()
-            while len(workers) < 3 and bench.poll() is None:  # the survey and one repetition have then ended
+            while len(workers) < 3 and bench.poll() is None:  # the checks and one repetition have then ended
                 workers.update(children.read_text().split())
                 time.sleep(0.005)
             bench.send_signal(signal.SIGINT)

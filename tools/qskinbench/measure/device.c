@@ -16,9 +16,9 @@ qs_gl_program variant_program(const variant *v)
     qs_gl_program program = QS_GL_PROGRAM_DEFAULTS;
     program.joints = v->joints;
     program.weights = v->weights;
-    program.technique = v->contender.technique;
+    program.technique = v->technique.base;
     program.storage = v->storage;
-    program.skinning = v->contender.skinning;
+    program.skinning = v->technique.skinning;
     if (v->compute) {
         program.compute = qs_gl_shader("bench/skin.comp");
     } else {
@@ -38,7 +38,7 @@ static bool search(const char *pattern, const char *text, size_t count, regmatch
     return found;
 }
 
-void blame_shader(const contender *c, qs_error *err)
+void blame_shader(const technique *c, qs_error *err)
 {
     err->code = QS_ERR_INPUT;
     SET_TEXT(err->file, "%s", c->path);
@@ -48,8 +48,8 @@ void blame_shader(const contender *c, qs_error *err)
         SET_TEXT(err->message,
                  "the file must define void qs_skin(inout vec3 position, inout vec3 normal, %s), and have no #version, "
                  "#extension or main(); %s",
-                 c->technique->flags & QS_GL_TECHNIQUE_EXACT ? "int first_weight, int weight_count"
-                                                             : "ivec4 joints, vec4 weights",
+                 c->base->flags & QS_GL_TECHNIQUE_EXACT ? "int first_weight, int weight_count"
+                                                        : "ivec4 joints, vec4 weights",
                  log);
         free(log);
         return;
@@ -74,8 +74,8 @@ static GLuint link_variant(device *d, const variant *v, qs_error *err)
     glDeleteProgram(small);
     if (small)
         tool_error(err, QS_ERR_UNSUPPORTED, NULL, "%u joints do not link in this storage", v->joints);
-    else if (v->contender.path)
-        blame_shader(&v->contender, err);
+    else if (v->technique.path)
+        blame_shader(&v->technique, err);
     return 0;
 }
 
@@ -84,7 +84,7 @@ GLuint device_program(device *d, const variant *v, qs_error *err)
     for (size_t i = 0; i < d->program_count; i++) {
         const variant *made = &d->programs[i].variant;
         if (made->joints == v->joints && made->weights == v->weights && made->compute == v->compute &&
-            strcmp(made->storage, v->storage) == 0 && strcmp(made->contender.name, v->contender.name) == 0)
+            strcmp(made->storage, v->storage) == 0 && strcmp(made->technique.name, v->technique.name) == 0)
             return d->programs[i].handle;
     }
     GLuint handle = link_variant(d, v, err);

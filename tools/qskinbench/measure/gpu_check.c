@@ -1,50 +1,49 @@
-/* Checks what a GPU trial computes, and finds the largest palette with which that is still right. */
+/* Checks what a GPU row computes, and finds the largest palette with which that is still right. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "qskinbench/measure/gpu_trial.h"
+#include "qskinbench/measure/gpu_row.h"
 #include "qskinbench/measure/reference.h"
 
-static skinned exact_of(const subject *s, const subject_vertex *v, const qs_transform *palette)
+static skinned exact_of(const geometry *s, const geometry_vertex *v, const qs_transform *palette)
 {
     return skin_exact(s->weights + v->first_weight, s->weight_joints + v->first_weight, v->weight_count, v->normal,
                       palette);
 }
 
-static skinned expected_of(const gpu_trial *t, const subject_vertex *v, const qs_transform *palette)
+static skinned expected_of(const gpu_row *t, const geometry_vertex *v, const qs_transform *palette)
 {
-    uint32_t flags = t->contender.technique->flags;
-    if (strcmp(t->contender.name, PASSTHROUGH) == 0)
+    uint32_t flags = t->technique.base->flags;
+    if (strcmp(t->technique.name, PASSTHROUGH) == 0)
         return skin_exact(&(qs_weight){ v->position, 1 }, &(uint32_t){ 0 }, 1, v->normal,
                           &(qs_transform)QS_TRANSFORM_IDENTITY);
     if (flags & QS_GL_TECHNIQUE_EXACT)
-        return exact_of(t->scene->subject, v, palette);
+        return exact_of(t->scene->geometry, v, palette);
     return flags & QS_GL_TECHNIQUE_DUALQUAT ? skin_dual_quaternions(v, palette) : skin_bind_form(v, palette);
 }
 
-static void round_palette(qs_transform *rounded, const qs_transform *palette, size_t count,
-                          const qs_gl_technique *technique)
+static void round_palette(qs_transform *rounded, const qs_transform *palette, size_t count, const qs_gl_technique *base)
 {
-    char *encoded = must_allocate(count, technique->joint_bytes);
-    technique->encode(encoded, palette, count);
+    char *encoded = must_allocate(count, base->joint_bytes);
+    base->encode(encoded, palette, count);
     for (size_t i = 0; i < count; i++)
-        rounded[i] = technique->decode ? technique->decode(encoded + i * technique->joint_bytes) : palette[i];
+        rounded[i] = base->decode ? base->decode(encoded + i * base->joint_bytes) : palette[i];
     free(encoded);
 }
 
-static deviation compare_output(const gpu_trial *t, const float *output)
+static deviation compare_output(const gpu_row *t, const float *output)
 {
-    const subject *s = t->scene->subject;
+    const geometry *s = t->scene->geometry;
     const layout *l = &t->mesh->layout;
     deviation worst = { .diagonal = s->diagonal, .planar = s->rest_inverses != NULL };
     qs_transform *rounded = must_allocate(s->joint_count, sizeof *rounded);
     for (size_t instance = 0; instance < t->size.instances; instance++) {
         const qs_transform *palette = t->scene->poses + instance * s->joint_count;
-        round_palette(rounded, palette, s->joint_count, t->contender.technique);
+        round_palette(rounded, palette, s->joint_count, t->technique.base);
         FOR_ITEMS (const batch, b, l->batches, l->batch_count) {
             size_t start = (size_t)b->vertices.first * t->size.instances + instance * b->vertices.count;
             for (size_t i = 0; i < b->vertices.count; i++) {
-                const subject_vertex *v = &s->vertices[l->vertex_sources[b->vertices.first + i]];
+                const geometry_vertex *v = &s->vertices[l->vertex_sources[b->vertices.first + i]];
                 skinned own = expected_of(t, v, rounded), exact = exact_of(s, v, palette);
                 deviation_add(&worst, output + 6 * (start + i), &own, &exact);
             }
@@ -54,7 +53,7 @@ static deviation compare_output(const gpu_trial *t, const float *output)
     return worst;
 }
 
-bool gpu_trial_check(gpu_trial *t, qs_error *err)
+bool gpu_row_check(gpu_row *t, qs_error *err)
 {
     size_t bytes = (size_t)t->mesh->layout.vertex_count * t->size.instances * OUTPUT_VERTEX_BYTES;
     scene_need_output(t->scene, bytes);
@@ -64,7 +63,7 @@ bool gpu_trial_check(gpu_trial *t, qs_error *err)
     glBufferSubData(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)bytes, poison);
     free(poison);
 
-    gpu_trial_capture(t);
+    gpu_row_capture(t);
     const float *output = glMapBufferRange(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)bytes, GL_MAP_READ_BIT);
     if (!output)
         return qs_gl_check("checking the output", err) &&
@@ -80,11 +79,11 @@ static bool draws_correctly(device *d, capacity *entry, uint32_t joints)
     SET_TEXT(r->key.stage, "feedback");
     SET_TEXT(r->key.technique, "%s", entry->technique);
     SET_TEXT(r->key.storage, "%s", entry->storage);
-    subject probe = subject_probe(joints);
-    scene s = { .device = d, .subject = &probe };
+    geometry probe = geometry_probe(joints);
+    scene s = { .device = d, .geometry = &probe };
     qs_error err;
-    gpu_trial *t = gpu_trial_open(&s, r, (workload){ 1, 1 }, &err);
-    bool correct = t && gpu_trial_check(t, &err);
+    gpu_row *t = gpu_row_open(&s, r, (workload){ 1, 1 }, &err);
+    bool correct = t && gpu_row_check(t, &err);
     if (correct) {
         entry->max_joints = joints;
         entry->bytes_per_joint = qs_gl_palettes_joint_bytes(t->palettes);
@@ -93,7 +92,7 @@ static bool draws_correctly(device *d, capacity *entry, uint32_t joints)
         t->base.close(&t->base);
     scene_release(&s);
     device_forget_programs(d);
-    subject_release(&probe);
+    geometry_release(&probe);
     free(r);
     qs_gl_check("probing", NULL); /* an error here belongs to no later row */
     return correct;
@@ -103,7 +102,7 @@ static bool draws_correctly(device *d, capacity *entry, uint32_t joints)
 static bool is_offered(device *d, capacity *entry, uint32_t joints)
 {
     variant v = { .storage = entry->storage, .joints = joints };
-    contender_find(d->shaders, entry->technique, &v.contender);
+    technique_find(d->shaders, entry->technique, &v.technique);
     qs_gl_program program = variant_program(&v);
     qs_gl_palettes *palettes = qs_gl_palettes_create(d->gl, &program, 1, NULL);
     qs_gl_palettes_free(palettes);

@@ -7,7 +7,7 @@
 
 #define WORKER_VARIABLE "QSKINBENCH_JOB_DESCRIPTOR"
 
-enum { SURVEY = -1 };       /* in place of a repetition: check and size every row */
+enum { CHECK_PASS = -1 };   /* in place of a repetition: check and size every row */
 enum { WORKER_AGAIN = 10 }; /* an exit status: a row failed, and the others need a fresh process */
 enum { MAX_CAPACITIES = 256 };
 
@@ -50,9 +50,9 @@ qs_source *job_sources(job *j);
 /* The whole life of a worker; returns its exit status. */
 int work(job *j);
 
-/* Runs the survey and every repetition, and fills in `run`, which holds the plan. Returns the number of the signal
+/* Runs the checks and every repetition, and fills in `run`, which holds the plan. Returns the number of the signal
  * that interrupted it, 0 if none did, or -1 on failure. */
-int conduct(results *run, const job_settings *settings, const user_shaders *shaders, const qs_source *sources,
-            size_t source_count, qs_error *err);
+int run_workers(results *run, const job_settings *settings, const user_shaders *shaders, const qs_source *sources,
+                size_t source_count, qs_error *err);
 
 #endif

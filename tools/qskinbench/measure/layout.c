@@ -10,7 +10,7 @@ enum { MIN_BATCH = 128, CLASSES = 17 };
 
 typedef struct builder {
     layout *layout;
-    const subject *subject;
+    const geometry *geometry;
     uint32_t *joint_place; /* in the current part's palette */
 } builder;
 
@@ -23,7 +23,7 @@ static uint32_t pack_normal(qs_vec3 n)
 static void add_vertex(builder *b, uint32_t source)
 {
     layout *l = b->layout;
-    const subject_vertex *from = &b->subject->vertices[source];
+    const geometry_vertex *from = &b->geometry->vertices[source];
     packed_vertex *to = &l->vertices[l->vertex_count];
     l->vertex_sources[l->vertex_count++] = source;
     *to = (packed_vertex){ .position = from->position, .normal = pack_normal(from->normal) };
@@ -36,15 +36,15 @@ static void add_vertex(builder *b, uint32_t source)
     to->weight_range[0] = l->weight_count;
     to->weight_range[1] = from->weight_count;
     for (uint32_t i = from->first_weight; i < from->first_weight + from->weight_count; i++) {
-        l->weights[l->weight_count] = b->subject->weights[i];
-        l->weight_joints[l->weight_count++] = b->joint_place[b->subject->weight_joints[i]];
+        l->weights[l->weight_count] = b->geometry->weights[i];
+        l->weight_joints[l->weight_count++] = b->joint_place[b->geometry->weight_joints[i]];
     }
 }
 
 /* Vertices are sorted by this. The exact form has one shader, but its loop runs best when neighbours agree. */
 static uint32_t class_of(const builder *b, uint32_t source)
 {
-    const subject_vertex *vertex = &b->subject->vertices[source];
+    const geometry_vertex *vertex = &b->geometry->vertices[source];
     if (b->layout->options.untuned)
         return 4;
     if (!b->layout->options.exact)
@@ -69,7 +69,7 @@ static void add_triangles(builder *b, batch *into, const part *p, const uint32_t
     }
     into->indices.count = l->index_count - into->indices.first;
     /* A planar model is drawn in order, and so may not be reordered; its few triangles hardly miss the cache. */
-    if (!l->options.untuned && !b->subject->rest_inverses && into->indices.count > 0) {
+    if (!l->options.untuned && !b->geometry->rest_inverses && into->indices.count > 0) {
         uint32_t *indices = l->indices + into->indices.first;
         meshopt_optimizeVertexCache(indices, indices, into->indices.count, l->vertex_count);
     }
@@ -82,7 +82,8 @@ static void add_part(builder *b, const part *p, uint32_t index)
         b->joint_place[p->joints[i]] = i;
         l->joint_sources[(size_t)index * l->part_joints + i] = p->joints[i];
     }
-    bool one_batch = l->options.exact || l->options.fewest_draws || (l->options.triangles && b->subject->rest_inverses);
+    bool one_batch =
+        l->options.exact || l->options.fewest_draws || (l->options.triangles && b->geometry->rest_inverses);
     uint32_t *places = must_allocate(p->vertex_count, sizeof *places);
     uint32_t first_batch = l->batch_count, start = l->vertex_count, end = start + p->vertex_count;
     for (uint32_t weights = 0; start < end; weights++) {
@@ -109,7 +110,7 @@ static int compare_batches(const void *a, const void *b)
     return x->weights != y->weights ? (int)x->weights - (int)y->weights : (int)x->part - (int)y->part;
 }
 
-bool layout_build(layout *l, const subject *s, layout_options options, qs_error *err)
+bool layout_build(layout *l, const geometry *s, layout_options options, qs_error *err)
 {
     part *parts;
     *l = (layout){ .options = options, .part_joints = 1, .part_count = split_into_parts(&parts, s, options, err) };

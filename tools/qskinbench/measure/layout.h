@@ -1,9 +1,9 @@
-/* A subject as an engine would prepare it: split to fit a palette, sorted by weight count, in vertex-cache order and
+/* A geometry as an engine would prepare it: split to fit a palette, sorted by weight count, in vertex-cache order and
  * with compact attributes. Every technique gets the same care. */
 #ifndef QSKINBENCH_LAYOUT_H
 #define QSKINBENCH_LAYOUT_H
 
-#include "qskinbench/measure/subject.h"
+#include "qskinbench/measure/geometry.h"
 
 /* 32 bytes. shaders/bench/skin.comp reads the same. */
 typedef struct packed_vertex {
@@ -36,7 +36,7 @@ typedef struct layout_options {
 typedef struct layout {
     layout_options options;
     uint32_t part_count, part_joints;
-    uint32_t *joint_sources; /* for each part, the subject's joint in each place of its palette */
+    uint32_t *joint_sources; /* for each part, the geometry's joint in each place of its palette */
     packed_vertex *vertices; /* those on the border between parts come once in each */
     uint32_t *vertex_sources, *indices;
     uint32_t vertex_count, index_count;
@@ -48,7 +48,7 @@ typedef struct layout {
 } layout;
 
 /* Fails with QS_ERR_UNSUPPORTED if one triangle has more joints than a palette holds. */
-bool layout_build(layout *l, const subject *s, layout_options options, qs_error *err);
+bool layout_build(layout *l, const geometry *s, layout_options options, qs_error *err);
 void layout_release(layout *l);
 
 /* The triangles, and the vertices outside any, that share a palette. */
@@ -58,7 +58,7 @@ typedef struct part {
 } part;
 
 /* Returns the number of parts, or 0 on failure. */
-uint32_t split_into_parts(part **parts, const subject *s, layout_options options, qs_error *err);
+uint32_t split_into_parts(part **parts, const geometry *s, layout_options options, qs_error *err);
 void parts_free(part *parts, uint32_t count);
 
 #endif

@@ -69,7 +69,7 @@ skinned skin_exact(const qs_weight *weights, const uint32_t *joints, uint32_t co
     return sum;
 }
 
-skinned skin_bind_form(const subject_vertex *vertex, const qs_transform *palette)
+skinned skin_bind_form(const geometry_vertex *vertex, const qs_transform *palette)
 {
     skinned sum = { 0 };
     for (uint32_t i = 0; i < vertex->bind_count; i++) {
@@ -80,7 +80,7 @@ skinned skin_bind_form(const subject_vertex *vertex, const qs_transform *palette
     return sum;
 }
 
-skinned skin_dual_quaternions(const subject_vertex *vertex, const qs_transform *palette)
+skinned skin_dual_quaternions(const geometry_vertex *vertex, const qs_transform *palette)
 {
     quaternion real = { 0 }, dual = { 0 }, first = widen(palette[vertex->joints[0]].rotation);
     bool on_the_fence = false;

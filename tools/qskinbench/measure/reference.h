@@ -2,7 +2,7 @@
 #ifndef QSKINBENCH_REFERENCE_H
 #define QSKINBENCH_REFERENCE_H
 
-#include "qskinbench/measure/subject.h"
+#include "qskinbench/measure/geometry.h"
 
 typedef struct skinned {
     double position[3], normal[3]; /* the normal is not normalised */
@@ -11,8 +11,8 @@ typedef struct skinned {
 
 skinned skin_exact(const qs_weight *weights, const uint32_t *joints, uint32_t count, qs_vec3 normal,
                    const qs_transform *palette);
-skinned skin_bind_form(const subject_vertex *vertex, const qs_transform *palette);
-skinned skin_dual_quaternions(const subject_vertex *vertex, const qs_transform *palette);
+skinned skin_bind_form(const geometry_vertex *vertex, const qs_transform *palette);
+skinned skin_dual_quaternions(const geometry_vertex *vertex, const qs_transform *palette);
 
 /* The worst so far. Distances are over the diagonal. */
 typedef struct deviation {

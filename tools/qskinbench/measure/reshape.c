@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "qskinbench/measure/subject.h"
+#include "qskinbench/measure/geometry.h"
 
 enum { PROBE_VERTICES = 256 };
 
-static void add_weight(subject *s, subject_vertex *vertex, qs_weight weight, uint32_t joint)
+static void add_weight(geometry *s, geometry_vertex *vertex, qs_weight weight, uint32_t joint)
 {
     size_t count = s->weight_count;
     *APPEND(s->weights, count) = weight;
@@ -16,9 +16,9 @@ static void add_weight(subject *s, subject_vertex *vertex, qs_weight weight, uin
 }
 
 /* Gives the vertex exactly `count` weights: its strongest, then slight ones on the joints that follow. */
-static void force_weights(subject *s, subject_vertex *vertex, uint32_t count)
+static void force_weights(geometry *s, geometry_vertex *vertex, uint32_t count)
 {
-    const subject_vertex own = *vertex;
+    const geometry_vertex own = *vertex;
     uint32_t joints[4];
     float weights[4], total = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -36,14 +36,14 @@ static void force_weights(subject *s, subject_vertex *vertex, uint32_t count)
 }
 
 /* A larger palette repeats the skeleton, and each stretch of vertices uses another repeat. A smaller one wraps. */
-static uint32_t moved_joint(const subject *to, const subject *from, uint32_t vertex, uint32_t joint)
+static uint32_t moved_joint(const geometry *to, const geometry *from, uint32_t vertex, uint32_t joint)
 {
     uint32_t repeats = (to->joint_count + from->joint_count - 1) / from->joint_count;
     uint32_t moved = joint + from->joint_count * (uint32_t)((uint64_t)vertex * repeats / to->vertex_count);
     return moved < to->joint_count ? moved : joint % to->joint_count;
 }
 
-static void repeat_triangles(subject *to, const subject *from)
+static void repeat_triangles(geometry *to, const geometry *from)
 {
     size_t repeats = (size_t)ceil((double)to->vertex_count / from->vertex_count);
     to->triangles = must_allocate(3 * repeats * from->triangle_count, sizeof *to->triangles);
@@ -59,16 +59,16 @@ static void repeat_triangles(subject *to, const subject *from)
     }
 }
 
-subject subject_reshaped(const subject *from, const uint32_t axes[AXIS_COUNT])
+geometry geometry_reshaped(const geometry *from, const uint32_t axes[AXIS_COUNT])
 {
-    subject to = { .actor = from->actor,
-                   .joint_count = axes[AXIS_JOINTS] ? axes[AXIS_JOINTS] : from->joint_count,
-                   .vertex_count = axes[AXIS_VERTICES] ? axes[AXIS_VERTICES] : from->vertex_count,
-                   .diagonal = from->diagonal };
+    geometry to = { .character = from->character,
+                    .joint_count = axes[AXIS_JOINTS] ? axes[AXIS_JOINTS] : from->joint_count,
+                    .vertex_count = axes[AXIS_VERTICES] ? axes[AXIS_VERTICES] : from->vertex_count,
+                    .diagonal = from->diagonal };
     to.vertices = must_allocate(to.vertex_count, sizeof *to.vertices);
     for (uint32_t v = 0; v < to.vertex_count; v++) {
-        const subject_vertex *source = &from->vertices[v % from->vertex_count];
-        subject_vertex *vertex = &to.vertices[v];
+        const geometry_vertex *source = &from->vertices[v % from->vertex_count];
+        geometry_vertex *vertex = &to.vertices[v];
         *vertex = *source;
         vertex->first_weight = to.weight_count;
         vertex->weight_count = 0;
@@ -89,17 +89,17 @@ subject subject_reshaped(const subject *from, const uint32_t axes[AXIS_COUNT])
     return to;
 }
 
-subject subject_probe(uint32_t joint_count)
+geometry geometry_probe(uint32_t joint_count)
 {
-    subject s = { .joint_count = joint_count, .vertex_count = PROBE_VERTICES, .diagonal = 4 };
+    geometry s = { .joint_count = joint_count, .vertex_count = PROBE_VERTICES, .diagonal = 4 };
     s.vertices = must_allocate(PROBE_VERTICES, sizeof *s.vertices);
     for (uint32_t v = 0; v < PROBE_VERTICES; v++) {
-        s.vertices[v] = (subject_vertex){ .position = { 1, 0.5f, (float)v / PROBE_VERTICES },
-                                          .normal = { 0, 0, 1 },
-                                          .joints = { (uint16_t)(v * (joint_count - 1) / (PROBE_VERTICES - 1)) },
-                                          .weights = { FULL_WEIGHT },
-                                          .bind_count = 1,
-                                          .first_weight = s.weight_count };
+        s.vertices[v] = (geometry_vertex){ .position = { 1, 0.5f, (float)v / PROBE_VERTICES },
+                                           .normal = { 0, 0, 1 },
+                                           .joints = { (uint16_t)(v * (joint_count - 1) / (PROBE_VERTICES - 1)) },
+                                           .weights = { FULL_WEIGHT },
+                                           .bind_count = 1,
+                                           .first_weight = s.weight_count };
         force_weights(&s, &s.vertices[v], 4);
     }
     return s;

@@ -58,8 +58,8 @@ void mesh_bind(const mesh *m)
 
 const mesh *scene_mesh(scene *s, layout_options options, qs_error *err)
 {
-    if (options.max_joints > s->subject->joint_count)
-        options.max_joints = s->subject->joint_count;
+    if (options.max_joints > s->geometry->joint_count)
+        options.max_joints = s->geometry->joint_count;
     for (const mesh *m = s->meshes; m; m = m->next) {
         const layout_options *made = &m->layout.options;
         if (made->exact == options.exact && made->triangles == options.triangles &&
@@ -67,7 +67,7 @@ const mesh *scene_mesh(scene *s, layout_options options, qs_error *err)
             return m;
     }
     mesh *m = must_allocate(1, sizeof *m);
-    if (!layout_build(&m->layout, s->subject, options, err)) {
+    if (!layout_build(&m->layout, s->geometry, options, err)) {
         free(m);
         return NULL;
     }
@@ -80,10 +80,10 @@ const mesh *scene_mesh(scene *s, layout_options options, qs_error *err)
 /* A few vertices are enough to frame a pose. */
 static void frame_pose(scene *s, uint32_t index)
 {
-    const subject *subj = s->subject;
+    const geometry *g = s->geometry;
     double low[3] = { INFINITY, INFINITY, INFINITY }, high[3] = { -INFINITY, -INFINITY, -INFINITY };
-    for (uint32_t v = 0; v < subj->vertex_count; v += subj->vertex_count / 64 + 1) {
-        skinned point = skin_bind_form(&subj->vertices[v], s->poses + (size_t)index * subj->joint_count);
+    for (uint32_t v = 0; v < g->vertex_count; v += g->vertex_count / 64 + 1) {
+        skinned point = skin_bind_form(&g->vertices[v], s->poses + (size_t)index * g->joint_count);
         for (int i = 0; i < 3; i++) {
             low[i] = fmin(low[i], point.position[i]);
             high[i] = fmax(high[i], point.position[i]);
@@ -97,11 +97,11 @@ void scene_need_poses(scene *s, uint32_t count)
 {
     if (count <= s->pose_count)
         return;
-    size_t joints = s->subject->joint_count;
+    size_t joints = s->geometry->joint_count;
     s->poses = must_exist(reallocarray(s->poses, count * joints, sizeof *s->poses));
     s->centers = must_exist(reallocarray(s->centers, count, sizeof *s->centers));
     for (; s->pose_count < count; s->pose_count++) {
-        subject_pose(s->subject, s->pose_count, s->poses + s->pose_count * joints);
+        geometry_pose(s->geometry, s->pose_count, s->poses + s->pose_count * joints);
         frame_pose(s, s->pose_count);
     }
 }

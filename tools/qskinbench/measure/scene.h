@@ -1,22 +1,22 @@
-/* What GPU trials share: a device's programs, and one subject's meshes, poses and targets. */
+/* What GPU rows share: a device's programs, and one geometry's meshes, poses and targets. */
 #ifndef QSKINBENCH_SCENE_H
 #define QSKINBENCH_SCENE_H
 
 #include <epoxy/gl.h>
 
-#include "qskinbench/measure/contenders.h"
 #include "qskinbench/measure/layout.h"
+#include "qskinbench/measure/techniques.h"
 
 enum { FRAME_SIDE = 512 };
 
 typedef struct variant {
-    contender contender;
+    technique technique;
     const char *storage;
     uint32_t joints, weights;
     bool compute;
 } variant;
 
-/* The benchmark's own main() round the contender's function. */
+/* The benchmark's own main() round the technique's function. */
 qs_gl_program variant_program(const variant *v);
 
 typedef struct device {
@@ -31,7 +31,7 @@ typedef struct device {
  * a user's shader is at fault. */
 GLuint device_program(device *d, const variant *v, qs_error *err);
 /* Turns an error that holds a compiler's log into one about the user's file. */
-void blame_shader(const contender *c, qs_error *err);
+void blame_shader(const technique *c, qs_error *err);
 /* Deletes the programs; the context stays. */
 void device_forget_programs(device *d);
 
@@ -45,7 +45,7 @@ void mesh_bind(const mesh *m);
 
 typedef struct scene {
     device *device;
-    const subject *subject;
+    const geometry *geometry;
     mesh *meshes;
     qs_transform *poses; /* joint_count for each */
     qs_vec3 *centers;
@@ -55,7 +55,7 @@ typedef struct scene {
     GLuint framebuffer, renderbuffers[2];
 } scene;
 
-/* Start a scene as { device, subject }. Each of these makes what is missing. */
+/* Start a scene as { device, geometry }. Each of these makes what is missing. */
 const mesh *scene_mesh(scene *s, layout_options options, qs_error *err);
 void scene_need_poses(scene *s, uint32_t count);
 void scene_need_output(scene *s, size_t bytes);

@@ -11,7 +11,7 @@ typedef struct piece {
 } piece;
 
 typedef struct splitter {
-    const subject *subject;
+    const geometry *geometry;
     layout_options options;
     uint32_t *joint_part, *vertex_part; /* the last part to take each, from 1 */
     uint32_t *vertex_place;
@@ -21,14 +21,14 @@ typedef struct splitter {
 
 static uint32_t influence_count(const splitter *s, uint32_t vertex)
 {
-    const subject_vertex *v = &s->subject->vertices[vertex];
+    const geometry_vertex *v = &s->geometry->vertices[vertex];
     return s->options.exact ? v->weight_count : v->bind_count;
 }
 
 static uint32_t influence(const splitter *s, uint32_t vertex, uint32_t index)
 {
-    const subject_vertex *v = &s->subject->vertices[vertex];
-    return s->options.exact ? s->subject->weight_joints[v->first_weight + index] : v->joints[index];
+    const geometry_vertex *v = &s->geometry->vertices[vertex];
+    return s->options.exact ? s->geometry->weight_joints[v->first_weight + index] : v->joints[index];
 }
 
 static bool take_joints(splitter *s, const piece *p)
@@ -82,13 +82,13 @@ static void sort_by_joint(const splitter *s, piece *pieces, size_t count)
         p->order = (uint32_t)(p - pieces);
         p->lowest_joint = UINT32_MAX;
         for (uint32_t corner = 0; corner < p->corner_count; corner++)
-            if (s->subject->vertices[p->corners[corner]].joints[0] < p->lowest_joint)
-                p->lowest_joint = s->subject->vertices[p->corners[corner]].joints[0];
+            if (s->geometry->vertices[p->corners[corner]].joints[0] < p->lowest_joint)
+                p->lowest_joint = s->geometry->vertices[p->corners[corner]].joints[0];
     }
     qsort(pieces, count, sizeof *pieces, compare_pieces);
 }
 
-static size_t list_pieces(const subject *s, piece *pieces)
+static size_t list_pieces(const geometry *s, piece *pieces)
 {
     bool *used = must_allocate(s->vertex_count, sizeof *used);
     size_t count = 0;
@@ -108,7 +108,7 @@ static size_t list_pieces(const subject *s, piece *pieces)
 static size_t fill_part(splitter *s, piece *pieces, size_t count, bool whole)
 {
     part *into = APPEND(s->parts, s->part_count);
-    for (uint32_t joint = 0; whole && joint < s->subject->joint_count; joint++) {
+    for (uint32_t joint = 0; whole && joint < s->geometry->joint_count; joint++) {
         *APPEND(into->joints, into->joint_count) = joint;
         s->joint_part[joint] = s->part_count;
     }
@@ -119,9 +119,9 @@ static size_t fill_part(splitter *s, piece *pieces, size_t count, bool whole)
     return left;
 }
 
-uint32_t split_into_parts(part **parts, const subject *s, layout_options options, qs_error *err)
+uint32_t split_into_parts(part **parts, const geometry *s, layout_options options, qs_error *err)
 {
-    splitter state = { .subject = s,
+    splitter state = { .geometry = s,
                        .options = options,
                        .joint_part = must_allocate(s->joint_count, sizeof(uint32_t)),
                        .vertex_part = must_allocate(s->vertex_count, sizeof(uint32_t)),

@@ -1,12 +1,12 @@
 /* What one frame is, in each stage. */
 #include <string.h>
 
-#include "qskinbench/measure/gpu_trial.h"
+#include "qskinbench/measure/gpu_row.h"
 
-typedef void draw_function(const gpu_trial *t, const batch *b, uint32_t instance);
+typedef void draw_function(const gpu_row *t, const batch *b, uint32_t instance);
 
 /* Programs change least often, then palettes, as an engine would sort its draws. */
-static void draw_all(gpu_trial *t, draw_function *draw)
+static void draw_all(gpu_row *t, draw_function *draw)
 {
     const layout *l = &t->mesh->layout;
     FOR_ITEMS (const batch, b, l->batches, l->batch_count) {
@@ -19,18 +19,18 @@ static void draw_all(gpu_trial *t, draw_function *draw)
     }
 }
 
-static GLsizei copies_of(const gpu_trial *t)
+static GLsizei copies_of(const gpu_row *t)
 {
     return t->overhead_only ? 1 : (GLsizei)t->size.copies;
 }
 
-static GLuint vertices_of(const gpu_trial *t, const batch *b)
+static GLuint vertices_of(const gpu_row *t, const batch *b)
 {
     return t->overhead_only ? 1 : b->vertices.count;
 }
 
 /* A frame that outgrows the buffer writes over its own earlier output, which nothing reads. */
-static size_t output_place(const gpu_trial *t, const batch *b, uint32_t instance)
+static size_t output_place(const gpu_row *t, const batch *b, uint32_t instance)
 {
     size_t first = (size_t)b->vertices.first * t->size.instances + (size_t)instance * b->vertices.count;
     size_t last_place = t->scene->output_bytes / OUTPUT_VERTEX_BYTES - (size_t)b->vertices.count * t->size.copies;
@@ -38,13 +38,13 @@ static size_t output_place(const gpu_trial *t, const batch *b, uint32_t instance
 }
 
 /* As points, each vertex is shaded exactly once; indexed triangles would time the vertex cache too. */
-static void draw_points(const gpu_trial *t, const batch *b, uint32_t instance)
+static void draw_points(const gpu_row *t, const batch *b, uint32_t instance)
 {
     (void)instance;
     glDrawArraysInstanced(GL_POINTS, (GLint)b->vertices.first, (GLsizei)vertices_of(t, b), copies_of(t));
 }
 
-static void draw_captured(const gpu_trial *t, const batch *b, uint32_t instance)
+static void draw_captured(const gpu_row *t, const batch *b, uint32_t instance)
 {
     glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, t->scene->output,
                       (GLintptr)(output_place(t, b, instance) * OUTPUT_VERTEX_BYTES),
@@ -54,21 +54,21 @@ static void draw_captured(const gpu_trial *t, const batch *b, uint32_t instance)
     glEndTransformFeedback();
 }
 
-static void dispatch(const gpu_trial *t, const batch *b, uint32_t instance)
+static void dispatch(const gpu_row *t, const batch *b, uint32_t instance)
 {
     glUniform3ui(t->programs[b->weights].range, b->vertices.first, vertices_of(t, b),
                  (GLuint)output_place(t, b, instance));
     glDispatchCompute((vertices_of(t, b) + 63) / 64, (GLuint)copies_of(t), 1);
 }
 
-static void draw_one_point(const gpu_trial *t, const batch *b, uint32_t instance)
+static void draw_one_point(const gpu_row *t, const batch *b, uint32_t instance)
 {
     (void)t;
     (void)instance;
     glDrawArrays(GL_POINTS, (GLint)b->vertices.first, 1);
 }
 
-static void draw_triangles(const gpu_trial *t, const batch *b, uint32_t instance)
+static void draw_triangles(const gpu_row *t, const batch *b, uint32_t instance)
 {
     qs_vec3 center = t->scene->centers[instance];
     glUniform4f(t->programs[b->weights].place, center.x, center.y, center.z, (float)(instance * t->size.copies));
@@ -77,17 +77,17 @@ static void draw_triangles(const gpu_trial *t, const batch *b, uint32_t instance
     glDrawElementsInstanced(GL_TRIANGLES, count, GL_UNSIGNED_INT, offset, copies_of(t));
 }
 
-static void submit_vertex(gpu_trial *t)
+static void submit_vertex(gpu_row *t)
 {
     draw_all(t, draw_points);
 }
 
-static void submit_feedback(gpu_trial *t)
+static void submit_feedback(gpu_row *t)
 {
     draw_all(t, draw_captured);
 }
 
-static void submit_compute(gpu_trial *t)
+static void submit_compute(gpu_row *t)
 {
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, t->mesh->buffers[0]);
     glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 2, t->scene->output, 0, (GLsizeiptr)t->scene->output_bytes);
@@ -96,10 +96,10 @@ static void submit_compute(gpu_trial *t)
 }
 
 /* A driver need not send what nothing reads, so a point is drawn. Plain uniforms go with a draw, so need one each. */
-static void submit_upload(gpu_trial *t)
+static void submit_upload(gpu_row *t)
 {
     const layout *l = &t->mesh->layout;
-    qs_gl_palettes_upload(t->palettes, gpu_trial_transforms(t));
+    qs_gl_palettes_upload(t->palettes, gpu_row_transforms(t));
     if (strcmp(t->base.row->key.storage, "uniform") == 0) {
         draw_all(t, draw_one_point);
         return;
@@ -109,9 +109,9 @@ static void submit_upload(gpu_trial *t)
     draw_one_point(t, l->batches, 0);
 }
 
-static void submit_frame(gpu_trial *t)
+static void submit_frame(gpu_row *t)
 {
-    qs_gl_palettes_upload(t->palettes, gpu_trial_transforms(t));
+    qs_gl_palettes_upload(t->palettes, gpu_row_transforms(t));
     glDisable(GL_RASTERIZER_DISCARD);
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
@@ -138,20 +138,20 @@ const stage *stage_find(const char *name)
     return NULL;
 }
 
-static void begin(const gpu_trial *t)
+static void begin(const gpu_row *t)
 {
     scene_bind_framebuffer(t->scene, t->stage->flags & STAGE_DRAWS_TRIANGLES);
     mesh_bind(t->mesh);
     glEnable(GL_RASTERIZER_DISCARD);
 }
 
-void gpu_trial_submit(gpu_trial *t)
+void gpu_row_submit(gpu_row *t)
 {
     begin(t);
     t->stage->submit(t);
 }
 
-void gpu_trial_capture(gpu_trial *t)
+void gpu_row_capture(gpu_row *t)
 {
     begin(t);
     (t->stage->flags & STAGE_COMPUTE ? submit_compute : submit_feedback)(t);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "qskinbench/measure/cpu_trial.h"
+#include "qskinbench/measure/cpu_row.h"
 
 static void starting(void *user, const row *r)
 {
@@ -11,12 +11,12 @@ static void starting(void *user, const row *r)
     j->current_row = r - j->rows;
 }
 
-trial *worker_open(worker *w, row *r, workload size, qs_error *err)
+timed_row *worker_open(worker *w, row *r, workload size, qs_error *err)
 {
     starting(w->job, r);
     if (!r->key.is_gpu)
-        return cpu_trial_open(&w->actor, r, size.instances, err);
-    return (trial *)gpu_trial_open(&w->scene, r, size, err);
+        return cpu_row_open(&w->character, r, size.instances, err);
+    return (timed_row *)gpu_row_open(&w->scene, r, size, err);
 }
 
 bool worker_give_up(worker *w, row *r, const qs_error *err)
@@ -34,7 +34,7 @@ bool worker_give_up(worker *w, row *r, const qs_error *err)
 static bool time_group(worker *w)
 {
     job *j = w->job;
-    trial **trials = must_allocate(w->group_size, sizeof(trial *));
+    timed_row **rows = must_allocate(w->group_size, sizeof(timed_row *));
     size_t count = 0;
     bool going = true;
     qs_error err;
@@ -44,25 +44,25 @@ static bool time_group(worker *w)
         row *r = w->group[(first + i) % w->group_size];
         if (r->state != ROW_CHECKED || r->sample_count > (uint32_t)j->repetition)
             continue;
-        trials[count] = worker_open(w, r, (workload){ r->instances, r->copies }, &err);
-        if (trials[count])
+        rows[count] = worker_open(w, r, (workload){ r->instances, r->copies }, &err);
+        if (rows[count])
             count++;
         else
             going = worker_give_up(w, r, &err);
     }
     rounds how = { j->context.row_seconds, (uint32_t)j->repetition, j->context.seed, starting, j };
-    if (going && count > 0 && !time_in_rounds(trials, count, &how, &err)) {
+    if (going && count > 0 && !time_in_rounds(rows, count, &how, &err)) {
         err.code = QS_ERR_DEVICE;
         going = worker_give_up(w, &j->rows[j->current_row], &err);
     }
     for (size_t i = 0; i < count; i++)
-        trials[i]->close(trials[i]);
-    free(trials);
+        rows[i]->close(rows[i]);
+    free(rows);
     j->rows_done += (uint32_t)w->group_size;
     return going;
 }
 
-static bool work_on_group(worker *w, const subject *whole, size_t first)
+static bool work_on_group(worker *w, const geometry *whole, size_t first)
 {
     job *j = w->job;
     const row_key *key = &j->rows[first].key;
@@ -71,12 +71,12 @@ static bool work_on_group(worker *w, const subject *whole, size_t first)
         if (strcmp(j->rows[i].key.group, key->group) == 0)
             w->group[w->group_size++] = &j->rows[i];
     bool reshaped = key->axes[AXIS_JOINTS] || key->axes[AXIS_WEIGHTS] || key->axes[AXIS_VERTICES];
-    subject own = reshaped ? subject_reshaped(whole, key->axes) : (subject){ 0 };
-    w->scene = (scene){ .device = &w->device, .subject = reshaped ? &own : whole };
-    bool going = j->repetition == SURVEY ? survey_group(w) : time_group(w);
+    geometry own = reshaped ? geometry_reshaped(whole, key->axes) : (geometry){ 0 };
+    w->scene = (scene){ .device = &w->device, .geometry = reshaped ? &own : whole };
+    bool going = j->repetition == CHECK_PASS ? check_and_fit_group(w) : time_group(w);
     j->current_row = -1;
     scene_release(&w->scene);
-    subject_release(&own);
+    geometry_release(&own);
     return going;
 }
 
@@ -132,15 +132,15 @@ static void probe_capacities(worker *w)
 static void work_on_rows(worker *w)
 {
     job *j = w->job;
-    subject whole = subject_from_actor(&w->actor);
+    geometry whole = geometry_from_character(&w->character);
     w->group = must_allocate(j->row_count, sizeof(row *));
     bool going = true;
     for (size_t i = 0; going && i < j->row_count; i++)
         going = !starts_group(j->rows, i) || work_on_group(w, &whole, i);
-    if (going && j->repetition == SURVEY)
+    if (going && j->repetition == CHECK_PASS)
         probe_capacities(w);
     free(w->group);
-    subject_release(&whole);
+    geometry_release(&whole);
 }
 
 int work(job *j)
@@ -149,12 +149,12 @@ int work(job *j)
     qs_source *sources = job_sources(j);
     const job_settings *settings = &j->settings;
     if (open_device(&w) &&
-        actor_load(&w.actor, sources, j->source_count, &settings->load, *settings->clip ? settings->clip : NULL,
-                   *settings->skin ? settings->skin : NULL, &j->error))
+        character_load(&w.character, sources, j->source_count, &settings->load, *settings->clip ? settings->clip : NULL,
+                       *settings->skin ? settings->skin : NULL, &j->error))
         work_on_rows(&w);
     device_forget_programs(&w.device);
     qs_gl_free(w.device.gl);
-    actor_release(&w.actor);
+    character_release(&w.character);
     free(sources);
     return w.must_restart ? WORKER_AGAIN : EXIT_DONE;
 }

@@ -2,12 +2,12 @@
 #ifndef QSKINBENCH_WORKER_H
 #define QSKINBENCH_WORKER_H
 
-#include "qskinbench/measure/gpu_trial.h"
+#include "qskinbench/measure/gpu_row.h"
 #include "qskinbench/measure/job.h"
 
 typedef struct worker {
     job *job;
-    actor actor;
+    character character;
     device device; /* its context is NULL if no row needs one */
     scene scene;   /* of the current group */
     row **group;
@@ -15,11 +15,11 @@ typedef struct worker {
     bool must_restart; /* the context can no longer be trusted */
 } worker;
 
-trial *worker_open(worker *w, row *r, workload size, qs_error *err);
+timed_row *worker_open(worker *w, row *r, workload size, qs_error *err);
 /* Records why a row has no time. Returns false if this process must end. */
 bool worker_give_up(worker *w, row *r, const qs_error *err);
 
 /* Checks the group's rows and gives them sizes. Returns false if this process must end. */
-bool survey_group(worker *w);
+bool check_and_fit_group(worker *w);
 
 #endif

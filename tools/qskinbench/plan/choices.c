@@ -3,15 +3,15 @@
 #include <string.h>
 
 #include "common/suggest.h"
-#include "qskinbench/measure/cpu_trial.h"
-#include "qskinbench/measure/gpu_trial.h"
+#include "qskinbench/measure/cpu_row.h"
+#include "qskinbench/measure/gpu_row.h"
 #include "qskinbench/plan/suite.h"
 
 const char *choice_name(dimension d, uint32_t index, const user_shaders *shaders)
 {
-    contender found;
+    technique found;
     if (d == TECHNIQUES)
-        return contender_at(shaders, index, &found) ? found.name : NULL;
+        return technique_at(shaders, index, &found) ? found.name : NULL;
     if (d == STORAGES)
         return qs_gl_storage_at(index);
     for (uint32_t i = 0;; i++) {

@@ -94,9 +94,9 @@ static uint64_t hash_of(const inputs *in, const qs_model *model, const qs_load_o
 bool describe_model(run_context *context, const inputs *in, const job_settings *settings, const qs_load_opts *opts,
                     qs_error *err)
 {
-    actor a;
-    if (!actor_load(&a, in->sources, in->count, opts, *settings->clip ? settings->clip : NULL,
-                    *settings->skin ? settings->skin : NULL, err))
+    character a;
+    if (!character_load(&a, in->sources, in->count, opts, *settings->clip ? settings->clip : NULL,
+                        *settings->skin ? settings->skin : NULL, err))
         return false;
     SET_TEXT(context->model, "%s", in->built_in ? "the built-in creature" : in->sources[0].path);
     SET_TEXT(context->model_hash, "%016" PRIx64, hash_of(in, a.model, &settings->load));
@@ -110,7 +110,7 @@ bool describe_model(run_context *context, const inputs *in, const job_settings *
         context->triangles += shown->triangle_count;
         context->max_weights = shown->max_weights > context->max_weights ? shown->max_weights : context->max_weights;
     }
-    actor_release(&a);
+    character_release(&a);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* Turns a set into rows. */
 #include <string.h>
 
-#include "qskinbench/measure/gpu_trial.h"
+#include "qskinbench/measure/gpu_row.h"
 #include "qskinbench/plan/suite.h"
 
 typedef struct expansion {
@@ -48,8 +48,8 @@ static const char *control_storage(const expansion *e)
 
 static bool add_family(const expansion *e, const stage *in, const char *storage)
 {
-    contender c;
-    for (uint32_t i = 0; contender_at(e->shaders, i, &c); i++) {
+    technique c;
+    for (uint32_t i = 0; technique_at(e->shaders, i, &c); i++) {
         bool wanted = is_chosen(e, TECHNIQUES, i) || strcmp(c.name, BASELINE) == 0;
         if (is_control(c.name))
             wanted = storage == control_storage(e) &&

@@ -2,7 +2,7 @@
 #ifndef QSKINBENCH_SUITE_H
 #define QSKINBENCH_SUITE_H
 
-#include "qskinbench/measure/contenders.h"
+#include "qskinbench/measure/techniques.h"
 #include "qskinbench/results/results.h"
 
 typedef enum dimension { STAGES, TECHNIQUES, STORAGES, CPU_JOBS, DIMENSION_COUNT } dimension;

@@ -1,7 +1,7 @@
 #include "common/escape.h"
 #include "common/load_limits.h"
-#include "qskinbench/measure/cpu_trial.h"
-#include "qskinbench/measure/gpu_trial.h"
+#include "qskinbench/measure/cpu_row.h"
+#include "qskinbench/measure/gpu_row.h"
 #include "qskinbench/output/document.h"
 #include "qskinbench/plan/plan.h"
 #include "qskinbench/verbs/verbs.h"
@@ -21,9 +21,9 @@ static void add_entry(document *d, const char *name, const char *summary)
 static void print_catalog(const user_shaders *shaders, const qs_load_opts *limits)
 {
     document d = { 0 };
-    contender c;
+    technique c;
     document_table(&d, "ll", "Techniques");
-    for (uint32_t i = 0; contender_at(shaders, i, &c); i++)
+    for (uint32_t i = 0; technique_at(shaders, i, &c); i++)
         add_entry(&d, c.name, c.summary);
     document_add(&d, BLOCK_HEADING, "Storages:");
     for (uint32_t i = 0; qs_gl_storage_at(i); i++)

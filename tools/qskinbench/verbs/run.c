@@ -104,7 +104,7 @@ static int run(void *fields, const cli_args *args)
         inputs_read(&in, args->operands, args->operand_count, &s->load, &err) && check_outputs(&s->output, &err)) {
         job_settings j = settle(&p, s, args);
         if (describe_model(&p.run.context, &in, &j, &s->load, &err) && is_same_model(&p, s->plan.like, &err))
-            interruption = conduct(&p.run, &j, p.shaders, in.sources, in.count, &err);
+            interruption = run_workers(&p.run, &j, p.shaders, in.sources, in.count, &err);
     }
     int status = interruption < 0 ? report_error(&err) : finish(&p.run, &s->output, interruption);
     inputs_release(&in);

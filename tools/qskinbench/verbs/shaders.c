@@ -12,7 +12,7 @@ typedef struct settings {
 static bool write_stage(const char *folder, const variant *v, int32_t api, int32_t stage, qs_error *err)
 {
     static const char *const extensions[] = { "vert", "frag", "comp" };
-    char *path = must_format("%s/%s.%s.%u-weights.%s.%s", folder, v->contender.name, v->storage, v->weights,
+    char *path = must_format("%s/%s.%s.%u-weights.%s.%s", folder, v->technique.name, v->storage, v->weights,
                              api_names[api], extensions[stage]);
     output *out = output_open(path, err);
     qs_gl_program program = variant_program(v);
@@ -42,9 +42,9 @@ static int write_shaders(void *fields, const cli_args *args)
     for (size_t i = 0; written && i < s->shaders.count; i++)
         written = user_shaders_add(shaders, s->shaders.items[i], &err);
     variant v = { .joints = 60 };
-    for (uint32_t i = 0; written && contender_at(shaders, i, &v.contender); i++)
+    for (uint32_t i = 0; written && technique_at(shaders, i, &v.technique); i++)
         for (uint32_t j = 0; written && (v.storage = qs_gl_storage_at(j)); j++)
-            for (v.weights = v.contender.technique->flags & QS_GL_TECHNIQUE_EXACT ? 4 : 1; written && v.weights <= 4;
+            for (v.weights = v.technique.base->flags & QS_GL_TECHNIQUE_EXACT ? 4 : 1; written && v.weights <= 4;
                  v.weights++)
                 written = write_variant(s->folder, v, &err);
     free(shaders);

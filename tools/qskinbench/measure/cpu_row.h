@@ -1,23 +1,23 @@
 /* The cpu/JOB/VARIANT rows, which go through libqskin's public API on one thread. */
-#ifndef QSKINBENCH_CPU_TRIAL_H
-#define QSKINBENCH_CPU_TRIAL_H
+#ifndef QSKINBENCH_CPU_ROW_H
+#define QSKINBENCH_CPU_ROW_H
 
-#include "qskinbench/measure/subject.h"
-#include "qskinbench/measure/trial.h"
+#include "qskinbench/measure/geometry.h"
+#include "qskinbench/measure/rounds.h"
 
 typedef struct cpu_job {
     const char *name; /* JOB/VARIANT */
     const char *summary;
     const char *kernel;
     bool matrices;
-    void (*frame)(trial *t);
+    void (*frame)(timed_row *t);
 } cpu_job;
 
 /* Ends with a NULL name. */
 extern const cpu_job cpu_jobs[];
 
-trial *cpu_trial_open(const actor *a, row *r, uint32_t instances, qs_error *err);
+timed_row *cpu_row_open(const character *a, row *r, uint32_t instances, qs_error *err);
 /* Compares its output with the reference, and stores the errors in its row. */
-bool cpu_trial_check(trial *t, qs_error *err);
+bool cpu_row_check(timed_row *t, qs_error *err);
 
 #endif

@@ -1,10 +1,10 @@
-#include "qskinbench/measure/subject.h"
+#include "qskinbench/measure/geometry.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-void set_bind_weights(subject_vertex *vertex, const uint32_t *joints, const float *weights, uint32_t count)
+void set_bind_weights(geometry_vertex *vertex, const uint32_t *joints, const float *weights, uint32_t count)
 {
     uint32_t others = 0;
     vertex->bind_count = 1;
@@ -53,7 +53,7 @@ static qs_vec3 weighted_position(const qs_weight *weights, uint32_t count)
     return sum;
 }
 
-static void add_draw(subject *s, const qs_draw *draw, float (*rests)[6])
+static void add_draw(geometry *s, const qs_draw *draw, float (*rests)[6])
 {
     const qs_mesh *mesh = draw->mesh;
     for (uint32_t i = 0; i < mesh->weight_count; i++) {
@@ -64,7 +64,7 @@ static void add_draw(subject *s, const qs_draw *draw, float (*rests)[6])
             weight->position = apply_map(rests[mesh->weight_joints[i]], weight->position);
     }
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        subject_vertex *vertex = &s->vertices[draw->first_vertex + i];
+        geometry_vertex *vertex = &s->vertices[draw->first_vertex + i];
         vertex->first_weight = s->weight_count + mesh->weight_starts[i];
         vertex->weight_count = mesh->weight_starts[i + 1] - mesh->weight_starts[i];
         vertex->normal = mesh->normals ? mesh->normals[i] : (qs_vec3){ 0, 0, 1 };
@@ -80,7 +80,7 @@ static void add_draw(subject *s, const qs_draw *draw, float (*rests)[6])
     s->weight_count += mesh->weight_count;
 }
 
-subject subject_from_actor(const actor *a)
+geometry geometry_from_character(const character *a)
 {
     const qs_model_info *info = qs_model_describe(a->model);
     qs_instance_pose(a->instance, QS_REST, 0, 0, NULL);
@@ -89,13 +89,13 @@ subject subject_from_actor(const actor *a)
         triangles += qs_instance_draw(a->instance, i)->mesh->triangle_count;
         weights += qs_instance_draw(a->instance, i)->mesh->weight_count;
     }
-    subject s = { .actor = a,
-                  .joint_count = info->joint_count,
-                  .vertex_count = qs_instance_vertex_count(a->instance),
-                  .triangles = must_allocate(3 * triangles, sizeof *s.triangles),
-                  .weights = must_allocate(weights, sizeof *s.weights),
-                  .weight_joints = must_allocate(weights, sizeof *s.weight_joints),
-                  .diagonal = info->diagonal };
+    geometry s = { .character = a,
+                   .joint_count = info->joint_count,
+                   .vertex_count = qs_instance_vertex_count(a->instance),
+                   .triangles = must_allocate(3 * triangles, sizeof *s.triangles),
+                   .weights = must_allocate(weights, sizeof *s.weights),
+                   .weight_joints = must_allocate(weights, sizeof *s.weight_joints),
+                   .diagonal = info->diagonal };
     s.vertices = must_allocate(s.vertex_count, sizeof *s.vertices);
 
     float(*rests)[6] = NULL;
@@ -111,14 +111,14 @@ subject subject_from_actor(const actor *a)
     return s;
 }
 
-void subject_release(subject *s)
+void geometry_release(geometry *s)
 {
     free(s->vertices);
     free(s->triangles);
     free(s->weights);
     free(s->weight_joints);
     free(s->rest_inverses);
-    *s = (subject){ 0 };
+    *s = (geometry){ 0 };
 }
 
 static qs_transform after_rest_inverse(qs_transform joint, const float inverse[6])
@@ -151,15 +151,15 @@ static qs_transform swayed(qs_transform joint, qs_vec3 pivot, qs_quat turn, bool
                                 joint);
 }
 
-void subject_pose(const subject *s, uint32_t instance, qs_transform *palette)
+void geometry_pose(const geometry *s, uint32_t instance, qs_transform *palette)
 {
-    const actor *a = s->actor;
+    const character *a = s->character;
     if (!a) {
         for (uint32_t i = 0; i < s->joint_count; i++)
             palette[i] = made_up_joint(i, instance);
         return;
     }
-    qs_instance_pose(a->instance, a->clip, actor_time(a, instance), 0, NULL);
+    qs_instance_pose(a->instance, a->clip, character_time(a, instance), 0, NULL);
     uint32_t own_joints = qs_model_describe(a->model)->joint_count;
     for (uint32_t i = 0; i < s->joint_count; i++) {
         qs_transform joint = qs_instance_palette(a->instance)[i % own_joints];

@@ -1,4 +1,4 @@
-#include "qskinbench/measure/cpu_trial.h"
+#include "qskinbench/measure/cpu_row.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,9 +6,9 @@
 #include "qskin/skin.h"
 #include "qskinbench/measure/reference.h"
 
-typedef struct cpu_trial {
-    trial base;
-    const actor *actor;
+typedef struct cpu_row {
+    timed_row base;
+    const character *character;
     const cpu_job *job;
     uint32_t count, joints;
     qs_instance **instances;
@@ -16,9 +16,9 @@ typedef struct cpu_trial {
     float *matrices;
     float *vertices; /* one instance's positions and normals, interleaved */
     qs_error failure;
-} cpu_trial;
+} cpu_row;
 
-static void skin_instance(cpu_trial *t, uint32_t index)
+static void skin_instance(cpu_row *t, uint32_t index)
 {
     qs_skin_job job = QS_SKIN_DEFAULTS;
     job.position_stride = job.normal_stride = sizeof(float[6]);
@@ -29,24 +29,24 @@ static void skin_instance(cpu_trial *t, uint32_t index)
     qs_skin(t->instances[index], &job, &t->failure);
 }
 
-static void skin_all(trial *base)
+static void skin_all(timed_row *base)
 {
-    cpu_trial *t = (cpu_trial *)base;
+    cpu_row *t = (cpu_row *)base;
     for (uint32_t i = 0; i < t->count; i++)
         skin_instance(t, i);
 }
 
-static void pose_one_by_one(trial *base)
+static void pose_one_by_one(timed_row *base)
 {
-    cpu_trial *t = (cpu_trial *)base;
+    cpu_row *t = (cpu_row *)base;
     for (uint32_t i = 0; i < t->count; i++)
-        qs_instance_pose(t->instances[i], t->actor->clip, t->times[i], 0, &t->failure);
+        qs_instance_pose(t->instances[i], t->character->clip, t->times[i], 0, &t->failure);
 }
 
-static void pose_crowd(trial *base)
+static void pose_crowd(timed_row *base)
 {
-    cpu_trial *t = (cpu_trial *)base;
-    qs_instance_pose_crowd(t->instances, t->times, t->count, t->actor->clip, 0, &t->failure);
+    cpu_row *t = (cpu_row *)base;
+    qs_instance_pose_crowd(t->instances, t->times, t->count, t->character->clip, 0, &t->failure);
 }
 
 const cpu_job cpu_jobs[] = {
@@ -59,15 +59,15 @@ const cpu_job cpu_jobs[] = {
     { 0 },
 };
 
-static bool succeeded(trial *base, qs_error *err)
+static bool succeeded(timed_row *base, qs_error *err)
 {
-    *err = ((cpu_trial *)base)->failure;
+    *err = ((cpu_row *)base)->failure;
     return err->code == QS_OK;
 }
 
-static void close_trial(trial *base)
+static void close_row(timed_row *base)
 {
-    cpu_trial *t = (cpu_trial *)base;
+    cpu_row *t = (cpu_row *)base;
     for (uint32_t i = 0; i < t->count; i++)
         qs_instance_free(t->instances[i]);
     free(t->instances);
@@ -77,11 +77,11 @@ static void close_trial(trial *base)
     free(t);
 }
 
-static bool add_instance(cpu_trial *t, uint32_t index, qs_error *err)
+static bool add_instance(cpu_row *t, uint32_t index, qs_error *err)
 {
-    const actor *a = t->actor;
+    const character *a = t->character;
     qs_instance *instance = t->instances[index] = qs_instance_create(a->model, err);
-    t->times[index] = actor_time(a, index);
+    t->times[index] = character_time(a, index);
     if (!instance || (a->skin && !qs_instance_set_skin(instance, a->skin, err)) ||
         !qs_instance_pose(instance, a->clip, t->times[index], 0, err))
         return false;
@@ -91,7 +91,7 @@ static bool add_instance(cpu_trial *t, uint32_t index, qs_error *err)
     return true;
 }
 
-trial *cpu_trial_open(const actor *a, row *r, uint32_t instances, qs_error *err)
+timed_row *cpu_row_open(const character *a, row *r, uint32_t instances, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(a->model);
     char name[80];
@@ -104,15 +104,15 @@ trial *cpu_trial_open(const actor *a, row *r, uint32_t instances, qs_error *err)
         return NULL;
     }
 
-    cpu_trial *t = must_allocate(1, sizeof *t);
-    *t = (cpu_trial){ .base = { .row = r, .frame = job->frame, .succeeded = succeeded, .close = close_trial },
-                      .actor = a,
-                      .job = job,
-                      .count = instances,
-                      .joints = info->joint_count,
-                      .instances = must_allocate(instances, sizeof(qs_instance *)),
-                      .times = must_allocate(instances, sizeof *t->times),
-                      .vertices = must_allocate(info->max_vertices, sizeof(float[6])) };
+    cpu_row *t = must_allocate(1, sizeof *t);
+    *t = (cpu_row){ .base = { .row = r, .frame = job->frame, .succeeded = succeeded, .close = close_row },
+                    .character = a,
+                    .job = job,
+                    .count = instances,
+                    .joints = info->joint_count,
+                    .instances = must_allocate(instances, sizeof(qs_instance *)),
+                    .times = must_allocate(instances, sizeof *t->times),
+                    .vertices = must_allocate(info->max_vertices, sizeof(float[6])) };
     if (job->matrices)
         t->matrices = must_allocate((size_t)instances * t->joints, sizeof(float[12]));
     bool ready = true;
@@ -122,28 +122,28 @@ trial *cpu_trial_open(const actor *a, row *r, uint32_t instances, qs_error *err)
         return &t->base;
     if (ready)
         tool_error(err, QS_ERR_UNSUPPORTED, NULL, "the clip shows nothing in these poses");
-    close_trial(&t->base);
+    close_row(&t->base);
     return NULL;
 }
 
-static void check_draw(const cpu_trial *t, const qs_draw *draw, deviation *worst)
+static void check_draw(const cpu_row *t, const qs_draw *draw, deviation *worst)
 {
     const qs_mesh *mesh = draw->mesh;
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         uint32_t first = mesh->weight_starts[v];
         skinned want =
             skin_exact(draw->weights + first, mesh->weight_joints + first, mesh->weight_starts[v + 1] - first,
-                       mesh->normals ? mesh->normals[v] : (qs_vec3){ 0 }, qs_instance_palette(t->actor->instance));
+                       mesh->normals ? mesh->normals[v] : (qs_vec3){ 0 }, qs_instance_palette(t->character->instance));
         if (worst->planar)
             want = (skinned){ { want.position[0], want.position[1] }, { 0, 0, 1 }, want.reach };
         deviation_add(worst, t->vertices + 6 * ((size_t)draw->first_vertex + v), &want, &want);
     }
 }
 
-bool cpu_trial_check(trial *base, qs_error *err)
+bool cpu_row_check(timed_row *base, qs_error *err)
 {
-    cpu_trial *t = (cpu_trial *)base;
-    const actor *a = t->actor;
+    cpu_row *t = (cpu_row *)base;
+    const character *a = t->character;
     const qs_model_info *info = qs_model_describe(a->model);
     deviation worst = { .diagonal = info->diagonal, .planar = info->flags & QS_MODEL_PLANAR };
     /* A posing job that did nothing would otherwise pass on the poses that it started with. */

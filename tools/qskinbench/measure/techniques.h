@@ -1,6 +1,6 @@
 /* What a GPU row may skin with: the library's techniques, the user's own shaders, and the two controls. */
-#ifndef QSKINBENCH_CONTENDERS_H
-#define QSKINBENCH_CONTENDERS_H
+#ifndef QSKINBENCH_TECHNIQUES_H
+#define QSKINBENCH_TECHNIQUES_H
 
 #include "qskin/gl_technique.h"
 
@@ -15,18 +15,18 @@ typedef struct user_shaders {
     } items[MAX_USER_SHADERS];
 } user_shaders;
 
-typedef struct contender {
+typedef struct technique {
     const char *name, *summary;
-    const qs_gl_technique *technique; /* gives its palette, vertex form and reference */
-    const char *skinning;             /* NULL for the technique's own GLSL */
-    const char *path;                 /* of a user's shader, or NULL */
-} contender;
+    const qs_gl_technique *base; /* gives its palette, vertex form and reference */
+    const char *skinning;        /* NULL for the technique's own GLSL */
+    const char *path;            /* of a user's shader, or NULL */
+} technique;
 
 /* Reads one --shader NAME=FILE. */
 bool user_shaders_add(user_shaders *shaders, const char *argument, qs_error *err);
 
 /* Controls come last. False past the end, or for an unknown name. */
-bool contender_at(const user_shaders *shaders, uint32_t index, contender *found);
-bool contender_find(const user_shaders *shaders, const char *name, contender *found);
+bool technique_at(const user_shaders *shaders, uint32_t index, technique *found);
+bool technique_find(const user_shaders *shaders, const char *name, technique *found);
 
 #endif

@@ -1,4 +1,4 @@
-#include "qskinbench/measure/trial.h"
+#include "qskinbench/measure/rounds.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,7 +21,7 @@ double wall_clock(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
-double quick_frame_time(trial *t)
+double quick_frame_time(timed_row *t)
 {
     double shortest = INFINITY, total = 0;
     t->frame(t);
@@ -39,13 +39,13 @@ typedef struct frame_time {
     double real, cpu;
 } frame_time;
 
-typedef struct trial_log {
-    trial *trial;
+typedef struct row_log {
+    timed_row *timed;
     frame_time frames[MAX_ROUNDS];
     bool timer_sees_work;
-} trial_log;
+} row_log;
 
-static frame_time time_frame(trial *t)
+static frame_time time_frame(timed_row *t)
 {
     double cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID), start = wall_clock();
     t->frame(t);
@@ -55,9 +55,9 @@ static frame_time time_frame(trial *t)
 }
 
 /* The first frame compiles. The second fills the caches, and shows whether the GPU's timer is worth reading. */
-static bool warm_up(trial_log *log, qs_error *err)
+static bool warm_up(row_log *log, qs_error *err)
 {
-    trial *t = log->trial;
+    timed_row *t = log->timed;
     t->frame(t);
     if (t->frame_on_gpu_timer) {
         double start = wall_clock(), on_gpu = t->frame_on_gpu_timer(t);
@@ -68,7 +68,7 @@ static bool warm_up(trial_log *log, qs_error *err)
 
 /* Time in which the process did not run was spent waiting: for the GPU, which is the same in every frame, or for other
  * programs, which is not. So a frame counts only if it waited about as little as any. Returns how many do. */
-static uint32_t undisturbed_frames(const trial_log *log, uint32_t count, double *real, double *cpu)
+static uint32_t undisturbed_frames(const row_log *log, uint32_t count, double *real, double *cpu)
 {
     double least_wait = INFINITY, shortest = INFINITY;
     FOR_ITEMS (const frame_time, frame, log->frames, count) {
@@ -84,7 +84,7 @@ static uint32_t undisturbed_frames(const trial_log *log, uint32_t count, double 
     return kept;
 }
 
-static bool have_enough_frames(trial_log *const *logs, size_t count, uint32_t played)
+static bool have_enough_frames(row_log *const *logs, size_t count, uint32_t played)
 {
     double real[MAX_ROUNDS], cpu[MAX_ROUNDS];
     for (size_t i = 0; i < count; i++)
@@ -93,17 +93,17 @@ static bool have_enough_frames(trial_log *const *logs, size_t count, uint32_t pl
     return true;
 }
 
-static sample summarize(const trial_log *log, uint32_t count, uint32_t repetition)
+static sample summarize(const row_log *log, uint32_t count, uint32_t repetition)
 {
     double real[MAX_ROUNDS], cpu[MAX_ROUNDS];
     uint32_t kept = undisturbed_frames(log, count, real, cpu);
     sample s = { median(real, kept), median(cpu, kept), .iterations = kept, .repetition = repetition };
-    s.items_per_second = log->trial->items / s.real_time * 1e9;
+    s.items_per_second = log->timed->items / s.real_time * 1e9;
     return s;
 }
 
 /* After the rounds, so that the queries cost them nothing, and the GPU's clocks have risen. */
-static bool read_timer(trial *t, sample *s, qs_error *err)
+static bool read_timer(timed_row *t, sample *s, qs_error *err)
 {
     double times[TIMER_FRAMES];
     for (int i = 0; i < TIMER_FRAMES; i++)
@@ -113,24 +113,24 @@ static bool read_timer(trial *t, sample *s, qs_error *err)
     return t->succeeded(t, err);
 }
 
-static void shuffle(trial_log **order, size_t count, unsigned short state[3])
+static void shuffle(row_log **order, size_t count, unsigned short state[3])
 {
     for (size_t i = count; i > 1; i--) {
         size_t j = (size_t)nrand48(state) % i;
-        trial_log *moved = order[j];
+        row_log *moved = order[j];
         order[j] = order[i - 1];
         order[i - 1] = moved;
     }
 }
 
 /* Returns the number of rounds, or 0 on failure. */
-static uint32_t play_rounds(trial_log **order, size_t count, const rounds *how, qs_error *err)
+static uint32_t play_rounds(row_log **order, size_t count, const rounds *how, qs_error *err)
 {
     unsigned short state[3] = { (unsigned short)how->seed, (unsigned short)(how->seed >> 16),
                                 (unsigned short)how->repetition };
     shuffle(order, count, state);
     for (size_t i = 0; i < count; i++) {
-        how->starting(how->user, order[i]->trial->row);
+        how->starting(how->user, order[i]->timed->row);
         if (!warm_up(order[i], err))
             return 0;
     }
@@ -138,7 +138,7 @@ static uint32_t play_rounds(trial_log **order, size_t count, const rounds *how, 
     for (uint32_t round = 0;;) {
         shuffle(order, count, state);
         for (size_t i = 0; i < count; i++) {
-            trial *t = order[i]->trial;
+            timed_row *t = order[i]->timed;
             how->starting(how->user, t->row);
             order[i]->frames[round] = time_frame(t);
             if (!t->succeeded(t, err))
@@ -152,23 +152,23 @@ static uint32_t play_rounds(trial_log **order, size_t count, const rounds *how, 
     }
 }
 
-bool time_in_rounds(trial *const *trials, size_t count, const rounds *how, qs_error *err)
+bool time_in_rounds(timed_row *const *rows, size_t count, const rounds *how, qs_error *err)
 {
-    trial_log *logs = must_allocate(count, sizeof *logs), **order = must_allocate(count, sizeof(trial_log *));
+    row_log *logs = must_allocate(count, sizeof *logs), **order = must_allocate(count, sizeof(row_log *));
     for (size_t i = 0; i < count; i++) {
-        logs[i].trial = trials[i];
+        logs[i].timed = rows[i];
         order[i] = &logs[i];
     }
     uint32_t played = play_rounds(order, count, how, err);
     bool done = played > 0;
     for (size_t i = 0; done && i < count; i++) {
-        sample *s = &trials[i]->row->samples[how->repetition];
+        sample *s = &rows[i]->row->samples[how->repetition];
         *s = summarize(&logs[i], played, how->repetition);
-        how->starting(how->user, trials[i]->row);
-        done = !logs[i].timer_sees_work || read_timer(trials[i], s, err);
+        how->starting(how->user, rows[i]->row);
+        done = !logs[i].timer_sees_work || read_timer(rows[i], s, err);
     }
     for (size_t i = 0; done && i < count; i++)
-        trials[i]->row->sample_count = how->repetition + 1;
+        rows[i]->row->sample_count = how->repetition + 1;
     free(logs);
     free(order);
     return done;

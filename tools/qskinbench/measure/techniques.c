@@ -1,4 +1,4 @@
-#include "qskinbench/measure/contenders.h"
+#include "qskinbench/measure/techniques.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,29 +8,29 @@
 #include "qskinbench/results/json_input.h"
 #include "qskinbench/results/results.h"
 
-bool contender_at(const user_shaders *shaders, uint32_t index, contender *found)
+bool technique_at(const user_shaders *shaders, uint32_t index, technique *found)
 {
     uint32_t built_in = 0;
     while (qs_gl_technique_at(built_in))
         built_in++;
-    const qs_gl_technique *technique = qs_gl_technique_at(index), *baseline = qs_gl_find_technique(BASELINE);
-    if (technique) {
-        *found = (contender){ technique->name, technique->summary, technique, NULL, NULL };
+    const qs_gl_technique *listed = qs_gl_technique_at(index), *baseline = qs_gl_find_technique(BASELINE);
+    if (listed) {
+        *found = (technique){ listed->name, listed->summary, listed, NULL, NULL };
     } else if (index - built_in < shaders->count) {
         const struct user_shader *own = &shaders->items[index - built_in];
-        *found = (contender){ own->name, own->path, qs_gl_find_technique(own->palette), own->source, own->path };
+        *found = (technique){ own->name, own->path, qs_gl_find_technique(own->palette), own->source, own->path };
     } else if (index - built_in == shaders->count) {
-        *found = (contender){ BASELINE_AGAIN, "control: the baseline against itself", baseline, NULL, NULL };
+        *found = (technique){ BASELINE_AGAIN, "control: the baseline against itself", baseline, NULL, NULL };
     } else {
-        *found = (contender){ PASSTHROUGH, "control: a shader that does not skin", baseline,
+        *found = (technique){ PASSTHROUGH, "control: a shader that does not skin", baseline,
                               qs_gl_shader("bench/passthrough.glsl"), NULL };
     }
     return index < built_in + shaders->count + 2;
 }
 
-bool contender_find(const user_shaders *shaders, const char *name, contender *found)
+bool technique_find(const user_shaders *shaders, const char *name, technique *found)
 {
-    for (uint32_t i = 0; contender_at(shaders, i, found); i++)
+    for (uint32_t i = 0; technique_at(shaders, i, found); i++)
         if (strcmp(found->name, name) == 0)
             return true;
     return false;
@@ -63,7 +63,7 @@ bool user_shaders_add(user_shaders *shaders, const char *argument, qs_error *err
     const char *path = argument + length + 1;
     SET_TEXT(shader->name, "%.*s", (int)length, argument);
     SET_TEXT(shader->path, "%s", path);
-    if (contender_find(shaders, shader->name, &(contender){ 0 }))
+    if (technique_find(shaders, shader->name, &(technique){ 0 }))
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--shader: the name %s is taken; choose another", shader->name);
 
     output_protect(path);

@@ -144,8 +144,8 @@ static void gather(results *run, job *j)
     run->frame_png = j->has_frame ? frame_as_base64(j) : NULL;
 }
 
-int conduct(results *run, const job_settings *settings, const user_shaders *shaders, const qs_source *sources,
-            size_t source_count, qs_error *err)
+int run_workers(results *run, const job_settings *settings, const user_shaders *shaders, const qs_source *sources,
+                size_t source_count, qs_error *err)
 {
     job *j;
     int descriptor = job_create(&j, run, sources, source_count, err);
@@ -160,11 +160,11 @@ int conduct(results *run, const job_settings *settings, const user_shaders *shad
     for (size_t i = 0; i < COUNT_OF(caught); i++)
         catch_signal(caught[i], caught[i] == SIGCHLD ? on_child : on_interrupt, &previous[i]);
     bool going = true;
-    for (j->repetition = SURVEY; going && !interruption && j->repetition < (int32_t)j->context.repetitions;
+    for (j->repetition = CHECK_PASS; going && !interruption && j->repetition < (int32_t)j->context.repetitions;
          j->repetition++) {
         if (j->repetition <= 0)
-            progress_begin(j->repetition == SURVEY ? "checking" : "timing",
-                           j->row_count * (j->repetition == SURVEY ? 1 : j->context.repetitions));
+            progress_begin(j->repetition == CHECK_PASS ? "checking" : "timing",
+                           j->row_count * (j->repetition == CHECK_PASS ? 1 : j->context.repetitions));
         going = run_pass(j, descriptor, err);
     }
     progress_end();

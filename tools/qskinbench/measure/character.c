@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "common/model_args.h"
-#include "qskinbench/measure/subject.h"
+#include "qskinbench/measure/geometry.h"
 
-static bool dress(actor *a, const char *skin, qs_error *err)
+static bool dress(character *a, const char *skin, qs_error *err)
 {
     a->skin = skin;
     if (!pick_skin(a->instance, skin, err))
@@ -16,7 +16,7 @@ static bool dress(actor *a, const char *skin, qs_error *err)
     return true;
 }
 
-static bool is_measurable(const actor *a, const char *path, qs_error *err)
+static bool is_measurable(const character *a, const char *path, qs_error *err)
 {
     uint32_t joints = qs_model_describe(a->model)->joint_count;
     if (qs_instance_vertex_count(a->instance) == 0 || joints == 0)
@@ -27,10 +27,10 @@ static bool is_measurable(const actor *a, const char *path, qs_error *err)
     return true;
 }
 
-bool actor_load(actor *a, const qs_source *sources, size_t count, const qs_load_opts *opts, const char *clip,
-                const char *skin, qs_error *err)
+bool character_load(character *a, const qs_source *sources, size_t count, const qs_load_opts *opts, const char *clip,
+                    const char *skin, qs_error *err)
 {
-    *a = (actor){ .model = qs_model_load(sources, count, opts, err) };
+    *a = (character){ .model = qs_model_load(sources, count, opts, err) };
     a->instance = a->model ? qs_instance_create(a->model, err) : NULL;
     /* Posing at the clip's end once here means that no later pose can be refused. */
     if (a->instance && pick_clip(a->model, clip, &a->clip, err) && dress(a, skin, err) &&
@@ -38,18 +38,18 @@ bool actor_load(actor *a, const qs_source *sources, size_t count, const qs_load_
         (a->clip == QS_REST ||
          qs_instance_pose(a->instance, a->clip, qs_model_clip(a->model, (uint32_t)a->clip)->duration, 0, err)))
         return true;
-    actor_release(a);
+    character_release(a);
     return false;
 }
 
-void actor_release(actor *a)
+void character_release(character *a)
 {
     qs_instance_free(a->instance);
     qs_model_free(a->model);
-    *a = (actor){ 0 };
+    *a = (character){ 0 };
 }
 
-double actor_time(const actor *a, uint32_t instance)
+double character_time(const character *a, uint32_t instance)
 {
     const double golden_ratio = 0.6180339887498949;
     if (a->clip == QS_REST)

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "qskinbench/measure/cpu_trial.h"
+#include "qskinbench/measure/cpu_row.h"
 #include "qskinbench/measure/worker.h"
 
 enum { CHECKED_POSES = 4, MAX_FITTED_INSTANCES = 512, MAX_COPIES = 4096, CROWD = 8 };
@@ -13,15 +13,15 @@ static const double overhead_allowed = 0.1;
 static uint32_t checked_poses(const worker *w)
 {
     /* A large mesh is checked in fewer poses, to keep it within the output buffer. */
-    return w->scene.subject->vertex_count < MAX_OUTPUT_VERTICES / (4 * CHECKED_POSES) ? CHECKED_POSES : 1;
+    return w->scene.geometry->vertex_count < MAX_OUTPUT_VERTICES / (4 * CHECKED_POSES) ? CHECKED_POSES : 1;
 }
 
 static bool check_row(worker *w, row *r, qs_error *err)
 {
-    trial *t = worker_open(w, r, (workload){ checked_poses(w), 1 }, err);
+    timed_row *t = worker_open(w, r, (workload){ checked_poses(w), 1 }, err);
     if (!t)
         return false;
-    bool right = r->key.is_gpu ? gpu_trial_check((gpu_trial *)t, err) : cpu_trial_check(t, err);
+    bool right = r->key.is_gpu ? gpu_row_check((gpu_row *)t, err) : cpu_row_check(t, err);
     t->close(t);
     return right;
 }
@@ -39,13 +39,13 @@ static bool can_add_copies(const row *r)
 /* Returns a frame's time, or 0 on failure. */
 static double try_size(worker *w, row *r, workload size, double *overhead, qs_error *err)
 {
-    trial *t = worker_open(w, r, size, err);
+    timed_row *t = worker_open(w, r, size, err);
     if (!t)
         return 0;
     double time = fmax(quick_frame_time(t), 1);
     *overhead = 0;
     if (can_add_copies(r)) {
-        ((gpu_trial *)t)->overhead_only = true;
+        ((gpu_row *)t)->overhead_only = true;
         *overhead = fmin(quick_frame_time(t) / time, 1);
     }
     bool succeeded = t->succeeded(t, err);
@@ -63,7 +63,7 @@ static workload fit(worker *w, row *r, double *overhead)
         size = (workload){ r->instances, r->copies };
     double most_copies = MAX_COPIES;
     if (has_flag(r, STAGE_WRITES_VERTICES))
-        most_copies = fmin(most_copies, (double)MAX_OUTPUT_VERTICES / w->scene.subject->vertex_count);
+        most_copies = fmin(most_copies, (double)MAX_OUTPUT_VERTICES / w->scene.geometry->vertex_count);
     double wanted = r->key.is_gpu ? shortest_frame : 2 * shortest_frame; /* SIMD takes a tenth of the baseline's time */
     qs_error err;
     for (workload next = size;;) {
@@ -84,7 +84,7 @@ static workload fit(worker *w, row *r, double *overhead)
 }
 
 /* Rows of a group share one size, so that their frames compare. It is fitted to the baseline where there is one. */
-static row *yardstick(const worker *w)
+static row *row_to_fit(const worker *w)
 {
     row *best = NULL;
     int best_rank = -1;
@@ -102,12 +102,12 @@ static row *yardstick(const worker *w)
 
 static bool try_at_full_size(worker *w, row *r, qs_error *err)
 {
-    gpu_trial *t = (gpu_trial *)worker_open(w, r, (workload){ r->instances, r->copies }, err);
+    gpu_row *t = (gpu_row *)worker_open(w, r, (workload){ r->instances, r->copies }, err);
     if (!t)
         return false;
-    gpu_trial_describe(t);
+    gpu_row_describe(t);
     if (has_flag(r, STAGE_DRAWS_TRIANGLES) && !w->job->has_frame && !is_control(r->key.technique)) {
-        gpu_trial_photograph(t, w->job->frame);
+        gpu_row_photograph(t, w->job->frame);
         w->job->has_frame = true;
     }
     bool succeeded = t->base.succeeded(&t->base, err);
@@ -115,7 +115,7 @@ static bool try_at_full_size(worker *w, row *r, qs_error *err)
     return succeeded;
 }
 
-bool survey_group(worker *w)
+bool check_and_fit_group(worker *w)
 {
     qs_error err;
     for (size_t i = 0; i < w->group_size; i++, w->job->rows_done++) {
@@ -125,7 +125,7 @@ bool survey_group(worker *w)
         else if (r->state == ROW_PLANNED && !worker_give_up(w, r, &err))
             return false;
     }
-    row *measure = yardstick(w);
+    row *measure = row_to_fit(w);
     if (!measure)
         return true;
     double overhead = 0;
