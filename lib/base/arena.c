@@ -88,17 +88,27 @@ static char *take(qs_arena *arena, size_t bytes, qs_error *err)
     return start;
 }
 
-void *qs_arena_alloc(qs_arena *arena, size_t count, size_t size, qs_error *err)
+static void *allocate(qs_arena *arena, size_t count, size_t size, bool apart, qs_error *err)
 {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4) {
         qs_error_set(err, QS_ERR_LIMIT, "%zu items of %zu bytes cannot fit in memory", count, size);
         return NULL;
     }
-    char *start = take(arena, bytes + RED_ZONE, err);
+    char *start = apart ? add_block(arena, bytes + RED_ZONE, err) : take(arena, bytes + RED_ZONE, err);
     if (start)
         ASAN_UNPOISON_MEMORY_REGION(start, bytes);
     return start;
+}
+
+void *qs_arena_alloc(qs_arena *arena, size_t count, size_t size, qs_error *err)
+{
+    return allocate(arena, count, size, false, err);
+}
+
+void *qs_arena_alloc_apart(qs_arena *arena, size_t bytes, qs_error *err)
+{
+    return allocate(arena, bytes, 1, true, err);
 }
 
 void *qs_arena_zalloc(qs_arena *arena, size_t count, size_t size, qs_error *err)
