@@ -17,7 +17,8 @@ struct qs_gl {
     char file[128], renderer[256], vendor[128], version[128], failure[256];
 };
 
-/* Tries one display. Returns NULL only when out of memory; otherwise device.failure tells whether it worked. */
+/* Tries one display, with QS_GL_OPENGL or QS_GL_ES. Returns NULL only when out of memory; otherwise device.failure
+ * tells whether it worked. */
 qs_gl *qs_gl_open(EGLDisplay display, int32_t api, qs_error *err);
 
 static inline bool qs_gl_works(const qs_gl *gl)

@@ -25,6 +25,7 @@ typedef struct search {
     EGLDeviceEXT devices[MAX_DEVICES];
     uint32_t device_count;
     bool has_surfaceless, any_works;
+    int32_t first_api, last_api; /* to try on each device */
     char software_seen[256];
     char answers[640];
 } search;
@@ -48,7 +49,7 @@ static bool begin_search(search *s, const qs_gl_opts *opts, qs_error *err)
     *s = (search){ .opts = QS_GL_DEFAULTS };
     if (!qs_read_opts(&s->opts, sizeof s->opts, opts, err))
         return false;
-    if ((s->opts.api != QS_GL_OPENGL && s->opts.api != QS_GL_ES) || (s->opts.flags & ~QS_GL_REQUIRE_HARDWARE) ||
+    if (s->opts.api < QS_GL_OPENGL || s->opts.api > QS_GL_ANY || (s->opts.flags & ~QS_GL_REQUIRE_HARDWARE) ||
         s->opts.reserved)
         return qs_fail(err, QS_ERR_ARGUMENT, "the GL options have an unknown api or flag");
     /* Mesa crashes, rather than fails, when it cannot map its compiler or start its threads. */
@@ -57,7 +58,12 @@ static bool begin_search(search *s, const qs_gl_opts *opts, qs_error *err)
         return qs_fail(err, QS_ERR_MEMORY,
                        "out of memory: an EGL driver needs %d MiB of address space; raise ulimit -v",
                        MIN_ADDRESS_SPACE >> 20);
-    const char *missing = missing_library(s->opts.api);
+    s->first_api = s->last_api = s->opts.api;
+    if (s->opts.api == QS_GL_ANY) {
+        s->last_api = missing_library(QS_GL_ES) ? QS_GL_OPENGL : QS_GL_ES;
+        s->first_api = missing_library(QS_GL_OPENGL) ? s->last_api : QS_GL_OPENGL;
+    }
+    const char *missing = missing_library(s->first_api);
     if (missing)
         return qs_fail(err, QS_ERR_DEVICE, "no usable EGL device: %s cannot be loaded. " INSTALL_ADVICE, missing);
 
@@ -89,12 +95,22 @@ static const char *device_file(const search *s, EGLDeviceEXT device)
     return file ? file : "";
 }
 
+static qs_gl *open_display(const search *s, EGLDisplay display, qs_error *err)
+{
+    qs_gl *gl = qs_gl_open(display, s->first_api, err);
+    if (!gl || qs_gl_works(gl) || s->last_api == s->first_api)
+        return gl;
+    qs_gl_free(gl);
+    return qs_gl_open(display, s->last_api, err);
+}
+
 static qs_gl *open_candidate(search *s, uint32_t index, qs_error *err)
 {
     bool is_device = index < s->device_count;
-    qs_gl *gl = qs_gl_open(is_device ? s->get_display(EGL_PLATFORM_DEVICE_EXT, s->devices[index], NULL)
-                                     : s->get_display(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL),
-                           s->opts.api, err);
+    qs_gl *gl = open_display(s,
+                             is_device ? s->get_display(EGL_PLATFORM_DEVICE_EXT, s->devices[index], NULL)
+                                       : s->get_display(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL),
+                             err);
     if (!gl)
         return NULL;
     gl->device.index = index;
@@ -146,18 +162,31 @@ bool qs_gl_list_devices(const qs_gl_opts *opts, void (*found)(void *user, const 
     return s.any_works || explain_failure(&s, err);
 }
 
+/* The index that a name gives, or -1. A longer number is part of a renderer's name, such as 4090. */
+static int64_t index_named(const char *name)
+{
+    size_t digits = name ? strspn(name, "0123456789") : 0;
+    return digits > 0 && digits <= 2 && name[digits] == '\0' ? strtol(name, NULL, 10) : -1;
+}
+
 static bool is_wanted(const qs_gl_opts *opts, const qs_gl *gl)
 {
     if (!qs_gl_works(gl) || (gl->device.software && (opts->flags & QS_GL_REQUIRE_HARDWARE)))
         return false;
-    const char *name = opts->device;
-    if (!name)
-        return true;
-    /* A longer number is part of a name, such as 4090. */
-    size_t digits = strspn(name, "0123456789");
-    if (digits > 0 && digits <= 2 && name[digits] == '\0')
-        return strtoul(name, NULL, 10) == gl->device.index;
-    return strcasestr(gl->renderer, name) != NULL;
+    if (index_named(opts->device) >= 0)
+        return index_named(opts->device) == gl->device.index;
+    return !opts->device || strcasestr(gl->renderer, opts->device);
+}
+
+/* Starting a driver wakes its GPU and may hang, so the other devices are left alone unless this one fails. */
+static qs_gl *open_by_index(search s)
+{
+    int64_t index = index_named(s.opts.device);
+    qs_gl *gl = index >= 0 && index < s.device_count ? open_candidate(&s, (uint32_t)index, NULL) : NULL;
+    if (gl && is_wanted(&s.opts, gl))
+        return gl;
+    qs_gl_free(gl);
+    return NULL;
 }
 
 qs_gl *qs_gl_create(const qs_gl_opts *opts, qs_error *err)
@@ -165,7 +194,9 @@ qs_gl *qs_gl_create(const qs_gl_opts *opts, qs_error *err)
     search s;
     if (!begin_search(&s, opts, err))
         return NULL;
-    qs_gl *best = NULL;
+    qs_gl *best = open_by_index(s);
+    if (best)
+        return best;
     for (uint32_t index = 0; index < candidate_count(&s) && (!best || best->device.software); index++) {
         qs_gl *gl = open_candidate(&s, index, err);
         if (!gl) {

@@ -7,17 +7,21 @@
 
 typedef struct qs_gl qs_gl;
 
-enum { QS_GL_OPENGL = 0 /* 3.3 core or later */, QS_GL_ES = 1 /* 3.0 or later */ };
+enum {
+    QS_GL_OPENGL = 0, /* 3.3 core or later */
+    QS_GL_ES = 1,     /* 3.0 or later */
+    QS_GL_ANY = 2     /* on each device OpenGL if it has that, and otherwise ES; qs_gl_describe tells which */
+};
 
 enum { QS_GL_REQUIRE_HARDWARE = 1 /* refuse a software renderer */ };
 
 typedef struct qs_gl_opts {
     uint32_t size;
     uint32_t flags; /* QS_GL_REQUIRE_HARDWARE or 0 */
-    int32_t api;    /* QS_GL_OPENGL or QS_GL_ES */
+    int32_t api;    /* QS_GL_OPENGL, QS_GL_ES or QS_GL_ANY */
     uint32_t reserved;
     /* A device's index, or part of its renderer's name in any case. NULL takes the first hardware device that works,
-     * or else the first software one. */
+     * or else the first software one. With the index of a device that works, no other is started. */
     const char *device;
 } qs_gl_opts;
 
