@@ -1,108 +1,117 @@
-/* Text encodings: everything becomes UTF-8. */
+/* Text encodings: everything becomes UTF-8. The one place that calls iconv. */
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 #include "base/loader.h"
 
-typedef enum { NOT_UTF16, UTF16_LITTLE, UTF16_BIG } utf16_order;
+#define REPLACEMENT "\xEF\xBF\xBD"
 
-static size_t put_utf8(char *out, uint32_t point)
+enum { LAST_CODE = 0x10FFFF };
+
+static bool is_open(iconv_t converter)
 {
-    static const unsigned char LEADS[] = { 0, 0, 0xC0, 0xE0, 0xF0 };
-    size_t length = point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
-    if (out) {
-        for (size_t i = length - 1; i > 0; i--, point >>= 6)
-            out[i] = (char)(0x80 | (point & 0x3F));
-        out[0] = (char)(LEADS[length] | point);
-    }
-    return length;
+    return (intptr_t)converter != -1;
 }
 
-static bool is_utf8(const unsigned char *text, size_t length)
+/* Converts until the input ends, the output is full or a character is invalid, and moves both pointers on. */
+static void convert(iconv_t converter, const char **in, const char *in_end, char **out, const char *out_end)
 {
-    static const uint32_t SMALLEST[] = { 0, 0x80, 0x800, 0x10000 };
-    for (size_t i = 0; i < length;) {
-        uint32_t point = text[i++];
-        if (point < 0x80)
-            continue;
-        size_t more = point >= 0xF0 ? 3 : point >= 0xE0 ? 2 : 1;
-        if (point < 0xC0 || point > 0xF4 || more > length - i)
-            return false;
-        point &= 0x3Fu >> more;
-        for (size_t k = 0; k < more; k++, i++) {
-            if ((text[i] & 0xC0) != 0x80)
-                return false;
-            point = point << 6 | (text[i] & 0x3F);
+    size_t left = (size_t)(in_end - *in), room = (size_t)(out_end - *out);
+    iconv(converter, (char **)in, &left, out, &room);
+}
+
+size_t qs_decode_utf8(const char *text, size_t length, uint32_t *codes, size_t capacity)
+{
+    size_t count = 0;
+    for (; count < length && count < capacity && (unsigned char)text[count] < 0x80; count++)
+        codes[count] = (unsigned char)text[count];
+    if (count == length || count == capacity)
+        return count;
+    iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
+    if (!is_open(converter))
+        return count;
+    const char *in = text + count;
+    char *out = (char *)(codes + count);
+    /* No more than can fit, since glibc converts far ahead of a full output. */
+    convert(converter, &in, text + (length / 4 > capacity ? 4 * capacity : length), &out, (char *)(codes + capacity));
+    iconv_close(converter);
+    while ((char *)(codes + count) < out && codes[count] <= LAST_CODE)
+        count++;
+    return count;
+}
+
+static bool is_utf8(const char *text, size_t length)
+{
+    uint32_t codes[256];
+    for (size_t count; (count = qs_decode_utf8(text, length, codes, QS_COUNT(codes)));)
+        for (size_t i = 0; i < count; i++) {
+            text += QS_UTF8_BYTES(codes[i]);
+            length -= QS_UTF8_BYTES(codes[i]);
         }
-        if (point < SMALLEST[more] || point > 0x10FFFF || (point >= 0xD800 && point < 0xE000))
-            return false;
+    return length == 0;
+}
+
+/* Into `arena`, followed by `padding` zero bytes. Each unit takes at most `unit` + 1 bytes, and a bad one is U+FFFD. */
+static char *to_utf8(qs_loader *loader, qs_arena *arena, const char *encoding, size_t unit, const char *text,
+                     size_t *length, size_t padding)
+{
+    size_t room = *length / unit * (unit + 1);
+    char *start = qs_arena_alloc(arena, room + padding, 1, loader->err), *out = start;
+    if (!start) {
+        qs_error_set_file(loader->err, loader->file);
+        return NULL;
     }
-    return true;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (!is_open(converter)) {
+        qs_loader_error(loader, errno == EINVAL ? QS_ERR_UNSUPPORTED : QS_ERR_MEMORY, NULL,
+                        "this system's iconv cannot read %s; save the file as UTF-8", encoding);
+        return NULL;
+    }
+    for (const char *end = text + *length / unit * unit;; text += unit) {
+        convert(converter, &text, end, &out, start + room);
+        if (text == end)
+            break;
+        out = mempcpy(out, REPLACEMENT, sizeof REPLACEMENT - 1);
+    }
+    iconv_close(converter);
+    memset(out, 0, padding);
+    *length = (size_t)(out - start);
+    return start;
 }
 
 char *qs_keep_name(qs_loader *loader, const char *text, size_t length)
 {
-    if (is_utf8((const unsigned char *)text, length))
-        return qs_keep_text(loader, text, length);
-    char *name = qs_keep(loader, 2 * length + 1, 1);
-    for (size_t i = 0, used = 0; name && i < length; i++)
-        used += put_utf8(name + used, (unsigned char)text[i]);
-    return name;
+    return is_utf8(text, length) ? qs_keep_text(loader, text, length)
+                                 : to_utf8(loader, &loader->result, "ISO-8859-1", 1, text, &length, 1);
 }
 
 /* With no byte order mark, the zero halves of the first two characters give it away. */
-static utf16_order detect_utf16(const unsigned char *start, size_t size)
+static const char *detect_utf16(const unsigned char *start, size_t size)
 {
     if (size >= 2 && start[0] == 0xFF && start[1] == 0xFE)
-        return UTF16_LITTLE;
+        return "UTF-16LE";
     if (size >= 2 && start[0] == 0xFE && start[1] == 0xFF)
-        return UTF16_BIG;
+        return "UTF-16BE";
     if (size >= 4 && start[0] && !start[1] && start[2] && !start[3])
-        return UTF16_LITTLE;
+        return "UTF-16LE";
     if (size >= 4 && !start[0] && start[1] && !start[2] && start[3])
-        return UTF16_BIG;
-    return NOT_UTF16;
+        return "UTF-16BE";
+    return NULL;
 }
 
-static uint32_t unit_at(const unsigned char *at, utf16_order order)
+static bool decode_utf16(qs_loader *loader, const char *encoding)
 {
-    return order == UTF16_LITTLE ? (uint32_t)(at[0] | at[1] << 8) : (uint32_t)(at[0] << 8 | at[1]);
-}
-
-/* Returns the length in UTF-8; `out` may be NULL. */
-static size_t convert_utf16(const unsigned char *at, size_t units, utf16_order order, char *out)
-{
-    size_t length = 0;
-    for (size_t i = 0; i < units; i++) {
-        uint32_t point = unit_at(at + 2 * i, order), next = i + 1 < units ? unit_at(at + 2 * i + 2, order) : 0;
-        if ((point & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            point = 0x10000 + ((point & 0x3FF) << 10 | (next & 0x3FF));
-            i++;
-        } else if ((point & 0xF800) == 0xD800) {
-            point = 0xFFFD;
-        }
-        length += put_utf8(out ? out + length : NULL, point);
-    }
-    return length;
-}
-
-static bool decode_utf16(qs_loader *loader, utf16_order order)
-{
-    const unsigned char *bytes = (const unsigned char *)loader->data;
-    if (loader->size % 2 && bytes[loader->size - 1])
+    size_t length = loader->size;
+    if (length % 2 && loader->data[length - 1])
         return qs_reject(loader, NULL, "this UTF-16 text ends in the middle of a character");
-    size_t units = loader->size / 2, length = convert_utf16(bytes, units, order, NULL);
     qs_arena decoded = qs_arena_like(&loader->input);
-    char *text = qs_arena_zalloc(&decoded, length + QS_INPUT_PADDING, 1, loader->err);
-    if (!text) {
-        qs_error_set_file(loader->err, loader->file);
-        return false;
-    }
-    convert_utf16(bytes, units, order, text);
+    char *text = to_utf8(loader, &decoded, encoding, 2, loader->data, &length, QS_INPUT_PADDING);
     qs_loader_drop_input(loader);
     loader->input = decoded;
     loader->data = text;
-    loader->size = length;
-    return true;
+    loader->size = text ? length : 0;
+    return text != NULL;
 }
 
 /* Some exporters end text with a NUL, and DOS tools with Ctrl-Z. An editor may have added a line end after either. */
@@ -142,8 +151,8 @@ bool qs_loader_decode_text(qs_loader *loader)
         return true;
     if (!check_signature(loader))
         return false;
-    utf16_order order = detect_utf16((const unsigned char *)loader->data, loader->size);
-    if (order != NOT_UTF16 && !decode_utf16(loader, order))
+    const char *utf16 = detect_utf16((const unsigned char *)loader->data, loader->size);
+    if (utf16 && !decode_utf16(loader, utf16))
         return false;
     /* Some editors add a mark to a file that already has one. */
     while (loader->size >= 3 && memcmp(loader->data, "\xEF\xBB\xBF", 3) == 0) {

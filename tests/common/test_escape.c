@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/escape.h"
 #include "support/support.h"
@@ -15,17 +16,17 @@ static void assert_escapes(void (*escape)(FILE *, const char *), const char *tex
 static void repairs_utf8(void **state)
 {
     (void)state;
-    assert_escapes(escape_invalid_utf8, "é骨🐉", "é骨🐉");
-    assert_escapes(escape_invalid_utf8, "caf\xe9", "caf" REPLACED);
-    assert_escapes(escape_invalid_utf8, "\xc0\xaf", REPLACED REPLACED);              /* overlong */
-    assert_escapes(escape_invalid_utf8, "\xed\xa0\x80", REPLACED REPLACED REPLACED); /* a surrogate */
-    assert_escapes(escape_invalid_utf8, "\xf0\x9f", REPLACED REPLACED);              /* cut short */
-}
+    assert_escapes(escape_printed_json, "é骨🐉", "é骨🐉");
+    assert_escapes(escape_printed_json, "caf\xe9", "caf" REPLACED);
+    assert_escapes(escape_printed_json, "\xc0\xaf", REPLACED REPLACED);                           /* overlong */
+    assert_escapes(escape_printed_json, "\xed\xa0\x80", REPLACED REPLACED REPLACED);              /* a surrogate */
+    assert_escapes(escape_printed_json, "\xf0\x9f", REPLACED REPLACED);                           /* cut short */
+    assert_escapes(escape_printed_json, "\xf4\x90\x80\x80", REPLACED REPLACED REPLACED REPLACED); /* past the last */
 
-static void json(void **state)
-{
-    (void)state;
-    assert_escapes(escape_json, "a\"b\\c\n\033\xff é", "\"a\\\"b\\\\c\\u000a\\u001b" REPLACED " é\"");
+    char text[400] = "a";
+    for (int i = 0; i < 99; i++)
+        memcpy(text + 1 + 4 * i, "🐉", 4);
+    assert_escapes(escape_xml, text, text);
 }
 
 static void csv(void **state)
@@ -61,8 +62,8 @@ static void terminal(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(repairs_utf8), cmocka_unit_test(json),     cmocka_unit_test(csv),
-        cmocka_unit_test(xml),          cmocka_unit_test(markdown), cmocka_unit_test(terminal),
+        cmocka_unit_test(repairs_utf8), cmocka_unit_test(csv),      cmocka_unit_test(xml),
+        cmocka_unit_test(markdown),     cmocka_unit_test(terminal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

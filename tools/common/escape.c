@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/report.h"
+
 #define REPLACEMENT "\xef\xbf\xbd"
 
 typedef struct character {
@@ -13,26 +15,32 @@ typedef struct character {
     bool valid;
 } character;
 
-static character decode(const char *text)
+typedef struct text_reader {
+    const char *at, *end;
+    size_t next, count;
+    uint32_t codes[64];
+} text_reader;
+
+/* The code is 0 at the end. */
+static character next_character(text_reader *reader)
 {
-    static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-    const unsigned char *bytes = (const unsigned char *)text;
-    character alone = { text, 1, bytes[0], bytes[0] < 0x80 };
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
-        return alone;
-    size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    uint32_t code = bytes[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return alone;
-        code = code << 6 | (bytes[i] & 0x3fU);
+    if (reader->next == reader->count) {
+        reader->next = 0;
+        reader->count =
+            qs_decode_utf8(reader->at, (size_t)(reader->end - reader->at), reader->codes, COUNT_OF(reader->codes));
     }
-    if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-        return alone;
-    return (character){ text, length, code, true };
+    character c = { reader->at, 1, (unsigned char)*reader->at, reader->count > 0 };
+    if (c.valid) {
+        c.code = reader->codes[reader->next++];
+        c.length = QS_UTF8_BYTES(c.code);
+    }
+    reader->at += c.length;
+    return c;
 }
 
-#define FOR_EACH_CHARACTER(c, text) for (character c = decode(text); (c).code; (c) = decode((c).bytes + (c).length))
+#define FOR_EACH_CHARACTER(c, text)                                                                                    \
+    text_reader reader = { .at = (text), .end = strchr(text, '\0') };                                                  \
+    for (character c; ((c) = next_character(&reader)).code;)
 
 static void copy(FILE *out, character c)
 {
@@ -62,12 +70,6 @@ bool is_utf8(const char *text)
     return true;
 }
 
-void escape_invalid_utf8(FILE *out, const char *text)
-{
-    FOR_EACH_CHARACTER (c, text)
-        copy(out, c);
-}
-
 void escape_json(FILE *out, const char *text)
 {
     fputc('"', out);
@@ -84,21 +86,15 @@ void escape_json(FILE *out, const char *text)
 
 void escape_printed_json(FILE *out, const char *text)
 {
-    while (*text) {
-        size_t plain = 0;
-        while (text[plain] && (unsigned char)text[plain] < 0x7f)
-            plain++;
-        fwrite(text, 1, plain, out);
-        text += plain;
-        if (!*text)
-            break;
-        character c = decode(text);
-        if (is_control(c))
-            fprintf(out, "\\u%04x", c.code);
-        else
-            copy(out, c);
-        text += c.length;
+    const char *unwritten = text;
+    FOR_EACH_CHARACTER (c, text) {
+        if (c.code < 0x7f || (c.valid && !is_control(c)))
+            continue;
+        fwrite(unwritten, 1, (size_t)(c.bytes - unwritten), out);
+        fprintf(out, c.valid ? "\\u%04x" : REPLACEMENT, c.code);
+        unwritten = c.bytes + c.length;
     }
+    fputs(unwritten, out);
 }
 
 void escape_csv(FILE *out, const char *text)

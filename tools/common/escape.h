@@ -17,8 +17,6 @@ void escape_xml(FILE *out, const char *text);
 void escape_markdown(FILE *out, const char *text);
 /* Spells out control characters and those that reorder text. */
 void escape_terminal(FILE *out, const char *text);
-/* Only repairs the encoding, for text on its way into cJSON. */
-void escape_invalid_utf8(FILE *out, const char *text);
 
 /* What one of the above writes, for free(); NULL when out of memory. */
 char *escaped(void (*escape)(FILE *, const char *), const char *text);
