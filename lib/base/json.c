@@ -34,24 +34,6 @@ static json_census take_census(const char *text, size_t size)
     return census;
 }
 
-/* The first bracket that opens more than `limit` levels, or NULL. */
-static const char *find_too_deep(const char *at, const char *end, uint64_t limit)
-{
-    int64_t depth = 0;
-    for (; (at += strcspn(at, "\"[]{}")) < end; at++) {
-        if (*at == '"') {
-            for (at++; at < end && *at != '"'; at++)
-                at += *at == '\\';
-        } else if (*at == '[' || *at == '{') {
-            if (++depth > 0 && (uint64_t)depth > limit)
-                return at;
-        } else if (*at) {
-            depth--;
-        }
-    }
-    return NULL;
-}
-
 static bool check_cost(qs_loader *loader)
 {
     json_census census = take_census(loader->data, loader->size);
@@ -72,63 +54,45 @@ static bool nests_deeper(const cJSON *node, uint64_t limit)
     return false;
 }
 
-/* cJSON stops at its own limit, so ours can wait for the tree, which is quicker to search than the text. */
-static bool check_nesting(qs_loader *loader, const cJSON *root)
+static bool refuse_nesting(qs_loader *loader, const char *at)
 {
     uint64_t limit = loader->opts.max_nesting < CJSON_NESTING_LIMIT ? loader->opts.max_nesting : CJSON_NESTING_LIMIT;
-    if (root && !nests_deeper(root, limit))
-        return true;
-    const char *deep = find_too_deep(loader->data, loader->data + loader->size, limit);
-    return !deep || qs_loader_within(loader, deep, limit + 1, limit, "max_nesting", "levels of nesting");
+    return qs_loader_within(loader, at, limit + 1, limit, "max_nesting", "levels of nesting");
 }
 
-/* The last byte before `at` that is not white space, or 0. */
-static char byte_before(const char *text, const char *at)
+/* cJSON gives no cause. It refuses a bracket where a value may stand only for its own limit on depth. */
+static bool is_too_deep(const char *text, const char *stop)
 {
-    while (at > text)
-        if ((unsigned char)*--at > ' ')
-            return *at;
-    return 0;
-}
-
-/* What is wrong with the token at `at`, if it is one of the liberties that looser dialects take; otherwise NULL. */
-static const char *name_liberty(const char *text, const char *at, bool wants_key)
-{
-    if ((*at == '}' || *at == ']') && byte_before(text, at) == ',')
-        return "remove the comma before this bracket";
-    if (at[0] == '/' && (at[1] == '/' || at[1] == '*'))
-        return "remove this comment";
-    if (wants_key)
-        return "a key needs double quotes (in Spine's export settings, choose the format JSON)";
-    at += *at == '-';
-    return strncmp(at, "NaN", 3) == 0 || strncmp(at, "Infinity", 8) == 0 ? "numbers must be finite" : NULL;
-}
-
-/* cJSON stops at a bad value, but one byte into a bad key. */
-static bool is_in_key(const char *text, const char *stop)
-{
-    if (stop - text < 2 || strchr("\"{[,: \t\r\n", stop[-1]))
+    const char *before = stop - 1;
+    if (stop - text < CJSON_NESTING_LIMIT || (*stop != '[' && *stop != '{'))
         return false;
-    char before = byte_before(text, stop - 1);
-    return (before == '{' && stop[-1] != '}') || (before == ',' && !strchr("0123456789", stop[-1]));
+    while (before > text && (unsigned char)*before <= ' ')
+        before--;
+    return *before == '[' || *before == ',' || *before == ':';
 }
 
 static void explain_failure(qs_loader *loader, const char *stop)
 {
-    if (errno == ENOMEM) {
-        qs_loader_error(loader, QS_ERR_MEMORY, NULL, "out of memory while parsing the JSON");
-        return;
-    }
     const char *end = loader->data + loader->size;
-    bool in_key = stop && is_in_key(loader->data, stop);
-    const char *at = stop ? stop - in_key : end;
-    if (at + strspn(at, " \t\r\n") >= end) {
+    if (errno == ENOMEM)
+        qs_loader_error(loader, QS_ERR_MEMORY, NULL, "out of memory while parsing the JSON");
+    else if (!stop || stop >= end)
         qs_loader_error(loader, QS_ERR_INPUT, end, "the JSON ends too early; the file may be cut short");
-        return;
-    }
-    const char *liberty = name_liberty(loader->data, at, in_key);
-    qs_loader_error(loader, QS_ERR_INPUT, at, "this is not valid JSON%s%s", liberty ? ": " : "",
-                    liberty ? liberty : "");
+    else if (is_too_deep(loader->data, stop))
+        refuse_nesting(loader, stop);
+    else
+        qs_loader_error(loader, QS_ERR_INPUT, stop,
+                        "this is not valid JSON, which needs keys in double quotes and finite numbers, and has no "
+                        "comments and no comma before a closing bracket");
+}
+
+static bool check_whole(qs_loader *loader, const cJSON *root, const char *stop)
+{
+    if (nests_deeper(root, loader->opts.max_nesting))
+        return refuse_nesting(loader, NULL);
+    stop += strspn(stop, " \t\r\n");
+    return stop >= loader->data + loader->size ||
+           qs_reject(loader, stop, "there is more text after the end of the JSON");
 }
 
 cJSON *qs_json_parse(qs_loader *loader)
@@ -142,14 +106,8 @@ cJSON *qs_json_parse(qs_loader *loader)
     if (!root)
         explain_failure(loader, stop);
     qs_c_locale_leave(previous);
-    if (!check_nesting(loader, root) || !root) {
-        cJSON_Delete(root);
-        return NULL;
-    }
-    stop += strspn(stop, " \t\r\n");
-    if (stop >= loader->data + loader->size)
+    if (root && check_whole(loader, root, stop))
         return root;
     cJSON_Delete(root);
-    qs_loader_error(loader, QS_ERR_INPUT, stop, "there is more text after the end of the JSON");
     return NULL;
 }
