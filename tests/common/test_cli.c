@@ -115,6 +115,7 @@ static void finds_the_verb_and_operands(void **state)
     (void)state;
     assert_runs("a.txt", EXIT_DONE, "draw;a.txt;");
     assert_runs("--loop draw - -o x --output=y -oz check", EXIT_DONE, "draw;-;check;x;y;z;");
+    assert_runs("a.txt -o=x -o =y", EXIT_DONE, "draw;a.txt;x;=y;");
     assert_runs("--key draw check", EXIT_MISMATCH, "check;draw;");
     assert_runs("--name check a.txt", EXIT_DONE, "draw;a.txt;");
     assert_runs("-- check --help", EXIT_DONE, "draw;check;--help;");
@@ -156,6 +157,8 @@ static void explains_misuse(void **state)
         { "check", "check needs --key KEY" },
         { "check --key k --loop", "--loop is an option of draw, not of check" },
         { "a.txt --fsp=3", "unknown option --fsp; did you mean --fps?" },
+        { "a.txt --fp 3", "unknown option --fp; did you mean --fps?" },
+        { "a.txt -width 3", "unknown option -width" },
         { "--bogus value a.txt", "unknown option --bogus\n" },
         { "a.txt -\033[2J", "unknown option -\\x1b[2J" },
         { "a.txt --loop=yes", "takes no value" },

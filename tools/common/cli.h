@@ -115,6 +115,8 @@ int cli_main(const cli_tool *tool, int argc, char **argv);
 
 bool cli_given(const cli_args *args, const char *option_name);
 
+/* Reads `text` into the option's field, or says what was expected. Not for lists. */
+bool cli_read_value(const cli_option *option, const char *text, void *field, qs_error *err);
 /* For CLI_CUSTOM parsers and NAME=VALUE lists: all of `text` as a finite decimal number. */
 bool cli_read_number(const char *text, double *value);
 

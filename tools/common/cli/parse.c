@@ -1,4 +1,5 @@
 /* From the words of a command line to a verb, its settings and its operands. */
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,60 +10,65 @@
 
 #define misuse(err, ...) tool_fail(err, QS_ERR_ARGUMENT, NULL, __VA_ARGS__)
 
-/* A word that names an option: --name, --name=value, -x or -xvalue. */
-typedef struct option_word {
-    char name[64]; /* empty for a letter */
-    char letter;
-    const char *value; /* NULL unless attached */
-} option_word;
+enum { MOST_OPTIONS = 512, OPERAND = 1, LONG_OPTION = 256 };
 
-static bool is_option(const char *word)
-{
-    return word[0] == '-' && word[1] != '\0';
-}
+/* --limit is no row of any table. */
+static const cli_option limit_option = { .name = "limit", .type = CLI_TEXT };
 
-static option_word split_option(const char *word)
+/* The options of some verbs as getopt_long takes them. Where verbs share a name, the first counts. */
+typedef struct option_table {
+    struct option names[MOST_OPTIONS + 1];
+    char letters[3 * MOST_OPTIONS + 3];
+    cli_row rows[MOST_OPTIONS];
+    const cli_verb *verbs[MOST_OPTIONS];
+    int count;
+} option_table;
+
+static void add_options(option_table *table, const cli_verb *verb)
 {
-    option_word split = { 0 };
-    if (word[1] != '-') {
-        split.letter = word[1];
-        split.value = word[2] ? word + 2 + (word[2] == '=') : NULL;
-        return split;
+    FOR_EACH_ROW (row, verb) {
+        const cli_option *option = row.option->type == CLI_LIMIT ? &limit_option : row.option;
+        if (table->count == MOST_OPTIONS)
+            abort(); /* a fault of the tool's own tables */
+        /* A flag may have a value here, so that the refusal is ours to word. */
+        bool is_flag = option->type == CLI_FLAG;
+        table->names[table->count] = (struct option){ option->name, is_flag ? optional_argument : required_argument,
+                                                      NULL, LONG_OPTION + table->count };
+        if (option->letter)
+            snprintf(strchr(table->letters, '\0'), 4, "%c%s", option->letter, is_flag ? "::" : ":");
+        table->rows[table->count] = (cli_row){ row.use, option };
+        table->verbs[table->count++] = verb;
     }
-    size_t length = strcspn(word + 2, "=");
-    snprintf(split.name, sizeof split.name, "%.*s", (int)length, word + 2);
-    split.value = word[2 + length] ? word + 3 + length : NULL;
-    return split;
 }
 
-static cli_row find_option(const cli_verb *verb, const option_word *word)
+/* For one verb, or with NULL for all. The letters start with "-:", for operands in their order and no messages. */
+static void begin_options(option_table *table, const cli_tool *tool, const cli_verb *only)
 {
-    FOR_EACH_ROW (row, verb)
-        if (row.option->type != CLI_LIMIT &&
-            (word->letter ? word->letter == row.option->letter : strcmp(word->name, row.option->name) == 0))
-            return row;
-    return (cli_row){ NULL, NULL };
-}
-
-static bool is_limit(const cli_verb *verb, const option_word *word)
-{
-    return strcmp(word->name, "limit") == 0 && cli_has_limits(verb);
-}
-
-static const cli_verb *verb_with_option(const cli_tool *tool, const option_word *word)
-{
+    *table = (option_table){ .letters = "-:" };
     for (const cli_verb *const *verb = tool->verbs; *verb; verb++)
-        if (find_option(*verb, word).option || is_limit(*verb, word))
-            return *verb;
-    return NULL;
+        if (!only || *verb == only)
+            add_options(table, *verb);
 }
 
-static bool takes_next_word(const cli_verb *verb, const option_word *word)
+/* The row that a word names, or -1. getopt_long also takes the start of a name, which would let a new option break a
+ * script. */
+static int find_option(const option_table *table, const char *word)
 {
-    if (!verb || word->value)
-        return false;
-    const cli_option *option = find_option(verb, word).option;
-    return option ? option->type != CLI_FLAG : is_limit(verb, word);
+    size_t length = strcspn(word + 2, "=");
+    for (int i = 0; i < table->count; i++) {
+        const cli_option *option = table->rows[i].option;
+        if (word[1] == '-' ? strncmp(word + 2, option->name, length) == 0 && !option->name[length]
+                           : word[1] == option->letter)
+            return i;
+    }
+    return -1;
+}
+
+/* getopt_long's next answer, and the index of the word that it began at. Set optind to 0 to start. */
+static int next_word(const cli_line *line, const option_table *table, int *index)
+{
+    *index = optind ? optind : 1;
+    return getopt_long(line->count, line->words, table->letters, table->names, NULL);
 }
 
 static bool is_request(const char *word)
@@ -98,23 +104,17 @@ static bool choose_verb(cli_line *line, int index, qs_error *err)
 
 bool cli_scan(cli_line *line, qs_error *err)
 {
+    option_table table;
+    begin_options(&table, line->tool, NULL);
     line->verb = line->tool->verbs[0];
-    bool seen_operand = false, valid = true;
-    for (int i = 1; i < line->count && strcmp(line->words[i], "--") != 0; i++) {
-        const char *word = line->words[i];
-        if (is_request(word)) {
-            line->request = word;
-        } else if (is_option(word)) {
-            option_word split = split_option(word);
-            const cli_verb *owner = seen_operand ? line->verb : verb_with_option(line->tool, &split);
-            i += takes_next_word(owner, &split) && i + 1 < line->count && !is_request(line->words[i + 1]);
-            if (!owner)
-                seen_operand = true; /* an unknown option, which is the fault to report */
-        } else if (!seen_operand) {
-            seen_operand = true;
-            valid = choose_verb(line, i, err);
-        }
-    }
+    int index, kind;
+    optind = 0;
+    do
+        kind = next_word(line, &table, &index);
+    while (kind != -1 && kind != OPERAND && (kind != '?' || is_request(line->words[index])));
+    bool valid = kind != OPERAND || choose_verb(line, index, err);
+    for (int i = 1; i < line->count && strcmp(line->words[i], "--") != 0; i++)
+        line->request = is_request(line->words[i]) ? line->words[i] : line->request;
     return valid || line->request;
 }
 
@@ -163,15 +163,21 @@ static bool store_limit(const cli_verb *verb, const char *text, void *settings, 
     return misuse(err, "--limit takes NAME=VALUE, and no limit is named %s; %s", name, suggestion_advice(&names));
 }
 
-static bool refuse_option(const cli_line *line, const char *word, const option_word *split, qs_error *err)
+static bool refuse_option(const cli_line *line, const char *word, qs_error *err)
 {
-    int length = (int)strcspn(word, "=");
-    const cli_verb *owner = verb_with_option(line->tool, split);
-    if (owner)
-        return misuse(err, "%.*s is an option of %s, not of %s", length, word, owner->name, line->verb->name);
-    suggestion names = { .given = split->letter ? word + 1 : split->name };
-    FOR_EACH_ROW (row, line->verb)
-        suggestion_offer(&names, row.option->type == CLI_LIMIT ? "limit" : row.option->name);
+    option_table table;
+    begin_options(&table, line->tool, NULL);
+    int length = (int)strcspn(word, "="), other = find_option(&table, word);
+    if (other >= 0)
+        return misuse(err, "%.*s is an option of %s, not of %s", length, word, table.verbs[other]->name,
+                      line->verb->name);
+    char name[64];
+    int dashes = word[1] == '-' ? 2 : 1;
+    snprintf(name, sizeof name, "%.*s", length - dashes, word + dashes);
+    suggestion names = { .given = name };
+    for (int i = 0; i < table.count; i++)
+        if (table.verbs[i] == line->verb)
+            suggestion_offer(&names, table.names[i].name);
     suggestion_offer(&names, "help");
     suggestion_offer(&names, "version");
     if (names.nearest)
@@ -179,27 +185,23 @@ static bool refuse_option(const cli_line *line, const char *word, const option_w
     return misuse(err, "unknown option %.*s", length, word);
 }
 
-/* Steps `index` past the value, if that is a word of its own. */
-static bool read_option(const cli_line *line, int *index, void *settings, cli_args *args, qs_error *err)
+/* Takes the option that getopt_long has just read from the word at `index`. */
+static bool read_option(const cli_line *line, const option_table *table, int index, void *settings, cli_args *args,
+                        qs_error *err)
 {
-    const char *word = line->words[*index];
-    option_word split = split_option(word);
-    cli_row row = find_option(line->verb, &split);
-    bool limit = is_limit(line->verb, &split);
-    if (!row.option && !limit)
-        return refuse_option(line, word, &split, err);
-    if (row.option && row.option->type == CLI_FLAG) {
-        if (split.value)
-            return misuse(err, "--%s takes no value", row.option->name);
-        split.value = "";
-    } else if (!split.value) {
-        if (*index + 1 == line->count || strncmp(line->words[*index + 1], "--", 2) == 0)
-            return misuse(err, "%s needs a value", word);
-        split.value = line->words[++*index];
-    }
-    if (!row.option)
-        return store_limit(line->verb, split.value, settings, err);
-    return store(row, split.value, settings, err) && append(&args->given, row.option->name, err);
+    const char *word = line->words[index], *value = optarg;
+    int found = find_option(table, word);
+    if (found < 0)
+        return refuse_option(line, word, err);
+    cli_row row = table->rows[found];
+    if (row.option->type == CLI_FLAG && value)
+        return misuse(err, "--%s takes no value", row.option->name);
+    if (row.option->type != CLI_FLAG && (!value || (optind > index + 1 && strncmp(value, "--", 2) == 0)))
+        return misuse(err, "%s needs a value", word);
+    value = value ? value + (value == word + 2 && *value == '=') : ""; /* as in -o=file */
+    if (row.option == &limit_option)
+        return store_limit(line->verb, value, settings, err);
+    return store(row, value, settings, err) && append(&args->given, row.option->name, err);
 }
 
 static bool check_operands(const cli_verb *verb, const cli_args *args, qs_error *err)
@@ -270,18 +272,17 @@ bool cli_parse(const cli_line *line, void *settings, cli_args *args, qs_error *e
     if (!operands)
         return tool_out_of_memory(err);
     args->operands = operands;
-    bool options_ended = false;
-    for (int i = 1; i < line->count; i++) {
-        const char *word = line->words[i];
-        if (i == line->verb_index)
-            continue;
-        if (options_ended || !is_option(word))
-            operands[args->operand_count++] = word;
-        else if (strcmp(word, "--") == 0)
-            options_ended = true;
-        else if (!read_option(line, &i, settings, args, err))
+    option_table table;
+    begin_options(&table, line->tool, line->verb);
+    optind = 0;
+    for (int index, kind; (kind = next_word(line, &table, &index)) != -1;) {
+        if (kind != OPERAND && !read_option(line, &table, index, settings, args, err))
             return false;
+        if (kind == OPERAND && index != line->verb_index)
+            operands[args->operand_count++] = line->words[index];
     }
+    while (optind < line->count) /* after "--" */
+        operands[args->operand_count++] = line->words[optind++];
     return check_operands(line->verb, args, err) && check_required(line->verb, args, err) &&
            check_outputs(line->verb, settings, err);
 }

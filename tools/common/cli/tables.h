@@ -19,8 +19,6 @@ cli_row cli_next_row(cli_row row);
 void *cli_field(cli_row row, void *settings);
 bool cli_has_limits(const cli_verb *verb);
 
-/* Reads `text` into the option's field, or says what was expected. Not for lists. */
-bool cli_read_value(const cli_option *option, const char *text, void *field, qs_error *err);
 /* The verb's settings with their defaults, for free(). */
 void *cli_default_settings(const cli_verb *verb, qs_error *err);
 
