@@ -94,6 +94,50 @@ static void writes_pipes_and_standard_output_directly(void **state)
     assert_string_equal(printed, "123");
 }
 
+/* With few descriptors to spare, files get names. */
+static void allow_descriptors(rlim_t count)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ count ? count : limit.rlim_max, limit.rlim_max });
+}
+
+static void leaves_nothing_when_killed(void **state)
+{
+    (void)state;
+    int probe = open(".", O_TMPFILE | O_WRONLY, 0600);
+    if (probe < 0 || close(probe) != 0 || access("/proc/self/fd", F_OK) != 0)
+        skip();
+    write_text("one", "old");
+    pid_t child = fork();
+    if (child == 0) {
+        output *finished = output_open("one", NULL);
+        if (finished && output_finish(finished, NULL) && output_open("two", NULL))
+            raise(SIGKILL);
+        _exit(0);
+    }
+    int status;
+    assert_true(waitpid(child, &status, 0) == child && WIFSIGNALED(status));
+    assert_int_equal(count_entries("."), 1);
+    assert_file_is("one", "old");
+}
+
+static void more_files_than_descriptors_may_wait(void **state)
+{
+    (void)state;
+    output *waiting[100];
+    allow_descriptors(64);
+    for (size_t i = 0; i < COUNT_OF(waiting); i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%zu", i);
+        assert_true((waiting[i] = output_open(name, NULL)) && output_finish(waiting[i], NULL));
+    }
+    for (size_t i = 0; i < COUNT_OF(waiting); i++)
+        assert_true(output_commit(waiting[i], NULL));
+    allow_descriptors(0);
+    assert_int_equal(count_entries("."), COUNT_OF(waiting));
+}
+
 static void leaves_nothing_when_interrupted(void **state)
 {
     (void)state;
@@ -102,7 +146,8 @@ static void leaves_nothing_when_interrupted(void **state)
         pid_t child = fork();
         if (child == 0) {
             signal(signals[i], SIG_DFL); /* a background job inherits some as ignored */
-            if (output_open("one", NULL) && output_open("two", NULL))
+            allow_descriptors(2 * (rlim_t)dup(STDIN_FILENO));
+            if (output_open("one", NULL) && count_entries(".") == 1)
                 raise(signals[i]);
             _exit(0);
         }
@@ -135,6 +180,8 @@ int main(void)
     /* The first must find the signals not yet watched, and the last protects an inode that could be reused. */
     const struct CMUnitTest tests[] = {
         sandboxed_test(leaves_nothing_when_interrupted),
+        sandboxed_test(leaves_nothing_when_killed),
+        sandboxed_test(more_files_than_descriptors_may_wait),
         sandboxed_test(appears_only_when_committed),
         sandboxed_test(keeps_the_old_file_and_the_callers_error),
         sandboxed_test(keeps_links_and_modes),

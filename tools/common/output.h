@@ -15,7 +15,7 @@ bool output_allowed(const char *path, qs_error *err);
 /* Creates a folder and its parents, where missing. */
 bool output_make_folder(const char *path, qs_error *err);
 
-/* Starts a temporary file beside `path`, creating the folder if need be. It is removed if a signal ends the process.
+/* Starts a temporary file beside `path`, creating the folder if need be. It does not outlive the process.
  * "-" is standard output; devices and pipes are written directly. */
 output *output_open(const char *path, qs_error *err);
 /* Write through either. Failures are remembered, so they need no checking until the end. */

@@ -10,12 +10,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/report.h"
 
+enum { NAME_BYTES = 48 };
+
 struct temporary {
-    LIST_ENTRY(temporary) link;
+    LIST_ENTRY(temporary) link; /* once it has a name */
+    int unnamed;                /* until then, the descriptor that keeps it alive; otherwise -1 */
+    size_t folder_length;
     char path[];
 };
 
@@ -72,50 +77,99 @@ void temporary_watch_signals(void)
     pthread_once(&installed, install_cleanup);
 }
 
-temporary *temporary_create(const char *neighbour, int *descriptor)
+static const char *path_in_proc(int descriptor, char path[NAME_BYTES])
+{
+    snprintf(path, NAME_BYTES, "/proc/self/fd/%d", descriptor);
+    return path;
+}
+
+/* An unnamed file goes with the process, even under SIGKILL. Naming it later needs /proc, and each holds a descriptor
+ * until then, so they may take only half of those. */
+static int open_unnamed(const char *folder)
+{
+    char path[NAME_BYTES];
+    struct rlimit limit;
+    int descriptor = open(*folder ? folder : ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0 || (getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)descriptor < limit.rlim_cur / 2 &&
+                           access(path_in_proc(descriptor, path), F_OK) == 0))
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+static int link_unnamed(const temporary *file, const char *path)
+{
+    char source[NAME_BYTES];
+    return linkat(AT_FDCWD, path_in_proc(file->unnamed, source), AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+}
+
+/* Creates a hidden file, or links the unnamed one there. Returns what open or linkat does. */
+static int give_name(temporary *file)
 {
     static unsigned serial;
-    temporary_watch_signals();
-
-    const char *slash = strrchr(neighbour, '/');
-    int folder_length = slash ? (int)(slash - neighbour) + 1 : 0;
-    size_t capacity = (size_t)folder_length + 48;
-    temporary *file = malloc(sizeof *file + capacity);
-    if (!file)
-        return NULL;
+    int result;
     sigset_t mask = lock_files();
     do {
-        snprintf(file->path, capacity, "%.*s.qskin-%ld-%u.tmp", folder_length, neighbour, (long)getpid(), serial++);
-        *descriptor = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (*descriptor < 0 && errno == EEXIST);
-    if (*descriptor >= 0)
+        snprintf(file->path + file->folder_length, NAME_BYTES, ".qskin-%ld-%u.tmp", (long)getpid(), serial++);
+        result = file->unnamed >= 0 ? link_unnamed(file, file->path)
+                                    : open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (result < 0 && errno == EEXIST);
+    if (result >= 0) {
         LIST_INSERT_HEAD(&files, file, link);
+        if (file->unnamed >= 0)
+            close(file->unnamed);
+        file->unnamed = -1;
+    }
     unlock_files(&mask);
-    if (*descriptor >= 0)
-        return file;
-    free(file);
-    return NULL;
+    return result;
 }
 
 static void forget(temporary *file)
 {
-    sigset_t mask = lock_files();
-    LIST_REMOVE(file, link);
-    unlock_files(&mask);
+    if (file->unnamed >= 0) {
+        close(file->unnamed);
+    } else {
+        sigset_t mask = lock_files();
+        LIST_REMOVE(file, link);
+        unlock_files(&mask);
+    }
     free(file);
+}
+
+temporary *temporary_create(const char *neighbour, int *descriptor)
+{
+    temporary_watch_signals();
+    const char *slash = strrchr(neighbour, '/');
+    size_t folder_length = slash ? (size_t)(slash - neighbour) + 1 : 0;
+    temporary *file = calloc(1, sizeof *file + folder_length + NAME_BYTES);
+    if (!file)
+        return NULL;
+    file->folder_length = folder_length;
+    file->unnamed = open_unnamed(memcpy(file->path, neighbour, folder_length));
+    *descriptor = file->unnamed >= 0 ? fcntl(file->unnamed, F_DUPFD_CLOEXEC, 0) : give_name(file);
+    if (*descriptor >= 0)
+        return file;
+    if (file->unnamed >= 0)
+        close(file->unnamed);
+    free(file);
+    return NULL;
 }
 
 void temporary_remove(temporary *file)
 {
     int cause = errno;
-    unlink(file->path);
+    if (file->unnamed < 0)
+        unlink(file->path);
     forget(file);
     errno = cause;
 }
 
+/* A link cannot replace a file, so there the new one has a hidden name for a moment. */
 bool temporary_rename(temporary *file, const char *path)
 {
-    bool renamed = rename(file->path, path) == 0;
+    bool renamed = file->unnamed < 0 ? rename(file->path, path) == 0
+                                     : link_unnamed(file, path) == 0 ||
+                                           (errno == EEXIST && give_name(file) == 0 && rename(file->path, path) == 0);
     if (renamed)
         forget(file);
     else

@@ -1,4 +1,5 @@
-/* Temporary files that are removed when a signal or exit() ends the process. Thread-safe. */
+/* Temporary files that do not outlive the process: unnamed where the system has those, and otherwise removed on exit()
+ * or on a signal that can be caught. Thread-safe. */
 #ifndef QS_TOOLS_TEMPORARY_H
 #define QS_TOOLS_TEMPORARY_H
 
