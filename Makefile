@@ -19,7 +19,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 # The libraries may be absent when make starts, so pkg-config is asked on first use, inside a recipe.
 ask_once = $(eval $(1) := $$(shell $(PKG_CONFIG) $(2)))$($(1))
-LIB_PACKAGES := libcjson libpng libwebp libzstd zlib yaml-0.1 stb
+LIB_PACKAGES := libcjson libpng libwebp libzstd zlib yaml-0.1 nettle
 PACKAGE_CFLAGS = $(patsubst -I%,-isystem %,$(call ask_once,PACKAGE_INCLUDES,--cflags $(LIB_PACKAGES) cglm epoxy))
 LIB_LIBS = $(call ask_once,LIB_PACKAGE_LIBS,--libs $(LIB_PACKAGES)) -lmeshoptimizer -lm
 GL_LIBS = $(call ask_once,GL_PACKAGE_LIBS,--libs epoxy) -lmeshoptimizer -ldl -lm

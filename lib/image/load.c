@@ -12,6 +12,7 @@ static const struct {
 } formats[] = {
     { qs_is_png, qs_decode_png },
     { qs_is_jpeg, qs_decode_jpeg },
+    { qs_is_webp, qs_decode_webp },
     { qs_is_tga, qs_decode_tga },
 };
 
@@ -21,7 +22,7 @@ static bool decode(qs_loader *loader, qs_image *image)
         if (formats[i].recognises((const uint8_t *)loader->data, loader->size))
             return formats[i].decode(loader, image);
     }
-    return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "this is not a PNG, TGA or JPEG image");
+    return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "this is not a PNG, TGA, JPEG or WebP image");
 }
 
 qs_image *qs_image_load(const qs_source *source, const qs_load_opts *opts, qs_error *err)

@@ -62,7 +62,7 @@ static bool read_pixels(reader *self, png_structp png, png_infop info, qs_image 
         return false;
     if ((uint64_t)png_get_rowbytes(png, info) * height / MAX_DEFLATE_RATIO > self->loader->size)
         png_error(png, "the file is too short for its width and height");
-    if (!qs_image_reserve(self->loader, image, width, height))
+    if (!qs_image_reserve(self->loader, image, width, height, 0))
         return false;
 
     png_set_expand(png);

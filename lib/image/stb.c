@@ -1,6 +1,6 @@
 /* JPEG and TGA through stb_image. It pads a cut file with black, so completeness is checked here first. */
 #include <limits.h>
-#include <stb_image.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "image/decode.h"
@@ -16,24 +16,20 @@ enum {
 
 static bool decode(qs_loader *loader, const char *format, uint32_t width, uint32_t height, qs_image *image)
 {
-    size_t pixel_count = (size_t)width * height;
     if (loader->size > INT_MAX)
         return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "a %s file of 2 GiB or more cannot be read", format);
-    if (!qs_within(loader, NULL, loader->budget.used + (uint64_t)pixel_count * (4 + WORKING_BYTES_PER_PIXEL),
-                   max_memory, "bytes of memory") ||
-        !qs_image_reserve(loader, image, width, height))
+    if (!qs_image_reserve(loader, image, width, height, WORKING_BYTES_PER_PIXEL))
         return false;
 
-    int got_width, got_height, channels;
-    stbi_uc *pixels =
-        stbi_load_from_memory((const stbi_uc *)loader->data, (int)loader->size, &got_width, &got_height, &channels, 4);
+    int got_width, got_height;
+    const char *reason;
+    uint8_t *pixels = qs_stb_decode(loader->data, (int)loader->size, &got_width, &got_height, &reason);
     bool ok = pixels && (uint32_t)got_width == width && (uint32_t)got_height == height;
     if (ok)
-        memcpy(image->pixels, pixels, pixel_count * 4);
-    stbi_image_free(pixels);
+        memcpy(image->pixels, pixels, (size_t)width * height * 4);
+    free(pixels);
     if (ok)
         return true;
-    const char *reason = stbi_failure_reason();
     if (reason && strcmp(reason, "outofmem") == 0)
         return qs_reject_as(loader, QS_ERR_MEMORY, NULL, "out of memory");
     return qs_reject(loader, NULL, "damaged or unsupported %s: %s", format, reason ? reason : "it cannot be decoded");

@@ -8,6 +8,7 @@
 static const char *const samples[] = {
     "testdata/images/palette.png",     "testdata/images/interlaced-16-bit.png", "testdata/images/baseline.jpg",
     "testdata/images/progressive.jpg", "testdata/images/run-length.tga",        "testdata/images/palette.tga",
+    "testdata/images/lossless.webp",
 };
 enum { SAMPLE_COUNT = sizeof samples / sizeof *samples };
 
@@ -99,6 +100,17 @@ static void a_small_file_cannot_claim_a_large_picture(void **state)
     const uint8_t tga[22] = { [2] = 10, [13] = 0x1f, [15] = 0x1f, [16] = 24, [18] = 0xff };
     assert_contains(refusal(tga, sizeof tga, &opts).message, "cut short");
     assert_true(heap.peak_bytes < 1 << 20);
+}
+
+static void lossy_webp_keeps_straight_alpha(void **state)
+{
+    (void)state;
+    qs_image *image = qs_image_load(&(qs_source){ .path = "testdata/images/lossy-alpha.webp" }, NULL, NULL);
+    assert_non_null(image);
+    const uint8_t *last = image->pixels + (32 * 16 - 1) * 4;
+    assert_true(image->pixels[3] == 255 && last[3] == 128);
+    assert_true(abs(last[0] - 200) <= 3 && abs(last[1] - 100) <= 3 && abs(last[2] - 50) <= 3);
+    qs_image_free(image);
 }
 
 static void damage_is_named(void **state)
@@ -206,6 +218,7 @@ int main(void)
         cmocka_unit_test(every_encoding_gives_the_picture_or_a_clean_failure),
         cmocka_unit_test(every_encoding_obeys_the_limits),
         cmocka_unit_test(a_small_file_cannot_claim_a_large_picture),
+        cmocka_unit_test(lossy_webp_keeps_straight_alpha),
         cmocka_unit_test(damage_is_named),
         cmocka_unit_test(tga_starts_at_any_corner_and_may_leave_alpha_unused),
         cmocka_unit_test(a_written_png_reads_back),
