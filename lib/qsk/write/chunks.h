@@ -2,7 +2,7 @@
 #ifndef QS_QSK_WRITE_CHUNKS_H
 #define QS_QSK_WRITE_CHUNKS_H
 
-#include "qsk/measure.h"
+#include "qsk/write/measure.h"
 #include "qsk/write/output.h"
 
 /* How to round the vertices. A step of 0 keeps float32 values. */

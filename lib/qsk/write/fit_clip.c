@@ -28,11 +28,12 @@ static double length_of(double x, double y, double z)
 /* How far from each joint the skin and the joints that it carries can be. */
 static void find_levers(clip_fit *fit)
 {
-    const qsk_rig *rig = fit->comparison.packed;
+    const qsk_reference *reference = fit->comparison.packed;
     const qs_clip_data *clip = fit->comparison.source_clip;
-    for (size_t p = 0; p < rig->starts[rig->vertex_count]; p++) {
-        joint_fit *joint = &fit->joints[clip->drivers[rig->joints[p]]];
-        joint->lever = fmax(joint->lever, length_of(rig->pulls[p][0], rig->pulls[p][1], rig->pulls[p][2]));
+    for (size_t p = 0; p < reference->starts[reference->vertex_count]; p++) {
+        joint_fit *joint = &fit->joints[clip->drivers[reference->joints[p]]];
+        joint->lever =
+            fmax(joint->lever, length_of(reference->pulls[p][0], reference->pulls[p][1], reference->pulls[p][2]));
     }
     for (uint32_t j = clip->joint_count; j-- > 0;) {
         for (uint32_t frame = 0; clip->parents[j] >= 0 && frame < qsk_key_count(clip, j); frame++) {

@@ -2,32 +2,32 @@
 #include <float.h>
 #include <math.h>
 
-#include "qsk/verify.h"
 #include "qsk/write/chunks.h"
 #include "qsk/write/tracks.h"
+#include "qsk/write/verify.h"
 
-/* A model decoded from a trial encoding of the source's geometry. */
-typedef struct trial {
+/* A model decoded from a tentative encoding of the source's geometry. */
+typedef struct draft {
     qs_model *model;
     qs_arena arena;
-    qsk_rig rig;
-} trial;
+    qsk_reference reference;
+} draft;
 
 typedef struct packer {
     const qs_model *model;
     qs_pack_opts opts;
     qs_error *err;
     qs_arena arena;
-    qsk_rig source;
-    const qsk_rig *target; /* what the tolerance is kept to: the source, or its four-weight form */
-    trial form, skin;
+    qsk_reference source;
+    const qsk_reference *target; /* what the tolerance is kept to: the source, or its four-weight form */
+    draft form, skin;
     double limit, reach; /* the tolerance as a distance, and the largest coordinate in any pose */
     qs_pack_info info;
     qsk_geometry geometry;
     qsk_output chunks, file;
 } packer;
 
-static void release_trial(trial *t)
+static void release_draft(draft *t)
 {
     qs_model_free(t->model);
     t->model = NULL;
@@ -61,21 +61,21 @@ static qs_pack_file *reopen(packer *p)
     return qs_pack_open(&source, &opts, p->err);
 }
 
-static bool try_skin(packer *p, qsk_skin_plan plan, trial *t)
+static bool try_skin(packer *p, qsk_skin_plan plan, draft *t)
 {
-    release_trial(t);
+    release_draft(t);
     p->geometry.skin = plan;
     qs_qsk_put_geometry(&p->chunks, &p->geometry);
     qs_pack_file *file = reopen(p);
     t->model = file ? qs_pack_load(file, NULL, 0, p->err) : NULL;
     qs_pack_close(file);
     qs_qsk_output_release(&p->chunks);
-    return t->model && qs_qsk_rig(&t->rig, t->model, &t->arena, p->err);
+    return t->model && qs_qsk_reference(&t->reference, t->model, &t->arena, p->err);
 }
 
 /* The worst distance between two skins on the source's own clips. Also finds the reach, for which an estimate will do.
  */
-static bool compare_skins(packer *p, const qsk_rig *a, const qsk_rig *b, double *worst)
+static bool compare_skins(packer *p, const qsk_reference *a, const qsk_reference *b, double *worst)
 {
     *worst = 0;
     for (uint32_t i = 0; i <= p->model->info.clip_count; i++) {
@@ -120,7 +120,7 @@ static bool state_far_bound(packer *p)
 static bool choose_target(packer *p)
 {
     bool bind4 = p->opts.vertex_form == QS_VERTEX_BIND4;
-    p->target = bind4 ? &p->form.rig : &p->source;
+    p->target = bind4 ? &p->form.reference : &p->source;
     double form_distance, diagonal = p->model->info.diagonal, allowed = p->opts.tolerance * diagonal;
     if ((bind4 && !try_skin(p, unrounded_skin(p), &p->form)) ||
         !compare_skins(p, &p->source, p->target, &form_distance))
@@ -142,13 +142,13 @@ static double skin_share(const packer *p)
 }
 
 /* Weights that sum to more than 1 magnify the rounding of their position. */
-static double heaviest_vertex(const qsk_rig *rig)
+static double heaviest_vertex(const qsk_reference *reference)
 {
     double heaviest = 1;
-    for (uint32_t v = 0; v < rig->vertex_count; v++) {
+    for (uint32_t v = 0; v < reference->vertex_count; v++) {
         double sum = 0;
-        for (size_t p = rig->starts[v]; p < rig->starts[v + 1]; p++)
-            sum += fabs(rig->pulls[p][3]);
+        for (size_t p = reference->starts[v]; p < reference->starts[v + 1]; p++)
+            sum += fabs(reference->pulls[p][3]);
         heaviest = fmax(heaviest, sum);
     }
     return heaviest;
@@ -171,7 +171,7 @@ static bool fit_skin(packer *p)
                                .excess_step = (float)ldexp(excess_step, -round),
                                .allowance = allowance };
         double worst;
-        if (!try_skin(p, plan, &p->skin) || !compare_skins(p, p->target, &p->skin.rig, &worst))
+        if (!try_skin(p, plan, &p->skin) || !compare_skins(p, p->target, &p->skin.reference, &worst))
             return false;
         if (worst <= ceiling)
             return true;
@@ -186,7 +186,7 @@ static bool put_chunks(packer *p)
     qs_qsk_put_geometry(&p->chunks, &p->geometry);
     for (uint32_t i = 0; !p->chunks.failed && i < p->model->info.clip_count; i++) {
         const qs_clip_data *clip = &p->model->clips[i];
-        qsk_comparison comparison = { p->target, &p->skin.rig, clip, NULL, p->opts.parallel, .limit = p->limit };
+        qsk_comparison comparison = { p->target, &p->skin.reference, clip, NULL, p->opts.parallel, .limit = p->limit };
         qsk_track *tracks = qs_arena_alloc(&p->arena, clip->joint_count, sizeof *tracks, p->err);
         qsk_box bounds;
         if (!tracks || !qs_qsk_fit_clip(&comparison, tracks, &bounds, p->err))
@@ -228,10 +228,10 @@ bool qs_pack(const qs_model *model, const qs_pack_opts *opts, qs_sink sink, qs_e
         return false;
     p.info = (qs_pack_info){ .tolerance = p.opts.tolerance, .vertex_form = p.opts.vertex_form };
     p.geometry = (qsk_geometry){ .model = model, .exact = p.opts.tolerance == 0 };
-    bool done = qs_qsk_rig(&p.source, model, &p.arena, err) && choose_target(&p) && fit_skin(&p) && put_chunks(&p) &&
-                check_and_send(&p, sink);
-    release_trial(&p.form);
-    release_trial(&p.skin);
+    bool done = qs_qsk_reference(&p.source, model, &p.arena, err) && choose_target(&p) && fit_skin(&p) &&
+                put_chunks(&p) && check_and_send(&p, sink);
+    release_draft(&p.form);
+    release_draft(&p.skin);
     qs_qsk_output_release(&p.chunks);
     qs_qsk_output_release(&p.file);
     qs_arena_release(&p.arena);

@@ -1,6 +1,6 @@
 /* The INFO, SKEL, MESH, TEXC and NORM chunks. */
-#include "qsk/verify.h"
 #include "qsk/write/chunks.h"
+#include "qsk/write/verify.h"
 
 void qs_qsk_put_info(qsk_output *file, const qs_pack_info *info)
 {

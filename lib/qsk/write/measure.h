@@ -1,13 +1,13 @@
 /* How far one model's vertices and joints are from another's, at every frame and half frame of a clip. */
-#ifndef QS_QSK_MEASURE_H
-#define QS_QSK_MEASURE_H
+#ifndef QS_QSK_WRITE_MEASURE_H
+#define QS_QSK_WRITE_MEASURE_H
 
-#include "qsk/rig.h"
+#include "qsk/write/reference.h"
 #include "qskin/pack.h"
 
-/* The two rigs have the same numbers of joints and vertices, and the two clips of frames. */
+/* The two references have the same numbers of joints and vertices, and the two clips of frames. */
 typedef struct qsk_comparison {
-    const qsk_rig *source, *packed;
+    const qsk_reference *source, *packed;
     const qs_clip_data *source_clip, *packed_clip; /* NULL for the rest pose */
     qs_parallel parallel;
     /* For each joint of the model, the worst distance above `limit` at it or at a vertex that it pulls, or 0. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "qsk/rig.h"
+#include "qsk/write/reference.h"
 #include "qskin/pack.h"
 
 typedef struct writer {
@@ -13,7 +13,7 @@ typedef struct writer {
     qs_error *err;
     bool failed;
     qs_arena arena;
-    qsk_rig rig;
+    qsk_reference reference;
     size_t used;
     char buffer[8192];
 } writer;
@@ -131,7 +131,7 @@ static void put_mesh(writer *w, const qs_mesh_data *data)
     print(w, "\n\tnumweights %u\n", mesh->weight_count);
     for (uint32_t i = 0; i < mesh->weight_count && !w->failed; i++) {
         double offset[3];
-        qs_qsk_offset(w->rig.model, data, i, offset);
+        qs_qsk_offset(w->reference.model, data, i, offset);
         print(w, "\tweight %u %u", i, mesh->weight_joints[i]);
         put_numbers(w, &mesh->weights[i].weight, 1);
         put_point(w, offset);
@@ -155,16 +155,16 @@ static void put_model(writer *w, const qs_model *model)
 
 static void put_bounds(writer *w, const qs_clip_data *clip)
 {
-    const qs_model *model = w->rig.model;
+    const qs_model *model = w->reference.model;
     qsk_matrix *joints = w->failed ? NULL : qs_qsk_pose_room(&w->arena, model, clip, w->err);
     w->failed = !joints;
     put_text(w, "bounds {\n");
     for (uint32_t frame = 0; frame < clip->info.frame_count && !w->failed; frame++) {
-        qsk_box box = w->rig.vertex_count ? QSK_EMPTY_BOX : (qsk_box){ { 0, 0, 0 }, { 0, 0, 0 } };
+        qsk_box box = w->reference.vertex_count ? QSK_EMPTY_BOX : (qsk_box){ { 0, 0, 0 }, { 0, 0, 0 } };
         qs_qsk_pose(model, clip, 2 * frame, joints);
-        for (uint32_t v = 0; v < w->rig.vertex_count; v++) {
+        for (uint32_t v = 0; v < w->reference.vertex_count; v++) {
             double position[4];
-            qsk_skin(&w->rig, joints, v, position);
+            qsk_skin(&w->reference, joints, v, position);
             qsk_box_include(&box, position);
         }
         put_text(w, "\t");
@@ -206,7 +206,7 @@ static void put_clip(writer *w, const qs_clip_data *clip)
 static bool unpack(const qs_model *model, const qs_clip_data *clip, qs_sink sink, qs_error *err)
 {
     writer w = { .sink = sink, .err = err, .arena.allocator = model->arena.allocator };
-    w.failed = !qs_qsk_rig(&w.rig, model, &w.arena, err);
+    w.failed = !qs_qsk_reference(&w.reference, model, &w.arena, err);
     if (!w.failed) {
         locale_t previous = qs_c_locale_enter();
         put_text(&w, QS_UNPACK_START "\n");

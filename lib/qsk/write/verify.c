@@ -1,12 +1,12 @@
 /* Compares a packed file with its source: first what must be equal, then the distances. */
-#include "qsk/verify.h"
+#include "qsk/write/verify.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "math/vector.h"
-#include "qsk/measure.h"
+#include "qsk/write/measure.h"
 
 typedef struct verifier {
     const qs_model *source, *packed;
@@ -129,8 +129,8 @@ static void consider(verifier *v, qsk_distance found, int32_t clip, bool is_vert
 
 static bool measure_all(verifier *v, qs_arena *arena, qs_error *err)
 {
-    qsk_rig source, packed;
-    if (!qs_qsk_rig(&source, v->source, arena, err) || !qs_qsk_rig(&packed, v->packed, arena, err))
+    qsk_reference source, packed;
+    if (!qs_qsk_reference(&source, v->source, arena, err) || !qs_qsk_reference(&packed, v->packed, arena, err))
         return false;
     if (!same_structure(v))
         return true;

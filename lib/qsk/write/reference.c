@@ -1,4 +1,4 @@
-#include "qsk/rig.h"
+#include "qsk/write/reference.h"
 
 #include <math.h>
 
@@ -71,32 +71,33 @@ void qs_qsk_offset(const qs_model *model, const qs_mesh_data *mesh, uint32_t wei
     }
 }
 
-bool qs_qsk_rig(qsk_rig *rig, const qs_model *model, qs_arena *arena, qs_error *err)
+bool qs_qsk_reference(qsk_reference *reference, const qs_model *model, qs_arena *arena, qs_error *err)
 {
     if (!(model->info.flags & QS_MODEL_LOCAL_POSES))
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a %s model has no keyed local poses, which .qsk and MD5 need",
                        model->info.format);
-    *rig = (qsk_rig){ .model = model };
+    *reference = (qsk_reference){ .model = model };
     size_t count = 0;
     for (uint32_t m = 0; m < model->info.mesh_count; m++)
         count += model->meshes[m].info.weight_count;
-    if (!(rig->starts = qs_arena_zalloc(arena, (size_t)model->info.max_vertices + 1, sizeof *rig->starts, err)) ||
-        !(rig->joints = qs_arena_alloc(arena, count, sizeof *rig->joints, err)) ||
-        !(rig->pulls = qs_arena_alloc(arena, count, sizeof *rig->pulls, err)))
+    if (!(reference->starts =
+              qs_arena_zalloc(arena, (size_t)model->info.max_vertices + 1, sizeof *reference->starts, err)) ||
+        !(reference->joints = qs_arena_alloc(arena, count, sizeof *reference->joints, err)) ||
+        !(reference->pulls = qs_arena_alloc(arena, count, sizeof *reference->pulls, err)))
         return false;
     size_t next = 0;
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {
         const qs_mesh *mesh = &model->meshes[m].info;
         for (uint32_t v = 0; v < mesh->vertex_count; v++) {
             for (uint32_t w = mesh->weight_starts[v]; w < mesh->weight_starts[v + 1]; w++, next++) {
-                double *pull = rig->pulls[next];
+                double *pull = reference->pulls[next];
                 qs_qsk_offset(model, &model->meshes[m], w, pull);
                 pull[3] = mesh->weights[w].weight;
                 for (int i = 0; i < 3; i++)
                     pull[i] *= pull[3];
-                rig->joints[next] = mesh->weight_joints[w];
+                reference->joints[next] = mesh->weight_joints[w];
             }
-            rig->starts[++rig->vertex_count] = next;
+            reference->starts[++reference->vertex_count] = next;
         }
     }
     return true;

@@ -1,4 +1,4 @@
-#include "qsk/measure.h"
+#include "qsk/write/measure.h"
 
 #include <math.h>
 
@@ -27,7 +27,7 @@ static void keep_worse(qsk_distance *worst, qsk_distance other)
 
 static void measure_pose(slice *s, uint32_t half_frame)
 {
-    const qsk_rig *source = s->comparison->source, *packed = s->comparison->packed;
+    const qsk_reference *source = s->comparison->source, *packed = s->comparison->packed;
     double limit = s->comparison->blame ? s->comparison->limit * s->comparison->limit : INFINITY;
     qsk_measures measures = s->measures;
     for (uint32_t j = 0; j < source->model->info.joint_count; j++) {
