@@ -15,7 +15,7 @@ class StoredRunTest(ToolTest):
         self.chance = random.Random(1)
 
     def made(self, name, factors=None, rows=ROWS, machine=1, noise=0.005, busy=0, items=1000, joints=2048, shard=0,
-             **context):
+             versions=None, **context):
         """`busy` is how much a whole process may be slowed, and `noise` how much one row may be."""
         processes = [machine * (1 + self.chance.uniform(0, busy)) for _ in range(9)]
         benchmarks = []
@@ -25,6 +25,8 @@ class StoredRunTest(ToolTest):
                 benchmarks.append({"name": row, "run_type": "iteration", "repetition_index": index, "real_time": time,
                                    "cpu_time": time, "time_unit": "ns", "iterations": 5, "instances": items // 1000,
                                    "copies": 1, "shard": shard, "items_per_second": items / time * 1e9})
+                if row in (versions or {}):
+                    benchmarks[-1]["version"] = versions[row]
         (self.scratch / name).write_text(json.dumps({
             "context": {"renderer": "llvmpipe", "software_renderer": True, "model_hash": "1", "shard": shard, **context},
             "benchmarks": benchmarks,

@@ -5,6 +5,8 @@ import xml.etree.ElementTree as ElementTree
 from made_runs import QUAT, ROWS, StoredRunTest
 from support.tools import BUILD
 
+YARDSTICK = "gpu/vertex/yardstick/ubo"
+
 
 class Gate(StoredRunTest):
     def verdicts(self, old, new, *options, status=0):
@@ -15,6 +17,53 @@ class Gate(StoredRunTest):
         old, new = self.made("old"), self.made("new", machine=1.5)
         self.assertRegex(self.bench("compare", old, new).stdout, r"quat/ubo .* \+(49|50)\.\d%  \+(49|50)\.\d% .*unchanged")
         self.assertEqual(self.verdicts(old, new, "--absolute", status=1), dict.fromkeys(ROWS, "slower"))
+
+    def test_a_slowdown_of_every_row_but_the_yardstick_fails(self):
+        rows = [*ROWS, YARDSTICK]
+        old = self.made("old", rows=rows, busy=1)
+        self.assertEqual(self.verdicts(old, self.made("new", rows=rows, machine=1.7, busy=1)), {})
+        new = self.made("new", dict.fromkeys(ROWS, 1.25), rows=rows, machine=0.7, busy=1)
+        self.assertEqual(self.verdicts(old, new, "-o", "gate.xml", status=1), dict.fromkeys(ROWS, "slower"))
+        failures = ElementTree.parse(self.scratch / "gate.xml").findall(".//failure")
+        self.assertEqual([failure.text for failure in failures], [failure.get("message") for failure in failures])
+        self.assertRegex(failures[0].text, r"slower: \+2[45]\.\d% in time.*rule: yardstick")
+
+    def test_a_row_is_held_to_the_yardstick_most_like_it(self):
+        rows = [f"cpu/skin/{name}" for name in ("yardstick-simd", "simd-mat3x4", "scalar", "yardstick")]
+        old = self.made("old", rows=rows)
+        for slowed in (rows[:2], rows[2:]):
+            self.assertEqual(self.verdicts(old, self.made("new", dict.fromkeys(slowed, 1.4), rows=rows)), {})
+
+    def test_each_row_says_which_rule_gave_its_drift(self):
+        frame, cpu = "gpu/frame/quat/ubo", ["cpu/skin/scalar", "cpu/skin/simd"]
+        rows = [*ROWS, YARDSTICK, frame, *cpu]
+        old, new = self.made("old", rows=rows), self.made("new", {frame: 1.3}, rows=rows, machine=1.5)
+        report = json.loads(self.bench("compare", old, new, "--json", status=1).stdout)["rows"]
+        self.assertEqual([row["drift_rule"] for row in report], ["yardstick"] * 6 + ["median"] * 2)
+        self.assertEqual(self.verdicts(old, new, status=1), {frame: "slower"})
+        self.assertRegex(" ".join(self.bench("compare", old, new, status=1).stdout.split()),
+                         "For 6 rows it is the change in the yardsticks.*For 2 rows the runs share no yardstick")
+
+    def test_an_old_baseline_gates_the_rows_whose_work_is_the_same(self):
+        old = self.made("old", workload_version=1)
+        versions = {**dict.fromkeys(ROWS, 1), QUAT: 2}
+        new = self.made("new", {QUAT: 3}, versions=versions, workload_version=2)
+        self.assertEqual(self.verdicts(old, new, "-o", "gate.xml"), {QUAT: "revised"})
+        self.assertIn("store a new baseline", ElementTree.parse(self.scratch / "gate.xml").find(".//skipped").text)
+        self.assertIn("Warning: 1 revised row is not compared", self.bench("compare", old, new).stdout)
+        new = self.made("new", {ROWS[0]: 1.3}, versions=versions, workload_version=2)
+        self.assertEqual(self.verdicts(old, new, status=1), {ROWS[0]: "slower", QUAT: "revised"})
+        rows = [*ROWS, YARDSTICK]
+        done = self.bench("compare", self.made("old", rows=rows),
+                          self.made("new", rows=rows, versions=dict.fromkeys(ROWS, 2)), status=2)
+        self.assertIn("store a new baseline", done.stderr)
+
+    def test_an_unmeasurable_row_gets_no_verdict(self):
+        path = self.scratch / self.made("new", rows=ROWS[:2])
+        lost = [{"name": name, "status": "unmeasurable", "reason": "skipped draws"} for name in ROWS[2:]]
+        path.write_text(json.dumps({**json.loads(path.read_text()), "not_timed": lost}))
+        self.assertEqual(self.verdicts(self.made("old"), "new"), dict.fromkeys(ROWS[2:], "unmeasurable"))
+        self.assertIn("skipped draws", self.bench("compare", self.made("old", rows=[QUAT]), "new", status=2).stderr)
 
     def test_a_drift_past_the_threshold_is_a_warning(self):
         old = self.made("old", noise=0)
@@ -95,7 +144,8 @@ class Gate(StoredRunTest):
         old = self.made("old")
         for context, words in (({"software_renderer": False}, "hardware"), ({"model_hash": "2"}, "different models"),
                                ({"clip": "fly"}, "different clips"), ({"workload_version": 9}, "workload"),
-                               ({"interrupted": True}, "interrupted"), ({"format_version": 99}, "later qskinbench")):
+                               ({"tangents": True}, "tangents"), ({"interrupted": True}, "interrupted"),
+                               ({"format_version": 99}, "later qskinbench")):
             self.assertIn(words, self.bench("compare", old, self.made("new", **context), status=2).stderr)
 
     def test_bad_files_are_refused_with_the_place(self):

@@ -50,18 +50,82 @@ class Outputs(StoredRunTest):
                          ["data:image/png;base64,"])
         self.assertNotRegex(page.replace(tree.find(".//img").get("src"), ""), r"\b(nan|inf)\b")
 
+    def said(self, run):
+        return " ".join(self.bench("report", run).stdout.split())
+
+    def edited(self, run, edit):
+        stored = json.loads((self.scratch / run).read_text())
+        edit(stored)
+        (self.scratch / run).write_text(json.dumps(stored))
+        return run
+
     def test_the_conclusion_says_who_wins(self):
         for factors, words in (({QUAT: 0.8}, "quaternions are faster"), ({QUAT: 1.3}, "matrices are faster"),
-                               ({QUAT: 0.8, ROWS[1]: 0.6}, "matrices are faster"), ({}, "too close to tell")):
-            self.assertIn(words, self.bench("report", self.made("run", factors)).stdout)
+                               ({QUAT: 0.8, ROWS[1]: 0.6}, "matrices are faster"),
+                               ({}, "quaternions and matrices tie, within 3%")):
+            said = self.said(self.made("run", factors))
+            self.assertIn("Conclusion: in the vertex stage alone, " + words, said)
+            self.assertIn("There is no result for a whole frame", said)
+
+    def test_the_conclusion_leads_with_the_frame(self):
+        run = self.made("run", {QUAT: 0.8}, rows=[*ROWS, "gpu/frame/mat4/ubo", "gpu/frame/quat/ubo"])
+        self.assertRegex(self.bench("report", run, "--format", "md").stdout.splitlines()[2],
+                         "^Conclusion: in a whole frame, quaternions and matrices tie.* "
+                         "In the vertex stage alone, quaternions are faster")
+
+    def test_a_wide_interval_is_no_tie_even_in_a_sweep(self):
+        for rows, words in ((ROWS, "the result is inconclusive"),
+                            ([f"{row}/joints:{count}" for row in ROWS for count in (8, 9)],
+                             "slower in 0 and tied in 0; the result is inconclusive in 2")):
+            self.assertIn(words, self.said(self.made("run", rows=rows, noise=0.2)))
+
+    def test_a_difference_within_the_controls_error_gets_no_verdict(self):
+        again = "gpu/vertex/mat4-again/uniform"
+        rows = [*ROWS, again, "gpu/vertex/mat4/uniform"]
+        for quat, control, verdict in ((1.06, 1.0, "faster"), (1.06, 1.07, "inconclusive"), (0.94, 1.07, "inconclusive"),
+                                       (1.0, 1.07, "inconclusive"), (1.0, 1.02, "tie"), (0.9, 1.07, "slower")):
+            run = self.made("run", {QUAT: 1 / quat, again: 1 / control}, rows=rows, noise=0)
+            summary = json.loads(self.bench("report", run, "--json").stdout)["summary"]
+            self.assertEqual(summary[2]["verdict"], verdict, (quat, control))
+
+    def test_speeds_agree_with_their_ratios(self):
+        """quat is 5% faster in eight processes of nine, yet its plain median is the slower one."""
+        def load(stored):
+            for sample in stored["benchmarks"]:
+                if sample["repetition_index"] < (5 if sample["name"] == QUAT else 4):
+                    sample["items_per_second"] /= 2
+
+        outputs = self.report(self.edited(self.made("run", {QUAT: 1 / 1.05}, noise=0), load))
+        self.assertRegex(outputs["txt"], r"(?s)mat4/ubo +20\.0 .*quat/ubo +21\.0 +1\.05 ")
+        for rows in (json.loads(outputs["json"])["summary"], list(csv.DictReader(outputs["csv"].splitlines()))):
+            self.assertAlmostEqual(float(rows[2]["items_per_second"]), 21e6, delta=1)
+
+    def test_the_conclusion_says_when_quaternions_cannot_hold_the_model(self):
+        self.assertRegex(self.said(self.made("run", stretch=0.0314)), r"cannot hold this model: .* up to 3\.14% of")
+        self.assertNotIn("cannot hold", self.said(self.made("run", stretch=1e-7)))
+
+    def test_compiler_output_and_unmeasurable_rows_reach_every_format(self):
+        lost = "gpu/feedback/quat/ubo"
+        added = {"not_timed": [{"name": lost, "status": "unmeasurable", "reason": "the driver skips it"}],
+                 "compiler": [{"name": lost, "registers": 24, "scalar_registers": 0, "spills": 0, "instructions": 171,
+                               "code_bytes": 936, "occupancy": 16}]}
+        outputs = self.report(self.edited(self.made("run"), lambda stored: stored.update(added)))
+        self.assertEqual({key: json.loads(outputs["json"])[key] for key in added}, added)
+        row = list(csv.DictReader(outputs["csv"].splitlines()))[-1]
+        self.assertEqual((row["status"], row["registers"], row["occupancy"]), ("unmeasurable", "24", "16"))
+        self.assertEqual(ElementTree.fromstring(outputs["xml"]).find(".//skipped").text,
+                         "unmeasurable: the driver skips it")
+        for kind in ("txt", "md", "html"):
+            self.assertRegex(outputs[kind], r"(?s)Compiler output, not timings.*24.*171.*936.*16")
+            self.assertIn("Unmeasurable: the driver skips it", outputs[kind])
+        self.assertIn("Nothing is concluded from 1 unmeasurable row", self.said("run"))
 
     def test_the_conclusion_speaks_of_a_users_shader(self):
         mine = "gpu/vertex/mine/ubo"
-        for rows, words in (([ROWS[0], mine], "mine beats the best matrices in 1 of 1 workload, and loses in 0."),
-                            ([*ROWS, mine], "quaternions and the best matrices are too close")):
-            table = self.bench("report", self.made("run", {mine: 0.5}, rows=rows, noise=0)).stdout
-            self.assertIn("vertex (ubo): mine is faster than mat4 (2.00 times its speed)", table)
-            self.assertIn("Conclusion: " + words, table)
+        for rows, words in (([ROWS[0], mine], "mine is faster"), ([*ROWS, mine], "quaternions and matrices tie")):
+            said = self.said(self.made("run", {mine: 0.5}, rows=rows, noise=0))
+            self.assertIn("vertex (ubo): mine is faster than mat4 (2.00 times its speed)", said)
+            self.assertIn("Conclusion: in the vertex stage alone, " + words, said)
 
     def test_a_warning_gives_its_worst_group(self):
         rows = [f"gpu/{stage}/{name}/ubo" for stage in ("vertex", "frame") for name in ("mat4", "mat4-again")]
@@ -104,15 +168,24 @@ class Outputs(StoredRunTest):
         self.assertIn("Conclusion", self.bench("report", run, "-o", "summary", "--format", "md").stdout)
         self.assertEqual((self.scratch / "summary").read_text(), self.bench("report", run, "--format", "md").stdout)
         self.assertEqual(self.bench("report", run, "-o", "-").stdout, self.bench("report", run, "--json").stdout)
-        self.bench("report", run, "-o", "kept.csv", "-o", "/dev/full", "--format", "md", status=3)
-        self.assertFalse((self.scratch / "kept.csv").exists())
+
+    def test_an_output_that_cannot_be_written_costs_no_other(self):
+        run = self.made("run")
+        done = self.bench("report", run, "-o", "/dev/full", "-o", "kept.csv", "-o", "run/inside.html", "-o", "kept.json",
+                          "--format", "md", status=3)
+        self.assertRegex(done.stderr, "(?s)/dev/full.*run")
+        self.assertIn(QUAT, (self.scratch / "kept.csv").read_text())
+        self.bench("compare", run, "kept.json")
 
     @unittest.skipUnless(GOOGLE_COMPARE.exists(), "libbenchmark-tools is not installed")
-    def test_google_benchmarks_compare_accepts_the_json(self):
-        self.report(FROZEN)
-        done = subprocess.run([sys.executable, GOOGLE_COMPARE, "--no-color", "benchmarks", FROZEN,
-                               self.scratch / "out.json"], capture_output=True, text=True)
+    def test_google_benchmarks_compare_gives_true_ratios_whatever_the_sizes(self):
+        self.bench("report", self.made("old", noise=0), "--per-million", "-o", "a.json")
+        self.bench("report", self.made("new", {QUAT: 1.25}, items=8000, noise=0), "--per-million", "-o", "b.json")
+        done = subprocess.run([sys.executable, GOOGLE_COMPARE, "--no-color", "benchmarks", "a.json", "b.json"],
+                              capture_output=True, text=True, cwd=self.scratch)
         if "ModuleNotFoundError" in done.stderr:
             self.skipTest("compare.py needs numpy and scipy")
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertRegex(done.stdout, r"cpu/skin/simd/instances:3_pvalue .* 9 vs 9")
+        self.assertRegex(done.stdout, r"mat4/ubo +[+-]0\.0000 ")
+        self.assertRegex(done.stdout, r"quat/ubo +\+0\.2500 ")
+        self.assertRegex(done.stdout, r"quat/ubo_pvalue .* 9 vs 9")

@@ -67,17 +67,18 @@ static void pairing_cancels_what_a_process_shares(void **state)
         base.samples[i] = (sample){ .items_per_second = 1 << i, .repetition = i };
         other.samples[8 - i] = (sample){ .items_per_second = (1.10 + 0.01 * i) * (1 << i), .repetition = i };
     }
-    ratio speed = paired_speed(&other, &base);
+    ratio speed = paired_speed(&other, &base, 0);
     assert_near(speed.median, 1.14, 1e-12);
     assert_near(speed.low, 1.11, 1e-12);
     assert_near(speed.high, 1.17, 1e-12);
     assert_int_equal(speed.verdict, VERDICT_FASTER);
-    assert_int_equal(paired_speed(&base, &other).verdict, VERDICT_SLOWER);
+    assert_int_equal(paired_speed(&base, &other, 0).verdict, VERDICT_SLOWER);
+    assert_int_equal(paired_speed(&other, &base, 0.15).verdict, VERDICT_INCONCLUSIVE);
 
     other.samples[0].items_per_second /= 2;
-    assert_int_equal(paired_speed(&other, &base).verdict, VERDICT_FASTER);
+    assert_int_equal(paired_speed(&other, &base, 0).verdict, VERDICT_FASTER);
     other.samples[1].items_per_second /= 2;
-    assert_int_equal(paired_speed(&other, &base).verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(paired_speed(&other, &base, 0).verdict, VERDICT_INCONCLUSIVE);
 }
 
 int main(void)

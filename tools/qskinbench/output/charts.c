@@ -47,10 +47,10 @@ static void rule(FILE *out, double x1, double y1, double x2, double y2, const ch
     fprintf(out, "<path class=\"%s\" d=\"M%.1f %.1fL%.1f %.1f\"/>\n", class, x1, y1, x2, y2);
 }
 
-static void begin_figure(FILE *out, const char *subject, const char *caption, double height)
+static void begin_figure(FILE *out, const char *title, const char *caption, double height)
 {
     fputs("<figure><figcaption><b>", out);
-    escape_xml(out, subject);
+    escape_xml(out, title);
     fprintf(out, "</b> %s</figcaption>\n<svg role=\"img\" viewBox=\"0 0 %d %.0f\" width=\"%d\">\n", caption, WIDTH,
             height, WIDTH);
 }
@@ -90,11 +90,12 @@ static bool same_family(const row *a, const row *b)
     return strcmp(a->key.group, b->key.group) == 0 && strcmp(a->key.storage, b->key.storage) == 0;
 }
 
-/* The pass-through control is left out: it would flatten the rest. */
-static ratio charted_ratio(const row *baseline, const row *r)
+/* The pass-through control and the yardsticks are left out: they would flatten the rest. */
+static ratio charted_ratio(const results *run, const row *baseline, const row *r)
 {
-    return same_family(baseline, r) && strcmp(r->key.technique, PASSTHROUGH) != 0 ? paired_speed(r, baseline)
-                                                                                  : (ratio){ 0 };
+    bool charted =
+        same_family(baseline, r) && strcmp(r->key.technique, PASSTHROUGH) != 0 && !is_yardstick(r->key.technique);
+    return charted ? speed_against(run, r, baseline) : (ratio){ 0 };
 }
 
 static void ratio_chart(FILE *out, const results *run, const row *baseline, bool *begun)
@@ -102,7 +103,7 @@ static void ratio_chart(FILE *out, const results *run, const row *baseline, bool
     scale x = { log(0.8), log(1.25), LABELS, PLOT_END };
     size_t count = 0;
     FOR_ITEMS (const row, r, run->rows, run->row_count) {
-        ratio speed = charted_ratio(baseline, r);
+        ratio speed = charted_ratio(run, baseline, r);
         count += speed.pairs > 0;
         x.low = speed.pairs ? fmin(x.low, log(speed.low)) : x.low;
         x.high = speed.pairs ? fmax(x.high, log(speed.high)) : x.high;
@@ -119,7 +120,7 @@ static void ratio_chart(FILE *out, const results *run, const row *baseline, bool
         label(out, place(x, i * step), bottom + 10, "middle", true, "%.*g", i * step > 2 ? 4 : 2, exp(i * step));
     }
     FOR_ITEMS (const row, r, run->rows, run->row_count) {
-        ratio speed = charted_ratio(baseline, r);
+        ratio speed = charted_ratio(run, baseline, r);
         if (speed.pairs == 0)
             continue;
         label(out, LABELS - 12, y, "end", is_control(r->key.technique), "%s", r->key.technique);
@@ -195,7 +196,7 @@ static void sweep_chart(FILE *out, const results *run, const row *first, axis al
         if (!same_sweep(first, r, along))
             continue;
         point *p = &points[count++];
-        *p = (point){ r->key.technique, 0, r->key.axes[along], median_rate(r) / 1e6 };
+        *p = (point){ r->key.technique, 0, r->key.axes[along], shown_rate(run, r) / 1e6 };
         while (strcmp(points[p->line].technique, p->technique) != 0)
             p->line++;
         x.low = fmin(x.low, log(p->value));
@@ -205,17 +206,17 @@ static void sweep_chart(FILE *out, const results *run, const row *first, axis al
     if (x.high > x.low) {
         char caption[96];
         SET_TEXT(caption, "million vertices a second, by %s", axis_names[along]);
-        char *subject = must_format("%s %s", first->key.stage, first->key.storage);
+        char *title = must_format("%s %s", first->key.stage, first->key.storage);
         for (axis other = 0; other < AXIS_COUNT; other++)
             if (other != along && first->key.axes[other])
                 set_text(strchr(caption, 0), sizeof caption - strlen(caption), ", %s %u", axis_names[other],
                          first->key.axes[other]);
         qsort(points, count, sizeof *points, compare_points);
         begin_section(out, begun, "Sweeps");
-        begin_figure(out, subject, caption, 226);
+        begin_figure(out, title, caption, 226);
         draw_sweep(out, points, count, x, y);
         end_figure(out);
-        free(subject);
+        free(title);
     }
     free(points);
 }

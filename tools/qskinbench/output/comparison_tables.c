@@ -26,25 +26,59 @@ static void add_differences(document *d, const comparison *c)
     note_difference(d, "build", a->build, b->build);
     note_difference(d, "mesh layout", a->untuned ? "untuned" : "tuned", b->untuned ? "untuned" : "tuned");
     bool resized = false;
-    double drift = 0;
-    FOR_ITEMS (const change, one, c->changes, c->change_count) {
-        resized |= one->before && one->after &&
-                   (one->before->instances != one->after->instances || one->before->copies != one->after->copies);
-        if (!one->stands_alone && one->drift > drift)
-            drift = one->drift;
-        if (one->stands_alone && !c->absolute)
-            document_add(d, BLOCK_WARNING, "%s has no other row of its kind to show drift, so none is taken out.",
-                         one->name);
-    }
-    if (drift > c->threshold && !c->absolute)
-        document_add(d, BLOCK_WARNING,
-                     "a drift of up to %+.0f%% was taken out. A busy runner causes that, and so does a change that "
-                     "slows most rows of a kind; --absolute would judge it.",
-                     100 * drift);
+    FOR_ITEMS (const change, one, c->changes, c->compared_count)
+        resized |= one->before->instances != one->after->instances || one->before->copies != one->after->copies;
     if (resized)
         document_add(d, BLOCK_WARNING,
                      "the sizes differ, so times are compared for one vertex. `run --like OLD.json` "
                      "repeats the old sizes.");
+}
+
+static void add_rules(document *d, const comparison *c)
+{
+    size_t counts[RULE_COUNT] = { 0 };
+    FOR_ITEMS (const change, one, c->changes, c->compared_count)
+        counts[one->rule]++;
+    document_add(d, BLOCK_TEXT,
+                 "Old and new are million vertices a second; changes are in time, so + is slower. "
+                 "p allows for the number of rows. The drift is %s.",
+                 c->absolute ? "not taken out" : "taken out before a row is judged");
+    if (counts[RULE_YARDSTICK])
+        document_append(d, " For %zu row%s it is the change in the yardsticks, whose code is frozen.",
+                        counts[RULE_YARDSTICK], plural(counts[RULE_YARDSTICK]));
+    if (counts[RULE_MEDIAN])
+        document_append(
+            d, " For %zu row%s the runs share no yardstick, so it is the median change among rows of one kind.",
+            counts[RULE_MEDIAN], plural(counts[RULE_MEDIAN]));
+}
+
+static void warn_of_drift(document *d, const comparison *c)
+{
+    double drift = 0;
+    FOR_ITEMS (const change, one, c->changes, c->compared_count) {
+        if (one->rule == RULE_MEDIAN && one->drift > drift)
+            drift = one->drift;
+        if (one->rule == RULE_NONE)
+            document_add(d, BLOCK_WARNING, "%s has no other row of its kind to show drift, so none is taken out.",
+                         one->name);
+    }
+    if (drift > c->threshold)
+        document_add(d, BLOCK_WARNING,
+                     "a drift of up to %+.0f%% was taken out. A busy runner causes that, and so does a change that "
+                     "slows most rows of a kind; yardstick rows in both runs, or --absolute, would tell.",
+                     100 * drift);
+}
+
+static void warn_of_rows_left_out(document *d, const comparison *c, outcome why)
+{
+    const change *first = NULL;
+    size_t count = 0;
+    FOR_ITEMS (const change, one, c->changes, c->change_count)
+        if (one->outcome == why && count++ == 0)
+            first = one;
+    if (first)
+        document_add(d, BLOCK_WARNING, "%zu %s row%s not compared, such as %s: %s.", count, outcome_names[why],
+                     count == 1 ? " is" : "s are", first->name, first->reason);
 }
 
 static void add_rate(document *d, const row *r)
@@ -60,7 +94,7 @@ static void add_change(document *d, const change *one)
     document_cell(d, "%s", one->name);
     add_rate(d, one->before);
     add_rate(d, one->after);
-    if (one->before && one->after) {
+    if (was_compared(one)) {
         document_cell(d, "%+.1f%%", 100 * one->plain);
         document_cell(d, "%+.1f%%", 100 * one->drift);
         document_cell(d, "%+.1f%%", 100 * one->judged);
@@ -86,9 +120,10 @@ static void add_verdict(document *d, const comparison *c)
         document_add(d, BLOCK_CONCLUSION, "max_joints of %s/%s fell from %u to %u.", fall->before->technique,
                      fall->before->storage, fall->before->max_joints, fall->after);
     if (c->failures)
-        document_add(d, BLOCK_CONCLUSION, "FAILED: %zu regression%s.", c->failures, c->failures == 1 ? "" : "s");
+        document_add(d, BLOCK_CONCLUSION, "FAILED: %zu regression%s.", c->failures, plural(c->failures));
     else
-        document_add(d, BLOCK_CONCLUSION, "Passed: no row is significantly more than %g%% slower.", 100 * c->threshold);
+        document_add(d, BLOCK_CONCLUSION, "Passed: no %srow is significantly more than %g%% slower.",
+                     c->compared_count < c->change_count ? "compared " : "", 100 * c->threshold);
     if (unsure)
         document_append(d, " %zu row%s past the threshold but within the noise; more --repetitions would tell.", unsure,
                         unsure == 1 ? " is" : "s are");
@@ -99,13 +134,14 @@ void describe_comparison(document *d, const comparison *c)
     *d = (document){ .title = "qskinbench: has anything become slower?" };
     add_run(d, "Old", &c->before->context);
     add_run(d, "New", &c->after->context);
-    document_add(d, BLOCK_TEXT,
-                 "Old and new are million vertices a second; changes are in time, so + is slower. The drift is the "
-                 "median change among rows of one kind, and is %s. p allows for the number of rows.",
-                 c->absolute ? "not taken out" : "taken out before a row is judged");
+    add_rules(d, c);
     document_table(d, "lrrrrrrl", "row|old|new|change|drift|judged|p|verdict");
     for (size_t i = 0; i < c->change_count; i++)
         add_change(d, &c->changes[i]);
     add_differences(d, c);
+    if (!c->absolute)
+        warn_of_drift(d, c);
+    warn_of_rows_left_out(d, c, OUTCOME_REVISED);
+    warn_of_rows_left_out(d, c, OUTCOME_UNMEASURABLE);
     add_verdict(d, c);
 }

@@ -1,130 +1,68 @@
-/* What a run means, and what should make a reader doubt it, in plain words. */
-#include <math.h>
+/* What a run means, in plain words. Every claim names its stage, and the whole frame comes first, since a gain in one
+ * part of it may not show in a game. */
 #include <string.h>
 
 #include "qskin/gl_technique.h"
 #include "qskinbench/output/document.h"
 #include "qskinbench/results/statistics.h"
 
-static const double noise_allowed = 0.05, least_skinning_cost = 1.1, overhead_allowed = 0.25;
+#define FRAME "frame"
+#define MAT3X4 "mat3x4"
 
-/* The groups that one warning is about. */
-typedef struct doubt {
-    const row *worst;
-    size_t count;
-    double figure;
-} doubt;
-
-static void note(doubt *d, bool applies, const row *r, double figure)
-{
-    if (applies && (d->count++ == 0 || figure > d->figure))
-        *d = (doubt){ r, d->count, figure };
-}
-
-static void add_extent(document *d, doubt about)
-{
-    if (about.count > 1)
-        document_append(d, " Likewise, if less, in %zu more group%s.", about.count - 1, about.count > 2 ? "s" : "");
-}
-
-static bool is_first_timed_of_group(const results *run, const row *r)
-{
-    for (const row *earlier = run->rows; earlier < r; earlier++)
-        if (is_timed(earlier) && strcmp(earlier->key.group, r->key.group) == 0)
-            return false;
-    return is_timed(r);
-}
-
-void add_warnings(document *d, const results *run)
-{
-    doubt noise = { 0 }, skipped = { 0 }, overhead = { 0 };
-    FOR_ITEMS (const row, r, run->rows, run->row_count) {
-        ratio speed = speed_against_baseline(run, r);
-        double spread = fmax(speed.high - 1, 1 - speed.low);
-        note(&noise, speed.pairs && strcmp(r->key.technique, BASELINE_AGAIN) == 0 && spread > noise_allowed, r, spread);
-        note(&skipped,
-             speed.pairs && strcmp(r->key.technique, PASSTHROUGH) == 0 && strcmp(r->key.stage, "frame") != 0 &&
-                 speed.median < least_skinning_cost,
-             r, 1 / speed.median);
-        note(&overhead, r->overhead > overhead_allowed && is_first_timed_of_group(run, r), r, r->overhead);
-    }
-    if (run->context.interrupted)
-        document_add(d, BLOCK_WARNING, "the run was interrupted; rows have only the samples that were finished.");
-    if (noise.count) {
-        document_add(d, BLOCK_WARNING, "noise: in %s the baseline differs from itself by up to %.0f%%.",
-                     noise.worst->key.group, 100 * noise.figure);
-        add_extent(d, noise);
-        document_append(d, " Trust no smaller difference there.");
-    }
-    if (skipped.count) {
-        document_add(d, BLOCK_WARNING,
-                     "in %s a shader that does not skin is only %.2f times as fast as the baseline: the driver may "
-                     "be skipping the work, or something else limits it.",
-                     skipped.worst->key.group, 1 / skipped.figure);
-        add_extent(d, skipped);
-    }
-    if (overhead.count) {
-        document_add(d, BLOCK_WARNING, "in %s, %.0f%% of a frame is fixed cost, such as issuing draws.",
-                     overhead.worst->key.group, 100 * overhead.figure);
-        add_extent(d, overhead);
-    }
-}
+static const double visible_error = 1e-4; /* of the diagonal */
+enum { MAX_STAGES = 8, HEADLINE_STAGES = 2 };
 
 static void add_comparison(document *d, const char *rival, ratio speed)
 {
-    if (speed.verdict == VERDICT_INCONCLUSIVE)
-        document_append(d, "not measurably different from %s", rival);
+    if (speed.verdict == VERDICT_TIE)
+        document_append(d, "tied with %s (within %g%%)", rival, 100 * TIE_MARGIN);
+    else if (speed.verdict == VERDICT_INCONCLUSIVE)
+        document_append(d, "inconclusive against %s (%.2f to %.2f times its speed)", rival, speed.low, speed.high);
     else
         document_append(d, "%s than %s (%.2f times its speed)", verdict_names[speed.verdict], rival, speed.median);
 }
 
-/* A stage is summed up by one storage: the UBO, where it was measured. */
-static bool speaks_for_stage(const results *run, const row *own)
-{
-    FOR_ITEMS (const row, r, run->rows, run->row_count)
-        if (r != own && is_timed(r) && strcmp(r->key.technique, own->key.technique) == 0 &&
-            strcmp(r->key.group, own->key.group) == 0 &&
-            (strcmp(r->key.storage, "ubo") == 0 || (r < own && strcmp(own->key.storage, "ubo") != 0)))
-            return false;
-    return true;
-}
+/* A row against both matrix techniques. */
+typedef struct contest {
+    ratio mat4, mat3x4;
+    const char *rival; /* the one that decides it */
+    ratio decisive;    /* against that one; no pairs if neither was timed beside the row */
+} contest;
 
-typedef struct tally {
-    size_t faster, slower, level;
-} tally;
-
-/* Against the faster of the matrix techniques, since that is the one to beat. */
-static void conclude_stage(document *d, const results *run, const row *own, tally *count)
+/* A win must be over both, so the result that is worse for the row decides. */
+static contest contest_of(const results *run, const row *own)
 {
-    const row *mat4 = results_sibling(run, own, BASELINE), *mat3x4 = results_sibling(run, own, "mat3x4");
-    ratio against_mat4 = paired_speed(own, mat4), against_mat3x4 = paired_speed(own, mat3x4);
-    if (!against_mat4.pairs && !against_mat3x4.pairs)
-        return;
-    bool mat3x4_leads = against_mat3x4.pairs && (!against_mat4.pairs || against_mat3x4.median < against_mat4.median);
-    verdict found = (mat3x4_leads ? against_mat3x4 : against_mat4).verdict;
-    count->faster += found == VERDICT_FASTER;
-    count->slower += found == VERDICT_SLOWER;
-    count->level += found == VERDICT_INCONCLUSIVE;
-    if (*own->key.suffix && !own->key.axes[AXIS_BUDGET])
-        return;
-    document_add(d, BLOCK_CONCLUSION, "%s%s (%s): %s is ", own->key.stage, own->key.suffix, own->key.storage,
-                 own->key.technique);
-    if (against_mat4.pairs)
-        add_comparison(d, BASELINE, against_mat4);
-    document_append(d, "%s", against_mat4.pairs && against_mat3x4.pairs ? " and " : "");
-    if (against_mat3x4.pairs)
-        add_comparison(d, "mat3x4", against_mat3x4);
-    document_append(d, ".");
+    static const int merit[VERDICT_COUNT] = {
+        [VERDICT_SLOWER] = 0, [VERDICT_INCONCLUSIVE] = 1, [VERDICT_TIE] = 2, [VERDICT_FASTER] = 3
+    };
+    contest c = { .mat4 = speed_against(run, own, results_sibling(run, own, BASELINE)),
+                  .mat3x4 = speed_against(run, own, results_sibling(run, own, MAT3X4)) };
+    int lead = merit[c.mat4.verdict] - merit[c.mat3x4.verdict];
+    bool by_mat3x4 = c.mat3x4.pairs && (!c.mat4.pairs || lead > 0 || (lead == 0 && c.mat3x4.median < c.mat4.median));
+    c.rival = by_mat3x4 ? MAT3X4 : BASELINE;
+    c.decisive = by_mat3x4 ? c.mat3x4 : c.mat4;
+    return c;
 }
 
 static bool challenges_matrices(const results *run, const row *r)
 {
     return is_timed(r) && r->key.is_gpu && !is_control(r->key.technique) && strcmp(r->key.technique, BASELINE) != 0 &&
-           strcmp(r->key.technique, "mat3x4") != 0 &&
-           (results_sibling(run, r, BASELINE) || results_sibling(run, r, "mat3x4"));
+           strcmp(r->key.technique, MAT3X4) != 0 && contest_of(run, r).decisive.pairs > 0;
 }
 
-/* What the last sentence is about: quat, or in a run without it the first other challenger. */
+/* A group is summed up by one storage: the UBO, where it was measured. */
+static bool speaks_for_group(const results *run, const row *own)
+{
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
+        if (r != own && strcmp(r->key.technique, own->key.technique) == 0 &&
+            strcmp(r->key.group, own->key.group) == 0 &&
+            (strcmp(r->key.storage, "ubo") == 0 || (r < own && strcmp(own->key.storage, "ubo") != 0)) &&
+            challenges_matrices(run, r))
+            return false;
+    return challenges_matrices(run, own);
+}
+
+/* What the first sentences are about: quat, or in a run without it the first other challenger. */
 static const char *main_challenger(const results *run)
 {
     const char *found = "";
@@ -132,6 +70,152 @@ static const char *main_challenger(const results *run)
         if ((!*found || strcmp(r->key.technique, "quat") == 0) && challenges_matrices(run, r))
             found = r->key.technique;
     return found;
+}
+
+/* How the main challenger did in one stage. */
+typedef struct stage_result {
+    const char *name;
+    const row *unswept; /* may be NULL */
+    size_t swept[VERDICT_COUNT];
+} stage_result;
+
+/* The frame's comes first. Returns how many there are. */
+static size_t gather_stages(const results *run, const char *challenger, stage_result stages[MAX_STAGES])
+{
+    size_t count = 0;
+    for (int frames = 1; frames >= 0; frames--)
+        FOR_ITEMS (const row, r, run->rows, run->row_count) {
+            if ((strcmp(r->key.stage, FRAME) == 0) != frames || strcmp(r->key.technique, challenger) != 0 ||
+                !speaks_for_group(run, r))
+                continue;
+            size_t i = 0;
+            while (i < count && strcmp(stages[i].name, r->key.stage) != 0)
+                i++;
+            if (i == MAX_STAGES)
+                continue;
+            if (i == count)
+                stages[count++] = (stage_result){ .name = r->key.stage };
+            if (*r->key.suffix)
+                stages[i].swept[contest_of(run, r).decisive.verdict]++;
+            else
+                stages[i].unswept = r;
+        }
+    return count;
+}
+
+static size_t swept_count(const stage_result *stage)
+{
+    size_t total = 0;
+    for (verdict v = 0; v < VERDICT_COUNT; v++)
+        total += stage->swept[v];
+    return total;
+}
+
+static void add_sweeps(document *d, const stage_result *stage, const char *challenger)
+{
+    size_t total = swept_count(stage);
+    document_append(d,
+                    "%s is faster than the best matrices in %zu of %zu swept workload%s, slower in %zu and tied in %zu",
+                    challenger, stage->swept[VERDICT_FASTER], total, plural(total), stage->swept[VERDICT_SLOWER],
+                    stage->swept[VERDICT_TIE]);
+    if (stage->swept[VERDICT_INCONCLUSIVE])
+        document_append(d, "; the result is inconclusive in %zu", stage->swept[VERDICT_INCONCLUSIVE]);
+}
+
+static void add_winner(document *d, const results *run, const row *own)
+{
+    contest c = contest_of(run, own);
+    bool is_quat = strcmp(own->key.technique, "quat") == 0;
+    const char *name = is_quat ? "quaternions" : own->key.technique;
+    if (c.decisive.verdict == VERDICT_FASTER)
+        document_append(d, "%s %s faster", name, is_quat ? "are" : "is");
+    else if (c.decisive.verdict == VERDICT_SLOWER)
+        document_append(d, "matrices are faster");
+    else if (c.decisive.verdict == VERDICT_TIE)
+        document_append(d, "%s and matrices tie, within %g%%", name, 100 * TIE_MARGIN);
+    else
+        document_append(d, "the result is inconclusive");
+    document_append(d, " (%s has %.2f to %.2f times the speed of %s", own->key.technique, c.decisive.low,
+                    c.decisive.high, c.rival);
+    double noise = control_error(run, own);
+    if (c.decisive.verdict == VERDICT_INCONCLUSIVE && noise > 0)
+        document_append(d, ", and mat4 differs from itself by up to %.1f%%", 100 * noise);
+    document_append(d, ")");
+}
+
+static void add_stage_sentence(document *d, const results *run, const stage_result *stage, const char *challenger)
+{
+    if (strcmp(stage->name, FRAME) == 0)
+        document_append(d, "a whole frame, ");
+    else
+        document_append(d, "the %s stage alone, ", stage->name);
+    if (stage->unswept)
+        add_winner(d, run, stage->unswept);
+    else
+        add_sweeps(d, stage, challenger);
+    document_append(d, ".");
+}
+
+static size_t count_rows(const results *run, const char *status)
+{
+    size_t count = 0;
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
+        count += strcmp(status_of(r), status) == 0;
+    return count;
+}
+
+static void add_headline(document *d, const results *run, const stage_result *stages, size_t count,
+                         const char *challenger)
+{
+    document_add(d, BLOCK_CONCLUSION, "Conclusion:");
+    for (size_t i = 0; i < count && i < HEADLINE_STAGES; i++) {
+        document_append(d, i ? " In " : " in ");
+        add_stage_sentence(d, run, &stages[i], challenger);
+    }
+    if (count == 0)
+        document_append(d, " %s.",
+                        count_rows(run, "timed")
+                            ? "the timed rows do not set quat against a matrix technique on the GPU"
+                            : "nothing was timed");
+    else if (strcmp(stages[0].name, FRAME) != 0)
+        document_append(d, " There is no result for a whole frame.");
+    if (run->context.stretch > visible_error)
+        document_append(
+            d,
+            " Quaternions cannot hold this model: it has unequal scale, and with one scale for each joint a "
+            "vertex is up to %.3g%% of the diagonal off. Only matrices pose it exactly.",
+            100 * run->context.stretch);
+    size_t failed = count_rows(run, "failed"), unmeasurable = count_rows(run, "unmeasurable");
+    if (failed)
+        document_append(d, " %zu row%s FAILED.", failed, plural(failed));
+    if (unmeasurable)
+        document_append(d, " Nothing is concluded from %zu unmeasurable row%s.", unmeasurable, plural(unmeasurable));
+    if (run->context.software_renderer)
+        document_append(d, " This is a software renderer, which says little about a GPU.");
+}
+
+static void add_contest(document *d, const results *run, const row *own)
+{
+    contest c = contest_of(run, own);
+    document_add(d, BLOCK_CONCLUSION, "%s%s (%s): %s is ", own->key.stage, own->key.suffix, own->key.storage,
+                 own->key.technique);
+    if (c.mat4.pairs)
+        add_comparison(d, BASELINE, c.mat4);
+    document_append(d, "%s", c.mat4.pairs && c.mat3x4.pairs ? " and " : "");
+    if (c.mat3x4.pairs)
+        add_comparison(d, MAT3X4, c.mat3x4);
+    document_append(d, ".");
+}
+
+/* For the main challenger and for each shader of the user's. Of sweeps, only budgets get a line each. */
+static void add_contests(document *d, const results *run, const char *challenger)
+{
+    for (int frames = 1; frames >= 0; frames--)
+        FOR_ITEMS (const row, r, run->rows, run->row_count)
+            if ((strcmp(r->key.stage, FRAME) == 0) == frames && (!*r->key.suffix || r->key.axes[AXIS_BUDGET]) &&
+                (strcmp(r->key.technique, challenger) == 0 || !qs_gl_find_technique(r->key.technique)) &&
+                speaks_for_group(run, r))
+                add_contest(d, run, r);
 }
 
 static void conclude_cpu(document *d, const results *run)
@@ -142,7 +226,7 @@ static void conclude_cpu(document *d, const results *run)
         return;
     document_add(d, BLOCK_CONCLUSION, "CPU: SIMD skinning has %.1f times the speed of the plain reference",
                  gain.median);
-    ratio rival = paired_speed(simd, results_sibling(run, simd, "simd-mat3x4"));
+    ratio rival = speed_against(run, simd, results_sibling(run, simd, "simd-mat3x4"));
     document_append(d, "%s", rival.pairs ? ", and is " : "");
     if (rival.pairs)
         add_comparison(d, "the same with matrices", rival);
@@ -157,7 +241,8 @@ static void conclude_form(document *d, const results *run)
         document_add(d, BLOCK_CONCLUSION, "Capacity: a UBO holds %u joints as quat and %u as mat4.", quat->max_joints,
                      mat4->max_joints);
     FOR_ITEMS (const row, r, run->rows, run->row_count)
-        if (is_timed(r) && !*r->key.suffix && strcmp(r->key.technique, BASELINE) == 0 && r->exact_error > 1e-4) {
+        if (is_timed(r) && !*r->key.suffix && strcmp(r->key.technique, BASELINE) == 0 &&
+            r->exact_error > visible_error) {
             document_add(d, BLOCK_CONCLUSION,
                          "Accuracy: the four-weight bind form, with either palette, is up to %.2g%% of the diagonal "
                          "from exact skinning.",
@@ -169,35 +254,16 @@ static void conclude_form(document *d, const results *run)
 void add_conclusion(document *d, const results *run)
 {
     const char *challenger = main_challenger(run);
-    tally count = { 0 };
-    size_t timed = 0, failed = 0;
-    FOR_ITEMS (const row, r, run->rows, run->row_count) {
-        timed += is_timed(r);
-        failed += r->state == ROW_FAILED;
-        bool is_main = strcmp(r->key.technique, challenger) == 0, is_users = !qs_gl_find_technique(r->key.technique);
-        if ((is_main || is_users) && challenges_matrices(run, r) && speaks_for_stage(run, r))
-            conclude_stage(d, run, r, is_main ? &count : &(tally){ 0 });
-    }
+    stage_result stages[MAX_STAGES];
+    size_t count = gather_stages(run, challenger, stages);
+    add_headline(d, run, stages, count, challenger);
+    add_contests(d, run, challenger);
+    for (size_t i = 0; i < count; i++)
+        if (swept_count(&stages[i]) && (stages[i].unswept || i >= HEADLINE_STAGES)) {
+            document_add(d, BLOCK_CONCLUSION, "%s: ", stages[i].name);
+            add_sweeps(d, &stages[i], challenger);
+            document_append(d, ".");
+        }
     conclude_cpu(d, run);
     conclude_form(d, run);
-    size_t total = count.faster + count.slower + count.level;
-    document_add(d, BLOCK_CONCLUSION, "Conclusion: ");
-    if (failed)
-        document_append(d, "%zu row%s FAILED; ", failed, failed == 1 ? "" : "s");
-    if (total == 0)
-        document_append(d, "%s",
-                        timed ? "these rows do not set quat against a matrix technique on the GPU."
-                              : "nothing was timed.");
-    else if (strcmp(challenger, "quat") != 0)
-        document_append(d, "%s beats the best matrices in %zu of %zu workload%s, and loses in %zu.", challenger,
-                        count.faster, total, total == 1 ? "" : "s", count.slower);
-    else if (count.level == total)
-        document_append(d, "quaternions and the best matrices are too close to tell apart here.");
-    else if (count.faster == total || count.slower == total)
-        document_append(d, "%s are faster here, for this model.", count.faster ? "quaternions" : "matrices");
-    else
-        document_append(d, "of %zu workloads, quaternions beat the best matrices in %zu, lose in %zu and tie in %zu.",
-                        total, count.faster, count.slower, count.level);
-    if (run->context.software_renderer)
-        document_append(d, " This is a software renderer, which says little about a GPU.");
 }

@@ -42,6 +42,11 @@ void add_warnings(document *d, const results *run);
 void add_conclusion(document *d, const results *run);
 void describe_comparison(document *d, const comparison *c);
 
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 /* ", a software renderer" or nothing, to follow the renderer's name. */
 const char *software_label(const run_context *context);
 

@@ -49,7 +49,7 @@ static int format_of(const output_options *options, const char *path)
     return is_standard_output(path) ? FORMAT_JSON : -1;
 }
 
-bool check_outputs(const output_options *options, qs_error *err)
+bool check_output_names(const output_options *options, qs_error *err)
 {
     for (size_t i = 0; i < options->paths.count; i++) {
         const char *path = options->paths.items[i];
@@ -58,13 +58,27 @@ bool check_outputs(const output_options *options, qs_error *err)
         if (format_of(options, path) < 0)
             return tool_fail(err, QS_ERR_ARGUMENT, path,
                              "the extension names no format; use .json, .csv, .md, .xml, .html or .txt, or --format");
-        struct stat status;
-        if (is_standard_output(path) || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
+    }
+    return true;
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return is_standard_output(path) || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+bool check_outputs(const output_options *options, qs_error *err)
+{
+    if (!check_output_names(options, err))
+        return false;
+    for (size_t i = 0; i < options->paths.count; i++) {
+        if (is_stream(options->paths.items[i]))
             continue; /* opening a pipe now would end its reader */
-        output *trial = output_open(path, err);
-        if (!trial)
+        output *probe = output_open(options->paths.items[i], err);
+        if (!probe)
             return false;
-        output_discard(trial);
+        output_discard(probe);
     }
     return true;
 }
@@ -106,26 +120,45 @@ static void print_result(const output_options *options, findings what)
     write_format(stdout, options->json ? FORMAT_JSON : f < 0 ? FORMAT_TEXT : (format)f, what);
 }
 
+/* For free(): run.partial.json, where an interrupted run would replace run.json; otherwise NULL. */
+static char *partial_path(const char *path, findings what)
+{
+    struct stat status;
+    if (!what.run || what.is_stored || !what.run->context.interrupted || is_stream(path) || stat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode) || status.st_size == 0)
+        return NULL;
+    const char *extension = format_by_extension(path) >= 0 ? strrchr(path, '.') : strchr(path, '\0');
+    return must_format("%.*s.partial%s", (int)(extension - path), path, extension);
+}
+
+static bool write_output(const char *path, format f, findings what, qs_error *err)
+{
+    char *partial = partial_path(path, what);
+    output *file = output_open(partial ? partial : path, err);
+    if (file)
+        write_format(output_stream(file), f, what);
+    bool written = file && output_commit(file, err);
+    if (written && partial)
+        report_warning("the run was interrupted, so %s is kept as it was, and the partial run is in %s", path, partial);
+    free(partial);
+    return written;
+}
+
+/* Pipes come after files, since one that is closed ends the process. */
 bool write_outputs(const output_options *options, findings what, qs_error *err)
 {
-    size_t count = options->paths.count;
-    output **files = must_allocate(count, sizeof(output *));
-    bool written = true;
-    for (size_t i = 0; written && i < count; i++) {
-        const char *path = options->paths.items[i];
-        files[i] = output_open(path, err);
-        if (files[i])
-            write_format(output_stream(files[i]), (format)format_of(options, path), what);
-        written = files[i] && output_finish(files[i], err);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (written)
-            written = output_commit(files[i], err);
-        else
-            output_discard(files[i]);
-    }
-    free(files);
-    /* After the files, so that a closed pipe cannot cost them; and even if they failed, so that the run is not lost. */
+    bool all_written = true;
+    for (int streams = 0; streams <= 1; streams++)
+        for (size_t i = 0; i < options->paths.count; i++) {
+            const char *path = options->paths.items[i];
+            qs_error failure;
+            if (is_stream(path) != streams || write_output(path, (format)format_of(options, path), what, &failure))
+                continue;
+            if (!all_written)
+                report_error(err);
+            *err = failure;
+            all_written = false;
+        }
     print_result(options, what);
-    return written;
+    return all_written;
 }

@@ -14,15 +14,19 @@ typedef struct output_options {
 /* Fills an output_options. */
 extern const cli_group output_group;
 
-/* One of the two is NULL. */
+/* One of the two pointers is NULL. */
 typedef struct findings {
     const results *run;
     const comparison *comparison;
+    bool is_stored; /* the run was read from a file, not measured just now */
 } findings;
 
-/* Refuses, before the long work, what could not be written after it. */
+/* Refuses an output that is an input, or whose format is unknown. */
+bool check_output_names(const output_options *options, qs_error *err);
+/* Also refuses, before the long work, what could not be written after it. */
 bool check_outputs(const output_options *options, qs_error *err);
-/* Prints the table, unless something else goes to standard output, and writes every file or none. */
+/* Prints the table, unless something else goes to standard output, and writes every file that it can. `err` has
+ * the last failure; earlier ones are reported. An interrupted run goes beside an existing file, not over it. */
 bool write_outputs(const output_options *options, findings what, qs_error *err);
 
 typedef enum format { FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN, FORMAT_JUNIT, FORMAT_HTML, FORMAT_TEXT } format;

@@ -21,7 +21,8 @@ static const char style[] =
     ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1rem 2rem}\n"
     "figure{margin:0}svg,img{max-width:100%;height:auto}svg text{font-size:12px;fill:var(--ink)}\n"
     "svg .faint{fill:var(--faint)}svg .rule{stroke:var(--rule)}svg .base{stroke:var(--faint)}\n"
-    "svg .faster{color:var(--faster)}svg .slower{color:var(--slower)}svg .inconclusive{color:var(--inconclusive)}\n";
+    "svg .faster{color:var(--faster)}svg .slower{color:var(--slower)}svg .inconclusive{color:var(--inconclusive)}"
+    "svg .tie{color:#2563eb}\n";
 
 static void write_table(FILE *out, const block *table)
 {

@@ -16,18 +16,21 @@ static void begin_suite(FILE *out, const char *name, const run_context *context,
             context->software_renderer ? "true" : "false");
 }
 
-/* `element` is "failure" or "skipped", or NULL for a pass. */
+/* `element` is "failure" or "skipped", or NULL for a pass. Jenkins shows its attribute, and GitLab its text. */
 static void write_case(FILE *out, const char *name, double seconds, const char *element, const char *message)
 {
     fputs("<testcase classname=\"qskinbench\" name=\"", out);
     escape_xml(out, name);
     fprintf(out, "\" time=\"%.6f\">", seconds);
-    if (element)
+    if (element) {
         fprintf(out, "<%s message=\"", element);
-    else
+        escape_xml(out, message);
+        fputs("\">", out);
+    } else {
         fputs("<system-out>", out);
+    }
     escape_xml(out, message);
-    fputs(element ? "\"/></testcase>\n" : "</system-out></testcase>\n", out);
+    fprintf(out, "</%s></testcase>\n", element ? element : "system-out");
 }
 
 static void end_suite(FILE *out)
@@ -44,28 +47,43 @@ void write_run_junit(FILE *out, const results *run)
     }
     begin_suite(out, "qskinbench run", &run->context, run->row_count, failures, untimed - failures);
     FOR_ITEMS (const row, r, run->rows, run->row_count) {
-        char figures[96];
-        SET_TEXT(figures, "%.4g million vertices a second, error %.1e", median_rate(r) / 1e6, r->max_error);
+        char text[700];
         if (is_timed(r))
-            write_case(out, r->name, median_frame_time(r) / 1e9, NULL, figures);
+            SET_TEXT(text, "%.4g million vertices a second, error %.1e", shown_rate(run, r) / 1e6, r->max_error);
         else
-            write_case(out, r->name, 0, r->state == ROW_FAILED ? "failure" : "skipped", r->reason);
+            SET_TEXT(text, "%s%s", r->state == ROW_UNMEASURABLE ? "unmeasurable: " : "", r->reason);
+        if (is_timed(r))
+            write_case(out, r->name, median_frame_time(r) / 1e9, NULL, text);
+        else
+            write_case(out, r->name, 0, r->state == ROW_FAILED ? "failure" : "skipped", text);
     }
     end_suite(out);
+}
+
+static bool is_left_out(const change *one)
+{
+    return one->outcome == OUTCOME_REVISED || one->outcome == OUTCOME_UNMEASURABLE;
 }
 
 void write_comparison_junit(FILE *out, const comparison *c)
 {
     char message[800];
-    begin_suite(out, "qskinbench compare", &c->after->context, c->change_count + c->fall_count, c->failures, 0);
+    size_t skipped = 0;
+    FOR_ITEMS (const change, one, c->changes, c->change_count)
+        skipped += is_left_out(one);
+    begin_suite(out, "qskinbench compare", &c->after->context, c->change_count + c->fall_count, c->failures, skipped);
     FOR_ITEMS (const change, one, c->changes, c->change_count) {
-        if (one->before && one->after)
-            SET_TEXT(message, "%s: %+.1f%% in time, p = %.3f", outcome_names[one->outcome], 100 * one->judged,
-                     one->chance);
+        if (was_compared(one))
+            SET_TEXT(message, "%s: %+.1f%% in time, p = %.3f; plain change %+.1f%%, drift %+.1f%% (rule: %s%s)",
+                     outcome_names[one->outcome], 100 * one->judged, one->chance, 100 * one->plain, 100 * one->drift,
+                     rule_names[one->rule], c->absolute ? ", not taken out" : "");
         else
             SET_TEXT(message, "%s%s%s", outcome_names[one->outcome], *one->reason ? ": " : "", one->reason);
         write_case(out, one->name, one->after ? median_frame_time(one->after) / 1e9 : 0,
-                   one->outcome >= OUTCOME_SLOWER ? "failure" : NULL, message);
+                   one->outcome >= OUTCOME_SLOWER ? "failure"
+                   : is_left_out(one)             ? "skipped"
+                                                  : NULL,
+                   message);
     }
     FOR_ITEMS (const capacity_fall, fall, c->falls, c->fall_count) {
         char name[128];

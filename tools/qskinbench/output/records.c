@@ -1,5 +1,6 @@
 /* The outputs that programs read: CSV, and a comparison's JSON. */
 #include "common/escape.h"
+#include "common/json.h"
 #include "qskinbench/output/formats.h"
 #include "qskinbench/results/statistics.h"
 
@@ -7,13 +8,13 @@ static void write_device(FILE *out, const run_context *context)
 {
     fputc(',', out);
     escape_csv(out, context->renderer);
-    fprintf(out, ",%s\n", context->software_renderer ? "true" : "false");
+    fprintf(out, ",%s", context->software_renderer ? "true" : "false");
 }
 
 static void write_times(FILE *out, const results *run, const row *r)
 {
     ratio speed = speed_against_baseline(run, r);
-    fprintf(out, ",timed,%u,%.6g,%.6g,", r->sample_count, median_frame_time(r), median_rate(r));
+    fprintf(out, ",timed,%u,%.6g,%.6g,", r->sample_count, median_frame_time(r), shown_rate(run, r));
     if (speed.pairs)
         fprintf(out, "%.4g,%.4g,%.4g,%s", speed.median, speed.low, speed.high, verdict_names[speed.verdict]);
     else
@@ -22,17 +23,32 @@ static void write_times(FILE *out, const results *run, const row *r)
             r->upload_bytes);
 }
 
+static void write_work(FILE *out, const row *r)
+{
+    const compiler_output *c = &r->compiled;
+    if (is_timed(r))
+        fprintf(out, ",%u,%u,%.3g", r->version, r->palettes, r->triangles_per_pixel);
+    else
+        fputs(",,,", out);
+    if (has_compiler_output(r))
+        fprintf(out, ",%u,%u,%u,%u,%u,%u\n", c->registers, c->scalar_registers, c->spills, c->instructions,
+                c->code_bytes, c->occupancy);
+    else
+        fputs(",,,,,,\n", out);
+}
+
 void write_run_csv(FILE *out, const results *run)
 {
     fputs("name,status,samples,frame_ns,items_per_second,ratio,ratio_low,ratio_high,verdict,max_error,exact_error,"
-          "instances,copies,draws,upload_bytes,bytes_per_joint,max_joints,reason,renderer,software_renderer\n",
+          "instances,copies,draws,upload_bytes,bytes_per_joint,max_joints,reason,renderer,software_renderer,"
+          "version,palettes,triangles_per_pixel,registers,scalar_registers,spills,instructions,code_bytes,occupancy\n",
           out);
     FOR_ITEMS (const row, r, run->rows, run->row_count) {
         escape_csv(out, r->name);
         if (is_timed(r))
             write_times(out, run, r);
         else
-            fprintf(out, ",%s,0,,,,,,,,,,,,,", r->state == ROW_FAILED ? "failed" : "skipped");
+            fprintf(out, ",%s,0,,,,,,,,,,,,,", status_of(r));
         const capacity *room = results_find_capacity(run, r->key.technique, r->key.storage);
         if (room)
             fprintf(out, "%u,%u,", room->bytes_per_joint, room->max_joints);
@@ -40,20 +56,22 @@ void write_run_csv(FILE *out, const results *run)
             fputs(",,", out);
         escape_csv(out, r->reason);
         write_device(out, &run->context);
+        write_work(out, r);
     }
 }
 
 void write_comparison_csv(FILE *out, const comparison *c)
 {
-    fputs("name,verdict,change,drift,judged,p,renderer,software_renderer\n", out);
+    fputs("name,verdict,change,drift,judged,p,renderer,software_renderer,drift_rule\n", out);
     FOR_ITEMS (const change, one, c->changes, c->change_count) {
         escape_csv(out, one->name);
         fprintf(out, ",%s", outcome_names[one->outcome]);
-        if (one->before && one->after)
+        if (was_compared(one))
             fprintf(out, ",%.4g,%.4g,%.4g,%.3g", one->plain, one->drift, one->judged, one->chance);
         else
             fputs(",,,,", out);
         write_device(out, &c->after->context);
+        fprintf(out, ",%s\n", was_compared(one) ? rule_names[one->rule] : "");
     }
     FOR_ITEMS (const capacity_fall, fall, c->falls, c->fall_count) {
         char name[128];
@@ -61,31 +79,43 @@ void write_comparison_csv(FILE *out, const comparison *c)
         escape_csv(out, name);
         fprintf(out, ",fell,%.4g,,,", (double)fall->after / fall->before->max_joints - 1);
         write_device(out, &c->after->context);
+        fputs(",\n", out);
     }
+}
+
+static void add_change(cJSON *list, const change *one)
+{
+    cJSON *entry = json_object(list, NULL);
+    json_text(entry, "name", one->name);
+    json_text(entry, "verdict", outcome_names[one->outcome]);
+    if (was_compared(one)) {
+        json_number(entry, "change", one->plain);
+        json_number(entry, "drift", one->drift);
+        json_text(entry, "drift_rule", rule_names[one->rule]);
+        json_number(entry, "judged", one->judged);
+        json_number(entry, "p", one->chance);
+    }
+    if (*one->reason)
+        json_text(entry, "reason", one->reason);
+    json_one_line(entry);
 }
 
 void write_comparison_json(FILE *out, const comparison *c)
 {
-    fprintf(out, "{\n  \"passed\": %s,\n  \"threshold\": %g,\n  \"absolute\": %s,\n  \"software_renderer\": %s,\n",
-            c->failures ? "false" : "true", c->threshold, c->absolute ? "true" : "false",
-            c->after->context.software_renderer ? "true" : "false");
-    fputs("  \"rows\": [", out);
-    FOR_ITEMS (const change, one, c->changes, c->change_count) {
-        fputs(one == c->changes ? "\n    {\"name\": " : ",\n    {\"name\": ", out);
-        escape_json(out, one->name);
-        fprintf(out, ", \"verdict\": \"%s\"", outcome_names[one->outcome]);
-        if (one->before && one->after)
-            fprintf(out, ", \"change\": %.6g, \"drift\": %.6g, \"judged\": %.6g, \"p\": %.6g", one->plain, one->drift,
-                    one->judged, one->chance);
-        fputc('}', out);
-    }
-    fputs("\n  ],\n  \"max_joints_falls\": [", out);
+    cJSON *root = cJSON_CreateObject();
+    json_bool(root, "passed", c->failures == 0);
+    json_number(root, "threshold", c->threshold);
+    json_bool(root, "absolute", c->absolute);
+    json_bool(root, "software_renderer", c->after->context.software_renderer);
+    cJSON *rows = json_list(root, "rows"), *falls = json_list(root, "max_joints_falls");
+    FOR_ITEMS (const change, one, c->changes, c->change_count)
+        add_change(rows, one);
     FOR_ITEMS (const capacity_fall, fall, c->falls, c->fall_count) {
-        fputs(fall == c->falls ? "\n    {\"technique\": " : ",\n    {\"technique\": ", out);
-        escape_json(out, fall->before->technique);
-        fputs(", \"storage\": ", out);
-        escape_json(out, fall->before->storage);
-        fprintf(out, ", \"old\": %u, \"new\": %u}", fall->before->max_joints, fall->after);
+        cJSON *entry = json_object(falls, NULL);
+        json_text(entry, "technique", fall->before->technique);
+        json_text(entry, "storage", fall->before->storage);
+        json_number(entry, "old", fall->before->max_joints);
+        json_number(entry, "new", fall->after);
     }
-    fputs("\n  ]\n}\n", out);
+    must_write_json(out, root);
 }

@@ -15,6 +15,8 @@ static void add_context(document *d, const run_context *c)
         document_append(d, "; skin %s", c->skin);
     document_add(d, BLOCK_TEXT, "Run: %s, qskin %s, workload %u, %u processes%s", c->date, c->version,
                  c->workload_version, c->repetitions, c->untuned ? ", untuned meshes" : "");
+    if (c->tangents)
+        document_append(d, ", with tangents");
     if (c->shard_count)
         document_append(d, ", shard %u/%u", c->shard, c->shard_count);
 }
@@ -22,7 +24,7 @@ static void add_context(document *d, const run_context *c)
 static void add_row(document *d, const results *run, const row *r)
 {
     ratio speed = speed_against_baseline(run, r);
-    double rate = median_rate(r) / 1e6;
+    double rate = shown_rate(run, r) / 1e6;
     document_cell(d, "%.*s", (int)(strlen(r->name) - strlen(r->key.suffix)), r->name);
     document_cell(d, "%.*f", rate < 1 ? 3 : rate < 1000 ? 1 : 0, rate);
     if (speed.pairs > 0) {
@@ -32,7 +34,10 @@ static void add_row(document *d, const results *run, const row *r)
         document_cell(d, "%s", "");
     }
     bool is_baseline = strcmp(r->key.technique, baseline_of(r)) == 0;
-    document_cell(d, "%s", speed.pairs ? verdict_names[speed.verdict] : is_baseline ? "baseline" : "");
+    if (is_yardstick(r->key.technique))
+        document_cell(d, YARDSTICK);
+    else
+        document_cell(d, "%s", speed.pairs ? verdict_names[speed.verdict] : is_baseline ? "baseline" : "");
     document_cell(d, "%.1e", r->max_error);
     if (strcmp(r->key.technique, PASSTHROUGH) == 0)
         document_cell(d, "%s", "");
@@ -42,9 +47,12 @@ static void add_row(document *d, const results *run, const row *r)
 
 static void begin_group(document *d, const row *r)
 {
-    document_add(d, BLOCK_HEADING, "%s: %u instance%s", r->key.group, r->instances, r->instances == 1 ? "" : "s");
+    document_add(d, BLOCK_HEADING, "%s: %u instance%s", r->key.group, r->instances, plural(r->instances));
     if (r->copies > 1)
         document_append(d, ", each drawn %u times", r->copies);
+    if (r->palettes)
+        document_append(d, ", %u palette%s, %.2g triangles a pixel", r->palettes, plural(r->palettes),
+                        r->triangles_per_pixel);
     document_append(d, "; %s takes %.3g ms a frame", r->key.technique, median_frame_time(r) / 1e6);
     if (median_gpu_time(r) > 0)
         document_append(d, " (GPU timer %.3g ms)", median_gpu_time(r) / 1e6);
@@ -101,7 +109,11 @@ static void add_untimed(document *d, const results *run)
         if (!begun)
             document_add(d, BLOCK_HEADING, "Not timed");
         begun = true;
-        document_add(d, BLOCK_TEXT, "%s: %s:", r->state == ROW_FAILED ? "FAILED" : "Skipped", r->reason);
+        document_add(d, BLOCK_TEXT, "%s: %s:",
+                     r->state == ROW_FAILED         ? "FAILED"
+                     : r->state == ROW_UNMEASURABLE ? "Unmeasurable"
+                                                    : "Skipped",
+                     r->reason);
         for (const row *other = r; other < end && (listed < 4 || r->state == ROW_FAILED); other++)
             if (other->state == r->state && strcmp(other->reason, r->reason) == 0)
                 document_append(d, "%s %s", listed++ ? "," : "", other->name);
@@ -130,14 +142,54 @@ static void add_capacities(document *d, const results *run)
     }
 }
 
+/* Stages and sweeps mostly share their programs. */
+static bool has_new_compiler_output(const results *run, const row *r)
+{
+    if (!has_compiler_output(r) || is_control(r->key.technique))
+        return false;
+    for (const row *earlier = run->rows; earlier < r; earlier++)
+        if (strcmp(earlier->key.technique, r->key.technique) == 0 &&
+            strcmp(earlier->key.storage, r->key.storage) == 0 &&
+            memcmp(&earlier->compiled, &r->compiled, sizeof r->compiled) == 0)
+            return false;
+    return true;
+}
+
+static void add_compiler_output(document *d, const results *run)
+{
+    bool begun = false;
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
+        if (!has_new_compiler_output(run, r))
+            continue;
+        if (!begun) {
+            document_add(d, BLOCK_HEADING, "Compiler output, not timings (-: none, or the driver does not tell)");
+            document_table(d, "lrrrrrr", "row|registers|scalar|spills|instructions|code bytes|occupancy");
+        }
+        begun = true;
+        const compiler_output *c = &r->compiled;
+        const uint32_t figures[] = { c->registers,    c->scalar_registers, c->spills,
+                                     c->instructions, c->code_bytes,       c->occupancy };
+        document_cell(d, "%s", r->name);
+        for (size_t i = 0; i < COUNT_OF(figures); i++)
+            if (figures[i])
+                document_cell(d, "%u", figures[i]);
+            else
+                document_cell(d, "-");
+    }
+}
+
 void describe_run(document *d, const results *run)
 {
     *d = (document){ .title = "qskinbench: quaternions or matrices?" };
     add_context(d, &run->context);
-    document_add(d, BLOCK_TEXT, "Ratios are speeds, with a 95%% interval. Errors are over the model's diagonal.");
+    document_add(d, BLOCK_TEXT,
+                 "Ratios are speeds, with a 95%% interval; a tie has all of it within %g%% of 1. Errors are over the "
+                 "model's diagonal.",
+                 100 * TIE_MARGIN);
     for (size_t i = 0; i < run->row_count; i++)
         if (starts_group(run->rows, i))
             add_group(d, run, &run->rows[i]);
+    add_compiler_output(d, run);
     add_capacities(d, run);
     add_untimed(d, run);
     add_warnings(d, run);

@@ -73,3 +73,13 @@ const field capacity_fields[] = {
     FIELD(capacity, bytes_per_joint, FIELD_COUNT), FIELD(capacity, max_joints, FIELD_COUNT),
     FIELD(capacity, at_index_limit, FIELD_FLAG),   { 0 },
 };
+
+const field compiler_fields[] = {
+    FIELD(compiler_output, registers, FIELD_COUNT),
+    FIELD(compiler_output, scalar_registers, FIELD_COUNT),
+    FIELD(compiler_output, spills, FIELD_COUNT),
+    FIELD(compiler_output, instructions, FIELD_COUNT),
+    FIELD(compiler_output, code_bytes, FIELD_COUNT),
+    FIELD(compiler_output, occupancy, FIELD_COUNT),
+    { 0 },
+};

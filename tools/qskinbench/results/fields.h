@@ -13,6 +13,6 @@ typedef struct field {
 } field;
 
 /* Each ends with a NULL name. */
-extern const field context_fields[], row_fields[], sample_fields[], capacity_fields[];
+extern const field context_fields[], row_fields[], sample_fields[], capacity_fields[], compiler_fields[];
 
 #endif

@@ -4,13 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "qskinbench/results/drift.h"
 #include "qskinbench/results/statistics.h"
 
-const char *const outcome_names[6] = { "unchanged", "unsure", "faster", "new", "slower", "vanished" };
+const char *const outcome_names[OUTCOME_COUNT] = { "unchanged", "unsure",       "faster", "new",
+                                                   "revised",   "unmeasurable", "slower", "vanished" };
+const char *const rule_names[RULE_COUNT] = { "none", "yardstick", "median" };
 
-static const double significance = 0.05, similar_load = 0.1;
-enum { MIN_SIMILAR_PAIRS = 3, MAX_WITNESSES = 32 };
-enum { MIN_SAMPLES = 5, MIN_KIND = 3 }; /* with two rows, a median cannot tell which of them moved */
+static const double significance = 0.05;
+enum { MIN_SAMPLES = 5 };
 
 char *why_incomparable(const run_context *a, const run_context *b)
 {
@@ -22,148 +24,21 @@ char *why_incomparable(const run_context *a, const run_context *b)
                            b->model_hash);
     if (strcmp(a->clip, b->clip) != 0 || strcmp(a->skin, b->skin) != 0)
         return must_format("they are of different clips or skins (%s %s; %s %s)", a->clip, a->skin, b->clip, b->skin);
-    if (a->workload_version != b->workload_version)
-        return must_format("their workload versions differ (%u; %u), so measure the baseline again",
-                           a->workload_version, b->workload_version);
+    if (a->tangents != b->tangents)
+        return must_format("one skins tangents and the other does not");
     return NULL;
 }
 
-/* A row's times for one vertex, as logarithms, so that factors add. */
-typedef struct series {
-    const row *row;
-    double values[MAX_SAMPLES];
-    double level; /* their median */
-} series;
-
-static double level_of(const series *s)
+static void judge(comparison *c)
 {
-    double copy[MAX_SAMPLES];
-    memcpy(copy, s->values, sizeof copy);
-    return median(copy, s->row->sample_count);
-}
-
-static series series_of(const row *r)
-{
-    series s = { .row = r };
-    for (uint32_t i = 0; i < r->sample_count; i++)
-        s.values[i] = -log(r->samples[i].items_per_second);
-    s.level = level_of(&s);
-    return s;
-}
-
-static bool ran_together(const row *a, const row *b)
-{
-    if (a->shard != b->shard || a->sample_count != b->sample_count || strcmp(a->key.group, b->key.group) != 0)
-        return false;
-    for (uint32_t i = 0; i < a->sample_count; i++)
-        if (a->samples[i].repetition != b->samples[i].repetition)
-            return false;
-    return true;
-}
-
-/* A process that ran while the machine was busy is slow in all its rows alike. Taking that out leaves each row's own
- * scatter, which is far smaller. */
-static void remove_process_drift(series *all, size_t count)
-{
-    bool *done = must_allocate(count, sizeof *done);
-    size_t *members = must_allocate(count, sizeof *members);
-    double *offsets = must_allocate(count, sizeof *offsets);
-    for (size_t first = 0; first < count; first++) {
-        size_t size = 0;
-        for (size_t i = first; i < count && !done[first]; i++)
-            if (ran_together(all[first].row, all[i].row))
-                members[size++] = i;
-        for (uint32_t process = 0; size > 1 && process < all[first].row->sample_count; process++) {
-            for (size_t i = 0; i < size; i++)
-                offsets[i] = all[members[i]].values[process] - all[members[i]].level;
-            double common = median(offsets, size);
-            for (size_t i = 0; i < size; i++)
-                all[members[i]].values[process] -= common;
-        }
-        for (size_t i = 0; i < size; i++) {
-            done[members[i]] = true;
-            all[members[i]].level = level_of(&all[members[i]]);
-        }
-    }
-    free(done);
-    free(members);
-    free(offsets);
-}
-
-/* Rows are of one kind if they were timed in the same rounds; failing enough of those, if on the same processor. */
-static size_t changes_of_kind(double *found, const series *before, const series *after, size_t count, size_t index)
-{
-    size_t size = 0;
-    const row *own = after[index].row;
-    for (int wide = 0; wide < 2 && size < MIN_KIND; wide++) {
-        size = 0;
-        for (size_t i = 0; i < count; i++) {
-            const row *other = after[i].row;
-            if (wide ? other->key.is_gpu == own->key.is_gpu
-                     : strcmp(other->key.group, own->key.group) == 0 && other->shard == own->shard &&
-                           before[i].row->shard == before[index].row->shard)
-                found[size++] = after[i].level - before[i].level;
-        }
-    }
-    return size;
-}
-
-/* Of two middle values it takes the one nearer to no change, so that half the rows slowing is not taken for drift. */
-static double drift_among(double *changes, size_t count)
-{
-    sort_numbers(changes, count);
-    double low = changes[(count - 1) / 2], high = changes[count / 2];
-    return low > 0 ? low : high < 0 ? high : 0;
-}
-
-static double change_between(const change *one, uint32_t old_process, uint32_t new_process)
-{
-    return log(one->before->samples[old_process].items_per_second / one->after->samples[new_process].items_per_second);
-}
-
-/* Load slows some rows more than others, so part of a drift can pass for a change. It cannot between an old and a new
- * process that met a similar load, which the rows that shared the rounds bear witness to. */
-static bool is_unchanged_under_similar_load(const comparison *c, const change *own)
-{
-    const change *witnesses[MAX_WITNESSES];
-    size_t count = 0, pairs = 0, slower = 0;
-    FOR_ITEMS (const change, other, c->changes, c->change_count)
-        if (count < MAX_WITNESSES && ran_together(own->before, other->before) && ran_together(own->after, other->after))
-            witnesses[count++] = other;
-    for (uint32_t i = 0; count >= MIN_KIND && i < own->before->sample_count; i++)
-        for (uint32_t j = 0; j < own->after->sample_count; j++) {
-            double changes[MAX_WITNESSES];
-            for (size_t k = 0; k < count; k++)
-                changes[k] = change_between(witnesses[k], i, j);
-            double drift = drift_among(changes, count);
-            bool similar = fabs(drift) < similar_load;
-            pairs += similar;
-            slower += similar && change_between(own, i, j) - drift > log1p(c->threshold);
-        }
-    return pairs >= MIN_SIMILAR_PAIRS && 2 * slower < pairs;
-}
-
-/* The control that skins nothing feels load least, and also falls behind when all the others get faster. */
-static bool drift_may_explain(const comparison *c, const change *one)
-{
-    return !c->absolute &&
-           (strcmp(one->after->key.technique, PASSTHROUGH) == 0 || is_unchanged_under_similar_load(c, one));
-}
-
-static void judge(comparison *c, const series *before, series *after, size_t count)
-{
-    double *kin = must_allocate(count, sizeof *kin), *chances = must_allocate(count, sizeof *chances);
+    size_t count = c->compared_count;
+    series *before = must_allocate(2 * count, sizeof *before), *after = before + count;
+    double *chances = must_allocate(count, sizeof *chances);
+    find_drift(c, before, after);
     for (size_t i = 0; i < count; i++) {
         change *one = &c->changes[i];
-        size_t kin_count = changes_of_kind(kin, before, after, count, i);
-        one->stands_alone = kin_count == 1;
-        double drift = one->stands_alone ? 0 : drift_among(kin, kin_count), removed = c->absolute ? 0 : drift;
-        one->plain = median_rate(one->before) / median_rate(one->after) - 1;
-        one->drift = expm1(one->stands_alone ? kin[0] : drift);
-        one->judged = expm1(after[i].level - before[i].level - removed);
         size_t n = one->before->sample_count, m = one->after->sample_count;
-        for (size_t j = 0; j < m; j++)
-            after[i].values[j] -= removed;
+        one->judged = expm1(after[i].level - before[i].level);
         /* Doubled, since the data chose the direction. */
         chances[i] = 2 * (one->judged > 0 ? rank_test(before[i].values, n, after[i].values, m)
                                           : rank_test(after[i].values, m, before[i].values, n));
@@ -173,11 +48,11 @@ static void judge(comparison *c, const series *before, series *after, size_t cou
         change *one = &c->changes[i];
         one->chance = chances[i];
         if (one->judged > c->threshold)
-            one->outcome = one->chance < significance && !drift_may_explain(c, one) ? OUTCOME_SLOWER : OUTCOME_UNSURE;
+            one->outcome = one->chance < significance && !load_may_explain(c, one) ? OUTCOME_SLOWER : OUTCOME_UNSURE;
         else if (1 / (1 + one->judged) > 1 + c->threshold && one->chance < significance)
             one->outcome = OUTCOME_FASTER;
     }
-    free(kin);
+    free(before);
     free(chances);
 }
 
@@ -187,49 +62,65 @@ static const row *timed_row(const results *run, const char *name)
     return found && is_timed(found) ? found : NULL;
 }
 
-static bool compare_shared_rows(comparison *c, qs_error *err)
+static change *add_change(comparison *c, const row *before, const row *after, outcome found)
 {
-    for (size_t i = 0; i < c->before->row_count; i++) {
-        const row *before = &c->before->rows[i], *after = timed_row(c->after, before->name);
-        if (!is_timed(before) || !after)
+    change *added = APPEND(c->changes, c->change_count);
+    *added = (change){ before ? before->name : after->name, before, after, .reason = "", .outcome = found };
+    return added;
+}
+
+static bool list_comparable_rows(comparison *c, qs_error *err)
+{
+    FOR_ITEMS (const row, before, c->before->rows, c->before->row_count) {
+        const row *after = timed_row(c->after, before->name);
+        if (!is_timed(before) || !after || before->version != after->version)
             continue;
         if (before->sample_count < MIN_SAMPLES || after->sample_count < MIN_SAMPLES)
             return tool_fail(err, QS_ERR_INPUT, NULL, "%s has fewer than %d repetitions, too few to tell a change",
                              before->name, MIN_SAMPLES);
-        *APPEND(c->changes, c->change_count) =
-            (change){ .name = before->name, .before = before, .after = after, .reason = "" };
+        add_change(c, before, after, OUTCOME_UNCHANGED)->plain = median_rate(before) / median_rate(after) - 1;
     }
-    size_t count = c->change_count;
-    series *before = must_allocate(2 * count, sizeof *before), *after = before + count;
-    for (size_t i = 0; i < count; i++) {
-        before[i] = series_of(c->changes[i].before);
-        after[i] = series_of(c->changes[i].after);
-    }
-    if (!c->absolute) {
-        remove_process_drift(before, count);
-        remove_process_drift(after, count);
-    }
-    judge(c, before, after, count);
-    free(before);
+    c->compared_count = c->change_count;
     return true;
 }
 
-static void list_unshared_rows(comparison *c)
+static void list_other_rows(comparison *c)
 {
-    for (size_t i = 0; i < c->before->row_count; i++) {
-        const row *before = &c->before->rows[i], *after = results_find(c->after, before->name);
-        if (is_timed(before) && !(after && is_timed(after)))
-            *APPEND(c->changes, c->change_count) = (change){ .name = before->name,
-                                                             .before = before,
-                                                             .reason = after ? after->reason : "",
-                                                             .outcome = OUTCOME_VANISHED };
+    FOR_ITEMS (const row, before, c->before->rows, c->before->row_count) {
+        const row *after = results_find(c->after, before->name);
+        if (!is_timed(before))
+            continue;
+        if (!after)
+            add_change(c, before, NULL, OUTCOME_VANISHED);
+        else if (!is_timed(after))
+            add_change(c, before, NULL, after->state == ROW_UNMEASURABLE ? OUTCOME_UNMEASURABLE : OUTCOME_VANISHED)
+                ->reason = after->reason;
+        else if (before->version != after->version)
+            add_change(c, before, after, OUTCOME_REVISED)->reason = "its work has changed, so store a new baseline";
     }
-    for (size_t i = 0; i < c->after->row_count; i++) {
-        const row *after = &c->after->rows[i];
+    FOR_ITEMS (const row, after, c->after->rows, c->after->row_count)
         if (is_timed(after) && !timed_row(c->before, after->name))
-            *APPEND(c->changes, c->change_count) =
-                (change){ .name = after->name, .after = after, .reason = "", .outcome = OUTCOME_NEW };
+            add_change(c, NULL, after, OUTCOME_NEW);
+}
+
+/* A gate that could not fail must not pass. Yardsticks alone gate nothing. */
+static bool gates_something(const comparison *c, qs_error *err)
+{
+    const change *left_out = NULL;
+    FOR_ITEMS (const change, one, c->changes, c->change_count) {
+        if (was_compared(one) && !is_yardstick(one->after->key.technique))
+            return true;
+        if (!left_out && (one->outcome == OUTCOME_REVISED || one->outcome == OUTCOME_UNMEASURABLE))
+            left_out = one;
     }
+    if (left_out && left_out->outcome == OUTCOME_REVISED)
+        return tool_fail(err, QS_ERR_INPUT, NULL,
+                         "no row can be compared: their workload versions differ (%u and %u for %s); store a new "
+                         "baseline",
+                         left_out->before->version, left_out->after->version, left_out->name);
+    return !left_out ||
+           tool_fail(err, QS_ERR_INPUT, NULL, "no row can be compared; store a new baseline. %s is unmeasurable: %s",
+                     left_out->name, left_out->reason);
 }
 
 static bool has_times(const results *run)
@@ -257,11 +148,14 @@ static bool can_compare(const comparison *c, qs_error *err)
 
 bool compare_runs(comparison *c, qs_error *err)
 {
-    if (!can_compare(c, err) || !compare_shared_rows(c, err)) {
+    bool listed = can_compare(c, err) && list_comparable_rows(c, err);
+    if (listed)
+        list_other_rows(c);
+    if (!listed || !gates_something(c, err)) {
         comparison_release(c);
         return false;
     }
-    list_unshared_rows(c);
+    judge(c);
     for (size_t i = 0; i < c->before->capacity_count; i++) {
         const capacity *before = &c->before->capacities[i];
         const capacity *after = results_find_capacity(c->after, before->technique, before->storage);

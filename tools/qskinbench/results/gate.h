@@ -9,10 +9,22 @@ typedef enum outcome {
     OUTCOME_UNSURE, /* slower than the threshold allows, but noise or drift may explain it */
     OUTCOME_FASTER,
     OUTCOME_NEW,
+    OUTCOME_REVISED, /* its version differs; this and the next are not compared */
+    OUTCOME_UNMEASURABLE,
     OUTCOME_SLOWER, /* this and the next fail the gate */
-    OUTCOME_VANISHED
+    OUTCOME_VANISHED,
+    OUTCOME_COUNT
 } outcome;
-extern const char *const outcome_names[6];
+extern const char *const outcome_names[OUTCOME_COUNT];
+
+/* Where a row's drift comes from. */
+typedef enum drift_rule {
+    RULE_NONE,      /* no other row can tell it */
+    RULE_YARDSTICK, /* the rows whose code is frozen */
+    RULE_MEDIAN,    /* without those, the median change among rows of its kind */
+    RULE_COUNT
+} drift_rule;
+extern const char *const rule_names[RULE_COUNT];
 
 /* Changes are in the time for one vertex: 0.25 is a quarter slower. */
 typedef struct change {
@@ -20,8 +32,8 @@ typedef struct change {
     const row *before, *after; /* NULL unless timed */
     const char *reason;        /* that the new run gives for having no time, or empty */
     double plain, drift, judged;
-    double chance;     /* of so large a change from noise alone, allowing for the number of rows */
-    bool stands_alone; /* no other row of its kind can tell the machine's drift */
+    double chance; /* of so large a change from noise alone, allowing for the number of rows */
+    drift_rule rule;
     outcome outcome;
 } change;
 
@@ -34,12 +46,17 @@ typedef struct comparison {
     const results *before, *after;
     double threshold; /* 0.1 is 10% */
     bool absolute;
-    change *changes;
-    size_t change_count;
+    change *changes; /* those that were compared come first */
+    size_t change_count, compared_count;
     capacity_fall *falls;
     size_t fall_count;
     size_t failures;
 } comparison;
+
+static inline bool was_compared(const change *one)
+{
+    return one->outcome != OUTCOME_REVISED && one->before && one->after;
+}
 
 /* Why times from the two runs mean different things, for free(); NULL if they do not. */
 char *why_incomparable(const run_context *a, const run_context *b);

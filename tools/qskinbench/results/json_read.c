@@ -126,6 +126,8 @@ static bool read_benchmark(const reader *r, const cJSON *entry)
     if (strcmp(type, "iteration") != 0)
         return refuse(r, "run_type", "must be iteration or aggregate");
     row *into = row_named_in(r, entry);
+    if (into && into->sample_count == 0 && r->run->context.workload_version > 0)
+        into->version = r->run->context.workload_version; /* 1.0 had one for all rows */
     if (!into || !read_fields(r, entry, row_fields, into))
         return false;
     if (into->sample_count == MAX_SAMPLES)
@@ -143,9 +145,19 @@ static bool read_untimed(const reader *r, const cJSON *entry)
         return false;
     if (into->sample_count > 0)
         return refuse(r, "name", "also has times");
-    into->state = strcmp(text_of(entry, "status", ""), "failed") == 0 ? ROW_FAILED : ROW_SKIPPED;
+    const char *status = text_of(entry, "status", "");
+    into->state = strcmp(status, "failed") == 0         ? ROW_FAILED
+                  : strcmp(status, "unmeasurable") == 0 ? ROW_UNMEASURABLE
+                                                        : ROW_SKIPPED;
     SET_TEXT(into->reason, "%s", text_of(entry, "reason", ""));
     return true;
+}
+
+static bool read_compiler_output(const reader *r, const cJSON *entry)
+{
+    row *into = results_find(r->run, text_of(entry, "name", ""));
+    return into ? read_fields(r, entry, compiler_fields, &into->compiled)
+                : refuse(r, "name", "must be that of a row in benchmarks or not_timed");
 }
 
 static bool read_capacity(const reader *r, const cJSON *entry)
@@ -199,7 +211,8 @@ static bool read_run(reader *r, const cJSON *root)
     if (r->run->context.format_version > FORMAT_VERSION)
         return refuse(r, "format_version", "is from a later qskinbench; use that one");
     return read_list(r, root, "benchmarks", read_benchmark) && read_list(r, root, "not_timed", read_untimed) &&
-           read_list(r, root, "uniforms", read_capacity) && read_frame(r, root);
+           read_list(r, root, "compiler", read_compiler_output) && read_list(r, root, "uniforms", read_capacity) &&
+           read_frame(r, root);
 }
 
 bool results_read(results *run, const qs_source *source, const qs_load_opts *opts, qs_error *err)

@@ -1,109 +1,100 @@
 /* Google Benchmark's layout, with one entry to a line so that runs diff well. */
-#include "common/escape.h"
+#include "common/json.h"
 #include "qskinbench/results/fields.h"
 #include "qskinbench/results/results.h"
 #include "qskinbench/results/statistics.h"
 
-static void write_fields(FILE *out, const field *fields, const void *owner, const char *separator)
+static void add_fields(cJSON *object, const field *fields, const void *owner)
 {
     for (const field *f = fields; f->name; f++) {
         const void *value = (const char *)owner + f->offset;
-        fprintf(out, "%s\"%s\": ", f == fields ? "" : separator, f->name);
         if (f->type == FIELD_TEXT)
-            escape_json(out, value);
-        else if (f->type == FIELD_COUNT)
-            fprintf(out, "%u", *(const uint32_t *)value);
-        else if (f->type == FIELD_NUMBER)
-            fprintf(out, "%.10g", *(const double *)value);
+            json_text(object, f->name, value);
+        else if (f->type == FIELD_FLAG)
+            json_bool(object, f->name, *(const bool *)value);
         else
-            fputs(*(const bool *)value ? "true" : "false", out);
+            json_number(object, f->name, f->type == FIELD_COUNT ? *(const uint32_t *)value : *(const double *)value);
     }
 }
 
-static void begin_entry(FILE *out, size_t *written)
+static cJSON *add_entry(cJSON *list, const row *r)
 {
-    fputs((*written)++ ? ",\n    {" : "\n    {", out);
+    cJSON *entry = json_object(list, NULL);
+    json_text(entry, "name", r->name);
+    return entry;
 }
 
-static void write_name(FILE *out, const row *r)
+static void add_samples(cJSON *list, const results *run, const row *r)
 {
-    fputs("\"name\": ", out);
-    escape_json(out, r->name);
-}
-
-static void write_samples(FILE *out, const results *run, const row *r, size_t *written)
-{
-    for (uint32_t i = 0; i < r->sample_count; i++) {
-        begin_entry(out, written);
-        write_name(out, r);
-        fputs(", \"run_name\": ", out);
-        escape_json(out, r->name);
-        fprintf(out,
-                ", \"run_type\": \"iteration\", \"family_index\": %td, \"repetitions\": %u, \"time_unit\": \"ns\", ",
-                r - run->rows, r->sample_count);
-        write_fields(out, sample_fields, &r->samples[i], ", ");
-        if (r->samples[i].gpu_time > 0)
-            fprintf(out, ", \"gpu_time\": %.10g", r->samples[i].gpu_time);
-        fputs(", ", out);
-        write_fields(out, row_fields, r, ", ");
-        fputc('}', out);
+    FOR_ITEMS (const sample, s, r->samples, r->sample_count) {
+        cJSON *entry = add_entry(list, r);
+        json_text(entry, "run_name", r->name);
+        json_text(entry, "run_type", "iteration");
+        json_number(entry, "family_index", (double)(r - run->rows));
+        json_number(entry, "repetitions", r->sample_count);
+        json_text(entry, "time_unit", "ns");
+        add_fields(entry, sample_fields, s);
+        if (s->gpu_time > 0)
+            json_number(entry, "gpu_time", s->gpu_time);
+        add_fields(entry, row_fields, r);
+        json_one_line(entry);
     }
 }
 
-static void write_summary(FILE *out, const results *run, const row *r, size_t *written)
+static void add_summary(cJSON *list, const results *run, const row *r)
 {
-    begin_entry(out, written);
-    write_name(out, r);
-    fprintf(out, ", \"items_per_second\": %.6g", median_rate(r));
+    cJSON *entry = add_entry(list, r);
+    json_number(entry, "items_per_second", shown_rate(run, r));
     ratio speed = speed_against_baseline(run, r);
-    if (speed.pairs > 0)
-        fprintf(out,
-                ", \"baseline\": \"%s\", \"ratio\": %.6g, \"ratio_low\": %.6g, \"ratio_high\": %.6g, "
-                "\"verdict\": \"%s\"",
-                baseline_of(r), speed.median, speed.low, speed.high, verdict_names[speed.verdict]);
-    fputc('}', out);
+    if (speed.pairs > 0) {
+        json_text(entry, "baseline", baseline_of(r));
+        json_number(entry, "ratio", speed.median);
+        json_number(entry, "ratio_low", speed.low);
+        json_number(entry, "ratio_high", speed.high);
+        json_text(entry, "verdict", verdict_names[speed.verdict]);
+    }
+    json_one_line(entry);
 }
 
-static void write_untimed(FILE *out, const row *r, size_t *written)
+static void add_untimed(cJSON *list, const row *r)
 {
-    begin_entry(out, written);
-    write_name(out, r);
-    fprintf(out, ", \"status\": \"%s\", \"reason\": ", status_of(r));
-    escape_json(out, r->reason);
-    fputc('}', out);
-}
-
-static void begin_list(FILE *out, const char *name, size_t *written)
-{
-    fprintf(out, "\n  ],\n  \"%s\": [", name);
-    *written = 0;
+    cJSON *entry = add_entry(list, r);
+    json_text(entry, "status", status_of(r));
+    json_text(entry, "reason", r->reason);
+    json_one_line(entry);
 }
 
 void results_write_json(FILE *out, const results *run)
 {
-    size_t written = 0;
-    fputs("{\n  \"context\": {\n    ", out);
-    write_fields(out, context_fields, &run->context, ",\n    ");
-    fputs("\n  },\n  \"benchmarks\": [", out);
-    for (size_t i = 0; i < run->row_count; i++)
-        if (is_timed(&run->rows[i]))
-            write_samples(out, run, &run->rows[i], &written);
-    begin_list(out, "summary", &written);
-    for (size_t i = 0; i < run->row_count; i++)
-        if (is_timed(&run->rows[i]))
-            write_summary(out, run, &run->rows[i], &written);
-    begin_list(out, "not_timed", &written);
-    for (size_t i = 0; i < run->row_count; i++)
-        if (!is_timed(&run->rows[i]))
-            write_untimed(out, &run->rows[i], &written);
-    begin_list(out, "uniforms", &written);
-    for (size_t i = 0; i < run->capacity_count; i++) {
-        begin_entry(out, &written);
-        write_fields(out, capacity_fields, &run->capacities[i], ", ");
-        fputc('}', out);
+    cJSON *root = cJSON_CreateObject();
+    add_fields(json_object(root, "context"), context_fields, &run->context);
+    cJSON *benchmarks = json_list(root, "benchmarks"), *summary = json_list(root, "summary");
+    cJSON *not_timed = json_list(root, "not_timed"), *compiler = json_list(root, "compiler");
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
+        if (is_timed(r)) {
+            add_samples(benchmarks, run, r);
+            add_summary(summary, run, r);
+        } else {
+            add_untimed(not_timed, r);
+        }
+        if (has_compiler_output(r)) {
+            cJSON *entry = add_entry(compiler, r);
+            add_fields(entry, compiler_fields, &r->compiled);
+            json_one_line(entry);
+        }
     }
-    fputs("\n  ]", out);
+    cJSON *uniforms = json_list(root, "uniforms");
+    FOR_ITEMS (const capacity, c, run->capacities, run->capacity_count) {
+        cJSON *entry = json_object(uniforms, NULL);
+        add_fields(entry, capacity_fields, c);
+        json_one_line(entry);
+    }
     if (run->frame_png)
-        fprintf(out, ",\n  \"frame_png\": \"%s\"", run->frame_png);
-    fputs("\n}\n", out);
+        json_text(root, "frame_png", run->frame_png);
+    must_write_json(out, root);
+}
+
+void must_write_json(FILE *out, cJSON *root)
+{
+    must_exist(json_write(out, root, NULL) ? out : NULL);
 }

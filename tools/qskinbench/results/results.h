@@ -117,6 +117,11 @@ static inline bool is_timed(const row *r)
     return r->state == ROW_CHECKED && r->sample_count > 0;
 }
 
+static inline bool has_compiler_output(const row *r)
+{
+    return r->compiled.registers || r->compiled.instructions || r->compiled.code_bytes || r->compiled.occupancy;
+}
+
 /* "timed", "skipped", "failed" or "unmeasurable". */
 const char *status_of(const row *r);
 bool is_yardstick(const char *technique);
@@ -128,5 +133,8 @@ const char *baseline_of(const row *r);
 /* docs/benchmark.md describes the JSON. After a failure there is nothing to release. */
 bool results_read(results *run, const qs_source *source, const qs_load_opts *opts, qs_error *err);
 void results_write_json(FILE *out, const results *run);
+/* Writes and frees a tree from common/json.h. */
+struct cJSON;
+void must_write_json(FILE *out, struct cJSON *root);
 
 #endif

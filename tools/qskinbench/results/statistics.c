@@ -2,8 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-const char *const verdict_names[3] = { "inconclusive", "faster", "slower" };
+const char *const verdict_names[VERDICT_COUNT] = { "inconclusive", "faster", "slower", "tie" };
 
 /* Identical programs differ by about this much, through where their code and data happen to lie. */
 static const double negligible = 0.01;
@@ -111,7 +112,19 @@ double median_gpu_time(const row *r)
     return median_of_field(r, offsetof(sample, gpu_time));
 }
 
-ratio paired_speed(const row *r, const row *against)
+static verdict verdict_of(ratio speed, double noise)
+{
+    if (interval_trim(speed.pairs) < 0)
+        return VERDICT_INCONCLUSIVE;
+    if (speed.low > 1 + negligible && speed.median - 1 > noise)
+        return VERDICT_FASTER;
+    if (speed.high < 1 - negligible && 1 - speed.median > noise)
+        return VERDICT_SLOWER;
+    bool within_margin = fmax(noise, fmax(speed.high - 1, 1 - speed.low)) <= TIE_MARGIN;
+    return within_margin ? VERDICT_TIE : VERDICT_INCONCLUSIVE;
+}
+
+ratio paired_speed(const row *r, const row *against, double noise)
 {
     ratio result = { 0 };
     double ratios[MAX_SAMPLES];
@@ -130,14 +143,49 @@ ratio paired_speed(const row *r, const row *against)
     size_t outside = trim < 0 ? 0 : (size_t)trim;
     result.low = ratios[outside];
     result.high = ratios[result.pairs - 1 - outside];
-    if (trim >= 0 && result.low > 1 + negligible)
-        result.verdict = VERDICT_FASTER;
-    if (trim >= 0 && result.high < 1 - negligible)
-        result.verdict = VERDICT_SLOWER;
+    result.verdict = verdict_of(result, noise);
     return result;
+}
+
+static const row *baseline_row(const results *run, const row *r)
+{
+    return results_sibling(run, r, baseline_of(r));
+}
+
+double control_error(const results *run, const row *r)
+{
+    double error = 0;
+    FOR_ITEMS (const row, control, run->rows, run->row_count) {
+        if (strcmp(control->key.technique, BASELINE_AGAIN) != 0 || strcmp(control->key.group, r->key.group) != 0)
+            continue;
+        ratio speed = paired_speed(control, baseline_row(run, control), 0);
+        error = speed.pairs ? fmax(error, fmax(speed.high - 1, 1 - speed.low)) : error;
+    }
+    return error;
+}
+
+double shown_rate(const results *run, const row *r)
+{
+    const row *baseline = baseline_row(run, r);
+    ratio speed = paired_speed(r, baseline, 0);
+    return speed.pairs ? median_rate(baseline) * speed.median : median_rate(r);
+}
+
+ratio speed_against(const results *run, const row *r, const row *against)
+{
+    ratio speed = paired_speed(r, against, 0);
+    if (speed.pairs == 0)
+        return speed;
+    if (against != baseline_row(run, r)) {
+        speed.median = shown_rate(run, r) / shown_rate(run, against);
+        speed.low = fmin(speed.low, speed.median);
+        speed.high = fmax(speed.high, speed.median);
+    }
+    speed.verdict = verdict_of(speed, control_error(run, r));
+    return speed;
 }
 
 ratio speed_against_baseline(const results *run, const row *r)
 {
-    return paired_speed(r, results_sibling(run, r, baseline_of(r)));
+    return speed_against(run, r, baseline_row(run, r));
 }

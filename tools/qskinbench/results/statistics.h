@@ -21,8 +21,10 @@ double median_frame_time(const row *r);
 /* 0 unless the timer agreed with the wall clock in most processes. */
 double median_gpu_time(const row *r);
 
-typedef enum verdict { VERDICT_INCONCLUSIVE, VERDICT_FASTER, VERDICT_SLOWER } verdict;
-extern const char *const verdict_names[3];
+typedef enum verdict { VERDICT_INCONCLUSIVE, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_TIE, VERDICT_COUNT } verdict;
+extern const char *const verdict_names[VERDICT_COUNT];
+
+#define TIE_MARGIN 0.03 /* a tie's whole interval lies this near to 1 */
 
 /* Above 1 is faster. */
 typedef struct ratio {
@@ -31,8 +33,15 @@ typedef struct ratio {
     verdict verdict;
 } ratio;
 
-/* From samples of the same process, two by two. Either row may be NULL. */
-ratio paired_speed(const row *r, const row *against);
+/* From samples of the same process, two by two. Either row may be NULL. No difference within `noise` of 1 counts. */
+ratio paired_speed(const row *r, const row *against, double noise);
+/* How far from 1 the interval of the baseline against itself reaches in this row's group; 0 with no such control. */
+double control_error(const results *run, const row *r);
+/* The vertices a second to show: the baseline's median times the row's ratio. Two plain medians may come from
+ * processes that met different loads, and would then contradict the ratio beside them. */
+double shown_rate(const results *run, const row *r);
+/* The quotient of the two shown rates, with the paired interval, and a verdict that allows for the control. */
+ratio speed_against(const results *run, const row *r, const row *against);
 ratio speed_against_baseline(const results *run, const row *r);
 
 #endif

@@ -15,7 +15,7 @@ static int compare(void *fields, const cli_args *args)
     results before = { 0 }, after = { 0 };
     comparison c = { &before, &after, .threshold = s->threshold / 100, .absolute = s->absolute };
     qs_error err;
-    bool done = check_outputs(&s->output, &err) &&
+    bool done = check_output_names(&s->output, &err) &&
                 results_read(&before, &(qs_source){ .path = args->operands[0] }, &s->load, &err) &&
                 results_read(&after, &(qs_source){ .path = args->operands[1] }, &s->load, &err) &&
                 compare_runs(&c, &err);
@@ -50,7 +50,8 @@ const cli_verb compare_verb = {
     .operands = "OLD.json NEW.json",
     .summary = "exit 1 if a row is slower or has vanished, or a palette holds fewer joints",
     .details = "A row fails only if it is slower by more than the threshold and the change is significant. The "
-               "machine's drift, the median change among rows of one kind, is taken out first.",
+               "machine's drift is taken out first: the change in the yardstick rows or, without those, the median "
+               "change among rows of one kind.",
     .min_operands = 2,
     .max_operands = 2,
     .uses = uses,

@@ -7,6 +7,7 @@
 #include "qskinbench/verbs/verbs.h"
 
 typedef struct settings {
+    bool per_million;
     output_options output;
     qs_load_opts load;
 } settings;
@@ -18,6 +19,8 @@ static bool belongs_with(const run_context *first, const run_context *next, cons
         why = must_format("their devices differ (%s; %s)", first->renderer, next->renderer);
     if (!why && (strcmp(first->api, next->api) != 0 || first->untuned != next->untuned))
         why = must_format("their --api or --untuned differs");
+    if (!why && first->workload_version != next->workload_version)
+        why = must_format("their workload versions differ (%u; %u)", first->workload_version, next->workload_version);
     if (!why && first->shard_count != next->shard_count)
         why = must_format("one is of %u shards and the other of %u", first->shard_count, next->shard_count);
     bool belongs = !why || tool_fail(err, QS_ERR_INPUT, path, "cannot be merged with the first run: %s", why);
@@ -106,13 +109,27 @@ static bool read_one(results *run, const cli_args *args, const qs_load_opts *opt
     return results_read(run, &(qs_source){ .path = args->operands[0] }, opts, err);
 }
 
+/* A frame's size is fitted to each run, so frame times from two runs give no true ratio until they are scaled. */
+static void scale_to_a_million_vertices(results *run)
+{
+    FOR_ITEMS (row, r, run->rows, run->row_count)
+        FOR_ITEMS (sample, s, r->samples, r->sample_count) {
+            double scale = 1e6 * 1e9 / (s->items_per_second * s->real_time);
+            s->real_time *= scale;
+            s->cpu_time *= scale;
+            s->gpu_time *= scale;
+        }
+}
+
 static int rewrite(const settings *s, const cli_args *args,
                    bool (*read)(results *, const cli_args *, const qs_load_opts *, qs_error *))
 {
     results run = { 0 };
     qs_error err;
-    bool done = check_outputs(&s->output, &err) && read(&run, args, &s->load, &err) &&
-                write_outputs(&s->output, (findings){ .run = &run }, &err);
+    bool done = check_output_names(&s->output, &err) && read(&run, args, &s->load, &err);
+    if (done && s->per_million)
+        scale_to_a_million_vertices(&run);
+    done = done && write_outputs(&s->output, (findings){ .run = &run, .is_stored = true }, &err);
     results_release(&run);
     return done ? EXIT_DONE : report_error(&err);
 }
@@ -127,7 +144,15 @@ static int merge(void *fields, const cli_args *args)
     return rewrite(fields, args, read_merged);
 }
 
-static const cli_use uses[] = { { &output_group, offsetof(settings, output) },
+static const cli_option options[] = {
+    { "per-million", CLI_FLAG, offsetof(settings, per_million),
+      .help = "scale each frame to a million vertices, for Google Benchmark's compare.py" },
+    { 0 },
+};
+
+static const cli_group group = { .title = "Times", .options = options };
+static const cli_use uses[] = { { &group, 0 },
+                                { &output_group, offsetof(settings, output) },
                                 { &load_limits_group, offsetof(settings, load) },
                                 { 0 } };
 

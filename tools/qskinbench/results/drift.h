@@ -1,0 +1,20 @@
+/* Tells a change in the machine's speed from a change in the code. */
+#ifndef QSKINBENCH_DRIFT_H
+#define QSKINBENCH_DRIFT_H
+
+#include "qskinbench/results/gate.h"
+
+/* A row's times for one vertex in each process, as logarithms, so that factors add. */
+typedef struct series {
+    const row *row;
+    double values[MAX_SAMPLES];
+    double level; /* their median */
+} series;
+
+/* Sets the drift and the rule of each compared row, and fills in its two series: less that drift, unless the
+ * comparison is absolute. */
+void find_drift(comparison *c, series *before, series *after);
+/* Whether a row that looks slower may only have felt the machine's load more than the rows that showed the drift. */
+bool load_may_explain(const comparison *c, const change *one);
+
+#endif
