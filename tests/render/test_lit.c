@@ -174,6 +174,26 @@ static void the_fit_holds_the_whole_clip(void **state)
     free_figure(&self);
 }
 
+static bool pose_half_speed(void *instance, double time, qs_error *err)
+{
+    return qs_instance_pose(instance, 0, time / 2, 0, err);
+}
+
+static void the_fit_follows_a_callers_own_timeline(void **state)
+{
+    (void)state;
+    figure self = load_figure(squares, there_and_back);
+    qs_gl_view view = QS_GL_VIEW_DEFAULTS;
+    qs_gl_fit fit = QS_GL_FIT_DEFAULTS;
+    fit.duration = 1;
+    assert_false(qs_gl_view_fit(&view, self.instance, &fit, NULL));
+    fit.pose = pose_half_speed;
+    fit.user = self.instance;
+    assert_true(qs_gl_view_fit(&view, self.instance, &fit, NULL));
+    assert_near(vec3_distance(view.pivot, (qs_vec3){ 1, 0, -0.5f }), 0, 1e-6);
+    free_figure(&self);
+}
+
 static void a_model_with_no_skin_is_fitted_by_its_joints(void **state)
 {
     (void)state;
@@ -231,6 +251,7 @@ int main(void)
         cmocka_unit_test(every_technique_draws_the_pose),
         cmocka_unit_test(the_skeleton_shows_over_the_skin),
         cmocka_unit_test(the_fit_holds_the_whole_clip),
+        cmocka_unit_test(the_fit_follows_a_callers_own_timeline),
         cmocka_unit_test(a_model_with_no_skin_is_fitted_by_its_joints),
         cmocka_unit_test(bad_calls_are_refused),
     };

@@ -80,6 +80,18 @@ static void a_soft_edge_has_no_dark_fringe(void **state)
         assert_pixel(x, 20, 255, 255, 255, 255 * (29.5 - x) / 20);
 }
 
+static void dim_light_over_nothing_is_faint_and_not_black(void **state)
+{
+    (void)state;
+    qs_image page = { 1, 1, (uint8_t[]){ 51, 34, 0, 255 } };
+    draw_with_page(one_square(",'blend':'additive'"), WHOLE_PAGE, page, clear);
+    assert_pixel(20, 20, 255, 170, 0, 51);
+    draw_with_page(one_square(",'blend':'screen'"), WHOLE_PAGE, page, clear);
+    assert_pixel(20, 20, 255, 170, 0, 51);
+    draw_with_page(one_square(",'blend':'multiply'"), WHOLE_PAGE, page, clear);
+    assert_pixel(20, 20, 0, 0, 0, 0);
+}
+
 /* A 4x4 image trimmed to 2x1, red then green, on a page that is otherwise blue. */
 static void a_trimmed_region_shows_upright_at_every_rotation(void **state)
 {
@@ -194,6 +206,7 @@ int main(void)
         cmocka_unit_test(each_blend_mode_follows_its_formula),
         cmocka_unit_test(the_tint_runs_from_dark_to_light),
         cmocka_unit_test(a_soft_edge_has_no_dark_fringe),
+        cmocka_unit_test(dim_light_over_nothing_is_faint_and_not_black),
         cmocka_unit_test(a_trimmed_region_shows_upright_at_every_rotation),
         cmocka_unit_test(a_concave_mask_cuts_its_slots_alone),
         cmocka_unit_test(the_fit_leaves_out_what_is_masked_or_clear),

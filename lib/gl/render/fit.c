@@ -20,8 +20,8 @@ typedef struct box {
 
 static const box empty_box = { { INFINITY, INFINITY, INFINITY }, { -INFINITY, -INFINITY, -INFINITY } };
 
-/* One walk through the clip. */
-typedef struct survey {
+/* What one walk through the clip has seen. */
+typedef struct fitting {
     qs_instance *instance;
     const qs_gl_fit *fit;
     qs_vec3 *positions;
@@ -31,7 +31,7 @@ typedef struct survey {
     double distance; /* as in qs_gl_view */
     box seen;        /* about the pivot, with x and y projected to its depth */
     double reach_squared;
-} survey;
+} fitting;
 
 static void extend(box *bounds, const double point[3])
 {
@@ -41,7 +41,7 @@ static void extend(box *bounds, const double point[3])
     }
 }
 
-static void see(survey *self, double x, double y, double z)
+static void see(fitting *self, double x, double y, double z)
 {
     double point[3], squared = 0;
     for (size_t i = 0; i < 3; i++) {
@@ -58,7 +58,7 @@ static void see(survey *self, double x, double y, double z)
 }
 
 /* A figure waiting behind a mask takes no room, so only the overlap of their boxes counts. */
-static void see_masked(survey *self, const qs_draw *draw)
+static void see_masked(fitting *self, const qs_draw *draw)
 {
     box mask = empty_box, mesh = empty_box;
     for (size_t i = 0; i < draw->mask_points; i++)
@@ -72,7 +72,7 @@ static void see_masked(survey *self, const qs_draw *draw)
         see(self, corner & 1 ? right : left, corner & 2 ? top : bottom, 0);
 }
 
-static void see_pose(survey *self)
+static void see_pose(fitting *self)
 {
     const qs_draw *draw;
     for (uint32_t i = 0; (draw = qs_instance_draw(self->instance, i)); i++) {
@@ -94,13 +94,15 @@ static void see_pose(survey *self)
     }
 }
 
-static bool walk(survey *self, qs_error *err)
+static bool walk(fitting *self, qs_error *err)
 {
     const qs_model *model = qs_instance_model(self->instance);
     const qs_model_info *info = qs_model_describe(model);
     const qs_gl_fit *fit = self->fit;
     const qs_clip *clip = fit->clip == QS_REST ? NULL : qs_model_clip(model, (uint32_t)fit->clip);
-    double wanted = !clip ? 0 : clip->frame_count ? clip->frame_count - 1 : ceil(clip->duration * KEYLESS_RATE);
+    double duration = fit->duration > 0 ? fit->duration : clip ? clip->duration : 0;
+    bool has_frames = fit->duration == 0 && clip && clip->frame_count;
+    double wanted = has_frames ? clip->frame_count - 1 : ceil(duration * KEYLESS_RATE);
     double affordable = fmax(MIN_SAMPLES, MAX_WORK / (1.0 + info->max_vertices + info->joint_count));
     uint32_t steps = (uint32_t)fmin(wanted, fmin(affordable, MAX_SAMPLES));
 
@@ -110,7 +112,7 @@ static bool walk(survey *self, qs_error *err)
     self->seen = empty_box;
     self->reach_squared = 0;
     for (uint32_t step = 0; step <= steps; step++) {
-        double time = step ? clip->duration * step / steps : 0;
+        double time = step ? duration * step / steps : 0;
         bool posed =
             fit->pose ? fit->pose(fit->user, time, err) : qs_instance_pose(self->instance, fit->clip, time, 0, err);
         if (!posed || !qs_skin(self->instance, &job, err))
@@ -120,7 +122,7 @@ static bool walk(survey *self, qs_error *err)
     return true;
 }
 
-static bool saw_nothing(const survey *self)
+static bool saw_nothing(const fitting *self)
 {
     return self->seen.low[0] > self->seen.high[0];
 }
@@ -131,7 +133,7 @@ static double middle(const box *bounds, int axis)
 }
 
 /* The first walk finds the pivot and the eye's distance, and the second what the eye then sees. */
-static bool aim(survey *self, qs_gl_view *view, qs_error *err)
+static bool aim(fitting *self, qs_gl_view *view, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(qs_instance_model(self->instance));
     if (!walk(self, err))
@@ -173,13 +175,15 @@ bool qs_gl_view_fit(qs_gl_view *view, qs_instance *instance, const qs_gl_fit *fi
         return false;
     if (!view || !instance || !isfinite(known.aspect) || known.aspect <= 0 || !(known.fov >= 0 && known.fov < M_PI))
         return qs_fail(err, QS_ERR_ARGUMENT, "fitting needs a view, an instance, an aspect above 0 and a fov below pi");
+    if (!(known.duration == 0 || (known.pose && known.duration > 0 && isfinite(known.duration))))
+        return qs_fail(err, QS_ERR_ARGUMENT, "a duration to fit must be finite and above 0, and needs `pose`");
 
     qs_arena arena = { 0 };
     uint32_t max_vertices = qs_model_describe(qs_instance_model(instance))->max_vertices;
-    survey self = { .instance = instance,
-                    .fit = &known,
-                    .positions = qs_arena_alloc(&arena, max_vertices, sizeof(qs_vec3), err),
-                    .joints = fitted.flags & QS_GL_VIEW_SKELETON };
+    fitting self = { .instance = instance,
+                     .fit = &known,
+                     .positions = qs_arena_alloc(&arena, max_vertices, sizeof(qs_vec3), err),
+                     .joints = fitted.flags & QS_GL_VIEW_SKELETON };
     qs_transform_to_rows((qs_transform){ .rotation = fitted.rotation, .scale = 1 }, self.rows);
     bool ok = self.positions && aim(&self, &fitted, err);
     qs_arena_release(&arena);

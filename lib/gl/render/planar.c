@@ -5,12 +5,13 @@
 
 #define UNBOUNDED 1e9f
 
-/* For premultiplied sources, on all four channels. */
-static const GLenum blend_factors[][2] = {
-    [QS_BLEND_NORMAL] = { GL_ONE, GL_ONE_MINUS_SRC_ALPHA },
-    [QS_BLEND_ADDITIVE] = { GL_ONE, GL_ONE },
-    [QS_BLEND_MULTIPLY] = { GL_DST_COLOR, GL_ONE_MINUS_SRC_ALPHA },
-    [QS_BLEND_SCREEN] = { GL_ONE, GL_ONE_MINUS_SRC_COLOR },
+/* For premultiplied sources: the two factors for colour, then for alpha. Light that is added hides nothing, so it adds
+ * no alpha; otherwise its dark parts would show as black on a transparent background. */
+static const GLenum blend_factors[][4] = {
+    [QS_BLEND_NORMAL] = { GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA },
+    [QS_BLEND_ADDITIVE] = { GL_ONE, GL_ONE, GL_ZERO, GL_ONE },
+    [QS_BLEND_MULTIPLY] = { GL_DST_COLOR, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE },
+    [QS_BLEND_SCREEN] = { GL_ONE, GL_ONE_MINUS_SRC_COLOR, GL_ZERO, GL_ONE },
 };
 
 typedef struct uniforms {
@@ -79,7 +80,8 @@ static void draw_attachment(const qs_pass *pass, const uniforms *at, const qs_dr
     glUniform4fv(at->kept, 1, used.kept);
     glUniform4f(at->light, tint[0] * used.color[0], tint[1] * used.color[1], tint[2] * used.color[2], tint[3]);
     glUniform3fv(at->dark, 1, draw->has_dark ? draw->dark : (const float[3]){ 0 });
-    glBlendFunc(blend_factors[draw->blend][0], blend_factors[draw->blend][1]);
+    const GLenum *factors = blend_factors[draw->blend];
+    glBlendFuncSeparate(factors[0], factors[1], factors[2], factors[3]);
     qs_pass_draw_mesh(pass, draw);
 }
 

@@ -35,11 +35,12 @@ typedef struct qs_gl_fit {
     /* Poses the instance in place of qs_instance_pose, for a caller that edits poses. May be NULL. */
     bool (*pose)(void *user, double time, qs_error *err);
     void *user;
+    double duration; /* if above 0, `pose` is given times from 0 to this, whatever the clip */
 } qs_gl_fit;
 
 #define QS_GL_FIT_DEFAULTS                                                                                             \
     {                                                                                                                  \
-        sizeof(qs_gl_fit), QS_REST, 1, 0, NULL, NULL                                                                   \
+        sizeof(qs_gl_fit), QS_REST, 1, 0, NULL, NULL, 0                                                                \
     }
 
 /* Keeps the view's flags and rotation, and sets the rest so that the model fills the picture, less a margin.
