@@ -48,7 +48,7 @@ static const cli_option rows[] = {
       .choices = axis_names },
     { "fov", CLI_NUMBER, AT(fov), "DEGREES", "the strength of perspective; 0 is orthographic", "30", .min = 0,
       .max = 150 },
-    { "zoom", CLI_NUMBER, AT(zoom), "FACTOR", "above 1 crops, below 1 leaves more room", "1", .min = 0.001,
+    { "zoom", CLI_NUMBER, AT(zoom), "FPLAYBACK", "above 1 crops, below 1 leaves more room", "1", .min = 0.001,
       .max = 1000 },
     { "focus", CLI_NUMBERS, AT(focus), "X,Y", "what --zoom centres on, from 0,0 at the top left to 1,1", "0.5,0.5",
       .count = 2, .min = -10, .max = 10 },
@@ -72,7 +72,7 @@ static qs_quat turn(qs_vec3 axis, double radians)
 }
 
 /* Stands the model up facing the viewer, and then walks the viewer round it. */
-static bool find_rotation(qs_quat *rotation, const actor *figure, const camera_options *options, qs_error *err)
+static bool find_rotation(qs_quat *rotation, const playback *play, const camera_options *options, qs_error *err)
 {
     const qs_vec3 right = { 1, 0, 0 }, up = { 0, 1, 0 };
     if (options->front && (options->front - 1) / 2 == options->up / 2)
@@ -80,30 +80,30 @@ static bool find_rotation(qs_quat *rotation, const actor *figure, const camera_o
     qs_quat upright =
         axes[options->up].y < 0 ? turn((qs_vec3){ 0, 0, 1 }, M_PI) : qs_quat_between(axes[options->up], up);
     qs_vec3 front =
-        options->front ? qs_quat_rotate(upright, axes[options->front - 1]) : guess_front(figure->model, upright);
+        options->front ? qs_quat_rotate(upright, axes[options->front - 1]) : guess_front(play->model, upright);
     qs_quat yaw = turn(up, -atan2f(front.x, front.z) - options->angles[0] * DEGREE);
     *rotation = qs_quat_multiply(turn(right, options->angles[1] * DEGREE), qs_quat_multiply(yaw, upright));
     return true;
 }
 
-static bool pose_figure(void *figure, double time, qs_error *err)
+static bool pose_at(void *play, double time, qs_error *err)
 {
-    return actor_pose(figure, time, err);
+    return playback_pose(play, time, err);
 }
 
-static bool fit_clip(qs_gl_view *view, actor *figure, float aspect, double fov, qs_error *err)
+static bool fit_clip(qs_gl_view *view, playback *play, float aspect, double fov, qs_error *err)
 {
     qs_gl_fit fit = QS_GL_FIT_DEFAULTS;
-    fit.clip = figure->clip;
+    fit.clip = play->clip;
     fit.aspect = aspect;
     fit.fov = (float)(fov * DEGREE);
-    fit.pose = pose_figure;
-    fit.user = figure;
+    fit.pose = pose_at;
+    fit.user = play;
     /* Looping would turn the clip's last moment into its first. */
-    uint32_t flags = figure->pose_flags;
-    figure->pose_flags = 0;
-    bool ok = qs_gl_view_fit(view, figure->instance, &fit, err);
-    figure->pose_flags = flags;
+    uint32_t flags = play->pose_flags;
+    play->pose_flags = 0;
+    bool ok = qs_gl_view_fit(view, play->instance, &fit, err);
+    play->pose_flags = flags;
     return ok;
 }
 
@@ -117,16 +117,16 @@ static bool fit_window(qs_gl_view *view, const double window[4], float aspect, q
     return true;
 }
 
-bool aim_camera(qs_gl_view *view, actor *figure, const camera_options *options, cli_size size, qs_error *err)
+bool aim_camera(qs_gl_view *view, playback *play, const camera_options *options, cli_size size, qs_error *err)
 {
     *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
     view->flags = options->skeleton ? QS_GL_VIEW_SKELETON : 0;
-    bool planar = is_planar(figure->model);
-    if (!planar && !find_rotation(&view->rotation, figure, options, err))
+    bool planar = is_planar(play->model);
+    if (!planar && !find_rotation(&view->rotation, play, options, err))
         return false;
     float aspect = (float)size.width / (float)size.height;
     if (!(planar && !isnan(options->window[0]) ? fit_window(view, options->window, aspect, err)
-                                               : fit_clip(view, figure, aspect, options->fov, err)))
+                                               : fit_clip(view, play, aspect, options->fov, err)))
         return false;
     view->height /= (float)options->zoom;
     for (size_t i = 0; i < 2; i++)

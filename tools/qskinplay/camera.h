@@ -3,7 +3,7 @@
 #define QS_PLAY_CAMERA_H
 
 #include "qskin/gl_render.h"
-#include "qskinplay/actor.h"
+#include "qskinplay/playback.h"
 
 typedef struct camera_options {
     double angles[2]; /* yaw and pitch, in degrees */
@@ -15,6 +15,6 @@ typedef struct camera_options {
 
 extern const cli_group camera_group;
 
-bool aim_camera(qs_gl_view *view, actor *figure, const camera_options *options, cli_size size, qs_error *err);
+bool aim_camera(qs_gl_view *view, playback *play, const camera_options *options, cli_size size, qs_error *err);
 
 #endif

@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "common/escape.h"
+#include "common/json.h"
 #include "common/load_limits.h"
 #include "qskin/spine.h"
-#include "qskinplay/actor.h"
-#include "qskinplay/json.h"
+#include "qskinplay/playback.h"
 #include "qskinplay/verbs.h"
 
 enum { NAME_COLUMN = 32 };
@@ -34,61 +34,76 @@ static totals add_up(const qs_model *model)
     return sum;
 }
 
-static void print_json_names(const char *key, const qs_model *model, name_list names)
+static void add_names(cJSON *list, const qs_model *model, name_list names)
 {
-    printf(",\n \"%s\": [", key);
     for (uint32_t i = 0; names(model, i); i++)
-        print_text(i ? ", " : "", names(model, i));
-    putchar(']');
+        json_text(list, NULL, names(model, i));
 }
 
-static void print_json_clip(const qs_model *model, uint32_t index)
+static void add_joints(cJSON *list, const qs_model *model)
 {
-    const qs_clip *clip = qs_model_clip(model, index);
-    print_text("{\"name\": ", clip->name);
-    printf(", \"duration\": %.9g", clip->duration);
-    if (clip->frame_count)
-        printf(", \"frames\": %u, \"frame_rate\": %.9g", clip->frame_count, clip->frame_rate);
-    fputs(", \"events\": [", stdout);
-    for (uint32_t i = 0; i < qs_spine_event_count(model, index); i++) {
-        const qs_spine_event *event = qs_spine_event_at(model, index, i);
-        print_text(i ? ", {\"name\": " : "{\"name\": ", event->name);
-        printf(", \"time\": %.7g}", event->time);
+    const qs_joint *joint;
+    for (uint32_t i = 0; (joint = qs_model_joint(model, i)); i++) {
+        cJSON *item = json_object(list, NULL);
+        json_text(item, "name", joint->name);
+        json_number(item, "parent", joint->parent);
+        json_one_line(item);
     }
-    fputs("]}", stdout);
 }
 
-static void print_json(const qs_model *model)
+static void add_meshes(cJSON *list, const qs_model *model)
+{
+    const qs_mesh *mesh;
+    for (uint32_t i = 0; (mesh = qs_model_mesh(model, i)); i++) {
+        cJSON *item = json_object(list, NULL);
+        json_text(item, "name", mesh->name);
+        json_text(item, "material", mesh->material);
+        json_number(item, "vertices", mesh->vertex_count);
+        json_number(item, "triangles", mesh->triangle_count);
+        json_number(item, "max_weights", mesh->max_weights);
+        json_one_line(item);
+    }
+}
+
+static void add_clips(cJSON *list, const qs_model *model)
+{
+    const qs_clip *clip;
+    for (uint32_t i = 0; (clip = qs_model_clip(model, i)); i++) {
+        cJSON *item = json_object(list, NULL);
+        json_text(item, "name", clip->name);
+        json_number(item, "duration", clip->duration);
+        if (clip->frame_count) {
+            json_number(item, "frames", clip->frame_count);
+            json_number(item, "frame_rate", clip->frame_rate);
+        }
+        cJSON *events = json_list(item, "events");
+        const qs_spine_event *event;
+        for (uint32_t k = 0; (event = qs_spine_event_at(model, i, k)); k++) {
+            cJSON *key = json_object(events, NULL);
+            json_text(key, "name", event->name);
+            json_float(key, "time", (float)event->time);
+        }
+        json_one_line(item);
+    }
+}
+
+static cJSON *describe(const qs_model *model)
 {
     const qs_model_info *info = qs_model_describe(model);
     totals sum = add_up(model);
-    print_text("{\"format\": ", info->format);
-    print_text(", \"version\": ", info->version);
-    printf(", \"vertices\": %llu, \"triangles\": %llu, \"max_weights\": %u, \"diagonal\": %.9g,\n \"joints\": [",
-           sum.vertices, sum.triangles, sum.max_weights, info->diagonal);
-    for (uint32_t i = 0; i < info->joint_count; i++) {
-        fputs(line_before(i), stdout);
-        print_text("{\"name\": ", qs_model_joint(model, i)->name);
-        printf(", \"parent\": %d}", qs_model_joint(model, i)->parent);
-    }
-    fputs("],\n \"meshes\": [", stdout);
-    for (uint32_t i = 0; i < info->mesh_count; i++) {
-        const qs_mesh *mesh = qs_model_mesh(model, i);
-        fputs(line_before(i), stdout);
-        print_text("{\"name\": ", mesh->name);
-        print_text(", \"material\": ", mesh->material);
-        printf(", \"vertices\": %u, \"triangles\": %u, \"max_weights\": %u}", mesh->vertex_count, mesh->triangle_count,
-               mesh->max_weights);
-    }
-    fputs("],\n \"clips\": [", stdout);
-    for (uint32_t i = 0; i < info->clip_count; i++) {
-        fputs(line_before(i), stdout);
-        print_json_clip(model, i);
-    }
-    putchar(']');
-    print_json_names("skins", model, qs_model_skin);
-    print_json_names("features", model, qs_spine_feature);
-    puts("}");
+    cJSON *root = cJSON_CreateObject();
+    json_text(root, "format", info->format);
+    json_text(root, "version", info->version);
+    json_number(root, "vertices", (double)sum.vertices);
+    json_number(root, "triangles", (double)sum.triangles);
+    json_number(root, "max_weights", sum.max_weights);
+    json_float(root, "diagonal", info->diagonal);
+    add_joints(json_list(root, "joints"), model);
+    add_meshes(json_list(root, "meshes"), model);
+    add_clips(json_list(root, "clips"), model);
+    add_names(json_list(root, "skins"), model, qs_model_skin);
+    add_names(json_list(root, "features"), model, qs_spine_feature);
+    return root;
 }
 
 static void print_first_column(const char *name)
@@ -172,14 +187,14 @@ static int run(void *fields, const cli_args *args)
 {
     settings *given = fields;
     given->load.flags |= QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
-    actor self;
+    playback self;
     qs_error err;
-    bool ok = actor_open(&self, args, &(actor_options){ .rest = true }, &given->load, &err);
+    bool ok = playback_open(&self, args, &(playback_options){ .rest = true }, &given->load, &err);
     if (ok && given->json)
-        print_json(self.model);
+        ok = json_write(stdout, describe(self.model), &err);
     else if (ok)
         print_summary(self.model, given->joints);
-    actor_close(&self);
+    playback_close(&self);
     return ok ? EXIT_DONE : report_error(&err);
 }
 

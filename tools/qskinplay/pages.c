@@ -31,18 +31,18 @@ static bool load_page(pages *self, uint32_t index, image_shelf *shelf, qs_error 
     return self->images[index] || warn_and_go_on(err, "drawing that page's regions as flat-coloured shapes");
 }
 
-bool pages_open(pages *self, const actor *figure, const page_options *options, cli_list folders,
+bool pages_open(pages *self, const playback *play, const page_options *options, cli_list folders,
                 const qs_load_opts *load, qs_error *err)
 {
     if (options->atlas)
         snprintf(self->path, sizeof self->path, "%s", options->atlas);
-    else if (!find_atlas(figure->path, self->path, err))
+    else if (!find_atlas(play->path, self->path, err))
         return warn_and_go_on(err, "drawing flat-coloured shapes");
     output_protect(self->path);
     self->atlas = qs_atlas_load(&(qs_source){ .path = self->path }, load, err);
     if (!self->atlas)
         return false;
-    self->warned = allocate_zeroed(qs_model_describe(figure->model)->mesh_count, sizeof *self->warned, err);
+    self->warned = allocate_zeroed(qs_model_describe(play->model)->mesh_count, sizeof *self->warned, err);
     self->images = allocate_zeroed(qs_atlas_page_count(self->atlas), sizeof(qs_image *), err);
     image_shelf shelf;
     bool ok = shelf_open(&shelf, folders, self->path, load, err) && self->warned && self->images;

@@ -6,7 +6,7 @@
 
 #include "common/cli.h"
 #include "qskin/gl_render.h"
-#include "qskinplay/actor.h"
+#include "qskinplay/playback.h"
 
 typedef struct page_options {
     const char *atlas;
@@ -25,7 +25,7 @@ typedef struct pages {
 } pages;
 
 /* Reads the atlas and its images, looking in `folders` too. What cannot be found is only a warning. */
-bool pages_open(pages *self, const actor *figure, const page_options *options, cli_list folders,
+bool pages_open(pages *self, const playback *play, const page_options *options, cli_list folders,
                 const qs_load_opts *load, qs_error *err);
 /* Frees the images as it goes. */
 bool pages_upload(pages *self, qs_gl_renderer *renderer, const page_options *options, qs_error *err);

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 #include "common/allocate.h"
+#include "common/json.h"
 #include "common/load_limits.h"
 #include "qskin/gl.h"
 #include "qskin/skin.h"
-#include "qskinplay/actor.h"
-#include "qskinplay/json.h"
+#include "qskinplay/playback.h"
 #include "qskinplay/verbs.h"
 
 enum { SKINNER_SIMD, SKINNER_SCALAR, SKINNER_GPU };
@@ -18,7 +18,7 @@ typedef struct settings {
     int skinner;
     const char *device;
     bool json;
-    actor_options actor;
+    playback_options playback;
     qs_load_opts load;
 } settings;
 
@@ -57,7 +57,7 @@ static bool all_finite(const float *values, size_t count)
 }
 
 /* JSON has no way to write anything else. */
-static bool check_finite(const actor *self, vertices skinned, qs_error *err)
+static bool check_finite(const playback *self, vertices skinned, qs_error *err)
 {
     size_t count = (size_t)qs_instance_vertex_count(self->instance) * 3;
     bool finite = all_finite(skinned.positions, count) && all_finite(skinned.normals, count);
@@ -69,80 +69,72 @@ static bool check_finite(const actor *self, vertices skinned, qs_error *err)
     return finite || tool_fail(err, QS_ERR_INPUT, self->path, "this pose overflows 32-bit floats; check its scales");
 }
 
-static void print_joints(const actor *self)
+static void add_joints(cJSON *list, const playback *self)
 {
-    fputs(",\n \"joints\": [", stdout);
-    size_t printed = 0;
     for (uint32_t i = 0; i < qs_model_describe(self->model)->joint_count; i++) {
         if (!qs_instance_joint_active(self->instance, i))
             continue;
         const qs_transform *joint = &qs_instance_joints(self->instance)[i];
-        fputs(line_before(printed++), stdout);
-        print_text("{\"name\": ", qs_model_joint(self->model, i)->name);
-        print_floats(", \"rotation\": ", (const float *)&joint->rotation, 4);
-        print_floats(", \"translation\": ", (const float *)&joint->translation, 3);
-        printf(", \"scale\": %.9g}", joint->scale);
+        cJSON *item = json_object(list, NULL);
+        json_text(item, "name", qs_model_joint(self->model, i)->name);
+        json_floats(item, "rotation", (const float *)&joint->rotation, 4);
+        json_floats(item, "translation", (const float *)&joint->translation, 3);
+        json_float(item, "scale", joint->scale);
+        json_one_line(item);
     }
-    putchar(']');
 }
 
-static void print_slot(const qs_draw *draw)
+static void add_slot(cJSON *item, const qs_draw *draw)
 {
     static const char *const blends[] = { "normal", "additive", "multiply", "screen" };
-    print_text(", \"slot\": ", draw->slot);
-    print_text(", \"attachment\": ", draw->mesh->name);
-    print_text(", \"region\": ", draw->region);
-    print_text(", \"blend\": ", blends[draw->blend]);
-    print_floats(", \"color\": ", draw->color, 4);
+    json_text(item, "slot", draw->slot);
+    json_text(item, "attachment", draw->mesh->name);
+    json_text(item, "region", draw->region);
+    json_text(item, "blend", blends[draw->blend]);
+    json_floats(item, "color", draw->color, 4);
     if (draw->has_dark)
-        print_floats(", \"dark\": ", draw->dark, 3);
+        json_floats(item, "dark", draw->dark, 3);
     if (draw->frame >= 0)
-        printf(", \"frame\": %d", draw->frame);
+        json_number(item, "frame", draw->frame);
 }
 
-static void print_mesh(const qs_draw *draw, vertices skinned)
+static void add_mesh(cJSON *list, const qs_draw *draw, vertices skinned)
 {
     const qs_mesh *mesh = draw->mesh;
     size_t first = (size_t)draw->first_vertex * 3;
-    print_text("{\"name\": ", mesh->name);
+    cJSON *item = json_object(list, NULL);
+    json_text(item, "name", mesh->name);
     if (draw->slot)
-        print_slot(draw);
+        add_slot(item, draw);
     else
-        print_text(", \"material\": ", mesh->material);
-    print_float_rows(",\n   \"positions\": ", skinned.positions + first, mesh->vertex_count, 3);
-    print_float_rows(",\n   \"normals\": ", skinned.normals + first, mesh->vertex_count, 3);
-    print_float_rows(",\n   \"uvs\": ", mesh->uvs, mesh->vertex_count, 2);
-    fputs(",\n   \"triangles\": [", stdout);
-    for (size_t i = 0; i < mesh->triangle_count; i++) {
-        const uint32_t *corners = mesh->triangles + i * 3;
-        printf("%s[%u,%u,%u]", i ? "," : "", corners[0], corners[1], corners[2]);
-    }
-    fputs("]}", stdout);
+        json_text(item, "material", mesh->material);
+    json_float_rows(item, "positions", skinned.positions + first, mesh->vertex_count, 3);
+    json_float_rows(item, "normals", skinned.normals + first, mesh->vertex_count, 3);
+    json_float_rows(item, "uvs", mesh->uvs, mesh->vertex_count, 2);
+    json_index_rows(item, "triangles", mesh->triangles, mesh->triangle_count, 3);
 }
 
-static void print_pose(const actor *self, double time, vertices skinned)
+static cJSON *describe_pose(const playback *self, double time, vertices skinned)
 {
-    print_text("{\"clip\": ", self->clip == QS_REST ? NULL : qs_model_clip(self->model, (uint32_t)self->clip)->name);
-    printf(", \"time\": %.15g", time);
-    print_joints(self);
-    fputs(",\n \"meshes\": [", stdout);
-    for (uint32_t i = 0; i < qs_instance_draw_count(self->instance); i++) {
-        fputs(line_before(i), stdout);
-        print_mesh(qs_instance_draw(self->instance, i), skinned);
-    }
-    puts("]}");
+    cJSON *root = cJSON_CreateObject();
+    json_text(root, "clip", self->clip == QS_REST ? NULL : qs_model_clip(self->model, (uint32_t)self->clip)->name);
+    json_number(root, "time", time);
+    add_joints(json_list(root, "joints"), self);
+    cJSON *meshes = json_list(root, "meshes");
+    for (uint32_t i = 0; i < qs_instance_draw_count(self->instance); i++)
+        add_mesh(meshes, qs_instance_draw(self->instance, i), skinned);
+    return root;
 }
 
-static bool skin_and_print(const settings *given, const actor *self, qs_error *err)
+static bool skin_and_print(const settings *given, const playback *self, qs_error *err)
 {
     size_t count = qs_instance_vertex_count(self->instance);
     float *block = allocate_zeroed(count, 6 * sizeof *block, err);
     if (!block)
         return false;
     vertices skinned = { block, block + count * 3 };
-    bool ok = skin(given, self->instance, skinned, err) && check_finite(self, skinned, err);
-    if (ok)
-        print_pose(self, given->time, skinned);
+    bool ok = skin(given, self->instance, skinned, err) && check_finite(self, skinned, err) &&
+              json_write(stdout, describe_pose(self, given->time, skinned), err);
     free(block);
     return ok;
 }
@@ -150,11 +142,11 @@ static bool skin_and_print(const settings *given, const actor *self, qs_error *e
 static int run(void *fields, const cli_args *args)
 {
     const settings *given = fields;
-    actor self;
+    playback self;
     qs_error err;
-    bool ok = actor_open(&self, args, &given->actor, &given->load, &err) && actor_pose(&self, given->time, &err) &&
-              skin_and_print(given, &self, &err);
-    actor_close(&self);
+    bool ok = playback_open(&self, args, &given->playback, &given->load, &err) &&
+              playback_pose(&self, given->time, &err) && skin_and_print(given, &self, &err);
+    playback_close(&self);
     return ok ? EXIT_DONE : report_error(&err);
 }
 
@@ -173,7 +165,7 @@ static const cli_group group = { .title = "Options", .options = rows };
 
 static const cli_use uses[] = {
     { &group, 0 },
-    { &actor_group, offsetof(settings, actor) },
+    { &playback_group, offsetof(settings, playback) },
     { &load_limits_group, offsetof(settings, load) },
     { 0 },
 };

@@ -13,7 +13,7 @@
 
 typedef struct settings {
     frame_options frames;
-    actor_options actor;
+    playback_options playback;
     camera_options camera;
     texture_options textures;
     page_options pages;
@@ -25,7 +25,7 @@ typedef struct settings {
 
 typedef struct scene {
     const settings *given;
-    actor figure;
+    playback play;
     pages pages;
     texture_set textures;
     qs_gl_view view;
@@ -37,11 +37,11 @@ typedef struct scene {
 static bool paint(void *user, double time, qs_image *frame, qs_error *err)
 {
     scene *self = user;
-    if (!actor_pose(&self->figure, time, err))
+    if (!playback_pose(&self->play, time, err))
         return false;
-    pages_check_regions(&self->pages, self->figure.instance);
+    pages_check_regions(&self->pages, self->play.instance);
     qs_gl_canvas_clear(self->canvas, self->given->frames.background);
-    return qs_gl_renderer_draw(self->renderer, self->canvas, self->figure.instance, &self->view, err) &&
+    return qs_gl_renderer_draw(self->renderer, self->canvas, self->play.instance, &self->view, err) &&
            qs_gl_canvas_read(self->canvas, frame, err);
 }
 
@@ -49,12 +49,12 @@ static void warn_of_idle_options(const scene *self, const cli_args *args)
 {
     static const char *const for_3d[] = { "camera", "up", "front", "fov", "material", "opaque", NULL };
     static const char *const for_spine[] = { "atlas", "alpha", "window", NULL };
-    bool planar = is_planar(self->figure.model);
+    bool planar = is_planar(self->play.model);
     for (const char *const *name = planar ? for_3d : for_spine; *name; name++) {
         if (cli_given(args, *name))
             report_warning("--%s has no effect on %s", *name, planar ? "a Spine skeleton" : "an MD5 or .qsk model");
     }
-    if (self->figure.scales && (self->given->technique->flags & QS_GL_TECHNIQUE_DUALQUAT))
+    if (self->play.scales && (self->given->technique->flags & QS_GL_TECHNIQUE_DUALQUAT))
         report_warning("dual quaternions carry no scale, so --scale-joint moves the skin but does not resize it");
 }
 
@@ -70,7 +70,7 @@ static bool open_renderer(scene *self, qs_error *err)
     self->canvas =
         qs_gl_canvas_create(self->gl, frames->size.width, frames->size.height, (uint32_t)given->supersample, err);
     self->renderer =
-        self->canvas ? qs_gl_renderer_create(self->gl, self->figure.model, given->technique->name, err) : NULL;
+        self->canvas ? qs_gl_renderer_create(self->gl, self->play.model, given->technique->name, err) : NULL;
     return self->renderer && pages_upload(&self->pages, self->renderer, &given->pages, err) &&
            textures_upload(&self->textures, self->renderer, err);
 }
@@ -78,33 +78,33 @@ static bool open_renderer(scene *self, qs_error *err)
 static bool load_images(scene *self, qs_error *err)
 {
     const settings *given = self->given;
-    const actor *figure = &self->figure;
-    if (is_planar(figure->model))
-        return pages_open(&self->pages, figure, &given->pages, given->textures.folders, &given->load, err);
-    return textures_load(&self->textures, figure->model, figure->path, &given->textures, &given->load, err);
+    const playback *play = &self->play;
+    if (is_planar(play->model))
+        return pages_open(&self->pages, play, &given->pages, given->textures.folders, &given->load, err);
+    return textures_load(&self->textures, play->model, play->path, &given->textures, &given->load, err);
 }
 
 /* Physics refuses a time past its limit, but playing forward would first simulate all the time up to that. */
 static bool check_simulated_time(scene *self, const frame_plan *plan, qs_error *err)
 {
     double last_frame = plan->count ? (double)(plan->first + (plan->count - 1) * plan->step) : 0;
-    double latest = fmax(actor_duration(&self->figure), last_frame / plan->options->fps);
-    return latest <= (double)self->given->load.max_seconds || actor_pose(&self->figure, latest, err);
+    double latest = fmax(playback_duration(&self->play), last_frame / plan->options->fps);
+    return latest <= (double)self->given->load.max_seconds || playback_pose(&self->play, latest, err);
 }
 
 /* Faults of the input come before those of the machine. */
 static bool open_scene(scene *self, const cli_args *args, frame_plan *plan, qs_error *err)
 {
     const settings *given = self->given;
-    if (!actor_open(&self->figure, args, &given->actor, &given->load, err))
+    if (!playback_open(&self->play, args, &given->playback, &given->load, err))
         return false;
     if (!frames_wanted(&given->frames))
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "say where the frames go, with -o DIR, --sheet or --expect");
-    if (!frames_plan(&given->frames, actor_duration(&self->figure), plan, err) ||
+    if (!frames_plan(&given->frames, playback_duration(&self->play), plan, err) ||
         !check_simulated_time(self, plan, err))
         return false;
     warn_of_idle_options(self, args);
-    return load_images(self, err) && aim_camera(&self->view, &self->figure, &given->camera, given->frames.size, err) &&
+    return load_images(self, err) && aim_camera(&self->view, &self->play, &given->camera, given->frames.size, err) &&
            open_renderer(self, err);
 }
 
@@ -119,7 +119,7 @@ static int run(void *fields, const cli_args *args)
     qs_gl_free(self.gl);
     textures_release(&self.textures);
     pages_close(&self.pages);
-    actor_close(&self.figure);
+    playback_close(&self.play);
     return status;
 }
 
@@ -147,7 +147,7 @@ static const cli_option rows[] = {
 static const cli_group group = { .title = "Drawing", .options = rows };
 
 static const cli_use uses[] = {
-    { &frames_group, offsetof(settings, frames) },    { &actor_group, offsetof(settings, actor) },
+    { &frames_group, offsetof(settings, frames) },    { &playback_group, offsetof(settings, playback) },
     { &camera_group, offsetof(settings, camera) },    { &textures_group, offsetof(settings, textures) },
     { &pages_group, offsetof(settings, pages) },      { &group, 0 },
     { &load_limits_group, offsetof(settings, load) }, { 0 },

@@ -68,14 +68,17 @@ static bool encode(void *state, frame_job *job, qs_error *err)
 static bool append(void *state, const frame_job *job, qs_error *err)
 {
     movie *self = state;
+    uint64_t count = frames_in_cycle(self->plan);
+    if (job->position == count)
+        return true;
     if (job->position == 0) {
         put_bytes(self, job->encoded.data, SIGNATURE_AND_HEADER_BYTES, NULL);
-        uint32_t frames_and_endless_plays[] = { (uint32_t)self->plan->count, 0 };
+        uint32_t frames_and_endless_plays[] = { (uint32_t)count, 0 };
         put_chunk(self, "acTL", frames_and_endless_plays, 2, NULL, 0);
     }
     put_frame_control(self, &job->image);
     put_frame_data(self, job);
-    if (job->position + 1 == self->plan->count)
+    if (job->position + 1 == count)
         put_chunk(self, "IEND", NULL, 0, NULL, 0);
     return movie_is_sound(self, err);
 }

@@ -34,10 +34,14 @@ typedef struct frame_plan {
     const frame_options *options;
     uint64_t run_count;
     uint64_t first, step, count;
+    double period; /* the caller may set the time after which the pictures repeat; 0 if they do not */
 } frame_plan;
 
 /* Refuses too many or too large frames, and outputs that cannot work. `options` must outlive the plan. */
 bool frames_plan(const frame_options *options, double duration, frame_plan *plan, qs_error *err);
+
+/* How many of them go in an output that repeats: all but a last one that is the first again. */
+uint64_t frames_in_cycle(const frame_plan *plan);
 
 /* Fills all of `frame`'s pixels. Called on the thread that called frames_write, at rising times, with gaps. */
 typedef bool (*frame_painter)(void *user, double time, qs_image *frame, qs_error *err);

@@ -109,3 +109,14 @@ bool frames_plan(const frame_options *options, double duration, frame_plan *plan
                          plan->run_count - 1);
     return check_outputs(options, err);
 }
+
+uint64_t frames_in_cycle(const frame_plan *plan)
+{
+    if (plan->count < 2 || !(plan->period > 0))
+        return plan->count;
+    double interval = (double)plan->step / plan->options->fps, span = (double)(plan->count - 1) * interval;
+    double cycles = round(span / plan->period);
+    /* Exporters round a clip's length to four decimals. */
+    bool repeats = cycles >= 1 && fabs(span - cycles * plan->period) <= fmin(1e-4 * cycles, interval / 4);
+    return plan->count - repeats;
+}

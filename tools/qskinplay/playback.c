@@ -1,4 +1,4 @@
-#include "qskinplay/actor.h"
+#include "qskinplay/playback.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,18 +9,18 @@
 
 #define MAX_JOINT_SCALE 1e6
 
-#define AT(field) offsetof(actor_options, field)
+#define AT(field) offsetof(playback_options, field)
 
 static const cli_option rows[] = {
     { "clip", CLI_TEXT, AT(clip), "NAME", .help = "the clip to play; by default the first" },
     { "rest", CLI_FLAG, AT(rest), .help = "the bind or setup pose, instead of a clip" },
     { "loop", CLI_FLAG, AT(loop), .help = "wrap time round the clip, instead of stopping at its end" },
     { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin" },
-    { "scale-joint", CLI_TEXT, AT(joint_scales), "NAME=FACTOR", "scale a joint and all below it", .repeats = true },
+    { "scale-joint", CLI_TEXT, AT(joint_scales), "NAME=FPLAYBACK", "scale a joint and all below it", .repeats = true },
     { 0 },
 };
 
-const cli_group actor_group = { .title = "Pose", .options = rows };
+const cli_group playback_group = { .title = "Pose", .options = rows };
 
 bool is_planar(const qs_model *model)
 {
@@ -28,13 +28,14 @@ bool is_planar(const qs_model *model)
 }
 
 /* The factor follows the last '=', since a joint's name may hold one. */
-static bool read_joint_scale(actor *self, const char *text, qs_error *err)
+static bool read_joint_scale(playback *self, const char *text, qs_error *err)
 {
     const char *equals = strrchr(text, '=');
     double factor;
     if (!equals || !cli_read_number(equals + 1, &factor) || factor < 0 || factor > MAX_JOINT_SCALE)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL,
-                         "--scale-joint %s: expected NAME=FACTOR, with a factor from 0 to %.0f", text, MAX_JOINT_SCALE);
+                         "--scale-joint %s: expected NAME=FPLAYBACK, with a factor from 0 to %.0f", text,
+                         MAX_JOINT_SCALE);
     char *name = strndup(text, (size_t)(equals - text));
     if (!name)
         return tool_out_of_memory(err);
@@ -46,7 +47,7 @@ static bool read_joint_scale(actor *self, const char *text, qs_error *err)
     return found;
 }
 
-static bool read_joint_scales(actor *self, cli_list texts, qs_error *err)
+static bool read_joint_scales(playback *self, cli_list texts, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(self->model);
     if (!(info->flags & QS_MODEL_LOCAL_POSES))
@@ -65,7 +66,7 @@ static bool read_joint_scales(actor *self, cli_list texts, qs_error *err)
 }
 
 /* Many skeletons keep all but a few props in their named skins. */
-static bool suggest_skins(actor *self, qs_error *err)
+static bool suggest_skins(playback *self, qs_error *err)
 {
     uint32_t shown = qs_instance_draw_count(self->instance), most = 0;
     char names[800] = "";
@@ -90,12 +91,23 @@ static bool suggest_skins(actor *self, qs_error *err)
     return qs_instance_set_skin(self->instance, NULL, err);
 }
 
-bool actor_open(actor *self, const cli_args *args, const actor_options *options, const qs_load_opts *load,
-                qs_error *err)
+static void warn_of_repeat(const cli_args *args, const char *name, const char *kept, const char *advice)
 {
-    *self = (actor){ .path = args->operands[0], .clip = QS_REST, .pose_flags = options->loop ? QS_POSE_LOOP : 0 };
+    size_t count = 0;
+    for (size_t i = 0; i < args->given.count; i++)
+        count += strcmp(args->given.items[i], name) == 0;
+    if (count > 1 && kept)
+        report_warning("--%s is given %zu times, and only the last, %s, counts; %s", name, count, kept, advice);
+}
+
+bool playback_open(playback *self, const cli_args *args, const playback_options *options, const qs_load_opts *load,
+                   qs_error *err)
+{
+    *self = (playback){ .path = args->operands[0], .clip = QS_REST, .pose_flags = options->loop ? QS_POSE_LOOP : 0 };
     if (options->rest && options->clip)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "give either --rest or --clip, not both");
+    warn_of_repeat(args, "clip", options->clip, "to play several clips, use --script");
+    warn_of_repeat(args, "skin", options->skin, "to wear several skins, use --add-skin");
     self->model = load_model(args->operands, args->operand_count, load, err);
     self->instance = self->model ? qs_instance_create(self->model, err) : NULL;
     if (!self->instance || !pick_skin(self->instance, options->skin, err))
@@ -107,7 +119,7 @@ bool actor_open(actor *self, const cli_args *args, const actor_options *options,
     return options->skin || !qs_model_describe(self->model)->skin_count || suggest_skins(self, err);
 }
 
-void actor_close(actor *self)
+void playback_close(playback *self)
 {
     free(self->locals);
     free(self->scales);
@@ -115,7 +127,7 @@ void actor_close(actor *self)
     qs_model_free(self->model);
 }
 
-static bool pose(actor *self, double time, qs_error *err)
+static bool pose(playback *self, double time, qs_error *err)
 {
     if (!self->scales)
         return qs_instance_pose(self->instance, self->clip, time, self->pose_flags, err);
@@ -126,7 +138,7 @@ static bool pose(actor *self, double time, qs_error *err)
     return qs_instance_set_locals(self->instance, self->locals, err);
 }
 
-bool actor_pose(actor *self, double time, qs_error *err)
+bool playback_pose(playback *self, double time, qs_error *err)
 {
     if (pose(self, time, err))
         return true;
@@ -134,7 +146,12 @@ bool actor_pose(actor *self, double time, qs_error *err)
     return false;
 }
 
-double actor_duration(const actor *self)
+double playback_duration(const playback *self)
 {
     return self->clip == QS_REST ? 0 : qs_model_clip(self->model, (uint32_t)self->clip)->duration;
+}
+
+double playback_period(const playback *self)
+{
+    return self->pose_flags & QS_POSE_LOOP ? playback_duration(self) : 0;
 }

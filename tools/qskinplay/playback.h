@@ -1,0 +1,37 @@
+/* A loaded model with the user's choice of clip, skin and joint scales. */
+#ifndef QS_PLAY_PLAYBACK_H
+#define QS_PLAY_PLAYBACK_H
+
+#include "common/cli.h"
+#include "qskin/instance.h"
+
+typedef struct playback_options {
+    const char *clip, *skin;
+    bool rest, loop;
+    cli_list joint_scales;
+} playback_options;
+
+extern const cli_group playback_group;
+
+typedef struct playback {
+    const char *path;
+    qs_model *model;
+    qs_instance *instance;
+    int32_t clip; /* or QS_REST */
+    uint32_t pose_flags;
+    float *scales; /* a factor for each joint; NULL, like `locals`, without --scale-joint */
+    qs_transform *locals;
+} playback;
+
+/* Close it even if this fails. */
+bool playback_open(playback *self, const cli_args *args, const playback_options *options, const qs_load_opts *load,
+                   qs_error *err);
+void playback_close(playback *self);
+
+bool playback_pose(playback *self, double time, qs_error *err);
+double playback_duration(const playback *self);
+/* The time after which the poses repeat, or 0. */
+double playback_period(const playback *self);
+bool is_planar(const qs_model *model);
+
+#endif
