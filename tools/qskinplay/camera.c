@@ -91,20 +91,39 @@ static bool pose_at(void *play, double time, qs_error *err)
     return playback_pose(play, time, err);
 }
 
-static bool fit_clip(qs_gl_view *view, playback *play, float aspect, double fov, qs_error *err)
+/* Each clip's last pose is held, so that even a clip of one key is seen. */
+static double held_duration(const qs_model *model, uint32_t clip)
 {
+    return qs_model_clip(model, clip)->duration + 0.1;
+}
+
+/* The clips, one after another. */
+static bool pose_in_series(void *user, double time, qs_error *err)
+{
+    playback *play = user;
+    uint32_t clip = 0;
+    for (; qs_model_clip(play->model, clip + 1) && time >= held_duration(play->model, clip); clip++)
+        time -= held_duration(play->model, clip);
+    play->clip = (int32_t)clip;
+    return playback_pose(play, time, err);
+}
+
+static bool fit_poses(qs_gl_view *view, const playback *play, bool all_clips, float aspect, double fov, qs_error *err)
+{
+    /* Looping would turn the clip's last moment into its first. */
+    playback once = *play;
+    once.pose_flags = 0;
     qs_gl_fit fit = QS_GL_FIT_DEFAULTS;
     fit.clip = play->clip;
     fit.aspect = aspect;
     fit.fov = (float)(fov * DEGREE);
     fit.pose = pose_at;
-    fit.user = play;
-    /* Looping would turn the clip's last moment into its first. */
-    uint32_t flags = play->pose_flags;
-    play->pose_flags = 0;
-    bool ok = qs_gl_view_fit(view, play->instance, &fit, err);
-    play->pose_flags = flags;
-    return ok;
+    fit.user = &once;
+    for (uint32_t clip = 0; all_clips && qs_model_clip(play->model, clip); clip++) {
+        fit.duration += held_duration(play->model, clip);
+        fit.pose = pose_in_series;
+    }
+    return qs_gl_view_fit(view, play->instance, &fit, err);
 }
 
 static bool fit_window(qs_gl_view *view, const double window[4], float aspect, qs_error *err)
@@ -117,7 +136,7 @@ static bool fit_window(qs_gl_view *view, const double window[4], float aspect, q
     return true;
 }
 
-bool aim_camera(qs_gl_view *view, playback *play, const camera_options *options, cli_size size, qs_error *err)
+bool aim_camera(qs_gl_view *view, playback *play, bool all_clips, const camera_options *options, cli_size size, qs_error *err)
 {
     *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
     view->flags = options->skeleton ? QS_GL_VIEW_SKELETON : 0;
@@ -126,7 +145,7 @@ bool aim_camera(qs_gl_view *view, playback *play, const camera_options *options,
         return false;
     float aspect = (float)size.width / (float)size.height;
     if (!(planar && !isnan(options->window[0]) ? fit_window(view, options->window, aspect, err)
-                                               : fit_clip(view, play, aspect, options->fov, err)))
+                                               : fit_poses(view, play, all_clips, aspect, options->fov, err)))
         return false;
     view->height /= (float)options->zoom;
     for (size_t i = 0; i < 2; i++)

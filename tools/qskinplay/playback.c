@@ -155,3 +155,14 @@ double playback_period(const playback *self)
 {
     return self->pose_flags & QS_POSE_LOOP ? playback_duration(self) : 0;
 }
+
+char *playback_name(const playback *self, qs_error *err)
+{
+    const char *name = self->clip == QS_REST ? "rest" : qs_model_clip(self->model, (uint32_t)self->clip)->name;
+    bool distinct = self->clip == QS_REST || (*name && qs_model_find_clip(self->model, name) == self->clip);
+    char *text;
+    if ((distinct ? asprintf(&text, "%s", name) : asprintf(&text, "%s#%d", name, self->clip)) >= 0)
+        return text;
+    tool_error(err, QS_ERR_MEMORY, NULL, "out of memory");
+    return NULL;
+}

@@ -32,6 +32,8 @@ bool playback_pose(playback *self, double time, qs_error *err);
 double playback_duration(const playback *self);
 /* The time after which the poses repeat, or 0. */
 double playback_period(const playback *self);
+/* A name for what is played, which no other clip has. The caller frees it. */
+char *playback_name(const playback *self, qs_error *err);
 bool is_planar(const qs_model *model);
 
 #endif

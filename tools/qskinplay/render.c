@@ -1,18 +1,22 @@
 /* qskinplay render: a clip as frames. */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/frames/frames.h"
 #include "common/load_limits.h"
+#include "common/progress.h"
 #include "common/textures.h"
 #include "qskin/gl_technique.h"
 #include "qskinplay/camera.h"
 #include "qskinplay/pages.h"
+#include "qskinplay/sprites.h"
 #include "qskinplay/verbs.h"
 
 typedef struct settings {
     frame_options frames;
+    sprite_options sprites;
     playback_options playback;
     camera_options camera;
     texture_options textures;
@@ -28,6 +32,9 @@ typedef struct scene {
     playback play;
     pages pages;
     texture_set textures;
+    sprite_sheet sprites;
+    uint64_t sprite_count;
+    const float *background;
     qs_gl_view view;
     qs_gl *gl;
     qs_gl_canvas *canvas;
@@ -40,7 +47,7 @@ static bool paint(void *user, double time, qs_image *frame, qs_error *err)
     if (!playback_pose(&self->play, time, err))
         return false;
     pages_check_regions(&self->pages, self->play.instance);
-    qs_gl_canvas_clear(self->canvas, self->given->frames.background);
+    qs_gl_canvas_clear(self->canvas, self->background);
     return qs_gl_renderer_draw(self->renderer, self->canvas, self->play.instance, &self->view, err) &&
            qs_gl_canvas_read(self->canvas, frame, err);
 }
@@ -92,32 +99,101 @@ static bool check_simulated_time(scene *self, const frame_plan *plan, qs_error *
     return latest <= (double)self->given->load.max_seconds || playback_pose(&self->play, latest, err);
 }
 
+static bool plan_clip(scene *self, frame_plan *plan, qs_error *err)
+{
+    if (!frames_plan(&self->given->frames, playback_duration(&self->play), plan, err))
+        return false;
+    plan->period = playback_period(&self->play);
+    return check_simulated_time(self, plan, err);
+}
+
+/* Whether there is an animation of the sprite sheet with that index, which is then the one played. */
+static bool choose_animation(scene *self, uint32_t index)
+{
+    if (!self->given->sprites.all_clips || !qs_model_clip(self->play.model, 0))
+        return index == 0;
+    if (!qs_model_clip(self->play.model, index))
+        return false;
+    self->play.clip = (int32_t)index;
+    return true;
+}
+
+static bool count_sprites(scene *self, uint64_t *count, qs_error *err)
+{
+    frame_plan plan;
+    for (uint32_t i = 0; choose_animation(self, i); i++) {
+        if (!plan_clip(self, &plan, err))
+            return false;
+        *count += frames_in_cycle(&plan);
+    }
+    if (!*count)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--frames and --every pick no frame for --sprites");
+    return within_limit((double)*count, self->given->frames.max_output_frames, "max_output_frames", "sprites", err);
+}
+
+static bool make_sprites(scene *self, bool transparent, qs_error *err)
+{
+    static const float nothing[4] = { 0 };
+    if (transparent)
+        self->background = nothing;
+    progress_begin("sprites", self->sprite_count);
+    bool ok = true;
+    for (uint32_t i = 0; ok && choose_animation(self, i); i++) {
+        frame_plan plan;
+        char *name = playback_name(&self->play, err);
+        ok = name && plan_clip(self, &plan, err) && sprites_add(&self->sprites, name, &plan, paint, self, err);
+        free(name);
+    }
+    progress_end();
+    return ok && sprites_write(&self->sprites, err);
+}
+
+static bool check_outputs(const settings *given, qs_error *err)
+{
+    bool frames = frames_wanted(&given->frames);
+    if (!frames && !given->sprites.path)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL,
+                         "say where the frames go, with -o DIR, --sheet, --sprites or --expect");
+    if (given->sprites.all_clips && frames)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--all-clips is for --sprites alone, not -o, --sheet or --expect");
+    if (given->sprites.all_clips && (given->playback.clip || given->playback.rest))
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--all-clips takes the place of --clip and --rest");
+    return true;
+}
+
 /* Faults of the input come before those of the machine. */
 static bool open_scene(scene *self, const cli_args *args, frame_plan *plan, qs_error *err)
 {
     const settings *given = self->given;
-    if (!playback_open(&self->play, args, &given->playback, &given->load, err))
-        return false;
-    if (!frames_wanted(&given->frames))
-        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "say where the frames go, with -o DIR, --sheet or --expect");
-    if (!frames_plan(&given->frames, playback_duration(&self->play), plan, err) ||
-        !check_simulated_time(self, plan, err))
+    if (!playback_open(&self->play, args, &given->playback, &given->load, err) || !check_outputs(given, err) ||
+        !plan_clip(self, plan, err))
         return false;
     warn_of_idle_options(self, args);
-    return load_images(self, err) && aim_camera(&self->view, &self->play, &given->camera, given->frames.size, err) &&
+    if (!load_images(self, err))
+        return false;
+    if (given->sprites.path && !(sprites_open(&self->sprites, &given->sprites, &given->frames, err) &&
+                                 count_sprites(self, &self->sprite_count, err)))
+        return false;
+    return aim_camera(&self->view, &self->play, given->sprites.all_clips, &given->camera, given->frames.size, err) &&
            open_renderer(self, err);
 }
 
 static int run(void *fields, const cli_args *args)
 {
-    scene self = { .given = fields };
+    const settings *given = fields;
+    scene self = { .given = given, .background = given->frames.background };
     frame_plan plan;
     qs_error err;
-    int status = open_scene(&self, args, &plan, &err) ? frames_write(&plan, paint, &self) : report_error(&err);
+    int status = open_scene(&self, args, &plan, &err) ? EXIT_DONE : report_error(&err);
+    if (status == EXIT_DONE && frames_wanted(&given->frames))
+        status = frames_write(&plan, paint, &self);
+    if (status <= EXIT_MISMATCH && given->sprites.path && !make_sprites(&self, !cli_given(args, "background"), &err))
+        status = report_error(&err);
     qs_gl_renderer_free(self.renderer);
     qs_gl_canvas_free(self.canvas);
     qs_gl_free(self.gl);
     textures_release(&self.textures);
+    sprites_close(&self.sprites);
     pages_close(&self.pages);
     playback_close(&self.play);
     return status;
@@ -147,7 +223,7 @@ static const cli_option rows[] = {
 static const cli_group group = { .title = "Drawing", .options = rows };
 
 static const cli_use uses[] = {
-    { &frames_group, offsetof(settings, frames) },    { &playback_group, offsetof(settings, playback) },
+    { &frames_group, offsetof(settings, frames) }, { &sprites_group, offsetof(settings, sprites) },    { &playback_group, offsetof(settings, playback) },
     { &camera_group, offsetof(settings, camera) },    { &textures_group, offsetof(settings, textures) },
     { &pages_group, offsetof(settings, pages) },      { &group, 0 },
     { &load_limits_group, offsetof(settings, load) }, { 0 },
@@ -156,6 +232,7 @@ static const cli_use uses[] = {
 static const cli_example examples[] = {
     { "qskinplay hero.md5mesh walk.md5anim -o frames", "the whole walk, as PNG files" },
     { "qskinplay hero.json --clip run --background transparent -o run.apng", "a Spine clip, as an animated PNG" },
+    { "qskinplay hero.json --all-clips --loop --fps 12 --size 128x128 --sprites sheet.json", "a sprite sheet" },
     { "qskinplay hero.qsk --clip walk -o - | ffmpeg -i - walk.mp4", "a video" },
     { "qskinplay hero.qsk --every 10 --expect golden", "fail if the pictures have changed" },
     { 0 },
