@@ -30,6 +30,7 @@ static bool skin_on_device(const char *device, const qs_instance *instance, vert
 {
     qs_gl_opts opts = QS_GL_DEFAULTS;
     opts.device = device;
+    opts.api = QS_GL_ANY;
     qs_gl *gl = qs_gl_create(&opts, err);
     bool ok = gl && qs_gl_skin(gl, instance, out.positions, out.normals, err);
     qs_gl_free(gl);

@@ -71,6 +71,7 @@ static bool open_renderer(scene *self, qs_error *err)
     const frame_options *frames = &given->frames;
     qs_gl_opts opts = QS_GL_DEFAULTS;
     opts.device = given->device;
+    opts.api = QS_GL_ANY;
     self->gl = qs_gl_create(&opts, err);
     if (!self->gl)
         return false;
