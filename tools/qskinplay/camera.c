@@ -48,7 +48,7 @@ static const cli_option rows[] = {
       .choices = axis_names },
     { "fov", CLI_NUMBER, AT(fov), "DEGREES", "the strength of perspective; 0 is orthographic", "30", .min = 0,
       .max = 150 },
-    { "zoom", CLI_NUMBER, AT(zoom), "FPLAYBACK", "above 1 crops, below 1 leaves more room", "1", .min = 0.001,
+    { "zoom", CLI_NUMBER, AT(zoom), "FACTOR", "above 1 crops, below 1 leaves more room", "1", .min = 0.001,
       .max = 1000 },
     { "focus", CLI_NUMBERS, AT(focus), "X,Y", "what --zoom centres on, from 0,0 at the top left to 1,1", "0.5,0.5",
       .count = 2, .min = -10, .max = 10 },
@@ -136,7 +136,8 @@ static bool fit_window(qs_gl_view *view, const double window[4], float aspect, q
     return true;
 }
 
-bool aim_camera(qs_gl_view *view, playback *play, bool all_clips, const camera_options *options, cli_size size, qs_error *err)
+bool aim_camera(qs_gl_view *view, playback *play, bool all_clips, const camera_options *options, cli_size size,
+                qs_error *err)
 {
     *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
     view->flags = options->skeleton ? QS_GL_VIEW_SKELETON : 0;

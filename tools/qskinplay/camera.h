@@ -16,6 +16,7 @@ typedef struct camera_options {
 extern const cli_group camera_group;
 
 /* Fits what is played, or else all the clips. */
-bool aim_camera(qs_gl_view *view, playback *play, bool all_clips, const camera_options *options, cli_size size, qs_error *err);
+bool aim_camera(qs_gl_view *view, playback *play, bool all_clips, const camera_options *options, cli_size size,
+                qs_error *err);
 
 #endif

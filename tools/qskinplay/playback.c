@@ -16,7 +16,7 @@ static const cli_option rows[] = {
     { "rest", CLI_FLAG, AT(rest), .help = "the bind or setup pose, instead of a clip" },
     { "loop", CLI_FLAG, AT(loop), .help = "wrap time round the clip, instead of stopping at its end" },
     { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin" },
-    { "scale-joint", CLI_TEXT, AT(joint_scales), "NAME=FPLAYBACK", "scale a joint and all below it", .repeats = true },
+    { "scale-joint", CLI_TEXT, AT(joint_scales), "NAME=FACTOR", "scale a joint and all below it", .repeats = true },
     { 0 },
 };
 
@@ -34,7 +34,7 @@ static bool read_joint_scale(playback *self, const char *text, qs_error *err)
     double factor;
     if (!equals || !cli_read_number(equals + 1, &factor) || factor < 0 || factor > MAX_JOINT_SCALE)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL,
-                         "--scale-joint %s: expected NAME=FPLAYBACK, with a factor from 0 to %.0f", text,
+                         "--scale-joint %s: expected NAME=FACTOR, with a factor from 0 to %.0f", text,
                          MAX_JOINT_SCALE);
     char *name = strndup(text, (size_t)(equals - text));
     if (!name)

@@ -224,10 +224,15 @@ static const cli_option rows[] = {
 static const cli_group group = { .title = "Drawing", .options = rows };
 
 static const cli_use uses[] = {
-    { &frames_group, offsetof(settings, frames) }, { &sprites_group, offsetof(settings, sprites) },    { &playback_group, offsetof(settings, playback) },
-    { &camera_group, offsetof(settings, camera) },    { &textures_group, offsetof(settings, textures) },
-    { &pages_group, offsetof(settings, pages) },      { &group, 0 },
-    { &load_limits_group, offsetof(settings, load) }, { 0 },
+    { &frames_group, offsetof(settings, frames) },
+    { &sprites_group, offsetof(settings, sprites) },
+    { &playback_group, offsetof(settings, playback) },
+    { &camera_group, offsetof(settings, camera) },
+    { &textures_group, offsetof(settings, textures) },
+    { &pages_group, offsetof(settings, pages) },
+    { &group, 0 },
+    { &load_limits_group, offsetof(settings, load) },
+    { 0 },
 };
 
 static const cli_example examples[] = {

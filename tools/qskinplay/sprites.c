@@ -24,10 +24,11 @@ typedef struct sprite {
 
 static const cli_option rows[] = {
     { "sprites", CLI_OUTPUT, offsetof(sprite_options, path), "SHEET.json",
-      .help = "a sprite sheet for PixiJS or Phaser, with SHEET.png beside it; transparent unless --background is given" },
+      .help =
+          "a sprite sheet for PixiJS or Phaser, with SHEET.png beside it; transparent unless --background is given" },
     { "all-clips", CLI_FLAG, offsetof(sprite_options, all_clips), .help = "put every clip on it, under one camera" },
-    { "padding", CLI_INTEGER, offsetof(sprite_options, padding), "PIXELS", "left clear round each sprite", "2", .min = 0,
-      .max = 256 },
+    { "padding", CLI_INTEGER, offsetof(sprite_options, padding), "PIXELS", "left clear round each sprite", "2",
+      .min = 0, .max = 256 },
     { 0 },
 };
 
