@@ -15,6 +15,7 @@ typedef struct qs_loader {
     qs_arena result;  /* becomes what is loaded */
     qs_arena scratch; /* released when the input is closed */
     qs_arena input;
+    const qs_source *source; /* of the model or the clips being read; otherwise NULL */
     const char *file;
     char *data; /* our own copy, followed by QS_INPUT_PADDING zero bytes */
     size_t size;

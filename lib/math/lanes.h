@@ -192,6 +192,24 @@ LANES_INLINE lanes choose(lane_bits mask, lanes if_set, lanes if_clear)
     return (lanes)((mask & (lane_bits)if_set) | (~mask & (lane_bits)if_clear));
 }
 
+LANES_INLINE lanes minimum(lanes a, lanes b)
+{
+#if LANES == 4 && defined(__SSE2__)
+    return _mm_min_ps(a, b);
+#else
+    return choose(a < b, a, b);
+#endif
+}
+
+LANES_INLINE lanes maximum(lanes a, lanes b)
+{
+#if LANES == 4 && defined(__SSE2__)
+    return _mm_max_ps(a, b);
+#else
+    return choose(a > b, a, b);
+#endif
+}
+
 /* Negates `value` where `sign` is negative. */
 LANES_INLINE lanes flip_sign(lanes value, lanes sign)
 {

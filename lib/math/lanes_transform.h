@@ -130,22 +130,28 @@ LANES_INLINE void store_transforms(float *const rows[LANES], size_t offset, cons
     }
 }
 
-/* The same for LANES transforms that lie one after another. */
-LANES_INLINE lanes_transform load_adjacent(const qs_transform *first)
+/* Lanes past the last of `count` things repeat it, so that nothing beyond is touched. */
+LANES_INLINE size_t lane_within(size_t lane, size_t count)
+{
+    return lane < count ? lane : count - 1;
+}
+
+/* The same for transforms that lie one after another: LANES of them, or `count` if that is fewer. */
+LANES_INLINE lanes_transform load_adjacent(const qs_transform *first, size_t count)
 {
     const float *rows[LANES];
     UNROLLED
-    for (int i = 0; i < LANES; i++)
-        rows[i] = (const float *)&first[i];
+    for (size_t i = 0; i < LANES; i++)
+        rows[i] = (const float *)&first[lane_within(i, count)];
     return load_transforms(rows, 0);
 }
 
-LANES_INLINE void store_adjacent(qs_transform *first, const lanes_transform *t)
+LANES_INLINE void store_adjacent(qs_transform *first, size_t count, const lanes_transform *t)
 {
     float *rows[LANES];
     UNROLLED
-    for (int i = 0; i < LANES; i++)
-        rows[i] = (float *)&first[i];
+    for (size_t i = 0; i < LANES; i++)
+        rows[i] = (float *)&first[lane_within(i, count)];
     store_transforms(rows, 0, t);
 }
 

@@ -5,6 +5,7 @@
 
 #include "math/vector.h"
 #include "model/model.h"
+#include "qskin/pack.h"
 
 bool qs_clip_begin(qs_loader *loader, qs_clip_data *clip, uint32_t joint_count, uint32_t frame_count, double frame_rate)
 {
@@ -186,27 +187,35 @@ static bool link_frames(qs_loader *loader, qs_clip_data *clip)
     size_t count = (size_t)clip->track_count * (clip->info.frame_count - 1);
     clip->cosines = qs_keep(loader, count + QS_POSE_PADDING, sizeof *clip->cosines);
     clip->motions = clip->cosines ? qs_keep_raw(loader, clip->joint_count, sizeof *clip->motions) : NULL;
-    if (clip->motions)
-        qs_clip_link_frames(clip);
-    return clip->motions != NULL;
+    clip->track_joints = clip->motions ? qs_keep_raw(loader, clip->track_count, sizeof *clip->track_joints) : NULL;
+    if (!clip->track_joints)
+        return false;
+    for (uint32_t joint = 0; joint < clip->joint_count; joint++)
+        if (clip->tracks[joint] != QS_NO_TRACK)
+            clip->track_joints[clip->tracks[joint]] = joint;
+    qs_clip_link_frames(clip);
+    return true;
 }
 
-bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
+bool qs_clip_match_joints(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
 {
     if (!clip->drivers && !find_drivers(loader, clip, model))
         return false;
     clip->same_hierarchy = same_parents(clip, model);
     for (uint32_t joint = 0; joint < model->info.joint_count; joint++)
         clip->same_hierarchy &= clip->drivers[joint] == joint;
-    return drop_still_tracks(loader, clip) && link_frames(loader, clip) &&
+    return true;
+}
+
+bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
+{
+    return qs_clip_match_joints(loader, clip, model) && drop_still_tracks(loader, clip) && link_frames(loader, clip) &&
            qs_hierarchy_build(loader, &clip->hierarchy, clip->parents, clip->tracks, clip->joint_count);
 }
 
-double qs_clip_time(const qs_clip *clip, double time, uint32_t flags)
+const char *qs_clip_joint_name(const qs_model *model, uint32_t clip, uint32_t joint)
 {
-    if ((flags & QS_POSE_LOOP) && clip->duration > 0 && (time < 0 || time >= clip->duration)) {
-        time = fmod(time, clip->duration);
-        time += time < 0 ? clip->duration : 0;
-    }
-    return time < 0 ? 0 : time > clip->duration ? clip->duration : time;
+    if (clip >= model->info.clip_count || joint >= model->clips[clip].joint_count)
+        return NULL;
+    return model->clips[clip].joint_names ? model->clips[clip].joint_names[joint] : model->joints[joint].name;
 }

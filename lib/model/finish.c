@@ -1,32 +1,15 @@
 /* Deriving what a file does not store: bind positions, the diagonal, inverse binds, look-ups and the draw list. */
-#include <float.h>
-
-#include "math/vector.h"
-#include "model/model.h"
+#include "math/box.h"
 #include "model/normals.h"
+#include "model/pose/keyed.h"
+#include "model/reach.h"
+#include "model/rest.h"
 #include "skin/layout.h"
 
-typedef struct box {
-    qs_vec3 low, high;
-} box;
+/* Weights whose positions agree this closely, as a fraction of the diagonal, may share one. */
+#define AGREEMENT 1e-5f
 
-static const box EMPTY_BOX = { { FLT_MAX, FLT_MAX, FLT_MAX }, { -FLT_MAX, -FLT_MAX, -FLT_MAX } };
-
-static inline void extend(box *bounds, qs_vec3 p)
-{
-    bounds->low = from_vec3s(glms_vec3_minv(to_vec3s(bounds->low), to_vec3s(p)));
-    bounds->high = from_vec3s(glms_vec3_maxv(to_vec3s(bounds->high), to_vec3s(p)));
-}
-
-static float diagonal_of(box bounds)
-{
-    if (bounds.low.x > bounds.high.x)
-        return 0;
-    qs_vec3 size = qs_subtract(bounds.high, bounds.low);
-    return (float)sqrt((double)size.x * size.x + (double)size.y * size.y + (double)size.z * size.z);
-}
-
-static bool place_vertices(qs_loader *loader, const qs_model *model, qs_mesh_data *mesh, box *bounds)
+static bool place_vertices(qs_loader *loader, const qs_model *model, qs_mesh_data *mesh, qs_box *bounds)
 {
     qs_mesh *info = &mesh->info;
     qs_vec3 *positions = qs_keep_raw(loader, info->vertex_count, sizeof *positions);
@@ -34,7 +17,7 @@ static bool place_vertices(qs_loader *loader, const qs_model *model, qs_mesh_dat
         return false;
     for (uint32_t i = 0; mesh->offsets && i < info->weight_count; i++)
         mesh->weights[i].position = qs_apply(&model->joints[info->weight_joints[i]].bind, mesh->offsets[i]);
-    box own = *bounds;
+    qs_box own = *bounds;
     uint32_t most = 0;
     for (uint32_t vertex = 0; vertex < info->vertex_count; vertex++) {
         uint32_t first = info->weight_starts[vertex], end = info->weight_starts[vertex + 1];
@@ -42,7 +25,7 @@ static bool place_vertices(qs_loader *loader, const qs_model *model, qs_mesh_dat
         for (uint32_t i = first; i < end; i++)
             sum = qs_add(sum, qs_scale(mesh->weights[i].position, mesh->weights[i].weight));
         positions[vertex] = sum;
-        extend(&own, sum);
+        qs_box_extend(&own, sum);
         most = end - first > most ? end - first : most;
     }
     *bounds = own;
@@ -55,7 +38,7 @@ static bool place_vertices(qs_loader *loader, const qs_model *model, qs_mesh_dat
 static bool finish_meshes(qs_loader *loader, qs_model *model)
 {
     uint64_t vertices = 0;
-    box bounds = EMPTY_BOX;
+    qs_box bounds = QS_EMPTY_BOX;
     model->draws = qs_keep_raw(loader, model->info.mesh_count, sizeof *model->draws);
     if (!model->draws)
         return false;
@@ -71,11 +54,11 @@ static bool finish_meshes(qs_loader *loader, qs_model *model)
     if (vertices > INT32_MAX)
         return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "there are more vertices than can be indexed");
     model->info.max_vertices = (uint32_t)vertices;
-    float diagonal = diagonal_of(bounds);
+    float diagonal = qs_box_diagonal(bounds);
     if (diagonal < FLT_MIN) {
         for (uint32_t joint = 0; joint < model->info.joint_count; joint++)
-            extend(&bounds, model->joints[joint].bind.translation);
-        diagonal = diagonal_of(bounds);
+            qs_box_extend(&bounds, model->joints[joint].bind.translation);
+        diagonal = qs_box_diagonal(bounds);
     }
     model->info.diagonal = diagonal < FLT_MIN ? 1 : diagonal;
     return isfinite(diagonal) || qs_reject(loader, NULL, "the vertices lie too far apart for 32-bit floats");
@@ -84,61 +67,136 @@ static bool finish_meshes(qs_loader *loader, qs_model *model)
 static bool finish_skeleton(qs_loader *loader, qs_model *model)
 {
     uint32_t count = model->info.joint_count;
-    int32_t *parents = qs_scratch_raw(loader, count, sizeof *parents);
-    model->inverse_binds = parents ? qs_keep(loader, (size_t)count + QS_POSE_PADDING, sizeof(qs_transform)) : NULL;
-    model->rest_locals = model->inverse_binds ? qs_keep_raw(loader, count, sizeof(qs_transform)) : NULL;
-    if (!model->rest_locals)
+    model->rests_in_bind = !model->rest_locals;
+    if (!(model->parents = qs_keep_raw(loader, count, sizeof *model->parents)) ||
+        !(model->inverse_binds = qs_keep(loader, (size_t)count + QS_POSE_PADDING, sizeof(qs_transform))) ||
+        (model->rests_in_bind && !(model->rest_locals = qs_keep_raw(loader, count, sizeof(qs_transform)))) ||
+        !(model->rest_morphs = qs_keep_raw(loader, model->info.morph_count, sizeof *model->rest_morphs)))
         return false;
     for (uint32_t i = 0; i < count; i++) {
         const qs_joint *joint = &model->joints[i];
-        parents[i] = joint->parent;
+        model->parents[i] = joint->parent;
         model->inverse_binds[i] = qs_transform_invert(joint->bind);
-        model->rest_locals[i] =
-            joint->parent < 0 ? joint->bind : qs_transform_compose(model->inverse_binds[joint->parent], joint->bind);
+        if (model->rests_in_bind)
+            model->rest_locals[i] = joint->parent < 0
+                                        ? joint->bind
+                                        : qs_transform_compose(model->inverse_binds[joint->parent], joint->bind);
     }
+    for (uint32_t i = 0; i < model->info.morph_count; i++)
+        model->rest_morphs[i] = model->morphs[i].rest;
+    return qs_hierarchy_build(loader, &model->hierarchy, model->parents, NULL, count);
+}
+
+/* What an instance must make room for. */
+static void finish_clips(qs_model *model)
+{
+    model->all_fused = true;
     for (uint32_t i = 0; i < model->info.clip_count; i++) {
         const qs_clip_data *clip = &model->clips[i];
-        model->max_clip_joints =
-            clip->joint_count > model->max_clip_joints ? clip->joint_count : model->max_clip_joints;
-        model->has_foreign_clip |= !clip->same_hierarchy;
+        if (!clip->sample && clip->track_count + QS_POSE_PADDING > model->most_tracks)
+            model->most_tracks = clip->track_count + QS_POSE_PADDING;
+        if (!clip->same_hierarchy && clip->joint_count > model->info.scratch_joints)
+            model->info.scratch_joints = clip->joint_count;
+        model->all_fused &= qs_is_fused(model, clip);
     }
-    return qs_hierarchy_build(loader, &model->hierarchy, parents, NULL, count);
+}
+
+static bool finish_directions(qs_loader *loader, qs_model *model)
+{
+    bool wanted = !(loader->opts.flags & QS_LOAD_NO_NORMALS), lacking = false, tangents = wanted;
+    for (uint32_t i = 0; i < model->info.mesh_count; i++) {
+        qs_mesh_data *mesh = &model->meshes[i];
+        mesh->info.normals = wanted ? mesh->info.normals : NULL;
+        mesh->info.tangents = wanted ? mesh->info.tangents : NULL;
+        mesh->own_normals = mesh->info.normals != NULL;
+        mesh->own_tangents = mesh->info.tangents != NULL;
+        lacking |= !mesh->own_normals;
+    }
+    if (wanted && lacking && !qs_make_normals(loader, model))
+        return false;
+    for (uint32_t i = 0; i < model->info.mesh_count; i++) {
+        qs_mesh *mesh = &model->meshes[i].info;
+        if (wanted && (loader->opts.flags & QS_LOAD_TANGENTS) && !mesh->tangents && !qs_make_tangents(loader, mesh))
+            return false;
+        model->draws[i].normals = mesh->normals;
+        tangents &= mesh->tangents != NULL;
+    }
+    if (tangents && (model->info.mesh_count || (loader->opts.flags & QS_LOAD_TANGENTS)))
+        model->info.flags |= QS_MODEL_TANGENTS;
+    return true;
+}
+
+/* The vertices that some morph moves, as flags over the whole draw list. */
+static bool *find_morphing(qs_loader *loader, const qs_model *model)
+{
+    bool *morphing = qs_scratch(loader, model->info.max_vertices, sizeof *morphing);
+    for (uint32_t m = 0; morphing && m < model->info.mesh_count; m++)
+        for (uint32_t t = 0; t < model->meshes[m].target_count; t++) {
+            const qs_morph_target *target = &model->meshes[m].targets[t];
+            for (uint32_t i = 0; i < target->vertex_count; i++)
+                morphing[model->draws[m].first_vertex + target->vertices[i]] = true;
+        }
+    return morphing;
+}
+
+static bool finish_layout(qs_loader *loader, qs_model *model)
+{
+    qs_arena_release(&loader->scratch);
+    qs_layout_plan plan = { .draws = model->draws,
+                            .draw_count = model->info.mesh_count,
+                            .joint_count = model->info.joint_count,
+                            .tolerance = model->reach->slack,
+                            .tangents = model->info.flags & QS_MODEL_TANGENTS };
+    if (model->info.morph_count && !(plan.morphing = find_morphing(loader, model)))
+        return false;
+    model->layout = qs_skin_layout_build(loader, &plan);
+    return model->layout != NULL;
 }
 
 static bool index_names(qs_loader *loader, qs_model *model)
 {
     if (!qs_names_reserve(&model->joint_names, &loader->result, model->info.joint_count, loader->err) ||
-        !qs_names_reserve(&model->clip_names, &loader->result, model->info.clip_count, loader->err))
+        !qs_names_reserve(&model->clip_names, &loader->result, model->info.clip_count, loader->err) ||
+        !qs_names_reserve(&model->morph_names, &loader->result, model->info.morph_count, loader->err))
         return false;
+    for (uint32_t i = 0; i < model->info.morph_count; i++)
+        qs_names_add(&model->morph_names, model->morphs[i].name, (int32_t)i);
     for (uint32_t i = 0; i < model->info.joint_count; i++)
         qs_names_add(&model->joint_names, model->joints[i].name, (int32_t)i);
     for (uint32_t i = 0; i < model->info.clip_count; i++)
         qs_names_add(&model->clip_names, model->clips[i].info.name, (int32_t)i);
     qs_names_sort(&model->joint_names);
     qs_names_sort(&model->clip_names);
+    qs_names_sort(&model->morph_names);
     const char *twice = qs_names_duplicate(&model->clip_names);
     return !twice || qs_reject(loader, NULL, "two clips are named \"%.100s\"; give one another name", twice);
+}
+
+static bool is_plain_at_rest(const qs_model *model)
+{
+    bool plain = model->rests_in_bind && !qs_is_stretched(model) && !model->info.morph_count;
+    for (uint32_t i = 0; plain && i < model->info.clip_count; i++)
+        plain = !model->clips[i].curve_count;
+    return plain;
 }
 
 bool qs_model_finish(qs_loader *loader, qs_model *model)
 {
     if (!index_names(loader, model))
         return false;
-    if (model->animator)
+    if (model->animator != &qs_keyed_animator)
         return true;
     model->info.flags |= QS_MODEL_LOCAL_POSES;
-    if (!finish_skeleton(loader, model) || !finish_meshes(loader, model))
+    qs_reach *reach = NULL;
+    /* Normals are welded by the diagonal of the bind pose, before the rest pose's replaces it. */
+    if (!finish_skeleton(loader, model) || !finish_meshes(loader, model) || !finish_directions(loader, model) ||
+        !(model->reach = reach = qs_reach_build(loader, model)))
         return false;
-    if (loader->opts.flags & QS_LOAD_NO_NORMALS) {
-        for (uint32_t i = 0; i < model->info.mesh_count; i++)
-            model->meshes[i].info.normals = NULL;
-    } else if (!qs_make_normals(loader, model)) {
+    finish_clips(model);
+    float scale = 1;
+    if (!is_plain_at_rest(model) && !qs_measure_rest(loader, model, &scale))
         return false;
-    }
-    if (loader->opts.flags & QS_LOAD_NO_LAYOUT)
-        return true;
-    qs_arena_release(&loader->scratch);
-    model->layout = qs_skin_layout_build(loader, model->draws, model->info.mesh_count, model->info.joint_count,
-                                         model->info.diagonal);
-    return model->layout != NULL;
+    finish_clips(model); /* again, now that it is known whether the model is stretched */
+    reach->slack = AGREEMENT * model->info.diagonal / (scale > 0 ? scale : 1);
+    return (loader->opts.flags & QS_LOAD_NO_LAYOUT) || finish_layout(loader, model);
 }

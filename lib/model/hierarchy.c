@@ -63,12 +63,15 @@ bool qs_hierarchy_build(qs_loader *loader, qs_hierarchy *hierarchy, const int32_
     qs_step *steps = links ? qs_keep_raw(loader, joint_count, sizeof *steps) : NULL;
     if (!steps)
         return false;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < joint_count; i++) {
+    uint32_t roots = 0;
+    for (; roots < joint_count && parents[order[roots]] < 0; roots++)
+        links[roots] = link_of(order[roots], parents, tracks);
+    uint32_t count = roots;
+    for (uint32_t i = roots; i < joint_count; i++) {
         links[count++] = link_of(order[i], parents, tracks);
         i += i + 1 < joint_count && parents[order[i + 1]] != (int32_t)order[i];
         links[count++] = link_of(order[i], parents, tracks);
     }
-    *hierarchy = (qs_hierarchy){ links, count, plan_steps(steps, parents, joint_count) ? steps : NULL };
+    *hierarchy = (qs_hierarchy){ links, count, roots, plan_steps(steps, parents, joint_count) ? steps : NULL };
     return true;
 }

@@ -6,8 +6,7 @@
 
 #define QS_NO_TRACK UINT32_MAX
 
-/* One step: world[joint] = world[parent] * local. Places are counted in floats, and a root's parent is the identity
- * that is kept just before world[0]. */
+/* One step: world[joint] = world[parent] * local. Places are counted in floats. */
 typedef struct qs_link {
     int32_t joint, parent;
     int32_t local; /* in the row of sampled tracks if `moves`, else in the constant transforms */
@@ -23,8 +22,10 @@ typedef struct qs_step {
 } qs_step;
 
 typedef struct qs_hierarchy {
-    const qs_link *links; /* in pairs that do not depend on each other, by depth; a lone joint is listed twice */
-    uint32_t count;
+    /* The roots, and then the others by depth, in pairs that do not depend on each other. A lone one is listed twice.
+     */
+    const qs_link *links;
+    uint32_t count, root_count;
     const qs_step *steps; /* one a joint, or NULL if too many branches are open at once */
 } qs_hierarchy;
 

@@ -3,52 +3,27 @@
 
 #include <string.h>
 
-#include "model/pose.h"
+#include "model/pose/stages.h"
 
-static const qs_pose_kernels *best_kernels(void)
+qs_transform *qs_instance_transforms(qs_instance *instance, size_t count, qs_error *err)
 {
-#ifdef QS_BUILDS_AVX2
-    if (qs_cpu_has_avx2())
-        return &qs_pose_avx2;
-#endif
-    return &qs_pose_simd4;
-}
-
-static qs_transform *make_transforms(qs_instance *instance, uint32_t count, qs_error *err)
-{
-    size_t total = 1 + (size_t)count + QS_POSE_PADDING;
-    qs_transform *transforms = qs_arena_alloc(&instance->arena, total, sizeof *transforms, err);
-    if (!transforms)
-        return NULL;
-    for (size_t i = 0; i < total; i++)
+    qs_transform *transforms = qs_arena_alloc(&instance->arena, count + QS_POSE_PADDING, sizeof *transforms, err);
+    for (size_t i = 0; transforms && i < count + QS_POSE_PADDING; i++)
         transforms[i] = (qs_transform)QS_TRANSFORM_IDENTITY;
-    return transforms + 1;
+    return transforms;
 }
 
-static bool prepare_for_keyed_clips(qs_instance *instance, qs_error *err)
+qs_instance *qs_instance_create_in(const qs_model *model, qs_arena arena, qs_error *err)
 {
-    const qs_model *model = instance->model;
-    instance->kernels = best_kernels();
-    instance->draws = model->draws;
-    instance->draw_count = model->info.mesh_count;
-    instance->vertex_count = model->info.max_vertices;
-    instance->palette = make_transforms(instance, model->info.joint_count, err);
-    instance->sampled = instance->palette ? make_transforms(instance, model->max_clip_joints, err) : NULL;
-    if (!instance->sampled)
-        return false;
-    if (!model->has_foreign_clip)
-        return true;
-    instance->clip_joints = make_transforms(instance, model->max_clip_joints, err);
-    return instance->clip_joints != NULL;
-}
-
-static bool prepare(qs_instance *instance, qs_error *err)
-{
-    const qs_model *model = instance->model;
-    instance->joints = instance->palette = make_transforms(instance, model->info.joint_count, err);
-    return instance->joints &&
-           (model->animator ? model->animator->create(instance, err) : prepare_for_keyed_clips(instance, err)) &&
-           qs_instance_set_skin(instance, NULL, err);
+    qs_instance *instance = qs_arena_alloc(&arena, 1, sizeof *instance, err);
+    if (!instance)
+        return NULL;
+    *instance = (qs_instance){ .model = model, .arena = arena };
+    instance->joints = instance->palette = qs_instance_transforms(instance, model->info.joint_count, err);
+    if (instance->joints && model->animator->create(instance, err) && qs_instance_set_skin(instance, NULL, err))
+        return instance;
+    qs_instance_free(instance);
+    return NULL;
 }
 
 qs_instance *qs_instance_create(const qs_model *model, qs_error *err)
@@ -57,15 +32,7 @@ qs_instance *qs_instance_create(const qs_model *model, qs_error *err)
         qs_error_set(err, QS_ERR_ARGUMENT, "an instance needs a model");
         return NULL;
     }
-    qs_arena arena = qs_arena_like(&model->arena);
-    qs_instance *instance = qs_arena_alloc(&arena, 1, sizeof *instance, err);
-    if (!instance)
-        return NULL;
-    *instance = (qs_instance){ .model = model, .arena = arena };
-    if (prepare(instance, err))
-        return instance;
-    qs_instance_free(instance);
-    return NULL;
+    return qs_instance_create_in(model, qs_arena_like(&model->arena), err);
 }
 
 void qs_instance_free(qs_instance *instance)
@@ -84,9 +51,15 @@ bool qs_instance_set_skin(qs_instance *instance, const char *name, qs_error *err
         skin++;
     if (name && skin == model->info.skin_count)
         return qs_fail(err, QS_ERR_ARGUMENT, "the model has no skin named \"%.100s\"", name);
-    if (model->animator)
+    if (model->animator->set_skin)
         model->animator->set_skin(instance, name ? (int32_t)skin : -1);
     return qs_instance_pose(instance, QS_REST, 0, 0, err);
+}
+
+bool qs_instance_pose(qs_instance *instance, int32_t clip, double time, uint32_t flags, qs_error *err)
+{
+    const qs_model *model = instance->model;
+    return qs_check_clip_time(model, clip, time, flags, err) && model->animator->pose(instance, clip, time, flags, err);
 }
 
 const qs_model *qs_instance_model(const qs_instance *instance)
@@ -102,6 +75,16 @@ const qs_transform *qs_instance_joints(const qs_instance *instance)
 const qs_transform *qs_instance_palette(const qs_instance *instance)
 {
     return instance->palette;
+}
+
+const float *qs_instance_matrices(const qs_instance *instance)
+{
+    return instance->matrices;
+}
+
+const float *qs_instance_morphs(const qs_instance *instance)
+{
+    return instance->morphs;
 }
 
 bool qs_instance_joint_active(const qs_instance *instance, uint32_t joint)

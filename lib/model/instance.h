@@ -7,17 +7,19 @@
 struct qs_instance {
     const qs_model *model;
     qs_arena arena;
-    qs_transform *joints;  /* padded, and with the identity at index -1 */
-    qs_transform *palette; /* the same array as `joints` in a model with an animator */
+    qs_transform *joints;  /* padded */
+    qs_transform *palette; /* the same array as `joints`, unless the animator makes another */
+    float *matrices;       /* NULL unless the model is stretched */
+    const float *morphs;   /* NULL if it has none */
     const bool *active;    /* NULL if all are */
     const qs_draw *draws;
     uint32_t draw_count, vertex_count;
     void *state; /* the animator's */
-
-    /* For keyed clips. */
-    const struct qs_pose_kernels *kernels;
-    qs_transform *sampled;     /* a row of tracks */
-    qs_transform *clip_joints; /* like `joints`, in a clip's own hierarchy */
 };
+
+/* Takes over an empty arena. */
+qs_instance *qs_instance_create_in(const qs_model *model, qs_arena arena, qs_error *err);
+/* Identities in the instance's arena, padded. */
+qs_transform *qs_instance_transforms(qs_instance *instance, size_t count, qs_error *err);
 
 #endif

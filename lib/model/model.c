@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "model/kernels.h"
+
 qs_model *qs_model_begin(qs_loader *loader, const char *format, uint32_t joint_count, uint32_t mesh_count,
                          uint32_t clip_count)
 {
@@ -12,12 +14,14 @@ qs_model *qs_model_begin(qs_loader *loader, const char *format, uint32_t joint_c
     if (!model)
         return NULL;
     model->info = (qs_model_info){ format, "", .joint_count = joint_count, .mesh_count = mesh_count };
+    model->animator = &qs_keyed_animator;
+    model->kernels = qs_kernels_at(0);
     model->joints = qs_keep_raw(loader, joint_count, sizeof *model->joints);
     model->meshes = model->joints ? qs_keep_raw(loader, mesh_count, sizeof *model->meshes) : NULL;
     if (!model->meshes || !qs_model_add_clips(loader, model, clip_count))
         return NULL;
     for (uint32_t i = 0; i < joint_count; i++)
-        model->joints[i] = (qs_joint){ "", -1, QS_TRANSFORM_IDENTITY };
+        model->joints[i] = (qs_joint){ "", -1, QS_TRANSFORM_IDENTITY, -1 };
     for (uint32_t i = 0; i < mesh_count; i++)
         model->meshes[i] = (qs_mesh_data){ .info = { .name = "", .material = "", .texture = "" } };
     return model;
@@ -25,15 +29,22 @@ qs_model *qs_model_begin(qs_loader *loader, const char *format, uint32_t joint_c
 
 bool qs_model_add_clips(qs_loader *loader, qs_model *model, uint32_t count)
 {
-    size_t had = model->info.clip_count;
-    qs_clip_data *clips = qs_keep(loader, had + count, sizeof *clips);
-    if (!clips)
-        return false;
-    if (had)
-        memcpy(clips, model->clips, had * sizeof *clips);
-    for (size_t i = 0; i < count; i++)
-        clips[had + i].info.name = "";
-    model->clips = clips;
+    size_t had = model->info.clip_count, needed = had + count;
+    if (needed > INT32_MAX / 2)
+        return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "there are more clips than can be indexed");
+    if (needed > model->clip_capacity || !model->clips) {
+        /* Doubling keeps many files of one clip each linear. */
+        size_t capacity = needed > 2 * had ? needed : 2 * had;
+        qs_clip_data *clips = qs_keep(loader, capacity, sizeof *clips);
+        if (!clips)
+            return false;
+        if (had)
+            memcpy(clips, model->clips, had * sizeof *clips);
+        model->clips = clips;
+        model->clip_capacity = (uint32_t)capacity;
+    }
+    for (size_t i = had; i < needed; i++)
+        model->clips[i].info.name = "";
     model->info.clip_count += count;
     return true;
 }
@@ -69,6 +80,21 @@ const qs_clip *qs_model_clip(const qs_model *model, uint32_t index)
 const char *qs_model_skin(const qs_model *model, uint32_t index)
 {
     return index < model->info.skin_count ? model->skins[index] : NULL;
+}
+
+const qs_morph *qs_model_morph(const qs_model *model, uint32_t index)
+{
+    return index < model->info.morph_count ? &model->morphs[index] : NULL;
+}
+
+const qs_model_image *qs_model_get_image(const qs_model *model, uint32_t index)
+{
+    return index < model->info.image_count ? &model->images[index] : NULL;
+}
+
+int32_t qs_model_find_morph(const qs_model *model, const char *name)
+{
+    return name ? qs_names_find(&model->morph_names, name) : -1;
 }
 
 int32_t qs_model_find_joint(const qs_model *model, const char *name)

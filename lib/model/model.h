@@ -10,56 +10,71 @@
 
 #include "base/loader.h"
 #include "base/names.h"
+#include "model/animator.h"
 #include "model/clip.h"
 #include "qskin/instance.h"
 
 /* Larger coordinates are refused, so that squares and sums stay finite in float32. */
 #define QS_MAX_COORDINATE 1e12f
 
+/* What one morph does to one mesh at weight 1, in bind space. */
+typedef struct qs_morph_target {
+    uint32_t morph;              /* of the model */
+    uint32_t vertex_count;       /* that it moves */
+    const uint32_t *vertices;    /* ascending */
+    const qs_vec3 *moves;        /* one for each weight of each of those vertices, in order */
+    const qs_vec3 *normal_moves; /* one for each of those vertices, or NULL */
+} qs_morph_target;
+
 /* A format with keyed clips fills `info` but for `positions`, `normals` and `max_weights`. It gives either `offsets`
- * and only the `weight` of each weight, or whole weights and no offsets. It may give `normals` too. */
+ * and only the `weight` of each weight, or whole weights and no offsets. It may give `normals` and `tangents` too. */
 typedef struct qs_mesh_data {
     qs_mesh info;
     qs_weight *weights;     /* the same array as info.weights */
     const qs_vec3 *offsets; /* each weight's position in its joint's space, exactly as the source has it; or NULL */
+    const qs_morph_target *targets;
+    uint32_t target_count;
+    const char *label;              /* from an MD5 mesh's comment, by which Cube 2 names it; may be NULL */
+    bool own_normals, own_tangents; /* the format gave them; set by qs_model_finish */
 } qs_mesh_data;
 
-/* How a format that poses by its own rules (Spine) does so. Without one, instances sample the keyed clips. */
-typedef struct qs_animator {
-    /* Sets `state` and `draws`, and `active` if it wants, in the instance's arena. */
-    bool (*create)(qs_instance *instance, qs_error *err);
-    /* An index into the model's skins, or -1 for the default alone. A pose at rest follows. */
-    void (*set_skin)(qs_instance *instance, int32_t skin);
-    /* Fills `joints`, `draws`, `draw_count` and `vertex_count`. The clip is valid or QS_REST, and the time finite,
-     * but neither clamped nor wrapped: see qs_clip_time. */
-    bool (*pose)(qs_instance *instance, int32_t clip, double time, uint32_t flags, qs_error *err);
-} qs_animator;
-
 struct qs_model {
-    qs_model_info info; /* with an animator, the format itself sets `flags`, `max_vertices` and `diagonal` */
+    qs_model_info info; /* with its own animator, the format itself sets `flags`, `max_vertices` and `diagonal` */
     qs_arena arena;
     qs_joint *joints;
-    qs_mesh_data *meshes; /* with an animator, the format fills all of each `info` */
-    qs_clip_data *clips;  /* with an animator, only each `info` */
+    qs_mesh_data *meshes; /* and fills all of each `info` */
+    qs_clip_data *clips;  /* and only each `info` */
+    uint32_t clip_capacity;
     const char **skins;
-    const qs_animator *animator;
+    const qs_animator *animator; /* qs_keyed_animator, unless the format poses by its own rules */
+    const struct qs_kernels *kernels;
     const void *format_data; /* the format's own, in the arena */
 
+    /* What a keyed format may also give, with the counts in `info`. It may set QS_MODEL_Y_UP there, and must set
+     * QS_MODEL_STRETCHED if a clip that it keeps packed needs that. */
+    qs_transform *rest_locals; /* the rest pose; without it, that is the bind pose */
+    qs_vec3 *rest_stretches;   /* beside them, from qs_split_scale; without them, all are 1 */
+    const qs_morph *morphs;
+    const qs_model_image *images;
+
     /* Derived by qs_model_finish. */
-    qs_names joint_names, clip_names;
+    qs_names joint_names, clip_names, morph_names;
+    bool rests_in_bind; /* the format gave no rest pose */
+    int32_t *parents;
     qs_hierarchy hierarchy;
-    qs_transform *rest_locals;
+    const struct qs_reach *reach;
     qs_transform *inverse_binds; /* padded */
     qs_draw *draws;
-    uint32_t max_clip_joints;
-    bool has_foreign_clip;               /* one whose hierarchy is not the model's */
+    float *rest_morphs;
+    uint32_t most_tracks;                /* of any clip of rows, with their padding */
+    bool all_fused;                      /* every clip takes the fused path */
     const struct qs_skin_layout *layout; /* may be NULL */
 };
 
 /* A zeroed model in the loader's result arena, with its counts set, its arrays allocated and its strings empty. */
 qs_model *qs_model_begin(qs_loader *loader, const char *format, uint32_t joint_count, uint32_t mesh_count,
                          uint32_t clip_count);
-/* Makes room for more clips after those that it has, which moves `clips`, and counts them. */
+/* Makes room for more clips after those that it has, which may move `clips`, and counts them. */
 bool qs_model_add_clips(qs_loader *loader, qs_model *model, uint32_t count);
 bool qs_model_finish(qs_loader *loader, qs_model *model);
 

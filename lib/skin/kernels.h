@@ -6,24 +6,20 @@
 #include "qskin/skin.h"
 
 typedef struct qs_skin_work {
-    qs_skin_job job;
-    const qs_transform *palette;
+    qs_skin_job job;             /* with the instance's matrices, if those are to be used */
+    const qs_transform *palette; /* the job's or the instance's */
     const qs_draw *draws;
     uint32_t draw_count, joint_count;
     const struct qs_skin_layout *layout; /* of all the draws, or NULL */
     bool planar;
+    bool stretched; /* normals take the inverse transpose of the matrices */
+    bool mirrored;  /* tangents are wanted, and some joint mirrors, which turns their sign */
+    bool morphed;   /* the layout's copy of the vertices that morphs move is out of date */
 } qs_skin_work;
 
-typedef struct qs_skinner {
-    const char *name;
-    bool (*supported)(void); /* NULL if every CPU can run it */
-    void (*run)(const qs_skin_work *work);
-} qs_skinner;
-
-/* Those that this CPU can run, fastest first, then NULL. */
-const qs_skinner *qs_skinner_at(uint32_t index);
-
 void qs_skin_scalar(const qs_skin_work *work);
+/* The same for one vertex of one draw. */
+void qs_skin_vertex(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex);
 void qs_skin_simd4(const qs_skin_work *work);
 #ifdef QS_BUILDS_AVX2
 void qs_skin_avx2(const qs_skin_work *work);

@@ -10,9 +10,6 @@
 /* Vertices are clustered this many at a time, so that the scattered output stays in the cache. */
 enum { WINDOW = 8192 };
 
-/* Weights whose positions agree this closely, as a fraction of the diagonal, share one. */
-#define AGREEMENT 1e-5f
-
 typedef struct builder {
     qs_loader *loader;
     float tolerance;
@@ -164,12 +161,13 @@ static const qs_skin_layout *build(builder *b, const qs_draw *draws, uint32_t dr
     return layout;
 }
 
-const qs_skin_layout *qs_skin_layout_build(qs_loader *loader, const qs_draw *draws, uint32_t draw_count,
-                                           uint32_t joint_count, float diagonal)
+const qs_skin_layout *qs_skin_layout_build(qs_loader *loader, const qs_layout_plan *plan)
 {
+    const qs_draw *draws = plan->draws;
+    uint32_t draw_count = plan->draw_count, joint_count = plan->joint_count;
     const qs_draw *last = draw_count ? &draws[draw_count - 1] : NULL;
     size_t vertices = last ? (size_t)last->first_vertex + last->mesh->vertex_count : 0;
-    builder b = { loader, AGREEMENT * diagonal, .clusters = { .arena = qs_arena_like(&loader->scratch) } };
+    builder b = { loader, plan->tolerance, .clusters = { .arena = qs_arena_like(&loader->scratch) } };
     b.runs = b.clusters;
     b.members = qs_scratch_raw(loader, vertices < WINDOW ? vertices : WINDOW, sizeof *b.members);
     b.by_joint = b.members ? qs_scratch(loader, joint_count, sizeof *b.by_joint) : NULL;

@@ -41,7 +41,14 @@ static inline size_t qs_block_indices(uint32_t form, size_t influences)
     return QS_BLOCK + influences * (form & QS_BLOCK_MIXED ? QS_BLOCK : 1);
 }
 
-const qs_skin_layout *qs_skin_layout_build(qs_loader *loader, const qs_draw *draws, uint32_t draw_count,
-                                           uint32_t joint_count, float diagonal);
+typedef struct qs_layout_plan {
+    const qs_draw *draws;
+    uint32_t draw_count, joint_count;
+    float tolerance;      /* a vertex's weights share one position where that moves it by no more than this */
+    bool tangents;        /* every mesh has them */
+    const bool *morphing; /* for each vertex of the draws, whether a morph moves it; or NULL */
+} qs_layout_plan;
+
+const qs_skin_layout *qs_skin_layout_build(qs_loader *loader, const qs_layout_plan *plan);
 
 #endif

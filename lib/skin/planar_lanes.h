@@ -19,7 +19,7 @@ typedef double unaligned_pair __attribute__((may_alias, aligned(sizeof(float))))
 LANES_INLINE void find_maps(planar_map *maps, const qs_transform *palette, uint32_t count)
 {
     for (uint32_t first = 0; first < count; first += LANES) {
-        lanes_transform t = load_adjacent(&palette[first]);
+        lanes_transform t = load_adjacent(&palette[first], LANES);
         lanes twice = t.scale + t.scale, xy = t.u.x * t.u.y, zz = t.u.z * t.u.z;
         float *rows[LANES];
         UNROLLED

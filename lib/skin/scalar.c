@@ -27,16 +27,39 @@ static qs_vec3 skin_position(const qs_skin_work *work, const qs_draw *draw, uint
     return sum;
 }
 
+static qs_vec3 skin_direction(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex, qs_vec3 direction)
+{
+    const qs_mesh *mesh = draw->mesh;
+    qs_vec3 sum = { 0, 0, 0 };
+    for (uint32_t i = mesh->weight_starts[vertex]; i < mesh->weight_starts[vertex + 1]; i++)
+        sum = qs_add(sum, qs_scale(move(work, mesh->weight_joints[i], direction, 0), draw->weights[i].weight));
+    return sum;
+}
+
+/* The columns of the vertex's blended matrix. Returns 1, or -1 if it mirrors. */
+static float skin_axes(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex, qs_vec3 axes[3])
+{
+    for (int i = 0; i < 3; i++)
+        axes[i] = skin_direction(work, draw, vertex, (qs_vec3){ i == 0, i == 1, i == 2 });
+    return qs_dot(axes[0], qs_cross(axes[1], axes[2])) < 0 ? -1 : 1;
+}
+
+static qs_vec3 unit(qs_vec3 v)
+{
+    return from_vec3s(glms_vec3_normalize(to_vec3s(v)));
+}
+
 static qs_vec3 skin_normal(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
 {
     if (work->planar)
         return (qs_vec3){ 0, 0, 1 };
-    const qs_mesh *mesh = draw->mesh;
-    qs_vec3 sum = { 0, 0, 0 };
-    for (uint32_t i = mesh->weight_starts[vertex]; i < mesh->weight_starts[vertex + 1]; i++)
-        sum = qs_add(sum,
-                     qs_scale(move(work, mesh->weight_joints[i], mesh->normals[vertex], 0), draw->weights[i].weight));
-    return from_vec3s(glms_vec3_normalize(to_vec3s(sum)));
+    qs_vec3 n = draw->normals[vertex], axes[3];
+    if (!work->stretched)
+        return unit(skin_direction(work, draw, vertex, n));
+    /* The cofactors are the inverse transpose times the determinant, and exist for a flattened joint too. */
+    n = qs_scale(n, skin_axes(work, draw, vertex, axes));
+    return unit(qs_add(qs_add(qs_scale(qs_cross(axes[1], axes[2]), n.x), qs_scale(qs_cross(axes[2], axes[0]), n.y)),
+                       qs_scale(qs_cross(axes[0], axes[1]), n.z)));
 }
 
 static void put(float *out, qs_vec3 v)
@@ -46,17 +69,35 @@ static void put(float *out, qs_vec3 v)
     out[2] = v.z;
 }
 
-void qs_skin_scalar(const qs_skin_work *work)
+static void put_tangent(float *out, const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
+{
+    const float *tangent = draw->mesh->tangents + 4 * (size_t)vertex;
+    qs_vec3 axes[3];
+    put(out, unit(skin_direction(work, draw, vertex, (qs_vec3){ tangent[0], tangent[1], tangent[2] })));
+    out[3] = work->mirrored ? tangent[3] * skin_axes(work, draw, vertex, axes) : tangent[3];
+}
+
+static inline void skin_vertex(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
 {
     const qs_skin_job *job = &work->job;
+    size_t index = (size_t)draw->first_vertex + vertex;
+    put(qs_strided(job->positions, job->position_stride, index), skin_position(work, draw, vertex));
+    if (job->normals)
+        put(qs_strided(job->normals, job->normal_stride, index), skin_normal(work, draw, vertex));
+    if (job->tangents)
+        put_tangent(qs_strided(job->tangents, job->tangent_stride, index), work, draw, vertex);
+}
+
+void qs_skin_vertex(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
+{
+    skin_vertex(work, draw, vertex);
+}
+
+void qs_skin_scalar(const qs_skin_work *work)
+{
     for (uint32_t d = 0; d < work->draw_count; d++) {
-        const qs_draw *draw = &work->draws[d];
-        qs_share share = qs_share_of(job, draw->mesh->vertex_count);
-        for (uint32_t vertex = share.first; vertex < share.end; vertex++) {
-            size_t index = (size_t)draw->first_vertex + vertex;
-            put(qs_strided(job->positions, job->position_stride, index), skin_position(work, draw, vertex));
-            if (job->normals)
-                put(qs_strided(job->normals, job->normal_stride, index), skin_normal(work, draw, vertex));
-        }
+        qs_share share = qs_share_of(&work->job, work->draws[d].mesh->vertex_count);
+        for (uint32_t vertex = share.first; vertex < share.end; vertex++)
+            skin_vertex(work, &work->draws[d], vertex);
     }
 }

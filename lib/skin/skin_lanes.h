@@ -106,7 +106,9 @@ static void skin_layout(const qs_skin_work *work)
 
 LANES_TARGET void SKIN_KERNEL(const qs_skin_work *work)
 {
-    if (work->layout)
+    if (work->job.tangents || work->morphed || (work->stretched && work->job.normals))
+        qs_skin_scalar(work);
+    else if (work->layout)
         skin_layout(work);
     else if (!work->job.matrices && work->planar && work->joint_count <= MOST_PLANAR_JOINTS)
         skin_planar(work);

@@ -3,7 +3,7 @@
 
 #include "math/vector.h"
 #include "model/instance.h"
-#include "model/pose.h"
+#include "model/kernels.h"
 #include "support/support.h"
 #include "support/synthetic.h"
 
@@ -21,8 +21,7 @@ static qs_instance *make_instance(const qs_model *model, bool narrow)
 {
     qs_instance *instance = qs_instance_create(model, NULL);
     assert_non_null(instance);
-    if (narrow)
-        instance->kernels = &qs_pose_simd4;
+    ((qs_model *)model)->kernels = narrow ? qs_kernels_named("simd4") : qs_kernels_at(0);
     return instance;
 }
 

@@ -1,25 +1,18 @@
 /* An instance is what changes about a model: give it a clip and a time, and it yields a palette and a draw list.
- * Only creating one allocates. One thread at a time may change it; any number may read or skin it meanwhile. */
+ * Only creating one allocates. Any number of threads may read or skin it at once, but none while another changes it. */
 #ifndef QSKIN_INSTANCE_H
 #define QSKIN_INSTANCE_H
 
-#include "model.h"
+#include "pose.h"
 
 typedef struct qs_instance qs_instance;
-
-enum { QS_REST = -1 }; /* in place of a clip: the bind or setup pose */
-
-enum {
-    QS_POSE_LOOP = 1,       /* wrap the time round the clip, instead of clamping it */
-    QS_POSE_JOINTS_ONLY = 2 /* the palette is not wanted, and may be left as it was */
-};
 
 enum { QS_BLEND_NORMAL = 0, QS_BLEND_ADDITIVE = 1, QS_BLEND_MULTIPLY = 2, QS_BLEND_SCREEN = 3 };
 
 /* One mesh as it is shown now. Valid until the instance next changes. */
 typedef struct qs_draw {
     const qs_mesh *mesh;
-    const qs_weight *weights; /* use these in place of the mesh's: a Spine deform moves them */
+    const qs_weight *weights; /* use these in place of the mesh's: morphs and Spine deforms move them */
     uint32_t mesh_index;      /* of `mesh` in the model */
     uint32_t first_vertex;    /* where qs_skin puts its vertices */
     const char *slot;         /* the Spine slot, or NULL */
@@ -32,8 +25,9 @@ typedef struct qs_draw {
     bool has_dark;     /* a two-colour tint */
     float color[4];    /* not premultiplied */
     float dark[3];
-    int32_t blend; /* a QS_BLEND_* value */
-    int32_t frame; /* of a sequence, from 0, or -1 */
+    int32_t blend;          /* a QS_BLEND_* value */
+    int32_t frame;          /* of a sequence, from 0, or -1 */
+    const qs_vec3 *normals; /* likewise in place of the mesh's, if it has any: morphs turn them */
 } qs_draw;
 
 /* The instance starts at rest. The model must outlive it. */
@@ -58,14 +52,24 @@ QS_API bool qs_instance_sample(qs_instance *instance, int32_t clip, double time,
 /* Weight 0 gives a, and 1 gives b. `out` may be either. */
 QS_API void qs_pose_blend(qs_transform *out, const qs_transform *a, const qs_transform *b, float weight, size_t count);
 QS_API bool qs_instance_set_locals(qs_instance *instance, const qs_transform *locals, qs_error *err);
+/* The same for a whole pose, with its stretches and morph weights. */
+QS_API bool qs_instance_set_pose(qs_instance *instance, const qs_pose *pose, qs_error *err);
 
 /* One transform a joint, at addresses that never change: in model space, and the same after the inverse bind. */
 QS_API const qs_transform *qs_instance_joints(const qs_instance *instance);
 QS_API const qs_transform *qs_instance_palette(const qs_instance *instance);
+/* The exact palette of a model with QS_MODEL_STRETCHED, as three rows of four floats a joint; otherwise NULL. The
+ * translations of its joints are exact too. */
+QS_API const float *qs_instance_matrices(const qs_instance *instance);
+/* The weight of each of the model's morphs. */
+QS_API const float *qs_instance_morphs(const qs_instance *instance);
+/* A box that holds every skinned vertex, for culling. It costs a step a joint, or for a planar model a step a weight.
+ */
+QS_API void qs_instance_bounds(const qs_instance *instance, qs_box *bounds);
 /* False for a Spine bone that belongs to another skin. */
 QS_API bool qs_instance_joint_active(const qs_instance *instance, uint32_t joint);
 
-/* The draw list, back to front. For MD5 and .qsk it is every mesh in order. An index out of range gives NULL. */
+/* The draw list, back to front. For a 3D model it is every mesh in order. An index out of range gives NULL. */
 QS_API uint32_t qs_instance_draw_count(const qs_instance *instance);
 QS_API const qs_draw *qs_instance_draw(const qs_instance *instance, uint32_t index);
 /* The vertices of all the draws together. */

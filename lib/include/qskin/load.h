@@ -20,8 +20,11 @@ typedef struct qs_allocator {
 } qs_allocator;
 
 enum {
-    QS_LOAD_NO_NORMALS = 1, /* meshes get no normals */
-    QS_LOAD_NO_LAYOUT = 2   /* skip the SIMD skinning layout; qs_skin still works, more slowly */
+    QS_LOAD_NO_NORMALS = 1,   /* meshes get no normals, and no tangents */
+    QS_LOAD_NO_LAYOUT = 2,    /* skip the SIMD skinning layout; qs_skin still works, more slowly */
+    QS_LOAD_PACKED_CLIPS = 4, /* clips from a .qsk stay compressed, and are sampled in place */
+    QS_LOAD_TANGENTS = 8,     /* compute tangents for the meshes that have none */
+    QS_LOAD_STRETCH = 16      /* accept a model with QS_MODEL_STRETCHED, which is otherwise refused */
 };
 
 typedef struct qs_load_opts {
@@ -40,12 +43,16 @@ typedef struct qs_load_opts {
     uint64_t max_image_pixels; /* width times height */
     uint64_t max_samples;      /* of a drag recording */
     uint64_t max_seconds;      /* of simulated time */
+    /* Supplies a file that a model refers to, such as a glTF buffer, by its relative path. It returns false if there
+     * is none. What it puts in `found` must last until the load ends. With NULL, files are read beside the model. */
+    bool (*find_file)(void *user, const char *path, qs_source *found);
+    void *find_user;
 } qs_load_opts;
 
 #define QS_LOAD_DEFAULTS                                                                                               \
     {                                                                                                                  \
         sizeof(qs_load_opts), 0, { NULL, NULL, NULL }, NULL, NULL, 2147483648u, 209715200, 32768, 4000000, 1000000,    \
-            900, 67108864, 4000000, 86400                                                                              \
+            900, 67108864, 4000000, 86400, NULL, NULL                                                                  \
     }
 
 /* Reads a text file as the loaders do (UTF-8 or UTF-16, without its byte order mark) and sends it to `sink` as UTF-8,

@@ -8,25 +8,60 @@
 typedef struct qs_model qs_model;
 
 enum {
-    QS_MODEL_LOCAL_POSES = 1, /* qs_instance_sample and qs_instance_set_locals work: MD5 and .qsk */
-    QS_MODEL_PLANAR = 2       /* 2D with y up: drop z after each transform, and draw in order: Spine */
+    QS_MODEL_LOCAL_POSES = 1, /* local poses and the jobs of pose.h work: all but Spine */
+    QS_MODEL_PLANAR = 2,      /* 2D with y up: drop z after each transform, and draw in order: Spine */
+    QS_MODEL_Y_UP = 4,        /* 3D with y up and its front toward +z, as in glTF; MD5 has z up */
+    /* Some joint is scaled unequally along its axes, which a qs_transform cannot hold. The palette is then only near,
+     * and qs_instance_matrices is exact. */
+    QS_MODEL_STRETCHED = 8,
+    QS_MODEL_TANGENTS = 16 /* every mesh has tangents */
 };
 
 typedef struct qs_model_info {
-    const char *format;  /* "md5", "qsk" or "spine" */
+    const char *format;  /* "md5", "gltf", "qsk", "spine" or "built" */
     const char *version; /* of the format, as the file gives it */
     uint32_t flags;      /* QS_MODEL_* bits */
     uint32_t joint_count, mesh_count, clip_count, skin_count;
     uint32_t max_vertices; /* no pose draws more, so this sizes qs_skin's output */
     /* Of the box round the vertices at rest (the joints, if those have no extent): the unit of errors. Above 0. */
     float diagonal;
+    uint32_t morph_count, image_count;
+    uint32_t scratch_joints; /* see qs_sample_job; 0 unless a clip has a hierarchy of its own */
 } qs_model_info;
 
 typedef struct qs_joint {
     const char *name;
     int32_t parent;    /* an earlier joint, or -1 */
     qs_transform bind; /* in model space; the identity in a planar model, which has no bind pose */
+    int32_t node;      /* its index among a glTF file's nodes, or as it was given to the builder; otherwise -1 */
 } qs_joint;
+
+/* A weight that clips and callers can set, which moves the vertices of one or more meshes. */
+typedef struct qs_morph {
+    const char *name;
+    int32_t joint; /* whose weight in a mask it follows; with -1, a masked layer leaves it alone */
+    float rest;
+} qs_morph;
+
+/* An image that the model's file holds or names. */
+typedef struct qs_model_image {
+    const char *name; /* its path relative to the model, or a name for an embedded one; may be empty */
+    const void *data; /* the bytes of its PNG, JPEG or WebP file; NULL if it is not embedded */
+    size_t size;
+} qs_model_image;
+
+enum { QS_ALPHA_OPAQUE = 0, QS_ALPHA_MASK = 1, QS_ALPHA_BLEND = 2 };
+enum { QS_WRAP_REPEAT = 0, QS_WRAP_CLAMP = 1, QS_WRAP_MIRROR = 2 };
+
+/* A surface's colour is the product of `color`, the image and the vertex colours. */
+typedef struct qs_material {
+    float color[4];     /* linear, and not premultiplied */
+    int32_t image;      /* of the model, in sRGB; or -1 */
+    int32_t wrap[2];    /* QS_WRAP_* values, for u and v */
+    int32_t alpha_mode; /* a QS_ALPHA_* value */
+    float alpha_cutoff; /* below which a mask cuts holes */
+    bool double_sided;
+} qs_material;
 
 /* One joint's pull on a vertex, which is the sum of weight * transform(palette[joint], position) over its weights.
  * Each has its own position, since in real files they do not always agree. */
@@ -37,7 +72,7 @@ typedef struct qs_weight {
 
 typedef struct qs_mesh {
     const char *name;     /* never NULL, but may be empty, like the next two */
-    const char *material; /* MD5's shader name */
+    const char *material; /* its name: MD5's shader */
     const char *texture;  /* the image that the file gives for that material */
     uint32_t vertex_count, triangle_count, weight_count;
     uint32_t max_weights;          /* on one vertex */
@@ -48,20 +83,27 @@ typedef struct qs_mesh {
     const uint32_t *weight_starts; /* vertex v has the weights from weight_starts[v] up to weight_starts[v + 1] */
     const qs_weight *weights;
     const uint32_t *weight_joints; /* the joint of each weight */
+    /* Four floats a vertex, or NULL: the unit direction in which u grows, and a sign w. As in glTF, the direction in
+     * which v falls is w * cross(normal, tangent). */
+    const float *tangents;
+    const float *colors;        /* four a vertex, linear; or NULL */
+    const qs_material *surface; /* NULL where the format has no materials: MD5 and Spine */
 } qs_mesh;
 
 typedef struct qs_clip {
     const char *name;
     double duration;
-    double frame_rate;    /* 0 where keys are not evenly spaced, as in Spine */
+    double frame_rate;    /* 0 where keys are not evenly spaced, as in glTF and Spine */
     uint32_t frame_count; /* likewise */
     bool has_bounds;      /* whether the file gives a box round the whole clip */
     qs_vec3 bounds_min, bounds_max;
 } qs_clip;
 
-/* Loads sources[0], an .md5mesh, a .qsk or a Spine JSON, told apart by content. Any further sources are .md5anim
- * clips for it. */
+/* Loads sources[0], an .md5mesh, a .gltf or .glb, a .qsk or a Spine JSON, told apart by content. Any further sources
+ * give it more clips, matched to its joints by name: .md5anim, glTF or .qsk files. */
 QS_API qs_model *qs_model_load(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err);
+/* The same for .qsk files alone. It links no other reader, and is the way in to the runtime library. */
+QS_API qs_model *qs_model_load_packed(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err);
 /* Accepts NULL. Free the model's instances first. */
 QS_API void qs_model_free(qs_model *model);
 
@@ -71,12 +113,19 @@ QS_API const qs_joint *qs_model_joint(const qs_model *model, uint32_t index);
 QS_API const qs_mesh *qs_model_mesh(const qs_model *model, uint32_t index);
 QS_API const qs_clip *qs_model_clip(const qs_model *model, uint32_t index);
 QS_API const char *qs_model_skin(const qs_model *model, uint32_t index);
+QS_API const qs_morph *qs_model_morph(const qs_model *model, uint32_t index);
+QS_API const qs_model_image *qs_model_get_image(const qs_model *model, uint32_t index);
 
 /* The index of the first with that name, or -1. */
 QS_API int32_t qs_model_find_joint(const qs_model *model, const char *name);
+QS_API int32_t qs_model_find_morph(const qs_model *model, const char *name);
 /* The index, or QS_NO_CLIP, which posing refuses: a misspelt name is never taken for QS_REST. */
 enum { QS_NO_CLIP = -2 };
 QS_API int32_t qs_model_find_clip(const qs_model *model, const char *name);
+
+/* What quaternions lose of this model: how far off a vertex would be, over the diagonal, at rest or at any key, if
+ * every joint had one scale. It is 0 at once without QS_MODEL_STRETCHED, and otherwise skins every key twice. */
+QS_API bool qs_model_measure_stretch(const qs_model *model, double *stretch, qs_error *err);
 
 /* What most engines keep of a vertex: its `limit` strongest joints, strongest first, with weights that sum to 1.
  * Returns how many it has, and fills the rest of both arrays with its first joint and weight 0. */

@@ -9,6 +9,7 @@
 #include "load.h"
 #include "model.h"
 #include "pack.h"
+#include "pose.h"
 #include "skin.h"
 #include "spine.h"
 #include "spinner.h"

@@ -18,14 +18,20 @@ typedef struct qs_skin_job {
     const char *kernel; /* a name from qs_skin_kernel, or NULL for the fastest */
     /* Twelve floats a joint, as from qs_transform_to_rows, to use in place of the instance's palette; or NULL. */
     const float *matrices;
+    const qs_transform *palette; /* likewise in its place, as from qs_palette; or NULL */
+    /* Four floats a vertex, as in qs_mesh, for a model with QS_MODEL_TANGENTS; or NULL. Needs `normals`. */
+    float *tangents;
+    uint32_t tangent_stride; /* 16 or more */
+    uint32_t reserved;       /* 0 */
 } qs_skin_job;
 
 #define QS_SKIN_DEFAULTS                                                                                               \
     {                                                                                                                  \
-        sizeof(qs_skin_job), 0, 1, 12, 12, 0, NULL, NULL, NULL, NULL                                                   \
+        sizeof(qs_skin_job), 0, 1, 12, 12, 0, NULL, NULL, NULL, NULL, NULL, NULL, 16, 0                                \
     }
 
-/* Skins the instance's whole draw list. Does not allocate. */
+/* Skins the instance's whole draw list. Does not allocate. A stretched model is skinned with its matrices, unless the
+ * job gives a palette, and its normals with their inverse transpose. */
 QS_API bool qs_skin(const qs_instance *instance, const qs_skin_job *job, qs_error *err);
 
 /* Names the kernels that this CPU can run, fastest first, then gives NULL. The last is "scalar", the reference. */

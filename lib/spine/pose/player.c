@@ -167,7 +167,7 @@ static bool pose(qs_instance *instance, int32_t clip_index, double time, uint32_
     return runaway == NONE || report_runaway(rig->skeleton, runaway, err);
 }
 
-const qs_animator qs_spine_animator = { create, set_skin, pose };
+const qs_animator qs_spine_animator = { .create = create, .set_skin = set_skin, .pose = pose };
 
 typedef struct box {
     point low, high;

@@ -91,7 +91,7 @@ static qs_model *make_model(spine_reader *reader, const char *version)
     model->info.flags = QS_MODEL_PLANAR;
     model->info.skin_count = skeleton->skin_count;
     for (uint32_t i = 0; i < skeleton->bone_count; i++)
-        model->joints[i] = (qs_joint){ skeleton->bones[i].name, skeleton->bones[i].parent, QS_TRANSFORM_IDENTITY };
+        model->joints[i] = (qs_joint){ skeleton->bones[i].name, skeleton->bones[i].parent, QS_TRANSFORM_IDENTITY, -1 };
     for (uint32_t i = 0; i < skeleton->slot_count; i++)
         model->info.max_vertices += skeleton->slots[i].max_vertices;
     for (uint32_t i = 0; i < skeleton->drawn.count; i++)

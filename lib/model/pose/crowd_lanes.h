@@ -1,5 +1,8 @@
-/* Posing a crowd, a character in each lane, for the width that the including file has picked. */
-#include "model/sample_lanes.h"
+/* Posing a crowd, a character in each lane. All walk the same joints in the same order, so nothing waits on a shuffle
+ * between parent and child, and each track takes only the arithmetic that its motion needs. It trusts the clip's steps
+ * and motions, and that each key is in the hemisphere of the one before. */
+#include "base/assert.h"
+#include "model/pose/slerp_lanes.h"
 
 /* Joints are sampled this many at a time and then composed, which keeps each loop's chains short. */
 enum { BATCH = 16 };
@@ -100,7 +103,7 @@ LANES_INLINE lanes_transform add_joint(lanes_transform posed, const lanes_transf
 /* Keeps only the joints that branch, so that it all stays in the first cache. */
 LANES_INLINE void pose_joints(float *const outs[LANES], const crowd *c, const qs_clip_data *clip, bool scaled)
 {
-    lanes_transform branches[QS_MOST_BRANCHES], sampled[BATCH], posed = splat_transform(outs[0] - TRANSFORM_FLOATS);
+    lanes_transform branches[QS_MOST_BRANCHES], sampled[BATCH], posed = { .w = splat(1), .scale = splat(1) };
     branches[0] = posed;
     const qs_step *steps = clip->hierarchy.steps;
     const qs_transform *bases = clip->bases;
@@ -123,8 +126,9 @@ LANES_INLINE void pose_joints(float *const outs[LANES], const crowd *c, const qs
     }
 }
 
-LANES_TARGET void CROWD_KERNEL(qs_transform *const *worlds, const qs_moment *moments, const qs_clip_data *clip)
+static LANES_TARGET void pose_crowd(qs_transform *const *worlds, const qs_moment *moments, const qs_clip_data *clip)
 {
+    QS_ASSERT(!clip->sample && clip->hierarchy.steps);
     crowd c;
     c.next_row = (size_t)clip->track_count * TRANSFORM_FLOATS;
     float *outs[LANES];

@@ -1,14 +1,14 @@
-/* The polynomial slerp with which keys are sampled. */
-#ifndef QS_MODEL_SAMPLE_LANES_H
-#define QS_MODEL_SAMPLE_LANES_H
+/* Slerp as a polynomial, since nlerp is not exact and sines are slow. */
+#ifndef QS_MODEL_POSE_SLERP_LANES_H
+#define QS_MODEL_POSE_SLERP_LANES_H
 
 #include "math/lanes_transform.h"
-#include "model/pose.h"
+#include "model/pose/kernels.h"
 
 /* Slerp's weight sin(t a) / sin(a) is a power series in d = cos(a) - 1, in which each term is the one before times
  * d (t^2 - i^2) / (i (2i + 1)). The short form is exact to float32 while a joint turns under 32 degrees a frame, and
  * further terms reach a half turn. */
-enum { SHORT_TERMS = 3, MOST_TERMS = 24 };
+enum { SHORT_TERMS = 3, MOST_TERMS = 24, HALF_ARC_TERMS = 6 };
 #define SHORT_REACH (-0.04f)
 
 typedef struct slerp_series {
@@ -58,6 +58,41 @@ LANES_INLINE slerp_weights weights_for(const slerp_series *from, const slerp_ser
         weights.to += term.to;
     }
     return weights;
+}
+
+LANES_INLINE lanes half_arc_weight(lanes t, lanes d)
+{
+    lanes sum = splat(1);
+    UNROLLED
+    for (int i = HALF_ARC_TERMS; i > 0; i--)
+        sum = madd(term_ratio(t, i) * d, sum, splat(1));
+    return sum * t;
+}
+
+LANES_INLINE lanes dot4(lanes3 u, lanes w, lanes3 other_u, lanes other_w)
+{
+    return madd(u.x, other_u.x, u.y * other_u.y) + madd(u.z, other_u.z, w * other_w);
+}
+
+/* Turns a's rotation toward b's, for t from 0 to 1, at one cost for any angle and either sign. Their sum points midway,
+ * and from there to the nearer end is at most a quarter turn, where a few terms are exact to float32. */
+LANES_INLINE void slerp_any(lanes_transform *a, const lanes_transform *b, lanes t)
+{
+    lanes sign = flip_sign(splat(1), dot4(a->u, a->w, b->u, b->w));
+    lanes3 u = madd3(b->u, sign, a->u);
+    lanes w = madd(b->w, sign, a->w), length = square_root(dot4(u, w, u, w));
+    lanes d = madd(length, splat(0.5f), splat(-1)), along = madd(t, splat(2), splat(-1));
+    lanes outward = flip_sign(along, along);
+    lanes middle = half_arc_weight(1 - outward, d), end = half_arc_weight(outward, d) * length;
+    lanes from_a = middle + choose(along < 0, end, splat(0)),
+          from_b = (middle + choose(along < 0, splat(0), end)) * sign;
+    u = madd3(b->u, from_b, scale3(a->u, from_a));
+    w = madd(b->w, from_b, a->w * from_a);
+    /* Two zeros give the identity. */
+    lanes squared = dot4(u, w, u, w), nothing = choose(squared == 0, splat(1), splat(0));
+    lanes to_unit = 1 / square_root(squared + nothing);
+    a->u = scale3(u, to_unit);
+    a->w = madd(w, to_unit, nothing);
 }
 
 LANES_INLINE lanes spread(lanes v, int index)

@@ -1,0 +1,38 @@
+/* The one seam between instances and formats. Keyed clips are one animator, and Spine another. */
+#ifndef QS_MODEL_ANIMATOR_H
+#define QS_MODEL_ANIMATOR_H
+
+#include "base/loader.h"
+#include "qskin/instance.h"
+
+/* A clip laid over a pose. */
+typedef struct qs_clip_layer {
+    int32_t clip;               /* of the model */
+    double time;                /* within the clip */
+    float weight;               /* from 0 to 1 */
+    const float *joint_weights; /* one a joint, or NULL */
+    bool additive;              /* adds the clip's change since time 0 */
+} qs_clip_layer;
+
+typedef struct qs_animator {
+    /* Sets `state` and `draws`, and `active` if it wants, in the instance's arena. */
+    bool (*create)(qs_instance *instance, qs_error *err);
+    /* An index into the model's skins, or -1 for the default alone. A pose at rest follows. NULL with no skins. */
+    void (*set_skin)(qs_instance *instance, int32_t skin);
+    /* The short cut for one clip. Fills `joints`, `palette`, `draws`, `draw_count` and `vertex_count`. The clip is
+     * valid or QS_REST, and the time finite, but neither clamped nor wrapped: see qs_clip_time. */
+    bool (*pose)(qs_instance *instance, int32_t clip, double time, uint32_t flags, qs_error *err);
+
+    /* Mixing works on local poses of the animator's own type, which for keyed clips is qs_pose. Only the first of these
+     * allocates. A pose that is read may be NULL for the rest pose, and `out` may be one that is read. */
+    void *(*create_pose)(qs_instance *instance, qs_arena *arena, qs_error *err);
+    /* out = mix(below, the clip over below, weight). With no layer, out = below. */
+    void (*apply)(qs_instance *instance, void *out, const void *below, const qs_clip_layer *layer);
+    void (*mix)(qs_instance *instance, void *out, const void *older, const void *newer, float weight);
+    /* Runs the constraints, with `elapsed` seconds of physics, and fills what `pose` does. */
+    bool (*finish)(qs_instance *instance, const void *pose, double elapsed, qs_error *err);
+} qs_animator;
+
+extern const qs_animator qs_keyed_animator;
+
+#endif

@@ -1,0 +1,126 @@
+/* A vertex is a weighted sum of points, each in its joint's box. So it lies in the box round all those boxes, once that
+ * is scaled by the sum of its weights. */
+#include "model/reach.h"
+
+#include <float.h>
+
+#include "math/box.h"
+#include "model/instance.h"
+
+#define LANES 4
+#include "math/lanes.h"
+
+static void add_mesh(qs_reach *reach, lanes *corners, const qs_mesh *mesh)
+{
+    qs_reach sums = *reach;
+    for (uint32_t vertex = 0, i = 0; vertex < mesh->vertex_count; vertex++) {
+        float sum = 0, absolute = 0;
+        for (i = mesh->weight_starts[vertex]; i < mesh->weight_starts[vertex + 1]; i++) {
+            if (mesh->weights[i].weight == 0)
+                continue;
+            lanes point = load(&mesh->weights[i]), *box = &corners[2 * (size_t)mesh->weight_joints[i]];
+            box[0] = minimum(point, box[0]);
+            box[1] = maximum(point, box[1]);
+            sum += point[3];
+            absolute += fabsf(point[3]);
+        }
+        sums.least_sum = sum < sums.least_sum ? sum : sums.least_sum;
+        sums.most_sum = sum > sums.most_sum ? sum : sums.most_sum;
+        sums.most_absolute = absolute > sums.most_absolute ? absolute : sums.most_absolute;
+    }
+    *reach = sums;
+}
+
+static void add_targets(float *morph_moves, const qs_mesh_data *mesh)
+{
+    const uint32_t *starts = mesh->info.weight_starts;
+    for (uint32_t t = 0; t < mesh->target_count; t++) {
+        const qs_morph_target *target = &mesh->targets[t];
+        const qs_vec3 *move = target->moves;
+        float most = 0;
+        for (uint32_t i = 0; i < target->vertex_count; i++)
+            for (uint32_t w = starts[target->vertices[i]]; w < starts[target->vertices[i] + 1]; w++, move++)
+                most = qs_dot(*move, *move) > most ? qs_dot(*move, *move) : most;
+        morph_moves[target->morph] = fmaxf(morph_moves[target->morph], sqrtf(most));
+    }
+}
+
+qs_reach *qs_reach_build(qs_loader *loader, const qs_model *model)
+{
+    size_t count = model->info.joint_count;
+    lanes *corners = qs_scratch_raw(loader, 2 * count, sizeof *corners);
+    qs_reach *reach = corners ? qs_keep(loader, 1, sizeof *reach) : NULL;
+    if (!reach || !(reach->boxes = qs_keep(loader, count, sizeof *reach->boxes)) ||
+        !(reach->morph_moves = qs_keep(loader, model->info.morph_count, sizeof *reach->morph_moves)))
+        return NULL;
+    reach->least_sum = reach->most_sum = 1;
+    for (size_t i = 0; i < 2 * count; i++)
+        corners[i] = splat(i % 2 ? -FLT_MAX : FLT_MAX);
+    for (uint32_t i = 0; i < model->info.mesh_count; i++) {
+        add_mesh(reach, corners, &model->meshes[i].info);
+        add_targets(reach->morph_moves, &model->meshes[i]);
+    }
+    for (size_t joint = 0; joint < count; joint++) {
+        lanes low = corners[2 * joint], high = corners[2 * joint + 1];
+        if (low[0] > high[0])
+            continue;
+        lanes centre = (low + high) / 2, half = (high - low) / 2;
+        reach->boxes[joint] =
+            (qs_joint_box){ { centre[0], centre[1], centre[2] }, 1, { half[0], half[1], half[2] }, 0 };
+    }
+    return reach;
+}
+
+static void widen(const qs_reach *reach, float *low, float *high)
+{
+    float centre = (*low + *high) / 2, half = (*high - *low) / 2 * reach->most_absolute;
+    half += 2e-6f * (fabsf(centre) * reach->most_absolute + half); /* float32's rounding while skinning */
+    *low = fminf(centre * reach->least_sum, centre * reach->most_sum) - half;
+    *high = fmaxf(centre * reach->least_sum, centre * reach->most_sum) + half;
+}
+
+qs_box qs_reach_bounds(const qs_model *model, const qs_transform *palette, const float *matrices, const float *morphs)
+{
+    const qs_reach *reach = model->reach;
+    float margin = reach->slack;
+    for (uint32_t i = 0; i < model->info.morph_count; i++)
+        margin += fabsf(morphs[i]) * reach->morph_moves[i];
+    qs_box box = model->kernels->pose->bound(reach->boxes, margin, palette, matrices, model->info.joint_count);
+    if (box.min.x > box.max.x)
+        return (qs_box){ { 0, 0, 0 }, { 0, 0, 0 } };
+    widen(reach, &box.min.x, &box.max.x);
+    widen(reach, &box.min.y, &box.max.y);
+    widen(reach, &box.min.z, &box.max.z);
+    return box;
+}
+
+/* A planar model's meshes come and go and deform, so its vertices are walked. */
+static qs_box bounds_of_draws(const qs_instance *instance)
+{
+    qs_box box = QS_EMPTY_BOX;
+    for (uint32_t d = 0; d < instance->draw_count; d++) {
+        const qs_draw *draw = &instance->draws[d];
+        const qs_mesh *mesh = draw->mesh;
+        for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+            qs_vec3 sum = { 0, 0, 0 };
+            for (uint32_t i = mesh->weight_starts[vertex]; i < mesh->weight_starts[vertex + 1]; i++)
+                sum = qs_add(sum,
+                             qs_scale(qs_apply(&instance->palette[mesh->weight_joints[i]], draw->weights[i].position),
+                                      draw->weights[i].weight));
+            qs_box_extend(&box, (qs_vec3){ sum.x, sum.y, 0 });
+        }
+    }
+    if (box.min.x > box.max.x)
+        return (qs_box){ { 0, 0, 0 }, { 0, 0, 0 } };
+    /* The kernels round differently. */
+    float slack = 1e-5f * (qs_box_diagonal(box) + fabsf(box.min.x) + fabsf(box.min.y));
+    return (qs_box){ qs_subtract(box.min, (qs_vec3){ slack, slack, 0 }),
+                     qs_add(box.max, (qs_vec3){ slack, slack, 0 }) };
+}
+
+void qs_instance_bounds(const qs_instance *instance, qs_box *bounds)
+{
+    const qs_model *model = instance->model;
+    *bounds = model->reach ? qs_reach_bounds(model, instance->palette, instance->matrices, instance->morphs)
+                           : bounds_of_draws(instance);
+}
