@@ -12,7 +12,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: qskinbench devices --require-hardware
-      - run: qskinbench-gate perf/baseline.json results art/hero.md5mesh art/run.md5anim --require-hardware
+      - run: qskinbench-gate perf/baseline.json results art/hero.glb --require-hardware
       - if: always()
         run: cat results/*.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()

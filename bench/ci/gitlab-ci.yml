@@ -5,7 +5,7 @@ skinning:
   image: $CI_REGISTRY_IMAGE/qskinbench
   script:
     - qskinbench devices --require-hardware
-    - qskinbench-gate perf/baseline.json results art/hero.md5mesh art/run.md5anim --require-hardware
+    - qskinbench-gate perf/baseline.json results art/hero.glb --require-hardware
   artifacts:
     when: always
     paths: [results]
