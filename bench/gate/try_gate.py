@@ -1,8 +1,8 @@
 """Counts the regression gate's false alarms and catches on this machine, with real runs.
 
-A copy of shaders/quat.glsl joins the quick suite as a user's shader. Runs of it alternate with runs of a copy that
-does useless arithmetic, enough to make its row 25% slower. Each unchanged run is then the baseline for the next
-unchanged run and for the next slowed one. Last, each is the baseline for every other run, since a stored baseline
+Each run is the quick suite with a slowed copy of each of its shaders, which does enough useless arithmetic to take 25%
+longer. It then stands for three: the unchanged code, without the copies' rows; one slower shader, whose rows the copy's
+replace; and all shaders slower. Every unchanged run is the baseline for every other run, since a stored baseline
 seldom met the same load as the run that it judges.
 """
 
@@ -15,101 +15,121 @@ import sys
 import tempfile
 from pathlib import Path
 
-QUAT = (Path(__file__).resolve().parents[2] / "shaders/quat.glsl").read_text()
+SHADERS = Path(__file__).resolve().parents[2] / "shaders"
+TECHNIQUES = ("quat", "mat4", "mat3x4")
 SLOWDOWN = 0.25
+MOST_FALSE_ALARMS, FEWEST_CATCHES = 0.01, 0.95
 
 
-def slowed_shader(steps: int) -> str:
+def slowed_shader(technique: str, steps: int) -> str:
     """`nothing` is never set, so it is 0, but the compiler cannot know that."""
     waste = "    waste = waste * waste.yzx + nothing;\n" * steps
-    return (QUAT.replace("void qs_skin(", "void real_skin(") + "uniform float nothing;\n"
+    return ((SHADERS / f"{technique}.glsl").read_text().replace("void qs_skin(", "void real_skin(") +
+            "uniform float nothing;\n"
             "void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)\n{\n"
             "    real_skin(position, normal, joints, weights);\n    vec3 waste = position * nothing;\n"
             f"{waste}    position += waste;\n}}\n")
 
 
-class Bench:
-    def __init__(self, program: str, folder: Path) -> None:
-        self.program = program
-        self.folder = folder
-
-    def run(self, name: str, shaders: dict[str, str], *options: str) -> Path:
-        command = [self.program, "run", "--quick", *options]
-        for shader, text in shaders.items():
-            (self.folder / shader).write_text(text)
-            command += ["--shader", f"{shader}={self.folder / shader}"]
-        result = self.folder / f"{name}.json"
-        subprocess.run([*command, "-o", str(result)], check=True, stdout=subprocess.DEVNULL)
-        return result
-
-    def slower_rows(self, old: Path, new: Path) -> list[str]:
-        done = subprocess.run([self.program, "compare", "--json", str(old), str(new)], capture_output=True, text=True,
-                              check=False)
-        if done.returncode not in (0, 1):
-            sys.exit(done.stderr)
-        return [row["name"] for row in json.loads(done.stdout)["rows"] if row["verdict"] in ("slower", "vanished")]
-
-    def catches(self, old: Path, new: Path) -> bool:
-        return any("/mine/" in name for name in self.slower_rows(old, new))
-
-
-def compare_every_pair(bench: Bench) -> str:
-    unchanged, slowed = (list(bench.folder.glob(f"{kind}-*.json")) for kind in ("unchanged", "slowed"))
-    alarms = [bool(bench.slower_rows(old, new)) for old, new in itertools.permutations(unchanged, 2)]
-    catches = [bench.catches(old, new) for old, new in itertools.product(unchanged, slowed)]
-    return f"every pair: {sum(alarms)} false alarms in {len(alarms)}; {sum(catches)} catches in {len(catches)}"
+def measure(program: Path, result: Path, steps: dict[str, int], *options: str) -> None:
+    command = [str(program), "run", "--quick", *options, "-o", str(result)]
+    for technique, count in steps.items():
+        shader = result.parent / f"slow-{technique}.glsl"
+        shader.write_text(slowed_shader(technique, count))
+        command += ["--shader", f"{shader.stem}={shader}"]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 def slowdown(run: Path, technique: str) -> float:
-    """Against quat in the same processes, so that the machine's drift cancels."""
+    """Against the original in the same processes, so that the machine's drift cancels."""
     rows = json.loads(run.read_text())["benchmarks"]
-    own, quat = ([float(row["real_time"]) for row in rows if row["name"] == f"gpu/vertex/{name}/ubo"]
-                 for name in (technique, "quat"))
-    return statistics.median(a / b for a, b in zip(own, quat)) - 1
+    slow, usual = ([float(row["items_per_second"]) for row in rows if row["name"] == f"gpu/vertex/{name}/ubo"]
+                   for name in (f"slow-{technique}", technique))
+    return statistics.median(a / b for a, b in zip(usual, slow)) - 1
 
 
-def calibrate(bench: Bench, baseline: Path) -> int:
-    instances = json.loads(baseline.read_text())["benchmarks"][0]["instances"]
-    steps = 32
-    for _ in range(3):
-        run = bench.run("calibration", {"mine": slowed_shader(steps)}, "--filter", "vertex/(quat|mine)/ubo",
-                        "--instances", str(instances))
-        steps = max(1, round(steps * min(4.0, SLOWDOWN / max(slowdown(run, "mine"), 0.01))))
-    return steps
+def measure_all(program: Path, folder: Path, count: int) -> None:
+    """What a step costs wanders with the machine's load, so the dose follows the last few runs."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for stale in folder.glob("run-*.json"):
+        stale.unlink()
+    steps = dict.fromkeys(TECHNIQUES, 32)
+    costs: dict[str, list[float]] = {technique: [] for technique in TECHNIQUES}
+    for number in range(-3, count):
+        run = folder / ("calibration.json" if number < 0 else f"run-{number:02}.json")
+        if number < 0:
+            measure(program, run, steps, "--filter", "vertex/(slow-)?(quat|mat4|mat3x4)/ubo")
+        else:
+            measure(program, run, steps, *(["--like", str(folder / "run-00.json")] if number else []))
+            print(f"run {number + 1} of {count}", flush=True)
+        for technique, seen in costs.items():
+            seen.append(max(slowdown(run, technique), SLOWDOWN / 4) / steps[technique])
+            steps[technique] = max(1, round(SLOWDOWN / statistics.median(seen[-1:] if number < 0 else seen[-5:])))
+
+
+def with_slower(run: Path, techniques: tuple[str, ...], path: Path) -> Path:
+    """The run as it would be had these shaders been the slowed ones. mat4-again shares mat4's shader."""
+    stored = json.loads(run.read_text())
+    samples = {(row["name"], row["repetition_index"]): row for row in stored["benchmarks"]}
+    rows = []
+    for (name, process), row in samples.items():
+        parts = name.split("/")
+        shader = parts[2].removesuffix("-again")
+        if shader in techniques:
+            row = {**samples["/".join([*parts[:2], f"slow-{shader}", *parts[3:]]), process], "name": name,
+                   "version": row["version"]}
+        if not shader.startswith("slow-"):
+            rows.append(row)
+    path.write_text(json.dumps({"context": stored["context"], "benchmarks": rows}))
+    return path
+
+
+def failing_rows(program: Path, old: Path, new: Path) -> list[str]:
+    done = subprocess.run([program, "compare", "--json", old, new], capture_output=True, text=True, check=False)
+    if done.returncode not in (0, 1):
+        sys.exit(done.stderr)
+    return [row["name"] for row in json.loads(done.stdout)["rows"] if row["verdict"] in ("slower", "vanished")]
+
+
+def judge_all(program: Path, runs: list[Path], scratch: Path) -> bool:
+    cases = [(), TECHNIQUES, *((technique,) for technique in TECHNIQUES)]
+    files = {(run, case): with_slower(run, case, scratch / f"{run.stem}-{index}.json")
+             for run in runs for index, case in enumerate(cases)}
+
+    def catches(old: Path, new: Path, case: tuple[str, ...]) -> bool:
+        return any(name.split("/")[2] in case for name in failing_rows(program, files[old, ()], files[new, case]))
+
+    pairs = list(itertools.permutations(runs, 2))
+    alarms = one = every = 0
+    for (old, new), technique in zip(pairs, itertools.cycle(TECHNIQUES)):
+        if names := failing_rows(program, files[old, ()], files[new, ()]):
+            alarms += 1
+            print(f"false alarm from {old.stem} to {new.stem}: {' '.join(names)}")
+        one += catches(old, new, (technique,))
+        every += catches(old, new, TECHNIQUES)
+    reached = ", ".join(f"{technique} {statistics.median(slowdown(run, technique) for run in runs):.0%}"
+                        for technique in TECHNIQUES)
+    print(f"{len(pairs)} pairs of {len(runs)} runs; median slowdowns: {reached}\n"
+          f"false alarms: {alarms}\ncatches of one slower shader: {one}\ncatches of all shaders slower: {every}")
+    return alarms <= MOST_FALSE_ALARMS * len(pairs) and min(one, every) >= FEWEST_CATCHES * len(pairs)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("qskinbench")
-    parser.add_argument("--trials", type=int, default=20)
-    parser.add_argument("--keep", type=Path, help="a folder in which to leave the runs")
+    parser.add_argument("qskinbench", type=Path)
+    parser.add_argument("--runs", type=int, default=25)
+    parser.add_argument("--folder", type=Path, help="where the runs are kept (default: bench/gate in the build folder)")
+    parser.add_argument("--reuse", action="store_true", help="judge the runs that are there, and measure nothing")
     arguments = parser.parse_args()
-    false_alarms = catches = 0
-    slowdowns = []
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.qskinbench, arguments.keep or Path(folder))
-        bench.folder.mkdir(parents=True, exist_ok=True)
-        baseline = bench.run("unchanged-0", {"mine": QUAT})
-        steps = calibrate(bench, baseline)
-        step_costs = [SLOWDOWN / steps]
-        for trial in range(1, arguments.trials + 1):
-            slowed = bench.run(f"slowed-{trial}", {"mine": slowed_shader(steps)}, "--like", str(baseline))
-            unchanged = bench.run(f"unchanged-{trial}", {"mine": QUAT}, "--like", str(baseline))
-            alarms = bench.slower_rows(baseline, unchanged)
-            caught = bench.catches(baseline, slowed)
-            false_alarms += bool(alarms)
-            catches += caught
-            slowdowns.append(slowdown(slowed, "mine"))
-            print(f"{trial:2}  {slowdowns[-1]:.0%} slower: {'caught' if caught else 'MISSED'};  unchanged: "
-                  f"{'FALSE ALARM ' + ' '.join(alarms) if alarms else 'passed'}", flush=True)
-            baseline = unchanged
-            # What a step costs wanders with the machine's load, so the dose follows it.
-            step_costs.append(max(slowdowns[-1], 0.01) / steps)
-            steps = max(1, round(SLOWDOWN / statistics.median(step_costs[-5:])))
-        print(compare_every_pair(bench))
-    print(f"{false_alarms} false alarms in {arguments.trials} comparisons; {catches} catches in {arguments.trials} of "
-          f"a shader {statistics.median(slowdowns):.0%} slower")
-    return 0 if 20 * false_alarms <= arguments.trials and 20 * catches >= 19 * arguments.trials else 1
+    program = arguments.qskinbench.resolve()
+    folder = arguments.folder or program.parents[1] / "bench/gate"
+    if not arguments.reuse:
+        measure_all(program, folder, arguments.runs)
+    runs = sorted(folder.glob("run-*.json"))
+    if len(runs) < 2:
+        parser.error(f"{folder} has fewer than two runs")
+    with tempfile.TemporaryDirectory() as scratch:
+        return 0 if judge_all(program, runs, Path(scratch)) else 1
 
 
 if __name__ == "__main__":
