@@ -8,3 +8,7 @@ $(BUILD)/generated/shaders.c: scripts/embed-files.sh $(SHADERS) $(sort $(dir $(S
 
 $(BUILD)/obj/generated/shaders.o: $(BUILD)/generated/shaders.c $(BUILD)/settings
 	$(call say,CC) $(COMPILE) -MMD -MP -c $< -o $@
+
+# Counts the library's own calls, and not the GL driver's.
+$(BUILD)/tests/render/test_allocation: private LDLIBS += \
+	$(foreach name,malloc calloc realloc reallocarray aligned_alloc posix_memalign qsort,-Wl,--wrap=$(name))

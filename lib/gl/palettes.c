@@ -1,5 +1,6 @@
 /* Palettes on the device, in any storage. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "gl/storage.h"
 
@@ -57,6 +58,13 @@ void qs_gl_palettes_upload(qs_gl_palettes *palettes, const qs_transform *transfo
     for (size_t i = 0; i < palettes->count; i++)
         palettes->technique->encode(palettes->encoded + i * palettes->stride, transforms + i * palettes->joints,
                                     palettes->joints);
+    if (palettes->storage->send)
+        palettes->storage->send(palettes);
+}
+
+void qs_gl_palettes_upload_encoded(qs_gl_palettes *palettes, const void *encoded)
+{
+    memcpy(palettes->encoded, encoded, (size_t)palettes->joints * palettes->technique->joint_bytes);
     if (palettes->storage->send)
         palettes->storage->send(palettes);
 }

@@ -4,29 +4,60 @@
 #include <string.h>
 
 #include "gl/mesh.h"
+#include "gl/storage.h"
+
+/* shaders/stretch.glsl, in the bind form and the exact one. Its palette is the instance's matrices as they are. */
+static const qs_gl_technique stretch_techniques[] = {
+    { .name = "stretch", .joint_bytes = sizeof(float[12]) },
+    { .name = "stretch", .flags = QS_GL_TECHNIQUE_EXACT, .joint_bytes = sizeof(float[12]) },
+};
 
 struct qs_gl_skinner {
     qs_gl *gl;
     const qs_model *model;
     const qs_gl_technique *technique;
     qs_gl_palettes *palettes;
-    GLuint program, output;
+    GLuint programs[2]; /* the second also finds mirrored vertices, and is linked when a pose first has any */
+    GLuint output;
     uint32_t mesh_count;
     qs_gl_mesh meshes[]; /* each uploaded when first drawn */
 };
 
+static qs_gl_program describe_program(const qs_gl_skinner *skinner, bool mirrors)
+{
+    static const char *const outputs[] = { "skinned_position", "skinned_normal", "skinned_handedness", NULL };
+    const qs_model_info *info = qs_model_describe(skinner->model);
+    const char *defines = mirrors ? "#define QS_MIRRORS\n" : NULL;
+    return (qs_gl_program){ .size = sizeof(qs_gl_program),
+                            .joints = info->joint_count,
+                            .technique = skinner->technique,
+                            .storage = "texture",
+                            .defines = info->flags & QS_MODEL_PLANAR ? "#define QS_PLANAR\n" : defines,
+                            .vertex = qs_gl_shader("capture.vert"),
+                            .feedback = outputs };
+}
+
+static GLuint program_for(qs_gl_skinner *skinner, bool mirrors, qs_error *err)
+{
+    const qs_gl_program program = describe_program(skinner, mirrors);
+    if (!skinner->programs[mirrors])
+        skinner->programs[mirrors] = qs_gl_link(skinner->gl, &program, err);
+    return skinner->programs[mirrors];
+}
+
+static const qs_gl_technique *technique_for(const qs_model *model, const qs_gl_technique *named)
+{
+    bool exact = named->flags & QS_GL_TECHNIQUE_EXACT, has_matrices = named->joint_bytes >= sizeof(float[12]);
+    return (qs_model_describe(model)->flags & QS_MODEL_STRETCHED) && (exact || has_matrices)
+               ? &stretch_techniques[exact]
+               : named;
+}
+
 static bool prepare(qs_gl_skinner *skinner, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(skinner->model);
-    const qs_gl_program program = { .size = sizeof program,
-                                    .joints = info->joint_count,
-                                    .technique = skinner->technique,
-                                    .storage = "texture",
-                                    .defines = info->flags & QS_MODEL_PLANAR ? "#define QS_PLANAR\n" : NULL,
-                                    .vertex = qs_gl_shader("capture.vert"),
-                                    .feedback = (const char *const[]){ "skinned_position", "skinned_normal", NULL } };
-    skinner->program = qs_gl_link(skinner->gl, &program, err);
-    skinner->palettes = skinner->program ? qs_gl_palettes_create(skinner->gl, &program, 1, err) : NULL;
+    const qs_gl_program program = describe_program(skinner, false);
+    skinner->palettes = program_for(skinner, false, err) ? qs_gl_palettes_create(skinner->gl, &program, 1, err) : NULL;
     if (!skinner->palettes)
         return false;
     glGenBuffers(1, &skinner->output);
@@ -51,7 +82,7 @@ qs_gl_skinner *qs_gl_skinner_create(qs_gl *gl, const qs_model *model, const char
     }
     skinner->gl = gl;
     skinner->model = model;
-    skinner->technique = found;
+    skinner->technique = technique_for(model, found);
     skinner->mesh_count = mesh_count;
     if (prepare(skinner, err))
         return skinner;
@@ -66,7 +97,8 @@ void qs_gl_skinner_free(qs_gl_skinner *skinner)
     for (uint32_t i = 0; i < skinner->mesh_count; i++)
         qs_gl_mesh_release(&skinner->meshes[i]);
     qs_gl_palettes_free(skinner->palettes);
-    glDeleteProgram(skinner->program);
+    glDeleteProgram(skinner->programs[0]);
+    glDeleteProgram(skinner->programs[1]);
     glDeleteBuffers(1, &skinner->output);
     free(skinner);
 }
@@ -79,8 +111,8 @@ static bool skin_draw(qs_gl_skinner *skinner, const qs_draw *draw, qs_error *err
         return true;
     if (!mesh->source && !qs_gl_mesh_init(mesh, draw->mesh, skinner->technique, err))
         return false;
-    if (qs_model_describe(skinner->model)->flags & QS_MODEL_PLANAR)
-        qs_gl_mesh_set_weights(mesh, draw->weights);
+    if (!qs_gl_mesh_follow(mesh, draw, err))
+        return false;
     qs_gl_mesh_bind(mesh);
     glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, skinner->output,
                       (GLintptr)(draw->first_vertex * sizeof(qs_gl_skinned_vertex)),
@@ -91,6 +123,26 @@ static bool skin_draw(qs_gl_skinner *skinner, const qs_draw *draw, qs_error *err
     return true;
 }
 
+static double determinant(const float rows[12])
+{
+    double sum = 0;
+    for (size_t i = 0; i < 3; i++)
+        sum += rows[i] * ((double)rows[4 + (i + 1) % 3] * rows[8 + (i + 2) % 3] -
+                          (double)rows[4 + (i + 2) % 3] * rows[8 + (i + 1) % 3]);
+    return sum;
+}
+
+bool qs_gl_pose_mirrors(const qs_instance *instance)
+{
+    const qs_model_info *info = qs_model_describe(qs_instance_model(instance));
+    const qs_transform *palette = qs_instance_palette(instance);
+    const float *matrices = qs_instance_matrices(instance);
+    for (size_t i = 0; i < info->joint_count && !(info->flags & QS_MODEL_PLANAR); i++)
+        if (palette[i].scale < 0 || (matrices && determinant(matrices + 12 * i) < 0))
+            return true;
+    return false;
+}
+
 GLuint qs_gl_skinner_run(qs_gl_skinner *skinner, const qs_instance *instance, qs_error *err)
 {
     if (qs_instance_model(instance) != skinner->model) {
@@ -99,8 +151,14 @@ GLuint qs_gl_skinner_run(qs_gl_skinner *skinner, const qs_instance *instance, qs
     }
     if (qs_instance_vertex_count(instance) == 0)
         return skinner->output;
-    qs_gl_palettes_upload(skinner->palettes, qs_instance_palette(instance));
-    qs_gl_palettes_use(skinner->palettes, skinner->program);
+    GLuint program = program_for(skinner, qs_gl_pose_mirrors(instance), err);
+    if (!program)
+        return 0;
+    if (skinner->technique->encode)
+        qs_gl_palettes_upload(skinner->palettes, qs_instance_palette(instance));
+    else
+        qs_gl_palettes_upload_encoded(skinner->palettes, qs_instance_matrices(instance));
+    qs_gl_palettes_use(skinner->palettes, program);
     qs_gl_palettes_bind(skinner->palettes, 0);
     glBindFramebuffer(GL_FRAMEBUFFER, skinner->gl->framebuffer);
     glEnable(GL_RASTERIZER_DISCARD);

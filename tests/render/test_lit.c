@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "qskin/gl_technique.h"
 #include "render/stage.h"
@@ -84,6 +85,27 @@ static void alpha_below_a_half_cuts_holes(void **state)
     set_quadrants(&self, 135);
     draw_figure(&self, &view, clear);
     assert_pixel(25, 25, 0, lit(1, 200), 0, 255);
+    free_figure(&self);
+}
+
+/* The square is turned away from the key light, so that a normal of the wrong sign would show. A scale of -1 and a half
+ * turn about x mirror x alone, which leaves the square where it was. */
+static void a_mirrored_pose_is_lit_from_outside(void **state)
+{
+    (void)state;
+    figure self = load_figure(squares, NULL);
+    qs_gl_view view = plain_view();
+    view.rotation = qs_quat_exp((qs_vec3){ 0, 0.2f, 0 });
+    qs_transform locals[2] = { { { 1, 0, 0, 0 }, { 0, 0, 0 }, -1 }, QS_TRANSFORM_IDENTITY };
+    for (int side = 0; side < 2; side++, view.rotation = qs_quat_multiply((qs_quat){ 0, 1, 0, 0 }, view.rotation)) {
+        assert_true(qs_instance_pose(self.instance, QS_REST, 0, 0, NULL));
+        draw_figure(&self, &view, clear);
+        uint8_t want[4];
+        memcpy(want, stage_pixel(20, 20), sizeof want);
+        assert_true(qs_instance_set_locals(self.instance, locals, NULL));
+        draw_figure(&self, &view, clear);
+        assert_pixel(20, 20, want[0], want[1], want[2], 255);
+    }
     free_figure(&self);
 }
 
@@ -247,6 +269,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_texture_is_upright_and_lit_on_both_sides),
         cmocka_unit_test(alpha_below_a_half_cuts_holes),
+        cmocka_unit_test(a_mirrored_pose_is_lit_from_outside),
         cmocka_unit_test(the_view_places_and_foreshortens),
         cmocka_unit_test(every_technique_draws_the_pose),
         cmocka_unit_test(the_skeleton_shows_over_the_skin),

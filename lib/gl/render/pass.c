@@ -1,30 +1,34 @@
 /* The GL steps that every way of drawing shares. */
 #include "gl/render/renderer.h"
 
-enum { POSITION, NORMAL, UV, LOOSE_ATTRIBUTES = 2 };
+#include <stdio.h>
 
-static const struct {
-    const char *vertex, *fragment, *defines;
-} looks[QS_LOOK_COUNT] = {
-    [QS_LOOK_NEUTRAL] = { "render/lit.vert", "render/lit.frag", NULL },
-    [QS_LOOK_TEXTURED] = { "render/lit.vert", "render/lit.frag", "#define TEXTURED\n" },
-    [QS_LOOK_CUT_OUT] = { "render/lit.vert", "render/lit.frag", "#define TEXTURED\n#define CUT_OUT\n" },
-    [QS_LOOK_PLANAR] = { "render/planar.vert", "render/planar.frag", NULL },
-    [QS_LOOK_SKELETON] = { "render/skeleton.vert", "render/skeleton.frag", NULL },
-};
+enum { POSITION, NORMAL, UV, COLOR, HANDEDNESS, LOOSE_ATTRIBUTES = 2 };
 
-GLuint qs_pass_use(const qs_pass *pass, qs_look look)
+static GLuint link_look(const qs_pass *pass, uint32_t look)
+{
+    const char *name = look == QS_LOOK_PLANAR ? "planar" : look == QS_LOOK_SKELETON ? "skeleton" : "lit";
+    uint32_t steps = look < QS_LOOK_PLANAR ? look : 0;
+    char vertex[32], fragment[32], defines[96];
+    snprintf(vertex, sizeof vertex, "render/%s.vert", name);
+    snprintf(fragment, sizeof fragment, "render/%s.frag", name);
+    snprintf(defines, sizeof defines, "%s%s%s%s", steps & QS_LOOK_TEXTURED ? "#define TEXTURED\n" : "",
+             steps & QS_LOOK_CUT_OUT ? "#define CUT_OUT\n" : "", steps & QS_LOOK_TINTED ? "#define TINTED\n" : "",
+             steps & QS_LOOK_MIRRORED ? "#define MIRRORED\n" : "");
+    qs_gl_program source = QS_GL_PROGRAM_DEFAULTS;
+    source.vertex = qs_gl_shader(vertex);
+    source.fragment = qs_gl_shader(fragment);
+    source.defines = defines;
+    return qs_gl_link(pass->renderer->gl, &source, pass->err);
+}
+
+GLuint qs_pass_use(const qs_pass *pass, uint32_t look)
 {
     GLuint *program = &pass->renderer->programs[look];
-    if (!*program) {
-        qs_gl_program source = QS_GL_PROGRAM_DEFAULTS;
-        source.vertex = qs_gl_shader(looks[look].vertex);
-        source.fragment = qs_gl_shader(looks[look].fragment);
-        source.defines = looks[look].defines;
-        *program = qs_gl_link(pass->renderer->gl, &source, pass->err);
-        if (!*program)
-            return 0;
-    }
+    if (!*program)
+        *program = link_look(pass, look);
+    if (!*program)
+        return 0;
     glUseProgram(*program);
     glUniformMatrix4fv(glGetUniformLocation(*program, "model_to_clip"), 1, GL_FALSE, pass->model_to_clip);
     glUniformMatrix3fv(glGetUniformLocation(*program, "model_to_view"), 1, GL_FALSE, pass->model_to_view);
@@ -54,6 +58,13 @@ void qs_pass_draw_mesh(const qs_pass *pass, const qs_draw *draw)
     point_attribute(POSITION, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, position));
     point_attribute(NORMAL, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, normal));
     point_attribute(UV, renderer->uv_buffer, 2, 0, surface->uv_offset);
+    point_attribute(HANDEDNESS, pass->skinned, 1, stride, first + offsetof(qs_gl_skinned_vertex, handedness));
+    if (draw->mesh->colors) {
+        point_attribute(COLOR, renderer->color_buffer, 4, 0, surface->color_offset);
+    } else {
+        glDisableVertexAttribArray(COLOR);
+        glVertexAttrib4f(COLOR, 1, 1, 1, 1);
+    }
     glDrawElements(GL_TRIANGLES, (GLsizei)(draw->mesh->triangle_count * 3), GL_UNSIGNED_INT,
                    buffer_offset(surface->index_offset));
 }

@@ -40,12 +40,12 @@ static bool check_image(const qs_image *image, qs_error *err)
     return true;
 }
 
-GLuint qs_renderer_upload(qs_gl_renderer *renderer, const qs_image *image, bool premultiplied, qs_error *err)
+GLuint qs_renderer_upload(qs_gl_renderer *renderer, const qs_image *image, bool as_it_is, qs_error *err)
 {
     if (!check_image(image, err))
         return 0;
     qs_arena scratch = { 0 };
-    const uint8_t *pixels = premultiplied || is_opaque(image) ? image->pixels : premultiply(image, &scratch, err);
+    const uint8_t *pixels = as_it_is || is_opaque(image) ? image->pixels : premultiply(image, &scratch, err);
     GLuint *texture = pixels ? qs_vector_extend(&renderer->textures, 1, sizeof *texture, err) : NULL;
     if (texture) {
         glGenTextures(1, texture);
@@ -68,15 +68,24 @@ bool qs_gl_renderer_set_texture(qs_gl_renderer *renderer, const uint32_t *meshes
         if (!qs_model_mesh(renderer->model, meshes[i]))
             return qs_fail(err, QS_ERR_ARGUMENT, "the model has no mesh %u", meshes[i]);
     }
-    GLuint texture = qs_renderer_upload(renderer, image, false, err);
-    if (!texture)
+    if (!check_image(image, err))
         return false;
-    glGenerateMipmap(GL_TEXTURE_2D);
-    set_filters(GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
-    qs_look look = is_opaque(image) ? QS_LOOK_TEXTURED : QS_LOOK_CUT_OUT;
+    /* Premultiplying loses the colour of clear texels, which a material that ignores alpha shows. So an image with
+     * alpha may be needed in both forms. */
+    bool translucent = !is_opaque(image);
+    GLuint textures[2] = { 0 };
     for (size_t i = 0; i < mesh_count; i++) {
-        renderer->surfaces[meshes[i]].texture = texture;
-        renderer->surfaces[meshes[i]].look = look;
+        bool has_alpha =
+            translucent && qs_material_uses_alpha(qs_material_of(qs_model_mesh(renderer->model, meshes[i])));
+        if (!textures[has_alpha]) {
+            textures[has_alpha] = qs_renderer_upload(renderer, image, !has_alpha, err);
+            if (!textures[has_alpha])
+                return false;
+            glGenerateMipmap(GL_TEXTURE_2D);
+            set_filters(GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
+        }
+        renderer->surfaces[meshes[i]].texture = textures[has_alpha];
+        renderer->surfaces[meshes[i]].has_alpha = has_alpha;
     }
     return qs_gl_check("uploading a texture", err);
 }

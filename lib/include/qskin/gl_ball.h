@@ -14,7 +14,7 @@ QS_API qs_gl_ball *qs_gl_ball_create(qs_gl *gl, const qs_image *texture, qs_erro
 QS_API void qs_gl_ball_free(qs_gl_ball *ball);
 
 /* Draws over what the canvas holds, so that each pixel shows the point that qs_trackball_point gives for it. `place`
- * is in the canvas's pixels. Does not allocate. Leaves the canvas bound, and blending off. */
+ * is in the canvas's pixels. Leaves the canvas bound, and blending off. Only the GL driver may allocate. */
 QS_API bool qs_gl_ball_draw(qs_gl_ball *ball, qs_gl_canvas *canvas, const qs_trackball *place, qs_quat orientation,
                             qs_error *err);
 

@@ -1,4 +1,4 @@
-/* Draws a posed model on a canvas, skinning it in the vertex shader. MD5 and .qsk models are lit and textured;
+/* Draws a posed model on a canvas, skinning it in the vertex shader. A 3D model is lit, with its materials;
  * a Spine skeleton is drawn in order with its tints, blend modes and masks. */
 #ifndef QSKIN_GL_RENDER_H
 #define QSKIN_GL_RENDER_H
@@ -50,12 +50,14 @@ QS_API bool qs_gl_view_fit(qs_gl_view *view, qs_instance *instance, const qs_gl_
 typedef struct qs_gl_renderer qs_gl_renderer;
 
 /* `technique` is a name from gl_technique.h, or NULL for the exact one, which a planar model needs. The model must
- * outlive the renderer. Meshes with no image get a neutral material, or in a planar model flat colours. */
+ * outlive the renderer. Meshes with no image or colour get a neutral material, or in a planar model flat colours.
+ * A stretched model keeps its stretch with the exact technique, mat4 and mat3x4. */
 QS_API qs_gl_renderer *qs_gl_renderer_create(qs_gl *gl, const qs_model *model, const char *technique, qs_error *err);
 /* Accepts NULL. */
 QS_API void qs_gl_renderer_free(qs_gl_renderer *renderer);
 
-/* Copies an image to the device, for these meshes of an MD5 or .qsk model. Alpha below a half cuts holes. */
+/* Copies an image to the device, for these meshes of a 3D model. Each one's `surface` says what its alpha means;
+ * without one, alpha below a half cuts holes. */
 QS_API bool qs_gl_renderer_set_texture(qs_gl_renderer *renderer, const uint32_t *meshes, size_t mesh_count,
                                        const qs_image *image, qs_error *err);
 
@@ -65,8 +67,9 @@ QS_API bool qs_gl_renderer_set_atlas(qs_gl_renderer *renderer, const qs_atlas *a
 QS_API bool qs_gl_renderer_set_page(qs_gl_renderer *renderer, uint32_t page, const qs_image *image, bool premultiplied,
                                     qs_error *err);
 
-/* Draws an instance of the model, as it is posed now, over what the canvas holds. Does not allocate. Leaves the
- * canvas bound, and blending and the depth and stencil tests off. */
+/* Draws an instance of the model, as it is posed now, over what the canvas holds. Leaves the canvas bound, and blending
+ * and the depth and stencil tests off. The library allocates nothing here, but the GL driver may, and the first draw of
+ * a mesh or a material uploads or compiles it. */
 QS_API bool qs_gl_renderer_draw(qs_gl_renderer *renderer, qs_gl_canvas *canvas, const qs_instance *instance,
                                 const qs_gl_view *view, qs_error *err);
 
