@@ -9,6 +9,9 @@ $(BUILD)/obj/generated/qskinbench.o: $(BUILD)/generated/qskinbench.c $(BUILD)/se
 
 $(BUILD)/obj/tools/qskinbench.a: $(BUILD)/obj/generated/qskinbench.o
 
+# The yardsticks must not slow down with the rest when the flags change.
+$(BUILD)/obj/tools/qskinbench/measure/yardstick_%.o: FILE_FLAGS += -O2 -fno-tree-vectorize -fno-lto
+
 .PHONY: demo-bench bench-gpu bench-gate check-shaders
 
 demo: demo-bench

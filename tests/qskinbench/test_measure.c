@@ -93,7 +93,7 @@ static void a_sweep_has_the_shape_that_it_names(void **state)
 static void raise_gl_error_late(void *user, const row *r)
 {
     (void)r;
-    if (++*(int *)user == 2) /* the first timed frame, after the warm-up */
+    if (++*(int *)user == 3) /* the first timed frame, after the warm-up */
         glEnable(0);
 }
 
@@ -120,7 +120,7 @@ static void a_gl_error_never_becomes_a_time(void **state)
 
     t->close(t);
     scene_release(&s);
-    device_forget_programs(&d);
+    device_forget_programs(&d, NULL);
     qs_gl_free(d.gl);
     results_release(&plan);
 }
@@ -135,16 +135,16 @@ static void a_frame_may_outgrow_the_output_buffer(void **state)
     results plan = { 0 };
     row *r = results_add(&plan, "gpu/feedback/quat/ubo");
     qs_error err;
-    uint32_t most_copies = MAX_OUTPUT_VERTICES / whole.vertex_count;
+    uint32_t most_copies = (uint32_t)max_output_vertices(&whole) / whole.vertex_count;
     assert_null(gpu_row_open(&s, r, (workload){ 1, most_copies + 1 }, &err));
     assert_int_equal(err.code, QS_ERR_UNSUPPORTED);
     gpu_row *t = gpu_row_open(&s, r, (workload){ 5, most_copies }, &err);
     assert_non_null(t);
-    assert_int_equal(s.output_bytes, (size_t)MAX_OUTPUT_VERTICES * OUTPUT_VERTEX_BYTES);
+    assert_int_equal(s.output_bytes, MAX_OUTPUT_BYTES);
 
     t->size.copies = 2;
     s.output_bytes = 0;
-    scene_need_output(&s, 3 * (size_t)whole.vertex_count * OUTPUT_VERTEX_BYTES);
+    scene_need_output(&s, 3 * (size_t)whole.vertex_count * output_vertex_bytes(&whole));
     GLuint query, written = 0;
     glGenQueries(1, &query);
     glBeginQuery(GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN, query);
@@ -156,7 +156,7 @@ static void a_frame_may_outgrow_the_output_buffer(void **state)
 
     t->base.close(&t->base);
     scene_release(&s);
-    device_forget_programs(&d);
+    device_forget_programs(&d, NULL);
     qs_gl_free(d.gl);
     results_release(&plan);
 }
@@ -178,12 +178,6 @@ static bool always_succeed(timed_row *t, qs_error *err)
     return true;
 }
 
-static void ignore_row(void *user, const row *r)
-{
-    (void)user;
-    (void)r;
-}
-
 /* Far off while the GPU is cold, and a set share of the wall clock after the rounds. */
 static double made_up_timer(timed_row *t)
 {
@@ -198,8 +192,10 @@ static void a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees(void **stat
     for (size_t i = 0; i < COUNT_OF(shares); i++) {
         results plan = { 0 };
         row *r = results_add(&plan, "gpu/vertex/quat/ubo");
-        made_up_row made = { { r, 1, do_nothing, always_succeed, made_up_timer, NULL }, shares[i][0] };
-        assert_true(time_in_rounds((timed_row *[]){ &made.base }, 1, &(rounds){ 1e-6, .starting = ignore_row }, NULL));
+        made_up_row made = { { r, 1, .frame = do_nothing, .succeeded = always_succeed,
+                               .frame_on_gpu_timer = made_up_timer },
+                             shares[i][0] };
+        assert_true(time_in_rounds((timed_row *[]){ &made.base }, 1, &(rounds){ .row_seconds = 1e-6 }, NULL));
         assert_near(r->samples[0].gpu_time / r->samples[0].real_time, shares[i][1], 1e-12);
         results_release(&plan);
     }

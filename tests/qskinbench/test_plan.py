@@ -10,15 +10,15 @@ class Plan(StoredRunTest):
 
     def test_list_shows_every_table(self):
         listed = json.loads(self.bench("list", "--json", "--suite", "full").stdout)
-        self.assertEqual([len(listed[key]) for key in ("stages", "techniques", "storages")], [5, 9, 4])
-        self.assertEqual(len(listed["rows"]), 5 * 7 * 4 + 9 + 6)
+        self.assertEqual([len(listed[key]) for key in ("stages", "techniques", "storages")], [5, 10, 4])
+        self.assertEqual(len(listed["rows"]), 5 * 8 * 4 + 9 + 9)
         catalog = self.bench("list").stdout
         for name in [*listed["stages"], *listed["techniques"], *(path.stem for path in ROOT.glob("bench/suites/*"))]:
             self.assertRegex(catalog, f"(?m)^{name} ")
 
     def test_a_technique_brings_its_baseline_and_controls_but_a_filter_does_not(self):
         self.assertEqual(self.rows("--technique", "quat", "--stage", "frame", "--storage", "ssbo"),
-                         [f"gpu/frame/{name}/ssbo" for name in ("mat4", "quat", "mat4-again", "passthrough")])
+                         [f"gpu/frame/{name}/ssbo" for name in ("mat4", "quat", "mat4-again", "passthrough", "yardstick")])
         self.assertEqual(self.rows("--quick", "--filter", QUAT), [QUAT])
         self.assertEqual(self.rows("--quick", "--filter", "compute/quat/ssbo"), ["gpu/compute/quat/ssbo"])
 
@@ -28,11 +28,21 @@ class Plan(StoredRunTest):
         for shard in shards:
             for device, stage, _, *rest in (name.split("/") for name in shard):
                 self.assertIn("/".join([device, stage, "mat4", *rest]) if device == "gpu" else shard[0], shard)
+                self.assertIn("/".join([device, stage, "yardstick", *rest]), shard)
+
+    def test_every_suite_has_a_yardstick_in_every_group(self):
+        for suite in ROOT.glob("bench/suites/*"):
+            rows = [name.split("/") for name in self.rows("--suite", suite.stem)]
+            for device, stage, _, *rest in rows:
+                self.assertIn([device, stage, "yardstick", *rest], rows)
+        self.assertLessEqual({"gpu/frame/mat4/ubo", "gpu/frame/quat/ubo", "gpu/frame/mat4-again/ubo"},
+                             set(self.rows("--quick")))
 
     def test_the_frozen_suite_gives_the_frozen_runs_rows(self):
         rows = self.rows("--suite", TESTDATA / "benchmark/suite-1.json")
         self.assertIn(QUAT + "/joints:1500/weights:2/vertices:2000/instances:2", rows)
-        self.assertCountEqual(rows, self.rows("--like", TESTDATA / "benchmark/run-1.json"))
+        self.assertCountEqual([name for name in rows if "yardstick" not in name],
+                              self.rows("--like", TESTDATA / "benchmark/run-1.json"))
 
     def test_a_shader_that_no_row_uses_is_a_warning(self):
         shader = ["--shader", f"mine={ROOT}/shaders/quat.glsl"]
@@ -47,7 +57,7 @@ class Plan(StoredRunTest):
                                (["--uniform-budget", "0"], "budget takes"), (["--shard", "3/2"], "I/N"),
                                (["--uniform-budget", "128", "--storage", "ssbo"], "no rows"),
                                (["--shader", "quat=x"], "is taken"), (["--shader", "a/b=x"], "NAME=FILE"),
-                               (["--shader", "mine=absent"], "absent"),
+                               (["--shader", "mine=absent"], "absent"), (["--shader", "yardstick2=x"], "is taken"),
                                (["--like", self.made("run", rows=["gpu/vertex/mine/ubo"])], "--shader")):
             with self.subTest(options):
                 self.assertIn(words, self.bench("run", *options, status=2).stderr)

@@ -22,11 +22,13 @@ class Run(ToolTest):
         return run, {row["name"]: row for row in reversed(run["benchmarks"])}
 
     def test_every_stage_and_cpu_job(self):
-        run, rows = self.run_rows("--filter", "/quat/ubo|cpu", "--instances", 2, "--untuned", "-o", "run.html")
-        self.assertEqual((len(rows), len(run["benchmarks"]), run["not_timed"]), (11, 99, []))
+        run, rows = self.run_rows("--filter", "/(quat|yardstick)/ubo|cpu", "--instances", 2, "--untuned", "-o", "run.html")
+        self.assertEqual((len(rows), len(run["benchmarks"]), run["not_timed"]), (19, 171, []))
         for row in rows.values():
             self.assertLess(row["max_error"], 2e-6)
             self.assertAlmostEqual(row["items_per_second"] * row["real_time"] / 1e9, 2 * run["context"]["vertices"], 2)
+        self.assertEqual([name for name, row in rows.items() if row["version"] > 1],
+                         [f"gpu/{stage}/quat/ubo" for stage in ("frame", "upload", "vertex")])
         self.assertEqual(rows["gpu/upload/quat/ubo"]["upload_bytes"], 2 * 48 * 32)
         self.assertGreater(rows["gpu/vertex/quat/ubo"]["exact_error"], 1e-3)  # the creature has five weights
         self.assertEqual([(entry["bytes_per_joint"], entry["max_joints"] >= 512) for entry in run["uniforms"]],
@@ -40,7 +42,7 @@ class Run(ToolTest):
         (self.scratch / "moved").write_text(right.replace("1.0) * rows", "1.001) * rows"))
         (self.scratch / "unlit").write_text(right.replace("normal * mat3(rows)", "normal"))
         shaders = [f"--shader={name}={name}" for name in ("moved", "unlit", "right")]
-        run, rows = self.run_rows(MESH, *shaders, "--quick", "--untuned", "--filter", "(moved|unlit|right)/ubo", status=1)
+        run, rows = self.run_rows(MESH, *shaders, "--quick", "--untuned", "--filter", "vertex/(moved|unlit|right)/ubo", status=1)
         self.assertEqual(list(rows), ["gpu/vertex/right/ubo"])
         self.assertEqual([(row["status"], row["reason"][:24]) for row in run["not_timed"]],
                          [("failed", "wrong output: a position"), ("failed", "wrong output: a normal i")])
@@ -65,7 +67,8 @@ class Run(ToolTest):
     def test_posing_is_not_timed_without_a_clip(self):
         run, rows = self.run_rows(MESH, "--filter", "cpu/(skin/simd$|pose)", "--instances", 1)
         self.assertEqual(list(rows), ["cpu/skin/simd"])
-        self.assertEqual([row["reason"] for row in run["not_timed"]], ["there is no clip to sample"] * 2)
+        self.assertEqual([row["reason"] for row in run["not_timed"]],
+                         ["there is no clip to sample"] * 2 + ["no other row of its stage can be timed"])
 
     def test_a_budget_splits_matrices_first(self):
         run, rows = self.run_rows("--uniform-budget", "4,128", "--instances", 1, "--api", "gles",
@@ -117,7 +120,7 @@ class Run(ToolTest):
         self.assertRegex(self.tool(*gate, "new", *options, env=path).stdout, r"(?m)^cpu/skin/simd-mat3x4 .* new$")
         new = json.loads((self.scratch / "new/run.json").read_text())
         self.assertEqual({(row["name"], row["instances"]) for row in new["benchmarks"]},
-                         {("cpu/skin/simd", 3), ("cpu/skin/simd-mat3x4", 3)})
+                         {(f"cpu/skin/{name}", 3) for name in ("simd", "simd-mat3x4", "yardstick", "yardstick-simd")})
 
     def test_the_hash_ignores_how_the_text_was_saved(self):
         piped = MESH.read_text().replace("\n", "\r\n").encode("utf-16")

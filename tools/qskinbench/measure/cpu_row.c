@@ -54,8 +54,11 @@ const cpu_job cpu_jobs[] = {
     { "skin/scalar-mat3x4", "the same with matrices, made beforehand", "scalar", true, skin_all },
     { "skin/simd", "the fastest kernel, with quaternions", NULL, false, skin_all },
     { "skin/simd-mat3x4", "the same with matrices, made beforehand", NULL, true, skin_all },
+    { "skin/" YARDSTICK, .summary = "control: frozen scalar code, which shows the machine's drift" },
+    { "skin/" YARDSTICK "-simd", .summary = "control: frozen vector code" },
     { "pose/single", "sampling the clip and making the palette, one character a call", NULL, false, pose_one_by_one },
     { "pose/crowd", "the same for all characters in one call", NULL, false, pose_crowd },
+    { "pose/" YARDSTICK, .summary = "control: frozen code that blends and composes rotations" },
     { 0 },
 };
 
@@ -75,6 +78,39 @@ static void close_row(timed_row *base)
     free(t->matrices);
     free(t->vertices);
     free(t);
+}
+
+static void check_draw(const cpu_row *t, const qs_draw *draw, deviation *worst)
+{
+    const qs_mesh *mesh = draw->mesh;
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+        uint32_t first = mesh->weight_starts[v];
+        skinned want =
+            skin_exact(draw->weights + first, mesh->weight_joints + first, mesh->weight_starts[v + 1] - first,
+                       mesh->normals ? mesh->normals[v] : (qs_vec3){ 0 }, qs_instance_palette(t->character->instance));
+        if (worst->planar)
+            want = (skinned){ { want.position[0], want.position[1] }, { 0, 0, 1 }, want.reach };
+        deviation_add(worst, t->vertices + 6 * ((size_t)draw->first_vertex + v), &want, &want);
+    }
+}
+
+static bool check(timed_row *base, qs_error *err)
+{
+    cpu_row *t = (cpu_row *)base;
+    const character *a = t->character;
+    const qs_model_info *info = qs_model_describe(a->model);
+    deviation worst = { .diagonal = info->diagonal, .planar = info->flags & QS_MODEL_PLANAR };
+    /* A posing job that did nothing would otherwise pass on the poses that it started with. */
+    for (uint32_t i = 0; i < t->count && t->job->frame != skin_all; i++)
+        qs_instance_pose(t->instances[i], QS_REST, 0, 0, NULL);
+    base->frame(base);
+    for (uint32_t i = 0; i < t->count; i++) {
+        skin_instance(t, i);
+        qs_instance_pose(a->instance, a->clip, t->times[i], 0, &t->failure);
+        for (uint32_t d = 0; d < qs_instance_draw_count(a->instance); d++)
+            check_draw(t, qs_instance_draw(a->instance, d), &worst);
+    }
+    return succeeded(base, err) && deviation_record(&worst, base->row, err);
 }
 
 static bool add_instance(cpu_row *t, uint32_t index, qs_error *err)
@@ -105,14 +141,16 @@ timed_row *cpu_row_open(const character *a, row *r, uint32_t instances, qs_error
     }
 
     cpu_row *t = must_allocate(1, sizeof *t);
-    *t = (cpu_row){ .base = { .row = r, .frame = job->frame, .succeeded = succeeded, .close = close_row },
-                    .character = a,
-                    .job = job,
-                    .count = instances,
-                    .joints = info->joint_count,
-                    .instances = must_allocate(instances, sizeof(qs_instance *)),
-                    .times = must_allocate(instances, sizeof *t->times),
-                    .vertices = must_allocate(info->max_vertices, sizeof(float[6])) };
+    *t = (cpu_row){
+        .base = { .row = r, .frame = job->frame, .check = check, .succeeded = succeeded, .close = close_row },
+        .character = a,
+        .job = job,
+        .count = instances,
+        .joints = info->joint_count,
+        .instances = must_allocate(instances, sizeof(qs_instance *)),
+        .times = must_allocate(instances, sizeof *t->times),
+        .vertices = must_allocate(info->max_vertices, sizeof(float[6]))
+    };
     if (job->matrices)
         t->matrices = must_allocate((size_t)instances * t->joints, sizeof(float[12]));
     bool ready = true;
@@ -124,37 +162,4 @@ timed_row *cpu_row_open(const character *a, row *r, uint32_t instances, qs_error
         tool_error(err, QS_ERR_UNSUPPORTED, NULL, "the clip shows nothing in these poses");
     close_row(&t->base);
     return NULL;
-}
-
-static void check_draw(const cpu_row *t, const qs_draw *draw, deviation *worst)
-{
-    const qs_mesh *mesh = draw->mesh;
-    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
-        uint32_t first = mesh->weight_starts[v];
-        skinned want =
-            skin_exact(draw->weights + first, mesh->weight_joints + first, mesh->weight_starts[v + 1] - first,
-                       mesh->normals ? mesh->normals[v] : (qs_vec3){ 0 }, qs_instance_palette(t->character->instance));
-        if (worst->planar)
-            want = (skinned){ { want.position[0], want.position[1] }, { 0, 0, 1 }, want.reach };
-        deviation_add(worst, t->vertices + 6 * ((size_t)draw->first_vertex + v), &want, &want);
-    }
-}
-
-bool cpu_row_check(timed_row *base, qs_error *err)
-{
-    cpu_row *t = (cpu_row *)base;
-    const character *a = t->character;
-    const qs_model_info *info = qs_model_describe(a->model);
-    deviation worst = { .diagonal = info->diagonal, .planar = info->flags & QS_MODEL_PLANAR };
-    /* A posing job that did nothing would otherwise pass on the poses that it started with. */
-    for (uint32_t i = 0; i < t->count && t->job->frame != skin_all; i++)
-        qs_instance_pose(t->instances[i], QS_REST, 0, 0, NULL);
-    base->frame(base);
-    for (uint32_t i = 0; i < t->count; i++) {
-        skin_instance(t, i);
-        qs_instance_pose(a->instance, a->clip, t->times[i], 0, &t->failure);
-        for (uint32_t d = 0; d < qs_instance_draw_count(a->instance); d++)
-            check_draw(t, qs_instance_draw(a->instance, d), &worst);
-    }
-    return succeeded(base, err) && deviation_record(&worst, base->row, err);
 }

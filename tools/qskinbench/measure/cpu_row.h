@@ -10,14 +10,12 @@ typedef struct cpu_job {
     const char *summary;
     const char *kernel;
     bool matrices;
-    void (*frame)(timed_row *t);
+    void (*frame)(timed_row *t); /* NULL for a yardstick */
 } cpu_job;
 
 /* Ends with a NULL name. */
 extern const cpu_job cpu_jobs[];
 
 timed_row *cpu_row_open(const character *a, row *r, uint32_t instances, qs_error *err);
-/* Compares its output with the reference, and stores the errors in its row. */
-bool cpu_row_check(timed_row *t, qs_error *err);
 
 #endif

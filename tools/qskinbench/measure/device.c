@@ -12,19 +12,24 @@ struct cached_program {
 
 qs_gl_program variant_program(const variant *v)
 {
-    static const char *const captured[] = { "bench_position", "bench_normal", NULL };
+    static const char *const captured[2][4] = { { "bench_position", "bench_normal" },
+                                                { "bench_position", "bench_normal", "bench_tangent" } };
+    static const char *const defines[2][2] = { { NULL, "#define BENCH_UNREAD_OUTPUTS\n" },
+                                               { "#define QS_TANGENTS\n",
+                                                 "#define QS_TANGENTS\n#define BENCH_UNREAD_OUTPUTS\n" } };
     qs_gl_program program = QS_GL_PROGRAM_DEFAULTS;
     program.joints = v->joints;
     program.weights = v->weights;
     program.technique = v->technique.base;
     program.storage = v->storage;
     program.skinning = v->technique.skinning;
+    program.defines = defines[v->tangents][v->unread_outputs];
     if (v->compute) {
         program.compute = qs_gl_shader("bench/skin.comp");
     } else {
         program.vertex = qs_gl_shader("bench/crowd.vert");
         program.fragment = qs_gl_shader("bench/crowd.frag");
-        program.feedback = captured;
+        program.feedback = captured[v->tangents];
     }
     return program;
 }
@@ -84,20 +89,28 @@ GLuint device_program(device *d, const variant *v, qs_error *err)
     for (size_t i = 0; i < d->program_count; i++) {
         const variant *made = &d->programs[i].variant;
         if (made->joints == v->joints && made->weights == v->weights && made->compute == v->compute &&
+            made->tangents == v->tangents && made->unread_outputs == v->unread_outputs &&
             strcmp(made->storage, v->storage) == 0 && strcmp(made->technique.name, v->technique.name) == 0)
             return d->programs[i].handle;
     }
+    if (d->steps)
+        ++*d->steps;
     GLuint handle = link_variant(d, v, err);
     if (handle)
         *APPEND(d->programs, d->program_count) = (struct cached_program){ *v, handle };
     return handle;
 }
 
-void device_forget_programs(device *d)
+void device_forget_programs(device *d, const char *kept)
 {
-    for (size_t i = 0; i < d->program_count; i++)
-        glDeleteProgram(d->programs[i].handle);
-    free(d->programs);
+    struct cached_program *all = d->programs;
+    size_t count = d->program_count;
     d->programs = NULL;
     d->program_count = 0;
+    FOR_ITEMS (const struct cached_program, one, all, count)
+        if (kept && strcmp(one->variant.technique.name, kept) == 0)
+            *APPEND(d->programs, d->program_count) = *one;
+        else
+            glDeleteProgram(one->handle);
+    free(all);
 }

@@ -2,26 +2,28 @@
 #include <math.h>
 #include <string.h>
 
-#include "qskinbench/measure/cpu_row.h"
 #include "qskinbench/measure/worker.h"
 
 enum { CHECKED_POSES = 4, MAX_FITTED_INSTANCES = 512, MAX_COPIES = 4096, CROWD = 8 };
 /* Far above the clock's and glFinish's own cost, and below a scheduler's time slice. */
 static const double shortest_frame = 0.8e6;
 static const double overhead_allowed = 0.1;
+/* No GPU skins this many vertices in the time of an empty frame. */
+static const double most_vertices_tried = 1 << 26;
+static const double clear_growth = 1.5, clock_noise = 20e3;
 
-static uint32_t checked_poses(const worker *w)
+static uint32_t checked_poses(const geometry *g)
 {
     /* A large mesh is checked in fewer poses, to keep it within the output buffer. */
-    return w->scene.geometry->vertex_count < MAX_OUTPUT_VERTICES / (4 * CHECKED_POSES) ? CHECKED_POSES : 1;
+    return g->vertex_count < max_output_vertices(g) / 4 / CHECKED_POSES ? CHECKED_POSES : 1;
 }
 
 static bool check_row(worker *w, row *r, qs_error *err)
 {
-    timed_row *t = worker_open(w, r, (workload){ checked_poses(w), 1 }, err);
+    timed_row *t = worker_open(w, r, (workload){ checked_poses(w->scene.geometry), 1 }, err);
     if (!t)
         return false;
-    bool right = r->key.is_gpu ? gpu_row_check((gpu_row *)t, err) : cpu_row_check(t, err);
+    bool right = t->check(t, err);
     t->close(t);
     return right;
 }
@@ -31,26 +33,44 @@ static bool has_flag(const row *r, uint32_t flag)
     return r->key.is_gpu && (stage_find(r->key.stage)->flags & flag);
 }
 
-static bool can_add_copies(const row *r)
+static bool skins_on_gpu(const row *r)
 {
     return r->key.is_gpu && !has_flag(r, STAGE_SKINS_NOTHING);
 }
 
-/* Returns a frame's time, or 0 on failure. */
-static double try_size(worker *w, row *r, workload size, double *overhead, qs_error *err)
+typedef struct frame_cost {
+    double whole, fixed; /* nanoseconds; the second with each draw cut to one primitive */
+} frame_cost;
+
+static bool try_size(worker *w, row *r, workload size, frame_cost *cost)
 {
-    timed_row *t = worker_open(w, r, size, err);
+    qs_error err;
+    timed_row *t = worker_open(w, r, size, &err);
     if (!t)
-        return 0;
-    double time = fmax(quick_frame_time(t), 1);
-    *overhead = 0;
-    if (can_add_copies(r)) {
-        ((gpu_row *)t)->overhead_only = true;
-        *overhead = fmin(quick_frame_time(t) / time, 1);
-    }
-    bool succeeded = t->succeeded(t, err);
+        return false;
+    *cost = (frame_cost){ .whole = fmax(quick_frame_time(t), 1) };
+    t->overhead_only = true;
+    if (skins_on_gpu(r))
+        cost->fixed = quick_frame_time(t);
+    bool succeeded = t->succeeded(t, &err);
     t->close(t);
-    return succeeded ? time : 0;
+    return succeeded;
+}
+
+/* Some work must take clearly longer than none, or the driver is skipping it. Returns 0 if it does, or if the row
+ * fails, which is found later; otherwise the most vertices that were tried. */
+static double vertices_done_in_no_time(worker *w, row *r)
+{
+    const geometry *g = w->scene.geometry;
+    double limit = has_flag(r, STAGE_WRITES_VERTICES) ? (double)max_output_vertices(g) : most_vertices_tried;
+    uint32_t most_copies = (uint32_t)fmax(limit / g->vertex_count, 1);
+    for (uint32_t copies = 1;; copies = 8 * copies < most_copies ? 8 * copies : most_copies) {
+        frame_cost cost;
+        if (!try_size(w, r, (workload){ 1, copies }, &cost) || cost.whole > clear_growth * cost.fixed + clock_noise)
+            return 0;
+        if (copies == most_copies)
+            return (double)copies * g->vertex_count;
+    }
 }
 
 /* Doubles the instances while a frame is too short. If fixed costs still weigh on a small crowd, it doubles the copies
@@ -58,22 +78,23 @@ static double try_size(worker *w, row *r, workload size, double *overhead, qs_er
 static workload fit(worker *w, row *r, double *overhead)
 {
     uint32_t given = r->key.axes[AXIS_INSTANCES] ? r->key.axes[AXIS_INSTANCES] : w->job->settings.instances;
-    workload size = { given ? given : has_flag(r, STAGE_DRAWS_TRIANGLES) ? 4 : 1, 1 };
+    workload size = { given ? given : has_flag(r, STAGE_SHADES) ? 4 : 1, 1 };
     if (r->instances)
         size = (workload){ r->instances, r->copies };
-    double most_copies = MAX_COPIES;
+    double most_copies = has_flag(r, STAGE_SHADES) ? 1 : MAX_COPIES;
     if (has_flag(r, STAGE_WRITES_VERTICES))
-        most_copies = fmin(most_copies, (double)MAX_OUTPUT_VERTICES / w->scene.geometry->vertex_count);
+        most_copies =
+            fmin(most_copies, (double)max_output_vertices(w->scene.geometry) / w->scene.geometry->vertex_count);
     double wanted = r->key.is_gpu ? shortest_frame : 2 * shortest_frame; /* SIMD takes a tenth of the baseline's time */
-    qs_error err;
     for (workload next = size;;) {
-        double time = try_size(w, r, next, overhead, &err);
-        if (time == 0)
+        frame_cost cost;
+        if (!try_size(w, r, next, &cost))
             return size;
         size = next;
+        *overhead = fmin(cost.fixed / cost.whole, 1);
         if (given || r->instances)
             return size;
-        bool wants_more = *overhead > overhead_allowed ? time < 4 * wanted : time < wanted;
+        bool wants_more = *overhead > overhead_allowed ? cost.whole < 4 * wanted : cost.whole < wanted;
         if (wants_more && *overhead > overhead_allowed && size.instances >= CROWD && 2 * size.copies <= most_copies)
             next.copies *= 2;
         else if (wants_more && size.instances < MAX_FITTED_INSTANCES)
@@ -92,6 +113,7 @@ static row *row_to_fit(const worker *w)
         row *r = w->group[i];
         bool is_baseline = strcmp(r->key.technique, baseline_of(r)) == 0;
         int rank = 4 * is_baseline + 2 * !is_control(r->key.technique) + (strcmp(r->key.storage, "ubo") == 0);
+        rank = is_yardstick(r->key.technique) ? 0 : rank + 1;
         if (r->state == ROW_CHECKED && rank > best_rank) {
             best = r;
             best_rank = rank;
@@ -106,13 +128,42 @@ static bool try_at_full_size(worker *w, row *r, qs_error *err)
     if (!t)
         return false;
     gpu_row_describe(t);
-    if (has_flag(r, STAGE_DRAWS_TRIANGLES) && !w->job->has_frame && !is_control(r->key.technique)) {
-        gpu_row_photograph(t, w->job->frame);
-        w->job->has_frame = true;
+    if (has_flag(r, STAGE_SHADES) && !w->job->has_picture && !is_control(r->key.technique)) {
+        gpu_row_photograph(t, w->job->picture);
+        w->job->has_picture = true;
     }
     bool succeeded = t->base.succeeded(&t->base, err);
     t->base.close(&t->base);
     return succeeded;
+}
+
+static void rule_out_group(worker *w, row_state state, const char *reason)
+{
+    for (size_t i = 0; i < w->group_size; i++)
+        if (w->group[i]->state == ROW_CHECKED) {
+            w->group[i]->state = state;
+            SET_TEXT(w->group[i]->reason, "%s", reason);
+        }
+}
+
+/* `best` is the row that would be fitted. Yardsticks that have outlived all the other rows measure nothing. */
+static bool is_worth_timing(worker *w, row *best)
+{
+    for (size_t i = 0; i < w->group_size && is_yardstick(best->key.technique); i++)
+        if (!is_yardstick(w->group[i]->key.technique)) {
+            rule_out_group(w, ROW_SKIPPED, "no other row of its stage can be timed");
+            return false;
+        }
+    double vertices = skins_on_gpu(best) ? vertices_done_in_no_time(w, best) : 0;
+    if (vertices == 0)
+        return true;
+    char reason[160];
+    SET_TEXT(reason,
+             "its time does not grow with its work: %.0f vertices take as long as one primitive, so the driver skips "
+             "the draws",
+             vertices);
+    rule_out_group(w, ROW_UNMEASURABLE, reason);
+    return false;
 }
 
 bool check_and_fit_group(worker *w)
@@ -125,17 +176,18 @@ bool check_and_fit_group(worker *w)
         else if (r->state == ROW_PLANNED && !worker_give_up(w, r, &err))
             return false;
     }
-    row *measure = row_to_fit(w);
-    if (!measure)
+    row *best = row_to_fit(w);
+    if (!best || !is_worth_timing(w, best))
         return true;
     double overhead = 0;
-    workload size = fit(w, measure, &overhead);
+    workload size = fit(w, best, &overhead);
     for (size_t i = 0; i < w->group_size; i++) {
         row *r = w->group[i];
         r->overhead = overhead;
         r->copies = r->instances ? r->copies : size.copies;
         r->instances = r->instances ? r->instances : size.instances;
-        if (r->state == ROW_CHECKED && r->key.is_gpu && !try_at_full_size(w, r, &err) && !worker_give_up(w, r, &err))
+        bool described = r->state == ROW_CHECKED && r->key.is_gpu && !is_yardstick(r->key.technique);
+        if (described && !try_at_full_size(w, r, &err) && !worker_give_up(w, r, &err))
             return false;
     }
     return true;

@@ -8,7 +8,8 @@
 enum { FULL_WEIGHT = 65535 };
 
 typedef struct geometry_vertex {
-    qs_vec3 position, normal;
+    qs_vec3 position, normal, tangent;
+    float tangent_sign;
     uint16_t joints[4], weights[4]; /* the bind form: strongest first, summing to FULL_WEIGHT */
     uint32_t bind_count;
     uint32_t first_weight, weight_count; /* the exact form */
@@ -31,6 +32,7 @@ typedef struct geometry {
     uint32_t *weight_joints;
     float (*rest_inverses)[6]; /* of a planar model's joints; otherwise NULL */
     float diagonal;
+    bool tangents, y_up;
 } geometry;
 
 /* With no skin named, a skeleton that shows nothing wears its first skin that shows something. */

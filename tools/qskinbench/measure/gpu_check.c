@@ -31,6 +31,15 @@ static void round_palette(qs_transform *rounded, const qs_transform *palette, si
     free(encoded);
 }
 
+/* A tangent turns as a normal does. */
+static void compare_tangent(deviation *worst, const gpu_row *t, geometry_vertex v, const qs_transform *palette,
+                            const float got[4])
+{
+    v.normal = v.tangent;
+    skinned want = expected_of(t, &v, palette);
+    deviation_add_tangent(worst, got, &want, v.tangent_sign);
+}
+
 static deviation compare_output(const gpu_row *t, const float *output)
 {
     const geometry *s = t->scene->geometry;
@@ -45,7 +54,10 @@ static deviation compare_output(const gpu_row *t, const float *output)
             for (size_t i = 0; i < b->vertices.count; i++) {
                 const geometry_vertex *v = &s->vertices[l->vertex_sources[b->vertices.first + i]];
                 skinned own = expected_of(t, v, rounded), exact = exact_of(s, v, palette);
-                deviation_add(&worst, output + 6 * (start + i), &own, &exact);
+                const float *got = output + output_vertex_bytes(s) / sizeof(float) * (start + i);
+                deviation_add(&worst, got, &own, &exact);
+                if (s->tangents)
+                    compare_tangent(&worst, t, *v, rounded, got + 6);
             }
         }
     }
@@ -53,9 +65,10 @@ static deviation compare_output(const gpu_row *t, const float *output)
     return worst;
 }
 
-bool gpu_row_check(gpu_row *t, qs_error *err)
+bool gpu_row_check(timed_row *base, qs_error *err)
 {
-    size_t bytes = (size_t)t->mesh->layout.vertex_count * t->size.instances * OUTPUT_VERTEX_BYTES;
+    gpu_row *t = (gpu_row *)base;
+    size_t bytes = (size_t)t->mesh->layout.vertex_count * t->size.instances * output_vertex_bytes(t->scene->geometry);
     scene_need_output(t->scene, bytes);
     /* All ones is a NaN, so that an earlier row's output cannot pass for this one's. */
     void *poison = memset(must_allocate(bytes, 1), 0xff, bytes);
@@ -83,7 +96,7 @@ static bool draws_correctly(device *d, capacity *entry, uint32_t joints)
     scene s = { .device = d, .geometry = &probe };
     qs_error err;
     gpu_row *t = gpu_row_open(&s, r, (workload){ 1, 1 }, &err);
-    bool correct = t && gpu_row_check(t, &err);
+    bool correct = t && gpu_row_check(&t->base, &err);
     if (correct) {
         entry->max_joints = joints;
         entry->bytes_per_joint = qs_gl_palettes_joint_bytes(t->palettes);
@@ -91,7 +104,7 @@ static bool draws_correctly(device *d, capacity *entry, uint32_t joints)
     if (t)
         t->base.close(&t->base);
     scene_release(&s);
-    device_forget_programs(d);
+    device_forget_programs(d, NULL);
     geometry_release(&probe);
     free(r);
     qs_gl_check("probing", NULL); /* an error here belongs to no later row */

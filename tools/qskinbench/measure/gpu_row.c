@@ -1,6 +1,5 @@
 #include "qskinbench/measure/gpu_row.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,21 +39,6 @@ static void close_row(timed_row *base)
     free(t);
 }
 
-/* An orthographic view of a square grid. Planar models are seen from the front, the others from above one side. */
-static void aim_camera(const gpu_row *t, GLint view, GLint grid)
-{
-    float columns = ceilf(sqrtf((float)t->size.instances * (float)t->size.copies));
-    float cell = 2 / columns, corner = cell / 2 - 1;
-    /* Where nothing is drawn, a character shrinks to a point: clipping, even of discarded points, would cost more
-     * than skinning them. */
-    float k = t->stage->flags & STAGE_DRAWS_TRIANGLES ? 1.1f * cell / t->scene->geometry->diagonal : 0;
-    const float flat[16] = { k, 0, 0, 0, 0, k, 0, 0, 0, 0, 0, 0, corner, corner, 0, 1 };
-    const float solid[16] = { 0.8f * k, -0.168f * k, -0.144f * k, 0, 0.6f * k, 0.224f * k, 0.192f * k, 0,
-                              0,        0.96f * k,   -0.07f * k,  0, corner,   corner,     0,          1 };
-    glUniformMatrix4fv(view, 1, GL_FALSE, t->scene->geometry->rest_inverses ? flat : solid);
-    glUniform3f(grid, columns, 1 / columns, cell);
-}
-
 static bool link_programs(gpu_row *t, variant v, qs_error *err)
 {
     const layout *l = &t->mesh->layout;
@@ -63,11 +47,10 @@ static bool link_programs(gpu_row *t, variant v, qs_error *err)
         GLuint handle = device_program(t->scene->device, &v, err);
         if (!handle)
             return false;
-        glUseProgram(handle);
+        crowd_aim(&t->crowd, t->scene->geometry, handle);
         t->programs[b->weights].handle = handle;
         t->programs[b->weights].place = glGetUniformLocation(handle, "bench_place");
         t->programs[b->weights].range = glGetUniformLocation(handle, "bench_range");
-        aim_camera(t, glGetUniformLocation(handle, "bench_view"), glGetUniformLocation(handle, "bench_grid"));
     }
     return true;
 }
@@ -96,14 +79,14 @@ static bool send_palettes(gpu_row *t, const variant *v, qs_error *err)
 
 static bool make_room_for_output(gpu_row *t, qs_error *err)
 {
+    const geometry *g = t->scene->geometry;
     size_t vertices = (size_t)t->mesh->layout.vertex_count * t->size.instances * t->size.copies;
+    size_t most = max_output_vertices(g);
     if (!(t->stage->flags & STAGE_WRITES_VERTICES))
         return true;
-    if ((size_t)t->scene->geometry->vertex_count * t->size.copies > MAX_OUTPUT_VERTICES)
-        return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "this stage writes at most %d vertices a draw",
-                         MAX_OUTPUT_VERTICES);
-    scene_need_output(t->scene,
-                      (vertices < MAX_OUTPUT_VERTICES ? vertices : MAX_OUTPUT_VERTICES) * OUTPUT_VERTEX_BYTES);
+    if ((size_t)g->vertex_count * t->size.copies > most)
+        return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "this stage writes at most %zu vertices a draw", most);
+    scene_need_output(t->scene, (vertices < most ? vertices : most) * output_vertex_bytes(g));
     return true;
 }
 
@@ -113,7 +96,7 @@ static bool prepare(gpu_row *t, qs_error *err)
     const qs_gl_technique *base = t->technique.base;
     layout_options options = { .exact = base->flags & QS_GL_TECHNIQUE_EXACT,
                                .untuned = t->scene->device->untuned,
-                               .triangles = t->stage->flags & STAGE_DRAWS_TRIANGLES,
+                               .triangles = t->stage->flags & STAGE_SHADES,
                                .fewest_draws = key->axes[AXIS_BUDGET] > 0,
                                .max_joints = key->axes[AXIS_BUDGET] ? key->axes[AXIS_BUDGET] * 16 / base->joint_bytes
                                                                     : UINT32_MAX };
@@ -124,7 +107,15 @@ static bool prepare(gpu_row *t, qs_error *err)
     t->mesh = scene_mesh(t->scene, options, err);
     if (!t->mesh)
         return false;
-    variant v = { t->technique, key->storage, t->mesh->layout.part_joints, 4, t->stage->flags & STAGE_COMPUTE };
+    t->crowd = options.triangles ? crowd_shaded(t->scene, t->size.instances)
+                                 : crowd_unseen((double)t->size.instances * t->size.copies);
+    variant v = { .technique = t->technique,
+                  .storage = key->storage,
+                  .joints = t->mesh->layout.part_joints,
+                  .weights = 4,
+                  .compute = t->stage->flags & STAGE_COMPUTE,
+                  .tangents = t->scene->geometry->tangents,
+                  .unread_outputs = !(t->stage->flags & (STAGE_WRITES_VERTICES | STAGE_SHADES)) };
     return link_programs(t, v, err) && make_room_for_output(t, err) && send_palettes(t, &v, err) &&
            qs_gl_check("preparing the row", err);
 }
@@ -135,6 +126,7 @@ gpu_row *gpu_row_open(scene *s, row *r, workload size, qs_error *err)
     *t = (gpu_row){ .base = { .row = r,
                               .items = (double)s->geometry->vertex_count * size.instances * size.copies,
                               .frame = run_frame,
+                              .check = gpu_row_check,
                               .succeeded = succeeded,
                               .close = close_row },
                     .scene = s,
@@ -159,12 +151,19 @@ void gpu_row_describe(const gpu_row *t)
     r->draws = (t->stage->flags & STAGE_SKINS_NOTHING) && !sent_with_each_draw ? 1 : l->batch_count * t->size.instances;
     r->upload_bytes = (double)t->size.instances * (sent_with_each_draw ? l->batch_count : l->part_count) *
                       l->part_joints * t->technique.base->joint_bytes;
+    r->palettes = t->stage->flags & STAGE_SHADES ? t->size.instances : 0;
+    r->triangles_per_pixel = t->crowd.triangles_per_pixel;
 }
 
 void gpu_row_photograph(gpu_row *t, uint8_t *pixels)
 {
+    t->crowd = crowd_pictured(t->size.instances);
+    t->size.instances = t->crowd.columns * t->crowd.columns;
+    for (size_t i = 0; i < COUNT_OF(t->programs); i++)
+        if (t->programs[i].handle)
+            crowd_aim(&t->crowd, t->scene->geometry, t->programs[i].handle);
     gpu_row_submit(t);
-    for (int y = 0; y < FRAME_SIDE; y++)
-        glReadPixels(0, FRAME_SIDE - 1 - y, FRAME_SIDE, 1, GL_RGBA, GL_UNSIGNED_BYTE,
-                     pixels + (size_t)y * FRAME_SIDE * 4);
+    for (int y = 0; y < PICTURE_SIDE; y++)
+        glReadPixels(0, PICTURE_SIDE - 1 - y, PICTURE_SIDE, 1, GL_RGBA, GL_UNSIGNED_BYTE,
+                     pixels + (size_t)y * PICTURE_SIDE * 4);
 }

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+const char *const api_names[] = { "gl", "gles", NULL };
+
 typedef struct stored_source {
     char path[512], name[512];
     size_t size;

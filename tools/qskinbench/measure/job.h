@@ -7,9 +7,19 @@
 
 #define WORKER_VARIABLE "QSKINBENCH_JOB_DESCRIPTOR"
 
-enum { CHECK_PASS = -1 };   /* in place of a repetition: check and size every row */
-enum { WORKER_AGAIN = 10 }; /* an exit status: a row failed, and the others need a fresh process */
+/* In place of a repetition: check and size every row, and then ask what the compiler makes of each. */
+enum { CHECK_PASS = -2, COMPILER_PASS = -1 };
 enum { MAX_CAPACITIES = 256 };
+
+/* A worker says how it ended before it tidies up, which a broken driver may not survive. */
+typedef enum worker_state {
+    WORKER_BUSY,
+    WORKER_DONE,
+    WORKER_AGAIN /* a row failed, so the context cannot be trusted, and the others need a fresh process */
+} worker_state;
+
+/* In the order of QS_GL_OPENGL and QS_GL_ES; ends with NULL. */
+extern const char *const api_names[];
 
 typedef struct job_settings {
     int32_t api;
@@ -17,6 +27,8 @@ typedef struct job_settings {
     char device[256]; /* each of these three is empty when not given */
     char clip[512], skin[512];
     uint32_t instances; /* 0 to fit the device */
+    double deadline;    /* the seconds that a worker may go without a step */
+    run_context like;   /* of the stored run that must compare with this one; otherwise zero */
     qs_load_opts load;  /* without its pointers */
 } job_settings;
 
@@ -28,14 +40,17 @@ typedef struct job {
     size_t source_count, row_count, capacity_count;
 
     int32_t repetition;
-    /* What the worker is at: a row's index, or -1. Read after a crash. */
+    /* What the worker is at: a row's index, or -1. Read after a crash or a hang. */
     volatile int64_t current_row;
     volatile uint32_t rows_done; /* by this worker */
-    qs_error error;              /* that ends the whole run */
+    volatile uint32_t steps;     /* rises before each frame and each compilation */
+    volatile worker_state state;
+    bool unsettled; /* the driver's threads never rest, so nobody waits for them again */
+    qs_error error; /* that ends the whole run */
 
     capacity capacities[MAX_CAPACITIES];
-    bool has_frame;
-    uint8_t frame[FRAME_SIDE * FRAME_SIDE * 4];
+    bool has_picture;
+    uint8_t picture[PICTURE_SIDE * PICTURE_SIDE * 4];
     row rows[]; /* then the model's files */
 } job;
 

@@ -25,6 +25,8 @@ static void add_vertex(builder *b, uint32_t source)
     layout *l = b->layout;
     const geometry_vertex *from = &b->geometry->vertices[source];
     packed_vertex *to = &l->vertices[l->vertex_count];
+    if (l->tangents)
+        l->tangents[l->vertex_count] = pack_normal(from->tangent) | (from->tangent_sign < 0 ? 3U : 1U) << 30;
     l->vertex_sources[l->vertex_count++] = source;
     *to = (packed_vertex){ .position = from->position, .normal = pack_normal(from->normal) };
     if (!l->options.exact) {
@@ -124,7 +126,8 @@ bool layout_build(layout *l, const geometry *s, layout_options options, qs_error
             weights += s->vertices[p->vertices[i]].weight_count;
     }
     l->joint_sources = must_allocate((size_t)l->part_count * l->part_joints, sizeof *l->joint_sources);
-    l->vertices = must_allocate(vertices, sizeof *l->vertices);
+    l->vertices = must_allocate(vertices + SPARE_VERTICES, sizeof *l->vertices);
+    l->tangents = s->tangents ? must_allocate(vertices + SPARE_VERTICES, sizeof *l->tangents) : NULL;
     l->vertex_sources = must_allocate(vertices, sizeof *l->vertex_sources);
     l->indices = must_allocate(3 * (size_t)s->triangle_count, sizeof *l->indices);
     l->weights = must_allocate(weights, sizeof *l->weights);
@@ -143,6 +146,7 @@ void layout_release(layout *l)
 {
     free(l->joint_sources);
     free(l->vertices);
+    free(l->tangents);
     free(l->vertex_sources);
     free(l->indices);
     free(l->weights);

@@ -16,6 +16,9 @@ typedef struct packed_vertex {
     uint16_t weights[4];
 } packed_vertex;
 
+/* Zeroed ones after the last, so that any range can be rounded up to whole triangles. */
+enum { SPARE_VERTICES = 2 };
+
 typedef struct span {
     uint32_t first, count;
 } span;
@@ -38,6 +41,7 @@ typedef struct layout {
     uint32_t part_count, part_joints;
     uint32_t *joint_sources; /* for each part, the geometry's joint in each place of its palette */
     packed_vertex *vertices; /* those on the border between parts come once in each */
+    uint32_t *tangents;      /* as the normals, with the sign in the last two bits; or NULL */
     uint32_t *vertex_sources, *indices;
     uint32_t vertex_count, index_count;
     qs_weight *weights;

@@ -114,6 +114,13 @@ static double distance(const float got[3], const double want[3], double scale, b
     return sqrt(x * x + y * y + z * z);
 }
 
+/* Where the joints nearly cancel a normal out, its direction means nothing. */
+static double direction_error(const float got[3], const skinned *own)
+{
+    double length = distance((float[3]){ 0 }, own->normal, 1, false);
+    return length > 0.25 ? distance(got, own->normal, 1 / length, false) : 0;
+}
+
 void deviation_add(deviation *worst, const float got[6], const skinned *own, const skinned *exact)
 {
     worst->exact = worse(worst->exact, distance(got, exact->position, 1, worst->planar) / worst->diagonal);
@@ -123,11 +130,14 @@ void deviation_add(deviation *worst, const float got[6], const skinned *own, con
     worst->own = worse(worst->own, off);
     /* Far from the origin a float is coarser than the tolerance. */
     worst->wrong |= !(off <= position_tolerance * fmax(1, own->reach / worst->diagonal / 8));
+    worst->normal = worse(worst->normal, direction_error(got + 3, own));
+}
 
-    /* Where the joints nearly cancel a normal out, its direction means nothing. */
-    double length = distance((float[3]){ 0 }, own->normal, 1, false);
-    if (length > 0.25)
-        worst->normal = worse(worst->normal, distance(got + 3, own->normal, 1 / length, false));
+void deviation_add_tangent(deviation *worst, const float got[4], const skinned *own, float sign)
+{
+    /* Before OpenGL 4.2, two bits of -1 read as -1/3. */
+    if (!isinf(own->reach))
+        worst->tangent = worse(worst->tangent, got[3] * sign > 0 ? direction_error(got, own) : 2);
 }
 
 bool deviation_record(const deviation *worst, row *r, qs_error *err)
@@ -137,6 +147,8 @@ bool deviation_record(const deviation *worst, row *r, qs_error *err)
                          worst->own);
     if (!(worst->normal <= normal_tolerance))
         return tool_fail(err, QS_ERR_DEVICE, NULL, "wrong output: a normal is off by %.2g", worst->normal);
+    if (!(worst->tangent <= normal_tolerance))
+        return tool_fail(err, QS_ERR_DEVICE, NULL, "wrong output: a tangent is off by %.2g", worst->tangent);
     r->max_error = worst->own;
     r->exact_error = worst->exact;
     return true;

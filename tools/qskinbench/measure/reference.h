@@ -18,12 +18,14 @@ skinned skin_dual_quaternions(const geometry_vertex *vertex, const qs_transform 
 typedef struct deviation {
     double diagonal;
     bool planar; /* z does not count against exact skinning */
-    double own, exact, normal;
+    double own, exact, normal, tangent;
     bool wrong;
 } deviation;
 
 /* `got` is a position and a normal; `own` is what its technique should give. */
 void deviation_add(deviation *worst, const float got[6], const skinned *own, const skinned *exact);
+/* `own` has the tangent in place of its normal. */
+void deviation_add_tangent(deviation *worst, const float got[4], const skinned *own, float sign);
 /* Stores the errors in the row, and fails if the output was wrong. */
 bool deviation_record(const deviation *worst, row *r, qs_error *err);
 

@@ -64,7 +64,9 @@ geometry geometry_reshaped(const geometry *from, const uint32_t axes[AXIS_COUNT]
     geometry to = { .character = from->character,
                     .joint_count = axes[AXIS_JOINTS] ? axes[AXIS_JOINTS] : from->joint_count,
                     .vertex_count = axes[AXIS_VERTICES] ? axes[AXIS_VERTICES] : from->vertex_count,
-                    .diagonal = from->diagonal };
+                    .diagonal = from->diagonal,
+                    .tangents = from->tangents,
+                    .y_up = from->y_up };
     to.vertices = must_allocate(to.vertex_count, sizeof *to.vertices);
     for (uint32_t v = 0; v < to.vertex_count; v++) {
         const geometry_vertex *source = &from->vertices[v % from->vertex_count];

@@ -21,6 +21,11 @@ double wall_clock(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
+double process_clock(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 double quick_frame_time(timed_row *t)
 {
     double shortest = INFINITY, total = 0;
@@ -47,21 +52,22 @@ typedef struct row_log {
 
 static frame_time time_frame(timed_row *t)
 {
-    double cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID), start = wall_clock();
+    double cpu = process_clock(), start = wall_clock();
     t->frame(t);
     double real = wall_clock() - start;
-    cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu;
+    cpu = process_clock() - cpu;
     return (frame_time){ fmax(real, 1), cpu };
 }
 
-/* The first frame compiles. The second fills the caches, and shows whether the GPU's timer is worth reading. */
-static bool warm_up(row_log *log, qs_error *err)
+/* A last frame before the rounds fills the caches, and shows whether the GPU's timer is worth reading. */
+static bool try_timer(row_log *log, qs_error *err)
 {
     timed_row *t = log->timed;
-    t->frame(t);
     if (t->frame_on_gpu_timer) {
         double start = wall_clock(), on_gpu = t->frame_on_gpu_timer(t);
         log->timer_sees_work = on_gpu >= least_timer_share * (wall_clock() - start);
+    } else {
+        t->frame(t);
     }
     return t->succeeded(t, err);
 }
@@ -130,8 +136,8 @@ static uint32_t play_rounds(row_log **order, size_t count, const rounds *how, qs
                                 (unsigned short)how->repetition };
     shuffle(order, count, state);
     for (size_t i = 0; i < count; i++) {
-        how->starting(how->user, order[i]->timed->row);
-        if (!warm_up(order[i], err))
+        announce(how, order[i]->timed);
+        if (!try_timer(order[i], err))
             return 0;
     }
     double start = wall_clock(), allowed = how->row_seconds * 1e9 * (double)count;
@@ -139,7 +145,7 @@ static uint32_t play_rounds(row_log **order, size_t count, const rounds *how, qs
         shuffle(order, count, state);
         for (size_t i = 0; i < count; i++) {
             timed_row *t = order[i]->timed;
-            how->starting(how->user, t->row);
+            announce(how, t);
             order[i]->frames[round] = time_frame(t);
             if (!t->succeeded(t, err))
                 return 0;
@@ -152,8 +158,10 @@ static uint32_t play_rounds(row_log **order, size_t count, const rounds *how, qs
     }
 }
 
-bool time_in_rounds(timed_row *const *rows, size_t count, const rounds *how, qs_error *err)
+bool time_in_rounds(timed_row *const *rows, size_t count, rounds *how, qs_error *err)
 {
+    if (!warm_up(rows, count, how, err))
+        return false;
     row_log *logs = must_allocate(count, sizeof *logs), **order = must_allocate(count, sizeof(row_log *));
     for (size_t i = 0; i < count; i++) {
         logs[i].timed = rows[i];
@@ -164,7 +172,7 @@ bool time_in_rounds(timed_row *const *rows, size_t count, const rounds *how, qs_
     for (size_t i = 0; done && i < count; i++) {
         sample *s = &rows[i]->row->samples[how->repetition];
         *s = summarize(&logs[i], played, how->repetition);
-        how->starting(how->user, rows[i]->row);
+        announce(how, rows[i]);
         done = !logs[i].timer_sees_work || read_timer(rows[i], s, err);
     }
     for (size_t i = 0; done && i < count; i++)

@@ -13,6 +13,9 @@
 #include "qskin/image.h"
 #include "qskinbench/measure/job.h"
 
+enum { POLL_MS = 200, KILL_POLLS = 25 };
+enum { NOT_STARTED = -1, STOPPED = -2 }; /* in place of a wait status */
+
 static volatile sig_atomic_t interruption;
 
 static void on_interrupt(int number)
@@ -33,11 +36,13 @@ static void catch_signal(int number, void (*handler)(int), struct sigaction *pre
 }
 
 /* A new image, not only a fork, so that each worker has its own address layout. */
-static void become_worker(int descriptor)
+static void become_worker(const job *j, int descriptor)
 {
     char number[16];
     SET_TEXT(number, "%d", descriptor);
     setenv(WORKER_VARIABLE, number, 1);
+    if (j->repetition == COMPILER_PASS)
+        setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* a driver's chatter must not land among the results */
     execl("/proc/self/exe", "qskinbench", (char *)NULL);
@@ -46,33 +51,71 @@ static void become_worker(int descriptor)
     _exit(127);
 }
 
-/* Returns its wait status, or -1. `shown` counts the steps that the bar has been given. */
+/* A process that is stuck in the kernel outlives SIGKILL. It is then left behind, and never runs again. */
+static void stop_worker(pid_t child)
+{
+    kill(child, SIGKILL);
+    for (int i = 0; i < KILL_POLLS && waitpid(child, NULL, WNOHANG) == 0; i++)
+        poll(NULL, 0, POLL_MS);
+}
+
+/* Returns its wait status, NOT_STARTED or STOPPED. `shown` counts the rows that the bar has been given. */
 static int run_worker(job *j, int descriptor, uint32_t *shown)
 {
     j->current_row = -1;
-    j->rows_done = 0;
+    j->rows_done = j->steps = 0;
+    j->state = WORKER_BUSY;
     fflush(NULL);
     pid_t child = fork();
     if (child == 0)
-        become_worker(descriptor);
-    int status = -1;
-    for (bool running = child > 0; running;) {
-        running = waitpid(child, &status, WNOHANG) == 0;
+        become_worker(j, descriptor);
+    if (child < 0)
+        return NOT_STARTED;
+    /* Polls are counted, and not the clock, so that time spent suspended is not held against the worker. */
+    for (uint32_t steps = 0, idle_polls = 0;;) {
+        int status = NOT_STARTED;
+        bool running = waitpid(child, &status, WNOHANG) == 0;
         uint32_t done = j->rows_done > *shown ? j->rows_done : *shown;
         progress_advance(done - *shown);
         *shown = done;
-        if (running && interruption)
-            kill(child, SIGKILL);
-        if (running)
-            poll(NULL, 0, 200); /* the child's end cuts this short */
+        if (!running)
+            return status;
+        idle_polls = j->steps == steps ? idle_polls + 1 : 0;
+        steps = j->steps;
+        if (interruption || idle_polls * (POLL_MS / 1e3) > j->settings.deadline) {
+            stop_worker(child);
+            return STOPPED;
+        }
+        poll(NULL, 0, POLL_MS); /* the child's end cuts this short */
     }
-    return status;
+}
+
+/* Fails the row that a worker was at when it crashed or hung. False if the run cannot go on. */
+static bool blame(job *j, int status, bool was_probing, qs_error *err)
+{
+    char what[128];
+    if (status == STOPPED)
+        SET_TEXT(what, "hung (no progress for %g s; --deadline allows more)", j->settings.deadline);
+    else
+        SET_TEXT(what, "crashed (%s)", strsignal(WTERMSIG(status)));
+    row *culprit = j->current_row >= 0 ? &j->rows[j->current_row] : NULL;
+    if (j->repetition == COMPILER_PASS) {
+        report_warning("the process that asks for the compiler's output %s, so some is missing", what);
+        j->state = WORKER_DONE;
+    } else if (culprit && culprit->state != ROW_FAILED) {
+        culprit->state = ROW_FAILED;
+        SET_TEXT(culprit->reason, "the process %s", what);
+    } else if (!was_probing) {
+        return tool_fail(err, QS_ERR_DEVICE, NULL, "outside any row, a worker process %s", what);
+    }
+    return true;
 }
 
 /* Every restart has one row or one probe fewer to fail on, so this ends. */
 static bool run_pass(job *j, int descriptor, qs_error *err)
 {
-    for (uint32_t shown = 0;;) {
+    uint32_t shown = 0;
+    do {
         size_t probed = j->capacity_count;
         int status = run_worker(j, descriptor, &shown);
         if (interruption)
@@ -81,23 +124,33 @@ static bool run_pass(job *j, int descriptor, qs_error *err)
             *err = j->error;
             return false;
         }
-        if (status == -1)
+        if (status == NOT_STARTED)
             return tool_fail(err, QS_ERR_DEVICE, NULL, "cannot start a worker process: %s", strerror(errno));
-        if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_DONE)
-            return true;
-        if (WIFEXITED(status) && WEXITSTATUS(status) == WORKER_AGAIN)
-            continue;
-        if (WIFEXITED(status))
+        if (status != STOPPED && WIFEXITED(status) && (WEXITSTATUS(status) != EXIT_DONE || j->state == WORKER_BUSY))
             return tool_fail(err, QS_ERR_DEVICE, NULL, "a worker process ended with status %d", WEXITSTATUS(status));
-        row *culprit = j->current_row >= 0 ? &j->rows[j->current_row] : NULL;
-        if (culprit && culprit->state != ROW_FAILED) {
-            culprit->state = ROW_FAILED;
-            SET_TEXT(culprit->reason, "the process crashed (%s)", strsignal(WTERMSIG(status)));
-        } else if (j->capacity_count == probed) {
-            return tool_fail(err, QS_ERR_DEVICE, NULL, "a worker process crashed outside any row (%s)",
-                             strsignal(WTERMSIG(status)));
-        }
+        if (j->state == WORKER_BUSY && !blame(j, status, j->capacity_count > probed, err))
+            return false;
+    } while (j->state != WORKER_DONE);
+    return true;
+}
+
+static bool run_passes(job *j, int descriptor, qs_error *err)
+{
+    bool going = true;
+    for (j->repetition = CHECK_PASS; going && !interruption && j->repetition < (int32_t)j->context.repetitions;
+         j->repetition++) {
+        if (j->repetition == COMPILER_PASS && (!*j->context.renderer || j->context.software_renderer))
+            continue;
+        if (j->repetition < 0)
+            progress_begin(j->repetition == CHECK_PASS ? "checking" : "compiling", j->row_count);
+        else if (j->repetition == 0)
+            progress_begin("timing", j->row_count * j->context.repetitions);
+        going = run_pass(j, descriptor, err);
     }
+    progress_end();
+    if (j->unsettled)
+        report_warning("the driver's own threads never came to rest, so they may have disturbed the timings");
+    return going;
 }
 
 static bool write_bytes(void *stream, const void *data, size_t size)
@@ -105,13 +158,13 @@ static bool write_bytes(void *stream, const void *data, size_t size)
     return fwrite(data, 1, size, stream) == size;
 }
 
-static char *frame_as_base64(job *j)
+static char *picture_as_base64(job *j)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     char *png = NULL;
     size_t size = 0;
     FILE *stream = must_exist(open_memstream(&png, &size));
-    bool written = qs_image_write_png(&(qs_image){ FRAME_SIDE, FRAME_SIDE, j->frame }, QS_PNG_NO_ALPHA,
+    bool written = qs_image_write_png(&(qs_image){ PICTURE_SIDE, PICTURE_SIDE, j->picture }, QS_PNG_NO_ALPHA,
                                       (qs_sink){ write_bytes, stream }, NULL);
     must_exist(fclose(stream) == 0 && written ? png : NULL);
     char *text = must_allocate(size / 3 * 4 + 5, 1), *next = text;
@@ -141,7 +194,7 @@ static void gather(results *run, job *j)
     for (size_t i = 0; i < j->capacity_count; i++)
         if (j->capacities[i].max_joints > 0)
             *APPEND(run->capacities, run->capacity_count) = j->capacities[i];
-    run->frame_png = j->has_frame ? frame_as_base64(j) : NULL;
+    run->frame_png = j->has_picture ? picture_as_base64(j) : NULL;
 }
 
 int run_workers(results *run, const job_settings *settings, const user_shaders *shaders, const qs_source *sources,
@@ -159,15 +212,7 @@ int run_workers(results *run, const job_settings *settings, const user_shaders *
     struct sigaction previous[COUNT_OF(caught)];
     for (size_t i = 0; i < COUNT_OF(caught); i++)
         catch_signal(caught[i], caught[i] == SIGCHLD ? on_child : on_interrupt, &previous[i]);
-    bool going = true;
-    for (j->repetition = CHECK_PASS; going && !interruption && j->repetition < (int32_t)j->context.repetitions;
-         j->repetition++) {
-        if (j->repetition <= 0)
-            progress_begin(j->repetition == CHECK_PASS ? "checking" : "timing",
-                           j->row_count * (j->repetition == CHECK_PASS ? 1 : j->context.repetitions));
-        going = run_pass(j, descriptor, err);
-    }
-    progress_end();
+    bool going = run_passes(j, descriptor, err);
     for (size_t i = 0; i < COUNT_OF(caught); i++)
         sigaction(caught[i], &previous[i], NULL);
 

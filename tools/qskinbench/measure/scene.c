@@ -24,11 +24,12 @@ static void upload_mesh(mesh *m)
 {
     const layout *l = &m->layout;
     const GLsizei stride = sizeof(packed_vertex);
+    const GLsizeiptr count = l->vertex_count + SPARE_VERTICES;
     glGenVertexArrays(1, &m->vertex_array);
     glBindVertexArray(m->vertex_array);
-    glGenBuffers(2, m->buffers);
+    glGenBuffers(3, m->buffers);
     glBindBuffer(GL_ARRAY_BUFFER, m->buffers[0]);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)l->vertex_count * stride, l->vertices, GL_STATIC_DRAW);
+    glBufferData(GL_ARRAY_BUFFER, count * stride, l->vertices, GL_STATIC_DRAW);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, m->buffers[1]);
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(l->index_count * sizeof *l->indices), l->indices,
                  GL_STATIC_DRAW);
@@ -39,6 +40,12 @@ static void upload_mesh(mesh *m)
     glVertexAttribPointer(QS_GL_WEIGHTS, 4, GL_UNSIGNED_SHORT, GL_TRUE, stride, MEMBER(weights));
     for (GLuint location = QS_GL_POSITION; location <= QS_GL_WEIGHTS; location++)
         glEnableVertexAttribArray(location);
+    if (l->tangents) {
+        glBindBuffer(GL_ARRAY_BUFFER, m->buffers[2]);
+        glBufferData(GL_ARRAY_BUFFER, count * (GLsizeiptr)sizeof *l->tangents, l->tangents, GL_STATIC_DRAW);
+        glVertexAttribPointer(QS_GL_TANGENT, 4, GL_INT_2_10_10_10_REV, GL_TRUE, 0, NULL);
+        glEnableVertexAttribArray(QS_GL_TANGENT);
+    }
     if (l->options.exact) {
         glActiveTexture(GL_TEXTURE0);
         glGenTextures(2, m->weight_textures);
@@ -117,23 +124,21 @@ void scene_need_output(scene *s, size_t bytes)
     s->output_bytes = bytes;
 }
 
-void scene_bind_framebuffer(scene *s, bool drawn)
+void scene_bind_framebuffer(scene *s, uint32_t side)
 {
-    GLsizei side = drawn ? FRAME_SIDE : 1;
-    if (s->framebuffer) {
-        glBindFramebuffer(GL_FRAMEBUFFER, s->framebuffer);
-        return;
+    if (!s->framebuffer) {
+        glGenFramebuffers(1, &s->framebuffer);
+        glGenRenderbuffers(2, s->renderbuffers);
     }
-    glGenFramebuffers(1, &s->framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, s->framebuffer);
-    glGenRenderbuffers(2, s->renderbuffers);
-    for (int depth = 0; depth < 2; depth++) {
+    glViewport(0, 0, (GLsizei)side, (GLsizei)side);
+    for (int depth = 0; depth < 2 && side != s->side; depth++) {
         glBindRenderbuffer(GL_RENDERBUFFER, s->renderbuffers[depth]);
-        glRenderbufferStorage(GL_RENDERBUFFER, depth ? GL_DEPTH_COMPONENT24 : GL_RGBA8, side, side);
+        glRenderbufferStorage(GL_RENDERBUFFER, depth ? GL_DEPTH_COMPONENT24 : GL_RGBA8, (GLsizei)side, (GLsizei)side);
         glFramebufferRenderbuffer(GL_FRAMEBUFFER, depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
                                   s->renderbuffers[depth]);
     }
-    glViewport(0, 0, side, side);
+    s->side = side;
 }
 
 void scene_release(scene *s)
@@ -142,7 +147,7 @@ void scene_release(scene *s)
         mesh *m = s->meshes;
         s->meshes = m->next;
         glDeleteVertexArrays(1, &m->vertex_array);
-        glDeleteBuffers(2, m->buffers);
+        glDeleteBuffers(3, m->buffers);
         glDeleteTextures(2, m->weight_textures);
         layout_release(&m->layout);
         free(m);

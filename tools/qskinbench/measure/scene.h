@@ -7,13 +7,14 @@
 #include "qskinbench/measure/layout.h"
 #include "qskinbench/measure/techniques.h"
 
-enum { FRAME_SIDE = 512 };
+enum { PICTURE_SIDE = 512 };
 
 typedef struct variant {
     technique technique;
     const char *storage;
     uint32_t joints, weights;
-    bool compute;
+    bool compute, tangents;
+    bool unread_outputs; /* no buffer or fragment takes them, so the shader itself must keep them live */
 } variant;
 
 /* The benchmark's own main() round the technique's function. */
@@ -23,6 +24,7 @@ typedef struct device {
     qs_gl *gl;
     const user_shaders *shaders;
     bool untuned;
+    volatile uint32_t *steps; /* counted up before each compilation, as a sign of life; may be NULL */
     struct cached_program *programs;
     size_t program_count;
 } device;
@@ -32,13 +34,14 @@ typedef struct device {
 GLuint device_program(device *d, const variant *v, qs_error *err);
 /* Turns an error that holds a compiler's log into one about the user's file. */
 void blame_shader(const technique *c, qs_error *err);
-/* Deletes the programs; the context stays. */
-void device_forget_programs(device *d);
+/* Deletes the programs, but for those of the technique `kept`, which may be NULL. The context stays. */
+void device_forget_programs(device *d, const char *kept);
 
 typedef struct mesh {
     struct mesh *next;
     layout layout;
-    GLuint vertex_array, buffers[2], weight_textures[2];
+    GLuint vertex_array, weight_textures[2];
+    GLuint buffers[3]; /* vertices, indices and tangents */
 } mesh;
 
 void mesh_bind(const mesh *m);
@@ -53,14 +56,14 @@ typedef struct scene {
     GLuint output; /* of skinned vertices */
     size_t output_bytes;
     GLuint framebuffer, renderbuffers[2];
+    uint32_t side; /* of those */
 } scene;
 
 /* Start a scene as { device, geometry }. Each of these makes what is missing. */
 const mesh *scene_mesh(scene *s, layout_options options, qs_error *err);
 void scene_need_poses(scene *s, uint32_t count);
 void scene_need_output(scene *s, size_t bytes);
-/* It is one pixel unless the scene is drawn, since a software renderer pays for each tile even if it stays empty. */
-void scene_bind_framebuffer(scene *s, bool drawn);
+void scene_bind_framebuffer(scene *s, uint32_t side);
 void scene_release(scene *s);
 
 #endif

@@ -10,22 +10,26 @@
 
 bool technique_at(const user_shaders *shaders, uint32_t index, technique *found)
 {
+    const qs_gl_technique *listed = qs_gl_technique_at(index), *baseline = qs_gl_find_technique(BASELINE);
+    const technique controls[] = {
+        { BASELINE_AGAIN, "control: the baseline against itself", baseline, NULL, NULL },
+        { PASSTHROUGH, "control: a shader that does not skin", baseline, qs_gl_shader("bench/passthrough.glsl"), NULL },
+        { YARDSTICK, "control: frozen code, which shows the machine's drift", NULL, NULL, NULL },
+    };
     uint32_t built_in = 0;
     while (qs_gl_technique_at(built_in))
         built_in++;
-    const qs_gl_technique *listed = qs_gl_technique_at(index), *baseline = qs_gl_find_technique(BASELINE);
     if (listed) {
         *found = (technique){ listed->name, listed->summary, listed, NULL, NULL };
     } else if (index - built_in < shaders->count) {
         const struct user_shader *own = &shaders->items[index - built_in];
         *found = (technique){ own->name, own->path, qs_gl_find_technique(own->palette), own->source, own->path };
-    } else if (index - built_in == shaders->count) {
-        *found = (technique){ BASELINE_AGAIN, "control: the baseline against itself", baseline, NULL, NULL };
+    } else if (index - built_in - shaders->count < COUNT_OF(controls)) {
+        *found = controls[index - built_in - shaders->count];
     } else {
-        *found = (technique){ PASSTHROUGH, "control: a shader that does not skin", baseline,
-                              qs_gl_shader("bench/passthrough.glsl"), NULL };
+        return false;
     }
-    return index < built_in + shaders->count + 2;
+    return true;
 }
 
 bool technique_find(const user_shaders *shaders, const char *name, technique *found)
@@ -63,7 +67,7 @@ bool user_shaders_add(user_shaders *shaders, const char *argument, qs_error *err
     const char *path = argument + length + 1;
     SET_TEXT(shader->name, "%.*s", (int)length, argument);
     SET_TEXT(shader->path, "%s", path);
-    if (technique_find(shaders, shader->name, &(technique){ 0 }))
+    if (is_yardstick(shader->name) || technique_find(shaders, shader->name, &(technique){ 0 }))
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--shader: the name %s is taken; choose another", shader->name);
 
     output_protect(path);

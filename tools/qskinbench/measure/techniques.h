@@ -1,4 +1,4 @@
-/* What a GPU row may skin with: the library's techniques, the user's own shaders, and the two controls. */
+/* What a GPU row may skin with: the library's techniques, the user's own shaders, and the controls. */
 #ifndef QSKINBENCH_TECHNIQUES_H
 #define QSKINBENCH_TECHNIQUES_H
 
@@ -17,7 +17,7 @@ typedef struct user_shaders {
 
 typedef struct technique {
     const char *name, *summary;
-    const qs_gl_technique *base; /* gives its palette, vertex form and reference */
+    const qs_gl_technique *base; /* gives its palette, vertex form and reference; NULL for the yardstick */
     const char *skinning;        /* NULL for the technique's own GLSL */
     const char *path;            /* of a user's shader, or NULL */
 } technique;

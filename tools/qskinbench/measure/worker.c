@@ -3,17 +3,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "qskinbench/measure/compiler.h"
 #include "qskinbench/measure/cpu_row.h"
+#include "qskinbench/measure/yardstick.h"
+#include "qskinbench/results/gate.h"
+
+static const double least_patience = 5, patience_a_row = 0.5; /* seconds */
 
 static void starting(void *user, const row *r)
 {
     job *j = user;
     j->current_row = r - j->rows;
+    j->steps++;
 }
 
 timed_row *worker_open(worker *w, row *r, workload size, qs_error *err)
 {
     starting(w->job, r);
+    yardstick_size like_model = { w->scene.geometry->vertex_count, w->scene.geometry->joint_count, size };
+    if (is_yardstick(r->key.technique))
+        return r->key.is_gpu ? gpu_yardstick_open(qs_gl_describe(w->device.gl), r, like_model, err)
+                             : cpu_yardstick_open(r, like_model);
     if (!r->key.is_gpu)
         return cpu_row_open(&w->character, r, size.instances, err);
     return (timed_row *)gpu_row_open(&w->scene, r, size, err);
@@ -27,8 +37,9 @@ bool worker_give_up(worker *w, row *r, const qs_error *err)
     }
     r->state = err->code == QS_ERR_UNSUPPORTED ? ROW_SKIPPED : ROW_FAILED;
     SET_TEXT(r->reason, "%s", err->message);
-    w->must_restart = r->state == ROW_FAILED;
-    return !w->must_restart;
+    if (r->state == ROW_FAILED)
+        w->job->state = WORKER_AGAIN;
+    return r->state != ROW_FAILED;
 }
 
 static bool time_group(worker *w)
@@ -50,7 +61,13 @@ static bool time_group(worker *w)
         else
             going = worker_give_up(w, r, &err);
     }
-    rounds how = { j->context.row_seconds, (uint32_t)j->repetition, j->context.seed, starting, j };
+    bool waits = w->group[0]->key.is_gpu && !j->unsettled;
+    rounds how = { .row_seconds = j->context.row_seconds,
+                   .patience = waits ? least_patience + patience_a_row * (double)count : 0,
+                   .repetition = (uint32_t)j->repetition,
+                   .seed = j->context.seed,
+                   .starting = starting,
+                   .user = j };
     if (going && count > 0 && !time_in_rounds(rows, count, &how, &err)) {
         err.code = QS_ERR_DEVICE;
         going = worker_give_up(w, &j->rows[j->current_row], &err);
@@ -58,8 +75,25 @@ static bool time_group(worker *w)
     for (size_t i = 0; i < count; i++)
         rows[i]->close(rows[i]);
     free(rows);
+    j->unsettled |= how.unsettled;
     j->rows_done += (uint32_t)w->group_size;
     return going;
+}
+
+/* Returns false once it is clear that the driver tells nothing. */
+static bool describe_group(worker *w)
+{
+    for (size_t i = 0; i < w->group_size; i++, w->job->rows_done++) {
+        row *r = w->group[i];
+        if (!r->key.is_gpu || r->state == ROW_SKIPPED || is_control(r->key.technique) ||
+            (stage_find(r->key.stage)->flags & STAGE_SKINS_NOTHING))
+            continue;
+        starting(w->job, r);
+        w->compiler_tells |= describe_compiled(&w->device, w->scene.geometry, r);
+        if (!w->compiler_tells && r->state != ROW_FAILED)
+            return false;
+    }
+    return true;
 }
 
 static bool work_on_group(worker *w, const geometry *whole, size_t first)
@@ -73,11 +107,26 @@ static bool work_on_group(worker *w, const geometry *whole, size_t first)
     bool reshaped = key->axes[AXIS_JOINTS] || key->axes[AXIS_WEIGHTS] || key->axes[AXIS_VERTICES];
     geometry own = reshaped ? geometry_reshaped(whole, key->axes) : (geometry){ 0 };
     w->scene = (scene){ .device = &w->device, .geometry = reshaped ? &own : whole };
-    bool going = j->repetition == CHECK_PASS ? check_and_fit_group(w) : time_group(w);
-    j->current_row = -1;
+    bool going = j->repetition == CHECK_PASS      ? check_and_fit_group(w)
+                 : j->repetition == COMPILER_PASS ? describe_group(w)
+                                                  : time_group(w);
     scene_release(&w->scene);
+    j->current_row = -1;
     geometry_release(&own);
     return going;
+}
+
+static bool compares_with_stored_run(job *j)
+{
+    char *why = *j->settings.like.renderer ? why_incomparable(&j->settings.like, &j->context) : NULL;
+    if (!why)
+        return true;
+    tool_error(&j->error, QS_ERR_ARGUMENT, NULL,
+               "--like: this run could not be compared with that one: %s. Choose a device with --device, or store a "
+               "new baseline",
+               why);
+    free(why);
+    return false;
 }
 
 static bool open_device(worker *w)
@@ -104,8 +153,10 @@ static bool open_device(worker *w)
     SET_TEXT(j->context.renderer, "%s", found->renderer);
     SET_TEXT(j->context.vendor, "%s", found->vendor);
     SET_TEXT(j->context.driver, "%s", found->version);
+    j->settings.api = found->api;
+    SET_TEXT(j->context.api, "%s", api_names[found->api]);
     j->context.software_renderer = found->software;
-    return true;
+    return compares_with_stored_run(j);
 }
 
 /* One entry for each technique and storage of the plan. One that crashed an earlier worker stays as it was left. */
@@ -120,12 +171,13 @@ static void probe_capacities(worker *w)
         capacity *entry = &j->capacities[j->capacity_count++];
         SET_TEXT(entry->technique, "%s", r->key.technique);
         SET_TEXT(entry->storage, "%s", r->key.storage);
-        device_forget_programs(&w->device);
+        device_forget_programs(&w->device, NULL);
         probe_capacity(&w->device, entry);
         glFinish(); /* on a context that the probe has lost, any command is an error */
-        w->must_restart = !qs_gl_check("probing", NULL);
-        if (w->must_restart)
+        if (!qs_gl_check("probing", NULL)) {
+            j->state = WORKER_AGAIN;
             return;
+        }
     }
 }
 
@@ -145,16 +197,18 @@ static void work_on_rows(worker *w)
 
 int work(job *j)
 {
-    worker w = { .job = j, .device = { .shaders = &j->shaders, .untuned = j->context.untuned } };
+    worker w = { .job = j, .device = { .shaders = &j->shaders, .untuned = j->context.untuned, .steps = &j->steps } };
     qs_source *sources = job_sources(j);
     const job_settings *settings = &j->settings;
     if (open_device(&w) &&
         character_load(&w.character, sources, j->source_count, &settings->load, *settings->clip ? settings->clip : NULL,
                        *settings->skin ? settings->skin : NULL, &j->error))
         work_on_rows(&w);
-    device_forget_programs(&w.device);
+    if (j->state == WORKER_BUSY)
+        j->state = WORKER_DONE;
+    device_forget_programs(&w.device, NULL);
     qs_gl_free(w.device.gl);
     character_release(&w.character);
     free(sources);
-    return w.must_restart ? WORKER_AGAIN : EXIT_DONE;
+    return EXIT_DONE;
 }

@@ -12,7 +12,7 @@ typedef struct worker {
     scene scene;   /* of the current group */
     row **group;
     size_t group_size;
-    bool must_restart; /* the context can no longer be trusted */
+    bool compiler_tells; /* the driver has described a shader */
 } worker;
 
 timed_row *worker_open(worker *w, row *r, workload size, qs_error *err);

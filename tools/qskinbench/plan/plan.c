@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "qskinbench/measure/gpu_row.h"
+
 static bool parse_shard(const char *text, void *field, qs_error *err)
 {
     shard *s = field;
@@ -145,7 +147,8 @@ static bool add_stored_rows(plan *p, const results *stored, const char *path, qs
     return stored->row_count > 0 || tool_fail(err, QS_ERR_INPUT, path, "this run has no rows to repeat");
 }
 
-/* A row that the stored run did not time takes the size of its group there. */
+/* A row that the stored run did not time takes the size of its group there. A crowd of copies, as 1.0 drew in
+ * `frame`, is fitted anew. */
 static bool take_stored_sizes(results *run, const results *stored, const char *path, qs_error *err)
 {
     FOR_ITEMS (row, r, run->rows, run->row_count) {
@@ -153,7 +156,9 @@ static bool take_stored_sizes(results *run, const results *stored, const char *p
         FOR_ITEMS (const row, other, stored->rows, stored->row_count)
             if (!(from && from->instances) && strcmp(other->key.group, r->key.group) == 0)
                 from = other;
-        if (!from || !from->instances)
+        bool shared_palettes =
+            from && from->copies > 1 && r->key.is_gpu && (stage_find(r->key.stage)->flags & STAGE_SHADES);
+        if (!from || !from->instances || shared_palettes)
             continue;
         qs_error why;
         if (!sweep_add(&(sweep){ 0 }, AXIS_INSTANCES, from->instances, &why) ||
@@ -271,6 +276,9 @@ bool plan_make(plan *p, const plan_options *o, const qs_load_opts *limits, qs_er
     results_release(&stored);
     if (!chosen)
         return false;
+    FOR_ITEMS (row, r, p->run.rows, p->run.row_count)
+        if (r->key.is_gpu && !is_yardstick(r->key.technique))
+            r->version = stage_find(r->key.stage)->version;
     warn_of_unused_shaders(p);
     if (o->shard.count > 0)
         apply_shard(&p->run, o->shard);

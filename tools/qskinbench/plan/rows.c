@@ -1,6 +1,7 @@
 /* Turns a set into rows. */
 #include <string.h>
 
+#include "qskinbench/measure/cpu_row.h"
 #include "qskinbench/measure/gpu_row.h"
 #include "qskinbench/plan/suite.h"
 
@@ -36,7 +37,7 @@ static bool takes_storage(const expansion *e, uint32_t index)
            (!e->has_budget || strcmp(name, "uniform") == 0 || strcmp(name, "ubo") == 0);
 }
 
-/* The controls go with one storage of each stage. */
+/* The controls go with one storage of each stage; but a yardstick goes with each, so that every shard has one. */
 static const char *control_storage(const expansion *e)
 {
     const char *found = NULL;
@@ -51,7 +52,9 @@ static bool add_family(const expansion *e, const stage *in, const char *storage)
     technique c;
     for (uint32_t i = 0; technique_at(e->shaders, i, &c); i++) {
         bool wanted = is_chosen(e, TECHNIQUES, i) || strcmp(c.name, BASELINE) == 0;
-        if (is_control(c.name))
+        if (is_yardstick(c.name))
+            wanted = true;
+        else if (is_control(c.name))
             wanted = storage == control_storage(e) &&
                      !(strcmp(c.name, PASSTHROUGH) == 0 && (in->flags & STAGE_SKINS_NOTHING));
         char name[192];
@@ -62,13 +65,23 @@ static bool add_family(const expansion *e, const stage *in, const char *storage)
     return true;
 }
 
+/* A job's yardsticks come with any of its variants. */
+static bool takes_cpu_row(const expansion *e, uint32_t index)
+{
+    const char *name = cpu_jobs[index].name;
+    for (uint32_t i = 0; !cpu_jobs[index].frame && cpu_jobs[i].name; i++)
+        if (is_chosen(e, CPU_JOBS, i) && strncmp(cpu_jobs[i].name, name, strcspn(name, "/") + 1) == 0)
+            return true;
+    return is_chosen(e, CPU_JOBS, index);
+}
+
 static bool add_combination(const expansion *e)
 {
     const row_set *set = e->set;
     for (uint32_t i = 0; set->chosen[CPU_JOBS] && choice_name(CPU_JOBS, i, e->shaders); i++) {
         char name[192];
         SET_TEXT(name, "cpu/%s%s", choice_name(CPU_JOBS, i, e->shaders), e->suffix);
-        if (is_chosen(e, CPU_JOBS, i) && !add_row(e, name))
+        if (takes_cpu_row(e, i) && !add_row(e, name))
             return false;
     }
     for (uint32_t i = 0; !set->chosen[CPU_JOBS] && stages[i].name; i++)

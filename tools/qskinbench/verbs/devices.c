@@ -1,25 +1,23 @@
 #include "common/escape.h"
-#include "qskin/gl.h"
+#include "common/json.h"
+#include "qskinbench/measure/job.h"
 #include "qskinbench/verbs/verbs.h"
-
-const char *const api_names[] = { "gl", "gles", NULL };
 
 typedef struct settings {
     int api;
     bool json, require_hardware;
-    size_t printed;
 } settings;
 
-static void print_text(void *user, const qs_gl_device *device)
+static void print_text(void *user, const qs_gl_device *found)
 {
     (void)user;
-    printf("%u  ", device->index);
-    if (*device->failure)
+    printf("%u  ", found->index);
+    if (*found->failure)
         fputs("cannot be used: ", stdout);
-    escape_terminal(stdout, *device->failure ? device->failure : device->renderer);
-    fputs(*device->failure ? "" : device->software ? ", a software renderer" : ", hardware", stdout);
-    printf("\n   EGL %s platform", device->platform);
-    const char *const details[] = { device->file, device->vendor, device->version };
+    escape_terminal(stdout, *found->failure ? found->failure : found->renderer);
+    fputs(*found->failure ? "" : found->software ? ", a software renderer" : ", hardware", stdout);
+    printf("\n   EGL %s platform", found->platform);
+    const char *const details[] = { found->file, found->vendor, found->version };
     for (size_t i = 0; i < COUNT_OF(details); i++) {
         fputs(*details[i] ? "; " : "", stdout);
         escape_terminal(stdout, details[i]);
@@ -27,30 +25,31 @@ static void print_text(void *user, const qs_gl_device *device)
     putchar('\n');
 }
 
-static void print_json(void *user, const qs_gl_device *device)
+static void add_json(void *list, const qs_gl_device *found)
 {
-    const char *const fields[][2] = { { "platform", device->platform }, { "file", device->file },
-                                      { "renderer", device->renderer }, { "vendor", device->vendor },
-                                      { "driver", device->version },    { "failure", device->failure } };
-    printf("%s\n  {\"index\": %u, \"usable\": %s, \"software_renderer\": %s", ((settings *)user)->printed++ ? "," : "",
-           device->index, *device->failure ? "false" : "true", device->software ? "true" : "false");
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        printf(", \"%s\": ", fields[i][0]);
-        escape_json(stdout, fields[i][1]);
-    }
-    putchar('}');
+    cJSON *entry = json_object(list, NULL);
+    json_number(entry, "index", found->index);
+    json_bool(entry, "usable", !*found->failure);
+    json_bool(entry, "software_renderer", found->software);
+    json_text(entry, "api", api_names[found->api]);
+    json_text(entry, "platform", found->platform);
+    json_text(entry, "file", found->file);
+    json_text(entry, "renderer", found->renderer);
+    json_text(entry, "vendor", found->vendor);
+    json_text(entry, "driver", found->version);
+    json_text(entry, "failure", found->failure);
 }
 
 static int list_devices(void *fields, const cli_args *args)
 {
-    (void)args;
-    settings *s = fields;
+    const settings *s = fields;
     qs_gl_opts opts = QS_GL_DEFAULTS;
-    opts.api = s->api;
+    opts.api = cli_given(args, "api") ? s->api : QS_GL_ANY;
     qs_error err;
-    fputs(s->json ? "{\"devices\": [" : "", stdout);
-    bool usable = qs_gl_list_devices(&opts, s->json ? print_json : print_text, s, &err);
-    fputs(s->json ? "\n]}\n" : "", stdout);
+    cJSON *root = s->json ? cJSON_CreateObject() : NULL;
+    bool usable = qs_gl_list_devices(&opts, s->json ? add_json : print_text, json_list(root, "devices"), &err);
+    if (s->json && !json_write(stdout, root, &err))
+        return report_error(&err);
     fflush(stdout);
     if (usable && s->require_hardware) {
         opts.flags = QS_GL_REQUIRE_HARDWARE;
@@ -62,7 +61,7 @@ static int list_devices(void *fields, const cli_args *args)
 }
 
 static const cli_option options[] = {
-    { "api", CLI_CHOICE, offsetof(settings, api), NULL, "OpenGL or OpenGL ES", "gl", .choices = api_names },
+    { "api", CLI_CHOICE, offsetof(settings, api), NULL, API_HELP, .choices = api_names },
     { "require-hardware", CLI_FLAG, offsetof(settings, require_hardware), .help = "exit 3 unless a GPU works" },
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print JSON" },
     { 0 },

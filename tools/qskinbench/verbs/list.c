@@ -1,4 +1,5 @@
 #include "common/escape.h"
+#include "common/json.h"
 #include "common/load_limits.h"
 #include "qskinbench/measure/cpu_row.h"
 #include "qskinbench/measure/gpu_row.h"
@@ -50,20 +51,19 @@ static void print_catalog(const user_shaders *shaders, const qs_load_opts *limit
     document_release(&d);
 }
 
-static void print_json(const plan *p)
+static bool print_json(const plan *p, qs_error *err)
 {
     static const char *const keys[DIMENSION_COUNT] = { "stages", "techniques", "storages", "cpu" };
+    cJSON *root = cJSON_CreateObject();
     for (dimension d = 0; d < DIMENSION_COUNT; d++) {
-        printf("%s\"%s\": [", d ? "],\n " : "{", keys[d]);
+        cJSON *names = json_list(root, keys[d]);
         for (uint32_t i = 0; choice_name(d, i, p->shaders); i++)
-            printf("%s\"%s\"", i ? ", " : "", choice_name(d, i, p->shaders));
+            json_text(names, NULL, choice_name(d, i, p->shaders));
     }
-    fputs("],\n \"rows\": [", stdout);
-    for (size_t i = 0; i < p->run.row_count; i++) {
-        fputs(i ? ",\n  " : "\n  ", stdout);
-        escape_json(stdout, p->run.rows[i].name);
-    }
-    puts("\n]}");
+    cJSON *rows = json_list(root, "rows");
+    FOR_ITEMS (const row, r, p->run.rows, p->run.row_count)
+        json_text(rows, NULL, r->name);
+    return json_write(stdout, root, err);
 }
 
 static int list(void *fields, const cli_args *args)
@@ -71,9 +71,7 @@ static int list(void *fields, const cli_args *args)
     const settings *s = fields;
     plan p;
     qs_error err;
-    bool planned = plan_make(&p, &s->plan, &s->load, &err);
-    if (planned && s->json)
-        print_json(&p);
+    bool planned = plan_make(&p, &s->plan, &s->load, &err) && (!s->json || print_json(&p, &err));
     if (planned && args->given.count == 0)
         print_catalog(p.shaders, &s->load);
     for (size_t i = 0; planned && !s->json && i < p.run.row_count; i++) {

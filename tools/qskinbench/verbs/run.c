@@ -17,7 +17,7 @@ typedef struct settings {
     int api;
     bool require_hardware, untuned;
     int64_t instances, repetitions, seed;
-    double row_seconds;
+    double row_seconds, deadline;
     plan_options plan;
     output_options output;
     qs_load_opts load;
@@ -40,9 +40,14 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
 {
     run_context *context = &p->run.context;
     const run_context *like = &p->like;
-    job_settings j = { .api = cli_given(args, "api") ? s->api : strcmp(like->api, api_names[QS_GL_ES]) == 0,
+    int stored_api = strcmp(like->api, api_names[QS_GL_ES]) == 0 ? QS_GL_ES
+                     : *like->renderer                           ? QS_GL_OPENGL
+                                                                 : QS_GL_ANY;
+    job_settings j = { .api = cli_given(args, "api") ? s->api : stored_api,
                        .require_hardware = s->require_hardware,
                        .instances = (uint32_t)s->instances,
+                       .deadline = s->deadline,
+                       .like = *like,
                        .load = s->load };
     j.load.warn = NULL;
     SET_TEXT(j.device, "%s", s->device ? s->device : "");
@@ -51,7 +56,7 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
 
     describe_machine(context);
     record_command(context);
-    SET_TEXT(context->api, "%s", api_names[j.api]);
+    SET_TEXT(context->api, "%s", api_names[j.api == QS_GL_ES]);
     context->untuned = s->untuned || like->untuned;
     context->seed = cli_given(args, "seed") ? (uint32_t)s->seed : (uint32_t)time(NULL) ^ (uint32_t)getpid() << 16;
     context->repetitions = (uint32_t)s->repetitions;
@@ -75,9 +80,11 @@ static bool is_same_model(const plan *p, const char *like_path, qs_error *err)
 
 static int finish(const results *run, const output_options *output, int interruption)
 {
-    size_t timed = 0, failed = 0;
-    FOR_ITEMS (const row, r, run->rows, run->row_count)
+    size_t timed = 0, failed = 0, unmeasurable = 0;
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
         timed += is_timed(r);
+        unmeasurable += r->state == ROW_UNMEASURABLE;
+    }
     if (interruption && timed == 0)
         return report_failure(EXIT_MACHINE, "interrupted before any row was timed, so nothing was written");
     FOR_ITEMS (const row, r, run->rows, run->row_count)
@@ -85,11 +92,13 @@ static int finish(const results *run, const output_options *output, int interrup
             failed += (size_t)report_failure(EXIT_MISMATCH, "%s failed: %s", r->name, r->reason);
     if (run->row_count == 0)
         report_warning("this shard has no rows: there are more shards than baselines");
-    else if (timed == 0 && failed == 0 && !run->context.shard_count)
+    else if (timed + failed + unmeasurable == 0 && !run->context.shard_count)
         return report_failure(EXIT_MACHINE, "no row can be run here: %s: %s", run->rows->name, run->rows->reason);
     qs_error err;
     if (!write_outputs(output, (findings){ .run = run }, &err))
         return report_error(&err);
+    if (unmeasurable && timed + failed == 0 && !run->context.shard_count)
+        return report_failure(EXIT_MACHINE, "no row can be measured here, since no time grows with its work");
     return failed ? EXIT_MISMATCH : EXIT_DONE;
 }
 
@@ -122,13 +131,15 @@ static const cli_option options[] = {
     { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin" },
     { "device", CLI_TEXT, AT(device), "INDEX|NAME", .help = "from `devices` (default: the first hardware that works)" },
     { "require-hardware", CLI_FLAG, AT(require_hardware), .help = "exit 3 rather than use a software renderer" },
-    { "api", CLI_CHOICE, AT(api), NULL, "OpenGL or OpenGL ES", "gl", .choices = api_names },
+    { "api", CLI_CHOICE, AT(api), NULL, API_HELP, .choices = api_names },
     { "instances", CLI_INTEGER, AT(instances), "N", "characters in a frame (default: to fit the device)", .min = 1,
       .max = 100000 },
     { "repetitions", CLI_INTEGER, AT(repetitions), "N", "fresh processes, each giving one sample a row", "9", .min = 9,
       .max = MAX_SAMPLES },
     { "row-time", CLI_NUMBER, AT(row_seconds), "SECONDS",
       "spent on a row in each process (default: 0.04; quick: 0.025)", .above_min = true, .min = 0, .max = 10 },
+    { "deadline", CLI_NUMBER, AT(deadline), "SECONDS", "fail a row that makes no progress for this long", "60",
+      .min = 1, .max = 86400 },
     { "seed", CLI_INTEGER, AT(seed), "N", "of the rounds' order (default: a new one)", .min = 0, .max = UINT32_MAX },
     { "untuned", CLI_FLAG, AT(untuned),
       .help = "one four-weight shader and the file's order, to see what tuning gains" },
@@ -152,8 +163,9 @@ const cli_verb run_verb = {
     .name = "run",
     .operands = "[MODEL [CLIP_FILE...]]",
     .summary = "check and time skinning with quaternions and with matrices",
-    .details = "MODEL is an .md5mesh, a .qsk or a Spine JSON; without one, the built-in character is used. A row whose "
-               "output is wrong is not timed, and the run exits 1. Ctrl-C keeps what has been measured.",
+    .details =
+        "MODEL is an .md5mesh, a .qsk or a Spine JSON; without one, the built-in character is used. A row whose "
+        "output is wrong is not timed, and the run exits 1. Ctrl-C keeps what has been measured, and replaces no file.",
     .max_operands = CLI_MANY,
     .uses = uses,
     .examples = examples,

@@ -1,12 +1,13 @@
 #include <stdlib.h>
 
 #include "common/output.h"
-#include "qskinbench/measure/scene.h"
+#include "qskinbench/measure/job.h"
 #include "qskinbench/verbs/verbs.h"
 
 typedef struct settings {
     const char *folder;
     cli_list shaders;
+    bool tangents;
 } settings;
 
 static bool write_stage(const char *folder, const variant *v, int32_t api, int32_t stage, qs_error *err)
@@ -41,9 +42,9 @@ static int write_shaders(void *fields, const cli_args *args)
     bool written = true;
     for (size_t i = 0; written && i < s->shaders.count; i++)
         written = user_shaders_add(shaders, s->shaders.items[i], &err);
-    variant v = { .joints = 60 };
+    variant v = { .joints = 60, .tangents = s->tangents, .unread_outputs = true }; /* as in the vertex stage */
     for (uint32_t i = 0; written && technique_at(shaders, i, &v.technique); i++)
-        for (uint32_t j = 0; written && (v.storage = qs_gl_storage_at(j)); j++)
+        for (uint32_t j = 0; written && v.technique.base && (v.storage = qs_gl_storage_at(j)); j++)
             for (v.weights = v.technique.base->flags & QS_GL_TECHNIQUE_EXACT ? 4 : 1; written && v.weights <= 4;
                  v.weights++)
                 written = write_variant(s->folder, v, &err);
@@ -54,6 +55,7 @@ static int write_shaders(void *fields, const cli_args *args)
 static const cli_option options[] = {
     { "output", CLI_OUTPUT, offsetof(settings, folder), "DIR", "the folder to write", .letter = 'o', .required = true },
     { "shader", CLI_TEXT, offsetof(settings, shaders), "NAME=FILE", "your own skinning function too", .repeats = true },
+    { "tangents", CLI_FLAG, offsetof(settings, tangents), .help = "the shaders that skin a tangent too" },
     { 0 },
 };
 static const cli_group group = { .title = "Options", .options = options };

@@ -5,7 +5,6 @@
 
 extern const cli_verb run_verb, compare_verb, devices_verb, list_verb, merge_verb, report_verb, shaders_verb;
 
-/* In the order of QS_GL_OPENGL and QS_GL_ES; ends with NULL. */
-extern const char *const api_names[];
+#define API_HELP "OpenGL or OpenGL ES (default: OpenGL on a device that has 3.3)"
 
 #endif

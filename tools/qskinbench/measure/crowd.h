@@ -1,0 +1,23 @@
+/* Where the characters of a frame stand, and how they are seen. */
+#ifndef QSKINBENCH_CROWD_H
+#define QSKINBENCH_CROWD_H
+
+#include "qskinbench/measure/scene.h"
+
+/* A square grid with one character in each cell. A crowd that outgrows it is drawn one page after another. */
+typedef struct crowd {
+    uint32_t columns;
+    uint32_t side;              /* of the target, in pixels */
+    double triangles_per_pixel; /* 0 where nothing is drawn */
+} crowd;
+
+/* Every character shrinks to a point of a one-pixel target. */
+crowd crowd_unseen(double characters);
+/* The target grows with the crowd, so that a triangle covers a few pixels however many there are. */
+crowd crowd_shaded(scene *s, uint32_t characters);
+/* The first few characters, in a target of PICTURE_SIDE. */
+crowd crowd_pictured(uint32_t characters);
+/* Sets the camera and the lights of a program from variant_program, which it puts in use. */
+void crowd_aim(const crowd *c, const geometry *g, GLuint program);
+
+#endif
