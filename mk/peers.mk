@@ -19,7 +19,7 @@ $(OGRE_OBJECT): bench/peers/ogre.cpp $(BUILD)/settings | peer-packages
 		$(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
 $(PEERS): $(PEER_OBJECTS) $(OGRE_OBJECT) $(LIB_SO)
-	$(call say,LINK) $(CXX) $(SANITIZER_FLAGS) $(LDFLAGS) $(RUN_PATH) $^ -lOgreMain -lassimp -lcjson -fopenmp $(LDLIBS) -o $@
+	$(call say,LINK) $(CXX) $(SANITIZER_FLAGS) $(LDFLAGS) $(RUN_PATH) $^ -lOgreMain -lassimp -lcjson -ldl -lm -fopenmp $(LDLIBS) -o $@
 
-bench-peers: $(PEERS) ## time the CPU paths beside Ogre, Assimp and cglm (MODELS=DIR, SECTION=NAME)
-	@$(PEERS) "$(MODELS)" $(BUILD)/peers.json $(SECTION)
+bench-peers: $(PEERS) ## time the CPU paths beside Ogre, Assimp and cglm (MODELS=DIR, SECTION=NAME, BASELINE=OLD.so)
+	@QSKIN_BASELINE='$(BASELINE)' $(PEERS) "$(MODELS)" $(BUILD)/peers.json $(SECTION)

@@ -24,7 +24,7 @@ static double peak_bytes(const qs_source *sources, size_t count)
     return (double)heap.peak_bytes;
 }
 
-void bench_memory(const subject *s)
+static void bench_memory(const peer_model *s)
 {
     printf("%-10s", s->name);
     double bytes = 0;
@@ -86,7 +86,7 @@ static void compare_sizes(const char *what, const synthetic *usual, const synthe
     }
 }
 
-void bench_growth(void)
+static void bench_growth(void)
 {
     const synthetic base = {
         .joints = 100, .vertices = 3, .frames = 1, .fewest_weights = 1, .most_weights = 4, .patch = 30, .turn = 0.3
@@ -104,3 +104,10 @@ void bench_growth(void)
     large.frames = 10000;
     compare_sizes("1,000 to 10,000 frames", &usual, &large, run_pose, 1);
 }
+
+SECTION(90, memory, "Peak memory over the size of the file\ninput            mesh  with clip", bench_memory, NULL)
+
+SECTION(100, growth,
+        "Cost of one element at ten times the size, over its usual cost\n"
+        "                             load  memory    use",
+        NULL, bench_growth)

@@ -35,7 +35,7 @@ static double multiplies_needed(const qs_model *model, bool matrices)
     return total;
 }
 
-void bench_kernels(const subject *s)
+static void bench_kernels(const peer_model *s)
 {
     qs_instance *instance = posed_instance(s->model);
     size_t vertices = qs_instance_vertex_count(instance), count = 2;
@@ -102,7 +102,7 @@ static void run_probes(void *threads)
         fma_probe(&(float){ 0 });
 }
 
-void bench_threads(const subject *s)
+static void bench_threads(const peer_model *s)
 {
     const qs_model_info *info = qs_model_describe(s->model);
     crowd c = { .floats_each = 6 * (size_t)info->max_vertices, .clip = info->clip_count ? 0 : QS_REST };
@@ -122,3 +122,10 @@ void bench_threads(const subject *s)
         qs_instance_free(c.instances[i]);
     free(c.out);
 }
+
+SECTION(70, kernels, "Our kernels and their floors, in ns a vertex\ninput      kernel       quaternion   matrix",
+        bench_kernels, NULL)
+
+SECTION(80, threads,
+        "Posing and skinning 1,000 characters, in ms\ninput      one thread two threads speed-up  pure FMA",
+        bench_threads, NULL)

@@ -15,7 +15,7 @@ typedef struct our_loading {
 } our_loading;
 
 typedef struct assimp_loading {
-    const subject *subject;
+    const peer_model *input;
     struct aiPropertyStore *properties;
 } assimp_loading;
 
@@ -27,13 +27,13 @@ static void run_ours(void *context)
 
 static const struct aiScene *import(const assimp_loading *loading, size_t source)
 {
-    return aiImportFileExWithProperties(loading->subject->sources[source].path, 0, NULL, loading->properties);
+    return aiImportFileExWithProperties(loading->input->sources[source].path, 0, NULL, loading->properties);
 }
 
 static void run_assimp(void *context)
 {
     const assimp_loading *loading = context;
-    for (size_t i = 0; i < loading->subject->source_count; i++)
+    for (size_t i = 0; i < loading->input->source_count; i++)
         aiReleaseImport(import(loading, i));
 }
 
@@ -81,7 +81,7 @@ static bool agrees(const our_loading *ours, const assimp_loading *theirs)
 {
     qs_model *model = load_model(ours->sources, ours->count, &ours->opts);
     bool same = true;
-    for (size_t i = 0; i < theirs->subject->source_count; i++) {
+    for (size_t i = 0; i < theirs->input->source_count; i++) {
         const struct aiScene *scene = import(theirs, i);
         same = same && scene && (i == 0 ? same_triangles(model, scene) : same_clip(model, scene));
         aiReleaseImport(scene);
@@ -90,7 +90,7 @@ static bool agrees(const our_loading *ours, const assimp_loading *theirs)
     return same;
 }
 
-static double text_bytes(const subject *s)
+static double text_bytes(const peer_model *s)
 {
     double bytes = 0;
     struct stat status;
@@ -105,12 +105,12 @@ static void race_loading(const char *job, const qs_source *sources, size_t count
     our_loading ours = { sources, count, QS_LOAD_DEFAULTS };
     ours.opts.flags = flags;
     if (!agrees(&ours, theirs)) {
-        printf("%s: %s is not timed, since Assimp reads it differently\n", job, theirs->subject->name);
+        printf("%s: %s is not timed, since Assimp reads it differently\n", job, theirs->input->name);
         return;
     }
     candidate candidates[] = { { "qskin", run_ours, &ours, 0, 0 }, { "assimp", run_assimp, theirs, 0, 0 } };
     race(candidates, 2);
-    report(job, theirs->subject->name, &candidates[0], &candidates[1], text_bytes(theirs->subject), "byte");
+    report(job, theirs->input->name, &candidates[0], &candidates[1], text_bytes(theirs->peer_model), "byte");
 }
 
 static bool write_to_file(void *file, const void *data, size_t size)
@@ -118,7 +118,7 @@ static bool write_to_file(void *file, const void *data, size_t size)
     return fwrite(data, 1, size, file) == size && fflush(file) == 0;
 }
 
-void bench_loading(const subject *s)
+static void bench_loading(const peer_model *s)
 {
     const uint32_t bare = QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
     assimp_loading theirs = { s, aiCreatePropertyStore() };
@@ -135,3 +135,5 @@ void bench_loading(const subject *s)
     fclose(packed);
     aiReleasePropertyStore(theirs.properties);
 }
+
+SECTION(30, load, PEER_COLUMNS, bench_loading, NULL)

@@ -4,13 +4,14 @@
 
 #include "qskin/qskin.h"
 
-/* A model, with the first clip in its folder if there is one. */
-typedef struct subject {
+/* A glTF model, or an MD5 mesh with the longest clip in its folder if there is one. */
+typedef struct peer_model {
     const char *name;
     qs_source sources[2];
     size_t source_count;
     qs_model *model;
-} subject;
+    bool is_gltf;
+} peer_model;
 
 typedef struct candidate {
     const char *name;
@@ -25,6 +26,8 @@ void race(candidate *candidates, size_t count);
 /* Prints a row of the table, and keeps it for the JSON. Times are shown for one of `items`. */
 void report(const char *job, const char *input, const candidate *ours, const candidate *peer, double items,
             const char *item);
+/* The same for a figure of our own, such as a cost over another's. `unit` completes the sentence. */
+void report_figure(const char *job, const char *input, double figure, const char *unit);
 void write_rows(const char *path);
 
 /* Ends the program unless `condition` holds. */
@@ -46,13 +49,25 @@ void run_our_skinning(void *context);
 /* Twelve floats a joint, for free(). */
 float *palette_as_matrices(const qs_instance *instance);
 
-void bench_skinning(const subject *s);
-void bench_random_skinning(void);
-void bench_posing(const subject *s);
-void bench_loading(const subject *s);
-void bench_kernels(const subject *s);
-void bench_threads(const subject *s);
-void bench_memory(const subject *s);
-void bench_growth(void);
+/* A part of the benchmark, which SECTION picks by name. Either function may be NULL. */
+typedef struct section {
+    int order;
+    const char *name, *heading;
+    void (*for_each_model)(const peer_model *s);
+    void (*once)(void);
+    struct section *next;
+} section;
+
+#define PEER_COLUMNS "job          peer        input       qskin ns   peer ns  per     speed-up"
+#define FIGURE_COLUMNS "job                  input           figure"
+
+/* Each file declares its own sections. */
+void add_section(section *added);
+#define SECTION(order, name, heading, for_each_model, once)                                                            \
+    __attribute__((constructor)) static void add_##name(void)                                                          \
+    {                                                                                                                  \
+        static section declared = { order, #name, heading, for_each_model, once, NULL };                               \
+        add_section(&declared);                                                                                        \
+    }
 
 #endif

@@ -53,7 +53,7 @@ static cglm_clip copy_clip(qs_instance *instance)
 }
 
 /* The room is for cglm, whose slerp does not move when the dot product rounds to 1: up to 7e-4 radians a joint. */
-static void check_agreement(const posing *p, const subject *s)
+static void check_agreement(const posing *p, const peer_model *s)
 {
     double tolerance = 1e-3 * qs_model_describe(s->model)->diagonal;
     for (size_t character = 0; character < p->characters; character++)
@@ -67,7 +67,7 @@ static void check_agreement(const posing *p, const subject *s)
         }
 }
 
-static void race_posing(const char *job, const subject *s, posing *p, size_t characters, void (*ours)(void *))
+static void race_posing(const char *job, const peer_model *s, posing *p, size_t characters, void (*ours)(void *))
 {
     candidate candidates[] = { { "qskin", ours, p, 0, 0 }, { "cglm", run_cglm, p, 0, 0 } };
     p->characters = characters;
@@ -78,7 +78,7 @@ static void race_posing(const char *job, const subject *s, posing *p, size_t cha
     report(job, s->name, &candidates[0], &candidates[1], (double)POSES * p->clip.joint_count, "joint");
 }
 
-void bench_posing(const subject *s)
+static void bench_posing(const peer_model *s)
 {
     const qs_clip *clip = qs_model_clip(s->model, 0);
     if (!clip || clip->frame_count < 2)
@@ -99,3 +99,5 @@ void bench_posing(const subject *s)
     free(p.clip.keys);
     free(p.clip.parents);
 }
+
+SECTION(20, pose, PEER_COLUMNS, bench_posing, NULL)

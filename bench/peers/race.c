@@ -55,17 +55,29 @@ void race(candidate *candidates, size_t count)
         candidates[i].seconds = median(times[i]);
 }
 
+static void add_row(const char *job, const char *input, const char *text_key, const char *text, const char *number_key,
+                    double number)
+{
+    cJSON *row = cJSON_CreateObject();
+    rows = rows ? rows : cJSON_CreateArray();
+    require(cJSON_AddStringToObject(row, "job", job) && cJSON_AddStringToObject(row, text_key, text) &&
+                cJSON_AddStringToObject(row, "input", input) && cJSON_AddNumberToObject(row, number_key, number) &&
+                cJSON_AddItemToArray(rows, row),
+            "out of memory");
+}
+
 void report(const char *job, const char *input, const candidate *ours, const candidate *peer, double items,
             const char *item)
 {
     printf("%-12s %-11s %-10s %9.2f %9.2f  %-7s %8.2f\n", job, peer->name, input, 1e9 * ours->seconds / items,
            1e9 * peer->seconds / items, item, peer->ratio);
-    cJSON *row = cJSON_CreateObject();
-    rows = rows ? rows : cJSON_CreateArray();
-    require(cJSON_AddStringToObject(row, "job", job) && cJSON_AddStringToObject(row, "peer", peer->name) &&
-                cJSON_AddStringToObject(row, "input", input) && cJSON_AddNumberToObject(row, "speedup", peer->ratio) &&
-                cJSON_AddItemToArray(rows, row),
-            "out of memory");
+    add_row(job, input, "peer", peer->name, "speedup", peer->ratio);
+}
+
+void report_figure(const char *job, const char *input, double figure, const char *unit)
+{
+    printf("%-20s %-10s %11.*f  %s\n", job, input, figure < 1000 ? 2 : 0, figure, unit);
+    add_row(job, input, "unit", unit, "figure", figure);
 }
 
 void write_rows(const char *path)

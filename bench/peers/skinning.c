@@ -165,7 +165,7 @@ static void race_skinning(const char *job, const char *input, const qs_model *mo
     qs_instance_free(instance);
 }
 
-void bench_skinning(const subject *s)
+static void bench_skinning(const peer_model *s)
 {
     if (qs_model_describe(s->model)->joint_count > 256)
         printf("skin: %s is skipped, since Ogre takes at most 256 joints\n", s->name);
@@ -173,7 +173,7 @@ void bench_skinning(const subject *s)
         race_skinning("skin", s->name, s->model, 3);
 }
 
-void bench_random_skinning(void)
+static void bench_random_skinning(void)
 {
     const synthetic shape = {
         .joints = 64, .vertices = 10000, .frames = 4, .fewest_weights = 4, .most_weights = 4, .patch = 1, .turn = 0.3
@@ -183,3 +183,5 @@ void bench_random_skinning(void)
     race_skinning("skin-random", "random", model, 1);
     qs_model_free(model);
 }
+
+SECTION(10, skin, PEER_COLUMNS, bench_skinning, bench_random_skinning)

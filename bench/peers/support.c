@@ -32,7 +32,9 @@ qs_model *load_model(const qs_source *sources, size_t count, const qs_load_opts 
 {
     qs_error err;
     char text[2048];
-    qs_model *model = qs_model_load(sources, count, opts, &err);
+    qs_load_opts any = opts ? *opts : (qs_load_opts)QS_LOAD_DEFAULTS;
+    any.flags |= QS_LOAD_STRETCH;
+    qs_model *model = qs_model_load(sources, count, &any, &err);
     require(model, "%s", model ? "" : qs_error_format(&err, text, sizeof text));
     return model;
 }
@@ -70,6 +72,8 @@ float *palette_as_matrices(const qs_instance *instance)
 {
     size_t count = qs_model_describe(qs_instance_model(instance))->joint_count;
     float *matrices = allocate(count, 12 * sizeof(float));
+    if (qs_instance_matrices(instance))
+        return memcpy(matrices, qs_instance_matrices(instance), count * 12 * sizeof(float));
     for (size_t joint = 0; joint < count; joint++)
         qs_transform_to_rows(qs_instance_palette(instance)[joint], matrices + 12 * joint);
     return matrices;

@@ -15,7 +15,12 @@ qs_model *qs_model_begin(qs_loader *loader, const char *format, uint32_t joint_c
         return NULL;
     model->info = (qs_model_info){ format, "", .joint_count = joint_count, .mesh_count = mesh_count };
     model->animator = &qs_keyed_animator;
-    model->kernels = qs_kernels_at(0);
+    model->kernels = loader->opts.kernel ? qs_kernels_named(loader->opts.kernel) : qs_kernels_at(0);
+    if (!model->kernels) {
+        qs_loader_error(loader, QS_ERR_UNSUPPORTED, NULL, "this CPU has no kernel named \"%.100s\"",
+                        loader->opts.kernel);
+        return NULL;
+    }
     model->joints = qs_keep_raw(loader, joint_count, sizeof *model->joints);
     model->meshes = model->joints ? qs_keep_raw(loader, mesh_count, sizeof *model->meshes) : NULL;
     if (!model->meshes || !qs_model_add_clips(loader, model, clip_count))
