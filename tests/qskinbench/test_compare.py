@@ -29,10 +29,11 @@ class Gate(StoredRunTest):
         self.assertRegex(failures[0].text, r"slower: \+2[45]\.\d% in time.*rule: yardstick")
 
     def test_a_row_is_held_to_the_yardstick_most_like_it(self):
-        rows = [f"cpu/skin/{name}" for name in ("yardstick-simd", "simd-mat3x4", "scalar", "yardstick")]
-        old = self.made("old", rows=rows)
-        for slowed in (rows[:2], rows[2:]):
-            self.assertEqual(self.verdicts(old, self.made("new", dict.fromkeys(slowed, 1.4), rows=rows)), {})
+        for rows in ([f"cpu/skin/{name}" for name in ("yardstick-simd", "simd-mat3x4", "scalar", "yardstick")],
+                     [YARDSTICK, QUAT, "gpu/vertex/quat/texture", "gpu/vertex/yardstick/texture"]):
+            old = self.made("old", rows=rows)
+            for slowed in (rows[:2], rows[2:]):
+                self.assertEqual(self.verdicts(old, self.made("new", dict.fromkeys(slowed, 1.4), rows=rows)), {})
 
     def test_each_row_says_which_rule_gave_its_drift(self):
         frame, cpu = "gpu/frame/quat/ubo", ["cpu/skin/scalar", "cpu/skin/simd"]

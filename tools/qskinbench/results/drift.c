@@ -127,7 +127,8 @@ static void use_median_rule(comparison *c, series *before, series *after)
     free(drifts);
 }
 
-/* The one from the row's own rounds whose code is most like the row's: yardstick-simd for simd, and so on. */
+/* The one from the row's own rounds whose code is most like the row's: that of its storage, or yardstick-simd for simd.
+ */
 static const change *yardstick_of(const comparison *c, const change *own)
 {
     if (is_yardstick(own->after->key.technique))
@@ -140,6 +141,8 @@ static const change *yardstick_of(const comparison *c, const change *own)
         const char *kind = other->after->key.technique + strlen(YARDSTICK);
         kind += *kind == '-';
         size_t likeness = strstr(own->after->key.technique, kind) ? 2 + strlen(kind) : 1;
+        likeness +=
+            strcmp(own->after->key.storage, other->after->key.storage) == 0 ? sizeof own->after->key.technique : 0;
         if (likeness > best_likeness) {
             best = other;
             best_likeness = likeness;
