@@ -25,13 +25,13 @@ typedef enum spine_effect {
 } spine_effect;
 
 /* One coordinate of a bezier: where it starts, and then, measured from there, its two handles and its end. */
-typedef struct spine_course {
+typedef struct spine_cubic {
     float start, handles[2], change;
-} spine_course;
+} spine_cubic;
 
 /* One channel, from one key to the next. A straight line is a bezier too. A held value has nothing but its start. */
 typedef struct spine_knot {
-    spine_course time, value;
+    spine_cubic time, value;
 } spine_knot;
 
 /* Offsets for part of an attachment's weights, as x, y pairs; `first` counts floats. */

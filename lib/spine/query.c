@@ -1,5 +1,5 @@
 /* The functions of qskin/spine.h. */
-#include "spine/pose/player.h"
+#include "spine/pose/animator.h"
 
 static const char *const feature_names[FEATURE_COUNT] = {
     [FEATURE_REGIONS] = "regions",
@@ -58,12 +58,12 @@ const qs_spine_event *qs_spine_event_at(const qs_model *model, uint32_t clip, ui
 
 uint32_t qs_spine_shape_count(const qs_instance *instance)
 {
-    const spine_player *player = instance->state;
-    return instance->model->animator == &qs_spine_animator ? player->shape_count : 0;
+    const spine_state *state = instance->state;
+    return instance->model->animator == &qs_spine_animator ? state->shape_count : 0;
 }
 
 const qs_spine_shape *qs_spine_shape_at(const qs_instance *instance, uint32_t index)
 {
-    const spine_player *player = instance->state;
-    return index < qs_spine_shape_count(instance) ? &player->shapes[index] : NULL;
+    const spine_state *state = instance->state;
+    return index < qs_spine_shape_count(instance) ? &state->shapes[index] : NULL;
 }

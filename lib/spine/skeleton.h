@@ -61,7 +61,7 @@ typedef struct spine_bone {
     const char *name;
     double length;
     int32_t parent;
-    uint32_t rank, family; /* in depth-first order, it and its descendants are the `family` bones from `rank` on */
+    uint32_t rank, subtree; /* in depth-first order, it and its descendants are the `subtree` bones from `rank` on */
     bool needs_skin;
 } spine_bone;
 
@@ -132,7 +132,7 @@ typedef struct spine_skin {
 } spine_skin;
 
 /* What stretching along x does to y. */
-typedef enum spine_girth { GIRTH_KEPT, GIRTH_UNIFORM, GIRTH_VOLUME } spine_girth;
+typedef enum spine_y_scaling { Y_KEPT, Y_UNIFORM, Y_KEEPS_VOLUME } spine_y_scaling;
 
 /* Sets property `to` from property `from`. */
 typedef struct spine_mapping {
@@ -148,13 +148,13 @@ typedef struct spine_transform {
 } spine_transform;
 
 typedef enum spine_spacing { SPACING_LENGTH, SPACING_FIXED, SPACING_PERCENT, SPACING_PROPORTIONAL } spine_spacing;
-typedef enum spine_steering { STEER_TANGENT, STEER_CHAIN, STEER_CHAIN_SCALE } spine_steering;
+typedef enum spine_rotate_mode { ROTATE_TANGENT, ROTATE_CHAIN, ROTATE_CHAIN_SCALE } spine_rotate_mode;
 
 typedef struct spine_path {
     uint32_t slot;
     bool percent_position;
     spine_spacing spacing;
-    spine_steering steering;
+    spine_rotate_mode rotate_mode;
     double rotation;
 } spine_path;
 
@@ -162,7 +162,7 @@ typedef struct spine_physics {
     double x, y, rotate, scale_x, shear_x; /* how much of each offset applies */
     double limit, step;
     uint32_t globals; /* a bit for each of its values that the keys for all constraints drive */
-    spine_girth girth;
+    spine_y_scaling y_scaling;
 } spine_physics;
 
 typedef struct spine_slider {
@@ -178,7 +178,7 @@ typedef struct spine_constraint {
     uint32_t first_value;
     bool needs_skin;
     union {
-        spine_girth ik_girth;
+        spine_y_scaling ik_y_scaling;
         spine_transform transform;
         spine_path path;
         spine_physics physics;

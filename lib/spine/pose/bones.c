@@ -1,5 +1,5 @@
 /* From a bone's local values to its world transform, by its inherit mode, and back. */
-#include "spine/pose/rig.h"
+#include "spine/pose/solver.h"
 
 static inline axes local_axes(const double *local, double rotation)
 {
@@ -8,18 +8,18 @@ static inline axes local_axes(const double *local, double rotation)
     return (axes){ x * local[BONE_SCALE_X], quarter_turn(y) * local[BONE_SCALE_Y] };
 }
 
-void qs_spine_map_locals(spine_rig *rig, spine_indices shifted, spine_indices shaped)
+void qs_spine_map_locals(spine_solver *solver, spine_indices shifted, spine_indices shaped)
 {
     for (uint32_t i = 0; i < shifted.count; i++) {
-        const double *local = bone_values(rig, shifted.items[i]);
-        rig->locals[shifted.items[i]].origin = (point){ local[BONE_X], local[BONE_Y] };
+        const double *local = bone_values(solver, shifted.items[i]);
+        solver->locals[shifted.items[i]].origin = (point){ local[BONE_X], local[BONE_Y] };
     }
     for (uint32_t i = 0; i < shaped.count; i++) {
         uint32_t bone = shaped.items[i];
-        const double *local = bone_values(rig, bone);
-        rig->locals[bone].axes = local_axes(local, local[BONE_ROTATION]);
+        const double *local = bone_values(solver, bone);
+        solver->locals[bone].axes = local_axes(local, local[BONE_ROTATION]);
         if (local[BONE_INHERIT] != INHERIT_NORMAL)
-            rig->plain[bone] = false;
+            solver->plain[bone] = false;
     }
 }
 
@@ -30,10 +30,10 @@ axes qs_spine_unreflected(axes parent)
 }
 
 /* The parent's scale, without its rotation or reflection. */
-static axes unrotated(const spine_rig *rig, axes parent)
+static axes unrotated(const spine_solver *solver, axes parent)
 {
     double squared = dot(parent.x, parent.x);
-    if (squared <= rig->rules->least_squared_length) {
+    if (squared <= solver->rules->least_squared_length) {
         axes flat = { { 0, 0 }, { -parent.y[0], parent.y[1] } };
         point back = direction(angle_of(parent.y) - 90);
         return compose(flat, (axes){ back, quarter_turn(back) });
@@ -52,70 +52,70 @@ static axes unscaled(axes parent, double rotation, int inherit)
     return (axes){ x, reflected ? -quarter_turn(x) : quarter_turn(x) };
 }
 
-void qs_spine_update_world(spine_rig *rig, uint32_t bone)
+void qs_spine_update_world(spine_solver *solver, uint32_t bone)
 {
-    const double *local = bone_values(rig, bone);
-    const affine *parent = parent_world(rig, bone);
-    affine *world = &rig->worlds[bone];
-    rig->plain[bone] = false;
-    if (!rig->active[bone]) {
+    const double *local = bone_values(solver, bone);
+    const affine *parent = parent_world(solver, bone);
+    affine *world = &solver->worlds[bone];
+    solver->plain[bone] = false;
+    if (!solver->active[bone]) {
         *world = (affine){ 0 };
         return;
     }
     int inherit = (int)local[BONE_INHERIT];
     axes own = local_axes(local, inherits_scale(inherit) ? local[BONE_ROTATION] : 0), frame = parent->axes;
     if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION)
-        frame = unrotated(rig, frame);
+        frame = unrotated(solver, frame);
     else if (!inherits_scale(inherit))
         frame = unscaled(frame, local[BONE_ROTATION], inherit);
     world->origin = to_world(parent, (point){ local[BONE_X], local[BONE_Y] });
     world->axes = inherit == INHERIT_ONLY_TRANSLATION ? own : compose(frame, own);
 }
 
-static __attribute__((noinline)) void refresh_from_values(spine_rig *rig, uint32_t bone)
+static __attribute__((noinline)) void refresh_from_values(spine_solver *solver, uint32_t bone)
 {
-    if (rig->rules->refresh_forgets_constraints)
-        memcpy(bone_values(rig, bone), &rig->keyed[first_bone_value(bone)], BONE_VALUES * sizeof(double));
-    qs_spine_update_world(rig, bone);
+    if (solver->rules->refresh_forgets_constraints)
+        memcpy(bone_values(solver, bone), &solver->keyed[first_bone_value(bone)], BONE_VALUES * sizeof(double));
+    qs_spine_update_world(solver, bone);
 }
 
-static inline void refresh_bone(spine_rig *rig, size_t bone, int32_t parent)
+static inline void refresh_bone(spine_solver *solver, size_t bone, int32_t parent)
 {
-    if (!rig->plain[bone]) {
-        refresh_from_values(rig, (uint32_t)bone);
+    if (!solver->plain[bone]) {
+        refresh_from_values(solver, (uint32_t)bone);
         return;
     }
-    affine outer = rig->worlds[parent], inner = rig->locals[bone];
-    rig->worlds[bone] = (affine){ compose(outer.axes, inner.axes), to_world(&outer, inner.origin) };
+    affine outer = solver->worlds[parent], inner = solver->locals[bone];
+    solver->worlds[bone] = (affine){ compose(outer.axes, inner.axes), to_world(&outer, inner.origin) };
 }
 
-void qs_spine_refresh_lineage(spine_rig *rig, uint32_t bone)
+void qs_spine_refresh_lineage(spine_solver *solver, uint32_t bone)
 {
-    const spine_bone *bones = rig->skeleton->bones;
-    uint32_t *next = rig->lineage;
+    const spine_bone *bones = solver->skeleton->bones;
+    uint32_t *next = solver->lineage;
     int32_t at = (int32_t)bone;
     do {
-        rig->stale[bones[at].rank] = false;
+        solver->stale[bones[at].rank] = false;
         *next++ = (uint32_t)at;
         at = bones[at].parent;
-    } while (at != NONE && rig->stale[bones[at].rank]);
-    for (; next > rig->lineage; at = (int32_t)*next)
-        refresh_bone(rig, *--next, at);
+    } while (at != NONE && solver->stale[bones[at].rank]);
+    for (; next > solver->lineage; at = (int32_t)*next)
+        refresh_bone(solver, *--next, at);
 }
 
-void qs_spine_refresh_all(spine_rig *rig)
+void qs_spine_refresh_all(spine_solver *solver)
 {
-    const spine_bone *bones = rig->skeleton->bones;
-    const bool *stale = rig->stale;
-    for (size_t bone = 0, count = rig->skeleton->bone_count; bone < count; bone++)
+    const spine_bone *bones = solver->skeleton->bones;
+    const bool *stale = solver->stale;
+    for (size_t bone = 0, count = solver->skeleton->bone_count; bone < count; bone++)
         if (stale[bones[bone].rank])
-            refresh_bone(rig, bone, bones[bone].parent);
+            refresh_bone(solver, bone, bones[bone].parent);
 }
 
 /* Only 4.3 gets back the matrix that it started from. The older versions' poses depend on their errors. */
-static void decompose(const spine_rig *rig, axes own, double *local)
+static void decompose(const spine_solver *solver, axes own, double *local)
 {
-    const spine_rules *rules = rig->rules;
+    const spine_rules *rules = solver->rules;
     double length = norm(own.x), det = determinant(own);
     local[BONE_SHEAR_X] = 0;
     if (length <= rules->least_length) {
@@ -137,34 +137,34 @@ static void decompose(const spine_rig *rig, axes own, double *local)
     }
 }
 
-void qs_spine_update_local(spine_rig *rig, uint32_t bone)
+void qs_spine_update_local(spine_solver *solver, uint32_t bone)
 {
-    affine *world = &rig->worlds[bone];
-    rig->plain[bone] = false;
-    if (!rig->active[bone]) {
+    affine *world = &solver->worlds[bone];
+    solver->plain[bone] = false;
+    if (!solver->active[bone]) {
         *world = (affine){ 0 };
         return;
     }
-    const affine *parent = parent_world(rig, bone);
-    double *local = bone_values(rig, bone);
+    const affine *parent = parent_world(solver, bone);
+    double *local = bone_values(solver, bone);
     point origin = to_local(parent, world->origin);
     local[BONE_X] = origin[0];
     local[BONE_Y] = origin[1];
 
-    bool exact = rig->rules->frame == FRAME_EXACT;
-    int inherit = rig->rules->frame == FRAME_PARENT ? INHERIT_NORMAL : (int)local[BONE_INHERIT];
+    bool exact = solver->rules->frame == FRAME_EXACT;
+    int inherit = solver->rules->frame == FRAME_PARENT ? INHERIT_NORMAL : (int)local[BONE_INHERIT];
     axes frame = parent->axes;
     double frame_rotation = 0;
     if (inherit == INHERIT_ONLY_TRANSLATION) {
-        frame = rig->worlds[NONE].axes;
+        frame = solver->worlds[NONE].axes;
     } else if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION) {
-        frame = exact ? unrotated(rig, frame) : qs_spine_unreflected(frame);
+        frame = exact ? unrotated(solver, frame) : qs_spine_unreflected(frame);
     } else if (inherit != INHERIT_NORMAL && exact) {
         frame_rotation = angle_of(along(invert(frame), world->axes.x));
         frame = unscaled(frame, frame_rotation, inherit);
     } else if (inherit != INHERIT_NORMAL) {
-        frame = unscaled(frame, rig->keyed[first_bone_value(bone) + BONE_ROTATION], inherit);
+        frame = unscaled(frame, solver->keyed[first_bone_value(bone) + BONE_ROTATION], inherit);
     }
-    decompose(rig, compose(invert(frame), world->axes), local);
+    decompose(solver, compose(invert(frame), world->axes), local);
     local[BONE_ROTATION] += frame_rotation;
 }

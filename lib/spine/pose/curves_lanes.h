@@ -13,11 +13,11 @@ typedef struct cubic {
     lanes linear, square, cube;
 } cubic;
 
-/* `course` holds the members of a spine_course. */
-LANES_INLINE cubic cubic_of(const lanes course[4])
+/* `points` holds the members of a spine_cubic. */
+LANES_INLINE cubic cubic_of(const lanes points[4])
 {
-    lanes linear = 3 * course[1], second = 3 * course[2];
-    return (cubic){ linear, second - linear - linear, course[3] - second + linear };
+    lanes linear = 3 * points[1], second = 3 * points[2];
+    return (cubic){ linear, second - linear - linear, points[3] - second + linear };
 }
 
 LANES_INLINE lanes cubic_at(cubic curve, lanes s)

@@ -1,5 +1,5 @@
-/* From a posed rig to the instance's draw list, with its clipping polygons, bounding boxes and points. */
-#include "spine/pose/player.h"
+/* From a posed solver to the instance's draw list, with its clipping polygons, bounding boxes and points. */
+#include "spine/pose/animator.h"
 
 /* The clipping attachment that is in force. */
 typedef struct clipper {
@@ -7,13 +7,13 @@ typedef struct clipper {
     const float *outline;
 } clipper;
 
-static const float *trace_outline(spine_player *player, const spine_attachment *attachment)
+static const float *trace_outline(spine_state *state, const spine_attachment *attachment)
 {
-    const spine_rig *rig = &player->rig;
-    player->list_stands = false;
-    float *outline = rig->buffers[attachment->slot].outline;
+    const spine_solver *solver = &state->solver;
+    state->list_stands = false;
+    float *outline = solver->buffers[attachment->slot].outline;
     for (uint32_t i = 0; i < attachment->geometry.vertex_count; i++) {
-        point vertex = qs_spine_world_vertex(rig, attachment->slot, i);
+        point vertex = qs_spine_world_vertex(solver, attachment->slot, i);
         outline[2 * i] = (float)vertex[0];
         outline[2 * i + 1] = (float)vertex[1];
     }
@@ -39,13 +39,13 @@ static const char *name_frame(char *name, const spine_attachment *attachment, ui
 
 static void add_draw(qs_instance *instance, const spine_attachment *attachment, clipper clip)
 {
-    spine_player *player = instance->state;
-    const spine_rig *rig = &player->rig;
-    const spine_slot *slot = &rig->skeleton->slots[attachment->slot];
-    const double *tint = &rig->values[first_slot_value(rig->skeleton, attachment->slot)];
-    qs_draw *draw = &player->draws[instance->draw_count++];
+    spine_state *state = instance->state;
+    const spine_solver *solver = &state->solver;
+    const spine_slot *slot = &solver->skeleton->slots[attachment->slot];
+    const double *tint = &solver->values[first_slot_value(solver->skeleton, attachment->slot)];
+    qs_draw *draw = &state->draws[instance->draw_count++];
     draw->mesh = &instance->model->meshes[attachment->mesh_index].info;
-    draw->weights = current_weights(rig, attachment);
+    draw->weights = current_weights(solver, attachment);
     draw->mesh_index = attachment->mesh_index;
     draw->first_vertex = instance->vertex_count;
     instance->vertex_count += attachment->geometry.vertex_count;
@@ -65,26 +65,26 @@ static void add_draw(qs_instance *instance, const spine_attachment *attachment, 
     draw->region = attachment->region;
     draw->frame = NONE;
     if (attachment->sequence.count > 0) {
-        int32_t keyed = rig->slots[attachment->slot].frame;
+        int32_t keyed = solver->slots[attachment->slot].frame;
         draw->frame = keyed == NONE ? (int32_t)attachment->sequence.setup : keyed;
-        draw->region = name_frame(rig->buffers[attachment->slot].region, attachment, (uint32_t)draw->frame);
+        draw->region = name_frame(solver->buffers[attachment->slot].region, attachment, (uint32_t)draw->frame);
     }
 }
 
-static void add_shape(spine_player *player, const spine_attachment *attachment)
+static void add_shape(spine_state *state, const spine_attachment *attachment)
 {
-    const spine_rig *rig = &player->rig;
-    const spine_slot *slot = &rig->skeleton->slots[attachment->slot];
-    qs_spine_shape *shape = &player->shapes[player->shape_count++];
+    const spine_solver *solver = &state->solver;
+    const spine_slot *slot = &solver->skeleton->slots[attachment->slot];
+    qs_spine_shape *shape = &state->shapes[state->shape_count++];
     *shape = (qs_spine_shape){
         .kind = QS_SPINE_BOUNDING_BOX,
         .slot = slot->name,
         .name = attachment->geometry.name,
-        .points = trace_outline(player, attachment),
+        .points = trace_outline(state, attachment),
         .point_count = attachment->geometry.vertex_count,
     };
     if (attachment->kind == ATTACHMENT_POINT) {
-        point heading = along(rig->worlds[slot->bone].axes, direction(attachment->rotation));
+        point heading = along(solver->worlds[slot->bone].axes, direction(attachment->rotation));
         shape->kind = QS_SPINE_POINT;
         shape->angle = (float)(angle_of(heading) * RADIANS_PER_DEGREE);
     }
@@ -92,24 +92,24 @@ static void add_shape(spine_player *player, const spine_attachment *attachment)
 
 static void list_anew(qs_instance *instance)
 {
-    spine_player *player = instance->state;
-    const spine_rig *rig = &player->rig;
-    const spine_skeleton *skeleton = rig->skeleton;
+    spine_state *state = instance->state;
+    const spine_solver *solver = &state->solver;
+    const spine_skeleton *skeleton = solver->skeleton;
     clipper clip = { 0 };
-    instance->draw_count = instance->vertex_count = player->shape_count = 0;
+    instance->draw_count = instance->vertex_count = state->shape_count = 0;
     for (uint32_t place = 0, count = skeleton->slot_count; place < count; place++) {
-        uint32_t slot = rig->order[place];
-        int32_t shown = rig->slots[slot].attachment;
+        uint32_t slot = solver->order[place];
+        int32_t shown = solver->slots[slot].attachment;
         bool ends_clip = clip.attachment && clip.attachment->end_slot == (int32_t)slot;
-        if (shown != NONE && rig->active[skeleton->slots[slot].bone]) {
+        if (shown != NONE && solver->active[skeleton->slots[slot].bone]) {
             const spine_attachment *attachment = &skeleton->attachments[shown];
             if (is_drawn(attachment))
                 add_draw(instance, attachment, clip);
             else if (attachment->kind == ATTACHMENT_BOUNDING_BOX || attachment->kind == ATTACHMENT_POINT)
-                add_shape(player, attachment);
+                add_shape(state, attachment);
             else if (attachment->kind == ATTACHMENT_CLIPPING && !clip.attachment &&
                      attachment->geometry.vertex_count >= 3)
-                clip = (clipper){ attachment, trace_outline(player, attachment) };
+                clip = (clipper){ attachment, trace_outline(state, attachment) };
         }
         if (ends_clip)
             clip = (clipper){ 0 };
@@ -118,15 +118,15 @@ static void list_anew(qs_instance *instance)
 
 void qs_spine_list_draws(qs_instance *instance)
 {
-    spine_player *player = instance->state;
-    const spine_rig *rig = &player->rig;
-    size_t slot_bytes = rig->skeleton->slot_count * sizeof *rig->slots;
-    size_t order_bytes = rig->skeleton->slot_count * sizeof *rig->order;
-    if (player->list_stands && !rig->tinted && memcmp(player->listed_slots, rig->slots, slot_bytes) == 0 &&
-        memcmp(player->listed_order, rig->order, order_bytes) == 0)
+    spine_state *state = instance->state;
+    const spine_solver *solver = &state->solver;
+    size_t slot_bytes = solver->skeleton->slot_count * sizeof *solver->slots;
+    size_t order_bytes = solver->skeleton->slot_count * sizeof *solver->order;
+    if (state->list_stands && !solver->tinted && memcmp(state->listed_slots, solver->slots, slot_bytes) == 0 &&
+        memcmp(state->listed_order, solver->order, order_bytes) == 0)
         return;
-    memcpy(player->listed_slots, rig->slots, slot_bytes);
-    memcpy(player->listed_order, rig->order, order_bytes);
-    player->list_stands = !rig->tinted;
+    memcpy(state->listed_slots, solver->slots, slot_bytes);
+    memcpy(state->listed_order, solver->order, order_bytes);
+    state->list_stands = !solver->tinted;
     list_anew(instance);
 }

@@ -1,11 +1,11 @@
 /* IK constraints: one bone that points at the target, or two that reach for it. */
-#include "spine/pose/rig.h"
+#include "spine/pose/solver.h"
 
 typedef struct ik_goal {
     point target;
     double mix, softness, bend;
     bool compress, stretch;
-    spine_girth girth;
+    spine_y_scaling y_scaling;
 } ik_goal;
 
 /* Two bones, in the frame of the upper one's parent and from the upper one's origin. */
@@ -19,18 +19,18 @@ typedef struct limb_angles {
     double shoulder, elbow;
 } limb_angles;
 
-double qs_spine_girth_factor(spine_girth girth, double stretch)
+double qs_spine_y_scaling_factor(spine_y_scaling y_scaling, double stretch)
 {
-    if (girth == GIRTH_VOLUME)
+    if (y_scaling == Y_KEEPS_VOLUME)
         return 1 / (stretch < 0.7 ? 0.25 + 0.642857 * stretch : stretch);
-    return girth == GIRTH_UNIFORM ? stretch : 1;
+    return y_scaling == Y_UNIFORM ? stretch : 1;
 }
 
-static void stretch_bone(double *local, double ratio, double mix, spine_girth girth)
+static void stretch_bone(double *local, double ratio, double mix, spine_y_scaling y_scaling)
 {
     double stretch = lerp(1, ratio, mix);
     local[BONE_SCALE_X] *= stretch;
-    local[BONE_SCALE_Y] *= qs_spine_girth_factor(girth, stretch);
+    local[BONE_SCALE_Y] *= qs_spine_y_scaling_factor(y_scaling, stretch);
 }
 
 static void turn_toward(double *local, double angle, double mix)
@@ -38,12 +38,12 @@ static void turn_toward(double *local, double angle, double mix)
     local[BONE_ROTATION] += mix * wrap(angle + (local[BONE_SCALE_X] < 0 ? 180 : 0) - local[BONE_ROTATION]);
 }
 
-static void aim(spine_rig *rig, uint32_t bone, const ik_goal *goal)
+static void aim(spine_solver *solver, uint32_t bone, const ik_goal *goal)
 {
-    double *local = bone_values(rig, bone);
-    int inherit = rig->rules->aim_ignores_inherit ? INHERIT_NORMAL : (int)local[BONE_INHERIT];
-    affine frame = *parent_world(rig, bone);
-    point in_world = goal->target - rig->worlds[bone].origin, reach = in_world;
+    double *local = bone_values(solver, bone);
+    int inherit = solver->rules->aim_ignores_inherit ? INHERIT_NORMAL : (int)local[BONE_INHERIT];
+    affine frame = *parent_world(solver, bone);
+    point in_world = goal->target - solver->worlds[bone].origin, reach = in_world;
     double angle = -local[BONE_SHEAR_X];
     if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION) {
         frame.axes = qs_spine_unreflected(frame.axes);
@@ -56,13 +56,13 @@ static void aim(spine_rig *rig, uint32_t bone, const ik_goal *goal)
     }
     turn_toward(local, angle + angle_of(reach), goal->mix);
 
-    double length = rig->skeleton->bones[bone].length * local[BONE_SCALE_X];
+    double length = solver->skeleton->bones[bone].length * local[BONE_SCALE_X];
     if ((goal->compress || goal->stretch) && length > 1e-4) {
         double distance = norm(inherits_scale(inherit) ? reach : in_world);
         if (distance < length ? goal->compress : goal->stretch)
-            stretch_bone(local, distance / length, goal->mix, goal->girth);
+            stretch_bone(local, distance / length, goal->mix, goal->y_scaling);
     }
-    qs_spine_update_world(rig, bone);
+    qs_spine_update_world(solver, bone);
 }
 
 /* Draws the target in as the limb nears full reach, so that it straightens slowly. */
@@ -134,22 +134,22 @@ static limb_angles solve_ellipse(const limb *arm, double bend)
     return closest_on_ellipse(arm, bend);
 }
 
-static void bend_limb(spine_rig *rig, uint32_t parent, uint32_t child, const ik_goal *goal)
+static void bend_limb(spine_solver *solver, uint32_t parent, uint32_t child, const ik_goal *goal)
 {
-    const spine_rules *rules = rig->rules;
-    double *upper = bone_values(rig, parent), *lower = bone_values(rig, child);
+    const spine_rules *rules = solver->rules;
+    double *upper = bone_values(solver, parent), *lower = bone_values(solver, child);
     limb arm = { .scale = { fabs(upper[BONE_SCALE_X]), fabs(upper[BONE_SCALE_Y]) } };
     bool even = fabs(arm.scale[0] - arm.scale[1]) <= rules->least_length;
     if (!even || (goal->stretch && !rules->limb_stretches_x_only))
         lower[BONE_Y] = 0;
 
-    const affine *frame = parent_world(rig, parent);
+    const affine *frame = parent_world(solver, parent);
     point shoulder = { upper[BONE_X], upper[BONE_Y] }, elbow = { lower[BONE_X], lower[BONE_Y] };
     arm.target = to_local(frame, goal->target) - shoulder;
-    arm.upper = norm(to_local(frame, to_world(&rig->worlds[parent], elbow)) - shoulder);
-    arm.lower = rig->skeleton->bones[child].length * fabs(lower[BONE_SCALE_X]);
+    arm.upper = norm(to_local(frame, to_world(&solver->worlds[parent], elbow)) - shoulder);
+    arm.lower = solver->skeleton->bones[child].length * fabs(lower[BONE_SCALE_X]);
     if (arm.upper < 1e-4) {
-        aim(rig, parent, &(ik_goal){ .target = goal->target, .mix = goal->mix, .stretch = goal->stretch });
+        aim(solver, parent, &(ik_goal){ .target = goal->target, .mix = goal->mix, .stretch = goal->stretch });
         lower[BONE_ROTATION] = 0;
         return;
     }
@@ -169,35 +169,35 @@ static void bend_limb(spine_rig *rig, uint32_t parent, uint32_t child, const ik_
     turn_toward(lower, sign * (angles.elbow + offset - lower[BONE_SHEAR_X]), goal->mix);
     if (beyond && goal->stretch)
         stretch_bone(upper, norm(arm.target) / (arm.upper + arm.scale[0] * arm.lower), goal->mix,
-                     rules->limb_stretches_x_only ? GIRTH_KEPT : goal->girth);
+                     rules->limb_stretches_x_only ? Y_KEPT : goal->y_scaling);
     if (rules->limb_clears_shear)
         upper[BONE_SHEAR_X] = upper[BONE_SHEAR_Y] = 0;
-    qs_spine_update_world(rig, parent);
+    qs_spine_update_world(solver, parent);
 }
 
-bool qs_spine_solve_ik(spine_rig *rig, const spine_constraint *constraint)
+bool qs_spine_solve_ik(spine_solver *solver, const spine_constraint *constraint)
 {
-    const double *values = constraint_values(rig, constraint);
+    const double *values = constraint_values(solver, constraint);
     const uint32_t *bones = constraint->bones.items;
     if (values[IK_MIX] == 0)
         return false;
     ik_goal goal = {
-        .target = rig->worlds[constraint->target].origin,
+        .target = solver->worlds[constraint->target].origin,
         .mix = values[IK_MIX],
         .softness = values[IK_SOFTNESS],
         .bend = values[IK_BEND_POSITIVE] != 0 ? 1 : -1,
         .compress = values[IK_COMPRESS] != 0,
         .stretch = values[IK_STRETCH] != 0,
-        .girth = constraint->ik_girth,
+        .y_scaling = constraint->ik_y_scaling,
     };
     if (constraint->bones.count == 1) {
-        aim(rig, bones[0], &goal);
+        aim(solver, bones[0], &goal);
         return true;
     }
-    if (!rig->rules->limb_ignores_inherit && (bone_values(rig, bones[0])[BONE_INHERIT] != INHERIT_NORMAL ||
-                                              bone_values(rig, bones[1])[BONE_INHERIT] != INHERIT_NORMAL))
+    if (!solver->rules->limb_ignores_inherit && (bone_values(solver, bones[0])[BONE_INHERIT] != INHERIT_NORMAL ||
+                                                 bone_values(solver, bones[1])[BONE_INHERIT] != INHERIT_NORMAL))
         return false;
-    bend_limb(rig, bones[0], bones[1], &goal);
-    qs_spine_update_world(rig, bones[1]);
+    bend_limb(solver, bones[0], bones[1], &goal);
+    qs_spine_update_world(solver, bones[1]);
     return true;
 }

@@ -1,5 +1,5 @@
 /* Path constraints: bones spaced along a chain of beziers. Lengths are those of the editor's polylines. */
-#include "spine/pose/rig.h"
+#include "spine/pose/solver.h"
 
 enum { LENGTH_CHORDS = 4, SPEED_CHORDS = 10 };
 static const double shortest_bone = 1e-5;
@@ -102,50 +102,50 @@ static waypoint waypoint_at(const track *on, double distance)
     return (waypoint){ bezier_at(&curve, s), bezier_tangent(&curve, s) };
 }
 
-static track lay_track(spine_rig *rig, const spine_attachment *path)
+static track lay_track(spine_solver *solver, const spine_attachment *path)
 {
-    track laid = { path, rig->path_points, rig->path_lengths, 0, rig->rules->first_parameter };
+    track laid = { path, solver->path_points, solver->path_lengths, 0, solver->rules->first_parameter };
     for (uint32_t i = 0; i < path->geometry.vertex_count; i++)
-        rig->path_points[i] = qs_spine_world_vertex(rig, path->slot, i);
+        solver->path_points[i] = qs_spine_world_vertex(solver, path->slot, i);
     for (uint32_t i = 0; i < path->curve_count; i++) {
         bezier curve = curve_of(&laid, i);
         double ends[LENGTH_CHORDS];
         laid.length = path->constant_speed ? laid.length + measure(&curve, LENGTH_CHORDS, ends) : path->lengths[i];
-        rig->path_lengths[i] = laid.length;
+        solver->path_lengths[i] = laid.length;
     }
     return laid;
 }
 
 /* Notes each bone's length in the world, and returns what a unit of it is worth in proportional spacing. */
-static double measure_bones(spine_rig *rig, const spine_constraint *constraint, double path_length)
+static double measure_bones(spine_solver *solver, const spine_constraint *constraint, double path_length)
 {
     spine_indices bones = constraint->bones;
-    uint32_t gaps = constraint->path.steering == STEER_TANGENT ? bones.count - 1 : bones.count;
+    uint32_t gaps = constraint->path.rotate_mode == ROTATE_TANGENT ? bones.count - 1 : bones.count;
     double sum = 0;
     for (uint32_t i = 0; i < bones.count; i++) {
         uint32_t bone = bones.items[i];
-        double length = rig->skeleton->bones[bone].length;
-        rig->bone_lengths[bone] = length < shortest_bone ? 0 : length * norm(rig->worlds[bone].axes.x);
-        sum += i < gaps ? rig->bone_lengths[bone] : 0;
+        double length = solver->skeleton->bones[bone].length;
+        solver->bone_lengths[bone] = length < shortest_bone ? 0 : length * norm(solver->worlds[bone].axes.x);
+        sum += i < gaps ? solver->bone_lengths[bone] : 0;
     }
-    return path_length * (sum > 0 ? constraint_values(rig, constraint)[PATH_SPACING] / sum : 1.0 / (gaps + 1));
+    return path_length * (sum > 0 ? constraint_values(solver, constraint)[PATH_SPACING] / sum : 1.0 / (gaps + 1));
 }
 
-static double gap_after(const spine_rig *rig, const spine_constraint *constraint, uint32_t bone, double path_length,
-                        double proportion)
+static double gap_after(const spine_solver *solver, const spine_constraint *constraint, uint32_t bone,
+                        double path_length, double proportion)
 {
     const spine_path *path = &constraint->path;
-    double spacing = constraint_values(rig, constraint)[PATH_SPACING];
-    double length = rig->skeleton->bones[bone].length, in_world = rig->bone_lengths[bone];
+    double spacing = constraint_values(solver, constraint)[PATH_SPACING];
+    double length = solver->skeleton->bones[bone].length, in_world = solver->bone_lengths[bone];
     bool is_dot = length < shortest_bone;
-    if (rig->rules->gaps_scale_by_mode) {
+    if (solver->rules->gaps_scale_by_mode) {
         double gap = path->spacing == SPACING_PERCENT ? spacing * path_length : spacing;
-        if (path->spacing != SPACING_LENGTH && path->steering != STEER_CHAIN_SCALE)
+        if (path->spacing != SPACING_LENGTH && path->rotate_mode != ROTATE_CHAIN_SCALE)
             return gap;
         return is_dot ? 0 : (path->spacing == SPACING_LENGTH ? length + gap : gap) * in_world / length;
     }
-    if (is_dot && rig->rules->dots_have_no_gap &&
-        (path->spacing != SPACING_PERCENT || path->steering == STEER_CHAIN_SCALE))
+    if (is_dot && solver->rules->dots_have_no_gap &&
+        (path->spacing != SPACING_PERCENT || path->rotate_mode == ROTATE_CHAIN_SCALE))
         return 0;
     switch (path->spacing) {
     case SPACING_PERCENT:
@@ -157,66 +157,67 @@ static double gap_after(const spine_rig *rig, const spine_constraint *constraint
     }
 }
 
-static double first_distance(const spine_rig *rig, const spine_constraint *constraint, const track *on)
+static double first_distance(const spine_solver *solver, const spine_constraint *constraint, const track *on)
 {
-    double position = constraint_values(rig, constraint)[PATH_POSITION];
+    double position = constraint_values(solver, constraint)[PATH_POSITION];
     if (constraint->path.percent_position)
         return position * on->length;
     double setup_length = on->path->lengths[on->path->curve_count - 1];
-    return rig->rules->fixed_position_scales && setup_length > 0 ? position * on->length / setup_length : position;
+    return solver->rules->fixed_position_scales && setup_length > 0 ? position * on->length / setup_length : position;
 }
 
 /* A chain without a rotation offset moves `next` to the bone's tip. */
-static void place_bone(spine_rig *rig, const spine_constraint *constraint, uint32_t bone, waypoint here, waypoint *next,
-                       bool has_gap)
+static void place_bone(spine_solver *solver, const spine_constraint *constraint, uint32_t bone, waypoint here,
+                       waypoint *next, bool has_gap)
 {
     const spine_path *path = &constraint->path;
-    const double *values = constraint_values(rig, constraint);
+    const double *values = constraint_values(solver, constraint);
     double mix = values[PATH_MIX_ROTATE];
-    affine *world = &rig->worlds[bone];
+    affine *world = &solver->worlds[bone];
     point span = next->position - here.position;
     world->origin += (here.position - world->origin) * (point){ values[PATH_MIX_X], values[PATH_MIX_Y] };
-    if (path->steering == STEER_CHAIN_SCALE && rig->bone_lengths[bone] != 0)
-        world->axes.x *= lerp(1, norm(span) / rig->bone_lengths[bone], mix);
+    if (path->rotate_mode == ROTATE_CHAIN_SCALE && solver->bone_lengths[bone] != 0)
+        world->axes.x *= lerp(1, norm(span) / solver->bone_lengths[bone], mix);
 
     if (mix > 0) {
-        point heading = path->steering == STEER_TANGENT ? here.tangent : has_gap ? span : next->tangent;
+        point heading = path->rotate_mode == ROTATE_TANGENT ? here.tangent : has_gap ? span : next->tangent;
         double angle = angle_of(heading) - angle_of(world->axes.x);
-        if (path->steering == STEER_CHAIN && path->rotation == 0) {
-            point tip = turn(world->axes.x, direction(angle)) * rig->skeleton->bones[bone].length;
+        if (path->rotate_mode == ROTATE_CHAIN && path->rotation == 0) {
+            point tip = turn(world->axes.x, direction(angle)) * solver->skeleton->bones[bone].length;
             next->position += (tip - span) * mix;
         } else if (path->rotation != 0) {
-            angle += determinant(rig->worlds[constraint->target].axes) > 0 ? path->rotation : -path->rotation;
+            angle += determinant(solver->worlds[constraint->target].axes) > 0 ? path->rotation : -path->rotation;
         }
         world->axes = turn_axes(world->axes, mix * wrap(angle));
     }
-    qs_spine_update_local(rig, bone);
+    qs_spine_update_local(solver, bone);
 }
 
-bool qs_spine_solve_path(spine_rig *rig, const spine_constraint *constraint)
+bool qs_spine_solve_path(spine_solver *solver, const spine_constraint *constraint)
 {
-    int32_t shown = rig->slots[constraint->path.slot].attachment;
-    if (shown == NONE || rig->skeleton->attachments[shown].kind != ATTACHMENT_PATH)
+    int32_t shown = solver->slots[constraint->path.slot].attachment;
+    if (shown == NONE || solver->skeleton->attachments[shown].kind != ATTACHMENT_PATH)
         return false;
-    const spine_attachment *path = &rig->skeleton->attachments[shown];
+    const spine_attachment *path = &solver->skeleton->attachments[shown];
     for (uint32_t i = 0; i < path->geometry.weight_count; i++)
-        refresh(rig, path->geometry.weight_joints[i]);
+        refresh(solver, path->geometry.weight_joints[i]);
 
-    const double *values = constraint_values(rig, constraint);
+    const double *values = constraint_values(solver, constraint);
     if ((values[PATH_MIX_ROTATE] == 0 && values[PATH_MIX_X] == 0 && values[PATH_MIX_Y] == 0) || path->curve_count == 0)
         return false;
     if (constraint->path.rotation != 0)
-        refresh(rig, (uint32_t)constraint->target);
+        refresh(solver, (uint32_t)constraint->target);
 
-    track on = lay_track(rig, path);
-    double proportion = measure_bones(rig, constraint, on.length), distance = first_distance(rig, constraint, &on);
+    track on = lay_track(solver, path);
+    double proportion = measure_bones(solver, constraint, on.length),
+           distance = first_distance(solver, constraint, &on);
     waypoint here = waypoint_at(&on, distance);
     for (uint32_t i = 0; i < constraint->bones.count; i++) {
         uint32_t bone = constraint->bones.items[i];
-        double gap = gap_after(rig, constraint, bone, on.length, proportion);
+        double gap = gap_after(solver, constraint, bone, on.length, proportion);
         distance += gap;
         waypoint next = waypoint_at(&on, distance);
-        place_bone(rig, constraint, bone, here, &next, gap != 0);
+        place_bone(solver, constraint, bone, here, &next, gap != 0);
         here = next;
     }
     return true;

@@ -1,5 +1,5 @@
 /* Physics constraints: damped springs that let a bone trail behind its own motion. The swing is in radians. */
-#include "spine/pose/rig.h"
+#include "spine/pose/solver.h"
 
 /* One frame of one constraint. */
 typedef struct frame {
@@ -15,18 +15,18 @@ typedef struct frame {
     bool swings, stretches;
 } frame;
 
-void qs_spine_reset_physics(spine_rig *rig, int32_t constraint)
+void qs_spine_reset_physics(spine_solver *solver, int32_t constraint)
 {
     if (constraint == NONE)
-        memset(rig->motions, 0, rig->skeleton->constraint_count * sizeof *rig->motions);
+        memset(solver->motions, 0, solver->skeleton->constraint_count * sizeof *solver->motions);
     else
-        rig->motions[constraint] = (spine_motion){ 0 };
+        solver->motions[constraint] = (spine_motion){ 0 };
 }
 
 /* From 4.3 a bone is shown between its last two steps, by how full the bank is. */
-static double lag_share(const spine_rig *rig, const frame *now)
+static double lag_share(const spine_solver *solver, const frame *now)
 {
-    return rig->rules->shows_last_step ? 0 : fmax(0, 1 - now->motion->bank / now->physics->step);
+    return solver->rules->shows_last_step ? 0 : fmax(0, 1 - now->motion->bank / now->physics->step);
 }
 
 static double shown(const spine_spring *spring, double share)
@@ -43,14 +43,14 @@ static void step_spring(const frame *now, spine_spring *spring, double force, bo
     spring->velocity *= now->decay;
 }
 
-static void begin_steps(const spine_rig *rig, frame *now)
+static void begin_steps(const spine_solver *solver, frame *now)
 {
     double step = now->physics->step, mass = now->values[PHYSICS_MASS];
-    now->limit = now->physics->limit * rig->elapsed;
+    now->limit = now->physics->limit * solver->elapsed;
     now->decay = pow(fmax(now->values[PHYSICS_DAMPING], 0), 60 * step);
     now->compliance = mass != 0 ? step / mass : 0;
-    now->lag_before = lag_share(rig, now);
-    now->motion->bank += rig->elapsed;
+    now->lag_before = lag_share(solver, now);
+    now->motion->bank += solver->elapsed;
     while (now->motion->bank >= step) {
         now->motion->bank -= step;
         now->steps++;
@@ -112,34 +112,34 @@ static void show_swing_and_stretch(const frame *now)
     if (now->stretches) {
         double stretch = 1 + shown(&now->motion->stretch, now->lag_now) * mix * physics->scale_x, size = fabs(stretch);
         own->x *= stretch;
-        if (physics->girth == GIRTH_UNIFORM)
+        if (physics->y_scaling == Y_UNIFORM)
             own->y *= stretch;
-        else if (physics->girth == GIRTH_VOLUME)
+        else if (physics->y_scaling == Y_KEEPS_VOLUME)
             own->y *= size < 0.7 ? 4 - 3.67347 * size : 1 / size;
     }
 }
 
-bool qs_spine_solve_physics(spine_rig *rig, const spine_constraint *constraint)
+bool qs_spine_solve_physics(spine_solver *solver, const spine_constraint *constraint)
 {
     const spine_physics *physics = &constraint->physics;
     uint32_t bone = (uint32_t)constraint->target;
-    spine_motion *motion = &rig->motions[constraint - rig->skeleton->constraints];
+    spine_motion *motion = &solver->motions[constraint - solver->skeleton->constraints];
     frame now = {
         .physics = physics,
-        .values = constraint_values(rig, constraint),
+        .values = constraint_values(solver, constraint),
         .motion = motion,
-        .world = &rig->worlds[bone],
-        .length = rig->skeleton->bones[bone].length,
-        .reference_scale = rig->skeleton->reference_scale,
+        .world = &solver->worlds[bone],
+        .length = solver->skeleton->bones[bone].length,
+        .reference_scale = solver->skeleton->reference_scale,
         .swings = physics->rotate > 0 || physics->shear_x > 0,
         .stretches = physics->scale_x > 0,
     };
     if (now.values[PHYSICS_MIX] == 0)
         return false;
-    bool advances = rig->elapsed > 0, simulates = advances && motion->started;
+    bool advances = solver->elapsed > 0, simulates = advances && motion->started;
     if (simulates)
-        begin_steps(rig, &now);
-    now.lag_now = lag_share(rig, &now);
+        begin_steps(solver, &now);
+    now.lag_now = lag_share(solver, &now);
 
     point anchor = now.world->origin, amounts = { physics->x, physics->y };
     for (int axis = 0; axis < 2; axis++) {
@@ -159,6 +159,6 @@ bool qs_spine_solve_physics(spine_rig *rig, const spine_constraint *constraint)
         motion->center = now.world->origin;
         motion->tip = now.world->axes.x * now.length;
     }
-    qs_spine_update_local(rig, bone);
+    qs_spine_update_local(solver, bone);
     return true;
 }

@@ -1,14 +1,15 @@
 /* Sliders: a clip mixed into the pose, at a time that is keyed or that a bone's property sets. */
-#include "spine/pose/rig.h"
+#include "spine/pose/solver.h"
 
-static double slider_time(const spine_rig *rig, const spine_constraint *constraint, double duration)
+static double slider_time(const spine_solver *solver, const spine_constraint *constraint, double duration)
 {
     static const double no_offsets[BONE_PROPERTIES];
     const spine_slider *slider = &constraint->slider;
-    double time = constraint_values(rig, constraint)[SLIDER_TIME];
+    double time = constraint_values(solver, constraint)[SLIDER_TIME];
     if (constraint->target != NONE) {
         const spine_mapping *map = &slider->time;
-        double seen = qs_spine_read_property(rig, (uint32_t)constraint->target, map->from, slider->local, no_offsets);
+        double seen =
+            qs_spine_read_property(solver, (uint32_t)constraint->target, map->from, slider->local, no_offsets);
         time = map->to_offset + (seen - map->from_offset) * map->scale;
     }
     if (slider->loop && duration > 0)
@@ -17,20 +18,20 @@ static double slider_time(const spine_rig *rig, const spine_constraint *constrai
     return fmin(fmax(time, 0), 1e30);
 }
 
-bool qs_spine_solve_slider(spine_rig *rig, const spine_constraint *constraint)
+bool qs_spine_solve_slider(spine_solver *solver, const spine_constraint *constraint)
 {
-    const spine_clip *clip = &rig->skeleton->clips[constraint->slider.clip];
+    const spine_clip *clip = &solver->skeleton->clips[constraint->slider.clip];
     spine_mixing mixing = {
-        .time = (float)slider_time(rig, constraint, clip->info.duration),
-        .mix = constraint_values(rig, constraint)[SLIDER_MIX],
+        .time = (float)slider_time(solver, constraint, clip->info.duration),
+        .mix = constraint_values(solver, constraint)[SLIDER_MIX],
         .additive = constraint->slider.additive,
     };
     if (mixing.mix == 0)
         return false;
-    qs_spine_apply_clip(rig, clip, &mixing);
+    qs_spine_apply_clip(solver, clip, &mixing);
     for (uint32_t i = 0; i < clip->shifted.count; i++)
-        mark_stale(rig, clip->shifted.items[i]);
+        mark_stale(solver, clip->shifted.items[i]);
     for (uint32_t i = 0; i < clip->shaped.count; i++)
-        mark_stale(rig, clip->shaped.items[i]);
+        mark_stale(solver, clip->shaped.items[i]);
     return true;
 }

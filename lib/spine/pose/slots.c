@@ -1,11 +1,11 @@
 /* What slots show: attachments, their deforms and frames, and the draw order. */
-#include "spine/pose/rig.h"
+#include "spine/pose/solver.h"
 
-void qs_spine_show(spine_rig *rig, uint32_t slot, int32_t placeholder)
+void qs_spine_show(spine_solver *solver, uint32_t slot, int32_t placeholder)
 {
-    const spine_attachment *attachments = rig->skeleton->attachments;
-    spine_slot_state *state = &rig->slots[slot];
-    int32_t next = placeholder == NONE ? NONE : rig->placeholders[placeholder];
+    const spine_attachment *attachments = solver->skeleton->attachments;
+    spine_slot_state *state = &solver->slots[slot];
+    int32_t next = placeholder == NONE ? NONE : solver->placeholders[placeholder];
     if (next == state->attachment)
         return;
     bool keeps_deform =
@@ -13,28 +13,28 @@ void qs_spine_show(spine_rig *rig, uint32_t slot, int32_t placeholder)
     *state = (spine_slot_state){ next, NONE, keeps_deform };
 }
 
-point qs_spine_world_vertex(const spine_rig *rig, uint32_t slot, uint32_t vertex)
+point qs_spine_world_vertex(const spine_solver *solver, uint32_t slot, uint32_t vertex)
 {
-    const spine_attachment *shown = &rig->skeleton->attachments[rig->slots[slot].attachment];
+    const spine_attachment *shown = &solver->skeleton->attachments[solver->slots[slot].attachment];
     const qs_mesh *geometry = &shown->geometry;
-    const qs_weight *weights = current_weights(rig, shown);
+    const qs_weight *weights = current_weights(solver, shown);
     point sum = { 0, 0 };
     for (uint32_t i = geometry->weight_starts[vertex]; i < geometry->weight_starts[vertex + 1]; i++) {
         point local = { weights[i].position.x, weights[i].position.y };
-        sum += to_world(&rig->worlds[geometry->weight_joints[i]], local) * (double)weights[i].weight;
+        sum += to_world(&solver->worlds[geometry->weight_joints[i]], local) * (double)weights[i].weight;
     }
     return sum;
 }
 
 /* Steps through the slots that now show the keyed attachment or a linked mesh that follows it. Start `cursor` at the
  * keyed attachment. Returns NONE at the end. */
-static int32_t next_keyed_slot(const spine_rig *rig, int32_t keyed, int32_t *cursor)
+static int32_t next_keyed_slot(const spine_solver *solver, int32_t keyed, int32_t *cursor)
 {
-    const spine_attachment *attachments = rig->skeleton->attachments;
+    const spine_attachment *attachments = solver->skeleton->attachments;
     while (*cursor != NONE) {
         int32_t candidate = *cursor;
         uint32_t slot = attachments[candidate].slot;
-        int32_t shown = rig->slots[slot].attachment;
+        int32_t shown = solver->slots[slot].attachment;
         *cursor = candidate == keyed ? attachments[keyed].first_follower : attachments[candidate].next_follower;
         if (shown == candidate || (candidate == keyed && shown != NONE && attachments[shown].leader == keyed))
             return (int32_t)slot;
@@ -51,13 +51,14 @@ static void add_offsets(qs_weight *weights, const spine_deform_key *key, float s
     }
 }
 
-void qs_spine_deform(spine_rig *rig, const spine_timeline *timeline, uint32_t key, double fraction,
+void qs_spine_deform(spine_solver *solver, const spine_timeline *timeline, uint32_t key, double fraction,
                      const spine_mixing *mixing)
 {
-    const qs_mesh *geometry = &rig->skeleton->attachments[timeline->target].geometry;
-    for (int32_t cursor = timeline->target, slot; (slot = next_keyed_slot(rig, timeline->target, &cursor)) != NONE;) {
-        qs_weight *weights = rig->buffers[slot].weights;
-        if (!rig->slots[slot].deformed) {
+    const qs_mesh *geometry = &solver->skeleton->attachments[timeline->target].geometry;
+    for (int32_t cursor = timeline->target, slot;
+         (slot = next_keyed_slot(solver, timeline->target, &cursor)) != NONE;) {
+        qs_weight *weights = solver->buffers[slot].weights;
+        if (!solver->slots[slot].deformed) {
             memcpy(weights, geometry->weights, geometry->weight_count * sizeof *weights);
         } else if (!mixing->additive) {
             for (uint32_t i = 0; i < geometry->weight_count; i++) {
@@ -66,7 +67,7 @@ void qs_spine_deform(spine_rig *rig, const spine_timeline *timeline, uint32_t ke
                 position->y = (float)lerp(position->y, geometry->weights[i].position.y, mixing->mix);
             }
         }
-        rig->slots[slot].deformed = true;
+        solver->slots[slot].deformed = true;
         add_offsets(weights, &timeline->deforms[key], (float)((1 - fraction) * mixing->mix));
         if (fraction != 0)
             add_offsets(weights, &timeline->deforms[key + 1], (float)(fraction * mixing->mix));
@@ -101,11 +102,12 @@ static double sequence_frame(const spine_sequence_key *key, double elapsed, doub
     }
 }
 
-void qs_spine_advance_sequence(spine_rig *rig, const spine_timeline *timeline, uint32_t key, double time)
+void qs_spine_advance_sequence(spine_solver *solver, const spine_timeline *timeline, uint32_t key, double time)
 {
-    for (int32_t cursor = timeline->target, slot; (slot = next_keyed_slot(rig, timeline->target, &cursor)) != NONE;) {
-        spine_slot_state *state = &rig->slots[slot];
-        uint32_t count = rig->skeleton->attachments[state->attachment].sequence.count;
+    for (int32_t cursor = timeline->target, slot;
+         (slot = next_keyed_slot(solver, timeline->target, &cursor)) != NONE;) {
+        spine_slot_state *state = &solver->slots[slot];
+        uint32_t count = solver->skeleton->attachments[state->attachment].sequence.count;
         if (count > 0)
             state->frame = (int32_t)sequence_frame(&timeline->sequences[key], time - timeline->times[key], count);
     }
@@ -131,21 +133,21 @@ static void permute(uint32_t *order, uint32_t count, spine_order_key key, bool *
     }
 }
 
-void qs_spine_reorder(spine_rig *rig, const spine_timeline *timeline, int32_t key)
+void qs_spine_reorder(spine_solver *solver, const spine_timeline *timeline, int32_t key)
 {
     spine_order_key moves = key == NONE ? (spine_order_key){ 0 } : timeline->orders[key];
     spine_indices folder = timeline->folder;
     if (!folder.items) {
-        permute(rig->order, rig->skeleton->slot_count, moves, rig->marks);
+        permute(solver->order, solver->skeleton->slot_count, moves, solver->marks);
         return;
     }
-    permute(rig->permutation, folder.count, moves, rig->marks);
+    permute(solver->permutation, folder.count, moves, solver->marks);
     for (uint32_t i = 0; i < folder.count; i++)
-        rig->marks[folder.items[i]] = true;
+        solver->marks[folder.items[i]] = true;
     for (uint32_t place = 0, taken = 0; taken < folder.count; place++) {
-        if (rig->marks[rig->order[place]]) {
-            rig->marks[rig->order[place]] = false;
-            rig->order[place] = folder.items[rig->permutation[taken++]];
+        if (solver->marks[solver->order[place]]) {
+            solver->marks[solver->order[place]] = false;
+            solver->order[place] = folder.items[solver->permutation[taken++]];
         }
     }
 }

@@ -1,7 +1,7 @@
 /* Sampling a clip's timelines, and mixing them into the pose. Finding keys, following curves and mixing are separate
  * passes over a batch of channels, so that the curves can be followed several at a time. */
 #include "spine/pose/curves.h"
-#include "spine/pose/rig.h"
+#include "spine/pose/solver.h"
 
 enum { BATCH = 64 };
 
@@ -37,22 +37,23 @@ static inline void mix_value(double *value, double setup, double keyed, spine_ef
     *value = effect == EFFECT_COLOR ? clamp(goal, 0, 1) : goal;
 }
 
-static void flush(spine_rig *rig, batch *pending, spine_mixing mixing)
+static void flush(spine_solver *solver, batch *pending, spine_mixing mixing)
 {
     uint32_t count = pending->count;
     float keyed[BATCH + CURVE_PADDING];
     qs_spine_follow_curves(keyed, pending->knots, count, mixing.time);
-    const double *setup = rig->skeleton->setup;
+    const double *setup = solver->skeleton->setup;
     for (uint32_t i = 0; i < count; i++)
-        mix_value(&rig->values[pending->places[i]], setup[pending->places[i]], keyed[i], pending->effects[i], mixing);
+        mix_value(&solver->values[pending->places[i]], setup[pending->places[i]], keyed[i], pending->effects[i],
+                  mixing);
     pending->count = 0;
 }
 
-static inline void queue_channels(spine_rig *rig, batch *pending, const spine_timeline *timeline, uint32_t first_value,
-                                  uint32_t key, const spine_mixing *mixing)
+static inline void queue_channels(spine_solver *solver, batch *pending, const spine_timeline *timeline,
+                                  uint32_t first_value, uint32_t key, const spine_mixing *mixing)
 {
     if (pending->count > BATCH - MAX_CHANNELS)
-        flush(rig, pending, *mixing);
+        flush(solver, pending, *mixing);
     uint32_t channels = timeline->channel_count, curved = timeline->curved_count, at = pending->count;
     const spine_knot *knots = &timeline->knots[(size_t)key * channels];
     bool is_past_end = timeline->effect == EFFECT_ADD_ANGLE && key + 1 == timeline->key_count;
@@ -65,13 +66,13 @@ static inline void queue_channels(spine_rig *rig, batch *pending, const spine_ti
     pending->count = at;
 }
 
-static void queue_all_physics(spine_rig *rig, batch *pending, const spine_timeline *timeline, uint32_t key,
+static void queue_all_physics(spine_solver *solver, batch *pending, const spine_timeline *timeline, uint32_t key,
                               const spine_mixing *mixing)
 {
-    for (uint32_t i = 0; i < rig->schedule.count; i++) {
-        const spine_constraint *constraint = &rig->skeleton->constraints[rig->schedule.items[i]];
+    for (uint32_t i = 0; i < solver->schedule.count; i++) {
+        const spine_constraint *constraint = &solver->skeleton->constraints[solver->schedule.items[i]];
         if (constraint->kind == CONSTRAINT_PHYSICS && (constraint->physics.globals >> timeline->places[0] & 1))
-            queue_channels(rig, pending, timeline, constraint->first_value, key, mixing);
+            queue_channels(solver, pending, timeline, constraint->first_value, key, mixing);
     }
 }
 
@@ -83,31 +84,31 @@ static float follow_curve(const spine_knot *knot, float time)
     return values[0];
 }
 
-static __attribute__((noinline)) void apply_other(spine_rig *rig, batch *pending, const spine_timeline *timeline,
+static __attribute__((noinline)) void apply_other(spine_solver *solver, batch *pending, const spine_timeline *timeline,
                                                   uint32_t key, const spine_mixing *mixing)
 {
     switch (timeline->kind) {
     case TIMELINE_ALL_PHYSICS:
-        queue_all_physics(rig, pending, timeline, key, mixing);
+        queue_all_physics(solver, pending, timeline, key, mixing);
         break;
     case TIMELINE_ATTACHMENT:
-        qs_spine_show(rig, (uint32_t)timeline->target, timeline->placeholders[key]);
+        qs_spine_show(solver, (uint32_t)timeline->target, timeline->placeholders[key]);
         break;
     case TIMELINE_DEFORM:
-        qs_spine_deform(rig, timeline, key, follow_curve(&timeline->knots[key], mixing->time), mixing);
+        qs_spine_deform(solver, timeline, key, follow_curve(&timeline->knots[key], mixing->time), mixing);
         break;
     case TIMELINE_SEQUENCE:
-        qs_spine_advance_sequence(rig, timeline, key, mixing->time);
+        qs_spine_advance_sequence(solver, timeline, key, mixing->time);
         break;
     case TIMELINE_DRAW_ORDER:
-        qs_spine_reorder(rig, timeline, (int32_t)key);
+        qs_spine_reorder(solver, timeline, (int32_t)key);
         break;
-    default: /* a reset fires as time passes it, which only the player sees */
+    default: /* a reset fires as time passes it, which only the state sees */
         break;
     }
 }
 
-void qs_spine_apply_clip(spine_rig *rig, const spine_clip *clip, const spine_mixing *mixing)
+void qs_spine_apply_clip(spine_solver *solver, const spine_clip *clip, const spine_mixing *mixing)
 {
     batch pending;
     pending.count = 0;
@@ -117,14 +118,14 @@ void qs_spine_apply_clip(spine_rig *rig, const spine_clip *clip, const spine_mix
         int32_t key = qs_spine_key_at(timeline, time);
         if (key == NONE) {
             if (timeline->folder.items && mixing->from_setup)
-                qs_spine_reorder(rig, timeline, NONE);
+                qs_spine_reorder(solver, timeline, NONE);
         } else if (timeline->kind == TIMELINE_VALUES) {
-            queue_channels(rig, &pending, timeline, timeline->first_value, (uint32_t)key, mixing);
+            queue_channels(solver, &pending, timeline, timeline->first_value, (uint32_t)key, mixing);
         } else {
-            apply_other(rig, &pending, timeline, (uint32_t)key, mixing);
+            apply_other(solver, &pending, timeline, (uint32_t)key, mixing);
         }
     }
-    flush(rig, &pending, *mixing);
-    qs_spine_map_locals(rig, clip->shifted, clip->shaped);
-    rig->tinted |= clip->has_tints;
+    flush(solver, &pending, *mixing);
+    qs_spine_map_locals(solver, clip->shifted, clip->shaped);
+    solver->tinted |= clip->has_tints;
 }

@@ -1,5 +1,5 @@
 /* Transform constraints. Those before 4.3 are read as mapping each property to itself. */
-#include "spine/pose/rig.h"
+#include "spine/pose/solver.h"
 
 static double handedness(axes m)
 {
@@ -17,12 +17,12 @@ static bool is_scale(uint32_t property)
     return property == BONE_SCALE_X || property == BONE_SCALE_Y;
 }
 
-double qs_spine_read_property(const spine_rig *rig, uint32_t bone, uint32_t property, bool local,
+double qs_spine_read_property(const spine_solver *solver, uint32_t bone, uint32_t property, bool local,
                               const double offsets[BONE_PROPERTIES])
 {
-    const affine *world = &rig->worlds[bone];
+    const affine *world = &solver->worlds[bone];
     if (local)
-        return bone_values(rig, bone)[property] + offsets[property];
+        return bone_values(solver, bone)[property] + offsets[property];
     switch (property) {
     case BONE_ROTATION: {
         double angle = angle_of(world->axes.x) + handedness(world->axes) * offsets[property];
@@ -88,34 +88,34 @@ static void mix_old_world_shear(affine *world, axes source, const spine_transfor
     world->axes.y = turn(world->axes.y, direction(mix * change));
 }
 
-static void apply_mapping(spine_rig *rig, const spine_constraint *constraint, const spine_mapping *mapping,
+static void apply_mapping(spine_solver *solver, const spine_constraint *constraint, const spine_mapping *mapping,
                           uint32_t bone, double mix)
 {
     const spine_transform *transform = &constraint->transform;
-    const spine_rules *rules = rig->rules;
+    const spine_rules *rules = solver->rules;
     uint32_t source = (uint32_t)constraint->target;
     if (!transform->local_target && rules->world_shear_offset_apart && mapping->to == BONE_SHEAR_Y) {
         if (mix > 0)
-            mix_old_world_shear(&rig->worlds[bone], rig->worlds[source].axes, transform, mix);
+            mix_old_world_shear(&solver->worlds[bone], solver->worlds[source].axes, transform, mix);
         return;
     }
 
-    double seen = qs_spine_read_property(rig, source, mapping->from, transform->local_source, transform->offsets);
+    double seen = qs_spine_read_property(solver, source, mapping->from, transform->local_source, transform->offsets);
     double goal = mapping->to_offset + (seen - mapping->from_offset) * mapping->scale;
     if (transform->clamp)
         goal = clamp(goal, fmin(mapping->to_offset, mapping->max), fmax(mapping->to_offset, mapping->max));
     if (transform->local_target) {
-        double *own = &bone_values(rig, bone)[mapping->to];
+        double *own = &bone_values(solver, bone)[mapping->to];
         *own = mixed_local(rules, transform->additive, mapping->to, *own, goal, mix);
     } else if (mix > 0 || !rules->world_scale_needs_mix || !is_scale(mapping->to)) {
-        mix_world(&rig->worlds[bone], transform->additive, mapping->to, goal, mix);
+        mix_world(&solver->worlds[bone], transform->additive, mapping->to, goal, mix);
     }
 }
 
-bool qs_spine_solve_transform(spine_rig *rig, const spine_constraint *constraint)
+bool qs_spine_solve_transform(spine_solver *solver, const spine_constraint *constraint)
 {
     const spine_transform *transform = &constraint->transform;
-    const double *mixes = constraint_values(rig, constraint);
+    const double *mixes = constraint_values(solver, constraint);
     int property = 0;
     while (property < BONE_PROPERTIES && mixes[property] == 0)
         property++;
@@ -127,12 +127,12 @@ bool qs_spine_solve_transform(spine_rig *rig, const spine_constraint *constraint
         for (uint32_t m = 0; m < transform->mapping_count; m++) {
             const spine_mapping *mapping = &transform->mappings[m];
             if (mixes[mapping->to] != 0)
-                apply_mapping(rig, constraint, mapping, bone, mixes[mapping->to]);
+                apply_mapping(solver, constraint, mapping, bone, mixes[mapping->to]);
         }
         if (transform->local_target)
-            qs_spine_update_world(rig, bone);
+            qs_spine_update_world(solver, bone);
         else
-            qs_spine_update_local(rig, bone);
+            qs_spine_update_local(solver, bone);
     }
     return true;
 }

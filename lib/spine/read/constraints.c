@@ -18,12 +18,12 @@ static spine_indices read_bone_list(spine_reader *reader, const cJSON *object)
 }
 
 /* 4.3's "scaleY" succeeds "uniform", which its first betas still write. */
-static spine_girth read_girth(spine_reader *reader, const cJSON *object)
+static spine_y_scaling read_y_scaling(spine_reader *reader, const cJSON *object)
 {
-    static const char *const girths[] = { "none", "uniform", "volume", NULL };
+    static const char *const y_scalings[] = { "none", "uniform", "volume", NULL };
     if (!rules_of(reader)->uniform_flag && member(object, "scaleY"))
-        return (spine_girth)qs_spine_choice(reader, object, "scaleY", girths);
-    return get_flag(reader, object, "uniform", false) ? GIRTH_UNIFORM : GIRTH_KEPT;
+        return (spine_y_scaling)qs_spine_choice(reader, object, "scaleY", y_scalings);
+    return get_flag(reader, object, "uniform", false) ? Y_UNIFORM : Y_KEPT;
 }
 
 static void read_ik(spine_reader *reader, const cJSON *object, spine_constraint *constraint, double *values)
@@ -33,7 +33,7 @@ static void read_ik(spine_reader *reader, const cJSON *object, spine_constraint 
         qs_spine_complain(reader, member(object, "bones"), "an IK constraint has one or two bones, not %u",
                           constraint->bones.count);
     constraint->target = read_bone_name(reader, object, "target");
-    constraint->ik_girth = read_girth(reader, object);
+    constraint->ik_y_scaling = read_y_scaling(reader, object);
     qs_spine_read_fields(reader, object, &qs_spine_ik_layout, values);
 }
 
@@ -110,7 +110,7 @@ static void read_path(spine_reader *reader, const cJSON *object, spine_constrain
 {
     static const char *const positions[] = { "percent", "fixed", NULL };
     static const char *const spacings[] = { "length", "fixed", "percent", "proportional", NULL };
-    static const char *const steerings[] = { "tangent", "chain", "chainScale", NULL };
+    static const char *const rotate_modes[] = { "tangent", "chain", "chainScale", NULL };
     spine_path *path = &constraint->path;
     constraint->bones = read_bone_list(reader, object);
     const char *slot_key = rules_of(reader)->lists_by_kind ? "target" : "slot";
@@ -121,7 +121,7 @@ static void read_path(spine_reader *reader, const cJSON *object, spine_constrain
     constraint->target = (int32_t)reader->skeleton->slots[slot].bone;
     path->percent_position = qs_spine_choice(reader, object, "positionMode", positions) == 0;
     path->spacing = (spine_spacing)qs_spine_choice(reader, object, "spacingMode", spacings);
-    path->steering = (spine_steering)qs_spine_choice(reader, object, "rotateMode", steerings);
+    path->rotate_mode = (spine_rotate_mode)qs_spine_choice(reader, object, "rotateMode", rotate_modes);
     path->rotation = get_number(reader, object, "rotation", 0);
     qs_spine_read_fields(reader, object, &qs_spine_path_layouts[0], values);
     values[PATH_POSITION] = get_number(reader, object, "position", 0);
@@ -142,7 +142,7 @@ static void read_physics(spine_reader *reader, const cJSON *object, spine_constr
     physics->scale_x = get_number(reader, object, "scaleX", 0);
     physics->shear_x = fmax(get_number(reader, object, "shearX", 0), 0);
     physics->limit = get_number(reader, object, "limit", 5000);
-    physics->girth = read_girth(reader, object);
+    physics->y_scaling = read_y_scaling(reader, object);
     double fps = get_number(reader, object, "fps", 60);
     if (fps < 1 || fps > MAX_PHYSICS_FPS)
         qs_spine_complain(reader, member(object, "fps"), "fps is out of range (1 to %d)", MAX_PHYSICS_FPS);

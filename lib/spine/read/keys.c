@@ -33,9 +33,9 @@ spine_timeline *qs_spine_add_timeline(spine_reader *reader, spine_clip *clip, co
     return timeline;
 }
 
-static spine_course straight(float start, float change)
+static spine_cubic straight(float start, float change)
 {
-    return (spine_course){ start, { change * (1.0f / 3), change * (2.0f / 3) }, change };
+    return (spine_cubic){ start, { change * (1.0f / 3), change * (2.0f / 3) }, change };
 }
 
 /* 4.x gives each channel two handles, in seconds and in the channel's own units. */

@@ -1,5 +1,5 @@
 /* From a JSON file to a skeleton, and from that to a qs_model. */
-#include "spine/pose/player.h"
+#include "spine/pose/animator.h"
 #include "spine/read/sections.h"
 #include "spine/spine.h"
 
@@ -49,7 +49,7 @@ static void raise_to(uint32_t *most, uint32_t value)
 }
 
 /* Numbers the drawn attachments, and works out how much room an instance needs. */
-static void survey_attachments(spine_skeleton *skeleton)
+static void size_attachments(spine_skeleton *skeleton)
 {
     for (uint32_t i = 0; i < skeleton->attachment_count; i++) {
         spine_attachment *attachment = &skeleton->attachments[i];
@@ -78,7 +78,7 @@ static qs_model *make_model(spine_reader *reader, const char *version)
     skeleton->drawn.items = qs_spine_keep(reader, skeleton->attachment_count, sizeof *skeleton->drawn.items);
     if (reader->failed)
         return NULL;
-    survey_attachments(skeleton);
+    size_attachments(skeleton);
     qs_model *model =
         qs_model_begin(reader->loader, "spine", skeleton->bone_count, skeleton->drawn.count, skeleton->clip_count);
     if (!model || !qs_spine_measure(reader->loader, skeleton, &model->info.diagonal))

@@ -53,12 +53,12 @@ static void read_bone(spine_reader *reader, const cJSON *object, uint32_t index)
 
 static void rank_bones(spine_bone *bones, uint32_t count)
 {
-    /* Going backwards, each family is complete when it joins its parent's; its rank is at first counted from there. */
+    /* Going backwards, each subtree is complete when it joins its parent's; its rank is at first counted from there. */
     uint32_t roots = 0;
     for (uint32_t i = count; i-- > 0;) {
-        uint32_t *siblings = bones[i].parent == NONE ? &roots : &bones[bones[i].parent].family;
+        uint32_t *siblings = bones[i].parent == NONE ? &roots : &bones[bones[i].parent].subtree;
         bones[i].rank = *siblings;
-        *siblings += ++bones[i].family;
+        *siblings += ++bones[i].subtree;
     }
     for (uint32_t i = 0; i < count; i++)
         if (bones[i].parent != NONE)

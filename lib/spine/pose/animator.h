@@ -1,14 +1,14 @@
-/* The state behind a Spine instance: a rig, where its physics has got to, and what the pose yields. */
-#ifndef QS_SPINE_POSE_PLAYER_H
-#define QS_SPINE_POSE_PLAYER_H
+/* The state behind a Spine instance: a solver, where its physics has got to, and what the pose yields. */
+#ifndef QS_SPINE_POSE_ANIMATOR_H
+#define QS_SPINE_POSE_ANIMATOR_H
 
 #include "model/instance.h"
-#include "spine/pose/rig.h"
+#include "spine/pose/solver.h"
 
-typedef struct spine_player {
-    spine_rig rig;
+typedef struct spine_state {
+    spine_solver solver;
 
-    /* The run that the rig's physics belongs to, and how many of its steps have been taken. */
+    /* The run that the solver's physics belongs to, and how many of its steps have been taken. */
     const spine_clip *clip;
     bool loops;
     uint64_t steps;
@@ -22,11 +22,11 @@ typedef struct spine_player {
     spine_slot_state *listed_slots;
     uint32_t *listed_order;
     bool list_stands;
-} spine_player;
+} spine_state;
 
 extern const qs_animator qs_spine_animator;
 
-/* Lists the draws and the shapes of the rig's pose. */
+/* Lists the draws and the shapes of the solver's pose. */
 void qs_spine_list_draws(qs_instance *instance);
 
 /* Of the box round the setup pose's vertices, or else round its bones; failing that, 1. */

@@ -1,6 +1,6 @@
 /* Everything about a skeleton that changes as it is posed. */
-#ifndef QS_SPINE_POSE_RIG_H
-#define QS_SPINE_POSE_RIG_H
+#ifndef QS_SPINE_POSE_SOLVER_H
+#define QS_SPINE_POSE_SOLVER_H
 
 #include "base/arena.h"
 #include "spine/affine.h"
@@ -32,7 +32,7 @@ typedef struct spine_motion {
     bool started;
 } spine_motion;
 
-typedef struct spine_rig {
+typedef struct spine_solver {
     const spine_skeleton *skeleton;
     const spine_rules *rules;
 
@@ -67,7 +67,7 @@ typedef struct spine_rig {
     bool *marks;
     point *path_points;
     double *path_lengths, *bone_lengths;
-} spine_rig;
+} spine_solver;
 
 /* The clip's timelines are mixed into the pose as it is. */
 typedef struct spine_mixing {
@@ -77,86 +77,86 @@ typedef struct spine_mixing {
     bool from_setup; /* the clip is the one being played, not a slider's */
 } spine_mixing;
 
-/* rig.c */
-bool qs_spine_rig_init(spine_rig *rig, const spine_skeleton *skeleton, qs_arena *arena, qs_error *err);
-void qs_spine_rig_set_skin(spine_rig *rig, int32_t skin);
+/* solver.c */
+bool qs_spine_solver_init(spine_solver *solver, const spine_skeleton *skeleton, qs_arena *arena, qs_error *err);
+void qs_spine_solver_set_skin(spine_solver *solver, int32_t skin);
 /* The setup pose, then the clip unless it is NULL, then the constraints. */
-void qs_spine_rig_pose(spine_rig *rig, const spine_clip *clip, float time);
+void qs_spine_solver_pose(spine_solver *solver, const spine_clip *clip, float time);
 
 /* bones.c */
 /* Brings bones' local maps into line with their values, after a clip has changed them. */
-void qs_spine_map_locals(spine_rig *rig, spine_indices shifted, spine_indices shaped);
-void qs_spine_refresh_lineage(spine_rig *rig, uint32_t bone);
-void qs_spine_refresh_all(spine_rig *rig);
+void qs_spine_map_locals(spine_solver *solver, spine_indices shifted, spine_indices shaped);
+void qs_spine_refresh_lineage(spine_solver *solver, uint32_t bone);
+void qs_spine_refresh_all(spine_solver *solver);
 /* After a change to a bone's values, or to its world transform, these bring the other into line. */
-void qs_spine_update_world(spine_rig *rig, uint32_t bone);
-void qs_spine_update_local(spine_rig *rig, uint32_t bone);
+void qs_spine_update_world(spine_solver *solver, uint32_t bone);
+void qs_spine_update_local(spine_solver *solver, uint32_t bone);
 /* The frame that a bone inherits from `parent` when it takes no rotation or reflection. */
 axes qs_spine_unreflected(axes parent);
 
 /* timelines.c */
-void qs_spine_apply_clip(spine_rig *rig, const spine_clip *clip, const spine_mixing *mixing);
+void qs_spine_apply_clip(spine_solver *solver, const spine_clip *clip, const spine_mixing *mixing);
 /* The last key at or before a time, or NONE. */
 int32_t qs_spine_key_at(const spine_timeline *timeline, float time);
 
 /* slots.c */
-void qs_spine_show(spine_rig *rig, uint32_t slot, int32_t placeholder);
+void qs_spine_show(spine_solver *solver, uint32_t slot, int32_t placeholder);
 /* `fraction` is of the way to the next key. */
-void qs_spine_deform(spine_rig *rig, const spine_timeline *timeline, uint32_t key, double fraction,
+void qs_spine_deform(spine_solver *solver, const spine_timeline *timeline, uint32_t key, double fraction,
                      const spine_mixing *mixing);
-void qs_spine_advance_sequence(spine_rig *rig, const spine_timeline *timeline, uint32_t key, double time);
+void qs_spine_advance_sequence(spine_solver *solver, const spine_timeline *timeline, uint32_t key, double time);
 /* A key of NONE is the setup order. */
-void qs_spine_reorder(spine_rig *rig, const spine_timeline *timeline, int32_t key);
+void qs_spine_reorder(spine_solver *solver, const spine_timeline *timeline, int32_t key);
 /* Of the attachment that the slot shows. */
-point qs_spine_world_vertex(const spine_rig *rig, uint32_t slot, uint32_t vertex);
+point qs_spine_world_vertex(const spine_solver *solver, uint32_t slot, uint32_t vertex);
 
 /* The constraints, a file each. Each returns whether it did anything. */
-bool qs_spine_solve_ik(spine_rig *rig, const spine_constraint *constraint);
-bool qs_spine_solve_transform(spine_rig *rig, const spine_constraint *constraint);
-bool qs_spine_solve_path(spine_rig *rig, const spine_constraint *constraint);
-bool qs_spine_solve_physics(spine_rig *rig, const spine_constraint *constraint);
-bool qs_spine_solve_slider(spine_rig *rig, const spine_constraint *constraint);
+bool qs_spine_solve_ik(spine_solver *solver, const spine_constraint *constraint);
+bool qs_spine_solve_transform(spine_solver *solver, const spine_constraint *constraint);
+bool qs_spine_solve_path(spine_solver *solver, const spine_constraint *constraint);
+bool qs_spine_solve_physics(spine_solver *solver, const spine_constraint *constraint);
+bool qs_spine_solve_slider(spine_solver *solver, const spine_constraint *constraint);
 
 /* ik.c: the factor for y when x is stretched by `stretch`. */
-double qs_spine_girth_factor(spine_girth girth, double stretch);
+double qs_spine_y_scaling_factor(spine_y_scaling y_scaling, double stretch);
 /* transform.c: one of a bone's BONE_PROPERTIES, as a constraint sees it. */
-double qs_spine_read_property(const spine_rig *rig, uint32_t bone, uint32_t property, bool local,
+double qs_spine_read_property(const spine_solver *solver, uint32_t bone, uint32_t property, bool local,
                               const double offsets[BONE_PROPERTIES]);
 /* physics.c: resets one constraint, or with NONE all. */
-void qs_spine_reset_physics(spine_rig *rig, int32_t constraint);
+void qs_spine_reset_physics(spine_solver *solver, int32_t constraint);
 
-static inline double *bone_values(const spine_rig *rig, uint32_t bone)
+static inline double *bone_values(const spine_solver *solver, uint32_t bone)
 {
-    return &rig->values[first_bone_value(bone)];
+    return &solver->values[first_bone_value(bone)];
 }
 
-static inline const double *constraint_values(const spine_rig *rig, const spine_constraint *constraint)
+static inline const double *constraint_values(const spine_solver *solver, const spine_constraint *constraint)
 {
-    return &rig->values[constraint->first_value];
+    return &solver->values[constraint->first_value];
 }
 
-static inline const affine *parent_world(const spine_rig *rig, uint32_t bone)
+static inline const affine *parent_world(const spine_solver *solver, uint32_t bone)
 {
-    return &rig->worlds[rig->skeleton->bones[bone].parent];
+    return &solver->worlds[solver->skeleton->bones[bone].parent];
 }
 
 /* Of `shown`, the attachment that its slot shows. */
-static inline const qs_weight *current_weights(const spine_rig *rig, const spine_attachment *shown)
+static inline const qs_weight *current_weights(const spine_solver *solver, const spine_attachment *shown)
 {
-    return rig->slots[shown->slot].deformed ? rig->buffers[shown->slot].weights : shown->geometry.weights;
+    return solver->slots[shown->slot].deformed ? solver->buffers[shown->slot].weights : shown->geometry.weights;
 }
 
-static inline void refresh(spine_rig *rig, uint32_t bone)
+static inline void refresh(spine_solver *solver, uint32_t bone)
 {
-    if (rig->stale[rig->skeleton->bones[bone].rank])
-        qs_spine_refresh_lineage(rig, bone);
+    if (solver->stale[solver->skeleton->bones[bone].rank])
+        qs_spine_refresh_lineage(solver, bone);
 }
 
 /* The bone and all its descendants. */
-static inline void mark_stale(spine_rig *rig, uint32_t bone)
+static inline void mark_stale(spine_solver *solver, uint32_t bone)
 {
-    const spine_bone *data = &rig->skeleton->bones[bone];
-    memset(&rig->stale[data->rank], true, data->family);
+    const spine_bone *data = &solver->skeleton->bones[bone];
+    memset(&solver->stale[data->rank], true, data->subtree);
 }
 
 #endif
