@@ -31,6 +31,15 @@ typedef struct qs_animator {
     void (*mix)(qs_instance *instance, void *out, const void *older, const void *newer, float weight);
     /* Runs the constraints, with `elapsed` seconds of physics, and fills what `pose` does. */
     bool (*finish)(qs_instance *instance, const void *pose, double elapsed, qs_error *err);
+
+    /* The rest are NULL for keyed clips. A joint's local transform; its scale on each axis is `scale` * `stretch`. */
+    void (*get_local)(const qs_instance *instance, const void *pose, uint32_t joint, qs_transform *local,
+                      qs_vec3 *stretch);
+    void (*set_local)(qs_instance *instance, void *pose, uint32_t joint, const qs_transform *local, qs_vec3 stretch);
+    /* A clip's time has gone past `from`, which is negative at a start or a wrap, and reached `to`. Before `finish`. */
+    void (*pass)(qs_instance *instance, int32_t clip, double from, double to);
+    /* The name and the time of one of a clip's events, which are in order of time; NULL past the last. */
+    const char *(*event)(const qs_model *model, int32_t clip, uint32_t index, double *time);
 } qs_animator;
 
 extern const qs_animator qs_keyed_animator;

@@ -92,7 +92,7 @@ typedef struct spine_clip {
     spine_indices shifted, shaped; /* the bones whose positions it keys, and those of which it keys anything else */
     qs_spine_event *events;
     uint32_t timeline_count, event_count;
-    bool has_tints;
+    bool has_tints, has_resets;
 } spine_clip;
 
 #endif

@@ -1,4 +1,4 @@
-/* The functions of qskin/spine.h. */
+/* The functions of qskin/spine.h that only read. */
 #include "spine/pose/animator.h"
 
 static const char *const feature_names[FEATURE_COUNT] = {
@@ -38,6 +38,17 @@ const char *qs_spine_feature(const qs_model *model, uint32_t index)
     return NULL;
 }
 
+const char *qs_spine_slot_name(const qs_model *model, uint32_t slot)
+{
+    const spine_skeleton *skeleton = skeleton_of(model);
+    return slot < skeleton->slot_count ? skeleton->slots[slot].name : NULL;
+}
+
+int32_t qs_spine_find_slot(const qs_model *model, const char *name)
+{
+    return name ? qs_names_find(&skeleton_of(model)->slot_names, name) : NONE;
+}
+
 bool qs_spine_mesh_is_quad(const qs_model *model, uint32_t mesh_index)
 {
     const spine_skeleton *skeleton = skeleton_of(model);
@@ -59,11 +70,11 @@ const qs_spine_event *qs_spine_event_at(const qs_model *model, uint32_t clip, ui
 uint32_t qs_spine_shape_count(const qs_instance *instance)
 {
     const spine_state *state = instance->state;
-    return instance->model->animator == &qs_spine_animator ? state->shape_count : 0;
+    return instance->model->animator == &qs_spine_animator ? state->list.shape_count : 0;
 }
 
 const qs_spine_shape *qs_spine_shape_at(const qs_instance *instance, uint32_t index)
 {
     const spine_state *state = instance->state;
-    return index < qs_spine_shape_count(instance) ? &state->shapes[index] : NULL;
+    return index < qs_spine_shape_count(instance) ? &state->list.shapes[index] : NULL;
 }

@@ -1,24 +1,24 @@
 /* A Spine skeleton of any version, in the one form that read/ writes and pose/ evaluates.
  *
  * Every number that a clip can key has a place in one array of values: first each bone's, then each slot's, then each
- * constraint's. The enums below give the places within one owner. */
+ * constraint's. Each owner has eight places, some of them unused, and the enums below name them. */
 #ifndef QS_SPINE_SKELETON_H
 #define QS_SPINE_SKELETON_H
 
+#include "base/names.h"
 #include "qskin/spine.h"
 #include "spine/rules.h"
 
-enum { NONE = -1 };
+enum { NONE = -1, OWNER_VALUES = 8, MAX_CHANNELS = 7 };
 
 /* The first six are the properties that constraints read and write, in the order of a transform constraint's mixes. */
 enum { BONE_ROTATION, BONE_X, BONE_Y, BONE_SCALE_X, BONE_SCALE_Y, BONE_SHEAR_Y, BONE_SHEAR_X, BONE_INHERIT };
-enum { BONE_PROPERTIES = BONE_SHEAR_X, BONE_VALUES = BONE_INHERIT + 1 };
-enum { SLOT_LIGHT = 0, SLOT_ALPHA = 3, SLOT_DARK = 4, SLOT_VALUES = 7 };
+enum { BONE_PROPERTIES = BONE_SHEAR_X, BONE_VALUES = OWNER_VALUES };
+enum { SLOT_LIGHT = 0, SLOT_ALPHA = 3, SLOT_DARK = 4 };
 enum { IK_MIX, IK_SOFTNESS, IK_BEND_POSITIVE, IK_COMPRESS, IK_STRETCH };
 enum { PATH_MIX_ROTATE, PATH_MIX_X, PATH_MIX_Y, PATH_POSITION, PATH_SPACING };
 enum { PHYSICS_INERTIA, PHYSICS_STRENGTH, PHYSICS_DAMPING, PHYSICS_MASS, PHYSICS_WIND, PHYSICS_GRAVITY, PHYSICS_MIX };
 enum { SLIDER_TIME, SLIDER_MIX };
-enum { CONSTRAINT_VALUES = PHYSICS_MIX + 1, MAX_CHANNELS = SLOT_VALUES };
 
 enum {
     INHERIT_NORMAL,
@@ -71,7 +71,9 @@ typedef struct spine_slot {
     const char *name;
     uint32_t bone;
     int32_t placeholder, blend;
-    bool has_dark;
+    bool has_dark, has_tint_keys;
+    qs_names keys;                /* of its attachments in all skins; the lowest value for a key is its placeholder */
+    size_t first_deformed_weight; /* in a pose */
     /* The most that any of its attachments needs. */
     uint32_t max_vertices, max_deformed_weights, max_outline_points, max_region_bytes;
 } spine_slot;
@@ -94,6 +96,7 @@ typedef struct spine_sequence {
 
 typedef struct spine_attachment {
     spine_attachment_kind kind;
+    const char *key;
     uint32_t slot, placeholder;
     qs_mesh geometry; /* of every kind; only regions and meshes have UVs and triangles */
     bool weighted, has_deform_keys;
@@ -177,6 +180,7 @@ typedef struct spine_constraint {
     spine_indices bones;
     uint32_t first_value;
     bool needs_skin;
+    bool recovers_locals; /* a later constraint may read its bones' local values, or make those bones stale */
     union {
         spine_y_scaling ik_y_scaling;
         spine_transform transform;
@@ -194,14 +198,17 @@ typedef struct spine_skeleton {
     int32_t default_skin;
     spine_bone *bones;
     spine_slot *slots;
+    qs_names slot_names, skin_names;
     spine_attachment *attachments;
     spine_skin *skins;
     spine_constraint *constraints;
-    spine_indices schedule; /* the constraints that run, in order */
-    spine_indices drawn;    /* the attachment behind each of the model's meshes */
+    spine_indices schedule;             /* the constraints that run, in order */
+    spine_indices drawn;                /* the attachment behind each of the model's meshes */
+    spine_indices tintable, deformable; /* the slots that have such keys in any clip, in order */
     struct spine_clip *clips;
     double *setup;
-    uint32_t max_path_vertices;
+    size_t deformed_weight_count;
+    uint32_t max_path_vertices, max_path_bones;
     bool has_unscaled_bones; /* some bone may be in one of the two modes that inherit no scale */
 } spine_skeleton;
 
@@ -212,7 +219,12 @@ static inline uint32_t first_bone_value(uint32_t bone)
 
 static inline uint32_t first_slot_value(const spine_skeleton *skeleton, uint32_t slot)
 {
-    return skeleton->bone_count * BONE_VALUES + slot * SLOT_VALUES;
+    return (skeleton->bone_count + slot) * OWNER_VALUES;
+}
+
+static inline uint32_t first_constraint_value(const spine_skeleton *skeleton, uint32_t constraint)
+{
+    return (skeleton->bone_count + skeleton->slot_count + constraint) * OWNER_VALUES;
 }
 
 static inline bool inherits_scale(int inherit)

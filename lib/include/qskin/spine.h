@@ -1,5 +1,6 @@
 /* What a Spine skeleton has beyond any other model. It loads, poses and skins through model.h and instance.h.
- * Given a model of another format, these functions find nothing. An index out of range gives NULL or false. */
+ * Given a model of another format, these functions find nothing or fail. An index out of range gives NULL or false.
+ * None allocates. */
 #ifndef QSKIN_SPINE_H
 #define QSKIN_SPINE_H
 
@@ -41,5 +42,56 @@ typedef struct qs_spine_shape {
 /* The bounding boxes and points that the slots of active bones now hold, in draw order. */
 QS_API uint32_t qs_spine_shape_count(const qs_instance *instance);
 QS_API const qs_spine_shape *qs_spine_shape_at(const qs_instance *instance, uint32_t index);
+
+/* Wears several skins over the default one; where two have an attachment, the later wins. Unlike qs_instance_set_skin
+ * it leaves the pose and a player's physics as they are, and shows from the next pose on. */
+QS_API bool qs_spine_set_skins(qs_instance *instance, const char *const *names, uint32_t count, qs_error *err);
+
+/* Slots count from 0 in the setup's draw order. A name that no slot has gives -1. */
+QS_API const char *qs_spine_slot_name(const qs_model *model, uint32_t slot);
+QS_API int32_t qs_spine_find_slot(const qs_model *model, const char *name);
+
+/* From the next pose on, the slot shows this attachment whatever clips say, or with NULL nothing. `key` is its name in
+ * the skin: it must be in one being worn, and follows later changes of skin. Its deform and sequence keys still play.
+ */
+QS_API bool qs_spine_set_attachment(qs_instance *instance, int32_t slot, const char *key, qs_error *err);
+/* Replaces the slot's colour (r, g, b, a) and its dark colour (r, g, b) at once and from now on, each from 0 to 1. NULL
+ * leaves that one to the clips. The attachment's own colour still multiplies the first. */
+QS_API bool qs_spine_set_color(qs_instance *instance, int32_t slot, const float color[4], const float dark[3],
+                               qs_error *err);
+/* Gives the slot's attachment and colours back to the clips. */
+QS_API bool qs_spine_release_slot(qs_instance *instance, int32_t slot, qs_error *err);
+
+enum {
+    QS_SPINE_POSITION = 1,       /* x and y, in the parent's space */
+    QS_SPINE_MODEL_POSITION = 2, /* x and y in model space instead, by where the parent is before the constraints */
+    QS_SPINE_ROTATION = 4,
+    QS_SPINE_SCALE = 8
+};
+
+/* Local values to put in place of those that the clips give a bone. */
+typedef struct qs_spine_bone {
+    uint32_t size;
+    uint32_t fields; /* the QS_SPINE_* bits of those that are given */
+    float weight;    /* how far the bone goes towards them, from 0 to 1 */
+    float x, y;
+    float rotation; /* counter-clockwise */
+    float scale_x, scale_y;
+} qs_spine_bone;
+#define QS_SPINE_BONE_DEFAULTS                                                                                         \
+    {                                                                                                                  \
+        sizeof(qs_spine_bone), 0, 1, 0, 0, 0, 1, 1                                                                     \
+    }
+
+/* Overrides a bone, such as an IK target, in every pose from the next on: after the clips and before the constraints.
+ * NULL gives it back. A change here or to an attachment makes qs_instance_pose run its physics from time 0 again, so
+ * use a player to change one every frame. */
+QS_API bool qs_spine_set_bone(qs_instance *instance, int32_t joint, const qs_spine_bone *bone, qs_error *err);
+
+/* Tells a player's physics that the whole skeleton has moved by (x, y), in its own units and axes, and then turned
+ * counter-clockwise about its origin. Poses stay in model space, and what hangs from them trails behind. */
+QS_API bool qs_spine_move(qs_instance *instance, float x, float y, float angle, qs_error *err);
+/* Brings a player's physics to rest, as for a respawn. Posing the instance at QS_REST does so too. */
+QS_API void qs_spine_reset_physics(qs_instance *instance);
 
 #endif

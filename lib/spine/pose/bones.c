@@ -1,4 +1,8 @@
-/* From a bone's local values to its world transform, by its inherit mode, and back. */
+/* From a bone's local values to its world transform, by its inherit mode, and back.
+ *
+ * Most bones are plain: they inherit everything and no constraint has touched them, so their local values are mapped to
+ * a matrix once and a refresh is one product. The rest are built from their values. An inactive bone's transform is 0.
+ * Parents come before their children. */
 #include "spine/pose/solver.h"
 
 static inline axes local_axes(const double *local, double rotation)
@@ -8,18 +12,35 @@ static inline axes local_axes(const double *local, double rotation)
     return (axes){ x * local[BONE_SCALE_X], quarter_turn(y) * local[BONE_SCALE_Y] };
 }
 
-void qs_spine_map_locals(spine_solver *solver, spine_indices shifted, spine_indices shaped)
+static inline void map_position(spine_solver *solver, uint32_t bone)
 {
-    for (uint32_t i = 0; i < shifted.count; i++) {
-        const double *local = bone_values(solver, shifted.items[i]);
-        solver->locals[shifted.items[i]].origin = (point){ local[BONE_X], local[BONE_Y] };
-    }
-    for (uint32_t i = 0; i < shaped.count; i++) {
-        uint32_t bone = shaped.items[i];
-        const double *local = bone_values(solver, bone);
-        solver->locals[bone].axes = local_axes(local, local[BONE_ROTATION]);
-        if (local[BONE_INHERIT] != INHERIT_NORMAL)
-            solver->plain[bone] = false;
+    const double *local = bone_values(solver, bone);
+    solver->locals[bone].origin = (point){ local[BONE_X], local[BONE_Y] };
+}
+
+static inline void map_shape(spine_solver *solver, uint32_t bone)
+{
+    const double *local = bone_values(solver, bone);
+    solver->locals[bone].axes = local_axes(local, local[BONE_ROTATION]);
+    if (local[BONE_INHERIT] != INHERIT_NORMAL)
+        solver->plain[bone] = false;
+}
+
+void qs_spine_map_clip(spine_solver *solver, const spine_clip *clip)
+{
+    for (uint32_t i = 0; i < clip->shifted.count; i++)
+        map_position(solver, clip->shifted.items[i]);
+    for (uint32_t i = 0; i < clip->shaped.count; i++)
+        map_shape(solver, clip->shaped.items[i]);
+}
+
+void qs_spine_map_changes(spine_solver *solver, const uint8_t *changes)
+{
+    for (uint32_t bone = 0, count = solver->skeleton->bone_count; bone < count; bone++) {
+        if (changes[bone])
+            map_position(solver, bone);
+        if (changes[bone] & BONE_SHAPED)
+            map_shape(solver, bone);
     }
 }
 
@@ -30,10 +51,10 @@ axes qs_spine_unreflected(axes parent)
 }
 
 /* The parent's scale, without its rotation or reflection. */
-static axes unrotated(const spine_solver *solver, axes parent)
+static axes unrotated(const spine_rules *rules, axes parent)
 {
     double squared = dot(parent.x, parent.x);
-    if (squared <= solver->rules->least_squared_length) {
+    if (squared <= rules->least_squared_length) {
         axes flat = { { 0, 0 }, { -parent.y[0], parent.y[1] } };
         point back = direction(angle_of(parent.y) - 90);
         return compose(flat, (axes){ back, quarter_turn(back) });
@@ -65,7 +86,7 @@ void qs_spine_update_world(spine_solver *solver, uint32_t bone)
     int inherit = (int)local[BONE_INHERIT];
     axes own = local_axes(local, inherits_scale(inherit) ? local[BONE_ROTATION] : 0), frame = parent->axes;
     if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION)
-        frame = unrotated(solver, frame);
+        frame = unrotated(solver->rules, frame);
     else if (!inherits_scale(inherit))
         frame = unscaled(frame, local[BONE_ROTATION], inherit);
     world->origin = to_world(parent, (point){ local[BONE_X], local[BONE_Y] });
@@ -81,6 +102,7 @@ static __attribute__((noinline)) void refresh_from_values(spine_solver *solver, 
 
 static inline void refresh_bone(spine_solver *solver, size_t bone, int32_t parent)
 {
+    QS_ASSERT(parent < (int32_t)bone && parent == solver->skeleton->bones[bone].parent);
     if (!solver->plain[bone]) {
         refresh_from_values(solver, (uint32_t)bone);
         return;
@@ -89,17 +111,17 @@ static inline void refresh_bone(spine_solver *solver, size_t bone, int32_t paren
     solver->worlds[bone] = (affine){ compose(outer.axes, inner.axes), to_world(&outer, inner.origin) };
 }
 
-void qs_spine_refresh_lineage(spine_solver *solver, uint32_t bone)
+void qs_spine_refresh_ancestors(spine_solver *solver, uint32_t bone)
 {
     const spine_bone *bones = solver->skeleton->bones;
-    uint32_t *next = solver->lineage;
+    uint32_t *next = solver->ancestors;
     int32_t at = (int32_t)bone;
     do {
         solver->stale[bones[at].rank] = false;
         *next++ = (uint32_t)at;
         at = bones[at].parent;
     } while (at != NONE && solver->stale[bones[at].rank]);
-    for (; next > solver->lineage; at = (int32_t)*next)
+    for (; next > solver->ancestors; at = (int32_t)*next)
         refresh_bone(solver, *--next, at);
 }
 
@@ -158,7 +180,7 @@ void qs_spine_update_local(spine_solver *solver, uint32_t bone)
     if (inherit == INHERIT_ONLY_TRANSLATION) {
         frame = solver->worlds[NONE].axes;
     } else if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION) {
-        frame = exact ? unrotated(solver, frame) : qs_spine_unreflected(frame);
+        frame = exact ? unrotated(solver->rules, frame) : qs_spine_unreflected(frame);
     } else if (inherit != INHERIT_NORMAL && exact) {
         frame_rotation = angle_of(along(invert(frame), world->axes.x));
         frame = unscaled(frame, frame_rotation, inherit);

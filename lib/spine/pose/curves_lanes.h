@@ -1,12 +1,15 @@
-/* Following knots, one in each lane. Nothing here is fused, so every width gives the same bits. */
+/* Following knots, one in each lane. Nothing here is fused, so every width gives the same bits.
+ *
+ * Spine never solves a bezier for its parameter: it plays a polyline through points of it. Each lane counts the points
+ * that lie before the time, with no branch, and interpolates along the next segment. Lines and held values are knots
+ * too, so all lanes do the same work. The time is at or after each knot's start. */
 #ifndef QS_SPINE_POSE_CURVES_LANES_H
 #define QS_SPINE_POSE_CURVES_LANES_H
 
 #include "math/lanes.h"
 #include "spine/pose/curves.h"
 
-/* Spine plays a bezier as the polyline through its points at parameters 0, 0.1, ... 1. */
-enum { BEZIER_SEGMENTS = 10 };
+enum { BEZIER_SEGMENTS = 10 }; /* with their ends at parameters 0, 0.1, ... 1 */
 
 /* One coordinate of a bezier that starts at 0, by powers of its parameter. */
 typedef struct cubic {

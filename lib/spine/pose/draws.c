@@ -1,23 +1,20 @@
-/* From a posed solver to the instance's draw list, with its clipping polygons, bounding boxes and points. */
+/* From a solved pose to the instance's draw list, with its clipping polygons, bounding boxes and points. */
 #include "spine/pose/animator.h"
 
-/* The clipping attachment that is in force. */
-typedef struct clipper {
-    const spine_attachment *attachment;
-    const float *outline;
-} clipper;
-
-static const float *trace_outline(spine_state *state, const spine_attachment *attachment)
+void qs_spine_list_init(spine_draw_list *list, const spine_skeleton *skeleton, spine_allocator *from)
 {
-    const spine_solver *solver = &state->solver;
-    state->list_stands = false;
-    float *outline = solver->buffers[attachment->slot].outline;
-    for (uint32_t i = 0; i < attachment->geometry.vertex_count; i++) {
-        point vertex = qs_spine_world_vertex(solver, attachment->slot, i);
-        outline[2 * i] = (float)vertex[0];
-        outline[2 * i + 1] = (float)vertex[1];
+    size_t slots = skeleton->slot_count;
+    list->draws = allocate(from, slots, sizeof *list->draws);
+    list->shapes = allocate(from, slots, sizeof *list->shapes);
+    list->tints = allocate(from, slots, sizeof *list->tints);
+    list->outputs = allocate(from, slots, sizeof *list->outputs);
+    list->outlined.items = allocate(from, slots, sizeof *list->outlined.items);
+    list->slots = allocate(from, slots, sizeof *list->slots);
+    list->order = allocate(from, slots, sizeof *list->order);
+    for (size_t i = 0; i < slots && !from->failed; i++) {
+        list->outputs[i].outline = allocate(from, skeleton->slots[i].max_outline_points, 2 * sizeof(float));
+        list->outputs[i].region = allocate(from, skeleton->slots[i].max_region_bytes, 1);
     }
-    return outline;
 }
 
 static const char *name_frame(char *name, const spine_attachment *attachment, uint32_t frame)
@@ -37,37 +34,94 @@ static const char *name_frame(char *name, const spine_attachment *attachment, ui
     return name;
 }
 
-static void add_draw(qs_instance *instance, const spine_attachment *attachment, clipper clip)
+static inline void tint_draw(const spine_state *state, qs_draw *draw, const spine_attachment *attachment)
+{
+    const spine_skeleton *skeleton = state->solver.skeleton;
+    const double *keyed = &state->solver.pose.values[first_slot_value(skeleton, attachment->slot)];
+    const spine_tint *set = &state->list.tints[attachment->slot];
+    float light[4], dark[3];
+    for (int i = 0; i < 4; i++)
+        light[i] = (float)keyed[SLOT_LIGHT + i];
+    for (int i = 0; i < 3; i++)
+        dark[i] = (float)keyed[SLOT_DARK + i];
+    if (set->has_light)
+        memcpy(light, set->light, sizeof light);
+    for (int i = 0; i < 4; i++)
+        light[i] *= attachment->color[i];
+    memcpy(draw->color, light, sizeof light);
+    for (int i = 0; i < 3; i++)
+        draw->dark[i] = set->has_dark ? set->dark[i] : dark[i];
+    draw->has_dark = skeleton->slots[attachment->slot].has_dark | set->has_dark;
+}
+
+static inline void renew_tint(spine_state *state, uint32_t slot)
+{
+    const spine_draw_list *list = &state->list;
+    int32_t draw = list->outputs[slot].draw;
+    if (draw != NONE)
+        tint_draw(state, &list->draws[draw], &state->solver.skeleton->attachments[list->slots[slot].attachment]);
+}
+
+void qs_spine_tint_draw(spine_state *state, uint32_t slot)
+{
+    renew_tint(state, slot);
+}
+
+static void add_draw(qs_instance *instance, const spine_attachment *attachment, const spine_attachment *clipping)
 {
     spine_state *state = instance->state;
     const spine_solver *solver = &state->solver;
     const spine_slot *slot = &solver->skeleton->slots[attachment->slot];
-    const double *tint = &solver->values[first_slot_value(solver->skeleton, attachment->slot)];
-    qs_draw *draw = &state->draws[instance->draw_count++];
+    struct spine_slot_output *outputs = state->list.outputs;
+    outputs[attachment->slot].draw = (int32_t)instance->draw_count;
+    qs_draw *draw = &state->list.draws[instance->draw_count++];
     draw->mesh = &instance->model->meshes[attachment->mesh_index].info;
-    draw->weights = current_weights(solver, attachment);
+    draw->weights = current_weights(solver->skeleton, &solver->pose, attachment);
     draw->mesh_index = attachment->mesh_index;
     draw->first_vertex = instance->vertex_count;
     instance->vertex_count += attachment->geometry.vertex_count;
     draw->slot = slot->name;
-    draw->mask = clip.outline;
-    draw->mask_points = clip.attachment ? clip.attachment->geometry.vertex_count : 0;
-    draw->mask_inverse = clip.attachment && clip.attachment->inverse;
-    draw->has_dark = slot->has_dark;
+    draw->mask = clipping ? outputs[clipping->slot].outline : NULL;
+    draw->mask_points = clipping ? clipping->geometry.vertex_count : 0;
+    draw->mask_inverse = clipping && clipping->inverse;
     draw->blend = slot->blend;
-    float color[4];
-    for (int i = 0; i < 4; i++)
-        color[i] = (float)tint[SLOT_LIGHT + i] * attachment->color[i];
-    memcpy(draw->color, color, sizeof color);
-    for (int i = 0; i < 3; i++)
-        draw->dark[i] = (float)tint[SLOT_DARK + i];
+    tint_draw(state, draw, attachment);
 
     draw->region = attachment->region;
     draw->frame = NONE;
     if (attachment->sequence.count > 0) {
-        int32_t keyed = solver->slots[attachment->slot].frame;
+        int32_t keyed = solver->pose.slots[attachment->slot].frame;
         draw->frame = keyed == NONE ? (int32_t)attachment->sequence.setup : keyed;
-        draw->region = name_frame(solver->buffers[attachment->slot].region, attachment, (uint32_t)draw->frame);
+        draw->region = name_frame(outputs[attachment->slot].region, attachment, (uint32_t)draw->frame);
+    }
+}
+
+static void list_anew(qs_instance *instance)
+{
+    spine_state *state = instance->state;
+    spine_draw_list *list = &state->list;
+    const spine_solver *solver = &state->solver;
+    const spine_skeleton *skeleton = solver->skeleton;
+    const spine_attachment *clipping = NULL;
+    instance->draw_count = instance->vertex_count = list->outlined.count = 0;
+    for (uint32_t place = 0, count = skeleton->slot_count; place < count; place++) {
+        uint32_t slot = solver->pose.order[place];
+        int32_t shown = solver->pose.slots[slot].attachment;
+        bool ends_clip = clipping && clipping->end_slot == (int32_t)slot;
+        list->outputs[slot].draw = NONE;
+        if (shown != NONE && solver->active[skeleton->slots[slot].bone]) {
+            const spine_attachment *attachment = &skeleton->attachments[shown];
+            if (is_drawn(attachment)) {
+                add_draw(instance, attachment, clipping);
+            } else if (attachment->kind == ATTACHMENT_BOUNDING_BOX || attachment->kind == ATTACHMENT_POINT) {
+                list->outlined.items[list->outlined.count++] = slot;
+            } else if (attachment->kind == ATTACHMENT_CLIPPING && !clipping && attachment->geometry.vertex_count >= 3) {
+                list->outlined.items[list->outlined.count++] = slot;
+                clipping = attachment;
+            }
+        }
+        if (ends_clip)
+            clipping = NULL;
     }
 }
 
@@ -75,12 +129,12 @@ static void add_shape(spine_state *state, const spine_attachment *attachment)
 {
     const spine_solver *solver = &state->solver;
     const spine_slot *slot = &solver->skeleton->slots[attachment->slot];
-    qs_spine_shape *shape = &state->shapes[state->shape_count++];
+    qs_spine_shape *shape = &state->list.shapes[state->list.shape_count++];
     *shape = (qs_spine_shape){
         .kind = QS_SPINE_BOUNDING_BOX,
         .slot = slot->name,
         .name = attachment->geometry.name,
-        .points = trace_outline(state, attachment),
+        .points = state->list.outputs[attachment->slot].outline,
         .point_count = attachment->geometry.vertex_count,
     };
     if (attachment->kind == ATTACHMENT_POINT) {
@@ -90,43 +144,42 @@ static void add_shape(spine_state *state, const spine_attachment *attachment)
     }
 }
 
-static void list_anew(qs_instance *instance)
+static void trace_outline(spine_state *state, uint32_t slot)
 {
-    spine_state *state = instance->state;
     const spine_solver *solver = &state->solver;
-    const spine_skeleton *skeleton = solver->skeleton;
-    clipper clip = { 0 };
-    instance->draw_count = instance->vertex_count = state->shape_count = 0;
-    for (uint32_t place = 0, count = skeleton->slot_count; place < count; place++) {
-        uint32_t slot = solver->order[place];
-        int32_t shown = solver->slots[slot].attachment;
-        bool ends_clip = clip.attachment && clip.attachment->end_slot == (int32_t)slot;
-        if (shown != NONE && solver->active[skeleton->slots[slot].bone]) {
-            const spine_attachment *attachment = &skeleton->attachments[shown];
-            if (is_drawn(attachment))
-                add_draw(instance, attachment, clip);
-            else if (attachment->kind == ATTACHMENT_BOUNDING_BOX || attachment->kind == ATTACHMENT_POINT)
-                add_shape(state, attachment);
-            else if (attachment->kind == ATTACHMENT_CLIPPING && !clip.attachment &&
-                     attachment->geometry.vertex_count >= 3)
-                clip = (clipper){ attachment, trace_outline(state, attachment) };
-        }
-        if (ends_clip)
-            clip = (clipper){ 0 };
+    const spine_attachment *attachment = &solver->skeleton->attachments[solver->pose.slots[slot].attachment];
+    const qs_weight *weights = current_weights(solver->skeleton, &solver->pose, attachment);
+    float *outline = state->list.outputs[slot].outline;
+    QS_ASSERT(attachment->geometry.vertex_count <= solver->skeleton->slots[slot].max_outline_points);
+    for (uint32_t i = 0; i < attachment->geometry.vertex_count; i++) {
+        point vertex = world_vertex(solver->worlds, &attachment->geometry, weights, i);
+        outline[2 * i] = (float)vertex[0];
+        outline[2 * i + 1] = (float)vertex[1];
     }
+    if (attachment->kind != ATTACHMENT_CLIPPING)
+        add_shape(state, attachment);
 }
 
 void qs_spine_list_draws(qs_instance *instance)
 {
     spine_state *state = instance->state;
-    const spine_solver *solver = &state->solver;
-    size_t slot_bytes = solver->skeleton->slot_count * sizeof *solver->slots;
-    size_t order_bytes = solver->skeleton->slot_count * sizeof *solver->order;
-    if (state->list_stands && !solver->tinted && memcmp(state->listed_slots, solver->slots, slot_bytes) == 0 &&
-        memcmp(state->listed_order, solver->order, order_bytes) == 0)
-        return;
-    memcpy(state->listed_slots, solver->slots, slot_bytes);
-    memcpy(state->listed_order, solver->order, order_bytes);
-    state->list_stands = !solver->tinted;
-    list_anew(instance);
+    spine_draw_list *list = &state->list;
+    const spine_skeleton *skeleton = state->solver.skeleton;
+    const spine_pose *pose = &state->solver.pose;
+    size_t slot_bytes = skeleton->slot_count * sizeof *pose->slots;
+    size_t order_bytes = skeleton->slot_count * sizeof *pose->order;
+    if (!list->stands || memcmp(list->slots, pose->slots, slot_bytes) != 0 ||
+        memcmp(list->order, pose->order, order_bytes) != 0) {
+        memcpy(list->slots, pose->slots, slot_bytes);
+        memcpy(list->order, pose->order, order_bytes);
+        list_anew(instance);
+    } else if (list->tinted || pose->tinted) {
+        for (uint32_t i = 0; i < skeleton->tintable.count; i++)
+            renew_tint(state, skeleton->tintable.items[i]);
+    }
+    list->stands = true;
+    list->tinted = pose->tinted;
+    list->shape_count = 0;
+    for (uint32_t i = 0; i < list->outlined.count; i++)
+        trace_outline(state, list->outlined.items[i]);
 }

@@ -1,4 +1,9 @@
-/* IK constraints: one bone that points at the target, or two that reach for it. */
+/* IK constraints: one bone that points at the target, or two that reach for it.
+ *
+ * Both work in the frame of the (upper) bone's parent and change only local values, from which the world transforms are
+ * then made. In that frame the lower bone's tip moves round the elbow on a circle, or on an ellipse if the upper bone's
+ * scales differ. Cutting that with the circle of the target's distance gives the elbow's angle, and the shoulder then
+ * turns the tip onto the target. The lower bone is taken to be the upper one's child. */
 #include "spine/pose/solver.h"
 
 typedef struct ik_goal {
@@ -19,7 +24,7 @@ typedef struct limb_angles {
     double shoulder, elbow;
 } limb_angles;
 
-double qs_spine_y_scaling_factor(spine_y_scaling y_scaling, double stretch)
+double qs_spine_y_factor(spine_y_scaling y_scaling, double stretch)
 {
     if (y_scaling == Y_KEEPS_VOLUME)
         return 1 / (stretch < 0.7 ? 0.25 + 0.642857 * stretch : stretch);
@@ -30,7 +35,7 @@ static void stretch_bone(double *local, double ratio, double mix, spine_y_scalin
 {
     double stretch = lerp(1, ratio, mix);
     local[BONE_SCALE_X] *= stretch;
-    local[BONE_SCALE_Y] *= qs_spine_y_scaling_factor(y_scaling, stretch);
+    local[BONE_SCALE_Y] *= qs_spine_y_factor(y_scaling, stretch);
 }
 
 static void turn_toward(double *local, double angle, double mix)
@@ -179,6 +184,8 @@ bool qs_spine_solve_ik(spine_solver *solver, const spine_constraint *constraint)
 {
     const double *values = constraint_values(solver, constraint);
     const uint32_t *bones = constraint->bones.items;
+    QS_ASSERT(constraint->bones.count == 1 || constraint->bones.count == 2);
+    QS_ASSERT(!is_stale(solver, bones[0]) && !is_stale(solver, (uint32_t)constraint->target));
     if (values[IK_MIX] == 0)
         return false;
     ik_goal goal = {

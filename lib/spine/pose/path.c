@@ -1,119 +1,157 @@
-/* Path constraints: bones spaced along a chain of beziers. Lengths are those of the editor's polylines. */
+/* Path constraints: bones spaced along a chain of beziers.
+ *
+ * The path's vertices are skinned, and its curves measured. The gaps between the bones give a distance for each, and
+ * each distance a waypoint. Then each bone moves to its waypoint and turns to the next. Lengths are those of the
+ * editor's polylines and not the true ones: four chords for a whole curve, and ten for a place within it. */
 #include "spine/pose/solver.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum { LENGTH_CHORDS = 4, SPEED_CHORDS = 10 };
 static const double shortest_bone = 1e-5;
 
+/* By powers of its parameter. */
+typedef struct bezier {
+    point start, linear, square, cube;
+} bezier;
+
 /* A path attachment as it is posed now. */
-typedef struct track {
+typedef struct posed_path {
     const spine_attachment *path;
     const point *vertices; /* in threes: in-handle, knot, out-handle */
     const double *ends;    /* the distance to the end of each curve */
     double length, first_parameter;
-} track;
 
-typedef struct bezier {
-    point start, out, in, end;
-} bezier;
+    /* The curve that was visited last, which the next waypoint is often on too. */
+    int32_t visited;
+    bezier curve;
+    double chord_ends[SPEED_CHORDS];
+} posed_path;
 
-typedef struct waypoint {
-    point position, tangent;
-} waypoint;
-
-static bezier curve_of(const track *on, uint32_t curve)
+/* The in-handle of the knot at which a curve ends. */
+static const point *end_of(const posed_path *on, uint32_t curve)
 {
-    const point *own = &on->vertices[3 * curve];
-    const point *next = 3 * curve + 3 < on->path->geometry.vertex_count ? own + 3 : on->vertices;
-    return (bezier){ own[1], own[2], next[0], next[1] };
+    QS_ASSERT(curve < on->path->curve_count);
+    return 3 * curve + 3 < on->path->geometry.vertex_count ? &on->vertices[3 * curve + 3] : on->vertices;
 }
 
-static point bezier_at(const bezier *curve, double s)
+static inline bezier curve_of(const posed_path *on, uint32_t curve)
 {
-    double r = 1 - s;
-    return curve->start * (r * r * r) + curve->out * (3 * r * r * s) + curve->in * (3 * r * s * s) +
-           curve->end * (s * s * s);
+    const point *own = &on->vertices[3 * curve], *next = end_of(on, curve);
+    point first = own[2] - own[1], second = next[0] - own[2], third = next[1] - next[0];
+    return (bezier){ own[1], first * 3, (second - first) * 3, third - second - (second - first) };
 }
 
-static point bezier_tangent(const bezier *curve, double s)
+static inline point square_roots(point squares)
 {
-    double r = 1 - s;
-    if (s < 0.001)
-        return curve->out - curve->start;
-    return (curve->out - curve->start) * (r * r) + (curve->in - curve->out) * (2 * r * s) +
-           (curve->end - curve->in) * (s * s);
+#ifdef __SSE2__
+    return _mm_sqrt_pd(squares);
+#else
+    return (point){ sqrt(squares[0]), sqrt(squares[1]) };
+#endif
 }
 
-/* Fills `ends` with the distance to the end of each chord, and returns the last. */
-static double measure(const bezier *curve, uint32_t chords, double *ends)
+/* Fills `ends` with the distance to the end of each of an even number of chords, and returns the last. Two are measured
+ * at once: `x` and `y` hold a coordinate of each. Inlined, the differences of the parameter's powers are constants. */
+static inline __attribute__((always_inline)) double measure(const bezier *curve, int chords, double *ends)
 {
-    point from = curve->start;
     double length = 0;
-    for (uint32_t i = 0; i < chords; i++) {
-        point to = bezier_at(curve, (double)(i + 1) / chords);
-        ends[i] = length += norm(to - from);
-        from = to;
+#pragma GCC unroll 5
+    for (int i = 0; i < chords; i += 2) {
+        point from = (point){ i, i + 1 } / (double)chords, to = (point){ i + 1, i + 2 } / (double)chords;
+        point linear = to - from, square = to * to - from * from, cube = to * to * to - from * from * from;
+        point x = linear * curve->linear[0] + square * curve->square[0] + cube * curve->cube[0];
+        point y = linear * curve->linear[1] + square * curve->square[1] + cube * curve->cube[1];
+        point lengths = square_roots(x * x + y * y);
+        ends[i] = length += lengths[0];
+        ends[i + 1] = length += lengths[1];
     }
     return length;
 }
 
 /* Finds the first piece that ends at or past `distance`, and how far into it that is. */
-static uint32_t locate(const double *ends, uint32_t count, double distance, double *fraction)
+static inline uint32_t locate(const double *ends, uint32_t count, double distance, double *fraction)
 {
-    uint32_t low = 0, high = count - 1;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (distance > ends[middle])
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    double start = low > 0 ? ends[low - 1] : 0;
-    *fraction = ends[low] > start ? (distance - start) / (ends[low] - start) : 0;
-    return low;
+    uint32_t piece = 0;
+    for (; count > 1; count -= count / 2)
+        piece += distance > ends[piece + count / 2 - 1] ? count / 2 : 0;
+    double start = piece > 0 ? ends[piece - 1] : 0;
+    *fraction = ends[piece] > start ? (distance - start) / (ends[piece] - start) : 0;
+    return piece;
 }
 
-static waypoint straight_on(point knot, point tangent, double distance)
+static void go_straight_on(point knot, point tangent, double distance, spine_waypoint *out)
 {
-    return (waypoint){ knot + direction(angle_of(tangent)) * distance, tangent };
+    out->position = knot + direction(angle_of(tangent)) * distance;
+    out->tangent = tangent;
 }
 
-static waypoint waypoint_at(const track *on, double distance)
+static double wrap_distance(double distance, double length)
+{
+    if (!(length > 0))
+        return 0;
+    if (distance >= length && distance < 2 * length)
+        return distance - length;
+    distance = fabs(distance) < length ? distance : fmod(distance, length);
+    return distance < 0 ? distance + length : distance;
+}
+
+static inline void find_waypoint(posed_path *on, double distance, spine_waypoint *out)
 {
     uint32_t curves = on->path->curve_count;
     if (on->path->closed) {
-        distance = on->length > 0 ? fmod(distance, on->length) : 0;
-        distance += distance < 0 ? on->length : 0;
+        distance = wrap_distance(distance, on->length);
     } else if (distance < 0) {
-        bezier first = curve_of(on, 0);
-        return straight_on(first.start, first.out - first.start, distance);
+        go_straight_on(on->vertices[1], on->vertices[2] - on->vertices[1], distance, out);
+        return;
     } else if (distance > on->length) {
-        bezier last = curve_of(on, curves - 1);
-        return straight_on(last.end, last.end - last.in, distance - on->length);
+        const point *last = end_of(on, curves - 1);
+        go_straight_on(last[1], last[1] - last[0], distance - on->length, out);
+        return;
     }
 
     double s;
-    bezier curve = curve_of(on, locate(on->ends, curves, distance, &s));
+    uint32_t index = locate(on->ends, curves, distance, &s);
+    if ((int32_t)index != on->visited) {
+        on->visited = (int32_t)index;
+        on->curve = curve_of(on, index);
+        if (on->path->constant_speed)
+            measure(&on->curve, SPEED_CHORDS, on->chord_ends);
+    }
     if (on->path->constant_speed) {
-        double ends[SPEED_CHORDS], within;
-        uint32_t chord = locate(ends, SPEED_CHORDS, s * measure(&curve, SPEED_CHORDS, ends), &within);
+        double within;
+        uint32_t chord = locate(on->chord_ends, SPEED_CHORDS, s * on->chord_ends[SPEED_CHORDS - 1], &within);
         s = (chord + within) / SPEED_CHORDS;
     }
     s = s == 0 ? on->first_parameter : s;
-    return (waypoint){ bezier_at(&curve, s), bezier_tangent(&curve, s) };
+    const bezier *curve = &on->curve;
+    out->position = curve->start + (curve->linear + (curve->square + curve->cube * s) * s) * s;
+    if (s < 0.001)
+        out->tangent = curve->linear;
+    else if (s == 1) /* the sum below would leave rounding errors where the last handle has no length */
+        out->tangent = end_of(on, index)[1] - end_of(on, index)[0];
+    else
+        out->tangent = curve->linear + (curve->square * 2 + curve->cube * (3 * s)) * s;
 }
 
-static track lay_track(spine_solver *solver, const spine_attachment *path)
+static void pose_path(spine_solver *solver, const spine_attachment *path, posed_path *on)
 {
-    track laid = { path, solver->path_points, solver->path_lengths, 0, solver->rules->first_parameter };
+    QS_ASSERT(path->geometry.vertex_count <= solver->skeleton->max_path_vertices);
+    *on = (posed_path){ path,           solver->path_points, solver->path_lengths, 0, solver->rules->first_parameter,
+                        .visited = NONE };
+    const qs_weight *weights = current_weights(solver->skeleton, &solver->pose, path);
     for (uint32_t i = 0; i < path->geometry.vertex_count; i++)
-        solver->path_points[i] = qs_spine_world_vertex(solver, path->slot, i);
+        solver->path_points[i] = world_vertex(solver->worlds, &path->geometry, weights, i);
+    double length = 0;
     for (uint32_t i = 0; i < path->curve_count; i++) {
-        bezier curve = curve_of(&laid, i);
+        bezier curve = curve_of(on, i);
         double ends[LENGTH_CHORDS];
-        laid.length = path->constant_speed ? laid.length + measure(&curve, LENGTH_CHORDS, ends) : path->lengths[i];
-        solver->path_lengths[i] = laid.length;
+        length = path->constant_speed ? length + measure(&curve, LENGTH_CHORDS, ends) : path->lengths[i];
+        solver->path_lengths[i] = length;
     }
-    return laid;
+    on->length = length;
 }
 
 /* Notes each bone's length in the world, and returns what a unit of it is worth in proportional spacing. */
@@ -125,18 +163,19 @@ static double measure_bones(spine_solver *solver, const spine_constraint *constr
     for (uint32_t i = 0; i < bones.count; i++) {
         uint32_t bone = bones.items[i];
         double length = solver->skeleton->bones[bone].length;
-        solver->bone_lengths[bone] = length < shortest_bone ? 0 : length * norm(solver->worlds[bone].axes.x);
-        sum += i < gaps ? solver->bone_lengths[bone] : 0;
+        solver->bone_lengths[i] = length < shortest_bone ? 0 : length * norm(solver->worlds[bone].axes.x);
+        sum += i < gaps ? solver->bone_lengths[i] : 0;
     }
     return path_length * (sum > 0 ? constraint_values(solver, constraint)[PATH_SPACING] / sum : 1.0 / (gaps + 1));
 }
 
-static double gap_after(const spine_solver *solver, const spine_constraint *constraint, uint32_t bone,
-                        double path_length, double proportion)
+/* After the constraint's bone number `i`. A dot is a bone of no length. */
+static double gap_after(const spine_solver *solver, const spine_constraint *constraint, uint32_t i, double path_length,
+                        double proportion)
 {
     const spine_path *path = &constraint->path;
     double spacing = constraint_values(solver, constraint)[PATH_SPACING];
-    double length = solver->skeleton->bones[bone].length, in_world = solver->bone_lengths[bone];
+    double length = solver->skeleton->bones[constraint->bones.items[i]].length, in_world = solver->bone_lengths[i];
     bool is_dot = length < shortest_bone;
     if (solver->rules->gaps_scale_by_mode) {
         double gap = path->spacing == SPACING_PERCENT ? spacing * path_length : spacing;
@@ -157,7 +196,7 @@ static double gap_after(const spine_solver *solver, const spine_constraint *cons
     }
 }
 
-static double first_distance(const spine_solver *solver, const spine_constraint *constraint, const track *on)
+static double first_distance(const spine_solver *solver, const spine_constraint *constraint, const posed_path *on)
 {
     double position = constraint_values(solver, constraint)[PATH_POSITION];
     if (constraint->path.percent_position)
@@ -166,36 +205,65 @@ static double first_distance(const spine_solver *solver, const spine_constraint 
     return solver->rules->fixed_position_scales && setup_length > 0 ? position * on->length / setup_length : position;
 }
 
-/* A chain without a rotation offset moves `next` to the bone's tip. */
-static void place_bone(spine_solver *solver, const spine_constraint *constraint, uint32_t bone, waypoint here,
-                       waypoint *next, bool has_gap)
+/* One for each bone, and one after the last. None depends on a bone's placing, so their work overlaps. */
+static void find_waypoints(spine_solver *solver, const spine_constraint *constraint, const spine_attachment *path)
+{
+    QS_ASSERT(constraint->bones.count <= solver->skeleton->max_path_bones);
+    posed_path on;
+    pose_path(solver, path, &on);
+    double proportion = measure_bones(solver, constraint, on.length);
+    double distance = first_distance(solver, constraint, &on);
+    for (uint32_t i = 0; i <= constraint->bones.count; i++) {
+        double gap = i > 0 ? gap_after(solver, constraint, i - 1, on.length, proportion) : 0;
+        distance += gap;
+        find_waypoint(&on, distance, &solver->waypoints[i]);
+        solver->waypoints[i].after_gap = gap != 0;
+    }
+}
+
+/* The unit vector of the angle from one direction to another. That needs no angle, unless one has no length. */
+static inline point turn_between(point from, point to)
+{
+    double squared = dot(from, from) * dot(to, to);
+    if (squared > 1e-200 && squared < 1e200)
+        return (point){ dot(from, to), cross(from, to) } / sqrt(squared);
+    return direction(angle_of(to) - angle_of(from));
+}
+
+/* A chain without a rotation offset moves the next waypoint to the bone's tip. */
+static void place_bone(spine_solver *solver, const spine_constraint *constraint, uint32_t i)
 {
     const spine_path *path = &constraint->path;
     const double *values = constraint_values(solver, constraint);
     double mix = values[PATH_MIX_ROTATE];
+    uint32_t bone = constraint->bones.items[i];
     affine *world = &solver->worlds[bone];
-    point span = next->position - here.position;
-    world->origin += (here.position - world->origin) * (point){ values[PATH_MIX_X], values[PATH_MIX_Y] };
-    if (path->rotate_mode == ROTATE_CHAIN_SCALE && solver->bone_lengths[bone] != 0)
-        world->axes.x *= lerp(1, norm(span) / solver->bone_lengths[bone], mix);
+    spine_waypoint *here = &solver->waypoints[i], *next = here + 1;
+    point span = next->position - here->position;
+    world->origin += (here->position - world->origin) * (point){ values[PATH_MIX_X], values[PATH_MIX_Y] };
+    if (path->rotate_mode == ROTATE_CHAIN_SCALE && solver->bone_lengths[i] != 0)
+        world->axes.x *= lerp(1, norm(span) / solver->bone_lengths[i], mix);
 
     if (mix > 0) {
-        point heading = path->rotate_mode == ROTATE_TANGENT ? here.tangent : has_gap ? span : next->tangent;
-        double angle = angle_of(heading) - angle_of(world->axes.x);
-        if (path->rotate_mode == ROTATE_CHAIN && path->rotation == 0) {
-            point tip = turn(world->axes.x, direction(angle)) * solver->skeleton->bones[bone].length;
-            next->position += (tip - span) * mix;
-        } else if (path->rotation != 0) {
-            angle += determinant(solver->worlds[constraint->target].axes) > 0 ? path->rotation : -path->rotation;
-        }
-        world->axes = turn_axes(world->axes, mix * wrap(angle));
+        point heading = path->rotate_mode == ROTATE_TANGENT ? here->tangent : next->after_gap ? span : next->tangent;
+        point by = turn_between(world->axes.x, heading);
+        double offset = path->rotation;
+        if (offset != 0)
+            offset = determinant(solver->worlds[constraint->target].axes) > 0 ? offset : -offset;
+        else if (path->rotate_mode == ROTATE_CHAIN)
+            next->position += (turn(world->axes.x, by) * solver->skeleton->bones[bone].length - span) * mix;
+        if (mix != 1)
+            by = direction(mix * wrap(angle_of(heading) - angle_of(world->axes.x) + offset));
+        else if (offset != 0)
+            by = turn(by, direction(offset));
+        world->axes = (axes){ turn(world->axes.x, by), turn(world->axes.y, by) };
     }
-    qs_spine_update_local(solver, bone);
+    note_world_change(solver, constraint, bone);
 }
 
 bool qs_spine_solve_path(spine_solver *solver, const spine_constraint *constraint)
 {
-    int32_t shown = solver->slots[constraint->path.slot].attachment;
+    int32_t shown = solver->pose.slots[constraint->path.slot].attachment;
     if (shown == NONE || solver->skeleton->attachments[shown].kind != ATTACHMENT_PATH)
         return false;
     const spine_attachment *path = &solver->skeleton->attachments[shown];
@@ -208,17 +276,8 @@ bool qs_spine_solve_path(spine_solver *solver, const spine_constraint *constrain
     if (constraint->path.rotation != 0)
         refresh(solver, (uint32_t)constraint->target);
 
-    track on = lay_track(solver, path);
-    double proportion = measure_bones(solver, constraint, on.length),
-           distance = first_distance(solver, constraint, &on);
-    waypoint here = waypoint_at(&on, distance);
-    for (uint32_t i = 0; i < constraint->bones.count; i++) {
-        uint32_t bone = constraint->bones.items[i];
-        double gap = gap_after(solver, constraint, bone, on.length, proportion);
-        distance += gap;
-        waypoint next = waypoint_at(&on, distance);
-        place_bone(solver, constraint, bone, here, &next, gap != 0);
-        here = next;
-    }
+    find_waypoints(solver, constraint, path);
+    for (uint32_t i = 0; i < constraint->bones.count; i++)
+        place_bone(solver, constraint, i);
     return true;
 }

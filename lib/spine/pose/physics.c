@@ -1,4 +1,10 @@
-/* Physics constraints: damped springs that let a bone trail behind its own motion. The swing is in radians. */
+/* Physics constraints: damped springs that let a bone trail behind its own motion.
+ *
+ * A constraint has up to four offsets from the posed bone: a shift in x and in y, a swing in radians, and a stretch.
+ * Each solve sees how far the bone has moved since the last, and adds the part that inertia holds back to the offsets.
+ * Springs then pull them to 0 by semi-implicit Euler, in whole steps of the constraint's own length; time left over is
+ * banked. The cost depends on the time elapsed, and not on how long the simulation has run. A solve of no time only
+ * shows the offsets, so it can be repeated. */
 #include "spine/pose/solver.h"
 
 /* One frame of one constraint. */
@@ -15,12 +21,36 @@ typedef struct frame {
     bool swings, stretches;
 } frame;
 
-void qs_spine_reset_physics(spine_solver *solver, int32_t constraint)
+void qs_spine_reset_simulation(const spine_skeleton *skeleton, spine_simulation *simulation, int32_t constraint)
 {
     if (constraint == NONE)
-        memset(solver->motions, 0, solver->skeleton->constraint_count * sizeof *solver->motions);
+        memset(simulation->motions, 0, skeleton->constraint_count * sizeof *simulation->motions);
     else
-        solver->motions[constraint] = (spine_motion){ 0 };
+        simulation->motions[constraint] = (spine_motion){ 0 };
+}
+
+void qs_spine_fire_resets(const spine_skeleton *skeleton, spine_simulation *simulation, const spine_clip *clip,
+                          float from, float to)
+{
+    for (uint32_t i = 0; clip->has_resets && i < clip->timeline_count; i++) {
+        const spine_timeline *timeline = &clip->timelines[i];
+        if (timeline->kind == TIMELINE_RESET && qs_spine_key_at(timeline, to) > qs_spine_key_at(timeline, from))
+            qs_spine_reset_simulation(skeleton, simulation, timeline->target);
+    }
+}
+
+/* Poses stay in model space, so it is the remembered places that move, the other way. */
+void qs_spine_move_simulation(const spine_skeleton *skeleton, spine_simulation *simulation, point shift, double angle)
+{
+    point back = direction(-angle);
+    for (uint32_t i = 0; i < skeleton->constraint_count; i++) {
+        spine_motion *motion = &simulation->motions[i];
+        if (!motion->started)
+            continue;
+        motion->anchor = turn(motion->anchor - shift, back);
+        motion->center = turn(motion->center - shift, back);
+        motion->tip = turn(motion->tip, back);
+    }
 }
 
 /* From 4.3 a bone is shown between its last two steps, by how full the bank is. */
@@ -46,11 +76,13 @@ static void step_spring(const frame *now, spine_spring *spring, double force, bo
 static void begin_steps(const spine_solver *solver, frame *now)
 {
     double step = now->physics->step, mass = now->values[PHYSICS_MASS];
-    now->limit = now->physics->limit * solver->elapsed;
-    now->decay = pow(fmax(now->values[PHYSICS_DAMPING], 0), 60 * step);
+    QS_ASSERT(step > 0 && solver->simulation->elapsed <= 1);
+    now->limit = now->physics->limit * solver->simulation->elapsed;
+    double damping = fmax(now->values[PHYSICS_DAMPING], 0);
+    now->decay = 60 * step == 1 ? damping : pow(damping, 60 * step);
     now->compliance = mass != 0 ? step / mass : 0;
     now->lag_before = lag_share(solver, now);
-    now->motion->bank += solver->elapsed;
+    now->motion->bank += solver->simulation->elapsed;
     while (now->motion->bank >= step) {
         now->motion->bank -= step;
         now->steps++;
@@ -123,7 +155,7 @@ bool qs_spine_solve_physics(spine_solver *solver, const spine_constraint *constr
 {
     const spine_physics *physics = &constraint->physics;
     uint32_t bone = (uint32_t)constraint->target;
-    spine_motion *motion = &solver->motions[constraint - solver->skeleton->constraints];
+    spine_motion *motion = &solver->simulation->motions[constraint - solver->skeleton->constraints];
     frame now = {
         .physics = physics,
         .values = constraint_values(solver, constraint),
@@ -136,7 +168,7 @@ bool qs_spine_solve_physics(spine_solver *solver, const spine_constraint *constr
     };
     if (now.values[PHYSICS_MIX] == 0)
         return false;
-    bool advances = solver->elapsed > 0, simulates = advances && motion->started;
+    bool advances = solver->simulation->elapsed > 0, simulates = advances && motion->started;
     if (simulates)
         begin_steps(solver, &now);
     now.lag_now = lag_share(solver, &now);
@@ -153,12 +185,12 @@ bool qs_spine_solve_physics(spine_solver *solver, const spine_constraint *constr
         simulate_swing_and_stretch(&now);
     show_swing_and_stretch(&now);
 
-    if (advances) {
+    if (advances || (solver->simulation->starts_at_once && !motion->started)) {
         motion->started = true;
         motion->anchor = anchor;
         motion->center = now.world->origin;
         motion->tip = now.world->axes.x * now.length;
     }
-    qs_spine_update_local(solver, bone);
+    note_world_change(solver, constraint, bone);
     return true;
 }

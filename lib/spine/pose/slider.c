@@ -1,4 +1,5 @@
-/* Sliders: a clip mixed into the pose, at a time that is keyed or that a bone's property sets. */
+/* Sliders: a clip mixed into the pose, at a time that is keyed or that a bone's property sets. It can change
+ * anything that a clip can, later constraints' values included, and the bones that it keys go stale. */
 #include "spine/pose/solver.h"
 
 static double slider_time(const spine_solver *solver, const spine_constraint *constraint, double duration)
@@ -22,13 +23,16 @@ bool qs_spine_solve_slider(spine_solver *solver, const spine_constraint *constra
 {
     const spine_clip *clip = &solver->skeleton->clips[constraint->slider.clip];
     spine_mixing mixing = {
+        .mode = MIXING_SLIDER,
         .time = (float)slider_time(solver, constraint, clip->info.duration),
-        .mix = constraint_values(solver, constraint)[SLIDER_MIX],
+        .weight = constraint_values(solver, constraint)[SLIDER_MIX],
         .additive = constraint->slider.additive,
     };
-    if (mixing.mix == 0)
+    if (mixing.weight == 0)
         return false;
-    qs_spine_apply_clip(solver, clip, &mixing);
+    qs_spine_apply_clip(solver, &solver->pose, clip, &mixing);
+    qs_spine_map_clip(solver, clip);
+    solver->mapped = NULL;
     for (uint32_t i = 0; i < clip->shifted.count; i++)
         mark_stale(solver, clip->shifted.items[i]);
     for (uint32_t i = 0; i < clip->shaped.count; i++)

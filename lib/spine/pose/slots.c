@@ -1,40 +1,26 @@
 /* What slots show: attachments, their deforms and frames, and the draw order. */
 #include "spine/pose/solver.h"
 
-void qs_spine_show(spine_solver *solver, uint32_t slot, int32_t placeholder)
+void qs_spine_show(spine_solver *solver, spine_pose *pose, uint32_t slot, int32_t placeholder)
 {
-    const spine_attachment *attachments = solver->skeleton->attachments;
-    spine_slot_state *state = &solver->slots[slot];
+    spine_slot_state *state = &pose->slots[slot];
     int32_t next = placeholder == NONE ? NONE : solver->placeholders[placeholder];
-    if (next == state->attachment)
+    if (next == state->attachment || solver->pinned[slot] != KEYED)
         return;
-    bool keeps_deform =
-        state->deformed && next != NONE && attachments[next].leader == attachments[state->attachment].leader;
-    *state = (spine_slot_state){ next, NONE, keeps_deform };
-}
-
-point qs_spine_world_vertex(const spine_solver *solver, uint32_t slot, uint32_t vertex)
-{
-    const spine_attachment *shown = &solver->skeleton->attachments[solver->slots[slot].attachment];
-    const qs_mesh *geometry = &shown->geometry;
-    const qs_weight *weights = current_weights(solver, shown);
-    point sum = { 0, 0 };
-    for (uint32_t i = geometry->weight_starts[vertex]; i < geometry->weight_starts[vertex + 1]; i++) {
-        point local = { weights[i].position.x, weights[i].position.y };
-        sum += to_world(&solver->worlds[geometry->weight_joints[i]], local) * (double)weights[i].weight;
-    }
-    return sum;
+    bool alike = deform_alike(solver->skeleton, next, state->attachment);
+    solver->switched[slot] = !alike;
+    *state = (spine_slot_state){ next, NONE, state->deformed && alike };
 }
 
 /* Steps through the slots that now show the keyed attachment or a linked mesh that follows it. Start `cursor` at the
  * keyed attachment. Returns NONE at the end. */
-static int32_t next_keyed_slot(const spine_solver *solver, int32_t keyed, int32_t *cursor)
+static int32_t next_keyed_slot(const spine_skeleton *skeleton, const spine_pose *pose, int32_t keyed, int32_t *cursor)
 {
-    const spine_attachment *attachments = solver->skeleton->attachments;
+    const spine_attachment *attachments = skeleton->attachments;
     while (*cursor != NONE) {
         int32_t candidate = *cursor;
         uint32_t slot = attachments[candidate].slot;
-        int32_t shown = solver->slots[slot].attachment;
+        int32_t shown = pose->slots[slot].attachment;
         *cursor = candidate == keyed ? attachments[keyed].first_follower : attachments[candidate].next_follower;
         if (shown == candidate || (candidate == keyed && shown != NONE && attachments[shown].leader == keyed))
             return (int32_t)slot;
@@ -42,35 +28,54 @@ static int32_t next_keyed_slot(const spine_solver *solver, int32_t keyed, int32_
     return NONE;
 }
 
+/* A key may start or end between a weight's x and its y. */
 static void add_offsets(qs_weight *weights, const spine_deform_key *key, float share)
 {
-    for (uint32_t i = 0; i < key->count; i++) {
-        uint32_t place = key->first + i;
-        qs_vec3 *position = &weights[place / 2].position;
-        *(place % 2 ? &position->y : &position->x) += key->offsets[i] * share;
+    if (key->count == 0 || share == 0)
+        return;
+    const float *offset = key->offsets, *end = offset + key->count;
+    qs_weight *weight = &weights[key->first / 2];
+    if (key->first % 2)
+        weight++->position.y += *offset++ * share;
+    for (; end - offset >= 2; offset += 2, weight++) {
+        float x = offset[0] * share, y = offset[1] * share;
+        weight->position.x += x;
+        weight->position.y += y;
     }
+    if (offset < end)
+        weight->position.x += *offset * share;
 }
 
-void qs_spine_deform(spine_solver *solver, const spine_timeline *timeline, uint32_t key, double fraction,
-                     const spine_mixing *mixing)
+static void add_deform(qs_weight *weights, const spine_timeline *timeline, spine_deform_point at, double weight)
 {
-    const qs_mesh *geometry = &solver->skeleton->attachments[timeline->target].geometry;
-    for (int32_t cursor = timeline->target, slot;
-         (slot = next_keyed_slot(solver, timeline->target, &cursor)) != NONE;) {
-        qs_weight *weights = solver->buffers[slot].weights;
-        if (!solver->slots[slot].deformed) {
+    QS_ASSERT(at.fraction == 0 || (uint32_t)at.key + 1 < timeline->key_count);
+    add_offsets(weights, &timeline->deforms[at.key], (float)((1 - at.fraction) * weight));
+    if (at.fraction != 0)
+        add_offsets(weights, &timeline->deforms[at.key + 1], (float)(at.fraction * weight));
+}
+
+/* The pose holds moved weights, not offsets, so that skinning can read them as they are. Mixing therefore takes them
+ * back towards the attachment's own by the weight, and adds as much of the keys' offsets. */
+void qs_spine_deform(const spine_solver *solver, spine_pose *pose, const spine_timeline *timeline,
+                     spine_deform_point at, spine_deform_point base, const spine_mixing *mixing)
+{
+    const spine_skeleton *skeleton = solver->skeleton;
+    const qs_mesh *geometry = &skeleton->attachments[timeline->target].geometry;
+    int32_t cursor = geometry->weight_count > 0 ? timeline->target : NONE;
+    for (int32_t slot; (slot = next_keyed_slot(skeleton, pose, timeline->target, &cursor)) != NONE;) {
+        QS_ASSERT(geometry->weight_count <= skeleton->slots[slot].max_deformed_weights);
+        qs_weight *weights = deformed_weights(skeleton, pose, (uint32_t)slot);
+        /* An attachment that this layer has brought has nothing below to mix with. */
+        double weight = mixing->mode == MIXING_LAYER && solver->switched[slot] ? 1 : mixing->weight;
+        if (!pose->slots[slot].deformed || (weight == 1 && !mixing->additive))
             memcpy(weights, geometry->weights, geometry->weight_count * sizeof *weights);
-        } else if (!mixing->additive) {
-            for (uint32_t i = 0; i < geometry->weight_count; i++) {
-                qs_vec3 *position = &weights[i].position;
-                position->x = (float)lerp(position->x, geometry->weights[i].position.x, mixing->mix);
-                position->y = (float)lerp(position->y, geometry->weights[i].position.y, mixing->mix);
-            }
-        }
-        solver->slots[slot].deformed = true;
-        add_offsets(weights, &timeline->deforms[key], (float)((1 - fraction) * mixing->mix));
-        if (fraction != 0)
-            add_offsets(weights, &timeline->deforms[key + 1], (float)(fraction * mixing->mix));
+        else if (!mixing->additive)
+            for (uint32_t i = 0; i < geometry->weight_count; i++)
+                mix_weight(&weights[i], &weights[i], &geometry->weights[i], (float)weight);
+        pose->slots[slot].deformed = true;
+        add_deform(weights, timeline, at, weight);
+        if (base.key != NONE)
+            add_deform(weights, timeline, base, -weight);
     }
 }
 
@@ -102,12 +107,13 @@ static double sequence_frame(const spine_sequence_key *key, double elapsed, doub
     }
 }
 
-void qs_spine_advance_sequence(spine_solver *solver, const spine_timeline *timeline, uint32_t key, double time)
+void qs_spine_advance_sequence(const spine_skeleton *skeleton, spine_pose *pose, const spine_timeline *timeline,
+                               uint32_t key, double time)
 {
     for (int32_t cursor = timeline->target, slot;
-         (slot = next_keyed_slot(solver, timeline->target, &cursor)) != NONE;) {
-        spine_slot_state *state = &solver->slots[slot];
-        uint32_t count = solver->skeleton->attachments[state->attachment].sequence.count;
+         (slot = next_keyed_slot(skeleton, pose, timeline->target, &cursor)) != NONE;) {
+        spine_slot_state *state = &pose->slots[slot];
+        uint32_t count = skeleton->attachments[state->attachment].sequence.count;
         if (count > 0)
             state->frame = (int32_t)sequence_frame(&timeline->sequences[key], time - timeline->times[key], count);
     }
@@ -133,21 +139,21 @@ static void permute(uint32_t *order, uint32_t count, spine_order_key key, bool *
     }
 }
 
-void qs_spine_reorder(spine_solver *solver, const spine_timeline *timeline, int32_t key)
+void qs_spine_reorder(spine_solver *solver, spine_pose *pose, const spine_timeline *timeline, int32_t key)
 {
     spine_order_key moves = key == NONE ? (spine_order_key){ 0 } : timeline->orders[key];
     spine_indices folder = timeline->folder;
     if (!folder.items) {
-        permute(solver->order, solver->skeleton->slot_count, moves, solver->marks);
+        permute(pose->order, solver->skeleton->slot_count, moves, solver->marks);
         return;
     }
     permute(solver->permutation, folder.count, moves, solver->marks);
     for (uint32_t i = 0; i < folder.count; i++)
         solver->marks[folder.items[i]] = true;
     for (uint32_t place = 0, taken = 0; taken < folder.count; place++) {
-        if (solver->marks[solver->order[place]]) {
-            solver->marks[solver->order[place]] = false;
-            solver->order[place] = folder.items[solver->permutation[taken++]];
+        if (solver->marks[pose->order[place]]) {
+            solver->marks[pose->order[place]] = false;
+            pose->order[place] = folder.items[solver->permutation[taken++]];
         }
     }
 }

@@ -1,23 +1,14 @@
-/* Everything about a skeleton that changes as it is posed. */
+/* From a pose to each bone's world transform: the skins worn, the constraints, and the memory that they work in.
+ *
+ * World transforms are found on demand. A bone is stale until it is refreshed from its local values and its parent's
+ * world transform. A constraint refreshes what it reads, changes its bones, and leaves their descendants stale. */
 #ifndef QS_SPINE_POSE_SOLVER_H
 #define QS_SPINE_POSE_SOLVER_H
 
-#include "base/arena.h"
+#include "base/assert.h"
 #include "spine/affine.h"
-#include "spine/clip.h"
-
-typedef struct spine_slot_state {
-    int32_t attachment;
-    int32_t frame;    /* of a sequence; NONE for its setup frame */
-    int32_t deformed; /* a flag, as wide as the rest so that states compare as bytes */
-} spine_slot_state;
-
-/* Room for what a slot's attachment yields. */
-typedef struct spine_slot_buffers {
-    qs_weight *weights; /* in force while the slot is deformed */
-    float *outline;
-    char *region;
-} spine_slot_buffers;
+#include "spine/pose/curves.h"
+#include "spine/pose/pose.h"
 
 typedef struct spine_spring {
     double offset, velocity;
@@ -32,61 +23,94 @@ typedef struct spine_motion {
     bool started;
 } spine_motion;
 
+/* Physics is kept apart from any clip or pose, and a solve advances it. */
+typedef struct spine_simulation {
+    spine_motion *motions; /* one for each constraint */
+    double elapsed;        /* what the next solve advances it by; 0 shows it as it stands */
+    bool starts_at_once;   /* the next solve notes where the bones are, even if it takes no time */
+} spine_simulation;
+
+enum { KEYED = -2 }; /* in place of a placeholder: whatever the setup and the clips say */
+
 typedef struct spine_solver {
     const spine_skeleton *skeleton;
     const spine_rules *rules;
+    spine_follow_curves *follow_curves;
 
-    /* By the skin. */
+    /* By the skins. */
     bool *active;
-    affine *setup_locals;
-    bool *setup_plain;
-    bool *listed; /* constraints that the skin names */
+    bool *listed; /* constraints that a skin names */
     int32_t *placeholders;
-    spine_slot_state *setup_slots;
-    uint32_t *setup_order;
     spine_indices schedule;
     bool has_physics;
+    spine_pose setup;
+    affine *setup_locals;
+    bool *setup_plain;
 
-    /* By the pose. Constraints change `values`; `keyed` has the bones' as the clip left them. */
-    const spine_clip *clip;
-    double *values, *keyed;
-    bool tinted;    /* some slot's values are not those of the setup */
-    affine *worlds; /* worlds[NONE] is the identity, which is the parent of a root */
-    affine *locals; /* the values as a map, for the bones that are plain */
-    bool *plain;    /* active, inheriting everything, and untouched by constraints */
-    bool *stale;    /* by rank: the world transform is out of date */
-    spine_slot_state *slots;
-    spine_slot_buffers *buffers;
-    uint32_t *order; /* the slots, back to front */
+    /* By the caller. */
+    int32_t *pinned;          /* each slot's placeholder, or NONE or KEYED */
+    qs_spine_bone *overrides; /* one for each bone */
+    uint32_t override_count;  /* of those with any field */
 
-    spine_motion *motions; /* one for each constraint */
-    double elapsed;        /* what this pose advances the physics by; 0 applies it as it stands */
+    /* By the pose. Constraints change `pose`; `keyed` has the bones' values from before them. */
+    spine_pose pose;
+    double *keyed;
+    affine *worlds;           /* worlds[NONE] is the identity, which is the parent of a root */
+    affine *locals;           /* the values as a map, for the bones that are plain */
+    const spine_clip *mapped; /* if not NULL, `locals` differs from the setup only where this clip has keys */
+    bool *plain;              /* active, inheriting everything, and untouched by constraints */
+    bool *stale;              /* by rank */
+    spine_simulation *simulation;
 
-    /* Scratch. */
-    uint32_t *lineage, *permutation;
-    bool *marks;
+    /* Scratch. `marks` is all false between uses. */
+    uint32_t *ancestors, *permutation;
+    bool *marks, *switched;
     point *path_points;
     double *path_lengths, *bone_lengths;
+    struct spine_waypoint *waypoints;
 } spine_solver;
 
-/* The clip's timelines are mixed into the pose as it is. */
+/* A point of a path. */
+typedef struct spine_waypoint {
+    point position, tangent;
+    bool after_gap; /* it is not at the same distance as the one before */
+} spine_waypoint;
+
+typedef enum spine_mixing_mode {
+    MIXING_FROM_SETUP, /* the clip alone, onto the setup pose */
+    MIXING_LAYER,      /* onto other clips: rotation goes the short way, and it adds its change since time 0 */
+    MIXING_SLIDER      /* onto the pose being solved: it adds its change from the setup */
+} spine_mixing_mode;
+
+/* How a clip's timelines go into a pose. */
 typedef struct spine_mixing {
-    double mix;
+    spine_mixing_mode mode;
     float time;
+    double weight;
+    const float *mask; /* a further weight for each bone, or NULL */
     bool additive;
-    bool from_setup; /* the clip is the one being played, not a slider's */
 } spine_mixing;
 
 /* solver.c */
-bool qs_spine_solver_init(spine_solver *solver, const spine_skeleton *skeleton, qs_arena *arena, qs_error *err);
-void qs_spine_solver_set_skin(spine_solver *solver, int32_t skin);
-/* The setup pose, then the clip unless it is NULL, then the constraints. */
-void qs_spine_solver_pose(spine_solver *solver, const spine_clip *clip, float time);
+void qs_spine_solver_init(spine_solver *solver, const spine_skeleton *skeleton, const qs_kernels *kernels,
+                          spine_allocator *from);
+/* Each runs the constraints, and advances `simulation`: on the setup pose under a clip, which may be NULL, or on a copy
+ * of any pose. */
+void qs_spine_solve_clip(spine_solver *solver, const spine_clip *clip, float time, spine_simulation *simulation);
+void qs_spine_solve_pose(spine_solver *solver, const spine_pose *pose, spine_simulation *simulation);
+
+/* wear.c: take off, wear any number, then settle. A later skin wins, and the default one lies under all. */
+void qs_spine_take_off_skins(spine_solver *solver);
+void qs_spine_wear_skin(spine_solver *solver, uint32_t skin);
+void qs_spine_settle_skins(spine_solver *solver);
+bool qs_spine_is_worn(const spine_solver *solver, uint32_t constraint);
+void qs_spine_pin_slot(spine_solver *solver, uint32_t slot, int32_t placeholder);
 
 /* bones.c */
-/* Brings bones' local maps into line with their values, after a clip has changed them. */
-void qs_spine_map_locals(spine_solver *solver, spine_indices shifted, spine_indices shaped);
-void qs_spine_refresh_lineage(spine_solver *solver, uint32_t bone);
+/* These bring bones' local maps into line with their values, after a clip or a mix has changed them. */
+void qs_spine_map_clip(spine_solver *solver, const spine_clip *clip);
+void qs_spine_map_changes(spine_solver *solver, const uint8_t *changes);
+void qs_spine_refresh_ancestors(spine_solver *solver, uint32_t bone);
 void qs_spine_refresh_all(spine_solver *solver);
 /* After a change to a bone's values, or to its world transform, these bring the other into line. */
 void qs_spine_update_world(spine_solver *solver, uint32_t bone);
@@ -95,22 +119,27 @@ void qs_spine_update_local(spine_solver *solver, uint32_t bone);
 axes qs_spine_unreflected(axes parent);
 
 /* timelines.c */
-void qs_spine_apply_clip(spine_solver *solver, const spine_clip *clip, const spine_mixing *mixing);
+void qs_spine_apply_clip(spine_solver *solver, spine_pose *pose, const spine_clip *clip, const spine_mixing *mixing);
 /* The last key at or before a time, or NONE. */
 int32_t qs_spine_key_at(const spine_timeline *timeline, float time);
 
 /* slots.c */
-void qs_spine_show(spine_solver *solver, uint32_t slot, int32_t placeholder);
-/* `fraction` is of the way to the next key. */
-void qs_spine_deform(spine_solver *solver, const spine_timeline *timeline, uint32_t key, double fraction,
-                     const spine_mixing *mixing);
-void qs_spine_advance_sequence(spine_solver *solver, const spine_timeline *timeline, uint32_t key, double time);
-/* A key of NONE is the setup order. */
-void qs_spine_reorder(spine_solver *solver, const spine_timeline *timeline, int32_t key);
-/* Of the attachment that the slot shows. */
-point qs_spine_world_vertex(const spine_solver *solver, uint32_t slot, uint32_t vertex);
+/* A place in a deform timeline: a key, and a fraction of the way to the next. */
+typedef struct spine_deform_point {
+    int32_t key;
+    double fraction;
+} spine_deform_point;
 
-/* The constraints, a file each. Each returns whether it did anything. */
+void qs_spine_show(spine_solver *solver, spine_pose *pose, uint32_t slot, int32_t placeholder);
+/* An additive mix leaves out the deform at `base`, whose key may be NONE. */
+void qs_spine_deform(const spine_solver *solver, spine_pose *pose, const spine_timeline *timeline,
+                     spine_deform_point at, spine_deform_point base, const spine_mixing *mixing);
+void qs_spine_advance_sequence(const spine_skeleton *skeleton, spine_pose *pose, const spine_timeline *timeline,
+                               uint32_t key, double time);
+/* A key of NONE is the setup order. */
+void qs_spine_reorder(spine_solver *solver, spine_pose *pose, const spine_timeline *timeline, int32_t key);
+
+/* The constraints, a file each. Their bones and target are fresh. Each returns whether it did anything. */
 bool qs_spine_solve_ik(spine_solver *solver, const spine_constraint *constraint);
 bool qs_spine_solve_transform(spine_solver *solver, const spine_constraint *constraint);
 bool qs_spine_solve_path(spine_solver *solver, const spine_constraint *constraint);
@@ -118,21 +147,28 @@ bool qs_spine_solve_physics(spine_solver *solver, const spine_constraint *constr
 bool qs_spine_solve_slider(spine_solver *solver, const spine_constraint *constraint);
 
 /* ik.c: the factor for y when x is stretched by `stretch`. */
-double qs_spine_y_scaling_factor(spine_y_scaling y_scaling, double stretch);
+double qs_spine_y_factor(spine_y_scaling y_scaling, double stretch);
 /* transform.c: one of a bone's BONE_PROPERTIES, as a constraint sees it. */
 double qs_spine_read_property(const spine_solver *solver, uint32_t bone, uint32_t property, bool local,
                               const double offsets[BONE_PROPERTIES]);
-/* physics.c: resets one constraint, or with NONE all. */
-void qs_spine_reset_physics(spine_solver *solver, int32_t constraint);
+
+/* physics.c */
+/* One constraint, or with NONE all. */
+void qs_spine_reset_simulation(const spine_skeleton *skeleton, spine_simulation *simulation, int32_t constraint);
+/* Fires the clip's reset keys after time `from`, up to and including `to`. */
+void qs_spine_fire_resets(const spine_skeleton *skeleton, spine_simulation *simulation, const spine_clip *clip,
+                          float from, float to);
+/* The skeleton has moved by `shift` and then turned about its origin, both as seen from where it was. */
+void qs_spine_move_simulation(const spine_skeleton *skeleton, spine_simulation *simulation, point shift, double angle);
 
 static inline double *bone_values(const spine_solver *solver, uint32_t bone)
 {
-    return &solver->values[first_bone_value(bone)];
+    return &solver->pose.values[first_bone_value(bone)];
 }
 
 static inline const double *constraint_values(const spine_solver *solver, const spine_constraint *constraint)
 {
-    return &solver->values[constraint->first_value];
+    return &solver->pose.values[constraint->first_value];
 }
 
 static inline const affine *parent_world(const spine_solver *solver, uint32_t bone)
@@ -140,16 +176,15 @@ static inline const affine *parent_world(const spine_solver *solver, uint32_t bo
     return &solver->worlds[solver->skeleton->bones[bone].parent];
 }
 
-/* Of `shown`, the attachment that its slot shows. */
-static inline const qs_weight *current_weights(const spine_solver *solver, const spine_attachment *shown)
+static inline bool is_stale(const spine_solver *solver, uint32_t bone)
 {
-    return solver->slots[shown->slot].deformed ? solver->buffers[shown->slot].weights : shown->geometry.weights;
+    return solver->stale[solver->skeleton->bones[bone].rank];
 }
 
 static inline void refresh(spine_solver *solver, uint32_t bone)
 {
-    if (solver->stale[solver->skeleton->bones[bone].rank])
-        qs_spine_refresh_lineage(solver, bone);
+    if (is_stale(solver, bone))
+        qs_spine_refresh_ancestors(solver, bone);
 }
 
 /* The bone and all its descendants. */
@@ -157,6 +192,26 @@ static inline void mark_stale(spine_solver *solver, uint32_t bone)
 {
     const spine_bone *data = &solver->skeleton->bones[bone];
     memset(&solver->stale[data->rank], true, data->subtree);
+}
+
+/* After a constraint has changed a bone's world transform. Recovering the local values takes two arctangents, so it is
+ * left out where nothing will read them. */
+static inline void note_world_change(spine_solver *solver, const spine_constraint *constraint, uint32_t bone)
+{
+    if (constraint->recovers_locals || !solver->active[bone])
+        qs_spine_update_local(solver, bone);
+}
+
+/* `weights` is from current_weights. */
+static inline point world_vertex(const affine *worlds, const qs_mesh *geometry, const qs_weight *weights,
+                                 uint32_t vertex)
+{
+    point sum = { 0, 0 };
+    for (uint32_t i = geometry->weight_starts[vertex], end = geometry->weight_starts[vertex + 1]; i < end; i++) {
+        point local = { weights[i].position.x, weights[i].position.y };
+        sum += to_world(&worlds[geometry->weight_joints[i]], local) * (double)weights[i].weight;
+    }
+    return sum;
 }
 
 #endif

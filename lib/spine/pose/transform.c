@@ -1,4 +1,8 @@
-/* Transform constraints. Those before 4.3 are read as mapping each property to itself. */
+/* Transform constraints: each mapping reads one property of the source bone, scales it, and mixes it into one property
+ * of each bone. Those before 4.3 are read as mapping each property to itself.
+ *
+ * A local property is one of the bone's values. A world property is read off its matrix, and set by turning or scaling
+ * the matrix's columns, so the mappings' order matters and is the file's. */
 #include "spine/pose/solver.h"
 
 static double handedness(axes m)
@@ -94,6 +98,8 @@ static void apply_mapping(spine_solver *solver, const spine_constraint *constrai
     const spine_transform *transform = &constraint->transform;
     const spine_rules *rules = solver->rules;
     uint32_t source = (uint32_t)constraint->target;
+    QS_ASSERT(mapping->from < BONE_PROPERTIES && mapping->to < BONE_PROPERTIES);
+    QS_ASSERT(!is_stale(solver, source) && !is_stale(solver, bone));
     if (!transform->local_target && rules->world_shear_offset_apart && mapping->to == BONE_SHEAR_Y) {
         if (mix > 0)
             mix_old_world_shear(&solver->worlds[bone], solver->worlds[source].axes, transform, mix);
@@ -132,7 +138,7 @@ bool qs_spine_solve_transform(spine_solver *solver, const spine_constraint *cons
         if (transform->local_target)
             qs_spine_update_world(solver, bone);
         else
-            qs_spine_update_local(solver, bone);
+            note_world_change(solver, constraint, bone);
     }
     return true;
 }

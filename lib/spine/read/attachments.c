@@ -228,7 +228,7 @@ static void read_clipping(spine_reader *reader, const cJSON *object, spine_attac
 {
     read_polygon(reader, object, attachment);
     attachment->end_slot =
-        member(object, "end") ? qs_spine_reference(reader, object, "end", &reader->slots, "slot") : NONE;
+        member(object, "end") ? qs_spine_reference(reader, object, "end", &reader->skeleton->slot_names, "slot") : NONE;
     attachment->inverse = get_flag(reader, object, "inverse", false);
 }
 
@@ -260,7 +260,8 @@ void qs_spine_read_attachment(spine_reader *reader, const cJSON *object, spine_a
     };
     int type = qs_spine_choice(reader, object, "type", names);
     attachment->kind = types[type].kind;
-    attachment->geometry.name = qs_spine_keep_text(reader, get_text(reader, object, "name", object->string));
+    const char *name = get_text(reader, object, "name", NULL);
+    attachment->geometry.name = name ? qs_spine_keep_text(reader, name) : attachment->key;
     attachment->geometry.material = attachment->geometry.texture = "";
     types[type].read(reader, object, attachment);
     note_feature(reader, types[type].feature);

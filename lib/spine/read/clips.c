@@ -38,7 +38,7 @@ static void read_attachment_keys(spine_reader *reader, spine_clip *clip, const c
     int32_t *next = timeline->placeholders = qs_spine_keep(reader, timeline->key_count, sizeof *next);
     FOR_EACH (reader, key, keys, cJSON_Object) {
         const char *name = get_text(reader, key, "name", NULL);
-        *next++ = name ? qs_names_find(&reader->attachments[slot], name) : NONE;
+        *next++ = name ? qs_names_find(&reader->skeleton->slots[slot].keys, name) : NONE;
     }
 }
 
@@ -51,28 +51,23 @@ static void read_slot_timeline(spine_reader *reader, spine_clip *clip, const cJS
     const spine_layout *layout = qs_spine_find_layout(reader, keys, qs_spine_slot_layouts);
     spine_timeline *timeline =
         add_values(reader, clip, keys, layout, first_slot_value(reader->skeleton, (uint32_t)slot));
-    clip->has_tints = true;
+    clip->has_tints = reader->skeleton->slots[slot].has_tint_keys = true;
     if (timeline && timeline->places[timeline->channel_count - 1] >= SLOT_DARK) {
         reader->skeleton->slots[slot].has_dark = true;
         note_feature(reader, FEATURE_TWO_COLOR);
     }
 }
 
-static uint32_t first_constraint_value(const spine_reader *reader, int32_t constraint)
-{
-    return reader->skeleton->constraints[constraint].first_value;
-}
-
 static void read_path_timeline(spine_reader *reader, spine_clip *clip, const cJSON *keys, int32_t path)
 {
     add_values(reader, clip, keys, qs_spine_find_layout(reader, keys, qs_spine_path_layouts),
-               first_constraint_value(reader, path));
+               first_constraint_value(reader->skeleton, (uint32_t)path));
 }
 
 static void read_slider_timeline(spine_reader *reader, spine_clip *clip, const cJSON *keys, int32_t slider)
 {
     add_values(reader, clip, keys, qs_spine_find_layout(reader, keys, qs_spine_slider_layouts),
-               first_constraint_value(reader, slider));
+               first_constraint_value(reader->skeleton, (uint32_t)slider));
 }
 
 /* `physics` is NONE for the keys that drive all such constraints. */
@@ -80,6 +75,7 @@ static void read_physics_timeline(spine_reader *reader, spine_clip *clip, const 
 {
     if (strcmp(keys->string, "reset") == 0) {
         qs_spine_add_timeline(reader, clip, keys, TIMELINE_RESET, physics);
+        clip->has_resets = true;
         return;
     }
     const spine_layout *found = qs_spine_find_layout(reader, keys, qs_spine_physics_layouts);
@@ -88,8 +84,8 @@ static void read_physics_timeline(spine_reader *reader, spine_clip *clip, const 
     spine_layout layout = *found;
     if (layout.fields[0].place == PHYSICS_MIX)
         layout.fields[0].fallback = rules_of(reader)->default_keyed_mix;
-    spine_timeline *timeline =
-        add_values(reader, clip, keys, &layout, physics == NONE ? 0 : first_constraint_value(reader, physics));
+    spine_timeline *timeline = add_values(
+        reader, clip, keys, &layout, physics == NONE ? 0 : first_constraint_value(reader->skeleton, (uint32_t)physics));
     if (timeline && physics == NONE)
         timeline->kind = TIMELINE_ALL_PHYSICS;
 }
@@ -115,7 +111,7 @@ static void read_flat_section(spine_reader *reader, spine_clip *clip, const cJSO
         int32_t owner =
             qs_spine_reference_of(reader, keys, keys->string, &reader->constraints[kind], "such constraint");
         if (owner != NONE)
-            add_values(reader, clip, keys, layout, first_constraint_value(reader, owner));
+            add_values(reader, clip, keys, layout, first_constraint_value(reader->skeleton, (uint32_t)owner));
     }
 }
 
@@ -175,9 +171,10 @@ static void read_attachment_section(spine_reader *reader, spine_clip *clip, cons
     bool named = !rules_of(reader)->deform_section;
     const cJSON *section = optional(reader, animation, named ? "attachments" : "deform", cJSON_Object);
     FOR_EACH (reader, slots, section, cJSON_Object) {
-        int32_t skin = qs_spine_reference_of(reader, slots, slots->string, &reader->skins, "skin");
+        int32_t skin = qs_spine_reference_of(reader, slots, slots->string, &reader->skeleton->skin_names, "skin");
         FOR_EACH (reader, entries, slots, cJSON_Object) {
-            int32_t slot = qs_spine_reference_of(reader, entries, entries->string, &reader->slots, "slot");
+            int32_t slot =
+                qs_spine_reference_of(reader, entries, entries->string, &reader->skeleton->slot_names, "slot");
             FOR_EACH (reader, entry, entries, named ? cJSON_Object : cJSON_Array) {
                 int32_t target = qs_spine_find_attachment(reader, entry, skin, slot, entry->string);
                 (named ? read_attachment_timelines : read_deform)(reader, clip, entry, target);
@@ -195,7 +192,7 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
         const qs_names *owners;
         timeline_reader *read;
     } sections[] = {
-        { "slots", "slot", &reader->slots, read_slot_timeline },
+        { "slots", "slot", &reader->skeleton->slot_names, read_slot_timeline },
         { "bones", "bone", &reader->bones, read_bone_timeline },
         { paths, "path constraint", &reader->constraints[CONSTRAINT_PATH], read_path_timeline },
         { "physics", "physics constraint", &reader->constraints[CONSTRAINT_PHYSICS], read_physics_timeline },

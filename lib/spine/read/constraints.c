@@ -114,7 +114,7 @@ static void read_path(spine_reader *reader, const cJSON *object, spine_constrain
     spine_path *path = &constraint->path;
     constraint->bones = read_bone_list(reader, object);
     const char *slot_key = rules_of(reader)->lists_by_kind ? "target" : "slot";
-    int32_t slot = qs_spine_reference(reader, object, slot_key, &reader->slots, "slot");
+    int32_t slot = qs_spine_reference(reader, object, slot_key, &reader->skeleton->slot_names, "slot");
     if (slot == NONE)
         return;
     path->slot = (uint32_t)slot;
@@ -148,7 +148,7 @@ static void read_physics(spine_reader *reader, const cJSON *object, spine_constr
         qs_spine_complain(reader, member(object, "fps"), "fps is out of range (1 to %d)", MAX_PHYSICS_FPS);
     physics->step = 1 / fmax(fps, 1);
 
-    const double fallbacks[CONSTRAINT_VALUES] = {
+    const double fallbacks[OWNER_VALUES] = {
         [PHYSICS_INERTIA] = rules_of(reader)->default_inertia,
         [PHYSICS_STRENGTH] = 100,
         [PHYSICS_DAMPING] = rules_of(reader)->default_damping,
@@ -194,7 +194,7 @@ static void read_constraint(spine_reader *reader, const cJSON *object, int kind,
     qs_names_add(&reader->constraints[kind], name->valuestring, (int32_t)index);
     constraint->kind = (spine_constraint_kind)kind;
     constraint->needs_skin = get_flag(reader, object, "skin", false);
-    constraint->first_value = first_slot_value(skeleton, skeleton->slot_count) + index * CONSTRAINT_VALUES;
+    constraint->first_value = first_constraint_value(skeleton, index);
     readers[kind](reader, object, constraint, &skeleton->setup[constraint->first_value]);
     note_feature(reader, (spine_feature)(FEATURE_IK + kind));
 }

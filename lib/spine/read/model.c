@@ -10,8 +10,8 @@ static void reserve_values(spine_reader *reader, const cJSON *bones, const cJSON
     skeleton->bone_count = size_of(bones);
     skeleton->slot_count = size_of(slots);
     skeleton->constraint_count = qs_spine_count_constraints(reader);
-    uint64_t count = (uint64_t)skeleton->bone_count * BONE_VALUES + (uint64_t)skeleton->slot_count * SLOT_VALUES +
-                     (uint64_t)skeleton->constraint_count * CONSTRAINT_VALUES;
+    uint64_t count =
+        ((uint64_t)skeleton->bone_count + skeleton->slot_count + skeleton->constraint_count) * OWNER_VALUES;
     if (skeleton->bone_count == 0)
         qs_spine_complain(reader, bones, "a skeleton needs at least one bone");
     reader->failed = reader->failed || !qs_within(reader->loader, NULL, skeleton->bone_count, max_joints, "bones") ||
@@ -43,42 +43,14 @@ static void read_sections(spine_reader *reader)
     qs_spine_read_clips(reader, animations);
 }
 
-static void raise_to(uint32_t *most, uint32_t value)
-{
-    *most = value > *most ? value : *most;
-}
-
-/* Numbers the drawn attachments, and works out how much room an instance needs. */
-static void size_attachments(spine_skeleton *skeleton)
-{
-    for (uint32_t i = 0; i < skeleton->attachment_count; i++) {
-        spine_attachment *attachment = &skeleton->attachments[i];
-        spine_slot *slot = &skeleton->slots[attachment->slot];
-        uint32_t vertices = attachment->geometry.vertex_count;
-        if (attachment->has_deform_keys || skeleton->attachments[attachment->leader].has_deform_keys)
-            raise_to(&slot->max_deformed_weights, attachment->geometry.weight_count);
-        if (!is_drawn(attachment)) {
-            raise_to(attachment->kind == ATTACHMENT_PATH ? &skeleton->max_path_vertices : &slot->max_outline_points,
-                     vertices);
-            continue;
-        }
-        raise_to(&slot->max_vertices, vertices);
-        if (attachment->sequence.count > 0)
-            raise_to(&slot->max_region_bytes, (uint32_t)strlen(attachment->region) + MAX_SEQUENCE_DIGITS + 1);
-        attachment->mesh_index = skeleton->drawn.count;
-        skeleton->drawn.items[skeleton->drawn.count++] = i;
-    }
-}
-
 static qs_model *make_model(spine_reader *reader, const char *version)
 {
     spine_skeleton *skeleton = reader->skeleton;
     version = qs_spine_keep_text(reader, version);
     const char **skins = qs_spine_keep(reader, skeleton->skin_count, sizeof *skins);
-    skeleton->drawn.items = qs_spine_keep(reader, skeleton->attachment_count, sizeof *skeleton->drawn.items);
+    qs_spine_derive(reader);
     if (reader->failed)
         return NULL;
-    size_attachments(skeleton);
     qs_model *model =
         qs_model_begin(reader->loader, "spine", skeleton->bone_count, skeleton->drawn.count, skeleton->clip_count);
     if (!model || !qs_spine_measure(reader->loader, skeleton, &model->info.diagonal))

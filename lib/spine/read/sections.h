@@ -47,4 +47,7 @@ void qs_spine_read_events(spine_reader *reader, spine_clip *clip, const cJSON *k
 /* draw_order.c */
 void qs_spine_read_draw_orders(spine_reader *reader, spine_clip *clip, const cJSON *animation);
 
+/* derive.c */
+void qs_spine_derive(spine_reader *reader);
+
 #endif

@@ -1,0 +1,148 @@
+/* Copying and mixing whole poses. Both pass over what no clip can have changed: the slots that have no colour or deform
+ * keys, and all colours while neither pose is tinted. */
+#include "spine/pose/pose.h"
+
+#include "base/assert.h"
+#include "spine/affine.h"
+
+void qs_spine_pose_init(spine_pose *pose, const spine_skeleton *skeleton, spine_allocator *from)
+{
+    *pose = (spine_pose){ 0 };
+    pose->values = allocate(from, skeleton->value_count, sizeof *pose->values);
+    pose->changes = allocate(from, skeleton->bone_count, sizeof *pose->changes);
+    pose->slots = allocate(from, skeleton->slot_count, sizeof *pose->slots);
+    pose->weights = allocate(from, skeleton->deformed_weight_count, sizeof *pose->weights);
+    pose->order = allocate(from, skeleton->slot_count, sizeof *pose->order);
+    if (from->failed)
+        return;
+    memcpy(pose->values, skeleton->setup, skeleton->value_count * sizeof *pose->values);
+    for (uint32_t slot = 0; slot < skeleton->slot_count; slot++) {
+        pose->slots[slot] = (spine_slot_state){ NONE, NONE, false };
+        pose->order[slot] = slot;
+    }
+}
+
+/* In pieces, since glibc copies more than 2 kB with an instruction that takes long to start. */
+static void copy_values(double *out, const double *from, uint32_t first, uint32_t end)
+{
+    enum { PIECE = 2048 / sizeof(double) };
+    for (; first < end; first += PIECE) {
+        volatile size_t count = end - first < PIECE ? end - first : PIECE; /* or the compiler picks that instruction */
+        memcpy(&out[first], &from[first], count * sizeof(double));
+    }
+}
+
+void qs_spine_pose_copy(const spine_skeleton *skeleton, spine_pose *out, const spine_pose *from)
+{
+    if (out == from)
+        return;
+    copy_values(out->values, from->values, 0, first_bone_value(skeleton->bone_count));
+    copy_values(out->values, from->values, first_constraint_value(skeleton, 0), skeleton->value_count);
+    memcpy(out->changes, from->changes, skeleton->bone_count);
+    for (uint32_t i = 0, count = out->tinted || from->tinted ? skeleton->tintable.count : 0; i < count; i++) {
+        uint32_t first = first_slot_value(skeleton, skeleton->tintable.items[i]);
+        memcpy(&out->values[first], &from->values[first], OWNER_VALUES * sizeof(double));
+    }
+    out->tinted = from->tinted;
+    memcpy(out->slots, from->slots, skeleton->slot_count * sizeof *out->slots);
+    memcpy(out->order, from->order, skeleton->slot_count * sizeof *out->order);
+    for (uint32_t i = 0; i < skeleton->deformable.count; i++) {
+        uint32_t slot = skeleton->deformable.items[i];
+        if (from->slots[slot].deformed)
+            memcpy(deformed_weights(skeleton, out, slot), deformed_weights(skeleton, from, slot),
+                   skeleton->attachments[from->slots[slot].attachment].geometry.weight_count * sizeof(qs_weight));
+    }
+}
+
+/* All the values of a bone, a slot or a constraint, two at a time. */
+static inline void mix_owner(double *out, const double *older, const double *newer, double weight)
+{
+#pragma GCC unroll 4
+    for (int i = 0; i < OWNER_VALUES; i += 2) {
+        point from, to;
+        memcpy(&from, &older[i], sizeof from);
+        memcpy(&to, &newer[i], sizeof to);
+        from += (to - from) * weight;
+        memcpy(&out[i], &from, sizeof from);
+    }
+}
+
+static void mix_bones(uint32_t count, spine_pose out, spine_pose older, spine_pose newer, double weight)
+{
+    for (uint32_t bone = 0; bone < count; bone++) {
+        uint8_t changes = older.changes[bone] | newer.changes[bone];
+        if (!(changes | out.changes[bone]))
+            continue;
+        out.changes[bone] = changes;
+        uint32_t first = first_bone_value(bone);
+        const double *from = &older.values[first], *to = &newer.values[first];
+        double rotation = from[BONE_ROTATION] + wrap(to[BONE_ROTATION] - from[BONE_ROTATION]) * weight;
+        double inherit = to[BONE_INHERIT];
+        mix_owner(&out.values[first], from, to, weight);
+        out.values[first + BONE_ROTATION] = rotation;
+        out.values[first + BONE_INHERIT] = inherit;
+    }
+}
+
+static void mix_constraints(const spine_skeleton *skeleton, double *out, const double *older, const double *newer,
+                            double weight)
+{
+    for (uint32_t i = 0; i < skeleton->constraint_count; i++) {
+        uint32_t first = first_constraint_value(skeleton, i);
+        double switches[IK_STRETCH + 1 - IK_BEND_POSITIVE];
+        memcpy(switches, &newer[first + IK_BEND_POSITIVE], sizeof switches);
+        mix_owner(&out[first], &older[first], &newer[first], weight);
+        if (skeleton->constraints[i].kind == CONSTRAINT_IK)
+            memcpy(&out[first + IK_BEND_POSITIVE], switches, sizeof switches);
+    }
+}
+
+/* A deform mixes where both poses show the attachment, and is otherwise newer's. Returns whether there is one. */
+static bool mix_deform(const spine_skeleton *skeleton, spine_pose *out, const spine_pose *older,
+                       const spine_pose *newer, uint32_t slot, float weight)
+{
+    spine_slot_state before = older->slots[slot], after = newer->slots[slot];
+    if (!before.deformed && !after.deformed)
+        return false;
+    bool mixes = deform_alike(skeleton, before.attachment, after.attachment);
+    if (!mixes && !after.deformed)
+        return false;
+    const spine_attachment *shown = &skeleton->attachments[after.attachment];
+    QS_ASSERT(shown->geometry.weight_count <= skeleton->slots[slot].max_deformed_weights);
+    const qs_weight *to = current_weights(skeleton, newer, shown);
+    const qs_weight *from = mixes ? current_weights(skeleton, older, shown) : to;
+    qs_weight *weights = deformed_weights(skeleton, out, slot);
+    for (uint32_t i = 0, count = shown->geometry.weight_count; i < count; i++)
+        mix_weight(&weights[i], &from[i], &to[i], weight);
+    return true;
+}
+
+void qs_spine_pose_mix(const spine_skeleton *skeleton, spine_pose *out, const spine_pose *older,
+                       const spine_pose *newer, double weight)
+{
+    if (weight >= 1) {
+        qs_spine_pose_copy(skeleton, out, newer);
+        return;
+    }
+    mix_bones(skeleton->bone_count, *out, *older, *newer, weight);
+    mix_constraints(skeleton, out->values, older->values, newer->values, weight);
+    bool tinted = older->tinted || newer->tinted;
+    for (uint32_t i = 0, count = tinted || out->tinted ? skeleton->tintable.count : 0; i < count; i++) {
+        uint32_t first = first_slot_value(skeleton, skeleton->tintable.items[i]);
+        mix_owner(&out->values[first], &older->values[first], &newer->values[first], weight);
+    }
+    out->tinted = tinted;
+
+    /* A slot's state is copied only once its deform is mixed, since `out` may be `older`. */
+    uint32_t done = 0;
+    for (uint32_t i = 0; i < skeleton->deformable.count; i++) {
+        uint32_t slot = skeleton->deformable.items[i];
+        if (!mix_deform(skeleton, out, older, newer, slot, (float)weight))
+            continue;
+        memmove(&out->slots[done], &newer->slots[done], (slot + 1 - done) * sizeof *out->slots);
+        out->slots[slot].deformed = true;
+        done = slot + 1;
+    }
+    memmove(&out->slots[done], &newer->slots[done], (skeleton->slot_count - done) * sizeof *out->slots);
+    memmove(out->order, newer->order, skeleton->slot_count * sizeof *out->order);
+}

@@ -1,0 +1,81 @@
+/* What follows from a skeleton once all of it is read: the room that an instance needs, and the work it can skip. */
+#include "spine/read/sections.h"
+
+static void raise_to(uint32_t *most, uint32_t value)
+{
+    *most = value > *most ? value : *most;
+}
+
+/* Numbers the drawn attachments, and finds the most that each slot needs. */
+static void size_attachments(spine_skeleton *skeleton)
+{
+    for (uint32_t i = 0; i < skeleton->attachment_count; i++) {
+        spine_attachment *attachment = &skeleton->attachments[i];
+        spine_slot *slot = &skeleton->slots[attachment->slot];
+        uint32_t vertices = attachment->geometry.vertex_count;
+        if (attachment->has_deform_keys || skeleton->attachments[attachment->leader].has_deform_keys)
+            raise_to(&slot->max_deformed_weights, attachment->geometry.weight_count);
+        if (!is_drawn(attachment)) {
+            raise_to(attachment->kind == ATTACHMENT_PATH ? &skeleton->max_path_vertices : &slot->max_outline_points,
+                     vertices);
+            continue;
+        }
+        raise_to(&slot->max_vertices, vertices);
+        if (attachment->sequence.count > 0)
+            raise_to(&slot->max_region_bytes, (uint32_t)strlen(attachment->region) + MAX_SEQUENCE_DIGITS + 1);
+        attachment->mesh_index = skeleton->drawn.count;
+        skeleton->drawn.items[skeleton->drawn.count++] = i;
+    }
+}
+
+static void list_keyed_slots(spine_skeleton *skeleton)
+{
+    for (uint32_t i = 0; i < skeleton->slot_count; i++) {
+        spine_slot *slot = &skeleton->slots[i];
+        slot->first_deformed_weight = skeleton->deformed_weight_count;
+        skeleton->deformed_weight_count += slot->max_deformed_weights;
+        if (slot->max_deformed_weights > 0)
+            skeleton->deformable.items[skeleton->deformable.count++] = i;
+        if (slot->has_tint_keys)
+            skeleton->tintable.items[skeleton->tintable.count++] = i;
+    }
+}
+
+/* Goes through the schedule backwards, with a mark by rank on each bone whose local values may yet be read: by a
+ * constraint that works on them, or by the refresh that follows a change to an ancestor. Every skin's schedule is part
+ * of this one, so the result holds for all. */
+static void find_wanted_locals(spine_skeleton *skeleton, bool *wanted)
+{
+    for (uint32_t i = skeleton->schedule.count; i-- > 0;) {
+        spine_constraint *constraint = &skeleton->constraints[skeleton->schedule.items[i]];
+        bool is_transform = constraint->kind == CONSTRAINT_TRANSFORM;
+        bool reads_own = constraint->kind == CONSTRAINT_IK || (is_transform && constraint->transform.local_target);
+        if (constraint->kind == CONSTRAINT_SLIDER)
+            memset(wanted, true, skeleton->bone_count);
+        if (is_transform && constraint->transform.local_source)
+            wanted[skeleton->bones[constraint->target].rank] = true;
+        for (uint32_t k = 0; k < constraint->bones.count; k++)
+            constraint->recovers_locals |= wanted[skeleton->bones[constraint->bones.items[k]].rank];
+        for (uint32_t k = 0; k < constraint->bones.count; k++) {
+            const spine_bone *bone = &skeleton->bones[constraint->bones.items[k]];
+            memset(&wanted[bone->rank + 1], true, bone->subtree - 1);
+            wanted[bone->rank] |= reads_own;
+        }
+        if (constraint->kind == CONSTRAINT_PATH)
+            raise_to(&skeleton->max_path_bones, constraint->bones.count);
+    }
+}
+
+void qs_spine_derive(spine_reader *reader)
+{
+    spine_skeleton *skeleton = reader->skeleton;
+    skeleton->drawn.items = qs_spine_keep(reader, skeleton->attachment_count, sizeof *skeleton->drawn.items);
+    skeleton->tintable.items = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->tintable.items);
+    skeleton->deformable.items = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->deformable.items);
+    bool *wanted = qs_spine_scratch(reader, skeleton->bone_count, sizeof *wanted);
+    if (reader->failed)
+        return;
+    size_attachments(skeleton);
+    list_keyed_slots(skeleton);
+    find_wanted_locals(skeleton, wanted);
+}
