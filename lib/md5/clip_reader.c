@@ -16,6 +16,7 @@ typedef struct clip_reader {
     uint32_t component_count;
     joint_channels *joints;
     double *components;
+    const char *late_parent; /* where one is first named after its child */
     bool warned_of_numbering;
 } clip_reader;
 
@@ -58,7 +59,7 @@ static void read_hierarchy(clip_reader *reader)
     qs_lex_char(lex, '{');
     for (uint32_t i = 0; i < clip->joint_count && !lex->failed; i++) {
         joint_channels *joint = &reader->joints[i];
-        qs_md5_read_joint(lex, i, clip->joint_count, &clip->joint_names[i], &clip->parents[i]);
+        qs_md5_read_joint(lex, i, clip->joint_count, &clip->joint_names[i], &clip->parents[i], &reader->late_parent);
         const char *at = qs_lex_peek(lex);
         clip->tracks[i] = joint->flags = qs_lex_whole(lex);
         /* Some exporters give a still joint the start index -1. */
@@ -98,12 +99,12 @@ static void read_bounds(qs_lexer *lex, qs_clip *info)
 {
     const char *at = qs_lex_peek(lex);
     qs_loader quiet = { 0 };
-    qs_lexer trial = { &quiet, at, lex->end, false };
+    qs_lexer attempt = { &quiet, at, lex->end, false };
     qs_clip bounded = *info;
-    read_boxes(&trial, &bounded);
-    if (!trial.failed) {
+    read_boxes(&attempt, &bounded);
+    if (!attempt.failed) {
         *info = bounded;
-        lex->at = trial.at;
+        lex->at = attempt.at;
         return;
     }
     qs_lex_skip_block(lex);
@@ -174,11 +175,38 @@ static void read_frames(clip_reader *reader)
         for (uint32_t track = 0; track < clip->track_count; track++)
             *key++ = key_for(&tracks[track], reader->components);
     }
-    const char *rest = qs_lex_peek(lex);
-    if (qs_lex_accept(lex, "frame"))
-        qs_lex_fail(lex, rest, "here is another frame, but numFrames is %u", clip->info.frame_count);
-    else if (rest != lex->end)
-        qs_lex_unexpected(lex, "the end of the file");
+    qs_md5_leave_rest(lex, "frame", "numFrames", clip->info.frame_count);
+}
+
+/* Files that list the same names are paired by position, wherever the joints of either have been moved to. */
+static void pair_by_position(clip_reader *reader, const qs_model *model, const uint32_t *clip_places)
+{
+    qs_clip_data *clip = reader->clip;
+    const uint32_t *model_places = strcmp(model->info.format, "md5") == 0 ? model->format_data : NULL;
+    bool same = (clip_places || model_places) && !reader->lex.failed && clip->joint_count == model->info.joint_count;
+    for (uint32_t j = 0; same && j < clip->joint_count; j++)
+        same = strcmp(clip->joint_names[j], model->joints[model_places ? model_places[j] : j].name) == 0;
+    if (same && !(clip->drivers = qs_keep_raw(reader->lex.loader, clip->joint_count, sizeof *clip->drivers)))
+        same = qs_lex_stop(&reader->lex);
+    for (uint32_t j = 0; same && j < clip->joint_count; j++)
+        clip->drivers[model_places ? model_places[j] : j] = clip_places ? clip_places[j] : j;
+}
+
+static void put_parents_first(clip_reader *reader, const qs_model *model)
+{
+    qs_lexer *lex = &reader->lex;
+    qs_clip_data *clip = reader->clip;
+    uint32_t count = clip->joint_count;
+    const uint32_t *places =
+        reader->late_parent ? qs_md5_order_joints(lex, reader->late_parent, clip->parents, count) : NULL;
+    pair_by_position(reader, model, places);
+    if (!places)
+        return;
+    qs_md5_move_to_places(lex, clip->joint_names, sizeof *clip->joint_names, places, count);
+    qs_md5_move_to_places(lex, clip->parents, sizeof *clip->parents, places, count);
+    qs_md5_move_to_places(lex, clip->bases, sizeof *clip->bases, places, count);
+    qs_md5_move_to_places(lex, clip->tracks, sizeof *clip->tracks, places, count);
+    qs_md5_move_to_places(lex, reader->joints, sizeof *reader->joints, places, count);
 }
 
 bool qs_md5_read_clip(qs_loader *loader, const qs_model *model, qs_clip_data *clip)
@@ -190,6 +218,7 @@ bool qs_md5_read_clip(qs_loader *loader, const qs_model *model, qs_clip_data *cl
     if (qs_lex_accept(&reader.lex, "bounds"))
         read_bounds(&reader.lex, &clip->info);
     read_base_frame(&reader);
+    put_parents_first(&reader, model);
     if (reader.lex.failed || !qs_clip_reserve_keys(loader, clip))
         return false;
     read_frames(&reader);

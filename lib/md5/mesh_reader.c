@@ -170,6 +170,8 @@ static void read_weights(block *b)
         to.joints[i] = qs_lex_whole(lex);
         if (to.joints[i] >= joint_count)
             qs_lex_fail(lex, at, "weight %u uses joint %u, but there are %u joints", i, to.joints[i], joint_count);
+        else if (b->reader->joint_places)
+            to.joints[i] = b->reader->joint_places[to.joints[i]];
         at = qs_lex_peek(lex);
         double bias = qs_lex_number(lex);
         if (fabs(bias) > LARGEST_BIAS)
@@ -256,9 +258,28 @@ static void adopt_normals(block *b)
     mesh->normals = b->normals;
 }
 
-static void read_properties(qs_lexer *lex, qs_mesh *mesh)
+/* id's exporter lists a mesh's sources in a comment, which Cube 2 takes for its name. */
+static void read_label(qs_lexer *lex, qs_mesh_data *mesh)
 {
+    static const char MARK[] = "meshes:";
+    const char *start = lex->at, *end = qs_lex_peek(lex), *comment = memmem(start, (size_t)(end - start), "//", 2);
+    const char *name = comment ? comment + 2 + strspn(comment + 2, " \t") : "";
+    if (lex->failed || strncmp(name, MARK, strlen(MARK)) != 0)
+        return;
+    name += strlen(MARK);
+    name += strspn(name, " \t");
+    size_t length = strcspn(name, "\r\n");
+    while (length && qs_is_blank(name[length - 1]))
+        length--;
+    if (!(mesh->label = qs_keep_name(lex->loader, name, length)))
+        qs_lex_stop(lex);
+}
+
+static void read_properties(qs_lexer *lex, qs_mesh_data *data)
+{
+    qs_mesh *mesh = &data->info;
     for (;;) {
+        read_label(lex, data);
         if (qs_lex_accept(lex, "shader"))
             mesh->material = qs_lex_name(lex);
         else if (qs_lex_accept(lex, "name"))
@@ -278,7 +299,7 @@ void qs_md5_read_mesh(qs_mesh_reader *reader, qs_mesh_data *mesh)
     block b = { .reader = reader, .mesh = mesh };
     qs_lex_word(lex, "mesh");
     qs_lex_char(lex, '{');
-    read_properties(lex, &mesh->info);
+    read_properties(lex, mesh);
     read_vertices(&b);
     read_triangles(&b);
     read_weights(&b);

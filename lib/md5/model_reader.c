@@ -8,20 +8,33 @@ typedef struct material_table {
     const char **textures;
 } material_table;
 
-static void read_joints(qs_lexer *lex, qs_model *model)
+/* Returns each joint's place in the model, or NULL if that is its place in the file. */
+static const uint32_t *read_joints(qs_lexer *lex, qs_model *model)
 {
     uint32_t count = model->info.joint_count;
+    int32_t *parents = qs_scratch(lex->loader, count, sizeof *parents);
+    const char *late = NULL;
+    if (!parents) {
+        qs_lex_stop(lex);
+        return NULL;
+    }
     qs_lex_word(lex, "joints");
     qs_lex_char(lex, '{');
     for (uint32_t i = 0; i < count && !lex->failed; i++) {
         qs_joint *joint = &model->joints[i];
         double values[6];
-        qs_md5_read_joint(lex, i, count, &joint->name, &joint->parent);
+        qs_md5_read_joint(lex, i, count, &joint->name, &parents[i], &late);
         qs_lex_tuple(lex, values, 3);
         qs_lex_tuple(lex, values + 3, 3);
         joint->bind = qs_md5_transform(values);
     }
     qs_md5_close_list(lex, count, "joints");
+    const uint32_t *places = late ? qs_md5_order_joints(lex, late, parents, count) : NULL;
+    for (uint32_t i = 0; i < count; i++)
+        model->joints[i].parent = parents[i];
+    if (places)
+        qs_md5_move_to_places(lex, model->joints, sizeof *model->joints, places, count);
+    return places;
 }
 
 /* A row is a name, a texture, and then more strings and numbers up to the end of its line. */
@@ -43,24 +56,35 @@ static void read_materials(qs_lexer *lex, material_table *table, uint32_t count)
     qs_md5_close_list(lex, count, "materials");
 }
 
-static void read_meshes(qs_lexer *lex, qs_model *model, const material_table *materials)
+/* The start of the keyword counts too where the file ends in it, for then it was cut. */
+static bool starts_mesh(qs_lexer *lex)
 {
-    qs_mesh_reader reader = { .lex = lex, .model = model };
-    uint32_t count = model->info.mesh_count;
-    for (uint32_t i = 0; i < count && !lex->failed; i++) {
-        if (qs_lex_peek(lex) == lex->end)
-            qs_lex_fail(lex, lex->at, "the file ends after %u meshes, but numMeshes is %u", i, count);
-        qs_mesh *mesh = &model->meshes[i].info;
-        qs_md5_read_mesh(&reader, &model->meshes[i]);
+    size_t left = (size_t)(lex->end - qs_lex_peek(lex));
+    qs_lexer ahead = *lex;
+    return qs_lex_accept(&ahead, "mesh") || (left && left < strlen("mesh") && memcmp(lex->at, "mesh", left) == 0);
+}
+
+/* Exporters count objects that they then do not write, so there may be fewer than `declared`. */
+static void read_meshes(qs_mesh_reader *reader, qs_model *model, uint32_t declared, const material_table *materials)
+{
+    qs_lexer *lex = reader->lex;
+    uint32_t count = 0;
+    for (; count < model->info.mesh_count && starts_mesh(lex); count++) {
+        qs_mesh *mesh = &model->meshes[count].info;
+        qs_md5_read_mesh(reader, &model->meshes[count]);
         int32_t material = qs_names_find(&materials->names, mesh->material);
         if (material >= 0 && materials->textures)
             mesh->texture = materials->textures[material];
     }
-    const char *rest = qs_lex_peek(lex);
-    if (qs_lex_accept(lex, "mesh"))
-        qs_lex_fail(lex, rest, "here is another mesh, but numMeshes is %u", count);
-    else if (rest != lex->end)
-        qs_lex_unexpected(lex, "the end of the file");
+    model->info.mesh_count = count;
+    /* With no mesh at all, other text is more likely damage than something left over. */
+    qs_lexer ahead = *lex;
+    if (declared && !count && qs_lex_peek(lex) != lex->end && !qs_lex_accept(&ahead, "MD5Version"))
+        qs_lex_missing(lex, "mesh");
+    if (count < declared && !lex->failed)
+        qs_loader_warn(lex->loader, lex->at, "the meshes end after %u, but numMeshes is %u; the file may be cut short",
+                       count, declared);
+    qs_md5_leave_rest(lex, "mesh", "numMeshes", declared);
 }
 
 qs_model *qs_md5_read_model(qs_loader *loader)
@@ -72,7 +96,9 @@ qs_model *qs_md5_read_model(qs_loader *loader)
     qs_lex_word(lex, "numJoints");
     uint32_t joint_count = qs_md5_read_joint_count(lex);
     qs_lex_word(lex, "numMeshes");
-    uint32_t mesh_count = qs_lex_count(lex, sizeof "mesh{numverts 0}" - 1, "meshes");
+    uint32_t declared = qs_lex_whole(lex);
+    size_t room = (size_t)(lex->end - lex->at) / (sizeof "mesh{numverts 0}" - 1);
+    uint32_t mesh_count = declared < room ? declared : (uint32_t)room;
     if (qs_lex_accept(lex, "numObjects"))
         qs_lex_whole(lex);
     uint32_t material_count = qs_lex_accept(lex, "numMaterials") ? qs_lex_count(lex, 4, "materials") : 0;
@@ -80,12 +106,13 @@ qs_model *qs_md5_read_model(qs_loader *loader)
     if (!model)
         return NULL;
     model->info.version = version;
-    read_joints(lex, model);
+    qs_mesh_reader reader = { .lex = lex, .model = model, .joint_places = read_joints(lex, model) };
+    model->format_data = reader.joint_places; /* for its clips */
     material_table materials = { 0 };
     if (qs_lex_accept(lex, "objects"))
         qs_lex_skip_block(lex);
     if (qs_lex_accept(lex, "materials"))
         read_materials(lex, &materials, material_count);
-    read_meshes(lex, model, &materials);
+    read_meshes(&reader, model, declared, &materials);
     return lex->failed ? NULL : model;
 }

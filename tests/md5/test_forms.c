@@ -194,6 +194,54 @@ static void a_sign_flip_between_frames_takes_the_short_way(void **state)
     qs_model_free(model);
 }
 
+static void assert_warned_arm(edits mesh, edits clip, const char *warning)
+{
+    qs_error err = { 0 };
+    qs_model *model = load_arm(mesh, clip, &err);
+    assert_contains(err.message, warning);
+    assert_non_null(model);
+    assert_int_equal(qs_model_describe(model)->mesh_count, 1);
+    assert_is_arm(model);
+}
+
+static void text_after_the_last_block_is_left_out_with_a_warning(void **state)
+{
+    (void)state;
+    assert_warned_arm(EDITS("-2 0 )\n}", "-2 0 )\n}\nMD5Version 10 numJoints 9"), NULL, "follows the last block");
+    assert_warned_arm(EDITS("-2 0 )\n}", "-2 0 )\n}0.25 ( 1 \"2 /* )\n}"), NULL, "follows the last block");
+    assert_warned_arm(EDITS("-2 0 )\n}", "-2 0 )\n} mesh { numverts 7"), NULL, "another mesh, but numMeshes is 1");
+    assert_warned_arm(NULL, EDITS("-1\n}", "-1\n}\n0.5 7\n}"), "follows the last block");
+    assert_warned_arm(NULL, EDITS("-1\n}", "-1\n}\nframe 2 { 9 9 }"), "another frame, but numFrames is 2");
+}
+
+static void too_high_a_count_of_meshes_is_a_warning(void **state)
+{
+    (void)state;
+    assert_warned_arm(EDITS("numMeshes 1", "numMeshes 2"), NULL, "end after 1, but numMeshes is 2");
+    assert_warned_arm(EDITS("numMeshes 1", "numMeshes 2000000000"), NULL, "numMeshes is 2000000000");
+    assert_warned_arm(EDITS("numMeshes 1", "numMeshes 2", "-2 0 )\n}", "-2 0 )\n} MD5Version 10"), NULL, "follows");
+    assert_null(load_arm(EDITS("numMeshes 1", "numMeshes 2", "-2 0 )\n}", "-2 0 )\n} mesh { numverts 0"), NULL, NULL));
+}
+
+static void a_parent_may_follow_its_child(void **state)
+{
+    (void)state;
+    const char *const *clip = EDITS("\"root\" -1 4 0", "", "\"arm\" 0 32 1", "\"arm\" 1 32 1 \"root\" -1 4 0",
+                                    "( 0 0 9 ) ( 0 0 0 )", "", "0.5 )", "0.5 ) ( 0 0 9 ) ( 0 0 0 )");
+    const char *const *mesh = EDITS("\"root\" -1 ( 0 0 1 ) ( 0 0 0 )", "", "\"arm\" 0", "\"arm\" 1", "// a quarter",
+                                    "\"root\" -1 ( 0 0 1 ) ( 0 0 0 ) //", "weight 0 0", "weight 0 1", "weight 1 0",
+                                    "weight 1 1", "weight 2 1", "weight 2 0", "weight 3 1", "weight 3 0");
+    assert_warned_arm(NULL, clip, "comes after its child");
+    assert_warned_arm(mesh, NULL, "comes after its child");
+    assert_warned_arm(mesh, clip, "comes after its child");
+
+    /* With one name for both joints, only their positions in the files pair them. The root hangs from the arm. */
+    qs_model *model = load_arm(EDITS("\"root\"", "\"arm\""),
+                               EDITS("\"arm\" 0 32", "\"arm\" -1 32", "\"root\" -1", "\"arm\" 1"), NULL);
+    assert_vertices(model, 0, 0, (qs_vec3[]){ { 2, 0, 1 }, { 3.25f, 0.25f, 0.25f }, { 2, -2, 0 } });
+    qs_model_free(model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +255,9 @@ int main(void)
         cmocka_unit_test(unusable_bounds_are_left_out_with_a_warning),
         cmocka_unit_test(weights_that_disagree_are_each_honoured),
         cmocka_unit_test(a_clip_of_one_frame_holds_its_pose),
+        cmocka_unit_test(text_after_the_last_block_is_left_out_with_a_warning),
+        cmocka_unit_test(too_high_a_count_of_meshes_is_a_warning),
+        cmocka_unit_test(a_parent_may_follow_its_child),
         cmocka_unit_test(a_sign_flip_between_frames_takes_the_short_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

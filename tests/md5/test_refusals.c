@@ -32,8 +32,6 @@ static void a_broken_mesh_is_refused_with_its_place(void **state)
         { "numJoints 2", "numJoints 2000000000", ":4:11: 2000000000 joints cannot fit" },
         { "numJoints 2", "numJoints 3", ":10:1: the list ends after 2 joints" },
         { "numJoints 2", "numJoints 1", ":9:2: expected '}' after the 1 joints declared" },
-        { "numMeshes 1", "numMeshes 2", "ends after 1 meshes" },
-        { "numMeshes 1", "numMeshes 0", ":12:1: here is another mesh" },
         { "\"arm\" 0", "\"\xC3\xA4rm\" 1", ":9:8: joint 1 has the parent 1" },
         { "\"arm\"", "\"arm", ":9:2: this quote is not closed" },
         { "\"arm\"", "arm", "expected a name in quotes, but found 'arm'" },
@@ -50,7 +48,8 @@ static void a_broken_mesh_is_refused_with_its_place(void **state)
         { "0 1 2", "0 1 3", ":19:12: tri 0 uses vertex 3" },
         { "weight 3 1", "weight 3 2", ":24:11: weight 3 uses joint 2, but there are 2 joints" },
         { "0.75", "1e9", "has the bias 1e+09" },
-        { "-2 0 )\n}", "-2 0 )\n} junk", "expected the end of the file, but found 'junk'" },
+        { "mesh {", "msh {", ":12:1: expected 'mesh', but found 'msh'" },
+        { "\"root\" -1", "\"root\" 1", ":8:9: joint 0 is its own ancestor" },
     };
     assert_refusals(cases, QS_COUNT(cases), true);
 }
@@ -63,9 +62,10 @@ static void a_broken_clip_is_refused_with_its_place(void **state)
         { "MD5Version", "{", "this is not an MD5 clip" },
         { "numFrames 2", "numFrames 0", ":4:11: a clip needs at least one frame" },
         { "numFrames 2", "numFrames 3", "ends after 2 frames" },
-        { "numFrames 2", "numFrames 1", ":28:1: here is another frame" },
         { "frameRate 2", "frameRate 0", ":6:11: a frameRate of 0 is not usable" },
         { "Components 2", "Components 99999", "cannot fit" },
+        { "-1 4 0", "1 4 0", ":10:9: joint 0 is its own ancestor" },
+        { "-1 4 0", "2 4 0", "-1 or another of the 2 joints" },
         { "0 32 1", "0 64 1", ":11:10: joint 1 has the flags 64" },
         { "0 32 1", "0 48 1", "reads 2 components from index 1, but a frame has 2" },
         { "3.0 -1", "3.0", ":30:1: frame 1 has 1 numbers" },
@@ -144,8 +144,8 @@ static void every_cut_is_refused(void **state)
 {
     (void)state;
     char *mesh = read_whole_file(ARM_MESH, NULL), *clip = read_whole_file(ARM_CLIP, NULL);
-    /* All but the one that drops only the last line end. */
-    assert_int_equal(sweep_truncations(load_mesh, text_source("cut", mesh)), strlen(mesh) - 1);
+    /* All but the one that drops only the last line end, and the three that end before the mesh block. */
+    assert_int_equal(sweep_truncations(load_mesh, text_source("cut", mesh)), strlen(mesh) - 4);
     assert_int_equal(sweep_truncations(load_clip, text_source("cut", clip)), strlen(clip) - 1);
     free(mesh);
     free(clip);
