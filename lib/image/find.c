@@ -1,207 +1,189 @@
 /* From a name inside a file to an image under the user's folders. */
-#include <dirent.h>
-#include <limits.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
-#include <wctype.h>
 
-#include "base/error.h"
-#include "qskin/image.h"
+#include "base/number.h"
+#include "image/search.h"
 
-enum { MAX_PARTS = 16, NO_MATCH = INT_MAX };
+enum { MAX_PARTS = 16 };
 
-/* Best first. Games name a material, and call its colour image after it with a suffix. */
-static const char *const extensions[] = { ".png", ".tga", ".jpg", ".jpeg" };
-static const char *const suffixes[] = { "", "_d", "_diffuse" };
+/* Best first. Games name a material, and call its colour image after it with a suffix: Quake's is that of the first
+ * frame of the first skin. */
+static const char *const EXTENSIONS[] = { ".png", ".tga", ".jpg", ".jpeg", ".webp" };
+static const char *const SUFFIXES[] = { "", "_d", "_diffuse", "_00_00" };
 
 typedef struct span {
     const char *text;
     size_t length;
 } span;
 
-typedef struct search {
-    span parts[MAX_PARTS]; /* the end of the name, split at slashes */
-    size_t part_count;
-    locale_t unicode; /* may be null: only ASCII is then folded */
-    bool met_link;    /* a match was passed over, as it leads outside */
-} search;
-
-static span span_of(const char *text)
+/* Keeps the end of a name, split at slashes. Returns how many parts that has. */
+static size_t split(const char *name, span parts[MAX_PARTS])
 {
-    return (span){ text, strlen(text) };
-}
-
-static bool is_same(span a, span b)
-{
-    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
-}
-
-static void split(search *self, const char *name)
-{
+    size_t count = 0;
     while (*name) {
         span part = { name, strcspn(name, "/\\:") };
         name += part.length + (name[part.length] != 0);
-        if (is_same(part, span_of(".."))) {
-            self->part_count = 0;
-        } else if (part.length && !is_same(part, span_of("."))) {
-            if (self->part_count == MAX_PARTS)
-                memmove(self->parts, self->parts + 1, --self->part_count * sizeof part);
-            self->parts[self->part_count++] = part;
+        if (part.length == 2 && memcmp(part.text, "..", 2) == 0) {
+            count -= count > 0;
+        } else if (part.length > 1 || (part.length && *part.text != '.')) {
+            if (count == MAX_PARTS)
+                memmove(parts, parts + 1, --count * sizeof part);
+            parts[count++] = part;
         }
     }
+    return count;
 }
 
-/* Takes one character off the front, in lower case. A byte that is not UTF-8 counts as Latin-1. */
-static uint32_t take_folded(const search *self, span *text)
+bool qs_path_extend(char path[PATH_MAX], const char *name, size_t length)
 {
-    const uint8_t *at = (const uint8_t *)text->text;
-    size_t length = at[0] >= 0xf0 ? 4 : at[0] >= 0xe0 ? 3 : at[0] >= 0xc2 ? 2 : 1, used = 1;
-    uint32_t code = at[0] & (0xffu >> (length + 1));
-    for (; used < length && used < text->length && (at[used] & 0xc0) == 0x80; used++)
-        code = code << 6 | (at[used] & 0x3fu);
-    if (length == 1 || used < length) {
-        code = at[0];
-        used = 1;
-    }
-    text->text += used;
-    text->length -= used;
-    if (code < 0x80)
-        return code >= 'A' && code <= 'Z' ? code + ('a' - 'A') : code;
-    return self->unicode ? (uint32_t)towlower_l(code, self->unicode) : code;
-}
-
-/* Takes `start` off the front of `text` if it is there, in any case. */
-static bool take_start(const search *self, span *text, span start)
-{
-    span rest = *text;
-    while (start.length) {
-        if (!rest.length || take_folded(self, &rest) != take_folded(self, &start))
-            return false;
-    }
-    *text = rest;
+    size_t used = strlen(path);
+    if (used + length + 2 > PATH_MAX)
+        return false;
+    snprintf(path + used, PATH_MAX - used, "%s%.*s", path[used - 1] == '/' ? "" : "/", (int)length, name);
     return true;
 }
 
-static bool is_alike(const search *self, span a, span b)
-{
-    return take_start(self, &a, b) && !a.length;
-}
-
-static int rank_ending(const search *self, span entry, span stem)
-{
-    if (!take_start(self, &entry, stem))
-        return NO_MATCH;
-    for (size_t s = 0; s < QS_COUNT(suffixes); s++) {
-        span rest = entry;
-        if (!take_start(self, &rest, span_of(suffixes[s])))
-            continue;
-        for (size_t e = 0; e < QS_COUNT(extensions); e++) {
-            if (is_alike(self, rest, span_of(extensions[e])))
-                return (int)(s * QS_COUNT(extensions) + e);
-        }
-    }
-    return NO_MATCH;
-}
-
-/* How well a folder's entry fits a part of the name: lower is better. */
-static int rank(const search *self, span entry, span part, bool is_file)
-{
-    enum { ENDINGS = QS_COUNT(suffixes) * QS_COUNT(extensions) };
-    enum { SAME, ALIKE, ADDED, REPLACED = ADDED + ENDINGS, OTHER_KIND = REPLACED + ENDINGS };
-    const char *dot = memrchr(part.text, '.', part.length);
-    int replaced = is_file && dot ? rank_ending(self, entry, (span){ part.text, (size_t)(dot - part.text) }) : NO_MATCH;
-    /* skin.png is of more use than the skin.dds that was asked for. */
-    if (is_alike(self, entry, part))
-        return (is_same(entry, part) ? SAME : ALIKE) + (is_file && replaced == NO_MATCH ? OTHER_KIND : 0);
-    int added = is_file ? rank_ending(self, entry, part) : NO_MATCH;
-    return added != NO_MATCH ? ADDED + added : replaced != NO_MATCH ? REPLACED + replaced : NO_MATCH;
-}
-
-/* Whether a path is of the wanted kind and, with every link followed, under `root`. */
-static bool is_usable(search *self, const char *root, const char *path, bool is_file)
+bool qs_search_may_use(qs_image_search *search, const qs_search_folder *folder, const char *path, bool is_file)
 {
     char real[PATH_MAX];
     struct stat status;
-    if (!realpath(path, real))
+    if (stat(path, &status) != 0 || !realpath(path, real))
         return false;
-    size_t length = strcmp(root, "/") == 0 ? 0 : strlen(root);
-    if (strncmp(real, root, length) != 0 || (real[length] != '/' && real[length] != 0)) {
-        self->met_link = true;
+    size_t length = strcmp(folder->real, "/") == 0 ? 0 : strlen(folder->real);
+    if (strncmp(real, folder->real, length) != 0 || (real[length] != '/' && real[length] != 0)) {
+        search->met_link = true;
         return false;
     }
-    return stat(real, &status) == 0 && (is_file ? S_ISREG(status.st_mode) : S_ISDIR(status.st_mode));
+    return is_file ? S_ISREG(status.st_mode) : S_ISDIR(status.st_mode);
 }
 
-/* Extends `path` with its entry that best fits `part`. Ties go by name, so the folder's order does not matter. */
-static bool descend(search *self, const char *root, char path[PATH_MAX], span part, bool is_file)
+typedef struct step {
+    qs_image_search *search;
+    const qs_search_folder *folder;
+    char *path;
+    bool is_file;
+    const qs_listing *listing;
+} step;
+
+static bool try_entry(const step *at, const char *name)
 {
-    char best[PATH_MAX] = "", candidate[PATH_MAX];
-    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
-    /* Where the best possible entry exists, a large folder need not be listed again for each of its images. */
-    const char *ending = rank(self, part, part, is_file) == 0 ? "" : extensions[0];
-    if (part.length <= NAME_MAX &&
-        snprintf(candidate, sizeof candidate, "%s%s%.*s%s", path, slash, (int)part.length, part.text, ending) <
-            (int)sizeof candidate &&
-        is_usable(self, root, candidate, is_file)) {
-        memcpy(path, candidate, strlen(candidate) + 1);
+    size_t length = strlen(at->path);
+    if (qs_path_extend(at->path, name, strlen(name)) &&
+        qs_search_may_use(at->search, at->folder, at->path, at->is_file))
         return true;
-    }
-    DIR *folder = opendir(path);
-    if (!folder)
+    at->path[length] = '\0';
+    return false;
+}
+
+/* In its own spelling first, and then in any case. The best spelling of all, if it exists, spares listing the folder.
+ */
+static bool try_name(step *at, span stem, const char *suffix, const char *extension)
+{
+    char name[2 * NAME_MAX + 32];
+    qs_key key;
+    size_t length = (size_t)snprintf(name, sizeof name, "%.*s%s%s", (int)stem.length, stem.text, suffix, extension);
+    if (!at->listing && try_entry(at, name))
+        return true;
+    at->listing = at->listing ? at->listing : qs_search_list(at->search, at->path);
+    qs_search_fold(at->search, name, length, key);
+    const qs_keyed *first = at->listing ? qs_key_table_find(&at->listing->entries, key) : NULL;
+    if (!first)
         return false;
-    int best_rank = NO_MATCH;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        int entry_rank = rank(self, span_of(entry->d_name), part, is_file);
-        if (entry_rank == NO_MATCH || entry_rank > best_rank ||
-            snprintf(candidate, sizeof candidate, "%s%s%s", path, slash, entry->d_name) >= (int)sizeof candidate)
-            continue;
-        if ((entry_rank < best_rank || strcmp(candidate, best) < 0) && is_usable(self, root, candidate, is_file)) {
-            best_rank = entry_rank;
-            memcpy(best, candidate, sizeof best);
+    if (try_entry(at, name))
+        return true;
+    const qs_keyed *end = at->listing->entries.items + at->listing->entries.count;
+    for (const qs_keyed *entry = first; entry < end && wcscmp(entry->key, key) == 0; entry++)
+        if (try_entry(at, entry->text))
+            return true;
+    return false;
+}
+
+static bool try_endings(step *at, span stem)
+{
+    for (size_t s = 0; s < QS_COUNT(SUFFIXES); s++)
+        for (size_t e = 0; e < QS_COUNT(EXTENSIONS); e++)
+            if (try_name(at, stem, SUFFIXES[s], EXTENSIONS[e]))
+                return true;
+    return false;
+}
+
+static bool is_image_extension(const char *text, size_t length)
+{
+    for (size_t e = 0; e < QS_COUNT(EXTENSIONS); e++)
+        if (length == strlen(EXTENSIONS[e]) && strncasecmp_l(text, EXTENSIONS[e], length, qs_c_locale()) == 0)
+            return true;
+    return false;
+}
+
+/* Extends `path` with its entry that best fits a part of a name. */
+static bool descend(qs_image_search *search, const qs_search_folder *folder, char path[PATH_MAX], const char *part,
+                    size_t length, bool is_file)
+{
+    step at = { search, folder, path, is_file, NULL };
+    span whole = { part, length };
+    if (length > 2 * NAME_MAX)
+        return false;
+    if (!is_file)
+        return try_name(&at, whole, "", "");
+    /* skin.png is of more use than the skin.dds that was asked for, so a name of another kind comes last. */
+    const char *dot = memrchr(part, '.', length);
+    bool is_image = dot && is_image_extension(dot, (size_t)(part + length - dot));
+    return (is_image && try_name(&at, whole, "", "")) || try_endings(&at, whole) ||
+           (dot && try_endings(&at, (span){ part, (size_t)(dot - part) })) || try_name(&at, whole, "", "");
+}
+
+bool qs_search_find(qs_image_search *search, const char *name, char path[PATH_MAX])
+{
+    span parts[MAX_PARTS];
+    size_t count = split(name, parts);
+    for (size_t first = 0; first < count; first++) {
+        for (const qs_search_folder *folder = search->folders; folder < search->folders + search->folder_count;
+             folder++) {
+            snprintf(path, PATH_MAX, "%s", folder->given);
+            size_t i = first;
+            while (i < count && descend(search, folder, path, parts[i].text, parts[i].length, i + 1 == count))
+                i++;
+            if (i == count)
+                return true;
         }
     }
-    closedir(folder);
-    memcpy(path, best, sizeof best);
-    return best_rank != NO_MATCH;
+    return false;
 }
 
-static bool find_tail(search *self, const char *folder, size_t first_part, char path[PATH_MAX])
+bool qs_search_answer(qs_image_search *search, const char *name, const char *found, char *path, size_t capacity,
+                      qs_error *err)
 {
-    char root[PATH_MAX];
-    if (snprintf(path, PATH_MAX, "%s", *folder ? folder : ".") >= PATH_MAX || !realpath(path, root))
-        return false;
-    for (size_t i = first_part; i < self->part_count; i++) {
-        if (!descend(self, root, path, self->parts[i], i + 1 == self->part_count))
-            return false;
-    }
+    bool met_link = search->met_link;
+    search->met_link = false;
+    if (search->failed)
+        return qs_fail(err, search->error.code, "%s", search->error.message);
+    if (!found && met_link)
+        return qs_fail(err, QS_ERR_READ, "the image \"%s\" is behind a link that leaves the folders given", name);
+    if (!found)
+        return qs_fail(err, QS_ERR_READ, "no PNG, TGA, JPEG or WebP image was found for \"%s\"", name);
+    if (strlen(found) >= capacity)
+        return qs_fail(err, QS_ERR_ARGUMENT, "there is no room for the path of the image \"%s\"", name);
+    memcpy(path, found, strlen(found) + 1);
     return true;
+}
+
+bool qs_image_search_name(qs_image_search *search, const char *name, char *path, size_t capacity, qs_error *err)
+{
+    if (!name || !path)
+        return qs_fail(err, QS_ERR_ARGUMENT, "finding an image needs a name and room for its path");
+    char found[PATH_MAX];
+    return qs_search_answer(search, name, qs_search_find(search, name, found) ? found : NULL, path, capacity, err);
 }
 
 bool qs_image_find(const char *name, const char *const *folders, size_t folder_count, char *path, size_t capacity,
                    qs_error *err)
 {
-    if (!name || !path || (folder_count && !folders))
-        return qs_fail(err, QS_ERR_ARGUMENT, "finding an image needs a name, folders and room for its path");
-    search self = { .unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0) };
-    split(&self, name);
-    char found[PATH_MAX];
-    bool ok = false;
-    for (size_t first = 0; first < self.part_count && !ok; first++) {
-        for (size_t i = 0; i < folder_count && !ok; i++)
-            ok = find_tail(&self, folders[i], first, found);
-    }
-    if (self.unicode)
-        freelocale(self.unicode);
-
-    if (!ok && self.met_link)
-        return qs_fail(err, QS_ERR_READ, "the image \"%s\" is behind a link that leaves the folders given", name);
-    if (!ok)
-        return qs_fail(err, QS_ERR_READ, "no PNG, TGA or JPEG image was found for \"%s\"", name);
-    if (strlen(found) >= capacity)
-        return qs_fail(err, QS_ERR_ARGUMENT, "there is no room for the path of the image \"%s\"", name);
-    memcpy(path, found, strlen(found) + 1);
-    return true;
+    qs_image_search *search = qs_image_search_create(folders, folder_count, NULL, err);
+    bool found = search && qs_image_search_name(search, name, path, capacity, err);
+    qs_image_search_free(search);
+    return found;
 }

@@ -105,7 +105,7 @@ static void nothing_leads_outside(void **state)
     const char *const names[] = { "../secret.png", "..\\secret", absolute,  "../model-private/key.png", "..", "", "/",
                                   "dir.png",       "pipe.png",   "loop.png" };
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        assert_contains(found(names[i]), "no PNG, TGA or JPEG");
+        assert_contains(found(names[i]), "no PNG, TGA, JPEG or WebP");
     assert_contains(found("leak"), "link that leaves");
     assert_contains(found("door/key.png"), "link that leaves");
 }

@@ -21,36 +21,43 @@ void folder_of(const char *path, char folder[PATH_MAX])
 
 bool shelf_open(image_shelf *shelf, cli_list folders, const char *beside, const qs_load_opts *load, qs_error *err)
 {
-    *shelf = (image_shelf){ .folders = allocate_zeroed(folders.count + 1, sizeof *shelf->folders, err), .load = load };
-    if (!shelf->folders)
-        return false;
+    *shelf = (image_shelf){ .load = load };
     for (size_t i = 0; i < folders.count; i++) {
         struct stat status;
         if (stat(folders.items[i], &status) != 0 || !S_ISDIR(status.st_mode))
             return tool_fail(err, QS_ERR_READ, folders.items[i], "--textures needs a folder, and this is not one");
-        shelf->folders[shelf->folder_count++] = folders.items[i];
     }
-    if (strcmp(beside, "-") != 0) {
-        folder_of(beside, shelf->beside);
-        shelf->folders[shelf->folder_count++] = shelf->beside;
-    }
-    return true;
+    const char **all = allocate_zeroed(folders.count + 1, sizeof *all, err);
+    if (!all)
+        return false;
+    char own[PATH_MAX];
+    folder_of(beside, own);
+    for (size_t i = 0; i <= folders.count; i++)
+        all[i] = i < folders.count ? folders.items[i] : own;
+    shelf->search = qs_image_search_create(all, folders.count + (strcmp(beside, "-") != 0), load, err);
+    free(all);
+    return shelf->search;
 }
 
 void shelf_close(image_shelf *shelf)
 {
-    free(shelf->folders);
+    qs_image_search_free(shelf->search);
 }
 
 bool shelf_find(const image_shelf *shelf, const char *name, char path[PATH_MAX], qs_error *err)
 {
-    return qs_image_find(name, shelf->folders, shelf->folder_count, path, PATH_MAX, err);
+    return qs_image_search_name(shelf->search, name, path, PATH_MAX, err);
 }
 
 qs_image *shelf_load(image_shelf *shelf, const char *path, qs_error *err)
 {
     output_protect(path);
-    qs_image *image = qs_image_load(&(qs_source){ .path = path }, shelf->load, err);
+    return shelf_decode(shelf, &(qs_source){ .path = path }, err);
+}
+
+qs_image *shelf_decode(image_shelf *shelf, const qs_source *source, qs_error *err)
+{
+    qs_image *image = qs_image_load(source, shelf->load, err);
     if (!image)
         return NULL;
     shelf->loaded_bytes += (uint64_t)image->width * image->height * 4;

@@ -8,11 +8,9 @@
 #include "qskin/image.h"
 
 typedef struct image_shelf {
-    const char **folders;
-    size_t folder_count;
+    qs_image_search *search;
     const qs_load_opts *load;
     uint64_t loaded_bytes; /* of all its images together, which max_memory bounds */
-    char beside[PATH_MAX];
 } image_shelf;
 
 /* Searches `folders`, which must exist, and then the folder of the file `beside`. Close it even if this fails. */
@@ -21,6 +19,7 @@ void shelf_close(image_shelf *shelf);
 bool shelf_find(const image_shelf *shelf, const char *name, char path[PATH_MAX], qs_error *err);
 /* Also protects the file from being an output. */
 qs_image *shelf_load(image_shelf *shelf, const char *path, qs_error *err);
+qs_image *shelf_decode(image_shelf *shelf, const qs_source *source, qs_error *err);
 
 /* If drawing can go on without what failed, warns with the error and the `consequence`, and returns true. */
 bool warn_and_go_on(const qs_error *err, const char *consequence);

@@ -24,6 +24,7 @@ static void prepare(void *fields)
 {
     qs_load_opts *opts = fields;
     *opts = (qs_load_opts)QS_LOAD_DEFAULTS;
+    opts->flags = QS_LOAD_STRETCH;
     opts->warn = report_load_warning;
 }
 

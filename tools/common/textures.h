@@ -1,18 +1,9 @@
-/* From the material names in an MD5 or .qsk model to textures in its renderer. */
+/* From the images of a 3D model's meshes to textures in its renderer. */
 #ifndef QS_TOOLS_TEXTURES_H
 #define QS_TOOLS_TEXTURES_H
 
-#include "common/cli.h"
+#include "common/mesh_images.h"
 #include "qskin/gl_render.h"
-
-typedef struct texture_options {
-    cli_list folders;   /* searched before the model's own */
-    cli_list materials; /* each MATERIAL=FILE, or FILE for all the rest */
-    bool opaque;
-} texture_options;
-
-/* --textures, --material and --opaque. */
-extern const cli_group textures_group;
 
 /* Images read and not yet on a device. All zero is empty. */
 typedef struct texture_set {

@@ -1,8 +1,8 @@
-/* Images: PNG, TGA and JPEG in, PNG out, and finding the file that a model or an atlas names. */
+/* Images: PNG, TGA, JPEG and WebP in, PNG out, and finding the file that a model or an atlas names. */
 #ifndef QSKIN_IMAGE_H
 #define QSKIN_IMAGE_H
 
-#include "load.h"
+#include "model.h"
 
 /* A plain value that never grows, so callers may fill their own. */
 typedef struct qs_image {
@@ -10,8 +10,8 @@ typedef struct qs_image {
     uint8_t *pixels; /* red, green, blue and alpha, not premultiplied; the top row first, with no gaps */
 } qs_image;
 
-/* Reads a PNG, a TGA or a JPEG, told apart by content. Samples stay as stored, with no gamma conversion. TGA and
- * JPEG are decoded in working memory from malloc, which counts against max_memory. */
+/* Reads a PNG, a TGA, a JPEG or a WebP, told apart by content. Samples stay as stored, with no gamma conversion. All
+ * but PNG are decoded in working memory from malloc, which counts against max_memory. */
 QS_API qs_image *qs_image_load(const qs_source *source, const qs_load_opts *opts, qs_error *err);
 /* Only for what qs_image_load returned. Accepts NULL. */
 QS_API void qs_image_free(qs_image *image);
@@ -27,5 +27,19 @@ QS_API bool qs_image_write_png(const qs_image *image, uint32_t flags, qs_sink si
  * those folders is ever returned, whatever ".." and symbolic links say. Fails with QS_ERR_READ. */
 QS_API bool qs_image_find(const char *name, const char *const *folders, size_t folder_count, char *path,
                           size_t capacity, qs_error *err);
+
+/* For finding many images: it lists each folder once, and so does not see later changes. One thread at a time. */
+typedef struct qs_image_search qs_image_search;
+
+QS_API qs_image_search *qs_image_search_create(const char *const *folders, size_t folder_count,
+                                               const qs_load_opts *opts, qs_error *err);
+/* Accepts NULL. */
+QS_API void qs_image_search_free(qs_image_search *search);
+/* As qs_image_find. */
+QS_API bool qs_image_search_name(qs_image_search *search, const char *name, char *path, size_t capacity, qs_error *err);
+/* The colour image of an MD5 mesh, as the games find it: by an md5skin line in the md5.cfg beside `model_path`, which
+ * may be NULL; by its texture; by its material's diffuse stage in an .mtr file; or by its material's name. */
+QS_API bool qs_image_search_mesh(qs_image_search *search, const qs_model *model, uint32_t mesh, const char *model_path,
+                                 char *path, size_t capacity, qs_error *err);
 
 #endif
