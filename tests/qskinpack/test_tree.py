@@ -41,17 +41,23 @@ class Tree(PackTest):
             "c/m.md5mesh": MESH, "d/e/far.md5anim": SWAY})
         self.assertEqual(got, {"a/m.qsk": ["own", "below"], "b/model/m.qsk": ["above", "beside"], "c/m.qsk": []})
 
+    def test_clips_of_one_name_are_told_apart_by_their_paths(self):
+        got = self.clips_by_model({"m.md5mesh": MESH, "a/x/idle.md5anim": SWAY, "a/y/idle.MD5ANIM": DROP,
+                                   "a/y/idle.md5anim": SWAY, "a/y/run.md5anim": SWAY})
+        self.assertEqual(got, {"m.qsk": ["x-idle", "y-idle", "y-idle.md5anim", "run"]})
+        self.assertRegex(self.pack("in", "-o", "out").stderr, 'in/a/x/idle.md5anim: .* packed as "x-idle"')
+        self.pack("verify", "out/m.qsk", "in/m.md5mesh", "x-idle=in/a/x/idle.md5anim")
+
     def test_it_goes_on_past_failures(self):
         self.plant({"bad/m.md5mesh": MESH[:900], "bad/sway.md5anim": SWAY})
         (self.scratch / "in/loop").symlink_to(".")
         got = self.clips_by_model({
             "good/m.md5mesh": MESH, "good/sway.md5anim": SWAY, "good/cut.md5anim": SWAY[:900],
-            "twice/m.md5mesh": MESH, "twice/x/sway.md5anim": SWAY, "twice/y/sway.md5anim": SWAY,
             "case/m.MD5MESH": MESH, "case/m.md5mesh": MESH}, status=2)
         self.assertEqual(got, {"case/m.qsk": [], "good/m.qsk": ["sway"]})
         self.assertEqual(sorted(failure["file"] for failure in self.summary["failures"]),
-                         ["in/bad/m.md5mesh", "in/case/m.md5mesh", "in/good/cut.md5anim", "in/twice/m.md5mesh"])
-        self.assertRegex(self.pack("in", "-o", "out", status=2).stdout, "Packed 2 of 5 models, with 1 clip: .* 4 failed")
+                         ["in/bad/m.md5mesh", "in/case/m.md5mesh", "in/good/cut.md5anim"])
+        self.assertRegex(self.pack("in", "-o", "out", status=2).stdout, "Packed 2 of 4 models, with 1 clip: .* 3 failed")
 
     def test_it_writes_what_single_runs_do(self):
         self.plant({"m.md5mesh": MESH, "n.md5mesh": MESH, "sway.md5anim": SWAY})

@@ -56,9 +56,17 @@ class Pack(PackTest):
         self.pack("text/a.md5mesh", "-o", "bare.qsk")
         self.assertIn("has none", self.pack("verify", "bare.qsk", "-", input=WITH_NORMALS, status=1).stdout)
 
-    def test_it_packs_md5_only(self):
+    def test_it_refuses_other_formats(self):
         for source, kind in ((TESTDATA / "spine/angler.json", "Spine"), (SAMPLES / "default.qsk", "already a .qsk")):
-            self.assertRegex(self.pack(source, "-o", "a.qsk", status=2).stderr, f"packs MD5 only.*{kind}")
+            self.assertRegex(self.pack(source, "-o", "a.qsk", status=2).stderr, f"packs MD5 and glTF.*{kind}")
+
+    def test_far_from_the_origin_it_says_which_bound_holds(self):
+        mesh = (TESTDATA / "md5/arm.md5mesh").read_text()
+        self.assertEqual(self.pack("-", "-o", "near.qsk", input=mesh).stderr, "")
+        done = self.pack("-", "-o", "far.qsk", "--json", input=mesh.replace("0 1 ) (", "0 100000 ) ("))
+        bound = json.loads(done.stdout)["far_bound"]
+        self.assertGreater(bound, 1e5 * 2 ** -24 / 4.13)
+        self.assertRegex(done.stderr, f"far.qsk: .* from its origin.* {bound:.2g}, not 0.0001")
 
     def test_an_input_is_never_the_output(self):
         shutil.copy(SPROUT[1], self.scratch)
@@ -110,7 +118,25 @@ class Unpack(PackTest):
         self.assertEqual(self.files("text"), ["drop.md5anim", "exact.md5mesh", "sway.md5anim"])
         self.pack("verify", SAMPLES / "exact.qsk", "text/exact.md5mesh", "text/sway.md5anim", "text/drop.md5anim",
                   "--tolerance", 1e-6)
-        self.assertEqual((self.scratch / "text/exact.md5mesh").read_text().split(), SPROUT[0].read_text().split())
+        text = (self.scratch / "text/exact.md5mesh").read_text()
+        self.assertEqual(text.replace("qskinpack unpack", "").split(), SPROUT[0].read_text().split())
+
+    def test_it_replaces_only_what_it_wrote(self):
+        source = self.scratch / "text/sway.md5anim"
+        unpack = ("unpack", SAMPLES / "default.qsk", "-o")
+        source.parent.mkdir()
+        shutil.copy(SPROUT[1], source)
+        for folder in ("text", "text/new/.."):
+            self.assertRegex(self.pack(*unpack, folder, status=2).stderr, "sway.md5anim: .*--force")
+        self.assertEqual((self.files(), source.read_bytes()), (["text/sway.md5anim"], SPROUT[1].read_bytes()))
+        self.pack(*unpack, "text", "--force")
+        marked = source.read_text()
+        self.pack("unpack", SAMPLES / "exact.qsk", "-o", "text")
+        unmarked = marked.replace('"qskinpack unpack"', '""')  # as release 1.0 wrote it
+        for text, status in ((unmarked + "// mine", 2), (unmarked[:-2], 2), (unmarked, 0)):
+            source.write_text(text)
+            self.pack(*unpack, "text", status=status)
+            self.assertEqual(source.read_text(), text if status else marked)
 
     @unittest.skipUnless(shutil.which("assimp"), "assimp is not installed")
     def test_assimp_opens_the_text(self):

@@ -1,7 +1,6 @@
 #include "qskinpack/describe.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/escape.h"
@@ -12,11 +11,13 @@ const char *const compress_names[] = { "zstd", "none", NULL };
 
 /* The last takes the header and every other chunk. */
 static const struct part {
-    const char *tag, *key, *title;
+    const char *tags, *key, *title;
 } PARTS[] = {
-    { "SKEL", "skeleton", "skeleton" },   { "SKIN", "vertices", "positions and weights" },
-    { "MESH", "triangles", "triangles" }, { "TEXC", "uvs", "texture coordinates" },
-    { "NORM", "normals", "normals" },     { "CLIP", "clips", "clips" },
+    { "SKEL NODE", "skeleton", "skeleton" }, { "SKIN GEOM", "vertices", "positions and weights" },
+    { "MESH", "triangles", "triangles" },    { "TEXC", "uvs", "texture coordinates" },
+    { "NORM", "normals", "normals" },        { "TANG COLR ATTR", "attributes", "other attributes" },
+    { "MRPH", "morphs", "morph targets" },   { "MATL", "materials", "materials" },
+    { "IMAG", "images", "images" },          { "CLIP ANIM", "clips", "clips" },
     { "", "other", "header and other" },
 };
 
@@ -29,7 +30,8 @@ static void add_up_parts(const qs_pack_file *file, uint64_t bytes[PART_COUNT])
     const qs_pack_chunk *chunk;
     for (uint32_t i = 0; (chunk = qs_pack_get_chunk(file, i)); i++) {
         size_t part = 0;
-        while (part < PART_COUNT - 1 && strcmp(PARTS[part].tag, chunk->tag) != 0)
+        while (part < PART_COUNT - 1 &&
+               (strlen(chunk->tag) < 4 || strchr(chunk->tag, ' ') || !strstr(PARTS[part].tags, chunk->tag)))
             part++;
         bytes[part] += chunk->bytes;
     }
@@ -50,6 +52,13 @@ static const char *clip_of(const qs_pack_worst *worst, const qs_model *model)
     return clip ? clip->name : worst->clip == QS_REST ? NULL : "";
 }
 
+/* A clip with uneven keys has no frames. */
+static bool is_in_seconds(const qs_pack_worst *worst, const qs_model *model)
+{
+    const qs_clip *clip = qs_model_clip(model, (uint32_t)worst->clip);
+    return clip && clip->frame_rate == 0;
+}
+
 void describe_worst_as_text(FILE *out, const qs_pack_worst *worst, const qs_model *model)
 {
     fprintf(out, "%.3g", worst->error);
@@ -58,7 +67,7 @@ void describe_worst_as_text(FILE *out, const qs_pack_worst *worst, const qs_mode
     fputs(clip_of(worst, model) ? " in clip \"" : " at rest", out);
     if (clip_of(worst, model)) {
         escape_terminal(out, clip_of(worst, model));
-        fprintf(out, "\", frame %.10g", worst->frame);
+        fprintf(out, is_in_seconds(worst, model) ? "\", at %.6g s" : "\", frame %.10g", worst->frame);
     }
     if (worst->mesh >= 0)
         fprintf(out, ", mesh %d, vertex %d", worst->mesh, worst->vertex);
@@ -76,26 +85,32 @@ static void print_clip_lines(FILE *out, const qs_pack_file *file)
         size_t width = terminal_width(clip->name) + 2;
         fputs("    ", out);
         escape_terminal(out, clip->name);
-        fprintf(out, "%*s%10" PRIu64 "   %u frame%s at %g a second\n",
-                width < TITLE_COLUMN ? (int)(TITLE_COLUMN - width) : 0, "", chunk->bytes, clip->frame_count,
-                clip->frame_count == 1 ? "" : "s", clip->frame_rate);
+        fprintf(out, "%*s%10" PRIu64 "   ", width < TITLE_COLUMN ? (int)(TITLE_COLUMN - width) : 0, "", chunk->bytes);
+        if (clip->frame_rate == 0)
+            fprintf(out, "%.4g s\n", clip->duration);
+        else
+            fprintf(out, "%u frame%s at %g a second\n", clip->frame_count, clip->frame_count == 1 ? "" : "s",
+                    clip->frame_rate);
     }
 }
 
-void describe_as_text(FILE *out, const packed *self)
+static void describe_as_text(FILE *out, const packed *self)
 {
     const qs_pack_info *info = qs_pack_describe(self->file);
     const qs_model_info *model = qs_model_describe(self->model);
     escape_terminal(out, self->path);
     fprintf(out, ": %" PRIu64 " bytes", info->bytes);
     if (self->source_bytes)
-        fprintf(out, ", from %" PRIu64 " of text (ratio %.1f)", self->source_bytes,
+        fprintf(out, ", from %" PRIu64 " (ratio %.1f)", self->source_bytes,
                 (double)self->source_bytes / (double)info->bytes);
-    fprintf(out, "\nFormat       version %u, vertex form %s, compression %s\n", info->version,
-            vertex_form_names[info->vertex_form], compress_names[info->compress]);
+    fprintf(out, "\nFormat       version %u, vertex form %s, compression %s%s%s\n", info->version,
+            vertex_form_names[info->vertex_form], compress_names[info->compress],
+            info->flags & QS_PACK_REORDER ? ", reordered" : "", info->flags & QS_PACK_CLIPS_ONLY ? ", clips only" : "");
     fprintf(out, "Contents     joints %u, meshes %u, vertices %u, triangles %" PRIu64 ", clips %u\n",
             model->joint_count, model->mesh_count, model->max_vertices, triangle_count(self->model), model->clip_count);
     fprintf(out, "Tolerance    %g of the diagonal, which is %.4g\n", info->tolerance, model->diagonal);
+    if (info->far_bound > 0)
+        fprintf(out, "In float32   %.2g, as it goes %.3g diagonals from its origin\n", info->far_bound, info->reach);
     if (info->vertex_form == QS_VERTEX_BIND4)
         fprintf(out, "Form error   %.3g, which the four-weight form adds to the tolerance\n", info->form_error);
     fputs("Worst error  ", out);
@@ -106,107 +121,112 @@ void describe_as_text(FILE *out, const packed *self)
     for (size_t i = 0; i < PART_COUNT; i++) {
         if (bytes[i])
             fprintf(out, "  %-*s%10" PRIu64 "\n", TITLE_COLUMN, PARTS[i].title, bytes[i]);
-        if (strcmp(PARTS[i].tag, "CLIP") == 0)
+        if (strcmp(PARTS[i].key, "clips") == 0)
             print_clip_lines(out, self->file);
     }
 }
 
-void print_json_number(FILE *out, const char *before, double value)
-{
-    char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
-            break;
-    }
-    fprintf(out, "%s%s", before, text);
-}
-
-static void print_json_text(FILE *out, const char *before, const char *text)
-{
-    fputs(before, out);
-    if (text)
-        escape_json(out, text);
-    else
-        fputs("null", out);
-}
-
-static void print_json_index(FILE *out, const char *key, int32_t index)
+static void add_index(cJSON *object, const char *key, int32_t index)
 {
     if (index < 0)
-        fprintf(out, ", \"%s\": null", key);
+        json_text(object, key, NULL);
     else
-        fprintf(out, ", \"%s\": %d", key, index);
+        json_number(object, key, index);
 }
 
-void describe_worst_as_json(FILE *out, const qs_pack_worst *worst, const qs_model *model)
+void describe_worst_as_json(cJSON *parent, const qs_pack_worst *worst, const qs_model *model)
 {
-    print_json_number(out, "{\"error\": ", worst->error);
-    print_json_text(out, ", \"clip\": ", clip_of(worst, model));
-    print_json_number(out, ", \"frame\": ", worst->frame);
-    print_json_index(out, "mesh", worst->mesh);
-    print_json_index(out, "vertex", worst->vertex);
-    print_json_index(out, "joint", worst->joint);
-    fputc('}', out);
+    cJSON *object = json_object(parent, "worst");
+    json_number(object, "error", worst->error);
+    json_text(object, "clip", clip_of(worst, model));
+    json_number(object, is_in_seconds(worst, model) ? "time" : "frame", worst->frame);
+    add_index(object, "mesh", worst->mesh);
+    add_index(object, "vertex", worst->vertex);
+    add_index(object, "joint", worst->joint);
 }
 
-static void print_json_meshes(FILE *out, const qs_model *model)
+static void add_meshes(cJSON *list, const qs_model *model)
 {
-    fputs(",\n \"meshes\": [", out);
     const qs_mesh *mesh;
     for (uint32_t m = 0; (mesh = qs_model_mesh(model, m)); m++) {
-        print_json_text(out, m ? ",\n  {\"name\": " : "\n  {\"name\": ", mesh->name);
-        print_json_text(out, ", \"material\": ", mesh->material);
-        fprintf(out, ", \"vertices\": %u, \"triangles\": %u, \"max_weights\": %u}", mesh->vertex_count,
-                mesh->triangle_count, mesh->max_weights);
+        cJSON *item = json_object(list, NULL);
+        json_text(item, "name", mesh->name);
+        json_text(item, "material", mesh->material);
+        json_number(item, "vertices", mesh->vertex_count);
+        json_number(item, "triangles", mesh->triangle_count);
+        json_number(item, "max_weights", mesh->max_weights);
+        json_one_line(item);
     }
-    fputc(']', out);
 }
 
-static void print_json_clips(FILE *out, const qs_pack_file *file)
+static void add_clips(cJSON *list, const qs_pack_file *file)
 {
-    fputs(",\n \"clips\": [", out);
     const qs_pack_chunk *chunk;
     for (uint32_t i = 0; (chunk = qs_pack_get_chunk(file, i)); i++) {
         const qs_clip *clip = qs_pack_get_clip(file, (uint32_t)chunk->clip);
         if (!clip)
             continue;
         qs_vec3 low = clip->bounds_min, high = clip->bounds_max;
-        print_json_text(out, chunk->clip ? ",\n  {\"name\": " : "\n  {\"name\": ", clip->name);
-        fprintf(out, ", \"bytes\": %" PRIu64 ", \"frames\": %u", chunk->bytes, clip->frame_count);
-        print_json_number(out, ", \"frame_rate\": ", clip->frame_rate);
-        print_json_number(out, ", \"duration\": ", clip->duration);
-        fprintf(out, ", \"bounds\": [[%.9g, %.9g, %.9g], [%.9g, %.9g, %.9g]]}", low.x, low.y, low.z, high.x, high.y,
-                high.z);
+        cJSON *item = json_object(list, NULL);
+        json_text(item, "name", clip->name);
+        json_number(item, "bytes", (double)chunk->bytes);
+        json_number(item, "frames", clip->frame_count);
+        json_number(item, "frame_rate", clip->frame_rate);
+        json_number(item, "duration", clip->duration);
+        json_float_rows(item, "bounds", (const float[]){ low.x, low.y, low.z, high.x, high.y, high.z }, 2, 3);
+        json_one_line(item);
     }
-    fputc(']', out);
 }
 
-void describe_as_json(FILE *out, const packed *self)
+static void add_sources(cJSON *object, const packed *self)
+{
+    if (self->source_bytes) {
+        json_number(object, "source_bytes", (double)self->source_bytes);
+        json_float(object, "ratio", (float)self->source_bytes / (float)qs_pack_describe(self->file)->bytes);
+    }
+    cJSON *list = self->source_count ? json_list(object, "sources") : NULL;
+    for (size_t i = 0; i < self->source_count; i++)
+        json_text(list, NULL, self->sources[i].path);
+}
+
+void describe_as_json(cJSON *object, const packed *self)
 {
     const qs_pack_info *info = qs_pack_describe(self->file);
     const qs_model_info *model = qs_model_describe(self->model);
-    print_json_text(out, "{\"file\": ", self->path);
-    fprintf(out, ", \"version\": %u, \"bytes\": %" PRIu64, info->version, info->bytes);
-    if (self->source_bytes)
-        fprintf(out, ", \"source_bytes\": %" PRIu64 ", \"ratio\": %.6g", self->source_bytes,
-                (double)self->source_bytes / (double)info->bytes);
-    for (size_t i = 0; i < self->source_count; i++)
-        print_json_text(out, i ? ", " : ",\n \"sources\": [", self->sources[i].path);
-    fputs(self->source_count ? "]" : "", out);
-    print_json_text(out, ",\n \"vertex_form\": ", vertex_form_names[info->vertex_form]);
-    print_json_text(out, ", \"compress\": ", compress_names[info->compress]);
-    print_json_number(out, ", \"tolerance\": ", info->tolerance);
-    print_json_number(out, ", \"form_error\": ", info->form_error);
-    fprintf(out, ", \"diagonal\": %.9g,\n \"worst\": ", model->diagonal);
-    describe_worst_as_json(out, &info->worst, self->model);
+    json_text(object, "file", self->path);
+    json_number(object, "version", info->version);
+    json_number(object, "bytes", (double)info->bytes);
+    add_sources(object, self);
+    json_text(object, "vertex_form", vertex_form_names[info->vertex_form]);
+    json_text(object, "compress", compress_names[info->compress]);
+    json_bool(object, "reordered", info->flags & QS_PACK_REORDER);
+    json_bool(object, "clips_only", info->flags & QS_PACK_CLIPS_ONLY);
+    json_number(object, "tolerance", info->tolerance);
+    if (info->far_bound > 0)
+        json_number(object, "far_bound", info->far_bound);
+    json_number(object, "form_error", info->form_error);
+    json_float(object, "diagonal", model->diagonal);
+    describe_worst_as_json(object, &info->worst, self->model);
     uint64_t bytes[PART_COUNT];
     add_up_parts(self->file, bytes);
+    cJSON *parts = json_object(object, "parts");
     for (size_t i = 0; i < PART_COUNT; i++)
-        fprintf(out, "%s\"%s\": %" PRIu64, i ? ", " : ",\n \"parts\": {", PARTS[i].key, bytes[i]);
-    fprintf(out, "},\n \"joints\": %u, \"vertices\": %u, \"triangles\": %" PRIu64, model->joint_count,
-            model->max_vertices, triangle_count(self->model));
-    print_json_meshes(out, self->model);
-    print_json_clips(out, self->file);
-    fputc('}', out);
+        json_number(parts, PARTS[i].key, (double)bytes[i]);
+    json_number(object, "joints", model->joint_count);
+    json_number(object, "vertices", model->max_vertices);
+    json_number(object, "triangles", (double)triangle_count(self->model));
+    add_meshes(json_list(object, "meshes"), self->model);
+    add_clips(json_list(object, "clips"), self->file);
+}
+
+int describe(FILE *out, const packed *self, bool as_json)
+{
+    if (!as_json) {
+        describe_as_text(out, self);
+        return EXIT_DONE;
+    }
+    qs_error err;
+    cJSON *root = cJSON_CreateObject();
+    describe_as_json(root, self);
+    return json_write(out, root, &err) ? EXIT_DONE : report_error(&err);
 }

@@ -7,20 +7,10 @@
 #include "common/output.h"
 #include "common/report.h"
 
-static void run_with_openmp(void *unused, void (*task)(void *context, uint32_t index), void *context, uint32_t count)
-{
-    (void)unused;
-#pragma omp parallel for schedule(dynamic)
-    for (uint32_t i = 0; i < count; i++)
-        task(context, i);
-}
-
-const qs_parallel openmp_parallel = { run_with_openmp, NULL };
-
 bool packed_open(packed *self, const qs_source *source, const qs_load_opts *load, qs_error *err)
 {
     qs_load_opts opts = *load;
-    opts.flags |= QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
+    opts.flags = (opts.flags & ~(uint32_t)QS_LOAD_TANGENTS) | QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
     *self = (packed){ .path = source->path, .file = qs_pack_open(source, &opts, err) };
     if (self->file)
         self->model = qs_pack_load(self->file, NULL, qs_pack_describe(self->file)->clip_count, err);
@@ -33,16 +23,26 @@ void packed_close(packed *self)
     qs_pack_close(self->file);
 }
 
-qs_model *load_md5(const qs_source *sources, size_t count, const qs_load_opts *load, qs_error *err)
+void warn_if_far(const packed *self)
+{
+    const qs_pack_info *info = qs_pack_describe(self->file);
+    if (info->far_bound > 0)
+        report_warning(
+            "%s: the model goes %.3g diagonals from its origin, where posing in float32 keeps an error bound "
+            "of %.2g, not %g; move it nearer",
+            self->path, info->reach, info->far_bound, info->tolerance);
+}
+
+qs_model *load_sources(const qs_source *sources, size_t count, const qs_load_opts *load, qs_error *err)
 {
     qs_load_opts opts = *load;
     opts.flags |= QS_LOAD_NO_LAYOUT;
     qs_model *model = qs_model_load(sources, count, &opts, err);
     const char *format = model ? qs_model_describe(model)->format : "md5";
-    if (strcmp(format, "md5") == 0)
+    if (strcmp(format, "md5") == 0 || strcmp(format, "gltf") == 0)
         return model;
-    tool_error(err, QS_ERR_UNSUPPORTED, sources->path, "qskinpack packs MD5 only, and this is %s",
-               strcmp(format, "qsk") == 0 ? "already a .qsk file; give the .md5mesh that it was made from"
+    tool_error(err, QS_ERR_UNSUPPORTED, sources->path, "qskinpack packs MD5 and glTF, and this is %s",
+               strcmp(format, "qsk") == 0 ? "already a .qsk file; give the model that it was made from"
                                           : "a Spine skeleton, which qskinplay opens as it is");
     qs_model_free(model);
     return NULL;
@@ -79,7 +79,7 @@ bool convert(const qs_source *sources, size_t count, const char *path, const qs_
              const qs_pack_opts *opts, packed *result, qs_error *err)
 {
     *result = (packed){ 0 };
-    qs_model *model = output_allowed(path, err) ? load_md5(sources, count, load, err) : NULL;
+    qs_model *model = output_allowed(path, err) ? load_sources(sources, count, load, err) : NULL;
     if (!model)
         return false;
     destination to = { .path = path, .load = load, .result = result };
@@ -89,6 +89,8 @@ bool convert(const qs_source *sources, size_t count, const char *path, const qs_
         *err = to.err;
     else if (!done)
         snprintf(err->file, sizeof err->file, "%s", sources->path);
+    else
+        warn_if_far(result);
     result->sources = sources;
     result->source_count = count;
     result->source_bytes = total_size(sources, count);

@@ -19,13 +19,14 @@ typedef struct packed {
 bool packed_open(packed *self, const qs_source *source, const qs_load_opts *load, qs_error *err);
 void packed_close(packed *self);
 
-/* Refuses the other formats that the library opens. */
-qs_model *load_md5(const qs_source *sources, size_t count, const qs_load_opts *load, qs_error *err);
+/* Warns if the model goes too far from its origin for the tolerance to hold. */
+void warn_if_far(const packed *self);
+
+/* Refuses a model that is neither MD5 nor glTF. */
+qs_model *load_sources(const qs_source *sources, size_t count, const qs_load_opts *load, qs_error *err);
 
 /* Packs the sources into the file at `path`, and opens what it wrote as `result`, which is to be closed either way. */
 bool convert(const qs_source *sources, size_t count, const char *path, const qs_load_opts *load,
              const qs_pack_opts *opts, packed *result, qs_error *err);
-
-extern const qs_parallel openmp_parallel;
 
 #endif

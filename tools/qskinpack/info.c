@@ -14,14 +14,9 @@ static int run(void *fields, const cli_args *args)
     qs_error err;
     packed file;
     bool opened = packed_open(&file, &(qs_source){ .path = args->operands[0] }, &given->load, &err);
-    if (opened && given->json) {
-        describe_as_json(stdout, &file);
-        putchar('\n');
-    } else if (opened) {
-        describe_as_text(stdout, &file);
-    }
+    int status = opened ? describe(stdout, &file, given->json) : report_error(&err);
     packed_close(&file);
-    return opened ? EXIT_DONE : report_error(&err);
+    return status;
 }
 
 static const cli_option rows[] = {

@@ -1,13 +1,13 @@
 /* qskinpack pack: one model, or a tree of them. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "common/load_limits.h"
 #include "common/model_args.h"
 #include "qskinpack/describe.h"
 #include "qskinpack/paths.h"
+#include "qskinpack/threads.h"
 #include "qskinpack/tree.h"
 #include "qskinpack/verbs.h"
 
@@ -15,7 +15,7 @@ typedef struct settings {
     const char *output;
     double tolerance;
     int vertex_form, compress;
-    bool json;
+    bool reorder, tangents, clips_only, json;
     qs_load_opts load;
 } settings;
 
@@ -25,42 +25,34 @@ static bool is_folder(const char *path)
     return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/* As when a shell expands `-o *.md5anim`, which makes the first clip the output. */
-static bool names_md5(const char *path)
-{
-    const char *extension = path + stem_length(path);
-    return strcasecmp(extension, ".md5mesh") == 0 || strcasecmp(extension, ".md5anim") == 0;
-}
-
 static int pack_model(const settings *given, const cli_args *args, const qs_pack_opts *opts)
 {
-    if (names_md5(given->output))
-        return report_failure(EXIT_INPUT, "%s: -o names the .qsk file to write, and this is the name of an MD5 file",
-                              given->output);
+    /* As when a shell expands `-o *.md5anim`, which makes the first clip the output. */
+    if (is_md5_name(given->output) || is_gltf_name(given->output))
+        return report_failure(
+            EXIT_INPUT, "%s: -o names the .qsk file to write, and this is the name of %s", given->output,
+            is_md5_name(given->output) ? "an MD5 file" : "a glTF file, which qskinpack export writes");
     qs_error err;
     packed result = { 0 };
     qs_source *sources = model_sources(args->operands, args->operand_count, &err);
     bool done = sources && convert(sources, args->operand_count, given->output, &given->load, opts, &result, &err);
     FILE *out = strcmp(given->output, "-") == 0 ? stderr : stdout;
-    if (done && given->json) {
-        describe_as_json(out, &result);
-        fputc('\n', out);
-    } else if (done) {
-        describe_as_text(out, &result);
-    }
+    int status = done ? describe(out, &result, given->json) : report_error(&err);
     packed_close(&result);
     free(sources);
-    return done ? EXIT_DONE : report_error(&err);
+    return status;
 }
 
 static int run(void *fields, const cli_args *args)
 {
-    const settings *given = fields;
+    settings *given = fields;
+    given->load.flags |= given->tangents ? QS_LOAD_TANGENTS : 0;
     qs_pack_opts opts = QS_PACK_DEFAULTS;
     opts.tolerance = given->tolerance;
     opts.vertex_form = (uint16_t)given->vertex_form;
     opts.compress = (uint16_t)given->compress;
-    opts.parallel = openmp_parallel;
+    opts.flags = (given->reorder ? QS_PACK_REORDER : 0) | (given->clips_only ? QS_PACK_CLIPS_ONLY : 0);
+    opts.parallel = thread_pool;
     if (!is_folder(args->operands[0]))
         return pack_model(given, args, &opts);
     if (args->operand_count > 1 || strcmp(given->output, "-") == 0)
@@ -79,6 +71,12 @@ static const cli_option rows[] = {
       .choices = vertex_form_names },
     { "compress", CLI_CHOICE, offsetof(settings, compress), NULL, "none writes plain arrays that need no library",
       "zstd", .choices = compress_names },
+    { "reorder", CLI_FLAG, offsetof(settings, reorder),
+      .help = "reorder vertices and triangles and merge equal vertices, for a smaller file" },
+    { "tangents", CLI_FLAG, offsetof(settings, tangents),
+      .help = "compute tangents where there are none, and keep them" },
+    { "clips-only", CLI_FLAG, offsetof(settings, clips_only),
+      .help = "leave the meshes out, for a CLIP_FILE that characters share" },
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print the report as JSON" },
     { 0 },
 };
@@ -86,6 +84,7 @@ static const cli_group group = { .title = "Options", .options = rows };
 static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
 
 static const cli_example examples[] = {
+    { "qskinpack hero.glb -o hero.qsk --tolerance 1e-3 --reorder", "a glTF character, small" },
     { "qskinpack hero.md5mesh walk.md5anim idle=stand2.md5anim -o hero.qsk", "a model with clips named walk and idle" },
     { "qskinpack hero.md5mesh *.md5anim -o hero.qsk --vertex-form bind4 --compress none", "for a small engine" },
     { "qskinpack models -o packed --tolerance 1e-3", "every model in a tree, less exactly" },
@@ -94,12 +93,13 @@ static const cli_example examples[] = {
 
 const cli_verb pack_verb = {
     .name = "pack",
-    .operands = "MESH [[NAME=]ANIM...] | DIR",
-    .summary = "pack an MD5 model and its clips, or a whole tree",
-    .details = "Every vertex and joint is measured at every frame and half frame, and the rounding is tightened until "
-               "the tolerance holds.\n"
-               "Given a folder, it packs each .md5mesh below it to the same path under the output folder, with the "
-               "nearby .md5anim files whose joint names match. It goes on past failures and ends with a summary.",
+    .operands = "MODEL [[NAME=]CLIP_FILE...] | DIR",
+    .summary = "pack an MD5 or glTF model and its clips, or a whole tree",
+    .details = "Every vertex and joint is measured through every clip, and the rounding is tightened until the "
+               "tolerance holds.\n"
+               "Given a folder, it packs each .md5mesh, .gltf and .glb below it to the same path under the output "
+               "folder, with the nearby clip files whose joint names match. It goes on past failures and ends with a "
+               "summary.",
     .min_operands = 1,
     .max_operands = CLI_MANY,
     .uses = uses,

@@ -1,6 +1,7 @@
 /* qskinpack unpack: back to MD5 text. No file is replaced until all are written. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/escape.h"
 #include "common/load_limits.h"
@@ -13,6 +14,7 @@ enum { LONGEST_STEM = 200, STEM_ROOM = 240 };
 
 typedef struct settings {
     const char *output;
+    bool force;
     qs_load_opts load;
 } settings;
 
@@ -53,14 +55,62 @@ static char *path_for(const packed *file, const char *folder, int32_t clip)
     return join_path(folder, name, stem_length(name), ".md5mesh");
 }
 
-static bool write_text(const packed *file, const char *folder, int32_t clip, text_file *text, qs_error *err)
+static bool unpack(const packed *file, int32_t clip, qs_sink sink, qs_error *err)
 {
-    if (!(text->path = path_for(file, folder, clip)))
+    return clip == QS_REST ? qs_unpack_mesh(file->model, sink, err) : qs_unpack_clip(file->model, clip, sink, err);
+}
+
+typedef struct comparison {
+    FILE *existing;
+    size_t skip; /* of the new text */
+} comparison;
+
+static bool compare(void *user, const void *data, size_t size)
+{
+    comparison *with = user;
+    for (const unsigned char *at = data, *end = at + size; at < end; at++) {
+        if (with->skip)
+            with->skip--;
+        else if (getc(with->existing) != *at)
+            return false;
+    }
+    return true;
+}
+
+static bool starts_with(FILE *existing, const char *text)
+{
+    rewind(existing);
+    return compare(&(comparison){ existing, 0 }, text, strlen(text));
+}
+
+/* Release 1.0 left no mark, so its files are known by all their bytes. */
+static bool was_unpacked(const packed *file, int32_t clip, const char *path)
+{
+    FILE *existing = fopen(path, "rbe");
+    if (!existing)
+        return false;
+    comparison rest = { existing, strlen(QS_UNPACK_START) };
+    bool ours = starts_with(existing, QS_UNPACK_START) ||
+                (starts_with(existing, QS_UNPACK_START_1_0) && unpack(file, clip, (qs_sink){ compare, &rest }, NULL) &&
+                 getc(existing) == EOF);
+    fclose(existing);
+    return ours;
+}
+
+static bool write_text(const packed *file, const settings *given, int32_t clip, text_file *text, qs_error *err)
+{
+    struct stat status;
+    if (!(text->path = path_for(file, given->output, clip)))
         return tool_out_of_memory(err);
+    /* Opening comes first: until its folders exist, new/../source does not show what it is. */
     if (!(text->out = output_open(text->path, err)))
         return false;
-    qs_sink sink = output_sink(text->out);
-    if (clip == QS_REST ? qs_unpack_mesh(file->model, sink, err) : qs_unpack_clip(file->model, clip, sink, err))
+    if (!given->force && stat(text->path, &status) == 0 && S_ISREG(status.st_mode) &&
+        !was_unpacked(file, clip, text->path))
+        return tool_fail(err, QS_ERR_ARGUMENT, text->path,
+                         "unpack did not write this file, and would replace it with a less exact copy; name another "
+                         "folder, or give --force");
+    if (unpack(file, clip, output_sink(text->out), err))
         return output_finish(text->out, err);
     snprintf(err->file, sizeof err->file, "%s", file->path);
     output_close(text->out, false, err);
@@ -68,7 +118,7 @@ static bool write_text(const packed *file, const char *folder, int32_t clip, tex
     return false;
 }
 
-static bool write_all(const packed *file, const char *folder, qs_error *err)
+static bool write_all(const packed *file, const settings *given, qs_error *err)
 {
     size_t count = 1 + (size_t)qs_model_describe(file->model)->clip_count;
     text_file *texts = calloc(count, sizeof *texts);
@@ -76,7 +126,7 @@ static bool write_all(const packed *file, const char *folder, qs_error *err)
         return tool_out_of_memory(err);
     bool done = true;
     for (size_t i = 0; done && i < count; i++)
-        done = write_text(file, folder, (int32_t)i + QS_REST, &texts[i], err);
+        done = write_text(file, given, (int32_t)i + QS_REST, &texts[i], err);
     for (size_t i = 0; i < count; i++) {
         if (done)
             done = output_commit(texts[i].out, err);
@@ -94,13 +144,17 @@ static bool write_all(const packed *file, const char *folder, qs_error *err)
 
 static void warn_of_losses(const packed *file)
 {
-    bool lossy = false;
-    for (uint32_t i = 0; qs_pack_get_chunk(file->file, i); i++)
-        lossy |= strcmp(qs_pack_get_chunk(file->file, i)->tag, "NORM") == 0;
-    for (uint32_t m = 0; qs_model_mesh(file->model, m); m++)
-        lossy |= *qs_model_mesh(file->model, m)->name || *qs_model_mesh(file->model, m)->texture;
+    const qs_model_info *info = qs_model_describe(file->model);
+    bool lossy = info->morph_count || info->image_count;
+    const qs_pack_chunk *chunk;
+    for (uint32_t i = 0; (chunk = qs_pack_get_chunk(file->file, i)); i++)
+        lossy |= strcmp(chunk->tag, "NORM") == 0 || strcmp(chunk->tag, "TANG") == 0;
+    const qs_mesh *mesh;
+    for (uint32_t m = 0; (mesh = qs_model_mesh(file->model, m)); m++)
+        lossy |= *mesh->name || *mesh->texture || mesh->surface || mesh->colors;
     if (lossy)
-        report_warning("%s: its mesh names, texture names or normals have no place in MD5 version 10, and are left out",
+        report_warning("%s: MD5 version 10 has no place for its mesh names, normals, tangents, morphs or materials, "
+                       "which are left out; qskinpack export keeps them",
                        file->path);
 }
 
@@ -112,7 +166,7 @@ static int run(void *fields, const cli_args *args)
     qs_error err;
     packed file;
     bool done = packed_open(&file, &(qs_source){ .path = args->operands[0] }, &given->load, &err) &&
-                write_all(&file, given->output, &err);
+                write_all(&file, given, &err);
     if (done)
         warn_of_losses(&file);
     packed_close(&file);
@@ -122,6 +176,7 @@ static int run(void *fields, const cli_args *args)
 static const cli_option rows[] = {
     { "output", CLI_OUTPUT, offsetof(settings, output), "DIR", "the folder to write into", .letter = 'o',
       .required = true },
+    { "force", CLI_FLAG, offsetof(settings, force), .help = "also replace files that unpack did not write" },
     { 0 },
 };
 static const cli_group group = { .title = "Options", .options = rows };

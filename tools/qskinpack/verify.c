@@ -6,6 +6,7 @@
 #include "common/load_limits.h"
 #include "common/model_args.h"
 #include "qskinpack/describe.h"
+#include "qskinpack/threads.h"
 #include "qskinpack/verbs.h"
 
 typedef struct settings {
@@ -14,21 +15,20 @@ typedef struct settings {
     qs_load_opts load;
 } settings;
 
-static void print_json(const packed *file, const qs_pack_verdict *verdict, uint32_t clips_checked)
+static int print_json(const packed *file, const qs_pack_verdict *verdict, uint32_t clips_checked)
 {
-    fputs("{\"file\": ", stdout);
-    escape_json(stdout, file->path);
-    printf(", \"passed\": %s, ", verdict->passed ? "true" : "false");
+    cJSON *root = cJSON_CreateObject();
+    json_text(root, "file", file->path);
+    json_bool(root, "passed", verdict->passed);
     if (verdict->difference[0]) {
-        fputs("\"difference\": ", stdout);
-        escape_json(stdout, verdict->difference);
+        json_text(root, "difference", verdict->difference);
     } else {
-        print_json_number(stdout, "\"allowed\": ", verdict->allowed);
-        print_json_number(stdout, ", \"form_error\": ", qs_pack_describe(file->file)->form_error);
-        printf(", \"clips_checked\": %u,\n \"worst\": ", clips_checked);
-        describe_worst_as_json(stdout, &verdict->worst, file->model);
+        json_number(root, "allowed", verdict->allowed);
+        json_number(root, "form_error", qs_pack_describe(file->file)->form_error);
+        json_number(root, "clips_checked", clips_checked);
+        describe_worst_as_json(root, &verdict->worst, file->model);
     }
-    puts("}");
+    return json_print(root);
 }
 
 static void print_text(const packed *file, const qs_pack_verdict *verdict)
@@ -52,7 +52,7 @@ static int judge(const settings *given, const cli_args *args, const packed *file
     const qs_pack_info *info = qs_pack_describe(file->file);
     qs_pack_opts opts = QS_PACK_DEFAULTS;
     opts.tolerance = cli_given(args, "tolerance") ? given->tolerance : info->tolerance;
-    opts.parallel = openmp_parallel;
+    opts.parallel = thread_pool;
     qs_pack_verdict verdict = QS_PACK_VERDICT_DEFAULTS;
     qs_error err;
     if (!qs_pack_verify(file->file, source, &opts, &verdict, &err))
@@ -61,10 +61,11 @@ static int judge(const settings *given, const cli_args *args, const packed *file
     if (!verdict.difference[0] && checked < info->clip_count)
         report_warning("%u of the file's %u clips had no source given, and went unchecked", info->clip_count - checked,
                        info->clip_count);
-    if (given->json)
-        print_json(file, &verdict, checked);
-    else
+    warn_if_far(file);
+    if (!given->json)
         print_text(file, &verdict);
+    else if (print_json(file, &verdict, checked) != EXIT_DONE)
+        return EXIT_MACHINE;
     return verdict.passed ? EXIT_DONE : EXIT_MISMATCH;
 }
 
@@ -76,7 +77,7 @@ static int run(void *fields, const cli_args *args)
     packed file;
     bool opened = packed_open(&file, &(qs_source){ .path = args->operands[0] }, &given->load, &err);
     qs_source *sources = opened ? model_sources(args->operands + 1, count, &err) : NULL;
-    qs_model *source = sources ? load_md5(sources, count, &given->load, &err) : NULL;
+    qs_model *source = sources ? load_sources(sources, count, &given->load, &err) : NULL;
     int status = source ? judge(given, args, &file, source) : report_error(&err);
     qs_model_free(source);
     free(sources);
@@ -100,11 +101,11 @@ static const cli_example examples[] = {
 
 const cli_verb verify_verb = {
     .name = "verify",
-    .operands = "QSK MESH [[NAME=]ANIM...]",
-    .summary = "measure a .qsk file against its MD5 sources",
-    .details = "Names, counts and triangles must be equal, texture coordinates within 1/8192, a source's own normals "
-               "within 1/1024, and every vertex and "
-               "joint within the tolerance at every frame and half frame. Clips are paired by name.",
+    .operands = "QSK MODEL [[NAME=]CLIP_FILE...]",
+    .summary = "measure a .qsk file against its sources",
+    .details = "Names, counts and triangles must be equal (in any order after --reorder), texture coordinates within "
+               "1/8192, a source's own normals within 1/1024, and every vertex and joint within the tolerance through "
+               "every clip. Clips are paired by name.",
     .min_operands = 2,
     .max_operands = CLI_MANY,
     .uses = uses,

@@ -1,5 +1,5 @@
 /* Listing a tree. */
-#include "qskinpack/survey.h"
+#include "qskinpack/listing.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -45,20 +45,19 @@ static int is_visible(const struct dirent *entry)
 }
 
 /* Which list a path belongs in, or NULL. A dangling link is listed, so that its failure is reported. */
-static text_list *list_for(survey *self, text_list *folders, const char *path)
+static text_list *list_for(listing *self, text_list *folders, const char *path)
 {
     struct stat status;
     if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return folders;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return NULL;
-    const char *extension = path + stem_length(path);
-    if (strcasecmp(extension, ".md5mesh") == 0)
-        return &self->meshes;
-    return strcasecmp(extension, ".md5anim") == 0 ? &self->clips : NULL;
+    if (has_extension(path, ".md5mesh") || is_gltf_name(path))
+        return &self->models;
+    return has_extension(path, ".md5anim") ? &self->clips : NULL;
 }
 
-static bool list_folder(survey *self, const char *folder, text_list *folders)
+static bool list_folder(listing *self, const char *folder, text_list *folders)
 {
     struct dirent **entries;
     int count = scandir(folder, &entries, is_visible, by_name);
@@ -81,7 +80,7 @@ static bool list_folder(survey *self, const char *folder, text_list *folders)
     return done;
 }
 
-bool survey_list(survey *self, const char *root)
+bool listing_read(listing *self, const char *root)
 {
     text_list folders = { 0 };
     bool done = text_list_add(&folders, strdup(root));
@@ -91,12 +90,12 @@ bool survey_list(survey *self, const char *root)
     return done;
 }
 
-void survey_release(survey *self)
+void listing_release(listing *self)
 {
-    for (size_t i = 0; self->clips_of && i < self->meshes.count; i++)
+    for (size_t i = 0; self->clips_of && i < self->models.count; i++)
         text_list_release(&self->clips_of[i]);
     free(self->clips_of);
-    text_list_release(&self->meshes);
+    text_list_release(&self->models);
     text_list_release(&self->clips);
     text_list_release(&self->unmatched);
 }
