@@ -22,6 +22,7 @@ ask_once = $(eval $(1) := $$(shell $(PKG_CONFIG) $(2)))$($(1))
 LIB_PACKAGES := libcjson libpng libwebp libzstd zlib yaml-0.1 nettle
 PACKAGE_CFLAGS = $(patsubst -I%,-isystem %,$(call ask_once,PACKAGE_INCLUDES,--cflags $(LIB_PACKAGES) cglm epoxy))
 LIB_LIBS = $(call ask_once,LIB_PACKAGE_LIBS,--libs $(LIB_PACKAGES)) -lmeshoptimizer -lm
+RUNTIME_LIBS = $(call ask_once,RUNTIME_PACKAGE_LIBS,--libs libzstd zlib) -lm
 GL_LIBS = $(call ask_once,GL_PACKAGE_LIBS,--libs epoxy) -lmeshoptimizer -ldl -lm
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes \
@@ -38,6 +39,9 @@ say = $(if $(V),,@printf '  %-5s %s\n' $(1) $@;) mkdir -p $(@D);
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIB_OBJECTS := $(call objects,$(sort $(filter-out lib/gl/%,$(wildcard lib/*/*.c lib/*/*/*.c))))
+# What a game needs to load a .qsk, pose and skin. libqskin holds all of it too.
+RUNTIME_OBJECTS := $(call objects,$(sort $(filter-out lib/base/json.c,$(wildcard lib/qsk/*.c \
+	$(foreach folder,base math skin model build player,lib/$(folder)/*.c lib/$(folder)/*/*.c)))))
 GL_OBJECTS := $(call objects,$(sort $(wildcard lib/gl/*.c lib/gl/*/*.c)))
 TOOLS := $(patsubst tools/%/main.c,%,$(wildcard tools/*/main.c))
 GL_TOOLS := $(filter-out qskinpack,$(TOOLS))
@@ -45,14 +49,16 @@ tool_objects = $(call objects,$(sort $(filter-out %/main.c,$(wildcard tools/$(1)
 
 LIB_SO := $(BUILD)/lib/libqskin.so
 GL_SO := $(BUILD)/lib/libqskin-gl.so
+RUNTIME_SO := $(BUILD)/lib/libqskin-runtime.so
 LIB_A := $(BUILD)/lib/libqskin.a
 GL_A := $(BUILD)/lib/libqskin-gl.a
+RUNTIME_A := $(BUILD)/lib/libqskin-runtime.a
 COMMON_A := $(BUILD)/obj/tools/common.a
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 
 include $(sort $(wildcard mk/*.mk))
 
-all: $(LIB_SO) $(LIB_A) $(GL_SO) $(GL_A) $(PROGRAMS) ## the libraries and the tools
+all: $(LIB_SO) $(LIB_A) $(RUNTIME_SO) $(RUNTIME_A) $(GL_SO) $(GL_A) $(PROGRAMS) ## the libraries and the tools
 
 # Rewritten only when the settings change, which then rebuilds everything.
 $(BUILD)/settings: export SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS) $(LANGUAGE) $(WARNINGS) $(SANITIZE)
@@ -67,6 +73,7 @@ $(BUILD)/obj/tools/%.o: INCLUDES = -Ilib/include -Itools
 $(BUILD)/obj/tools/%.o: FILE_FLAGS += -fopenmp
 
 $(LIB_A): $(LIB_OBJECTS)
+$(RUNTIME_A): $(RUNTIME_OBJECTS)
 $(GL_A): $(GL_OBJECTS)
 $(COMMON_A): $(call tool_objects,common)
 $(BUILD)/%.a:
@@ -75,12 +82,17 @@ $(BUILD)/%.a:
 $(LIB_SO).$(VERSION): $(LIB_OBJECTS)
 	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin.so.$(ABI) $^ $(LIB_LIBS) $(LDLIBS) -o $@
 
+# A call into any other part fails this link. Sanitizers leave symbols of their own to the program.
+$(RUNTIME_SO).$(VERSION): $(RUNTIME_OBJECTS)
+	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin-runtime.so.$(ABI) $(if $(SANITIZE),,-z defs) $^ \
+		$(RUNTIME_LIBS) $(LDLIBS) -o $@
+
 # The archive supplies private helpers from lib/base; public functions come from the shared library before it.
 $(GL_SO).$(VERSION): $(GL_OBJECTS) $(LIB_SO) $(LIB_A)
 	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin-gl.so.$(ABI) -Wl,-rpath,'$$ORIGIN' $^ \
 		-Wl,--exclude-libs,ALL $(GL_LIBS) $(LDLIBS) -o $@
 
-$(LIB_SO) $(GL_SO): %: %.$(VERSION)
+$(LIB_SO) $(RUNTIME_SO) $(GL_SO): %: %.$(VERSION)
 	@ln -sf $(<F) $@.$(ABI); ln -sf $(<F) $@
 
 TOOL_LIBS = $(LIB_LIBS) -fopenmp -pthread

@@ -8,6 +8,9 @@ pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET epoxy)
 add_executable(skin skin.c)
 target_link_libraries(skin qskin::qskin)
 
+add_executable(runtime runtime.c)
+target_link_libraries(runtime qskin::runtime)
+
 add_executable(shader shader.c)
 target_link_libraries(shader qskin::gl PkgConfig::epoxy)
 

@@ -12,8 +12,9 @@ strip --strip-debug "$root"/usr/lib/*.a
 gzip -9n "$root"/usr/share/man/man1/*.1
 cp LICENSE "$root/usr/share/doc/qskin/copyright"
 echo 'activate-noawait ldconfig' >"$root/DEBIAN/triggers"
-printf 'lib%s %s qskin (>= %s)\n' qskin "${version%%.*}" "$version" qskin-gl "${version%%.*}" "$version" \
-    >"$root/DEBIAN/shlibs"
+for name in qskin qskin-runtime qskin-gl; do
+    echo "lib$name ${version%%.*} qskin (>= $version)"
+done >"$root/DEBIAN/shlibs"
 (cd "$root" && find usr -type f -exec md5sum {} + | sort -k 2 >DEBIAN/md5sums)
 
 # dpkg-shlibdeps runs only in what looks like a source package.

@@ -26,12 +26,41 @@ class Installed(InstallationTest):
             self.assertEqual(set(exported), declared)
             self.assertIn(f"soname: [{library}.so.1]", self.staged(f"readelf -d $STAGE/lib/{library}.so"))
 
+    def test_the_runtime_exports_a_part_of_that(self):
+        runtime, whole = (set(self.staged(f"nm -D --defined-only --format=just-symbols $STAGE/lib/{name}.so").split())
+                          for name in ("libqskin-runtime", "libqskin"))
+        self.assertLess(runtime, whole)
+        for name in ("instance.h", "pose.h", "skin.h", "transform.h", "build.h", "player.h"):
+            declared = re.findall(r"^QS_API[^;(]*?(\w+)\(", (STAGE / "include/qskin" / name).read_text(), re.M)
+            self.assertEqual(set(declared) - runtime, set(), name)
+
     def test_static_libraries_keep_to_their_prefix(self):
         names = self.staged("nm -g --defined-only --format=just-symbols $STAGE/lib/*.a").split()
         self.assertEqual([name for name in names if not name.startswith(("qs_", "__")) and not name.endswith(":")], [])
 
     def test_the_core_needs_no_gl(self):
         self.assertNotRegex(self.staged("ldd $STAGE/bin/qskinpack"), "epoxy|EGL|qskin-gl")
+
+    def test_the_runtime_needs_only_libm_zstd_and_zlib(self):
+        needed = re.findall(r"NEEDED.*\[(\w+)", self.staged("readelf -d $STAGE/lib/libqskin-runtime.so"))
+        self.assertEqual(set(needed) - {"libc", "ld"}, {"libm", "libzstd", "libz"})
+        self.assertEqual(self.staged("pkg-config --static --libs-only-l qskin-runtime").split(),
+                         ["-lqskin-runtime", "-lzstd", "-lz", "-lm"])
+        self.staged("cc $EXAMPLES/runtime.c $(pkg-config --cflags --libs qskin-runtime) -o shared")
+        self.assertNotRegex(self.staged("ldd shared"), r"libqskin\.|cjson|png|yaml|webp|meshopt|nettle|stdc")
+        # The whole archive, so that no part of it may need more.
+        self.staged("cc $EXAMPLES/runtime.c -I$STAGE/include -Wl,--whole-archive $STAGE/lib/libqskin-runtime.a "
+                    "-Wl,--no-whole-archive -lzstd -lz -lm -o alone")
+        mesh = MODEL.split()[0]
+        self.staged(f"$STAGE/bin/qskinpack {mesh} -o dragon.qsk && $STAGE/bin/qskinpack {MODEL} --clips-only -o walk.qsk")
+        self.staged("cc $EXAMPLES/skin.c $(pkg-config --cflags --libs qskin) -o skin")
+        want = [float(z) for z in re.findall(r"z = (\S+)", self.staged(f"./skin {MODEL}"))]
+        for program in ("shared", "alone"):
+            got = [float(z) for z in re.findall(r"to \S+ \S+ (\S+)", self.staged(f"./{program} dragon.qsk walk.qsk"))]
+            self.assertEqual(len(got), len(want))
+            for a, b in zip(got, want):
+                self.assertAlmostEqual(a, b, delta=0.1)
+        self.assertIn("not a .qsk", self.staged(f"! ./alone {mesh} 2>&1"))
 
     def test_skin_example_as_c_and_cpp_and_static(self):
         self.staged("cc $EXAMPLES/skin.c $(pkg-config --cflags --libs qskin) -o skin")
@@ -65,6 +94,9 @@ class Installed(InstallationTest):
     @unittest.skipUnless(shutil.which("cmake"), "CMake is not installed")
     def test_cmake_package(self):
         self.staged("cmake -S $EXAMPLES -B out -DCMAKE_PREFIX_PATH=$STAGE && cmake --build out")
+        self.assertIn("libqskin-runtime", self.shell("ldd out/runtime"))
+        built = {path.name for path in (self.scratch / "out").iterdir()}
+        self.assertEqual({path.stem for path in ROOT.glob("examples/*.c")} - built, set())
         self.assertIn("vertices", self.shell("out/skin " + MODEL.replace("$STAGE", str(STAGE))))
 
     def test_man_pages_and_completion_have_every_option(self):
