@@ -110,7 +110,7 @@ static void race_loading(const char *job, const qs_source *sources, size_t count
     }
     candidate candidates[] = { { "qskin", run_ours, &ours, 0, 0 }, { "assimp", run_assimp, theirs, 0, 0 } };
     race(candidates, 2);
-    report(job, theirs->input->name, &candidates[0], &candidates[1], text_bytes(theirs->peer_model), "byte");
+    report(job, theirs->input->name, &candidates[0], &candidates[1], text_bytes(theirs->input), "byte");
 }
 
 static bool write_to_file(void *file, const void *data, size_t size)
