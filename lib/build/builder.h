@@ -1,0 +1,68 @@
+/* The state that the builder's steps share.
+ *
+ * A source skins by world * inverse_bind * p, with any affine inverse bind for each joint of each skin. A model has
+ * one bind for each joint, a qs_transform, and skins by world * inverse(bind) * position. So each weight gets the
+ * position bind * inverse_bind * p, which is exact whatever the binds are. They are chosen so that a vertex's weights
+ * come out with the same position wherever that is possible, since those vertices skin fastest. */
+#ifndef QS_BUILD_BUILDER_H
+#define QS_BUILD_BUILDER_H
+
+#include <math.h>
+
+#include "build/build.h"
+
+/* A skin, or the one joint of a rigid mesh. A slot is a place in its list of joints. */
+typedef struct qs_binding {
+    uint32_t count;
+    uint32_t *joints; /* of the model */
+    bool *used;       /* by some weight */
+    qs_matrix *maps;  /* from the mesh's space to each slot's position */
+    qs_matrix shared; /* what they all are, if they agree */
+    bool agrees;
+    uint32_t *places; /* where each slot's latest weight went, to find one that a vertex lists twice */
+    const qs_skin_residue *residue;
+} qs_binding;
+
+typedef struct qs_builder {
+    qs_loader *loader;
+    qs_part_namer namer;
+    const qs_model_desc *desc;
+    qs_model *model;
+    uint32_t *joint_of; /* the model's joint for each one given; NULL where they are the same */
+    const qs_joint_fold *folds;
+    qs_binding *skins;
+    const qs_material *surfaces; /* each material's, then the default */
+    const char **material_names;
+} qs_builder;
+
+void qs_build_error(const qs_builder *b, qs_part part, const char *format, ...) QS_PRINTF(3, 4);
+void qs_build_warn(const qs_builder *b, qs_part part, const char *text);
+#define qs_build_reject(b, part, ...) (qs_build_error(b, part, __VA_ARGS__), qs_failure())
+/* Takes NULL for an empty name. */
+const char *qs_build_name(const qs_builder *b, const char *name);
+
+/* The steps, in order. */
+bool qs_build_check_key_count(const qs_builder *b, const qs_clip_desc *clips, uint32_t count);
+bool qs_build_joints(qs_builder *b);
+bool qs_build_open_skins(qs_builder *b);
+bool qs_build_check_weights(qs_builder *b, uint32_t mesh, uint32_t *weight_count);
+bool qs_build_binds(qs_builder *b);
+bool qs_build_mesh(qs_builder *b, uint32_t index);
+bool qs_build_add_clips(const qs_builder *b, const qs_clip_desc *clips, uint32_t count);
+
+qs_quat qs_fold_rotation(const qs_joint_fold *fold, qs_quat rotation);
+/* Also evens out scales that differ only by rounding, at a size of `unit` or their own. */
+qs_vec3 qs_fold_scale(const qs_joint_fold *fold, qs_vec3 scale, float unit);
+
+/* The place of the first number that is not finite or is too large, or `count`. */
+static inline size_t qs_first_unusable(const float *numbers, size_t count)
+{
+    size_t i = 0;
+    while (i < count && fabsf(numbers[i]) <= QS_MAX_COORDINATE)
+        i++;
+    return i;
+}
+
+#define QS_UNUSABLE "is not finite, or is over 1e12"
+
+#endif

@@ -1,0 +1,343 @@
+/* One mesh: its weights, triangles, normals and morph targets, checked and moved into bind space. */
+#include <string.h>
+
+#include "build/builder.h"
+#include "math/vector.h"
+
+typedef struct mesh_builder {
+    qs_builder *b;
+    qs_part part;
+    const qs_mesh_desc *given;
+    qs_mesh_data *mesh;
+    qs_binding *binding;
+    qs_matrix for_normals; /* of the binding's shared map */
+    uint32_t *slots;       /* of each weight */
+} mesh_builder;
+
+static qs_vec3 vector_at(const float *floats, size_t index, size_t width)
+{
+    return floats ? (qs_vec3){ floats[width * index], floats[width * index + 1], floats[width * index + 2] }
+                  : (qs_vec3){ 0, 0, 0 };
+}
+
+/* 0 for a vector with no usable direction. */
+static float inverse_length(qs_vec3 v)
+{
+    double length = sqrt((double)v.x * v.x + (double)v.y * v.y + (double)v.z * v.z);
+    return length > 1e-30 && length < 1e30 ? (float)(1 / length) : 0;
+}
+
+/* Marks the slots in use, and counts the weights that are not 0. A joint that has no weight may be anything. */
+bool qs_build_check_weights(qs_builder *b, uint32_t mesh, uint32_t *weight_count)
+{
+    const qs_mesh_desc *given = &b->desc->meshes[mesh];
+    qs_part part = { QS_PART_MESH, mesh, 0 };
+    *weight_count = given->vertex_count;
+    if (given->skin == -1)
+        return given->joint < b->desc->joint_count ||
+               qs_build_reject(b, part, "it follows joint %u, but there are %u", given->joint, b->desc->joint_count);
+    if ((uint32_t)given->skin >= b->desc->skin_count)
+        return qs_build_reject(b, part, "it uses skin %d, but there are %u", given->skin, b->desc->skin_count);
+    size_t width = given->weights_per_vertex, count = 0;
+    if (given->vertex_count && (!width || !given->joints || !given->weights))
+        return qs_build_reject(b, part, "it has a skin, but no joints or weights");
+    qs_binding *skin = &b->skins[given->skin];
+    for (size_t vertex = 0; vertex < given->vertex_count; vertex++) {
+        const float *weights = given->weights + vertex * width;
+        double sum = 0, size = 0;
+        for (size_t i = 0; i < width; i++) {
+            sum += weights[i];
+            size += fabsf(weights[i]);
+        }
+        if (!(size <= QS_MAX_COORDINATE) || sum < 1e-3 * size)
+            return qs_build_reject(b, part, "the weights of vertex %zu add up to %g", vertex, sum);
+        for (size_t i = 0; i < width; i++) {
+            uint32_t slot = given->joints[vertex * width + i];
+            if (weights[i] == 0 && (i > 0 || size > 0))
+                continue;
+            if (slot >= skin->count)
+                return qs_build_reject(b, part, "vertex %zu uses joint %u, but its skin has %u joints", vertex, slot,
+                                       skin->count);
+            skin->used[slot] = true;
+            count++;
+        }
+    }
+    *weight_count = (uint32_t)count;
+    return count <= INT32_MAX || qs_build_reject(b, part, "it has more weights than can be indexed");
+}
+
+/* Appends a vertex's weights at `first`, each slot once, and returns where they end. */
+static uint32_t gather_weights(const mesh_builder *m, size_t vertex, uint32_t first)
+{
+    size_t width = m->given->skin < 0 ? 0 : m->given->weights_per_vertex;
+    const float *given = width ? m->given->weights + vertex * width : NULL;
+    qs_weight *weights = m->mesh->weights;
+    uint32_t end = first;
+    double sum = 0;
+    for (size_t i = 0; i < width; i++) {
+        if (given[i] == 0)
+            continue;
+        uint32_t slot = m->given->joints[vertex * width + i], *place = &m->binding->places[slot];
+        if (*place < first || *place >= end || m->slots[*place] != slot) {
+            *place = end++;
+            m->slots[*place] = slot;
+            weights[*place].weight = 0;
+        }
+        weights[*place].weight += given[i];
+        sum += given[i];
+    }
+    if (end == first)
+        m->slots[end++] = width ? m->given->joints[vertex * width] : 0;
+    for (uint32_t i = first; i < end; i++)
+        weights[i].weight = end - first == 1 ? 1 : (float)(weights[i].weight / sum);
+    return end;
+}
+
+static const qs_matrix *map_of_weight(const mesh_builder *m, uint32_t weight)
+{
+    return m->binding->agrees ? &m->binding->shared : &m->binding->maps[m->slots[weight]];
+}
+
+static bool place_weights(mesh_builder *m)
+{
+    qs_loader *loader = m->b->loader;
+    qs_mesh *info = &m->mesh->info;
+    uint32_t *starts = qs_keep_raw(loader, (size_t)info->vertex_count + 1, sizeof *starts);
+    uint32_t *joints = starts ? qs_keep_raw(loader, info->weight_count, sizeof *joints) : NULL;
+    qs_weight *weights = joints ? qs_keep_raw(loader, info->weight_count, sizeof *weights) : NULL;
+    m->slots = weights ? qs_scratch_raw(loader, info->weight_count, sizeof *m->slots) : NULL;
+    if (!m->slots)
+        return false;
+    info->weights = m->mesh->weights = weights;
+    starts[0] = 0;
+    for (size_t vertex = 0; vertex < info->vertex_count; vertex++) {
+        starts[vertex + 1] = gather_weights(m, vertex, starts[vertex]);
+        for (uint32_t i = starts[vertex]; i < starts[vertex + 1]; i++) {
+            joints[i] = m->binding->joints[m->slots[i]];
+            weights[i].position = qs_matrix_apply(map_of_weight(m, i), vector_at(m->given->positions, vertex, 3), 1);
+            if (qs_first_unusable((const float *)&weights[i], 3) < 3)
+                return qs_build_reject(m->b, m->part, "the position of vertex %zu " QS_UNUSABLE, vertex);
+        }
+    }
+    info->weight_count = starts[info->vertex_count];
+    info->weight_starts = starts;
+    info->weight_joints = joints;
+    return true;
+}
+
+/* Fronts become clockwise in bind space. A map that mirrors has already made them so. */
+static bool copy_triangles(const mesh_builder *m)
+{
+    size_t count = 3 * (size_t)m->given->triangle_count;
+    uint32_t *triangles = qs_keep_raw(m->b->loader, m->given->triangle_count, 3 * sizeof *triangles);
+    if (!triangles)
+        return false;
+    static const size_t ORDERS[2][3] = { { 0, 2, 1 }, { 0, 1, 2 } };
+    const size_t *order = ORDERS[qs_matrix_determinant(&m->binding->shared) < 0];
+    for (size_t first = 0; first < count; first += 3)
+        for (size_t corner = 0; corner < 3; corner++) {
+            uint32_t vertex = m->given->triangles[first + corner];
+            if (vertex >= m->given->vertex_count)
+                return qs_build_reject(m->b, m->part, "triangle %zu has the index %u, but there are %u vertices",
+                                       first / 3, vertex, m->given->vertex_count);
+            triangles[first + order[corner]] = vertex;
+        }
+    m->mesh->info.triangles = triangles;
+    return true;
+}
+
+/* Exporters leave NaN in the texture coordinates and colours of faces that nobody sees. */
+static const float *copy_attribute(const mesh_builder *m, const float *given, size_t width, const char *warning)
+{
+    size_t count = width * m->given->vertex_count;
+    float *copy = qs_keep(m->b->loader, m->given->vertex_count, width * sizeof *copy);
+    bool all_usable = true;
+    for (size_t i = 0; copy && given && i < count; i++) {
+        bool usable = fabsf(given[i]) <= QS_MAX_COORDINATE;
+        copy[i] = usable ? given[i] : 0;
+        all_usable &= usable;
+    }
+    if (!all_usable)
+        qs_build_warn(m->b, m->part, warning);
+    return copy;
+}
+
+/* A vertex has one normal, so where its weights' maps differ it takes their blend. */
+static qs_matrix map_of_vertex(const mesh_builder *m, size_t vertex)
+{
+    if (m->binding->agrees)
+        return m->binding->shared;
+    const qs_mesh *info = &m->mesh->info;
+    qs_matrix sum = { 0 };
+    for (uint32_t i = info->weight_starts[vertex]; i < info->weight_starts[vertex + 1]; i++)
+        for (int k = 0; k < 9; k++)
+            sum.m[k / 3][k % 3] += info->weights[i].weight * map_of_weight(m, i)->m[k / 3][k % 3];
+    return sum;
+}
+
+static qs_vec3 turn_normal(const mesh_builder *m, size_t vertex, const float *normals)
+{
+    if (m->binding->agrees)
+        return qs_matrix_apply(&m->for_normals, vector_at(normals, vertex, 3), 0);
+    qs_matrix map = map_of_vertex(m, vertex), for_normals = qs_matrix_for_normals(&map);
+    return qs_matrix_apply(&for_normals, vector_at(normals, vertex, 3), 0);
+}
+
+/* A normal that was given with no direction takes that of a face at its vertex. */
+static void repair_normals(const mesh_builder *m, qs_vec3 *normals)
+{
+    const qs_mesh *info = &m->mesh->info;
+    for (size_t i = 0; i < 3 * (size_t)info->triangle_count; i++) {
+        qs_vec3 *normal = &normals[info->triangles[i]], p[3];
+        if (qs_dot(*normal, *normal) > 0)
+            continue;
+        for (size_t corner = 0; corner < 3; corner++)
+            p[corner] = info->weights[info->weight_starts[info->triangles[i - i % 3 + corner]]].position;
+        qs_vec3 face = qs_cross(qs_subtract(p[2], p[0]), qs_subtract(p[1], p[0]));
+        *normal = qs_scale(face, inverse_length(face));
+    }
+    for (size_t vertex = 0; vertex < info->vertex_count; vertex++)
+        if (!(qs_dot(normals[vertex], normals[vertex]) > 0))
+            normals[vertex] = (qs_vec3){ 0, 0, 1 };
+}
+
+static bool copy_normals(const mesh_builder *m)
+{
+    qs_vec3 *normals = qs_keep_raw(m->b->loader, m->given->vertex_count, sizeof *normals);
+    if (!normals)
+        return false;
+    bool all_usable = true;
+    for (size_t vertex = 0; vertex < m->given->vertex_count; vertex++) {
+        qs_vec3 normal = turn_normal(m, vertex, m->given->normals);
+        float factor = inverse_length(normal);
+        normals[vertex] = factor > 0 ? qs_scale(normal, factor) : (qs_vec3){ 0, 0, 0 };
+        all_usable &= factor > 0;
+    }
+    if (!all_usable)
+        repair_normals(m, normals);
+    m->mesh->info.normals = normals;
+    return true;
+}
+
+static bool copy_tangents(const mesh_builder *m)
+{
+    float *tangents = qs_keep_raw(m->b->loader, m->given->vertex_count, 4 * sizeof *tangents);
+    if (!tangents)
+        return false;
+    bool mirrors = qs_matrix_determinant(&m->binding->shared) < 0;
+    for (size_t vertex = 0; vertex < m->given->vertex_count; vertex++) {
+        qs_matrix map = map_of_vertex(m, vertex);
+        qs_vec3 tangent = qs_matrix_apply(&map, vector_at(m->given->tangents, vertex, 4), 0);
+        if (inverse_length(tangent) == 0) {
+            qs_vec3 normal = m->mesh->info.normals[vertex];
+            tangent = qs_cross(normal, fabsf(normal.x) < 0.5f ? (qs_vec3){ 1, 0, 0 } : (qs_vec3){ 0, 1, 0 });
+        }
+        tangent = qs_scale(tangent, inverse_length(tangent));
+        memcpy(&tangents[4 * vertex], &tangent, sizeof tangent);
+        tangents[4 * vertex + 3] = (m->given->tangents[4 * vertex + 3] < 0) != mirrors ? -1 : 1;
+    }
+    m->mesh->info.tangents = tangents;
+    return true;
+}
+
+static bool is_moved(const float *moves, size_t vertex)
+{
+    return moves && (moves[3 * vertex] != 0 || moves[3 * vertex + 1] != 0 || moves[3 * vertex + 2] != 0);
+}
+
+/* On the scale of the unit normal that it is added to. */
+static qs_vec3 turn_normal_move(const mesh_builder *m, size_t vertex, const float *moves)
+{
+    qs_vec3 move = qs_scale(turn_normal(m, vertex, moves), inverse_length(turn_normal(m, vertex, m->given->normals)));
+    return qs_first_unusable((const float *)&move, 3) == 3 ? move : (qs_vec3){ 0, 0, 0 };
+}
+
+static bool copy_target(const mesh_builder *m, uint32_t index, qs_morph_target *target)
+{
+    const qs_target_desc *given = &m->given->targets[index];
+    const qs_mesh *info = &m->mesh->info;
+    const float *normals = info->normals ? given->normals : NULL;
+    if (given->morph >= m->b->desc->morph_count)
+        return qs_build_reject(m->b, m->part, "target %u is for morph %u, but there are %u", index, given->morph,
+                               m->b->desc->morph_count);
+    size_t vertex_count = 0, move_count = 0;
+    for (size_t vertex = 0; (given->positions || normals) && vertex < info->vertex_count; vertex++)
+        if (is_moved(given->positions, vertex) || is_moved(normals, vertex)) {
+            vertex_count++;
+            move_count += info->weight_starts[vertex + 1] - info->weight_starts[vertex];
+        }
+    uint32_t *vertices = qs_keep_raw(m->b->loader, vertex_count, sizeof *vertices);
+    qs_vec3 *moves =
+        vertices ? qs_keep_raw(m->b->loader, move_count + (normals ? vertex_count : 0), sizeof *moves) : NULL;
+    if (!moves)
+        return false;
+    qs_vec3 *normal_moves = normals ? moves + move_count : NULL;
+    *target = (qs_morph_target){ given->morph, (uint32_t)vertex_count, vertices, moves, normal_moves };
+    for (size_t vertex = 0, done = 0; done < vertex_count; vertex++) {
+        if (!is_moved(given->positions, vertex) && !is_moved(normals, vertex))
+            continue;
+        for (uint32_t i = info->weight_starts[vertex]; i < info->weight_starts[vertex + 1]; i++, moves++) {
+            *moves = qs_matrix_apply(map_of_weight(m, i), vector_at(given->positions, vertex, 3), 0);
+            if (qs_first_unusable((const float *)moves, 3) < 3)
+                return qs_build_reject(m->b, m->part, "target %u's move of vertex %zu " QS_UNUSABLE, index, vertex);
+        }
+        if (normal_moves)
+            normal_moves[done] = turn_normal_move(m, vertex, normals);
+        vertices[done++] = (uint32_t)vertex;
+    }
+    return true;
+}
+
+static bool copy_targets(const mesh_builder *m)
+{
+    qs_morph_target *targets = qs_keep(m->b->loader, m->given->target_count, sizeof *targets);
+    for (uint32_t i = 0; targets && i < m->given->target_count; i++)
+        if (!copy_target(m, i, &targets[i]))
+            return false;
+    m->mesh->targets = targets;
+    m->mesh->target_count = m->given->target_count;
+    return targets != NULL;
+}
+
+static bool name_mesh(const mesh_builder *m)
+{
+    const qs_builder *b = m->b;
+    qs_mesh *info = &m->mesh->info;
+    int32_t material = m->given->material;
+    if (material < -1 || material >= (int64_t)b->desc->material_count)
+        return qs_build_reject(b, m->part, "it uses material %d, but there are %u", material, b->desc->material_count);
+    info->surface = &b->surfaces[material < 0 ? b->desc->material_count : (uint32_t)material];
+    info->material = material < 0 ? "" : b->material_names[material];
+    if (info->surface->image >= 0 && !b->model->images[info->surface->image].data)
+        info->texture = b->model->images[info->surface->image].name;
+    info->name = qs_build_name(b, m->given->name);
+    return info->name != NULL;
+}
+
+bool qs_build_mesh(qs_builder *b, uint32_t index)
+{
+    const qs_mesh_desc *given = &b->desc->meshes[index];
+    qs_binding rigid = { .count = 1, .agrees = true };
+    mesh_builder m = { b, { QS_PART_MESH, index, 0 }, given, &b->model->meshes[index], .binding = &rigid };
+    if (given->skin < 0) {
+        rigid.joints = &b->joint_of[given->joint];
+        qs_matrix bind = qs_matrix_from_transform(b->model->joints[*rigid.joints].bind);
+        qs_matrix stretch = qs_matrix_from_scales(b->folds[*rigid.joints].stretch);
+        rigid.shared = qs_matrix_multiply(&bind, &stretch);
+    } else {
+        m.binding = &b->skins[given->skin];
+    }
+    m.for_normals = qs_matrix_for_normals(&m.binding->shared);
+    if ((given->vertex_count && !given->positions) || (given->triangle_count && !given->triangles))
+        return qs_build_reject(b, m.part, "its positions or its triangles are missing");
+    qs_mesh *info = &m.mesh->info;
+    info->vertex_count = given->vertex_count;
+    info->triangle_count = given->triangle_count;
+    bool has_normals = given->normals && !(b->loader->opts.flags & QS_LOAD_NO_NORMALS);
+    return name_mesh(&m) && place_weights(&m) && copy_triangles(&m) &&
+           (info->uvs = copy_attribute(&m, given->uvs, 2, "texture coordinates that are not finite became 0")) &&
+           (!given->colors ||
+            (info->colors = copy_attribute(&m, given->colors, 4, "colours that are not finite became 0"))) &&
+           (!has_normals || copy_normals(&m)) && (!has_normals || !given->tangents || copy_tangents(&m)) &&
+           copy_targets(&m);
+}
