@@ -1,4 +1,5 @@
 /* The table of all model formats. */
+#include "gltf/gltf.h"
 #include "md5/md5.h"
 #include "model/formats.h"
 #include "spine/spine.h"
@@ -20,9 +21,11 @@ static const qs_format SPINE = { true, qs_spine_recognise, qs_spine_read, NULL }
 
 qs_model *qs_model_load(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err)
 {
-    static const qs_format *const formats[] = { &qs_qsk_format, &SPINE_BINARY, &MD5, &SPINE, NULL };
-    static const qs_format_table table = { formats,
-                                           "an MD5 mesh (which starts with MD5Version), a .qsk file or Spine JSON",
-                                           "an MD5 clip (which starts with MD5Version)" };
+    static const qs_format *const formats[] = { &qs_qsk_format, &qs_glb_format,  &qs_fbx_format, &SPINE_BINARY,
+                                                &MD5,           &qs_gltf_format, &SPINE,         NULL };
+    static const qs_format_table table = {
+        formats, "glTF, an MD5 mesh (which starts with MD5Version), a .qsk file or Spine JSON",
+        "an MD5 clip (which starts with MD5Version), glTF or a .qsk file"
+    };
     return qs_model_load_from(&table, sources, count, opts, err);
 }
