@@ -1,0 +1,80 @@
+/* The joints of one of the animator's poses, and the spaces that they span. Points are taken through each joint in
+ * turn, which is exact with stretch and needs no matrices. */
+#ifndef QS_PLAYER_SPACE_H
+#define QS_PLAYER_SPACE_H
+
+#include "math/vector.h"
+#include "player/player.h"
+
+enum { QS_MODEL_SPACE = -1 }; /* in place of a joint, as it is the parent of a root */
+
+typedef struct qs_local {
+    qs_transform transform;
+    qs_vec3 stretch;
+} qs_local;
+
+static inline qs_local qs_local_get(const qs_player *player, const void *pose, int32_t joint)
+{
+    if (player->animator->get_local) {
+        qs_local local;
+        player->animator->get_local(player->instance, pose, (uint32_t)joint, &local.transform, &local.stretch);
+        return local;
+    }
+    const qs_pose *keyed = pose;
+    return (qs_local){ keyed->locals[joint], player->model->info.flags & QS_MODEL_STRETCHED ? keyed->stretches[joint]
+                                                                                            : (qs_vec3){ 1, 1, 1 } };
+}
+
+static inline int32_t qs_parent(const qs_player *player, int32_t joint)
+{
+    return player->model->joints[joint].parent;
+}
+
+static inline bool qs_is_planar(const qs_player *player)
+{
+    return player->model->info.flags & QS_MODEL_PLANAR;
+}
+
+static inline float qs_length(qs_vec3 v)
+{
+    return sqrtf(qs_dot(v, v));
+}
+
+static inline bool qs_is_finite(qs_vec3 v)
+{
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+
+/* Makes `v` a unit vector at right angles to the unit `axis`, unless it lies along that. */
+static inline bool qs_make_perpendicular(qs_vec3 *v, qs_vec3 axis)
+{
+    qs_vec3 across = qs_subtract(*v, qs_scale(axis, qs_dot(*v, axis)));
+    float length = qs_length(across);
+    if (!(length > 1e-4f * qs_length(*v)))
+        return false;
+    *v = qs_scale(across, 1 / length);
+    return true;
+}
+
+static inline qs_quat qs_turn_about(qs_vec3 axis, float angle)
+{
+    float sine = sinf(angle / 2);
+    return (qs_quat){ axis.x * sine, axis.y * sine, axis.z * sine, cosf(angle / 2) };
+}
+
+/* Does nothing, and returns false, if a number is not finite: that is what a collapsed space leads to. */
+bool qs_local_set(const qs_player *player, void *pose, int32_t joint, const qs_local *local);
+
+/* From the space of `joint` to that of `ancestor`, and back. */
+qs_vec3 qs_point_up(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor, qs_vec3 point);
+void qs_points_down(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor, qs_vec3 *points,
+                    size_t count);
+qs_quat qs_rotation_up(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor);
+
+bool qs_check_joint(const qs_player *player, int32_t joint, qs_error *err);
+/* Normalises it, and for zero takes the format's. */
+bool qs_read_up(const qs_player *player, qs_vec3 *up, qs_error *err);
+/* Refuses one that is not finite, brings a far one within range, and drops z in a planar model. */
+bool qs_read_point(const qs_player *player, qs_vec3 *point, const char *name, qs_error *err);
+
+#endif
