@@ -13,7 +13,7 @@ static const double view_angles[][2] = {
     { 35, 12 }, { 0, 0 }, { 180, 0 }, { 90, 0 }, { -90, 0 }, { 0, 90 }, { 0, -90 }
 };
 
-/* --front takes all of these, and --up all but the first. */
+enum { AXIS_Y = 3, AXIS_Z = 5 };
 static const char *const axis_names[] = { "auto", "x", "-x", "y", "-y", "z", "-z", NULL };
 static const qs_vec3 axes[] = { { 1, 0, 0 }, { -1, 0, 0 }, { 0, 1, 0 }, { 0, -1, 0 }, { 0, 0, 1 }, { 0, 0, -1 } };
 
@@ -43,9 +43,10 @@ static const cli_option rows[] = {
     { "camera", CLI_CUSTOM, AT(angles), "VIEW",
       "front, back, left, right, top, bottom, or YAW,PITCH in degrees from the front", "three-quarter",
       .choices = view_names, .parse = parse_angles },
-    { "up", CLI_CHOICE, AT(up), NULL, "the model's upward axis", "z", .choices = axis_names + 1 },
-    { "front", CLI_CHOICE, AT(front), NULL, "the axis that it faces; auto goes by its symmetry", "auto",
+    { "up", CLI_CHOICE, AT(up), NULL, "the model's upward axis; auto is y for glTF and z for MD5", "auto",
       .choices = axis_names },
+    { "front", CLI_CHOICE, AT(front), NULL,
+      "the axis that it faces; auto is z for glTF, and otherwise goes by its symmetry", "auto", .choices = axis_names },
     { "fov", CLI_NUMBER, AT(fov), "DEGREES", "the strength of perspective; 0 is orthographic", "30", .min = 0,
       .max = 150 },
     { "zoom", CLI_NUMBER, AT(zoom), "FACTOR", "above 1 crops, below 1 leaves more room", "1", .min = 0.001,
@@ -75,12 +76,13 @@ static qs_quat turn(qs_vec3 axis, double radians)
 static bool find_rotation(qs_quat *rotation, const playback *play, const camera_options *options, qs_error *err)
 {
     const qs_vec3 right = { 1, 0, 0 }, up = { 0, 1, 0 };
-    if (options->front && (options->front - 1) / 2 == options->up / 2)
+    bool y_up = qs_model_describe(play->model)->flags & QS_MODEL_Y_UP;
+    int upward = options->up ? options->up : y_up ? AXIS_Y : AXIS_Z;
+    int facing = options->front ? options->front : y_up && upward == AXIS_Y ? AXIS_Z : 0;
+    if (facing && (facing - 1) / 2 == (upward - 1) / 2)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--front and --up must be different axes");
-    qs_quat upright =
-        axes[options->up].y < 0 ? turn((qs_vec3){ 0, 0, 1 }, M_PI) : qs_quat_between(axes[options->up], up);
-    qs_vec3 front =
-        options->front ? qs_quat_rotate(upright, axes[options->front - 1]) : guess_front(play->model, upright);
+    qs_quat upright = axes[upward - 1].y < 0 ? turn((qs_vec3){ 0, 0, 1 }, M_PI) : qs_quat_between(axes[upward - 1], up);
+    qs_vec3 front = facing ? qs_quat_rotate(upright, axes[facing - 1]) : guess_front(play->model, upright);
     qs_quat yaw = turn(up, -atan2f(front.x, front.z) - options->angles[0] * DEGREE);
     *rotation = qs_quat_multiply(turn(right, options->angles[1] * DEGREE), qs_quat_multiply(yaw, upright));
     return true;
@@ -108,22 +110,25 @@ static bool pose_in_series(void *user, double time, qs_error *err)
     return playback_pose(play, time, err);
 }
 
-static bool fit_poses(qs_gl_view *view, const playback *play, bool all_clips, float aspect, double fov, qs_error *err)
+static bool fit_poses(qs_gl_view *view, playback *play, bool all_clips, float aspect, double fov, qs_error *err)
 {
-    /* Looping would turn the clip's last moment into its first. */
-    playback once = *play;
-    once.pose_flags = 0;
     qs_gl_fit fit = QS_GL_FIT_DEFAULTS;
     fit.clip = play->clip;
     fit.aspect = aspect;
     fit.fov = (float)(fov * DEGREE);
     fit.pose = pose_at;
-    fit.user = &once;
+    fit.user = play;
+    fit.duration = play->timeline.script.duration;
     for (uint32_t clip = 0; all_clips && qs_model_clip(play->model, clip); clip++) {
         fit.duration += held_duration(play->model, clip);
         fit.pose = pose_in_series;
     }
-    return qs_gl_view_fit(view, play->instance, &fit, err);
+    /* Looping would turn the clip's last moment into its first. */
+    uint32_t flags = play->pose_flags;
+    play->pose_flags = 0;
+    bool ok = qs_gl_view_fit(view, play->instance, &fit, err);
+    play->pose_flags = flags;
+    return ok;
 }
 
 static bool fit_window(qs_gl_view *view, const double window[4], float aspect, qs_error *err)

@@ -34,6 +34,12 @@ static totals add_up(const qs_model *model)
     return sum;
 }
 
+static const char *morph_name(const qs_model *model, uint32_t index)
+{
+    const qs_morph *morph = qs_model_morph(model, index);
+    return morph ? morph->name : NULL;
+}
+
 static void add_names(cJSON *list, const qs_model *model, name_list names)
 {
     for (uint32_t i = 0; names(model, i); i++)
@@ -47,6 +53,8 @@ static void add_joints(cJSON *list, const qs_model *model)
         cJSON *item = json_object(list, NULL);
         json_text(item, "name", joint->name);
         json_number(item, "parent", joint->parent);
+        if (joint->node >= 0)
+            json_number(item, "node", joint->node);
         json_one_line(item);
     }
 }
@@ -87,7 +95,7 @@ static void add_clips(cJSON *list, const qs_model *model)
     }
 }
 
-static cJSON *describe(const qs_model *model)
+static cJSON *describe(const qs_model *model, double stretch)
 {
     const qs_model_info *info = qs_model_describe(model);
     totals sum = add_up(model);
@@ -98,9 +106,11 @@ static cJSON *describe(const qs_model *model)
     json_number(root, "triangles", (double)sum.triangles);
     json_number(root, "max_weights", sum.max_weights);
     json_float(root, "diagonal", info->diagonal);
+    json_float(root, "stretch", (float)stretch);
     add_joints(json_list(root, "joints"), model);
     add_meshes(json_list(root, "meshes"), model);
     add_clips(json_list(root, "clips"), model);
+    add_names(json_list(root, "morphs"), model, morph_name);
     add_names(json_list(root, "skins"), model, qs_model_skin);
     add_names(json_list(root, "features"), model, qs_spine_feature);
     return root;
@@ -165,7 +175,7 @@ static void print_joints(const qs_model *model)
     }
 }
 
-static void print_summary(const qs_model *model, bool with_joints)
+static void print_summary(const qs_model *model, double stretch, bool with_joints)
 {
     const qs_model_info *info = qs_model_describe(model);
     totals sum = add_up(model);
@@ -174,9 +184,12 @@ static void print_summary(const qs_model *model, bool with_joints)
     printf("\nJoints     %u\nMeshes     %u\nVertices   %llu\nTriangles  %llu\nWeights    up to %u a vertex\n"
            "Diagonal   %g\n",
            info->joint_count, info->mesh_count, sum.vertices, sum.triangles, sum.max_weights, info->diagonal);
+    if (info->flags & QS_MODEL_STRETCHED)
+        printf("Stretch    %.2g of the diagonal: how far off a vertex would be with one scale a joint\n", stretch);
     if (!is_planar(model))
         print_meshes(model);
     print_clips(model);
+    print_names("Morphs", model, morph_name);
     print_names("Skins", model, qs_model_skin);
     print_names("Features", model, qs_spine_feature);
     if (with_joints)
@@ -189,11 +202,13 @@ static int run(void *fields, const cli_args *args)
     given->load.flags |= QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
     playback self;
     qs_error err;
-    bool ok = playback_open(&self, args, &(playback_options){ .rest = true }, &given->load, &err);
+    double stretch = 0;
+    bool ok = playback_open(&self, args, &(playback_options){ .rest = true }, &given->load, &err) &&
+              qs_model_measure_stretch(self.model, &stretch, &err);
     if (ok && given->json)
-        ok = json_write(stdout, describe(self.model), &err);
+        ok = json_write(stdout, describe(self.model, stretch), &err);
     else if (ok)
-        print_summary(self.model, given->joints);
+        print_summary(self.model, stretch, given->joints);
     playback_close(&self);
     return ok ? EXIT_DONE : report_error(&err);
 }
@@ -208,14 +223,14 @@ static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(se
 
 static const cli_example examples[] = {
     { "qskinplay info hero.json", "the clips, skins and features of a Spine skeleton" },
-    { "qskinplay info hero.md5mesh --joints", "the names that --scale-joint takes" },
+    { "qskinplay info hero.md5mesh --joints", "the names that masks and --scale-joint take" },
     { 0 },
 };
 
 const cli_verb info_verb = {
     .name = "info",
     .operands = "MODEL [CLIP_FILE...]",
-    .summary = "list a model's meshes, clips, skins and features",
+    .summary = "list a model's meshes, clips, morphs, skins and features",
     .min_operands = 1,
     .max_operands = CLI_MANY,
     .uses = uses,

@@ -1,11 +1,14 @@
 #include "qskinplay/playback.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/allocate.h"
+#include "common/images.h"
 #include "common/model_args.h"
+#include "qskin/spine.h"
 
 #define MAX_JOINT_SCALE 1e6
 
@@ -13,10 +16,13 @@
 
 static const cli_option rows[] = {
     { "clip", CLI_TEXT, AT(clip), "NAME", .help = "the clip to play; by default the first" },
+    { "script", CLI_INPUT, AT(script), "FILE", .help = "JSON steps that fade and layer clips, instead of one clip" },
     { "rest", CLI_FLAG, AT(rest), .help = "the bind or setup pose, instead of a clip" },
     { "loop", CLI_FLAG, AT(loop), .help = "wrap time round the clip, instead of stopping at its end" },
     { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin" },
+    { "add-skin", CLI_TEXT, AT(added_skins), "NAME", "one more Spine skin, worn over the others", .repeats = true },
     { "scale-joint", CLI_TEXT, AT(joint_scales), "NAME=FACTOR", "scale a joint and all below it", .repeats = true },
+    { "max_script_steps", CLI_LIMIT, AT(max_script_steps), .help = "steps in a script", .fallback = "10000" },
     { 0 },
 };
 
@@ -34,8 +40,7 @@ static bool read_joint_scale(playback *self, const char *text, qs_error *err)
     double factor;
     if (!equals || !cli_read_number(equals + 1, &factor) || factor < 0 || factor > MAX_JOINT_SCALE)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL,
-                         "--scale-joint %s: expected NAME=FACTOR, with a factor from 0 to %.0f", text,
-                         MAX_JOINT_SCALE);
+                         "--scale-joint %s: expected NAME=FACTOR, with a factor from 0 to %.0f", text, MAX_JOINT_SCALE);
     char *name = strndup(text, (size_t)(equals - text));
     if (!name)
         return tool_out_of_memory(err);
@@ -51,10 +56,9 @@ static bool read_joint_scales(playback *self, cli_list texts, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(self->model);
     if (!(info->flags & QS_MODEL_LOCAL_POSES))
-        return tool_fail(err, QS_ERR_UNSUPPORTED, self->path, "--scale-joint works on MD5 and .qsk models only");
+        return tool_fail(err, QS_ERR_UNSUPPORTED, self->path, "--scale-joint works on MD5, glTF and .qsk models only");
     self->scales = allocate_zeroed(info->joint_count, sizeof *self->scales, err);
-    self->locals = allocate_zeroed(info->joint_count, sizeof *self->locals, err);
-    if (!self->scales || !self->locals)
+    if (!self->scales)
         return false;
     for (uint32_t i = 0; i < info->joint_count; i++)
         self->scales[i] = 1;
@@ -100,42 +104,87 @@ static void warn_of_repeat(const cli_args *args, const char *name, const char *k
         report_warning("--%s is given %zu times, and only the last, %s, counts; %s", name, count, kept, advice);
 }
 
+static bool wear_skins(playback *self, const playback_options *options, qs_error *err)
+{
+    cli_list added = options->added_skins;
+    if (!options->skin && !added.count)
+        return !qs_model_describe(self->model)->skin_count || suggest_skins(self, err);
+    const char **names = allocate_zeroed(added.count + 1, sizeof *names, err);
+    uint32_t count = 0;
+    bool ok = names;
+    for (size_t i = !options->skin; ok && i <= added.count; i++) {
+        names[count] = i ? added.items[i - 1] : options->skin;
+        ok = pick_skin(self->instance, names[count++], err);
+    }
+    ok = ok && qs_spine_set_skins(self->instance, names, count, err);
+    free(names);
+    return ok;
+}
+
+static bool choose_clips(playback *self, const playback_options *options, const qs_load_opts *load, qs_error *err)
+{
+    self->timeline = (timeline){ .instance = self->instance, .max_seconds = load->max_seconds };
+    if (!options->script)
+        return options->rest || pick_clip(self->model, options->clip, &self->clip, err);
+    if (options->loop)
+        report_warning("--loop has no effect with --script; give its steps \"loop\": true");
+    self->script_path = options->script;
+    return script_read(&self->timeline.script, &(qs_source){ .path = options->script }, self->model, load,
+                       options->max_script_steps, err);
+}
+
 bool playback_open(playback *self, const cli_args *args, const playback_options *options, const qs_load_opts *load,
                    qs_error *err)
 {
     *self = (playback){ .path = args->operands[0], .clip = QS_REST, .pose_flags = options->loop ? QS_POSE_LOOP : 0 };
     if (options->rest && options->clip)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "give either --rest or --clip, not both");
+    if (options->script && (options->rest || options->clip))
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--script takes the place of --clip and --rest");
     warn_of_repeat(args, "clip", options->clip, "to play several clips, use --script");
     warn_of_repeat(args, "skin", options->skin, "to wear several skins, use --add-skin");
     self->model = load_model(args->operands, args->operand_count, load, err);
     self->instance = self->model ? qs_instance_create(self->model, err) : NULL;
-    if (!self->instance || !pick_skin(self->instance, options->skin, err))
-        return false;
-    if (!options->rest && !pick_clip(self->model, options->clip, &self->clip, err))
-        return false;
-    if (options->joint_scales.count && !read_joint_scales(self, options->joint_scales, err))
-        return false;
-    return options->skin || !qs_model_describe(self->model)->skin_count || suggest_skins(self, err);
+    return self->instance && choose_clips(self, options, load, err) &&
+           (!options->joint_scales.count || read_joint_scales(self, options->joint_scales, err)) &&
+           wear_skins(self, options, err);
 }
 
 void playback_close(playback *self)
 {
-    free(self->locals);
+    timeline_close(&self->timeline);
     free(self->scales);
     qs_instance_free(self->instance);
     qs_model_free(self->model);
 }
 
+/* Puts one moment of the clip on the player, where it can be edited. */
+static bool hold_clip(playback *self, double time, qs_error *err)
+{
+    double duration = playback_duration(self);
+    qs_play_opts opts = QS_PLAY_DEFAULTS;
+    opts.flags = playback_period(self) > 0 ? QS_PLAY_LOOP : 0;
+    opts.start = opts.flags ? fmod(time, duration) : fmin(fmax(time, 0), duration);
+    return timeline_seek(&self->timeline, 0, err) &&
+           (self->clip == QS_REST || qs_player_play(self->timeline.player, 0, self->clip, &opts, err));
+}
+
 static bool pose(playback *self, double time, qs_error *err)
 {
-    if (!self->scales)
+    if (!self->script_path && !self->scales)
         return qs_instance_pose(self->instance, self->clip, time, self->pose_flags, err);
-    if (!qs_instance_sample(self->instance, self->clip, time, self->pose_flags, self->locals, err))
+    if (!(self->script_path ? timeline_seek(&self->timeline, time, err) : hold_clip(self, time, err)))
         return false;
-    for (uint32_t i = 0; i < qs_model_describe(self->model)->joint_count; i++)
-        self->locals[i].scale *= self->scales[i];
-    return qs_instance_set_locals(self->instance, self->locals, err);
+    qs_player *player = self->timeline.player;
+    for (int32_t joint = 0; self->scales && qs_model_joint(self->model, (uint32_t)joint); joint++) {
+        qs_transform local;
+        if (self->scales[joint] == 1 || !qs_player_get_local(player, joint, &local, NULL, err))
+            continue;
+        local.scale *= self->scales[joint];
+        if (!qs_player_set_local(player, joint, &local, NULL, err))
+            return false;
+    }
+    return qs_player_pose(player, QS_PLAYER_HOLD_PHYSICS, err);
 }
 
 bool playback_pose(playback *self, double time, qs_error *err)
@@ -148,20 +197,24 @@ bool playback_pose(playback *self, double time, qs_error *err)
 
 double playback_duration(const playback *self)
 {
-    return self->clip == QS_REST ? 0 : qs_model_clip(self->model, (uint32_t)self->clip)->duration;
+    return self->clip == QS_REST ? self->timeline.script.duration
+                                 : qs_model_clip(self->model, (uint32_t)self->clip)->duration;
 }
 
 double playback_period(const playback *self)
 {
-    return self->pose_flags & QS_POSE_LOOP ? playback_duration(self) : 0;
+    return (self->pose_flags & QS_POSE_LOOP) && !self->script_path ? playback_duration(self) : 0;
 }
 
 char *playback_name(const playback *self, qs_error *err)
 {
-    const char *name = self->clip == QS_REST ? "rest" : qs_model_clip(self->model, (uint32_t)self->clip)->name;
-    bool distinct = self->clip == QS_REST || (*name && qs_model_find_clip(self->model, name) == self->clip);
+    const qs_clip *clip = self->clip == QS_REST ? NULL : qs_model_clip(self->model, (uint32_t)self->clip);
+    const char *name = clip ? clip->name : self->script_path ? file_name_of(self->script_path) : "rest";
+    const char *extension = self->script_path ? strrchr(name, '.') : NULL;
+    int length = (int)(extension && extension > name ? (size_t)(extension - name) : strlen(name));
+    bool distinct = !clip || (*name && qs_model_find_clip(self->model, name) == self->clip);
     char *text;
-    if ((distinct ? asprintf(&text, "%s", name) : asprintf(&text, "%s#%d", name, self->clip)) >= 0)
+    if ((distinct ? asprintf(&text, "%.*s", length, name) : asprintf(&text, "%s#%d", name, self->clip)) >= 0)
         return text;
     tool_error(err, QS_ERR_MEMORY, NULL, "out of memory");
     return NULL;

@@ -1,14 +1,15 @@
-/* A loaded model with the user's choice of clip, skin and joint scales. */
+/* A loaded model with the user's choice of clip or script, skins and joint scales. */
 #ifndef QS_PLAY_PLAYBACK_H
 #define QS_PLAY_PLAYBACK_H
 
 #include "common/cli.h"
-#include "qskin/instance.h"
+#include "qskinplay/timeline.h"
 
 typedef struct playback_options {
-    const char *clip, *skin;
+    const char *clip, *script, *skin;
     bool rest, loop;
-    cli_list joint_scales;
+    cli_list added_skins, joint_scales;
+    uint64_t max_script_steps;
 } playback_options;
 
 extern const cli_group playback_group;
@@ -19,8 +20,9 @@ typedef struct playback {
     qs_instance *instance;
     int32_t clip; /* or QS_REST */
     uint32_t pose_flags;
-    float *scales; /* a factor for each joint; NULL, like `locals`, without --scale-joint */
-    qs_transform *locals;
+    const char *script_path; /* NULL without --script */
+    timeline timeline;       /* of the script; without one, only its player is used, to scale joints */
+    float *scales;           /* a factor for each joint; NULL without --scale-joint */
 } playback;
 
 /* Close it even if this fails. */

@@ -78,6 +78,8 @@ static void add_joints(cJSON *list, const playback *self)
         const qs_transform *joint = &qs_instance_joints(self->instance)[i];
         cJSON *item = json_object(list, NULL);
         json_text(item, "name", qs_model_joint(self->model, i)->name);
+        if (qs_model_joint(self->model, i)->node >= 0)
+            json_number(item, "node", qs_model_joint(self->model, i)->node);
         json_floats(item, "rotation", (const float *)&joint->rotation, 4);
         json_floats(item, "translation", (const float *)&joint->translation, 3);
         json_float(item, "scale", joint->scale);
@@ -121,6 +123,9 @@ static cJSON *describe_pose(const playback *self, double time, vertices skinned)
     json_text(root, "clip", self->clip == QS_REST ? NULL : qs_model_clip(self->model, (uint32_t)self->clip)->name);
     json_number(root, "time", time);
     add_joints(json_list(root, "joints"), self);
+    uint32_t morph_count = qs_model_describe(self->model)->morph_count;
+    if (morph_count)
+        json_floats(root, "morphs", qs_instance_morphs(self->instance), morph_count);
     cJSON *meshes = json_list(root, "meshes");
     for (uint32_t i = 0; i < qs_instance_draw_count(self->instance); i++)
         add_mesh(meshes, qs_instance_draw(self->instance, i), skinned);
@@ -154,7 +159,7 @@ static int run(void *fields, const cli_args *args)
 static const char *const skinners[] = { "simd", "scalar", "gpu", NULL };
 
 static const cli_option rows[] = {
-    { "time", CLI_NUMBER, offsetof(settings, time), "SECONDS", "the moment of the clip", .fallback = "0" },
+    { "time", CLI_NUMBER, offsetof(settings, time), "SECONDS", "the moment of the clip or script", .fallback = "0" },
     { "skinner", CLI_CHOICE, offsetof(settings, skinner), NULL, "what computes the vertices", "simd",
       .choices = skinners },
     { "device", CLI_TEXT, offsetof(settings, device), "INDEX|NAME",

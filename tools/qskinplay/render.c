@@ -59,7 +59,7 @@ static void warn_of_idle_options(const scene *self, const cli_args *args)
     bool planar = is_planar(self->play.model);
     for (const char *const *name = planar ? for_3d : for_spine; *name; name++) {
         if (cli_given(args, *name))
-            report_warning("--%s has no effect on %s", *name, planar ? "a Spine skeleton" : "an MD5 or .qsk model");
+            report_warning("--%s has no effect on %s", *name, planar ? "a Spine skeleton" : "a 3D model");
     }
     if (self->play.scales && (self->given->technique->flags & QS_GL_TECHNIQUE_DUALQUAT))
         report_warning("dual quaternions carry no scale, so --scale-joint moves the skin but does not resize it");
@@ -157,8 +157,8 @@ static bool check_outputs(const settings *given, qs_error *err)
                          "say where the frames go, with -o DIR, --sheet, --sprites or --expect");
     if (given->sprites.all_clips && frames)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--all-clips is for --sprites alone, not -o, --sheet or --expect");
-    if (given->sprites.all_clips && (given->playback.clip || given->playback.rest))
-        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--all-clips takes the place of --clip and --rest");
+    if (given->sprites.all_clips && (given->playback.clip || given->playback.script || given->playback.rest))
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--all-clips takes the place of --clip, --script and --rest");
     return true;
 }
 
@@ -238,6 +238,7 @@ static const cli_use uses[] = {
 static const cli_example examples[] = {
     { "qskinplay hero.md5mesh walk.md5anim -o frames", "the whole walk, as PNG files" },
     { "qskinplay hero.json --clip run --background transparent -o run.apng", "a Spine clip, as an animated PNG" },
+    { "qskinplay hero.glb --script greet.json -o greet.apng", "fades and layers" },
     { "qskinplay hero.json --all-clips --loop --fps 12 --size 128x128 --sprites sheet.json", "a sprite sheet" },
     { "qskinplay hero.qsk --clip walk -o - | ffmpeg -i - walk.mp4", "a video" },
     { "qskinplay hero.qsk --every 10 --expect golden", "fail if the pictures have changed" },
@@ -247,7 +248,7 @@ static const cli_example examples[] = {
 const cli_verb render_verb = {
     .name = "render",
     .operands = "MODEL [CLIP_FILE...]",
-    .summary = "draw a clip as frames",
+    .summary = "draw a clip or a script as frames",
     .details = "Frame i shows time i / fps, and the run lasts as long as the clip. The camera stands still, fitted to "
                "the whole clip. Textures are found from the material names, beside the model or under --textures.",
     .min_operands = 1,

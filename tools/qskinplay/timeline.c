@@ -1,0 +1,68 @@
+/* The player's pose does not depend on its steps, but Spine's physics does. So that is always run from time 0, on one
+ * grid, as for a single clip; a time between two steps shows the springs as the earlier left them. */
+#include "qskinplay/timeline.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/load_limits.h"
+#include "qskin/spine.h"
+
+#define PHYSICS_RATE 60.0
+
+static bool has_physics(const qs_model *model)
+{
+    const char *feature;
+    for (uint32_t i = 0; (feature = qs_spine_feature(model, i)); i++) {
+        if (strcmp(feature, "physics") == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool advance_to(timeline *self, double time, qs_error *err)
+{
+    bool ok = qs_player_advance(self->player, fmax(time - self->now, 0), err);
+    self->now = ok ? fmax(time, self->now) : self->now;
+    return ok;
+}
+
+static bool play_to(timeline *self, double time, qs_error *err)
+{
+    for (; self->steps_begun < self->script.count; self->steps_begun++) {
+        const script_step *step = &self->script.steps[self->steps_begun];
+        if (step->at > time)
+            break;
+        if (!advance_to(self, step->at, err) ||
+            !qs_player_play(self->player, step->track, step->clip, &step->opts, err))
+            return false;
+    }
+    return advance_to(self, time, err);
+}
+
+bool timeline_seek(timeline *self, double time, qs_error *err)
+{
+    time = fmax(time, 0);
+    bool physics = has_physics(qs_instance_model(self->instance));
+    if (physics && !within_limit(time, self->max_seconds, "max_seconds", "seconds of physics", err))
+        return false;
+    if (!self->player || time < self->now) {
+        qs_player_free(self->player);
+        *self = (timeline){ self->script, self->instance, self->max_seconds,
+                            .player = qs_player_create(self->instance, err) };
+        if (!self->player)
+            return false;
+    }
+    for (; physics && (double)self->physics_steps / PHYSICS_RATE <= time; self->physics_steps++) {
+        if (!play_to(self, (double)self->physics_steps / PHYSICS_RATE, err) || !qs_player_pose(self->player, 0, err))
+            return false;
+    }
+    return play_to(self, time, err);
+}
+
+void timeline_close(timeline *self)
+{
+    qs_player_free(self->player);
+    free(self->script.steps);
+}

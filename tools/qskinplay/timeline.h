@@ -1,0 +1,22 @@
+/* Takes a player to any time of a script, with a result that does not depend on the times asked for before. */
+#ifndef QS_PLAY_TIMELINE_H
+#define QS_PLAY_TIMELINE_H
+
+#include "qskinplay/script.h"
+
+/* Start from { .script, .instance, .max_seconds }. */
+typedef struct timeline {
+    script script;
+    qs_instance *instance;
+    uint64_t max_seconds; /* of physics */
+    qs_player *player;
+    double now;
+    size_t steps_begun;
+    uint64_t physics_steps;
+} timeline;
+
+/* Leaves the player to be edited, and then posed with QS_PLAYER_HOLD_PHYSICS. */
+bool timeline_seek(timeline *self, double time, qs_error *err);
+void timeline_close(timeline *self);
+
+#endif
