@@ -1,5 +1,7 @@
 #include "render/stage.h"
 
+#include <math.h>
+
 qs_gl *stage_gl;
 qs_gl_canvas *stage_canvas;
 qs_image stage_image = { STAGE_SIDE, STAGE_SIDE, (uint8_t[STAGE_SIDE * STAGE_SIDE * 4]){ 0 } };
@@ -62,6 +64,13 @@ void draw_figure(const figure *self, const qs_gl_view *view, const float backgro
     if (!qs_gl_renderer_draw(self->renderer, stage_canvas, self->instance, view, &err) ||
         !qs_gl_canvas_read(stage_canvas, &stage_image, &err))
         fail_msg("%s", err.message);
+}
+
+double lit(int channel, double level)
+{
+    static const double light[] = { 0.125 + 1.20 * 0.58 + 0.12 * 0.59, 0.1325 + 1.14 * 0.58 + 0.15 * 0.59,
+                                    0.155 + 1.04 * 0.58 + 0.21 * 0.59 };
+    return level * sqrt(light[channel]);
 }
 
 const uint8_t *stage_pixel(int x, int y)

@@ -30,6 +30,9 @@ void free_figure(figure *self);
 /* Into stage_image. */
 void draw_figure(const figure *self, const qs_gl_view *view, const float background[4]);
 
+/* What lit.frag makes of a channel on a face that looks at the viewer: the sky, the key and the fill. */
+double lit(int channel, double level);
+
 const uint8_t *stage_pixel(int x, int y);
 /* Each channel within two levels, which is the rounding of an 8-bit target. */
 #define assert_pixel(x, y, ...) check_pixel(x, y, (const double[4]){ __VA_ARGS__ }, __FILE__, __LINE__)

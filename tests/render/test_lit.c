@@ -34,14 +34,6 @@ static qs_gl_view plain_view(void)
     return view;
 }
 
-/* What lit.frag makes of a channel on a face that looks at the viewer: the sky, the key and the fill. */
-static double lit(int channel, double level)
-{
-    static const double light[] = { 0.125 + 1.20 * 0.58 + 0.12 * 0.59, 0.1325 + 1.14 * 0.58 + 0.15 * 0.59,
-                                    0.155 + 1.04 * 0.58 + 0.21 * 0.59 };
-    return level * sqrt(light[channel]);
-}
-
 /* Red, green, blue, and at the bottom right a green with that alpha. */
 static void set_quadrants(const figure *self, uint8_t last_alpha)
 {
