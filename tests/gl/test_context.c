@@ -1,7 +1,10 @@
 #include "support/support.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "gl/context.h"
 #include "qskin/gl_technique.h"
@@ -63,6 +66,36 @@ static void refusals_say_what_each_device_answered(void **state)
     opts.api = 7;
     assert_null(qs_gl_create(&opts, &err));
     assert_int_equal(err.code, QS_ERR_ARGUMENT);
+}
+
+/* Mesa reads its override once for each display, so this needs a process that has started none. */
+static int open_with_old_desktop_gl(void)
+{
+    setenv("LIBGL_ALWAYS_SOFTWARE", "1", 1);
+    setenv("MESA_GL_VERSION_OVERRIDE", "3.1", 1);
+    qs_gl_opts opts = QS_GL_DEFAULTS;
+    opts.device = "llvmpipe";
+    bool refused = !qs_gl_create(&opts, NULL);
+    opts.api = QS_GL_ANY;
+    qs_gl *gl = qs_gl_create(&opts, NULL);
+    return !(refused && gl && qs_gl_describe(gl)->api == QS_GL_ES);
+}
+
+static void es_stands_in_only_when_allowed_and_needed(void **state)
+{
+    (void)state;
+    int status = -1;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(open_with_old_desktop_gl());
+    waitpid(child, &status, 0);
+    assert_int_equal(status, 0);
+
+    qs_gl_opts opts = QS_GL_DEFAULTS;
+    opts.api = QS_GL_ANY;
+    qs_gl *gl = qs_gl_create(&opts, NULL);
+    assert_int_equal(qs_gl_describe(gl)->api, QS_GL_OPENGL);
+    qs_gl_free(gl);
 }
 
 static void two_contexts_take_turns(void **state)
@@ -168,6 +201,7 @@ static void text_needs_no_context(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(es_stands_in_only_when_allowed_and_needed), /* first, for its fork */
         cmocka_unit_test(a_listed_device_opens_by_index_and_by_name),
         cmocka_unit_test(refusals_say_what_each_device_answered),
         cmocka_unit_test(two_contexts_take_turns),

@@ -1,9 +1,11 @@
 #include "support/support.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "qskinbench/measure/gpu_row.h"
+#include "qskinbench/measure/compiler.h"
 
 static character creature;
 static geometry whole;
@@ -201,6 +203,96 @@ static void a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees(void **stat
     }
 }
 
+typedef struct compiling_row {
+    timed_row base;
+    pthread_t compiler;
+    atomic_bool compiled;
+    uint32_t early_frames, frames;
+} compiling_row;
+
+static void *compile_for_a_while(void *user)
+{
+    for (double start = process_clock(); process_clock() < start + 60e6;)
+        continue;
+    ((compiling_row *)user)->compiled = true;
+    return NULL;
+}
+
+static void draw_while_compiling(timed_row *t)
+{
+    compiling_row *c = (compiling_row *)t;
+    c->early_frames += !c->compiled;
+    if (c->frames++ == 0)
+        pthread_create(&c->compiler, NULL, compile_for_a_while, c);
+}
+
+static void no_frame_is_timed_while_the_driver_compiles(void **state)
+{
+    (void)state;
+    results plan = { 0 };
+    compiling_row c = { .base = { results_add(&plan, "gpu/vertex/quat/ubo"), 1, .frame = draw_while_compiling,
+                                  .succeeded = always_succeed } };
+    rounds how = { .row_seconds = 1e-6, .patience = 100 };
+    assert_true(time_in_rounds((timed_row *[]){ &c.base }, 1, &how, NULL));
+    pthread_join(c.compiler, NULL);
+    assert_int_equal(c.early_frames, 1);
+    assert_false(how.unsettled);
+    results_release(&plan);
+}
+
+/* What the geometry says of the pixels is held against what the device draws, in one page and in several. */
+static void a_triangle_has_a_few_pixels_in_any_crowd(void **state)
+{
+    (void)state;
+    static user_shaders none;
+    device d = { .gl = qs_gl_create(NULL, NULL), .shaders = &none, .untuned = true };
+    scene s = { .device = &d, .geometry = &whole };
+    crowd few = crowd_shaded(&s, 4), many = crowd_shaded(&s, 100000);
+    assert_near(few.triangles_per_pixel, 0.25, 0.01);
+    assert_near(many.triangles_per_pixel, few.triangles_per_pixel, 0);
+    assert_int_equal(many.side / many.columns, few.side / few.columns);
+    assert_in_range(many.side, 1024, 4096);
+
+    results plan = { 0 };
+    qs_error err;
+    gpu_row *t = gpu_row_open(&s, results_add(&plan, "gpu/frame/quat/ubo"), (workload){ 9, 1 }, &err);
+    for (int paged = 0; paged < 2; paged++) {
+        GLuint query, pixels = 0;
+        t->crowd = paged ? few : t->crowd;
+        for (size_t i = 0; i < COUNT_OF(t->programs); i++)
+            if (t->programs[i].handle)
+                crowd_aim(&t->crowd, &whole, t->programs[i].handle);
+        glGenQueries(1, &query);
+        glBeginQuery(GL_SAMPLES_PASSED, query);
+        gpu_row_submit(t);
+        glEndQuery(GL_SAMPLES_PASSED);
+        glGetQueryObjectuiv(query, GL_QUERY_RESULT, &pixels);
+        assert_in_range(pixels, 2 * 9 * whole.triangle_count, 4 * 9 * whole.triangle_count); /* some are hidden */
+    }
+    t->base.close(&t->base);
+    scene_release(&s);
+    device_forget_programs(&d, NULL);
+    qs_gl_free(d.gl);
+    results_release(&plan);
+}
+
+static void each_compilers_statistics_are_read(void **state)
+{
+    (void)state;
+    const char *amd =
+        "Shader Stats: SGPRS: 40 VGPRS: 56 Code Size: 980 LDS: 0 Scratch: 0 Max Waves: 8 Spilled SGPRs: 1 "
+        "Spilled VGPRs: 2 PrivMem VGPRs: 0 DivergentLoop: 0 (VS, W32)";
+    const char *nvidia = "type: 5, local: 0, shared: 0, gpr: 41, inst: 251, bytes: 2680, cached: 7192";
+    compiler_output found;
+    assert_true(read_compiler_message(amd, false, &found));
+    assert_memory_equal(&found, (&(compiler_output){ 56, 40, 3, 0, 980, 8 }), sizeof found);
+    assert_true(read_compiler_message(nvidia, true, &found));
+    assert_memory_equal(&found, (&(compiler_output){ 41, 0, 0, 251, 2680, 0 }), sizeof found);
+    assert_false(read_compiler_message(amd, true, &found));
+    assert_false(read_compiler_message(nvidia, false, &found));
+    assert_false(read_compiler_message("GL_INVALID_ENUM in glEnable", false, &found));
+}
+
 static void each_vendors_log_gives_the_line_or_the_interface(void **state)
 {
     (void)state;
@@ -228,6 +320,9 @@ int main(void)
         cmocka_unit_test(a_gl_error_never_becomes_a_time),
         cmocka_unit_test(a_frame_may_outgrow_the_output_buffer),
         cmocka_unit_test(a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees),
+        cmocka_unit_test(no_frame_is_timed_while_the_driver_compiles),
+        cmocka_unit_test(a_triangle_has_a_few_pixels_in_any_crowd),
+        cmocka_unit_test(each_compilers_statistics_are_read),
         cmocka_unit_test(each_vendors_log_gives_the_line_or_the_interface),
     };
     return cmocka_run_group_tests(tests, load, unload);

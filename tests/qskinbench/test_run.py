@@ -122,6 +122,33 @@ class Run(ToolTest):
         self.assertEqual({(row["name"], row["instances"]) for row in new["benchmarks"]},
                          {(f"cpu/skin/{name}", 3) for name in ("simd", "simd-mat3x4", "yardstick", "yardstick-simd")})
 
+    def test_like_refuses_a_hardware_baseline_before_measuring(self):
+        run, _ = self.run_rows("--filter", "gpu/vertex/quat/ubo", "--instances", 1, "--untuned", env=SOFTWARE)
+        run["context"].update(renderer="A real GPU", software_renderer=False)
+        (self.scratch / "old.json").write_text(json.dumps(run))
+        done = self.tool("qskinbench", "--like", "old.json", "-o", "new.json", env=SOFTWARE, status=2)
+        self.assertIn("A real GPU", done.stderr)
+        self.assertFalse(done.stdout or (self.scratch / "new.json").exists())
+
+    def test_tangents_are_skinned_checked_and_repeated(self):
+        run, rows = self.run_rows("--tangents", "--filter", "/quat/ubo|compute/quat-exact/ubo|cpu/skin/s", "--untuned",
+                                  "--instances", 1, "-o", "old.json")
+        self.assertEqual((len(rows), run["not_timed"], run["context"]["tangents"]), (10, [], True))
+        self.assertTrue(self.run_rows("--like", "old.json", "--filter", "simd$")[0]["context"]["tangents"])
+        flat = (ROOT / "shaders/mat3x4.glsl").read_text().replace("tangent * mat3(rows)", "tangent")
+        (self.scratch / "flat").write_text(flat)
+        run, _ = self.run_rows("--tangents", "--shader=flat=flat", "--filter", "vertex/flat/ubo", "--untuned", status=1)
+        self.assertIn("a tangent is off", run["not_timed"][0]["reason"])
+        self.assertIn("no tangents", self.tool("qskinbench", ANGLER, "--tangents", status=2).stderr)
+
+    def test_a_device_without_desktop_gl_3_3_uses_es(self):
+        old_gl = {**SOFTWARE, "MESA_GL_VERSION_OVERRIDE": "3.1"}
+        run, rows = self.run_rows("--filter", "(frame|compute)/(quat|yardstick)/ubo", "--instances", 1, "--untuned",
+                                  "--device", "llvmpipe", env=old_gl)
+        self.assertEqual((len(rows), run["context"]["api"]), (4, "gles"))
+        self.assertEqual(rows["gpu/frame/quat/ubo"]["palettes"], 1)
+        self.tool("qskinbench", "--api", "gl", "--device", "llvmpipe", env=old_gl, status=3)
+
     def test_the_hash_ignores_how_the_text_was_saved(self):
         piped = MESH.read_text().replace("\n", "\r\n").encode("utf-16")
         runs = [self.run_rows("--filter", "cpu/skin/simd$", "--instances", 1, *files, input=piped, text=False)[0]
@@ -130,7 +157,8 @@ class Run(ToolTest):
 
     def test_ctrl_c_keeps_what_was_measured(self):
         command = [BUILD / "bin/qskinbench", "--filter", "cpu/skin/simd$", "--repetitions", "100", "-o", "run.json"]
-        with subprocess.Popen(command, cwd=self.scratch, stdout=subprocess.DEVNULL,
+        (self.scratch / "run.json").write_text("a finished baseline")
+        with subprocess.Popen(command, cwd=self.scratch, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
                               preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as bench:
             children = Path(f"/proc/{bench.pid}/task/{bench.pid}/children")
             if not children.exists():
@@ -141,8 +169,10 @@ class Run(ToolTest):
                 workers.update(children.read_text().split())
                 time.sleep(0.005)
             bench.send_signal(signal.SIGINT)
+            self.assertIn(b"run.partial.json", bench.stderr.read())
+        self.assertEqual((self.scratch / "run.json").read_text(), "a finished baseline")
         self.assertEqual(bench.returncode, -signal.SIGINT)
-        run = json.loads((self.scratch / "run.json").read_text())
+        run = json.loads((self.scratch / "run.partial.json").read_text())
         self.assertTrue(run["context"]["interrupted"])
         self.assertIn(len(run["benchmarks"]), range(1, 100))
 

@@ -21,6 +21,8 @@ static bool is_measurable(const character *a, const char *path, qs_error *err)
     uint32_t joints = qs_model_describe(a->model)->joint_count;
     if (qs_instance_vertex_count(a->instance) == 0 || joints == 0)
         return tool_fail(err, QS_ERR_INPUT, path, "the model shows no vertices at rest, so there is nothing to skin");
+    if (a->tangents && !(qs_model_describe(a->model)->flags & QS_MODEL_TANGENTS))
+        return tool_fail(err, QS_ERR_INPUT, path, "a planar model has no tangents to skin; leave out --tangents");
     if (joints > MAX_PALETTE_JOINTS)
         return tool_fail(err, QS_ERR_INPUT, path, "the model has %u joints, and the benchmark takes at most %d", joints,
                          MAX_PALETTE_JOINTS);
@@ -30,7 +32,10 @@ static bool is_measurable(const character *a, const char *path, qs_error *err)
 bool character_load(character *a, const qs_source *sources, size_t count, const qs_load_opts *opts, const char *clip,
                     const char *skin, qs_error *err)
 {
-    *a = (character){ .model = qs_model_load(sources, count, opts, err) };
+    qs_load_opts stretchy = opts ? *opts : (qs_load_opts)QS_LOAD_DEFAULTS;
+    stretchy.flags |= QS_LOAD_STRETCH;
+    *a = (character){ .model = qs_model_load(sources, count, &stretchy, err),
+                      .tangents = stretchy.flags & QS_LOAD_TANGENTS };
     a->instance = a->model ? qs_instance_create(a->model, err) : NULL;
     /* Posing at the clip's end once here means that no later pose can be refused. */
     if (a->instance && pick_clip(a->model, clip, &a->clip, err) && dress(a, skin, err) &&

@@ -4,36 +4,30 @@
 #include <string.h>
 
 #include "qskin/skin.h"
-#include "qskinbench/measure/reference.h"
 
-typedef struct cpu_row {
-    timed_row base;
-    const character *character;
-    const cpu_job *job;
-    uint32_t count, joints;
-    qs_instance **instances;
-    double *times;
-    float *matrices;
-    float *vertices; /* one instance's positions and normals, interleaved */
-    qs_error failure;
-} cpu_row;
-
-static void skin_instance(cpu_row *t, uint32_t index)
+void cpu_row_skin(cpu_row *t, uint32_t index)
 {
+    const qs_instance *instance = t->instances[index];
     qs_skin_job job = QS_SKIN_DEFAULTS;
-    job.position_stride = job.normal_stride = sizeof(float[6]);
+    job.position_stride = job.normal_stride = t->vertex_floats * (uint32_t)sizeof(float);
     job.positions = t->vertices;
     job.normals = t->vertices + 3;
+    if (t->character->tangents) {
+        job.tangents = t->vertices + 6;
+        job.tangent_stride = job.position_stride;
+    }
     job.kernel = t->job->kernel;
     job.matrices = t->matrices ? t->matrices + 12 * (size_t)index * t->joints : NULL;
-    qs_skin(t->instances[index], &job, &t->failure);
+    /* Left to itself, the library skins a stretched model with matrices. */
+    job.palette = !t->matrices && qs_instance_matrices(instance) ? qs_instance_palette(instance) : NULL;
+    qs_skin(instance, &job, &t->failure);
 }
 
 static void skin_all(timed_row *base)
 {
     cpu_row *t = (cpu_row *)base;
     for (uint32_t i = 0; i < t->count; i++)
-        skin_instance(t, i);
+        cpu_row_skin(t, i);
 }
 
 static void pose_one_by_one(timed_row *base)
@@ -80,39 +74,6 @@ static void close_row(timed_row *base)
     free(t);
 }
 
-static void check_draw(const cpu_row *t, const qs_draw *draw, deviation *worst)
-{
-    const qs_mesh *mesh = draw->mesh;
-    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
-        uint32_t first = mesh->weight_starts[v];
-        skinned want =
-            skin_exact(draw->weights + first, mesh->weight_joints + first, mesh->weight_starts[v + 1] - first,
-                       mesh->normals ? mesh->normals[v] : (qs_vec3){ 0 }, qs_instance_palette(t->character->instance));
-        if (worst->planar)
-            want = (skinned){ { want.position[0], want.position[1] }, { 0, 0, 1 }, want.reach };
-        deviation_add(worst, t->vertices + 6 * ((size_t)draw->first_vertex + v), &want, &want);
-    }
-}
-
-static bool check(timed_row *base, qs_error *err)
-{
-    cpu_row *t = (cpu_row *)base;
-    const character *a = t->character;
-    const qs_model_info *info = qs_model_describe(a->model);
-    deviation worst = { .diagonal = info->diagonal, .planar = info->flags & QS_MODEL_PLANAR };
-    /* A posing job that did nothing would otherwise pass on the poses that it started with. */
-    for (uint32_t i = 0; i < t->count && t->job->frame != skin_all; i++)
-        qs_instance_pose(t->instances[i], QS_REST, 0, 0, NULL);
-    base->frame(base);
-    for (uint32_t i = 0; i < t->count; i++) {
-        skin_instance(t, i);
-        qs_instance_pose(a->instance, a->clip, t->times[i], 0, &t->failure);
-        for (uint32_t d = 0; d < qs_instance_draw_count(a->instance); d++)
-            check_draw(t, qs_instance_draw(a->instance, d), &worst);
-    }
-    return succeeded(base, err) && deviation_record(&worst, base->row, err);
-}
-
 static bool add_instance(cpu_row *t, uint32_t index, qs_error *err)
 {
     const character *a = t->character;
@@ -121,8 +82,14 @@ static bool add_instance(cpu_row *t, uint32_t index, qs_error *err)
     if (!instance || (a->skin && !qs_instance_set_skin(instance, a->skin, err)) ||
         !qs_instance_pose(instance, a->clip, t->times[index], 0, err))
         return false;
-    for (uint32_t j = 0; t->matrices && j < t->joints; j++)
-        qs_transform_to_rows(qs_instance_palette(instance)[j], t->matrices + 12 * ((size_t)index * t->joints + j));
+    const float *exact = qs_instance_matrices(instance);
+    for (size_t j = 0; t->matrices && j < t->joints; j++) {
+        float *rows = t->matrices + 12 * ((size_t)index * t->joints + j);
+        if (exact)
+            memcpy(rows, exact + 12 * j, sizeof(float[12]));
+        else
+            qs_transform_to_rows(qs_instance_palette(instance)[j], rows);
+    }
     t->base.items += qs_instance_vertex_count(instance);
     return true;
 }
@@ -142,14 +109,15 @@ timed_row *cpu_row_open(const character *a, row *r, uint32_t instances, qs_error
 
     cpu_row *t = must_allocate(1, sizeof *t);
     *t = (cpu_row){
-        .base = { .row = r, .frame = job->frame, .check = check, .succeeded = succeeded, .close = close_row },
+        .base = { .row = r, .frame = job->frame, .check = cpu_row_check, .succeeded = succeeded, .close = close_row },
         .character = a,
         .job = job,
         .count = instances,
+        .vertex_floats = a->tangents ? 10 : 6,
         .joints = info->joint_count,
         .instances = must_allocate(instances, sizeof(qs_instance *)),
         .times = must_allocate(instances, sizeof *t->times),
-        .vertices = must_allocate(info->max_vertices, sizeof(float[6]))
+        .vertices = must_allocate(info->max_vertices, sizeof(float[10]))
     };
     if (job->matrices)
         t->matrices = must_allocate((size_t)instances * t->joints, sizeof(float[12]));

@@ -16,6 +16,22 @@ typedef struct cpu_job {
 /* Ends with a NULL name. */
 extern const cpu_job cpu_jobs[];
 
+typedef struct cpu_row {
+    timed_row base;
+    const character *character;
+    const cpu_job *job;
+    uint32_t count, joints, vertex_floats;
+    qs_instance **instances;
+    double *times;
+    float *matrices;
+    float *vertices; /* one instance's positions, normals and any tangents, interleaved */
+    qs_error failure;
+} cpu_row;
+
 timed_row *cpu_row_open(const character *a, row *r, uint32_t instances, qs_error *err);
+/* Skins one of its instances into its vertices. */
+void cpu_row_skin(cpu_row *t, uint32_t index);
+/* Its timed_row.check. */
+bool cpu_row_check(timed_row *base, qs_error *err);
 
 #endif

@@ -49,6 +49,7 @@ static qs_vec3 weighted_position(const qs_weight *weights, uint32_t count)
     for (uint32_t i = 0; i < count; i++) {
         sum.x += weights[i].weight * weights[i].position.x;
         sum.y += weights[i].weight * weights[i].position.y;
+        sum.z += weights[i].weight * weights[i].position.z;
     }
     return sum;
 }
@@ -56,6 +57,8 @@ static qs_vec3 weighted_position(const qs_weight *weights, uint32_t count)
 static void add_draw(geometry *s, const qs_draw *draw, float (*rests)[6])
 {
     const qs_mesh *mesh = draw->mesh;
+    /* Morphs may have moved it, even at rest. */
+    bool in_bind_pose = mesh->positions && draw->weights == mesh->weights;
     for (uint32_t i = 0; i < mesh->weight_count; i++) {
         qs_weight *weight = &s->weights[s->weight_count + i];
         *weight = draw->weights[i];
@@ -67,9 +70,14 @@ static void add_draw(geometry *s, const qs_draw *draw, float (*rests)[6])
         geometry_vertex *vertex = &s->vertices[draw->first_vertex + i];
         vertex->first_weight = s->weight_count + mesh->weight_starts[i];
         vertex->weight_count = mesh->weight_starts[i + 1] - mesh->weight_starts[i];
-        vertex->normal = mesh->normals ? mesh->normals[i] : (qs_vec3){ 0, 0, 1 };
-        vertex->position = mesh->positions ? mesh->positions[i]
-                                           : weighted_position(s->weights + vertex->first_weight, vertex->weight_count);
+        vertex->normal = mesh->normals ? draw->normals[i] : (qs_vec3){ 0, 0, 1 };
+        if (s->tangents) {
+            const float *tangent = mesh->tangents + 4 * (size_t)i;
+            vertex->tangent = (qs_vec3){ tangent[0], tangent[1], tangent[2] };
+            vertex->tangent_sign = tangent[3];
+        }
+        vertex->position = in_bind_pose ? mesh->positions[i]
+                                        : weighted_position(s->weights + vertex->first_weight, vertex->weight_count);
         uint32_t joints[4] = { 0 };
         float weights[4];
         set_bind_weights(vertex, joints, weights, qs_mesh_strongest(mesh, i, 4, joints, weights));
@@ -95,7 +103,9 @@ geometry geometry_from_character(const character *a)
                    .triangles = must_allocate(3 * triangles, sizeof *s.triangles),
                    .weights = must_allocate(weights, sizeof *s.weights),
                    .weight_joints = must_allocate(weights, sizeof *s.weight_joints),
-                   .diagonal = info->diagonal };
+                   .diagonal = info->diagonal,
+                   .tangents = a->tangents,
+                   .y_up = info->flags & QS_MODEL_Y_UP };
     s.vertices = must_allocate(s.vertex_count, sizeof *s.vertices);
 
     float(*rests)[6] = NULL;

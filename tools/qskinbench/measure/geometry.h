@@ -21,6 +21,7 @@ typedef struct character {
     qs_instance *instance;
     int32_t clip;
     const char *skin; /* or NULL */
+    bool tangents;    /* whether rows skin them */
 } character;
 
 typedef struct geometry {
@@ -35,7 +36,8 @@ typedef struct geometry {
     bool tangents, y_up;
 } geometry;
 
-/* With no skin named, a skeleton that shows nothing wears its first skin that shows something. */
+/* QS_LOAD_TANGENTS in `opts` asks for rows that skin them. With no skin named, a skeleton that shows nothing wears its
+ * first skin that shows something. */
 bool character_load(character *a, const qs_source *sources, size_t count, const qs_load_opts *opts, const char *clip,
                     const char *skin, qs_error *err);
 void character_release(character *a);

@@ -1,6 +1,7 @@
 #include "qskinbench/measure/job.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,7 +11,7 @@
 const char *const api_names[] = { "gl", "gles", NULL };
 
 typedef struct stored_source {
-    char path[512], name[512];
+    char path[PATH_MAX], name[512]; /* a glTF file's buffers are found by its path */
     size_t size;
 } stored_source;
 

@@ -4,6 +4,7 @@
 
 static const double position_tolerance = 2e-5;
 static const double normal_tolerance = 0.02; /* vertices hold normals in 10 bits */
+static const double shortest_normal = 1e-9;  /* a float holds the square of a longer one */
 
 typedef struct quaternion {
     double x, y, z, w;
@@ -53,6 +54,7 @@ static void add_joint(skinned *sum, quaternion q, quaternion translation, double
     accumulate(sum->position, weight * scale, multiply(multiply(q, pure(position)), conjugate(q)));
     accumulate(sum->position, weight, translation);
     accumulate(sum->normal, weight * scale, multiply(multiply(q, pure(normal)), conjugate(q)));
+    sum->normal_reach += fabs(weight * scale) * dot(q, q);
     sum->reach += fabs(weight) * (sqrt(dot(translation, translation)) +
                                   fabs(scale) * dot(q, q) * sqrt(dot(pure(position), pure(position))));
 }
@@ -65,6 +67,26 @@ skinned skin_exact(const qs_weight *weights, const uint32_t *joints, uint32_t co
         const qs_transform *t = &palette[joints[i]];
         add_joint(&sum, widen(t->rotation), pure(t->translation), t->scale, weights[i].weight, weights[i].position,
                   normal);
+    }
+    return sum;
+}
+
+skinned skin_matrices(const qs_weight *weights, const uint32_t *joints, uint32_t count, qs_vec3 normal,
+                      const float *matrices)
+{
+    skinned sum = { 0 };
+    for (uint32_t i = 0; i < count; i++) {
+        double weight = weights[i].weight, longest = 0;
+        quaternion p = pure(weights[i].position);
+        for (size_t k = 0; k < 3; k++) {
+            const float *m = matrices + 12 * (size_t)joints[i] + 4 * k;
+            quaternion line = { m[0], m[1], m[2], 0 };
+            sum.position[k] += weight * (dot(line, p) + m[3]);
+            sum.normal[k] += weight * dot(line, pure(normal));
+            sum.reach += fabs(weight) * (sqrt(dot(line, line) * dot(p, p)) + fabsf(m[3])) / 2;
+            longest = fmax(longest, sqrt(dot(line, line)));
+        }
+        sum.normal_reach += fabs(weight) * longest;
     }
     return sum;
 }
@@ -118,7 +140,8 @@ static double distance(const float got[3], const double want[3], double scale, b
 static double direction_error(const float got[3], const skinned *own)
 {
     double length = distance((float[3]){ 0 }, own->normal, 1, false);
-    return length > 0.25 ? distance(got, own->normal, 1 / length, false) : 0;
+    return length > 0.25 * own->normal_reach && length > shortest_normal ? distance(got, own->normal, 1 / length, false)
+                                                                         : 0;
 }
 
 void deviation_add(deviation *worst, const float got[6], const skinned *own, const skinned *exact)

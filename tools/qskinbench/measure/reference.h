@@ -6,11 +6,15 @@
 
 typedef struct skinned {
     double position[3], normal[3]; /* the normal is not normalised */
+    double normal_reach;           /* its length if no joints pulled against each other */
     double reach;                  /* the largest number on the way, which bounds what floats can hold of it */
 } skinned;
 
 skinned skin_exact(const qs_weight *weights, const uint32_t *joints, uint32_t count, qs_vec3 normal,
                    const qs_transform *palette);
+/* The same with three rows of four floats a joint. The normal is moved as a tangent would be. */
+skinned skin_matrices(const qs_weight *weights, const uint32_t *joints, uint32_t count, qs_vec3 normal,
+                      const float *matrices);
 skinned skin_bind_form(const geometry_vertex *vertex, const qs_transform *palette);
 skinned skin_dual_quaternions(const geometry_vertex *vertex, const qs_transform *palette);
 

@@ -95,7 +95,9 @@ bool describe_model(run_context *context, const inputs *in, const job_settings *
                     qs_error *err)
 {
     character a;
-    if (!character_load(&a, in->sources, in->count, opts, *settings->clip ? settings->clip : NULL,
+    qs_load_opts with_warnings = *opts;
+    with_warnings.flags = settings->load.flags;
+    if (!character_load(&a, in->sources, in->count, &with_warnings, *settings->clip ? settings->clip : NULL,
                         *settings->skin ? settings->skin : NULL, err))
         return false;
     SET_TEXT(context->model, "%s", in->built_in ? "the built-in creature" : in->sources[0].path);
@@ -110,8 +112,9 @@ bool describe_model(run_context *context, const inputs *in, const job_settings *
         context->triangles += shown->triangle_count;
         context->max_weights = shown->max_weights > context->max_weights ? shown->max_weights : context->max_weights;
     }
+    bool measured = qs_model_measure_stretch(a.model, &context->stretch, err);
     character_release(&a);
-    return true;
+    return measured;
 }
 
 static void describe_cpu(run_context *context)

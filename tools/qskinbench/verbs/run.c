@@ -15,7 +15,7 @@ static const double usual_row_seconds = 0.04, quick_row_seconds = 0.025;
 typedef struct settings {
     const char *clip, *skin, *device;
     int api;
-    bool require_hardware, untuned;
+    bool require_hardware, untuned, tangents;
     int64_t instances, repetitions, seed;
     double row_seconds, deadline;
     plan_options plan;
@@ -58,6 +58,8 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
     record_command(context);
     SET_TEXT(context->api, "%s", api_names[j.api == QS_GL_ES]);
     context->untuned = s->untuned || like->untuned;
+    context->tangents = s->tangents || like->tangents;
+    j.load.flags |= context->tangents ? QS_LOAD_TANGENTS : 0;
     context->seed = cli_given(args, "seed") ? (uint32_t)s->seed : (uint32_t)time(NULL) ^ (uint32_t)getpid() << 16;
     context->repetitions = (uint32_t)s->repetitions;
     if (!cli_given(args, "repetitions") && like->repetitions > context->repetitions && like->repetitions <= MAX_SAMPLES)
@@ -129,6 +131,7 @@ static int run(void *fields, const cli_args *args)
 static const cli_option options[] = {
     { "clip", CLI_TEXT, AT(clip), "NAME", .help = "the clip to take poses from (default: the first)" },
     { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin" },
+    { "tangents", CLI_FLAG, AT(tangents), .help = "skin a tangent too, in every row, as normal mapping needs" },
     { "device", CLI_TEXT, AT(device), "INDEX|NAME", .help = "from `devices` (default: the first hardware that works)" },
     { "require-hardware", CLI_FLAG, AT(require_hardware), .help = "exit 3 rather than use a software renderer" },
     { "api", CLI_CHOICE, AT(api), NULL, API_HELP, .choices = api_names },
@@ -153,7 +156,7 @@ static const cli_use uses[] = {
 
 static const cli_example examples[] = {
     { "qskinbench --quick", "a first answer, with the built-in character" },
-    { "qskinbench run hero.md5mesh run.md5anim -o run.json -o run.html", "every technique on your own model" },
+    { "qskinbench hero.glb -o run.json -o run.html", "every technique on your own model" },
     { "qskinbench run --shader mine=skin.glsl --technique mine --stage vertex", "check and time your own shader" },
     { "qskinbench run --like baseline.json --require-hardware -o new.json", "repeat a stored run in a GPU job" },
     { 0 },
@@ -164,7 +167,8 @@ const cli_verb run_verb = {
     .operands = "[MODEL [CLIP_FILE...]]",
     .summary = "check and time skinning with quaternions and with matrices",
     .details =
-        "MODEL is an .md5mesh, a .qsk or a Spine JSON; without one, the built-in character is used. A row whose "
+        "MODEL is a .glb or .gltf, an .md5mesh, a .qsk or a Spine JSON; without one, the built-in character is used. A "
+        "row whose "
         "output is wrong is not timed, and the run exits 1. Ctrl-C keeps what has been measured, and replaces no file.",
     .max_operands = CLI_MANY,
     .uses = uses,
