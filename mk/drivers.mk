@@ -1,0 +1,36 @@
+# Mesa's real AMD and NVIDIA drivers, over shims that stand in for the hardware: shaders compile, and nothing runs.
+# A host without the shims gets Debian 13's, whose programs must be loaded by that release's dynamic linker.
+DRIVERS := $(BUILD)/drivers
+HOST_SHIM := $(wildcard /usr/lib/*/libamdgpu_noop_drm_shim.so /usr/lib*/libamdgpu_noop_drm_shim.so)
+DRIVER_ROOT := $(if $(HOST_SHIM),,$(abspath $(BUILD)/debian-13))
+DRIVER_LINKER = $(if $(DRIVER_ROOT),-Xlinker --dynamic-linker=$$(ls $(DRIVER_ROOT)/usr/lib/*-linux-gnu/ld-linux*))
+ON_CHIP := sh tests/drivers/on-chip.sh '$(DRIVER_ROOT)'
+TESTED_CHIPS ?= navi21 nv134
+DESCRIBED_CHIPS ?= polaris10 navi21 navi31 nvf0 nv134 nv162
+
+.PHONY: test-drivers bench-compilers
+
+$(BUILD)/debian-13/unpacked: tests/drivers/make-root.sh
+	$(call say,FETCH) sh $< $(@D) && touch $@
+
+$(DRIVERS)/compare_code: $(BUILD)/obj/tests/drivers/compare_code.o
+$(DRIVERS)/qskinbench: $(BUILD)/obj/tools/qskinbench/main.o
+$(DRIVERS)/compare_code $(DRIVERS)/qskinbench: $(BUILD)/obj/tools/qskinbench.a $(COMMON_A) $(GL_SO) \
+		$(if $(DRIVER_ROOT),$(BUILD)/debian-13/unpacked)
+	$(call say,LINK) $(LINK) $(RUN_PATH) $(DRIVER_LINKER) $(filter %.o,$^) $(filter %.a,$^) $(LIB_SO) $(GL_SO) \
+		$(TOOL_LIBS) $(GL_LIBS) $(LDLIBS) -o $@
+
+# radeonsi gives its disassembly only when it is asked to print it as well, so standard error goes to a file.
+$(DRIVERS)/%.txt: $(DRIVERS)/compare_code FORCE
+	@AMD_DEBUG=vs,cs,asm $(ON_CHIP) $* $< >$@ 2>$(@:.txt=.log) || { cat $@; tail -n 3 $(@:.txt=.log); exit 1; }
+	@echo "$$(head -n 1 $@): all $$(grep -c checked $@) shaders keep their work in every stage"
+
+test-drivers: $(TESTED_CHIPS:%=$(DRIVERS)/%.txt) ## see that real GPU compilers keep the work that is timed
+
+# Every row fails its check, since nothing runs, and still has its compiler output.
+bench-compilers: $(DRIVERS)/qskinbench ## registers, code size and occupancy on AMD and NVIDIA chips
+	@for chip in $(DESCRIBED_CHIPS); do \
+		$(ON_CHIP) $$chip $< run --require-hardware --stage vertex --storage ubo $(BENCH_OPTIONS) \
+			-o $(DRIVERS)/$$chip.json -o $(DRIVERS)/$$chip.md >/dev/null 2>$(DRIVERS)/$$chip.log; \
+		[ $$? = 1 ] || { cat $(DRIVERS)/$$chip.log; exit 1; }; echo $(DRIVERS)/$$chip.md; \
+	done
