@@ -4,7 +4,7 @@
 
 #include "common/escape.h"
 #include "qskinbench/results/fields.h"
-#include "qskinbench/results/json_input.h"
+#include "common/json_input.h"
 #include "qskinbench/results/results.h"
 
 /* Beyond these, ratios of times would overflow. */
