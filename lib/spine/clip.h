@@ -2,6 +2,9 @@
 #ifndef QS_SPINE_CLIP_H
 #define QS_SPINE_CLIP_H
 
+#include <string.h>
+
+#include "base/assert.h"
 #include "spine/skeleton.h"
 
 typedef enum spine_timeline_kind {
@@ -66,17 +69,19 @@ typedef struct spine_order_key {
     uint32_t count;
 } spine_order_key;
 
+enum { KEY_WINDOW = 8 }; /* how many times are compared at once */
+
 typedef struct spine_timeline {
     spine_timeline_kind kind;
-    spine_effect effect;
     int32_t target;
     uint32_t first_value;
     uint32_t key_count; /* above 0 */
     uint8_t channel_count;
-    uint8_t curved_count;         /* the channels after these are switches */
-    uint8_t places[MAX_CHANNELS]; /* of each channel, counted from first_value */
-    float *times;
-    spine_knot *knots; /* channel_count for each key */
+    uint8_t curved_count;          /* the channels after these are switches */
+    uint8_t places[OWNER_VALUES];  /* of each channel, counted from first_value */
+    uint8_t effects[OWNER_VALUES]; /* of each channel */
+    float *times;                  /* followed by KEY_WINDOW - 1 NaNs */
+    spine_knot *knots;             /* channel_count for each key */
     union {
         int32_t *placeholders;
         spine_deform_key *deforms;
@@ -93,6 +98,23 @@ typedef struct spine_clip {
     qs_spine_event *events;
     uint32_t timeline_count, event_count;
     bool has_tints, has_resets;
+    bool overlaps; /* two timelines may key one value, so the later must be stored later */
 } spine_clip;
+
+/* The last key at or before a time, or NONE. Halves the keys down to a window, and counts those in it that qualify. */
+static inline int32_t key_at(const spine_timeline *timeline, float time)
+{
+    QS_ASSERT(timeline->key_count > 0);
+    const float *times = timeline->times;
+    uint32_t first = 0;
+    for (uint32_t count = timeline->key_count; count > KEY_WINDOW; count -= count / 2)
+        first += times[first + count / 2] <= time ? count / 2 : 0;
+    float __attribute__((vector_size(16))) low, high;
+    memcpy(&low, &times[first], sizeof low);
+    memcpy(&high, &times[first + 4], sizeof high);
+    int32_t __attribute__((vector_size(16))) passed = (low <= time) + (high <= time); /* true is -1 */
+    passed += (__typeof__(passed)){ passed[2], passed[3], passed[0], passed[1] };
+    return (int32_t)first - 1 - passed[0] - passed[1];
+}
 
 #endif

@@ -33,8 +33,7 @@ typedef struct spine_draw_list {
     spine_indices outlined; /* the slots of the shapes, and of the clipping polygons in force */
 
     /* What it was listed from. */
-    spine_slot_state *slots;
-    uint32_t *order;
+    spine_slot_state *slots; /* and their order, as in a pose */
     bool tinted, stands;
 } spine_draw_list;
 

@@ -100,38 +100,43 @@ static __attribute__((noinline)) void refresh_from_values(spine_solver *solver, 
     qs_spine_update_world(solver, bone);
 }
 
-static inline void refresh_bone(spine_solver *solver, size_t bone, int32_t parent)
+/* The arrays are arguments so that loops keep them in registers. */
+static inline void refresh_bone(spine_solver *solver, affine *worlds, const affine *locals, const bool *plain,
+                                size_t bone, int32_t parent)
 {
     QS_ASSERT(parent < (int32_t)bone && parent == solver->skeleton->bones[bone].parent);
-    if (!solver->plain[bone]) {
+    if (!plain[bone]) {
         refresh_from_values(solver, (uint32_t)bone);
         return;
     }
-    affine outer = solver->worlds[parent], inner = solver->locals[bone];
-    solver->worlds[bone] = (affine){ compose(outer.axes, inner.axes), to_world(&outer, inner.origin) };
+    affine outer = worlds[parent], inner = locals[bone];
+    worlds[bone] = (affine){ compose(outer.axes, inner.axes), to_world(&outer, inner.origin) };
 }
 
 void qs_spine_refresh_ancestors(spine_solver *solver, uint32_t bone)
 {
     const spine_bone *bones = solver->skeleton->bones;
-    uint32_t *next = solver->ancestors;
+    affine *worlds = solver->worlds, *locals = solver->locals;
+    bool *stale = solver->stale, *plain = solver->plain;
+    uint32_t *first = solver->ancestors, *next = first;
     int32_t at = (int32_t)bone;
     do {
-        solver->stale[bones[at].rank] = false;
+        stale[bones[at].rank] = false;
         *next++ = (uint32_t)at;
         at = bones[at].parent;
-    } while (at != NONE && solver->stale[bones[at].rank]);
-    for (; next > solver->ancestors; at = (int32_t)*next)
-        refresh_bone(solver, *--next, at);
+    } while (at != NONE && stale[bones[at].rank]);
+    for (; next > first; at = (int32_t)*next)
+        refresh_bone(solver, worlds, locals, plain, *--next, at);
 }
 
 void qs_spine_refresh_all(spine_solver *solver)
 {
     const spine_bone *bones = solver->skeleton->bones;
-    const bool *stale = solver->stale;
+    affine *worlds = solver->worlds, *locals = solver->locals;
+    const bool *stale = solver->stale, *plain = solver->plain;
     for (size_t bone = 0, count = solver->skeleton->bone_count; bone < count; bone++)
         if (stale[bones[bone].rank])
-            refresh_bone(solver, bone, bones[bone].parent);
+            refresh_bone(solver, worlds, locals, plain, bone, bones[bone].parent);
 }
 
 /* Only 4.3 gets back the matrix that it started from. The older versions' poses depend on their errors. */

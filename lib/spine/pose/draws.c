@@ -9,8 +9,7 @@ void qs_spine_list_init(spine_draw_list *list, const spine_skeleton *skeleton, s
     list->tints = allocate(from, slots, sizeof *list->tints);
     list->outputs = allocate(from, slots, sizeof *list->outputs);
     list->outlined.items = allocate(from, slots, sizeof *list->outlined.items);
-    list->slots = allocate(from, slots, sizeof *list->slots);
-    list->order = allocate(from, slots, sizeof *list->order);
+    list->slots = allocate(from, slots, SLOT_AND_ORDER_BYTES);
     for (size_t i = 0; i < slots && !from->failed; i++) {
         list->outputs[i].outline = allocate(from, skeleton->slots[i].max_outline_points, 2 * sizeof(float));
         list->outputs[i].region = allocate(from, skeleton->slots[i].max_region_bytes, 1);
@@ -166,12 +165,9 @@ void qs_spine_list_draws(qs_instance *instance)
     spine_draw_list *list = &state->list;
     const spine_skeleton *skeleton = state->solver.skeleton;
     const spine_pose *pose = &state->solver.pose;
-    size_t slot_bytes = skeleton->slot_count * sizeof *pose->slots;
-    size_t order_bytes = skeleton->slot_count * sizeof *pose->order;
-    if (!list->stands || memcmp(list->slots, pose->slots, slot_bytes) != 0 ||
-        memcmp(list->order, pose->order, order_bytes) != 0) {
-        memcpy(list->slots, pose->slots, slot_bytes);
-        memcpy(list->order, pose->order, order_bytes);
+    size_t bytes = (size_t)skeleton->slot_count * SLOT_AND_ORDER_BYTES;
+    if (!list->stands || memcmp(list->slots, pose->slots, bytes) != 0) {
+        memcpy(list->slots, pose->slots, bytes);
         list_anew(instance);
     } else if (list->tinted || pose->tinted) {
         for (uint32_t i = 0; i < skeleton->tintable.count; i++)

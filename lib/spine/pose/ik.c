@@ -186,8 +186,6 @@ bool qs_spine_solve_ik(spine_solver *solver, const spine_constraint *constraint)
     const uint32_t *bones = constraint->bones.items;
     QS_ASSERT(constraint->bones.count == 1 || constraint->bones.count == 2);
     QS_ASSERT(!is_stale(solver, bones[0]) && !is_stale(solver, (uint32_t)constraint->target));
-    if (values[IK_MIX] == 0)
-        return false;
     ik_goal goal = {
         .target = solver->worlds[constraint->target].origin,
         .mix = values[IK_MIX],

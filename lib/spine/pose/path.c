@@ -267,12 +267,10 @@ bool qs_spine_solve_path(spine_solver *solver, const spine_constraint *constrain
     if (shown == NONE || solver->skeleton->attachments[shown].kind != ATTACHMENT_PATH)
         return false;
     const spine_attachment *path = &solver->skeleton->attachments[shown];
+    if (path->curve_count == 0)
+        return false;
     for (uint32_t i = 0; i < path->geometry.weight_count; i++)
         refresh(solver, path->geometry.weight_joints[i]);
-
-    const double *values = constraint_values(solver, constraint);
-    if ((values[PATH_MIX_ROTATE] == 0 && values[PATH_MIX_X] == 0 && values[PATH_MIX_Y] == 0) || path->curve_count == 0)
-        return false;
     if (constraint->path.rotation != 0)
         refresh(solver, (uint32_t)constraint->target);
 

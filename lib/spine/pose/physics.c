@@ -34,7 +34,7 @@ void qs_spine_fire_resets(const spine_skeleton *skeleton, spine_simulation *simu
 {
     for (uint32_t i = 0; clip->has_resets && i < clip->timeline_count; i++) {
         const spine_timeline *timeline = &clip->timelines[i];
-        if (timeline->kind == TIMELINE_RESET && qs_spine_key_at(timeline, to) > qs_spine_key_at(timeline, from))
+        if (timeline->kind == TIMELINE_RESET && key_at(timeline, to) > key_at(timeline, from))
             qs_spine_reset_simulation(skeleton, simulation, timeline->target);
     }
 }
@@ -166,8 +166,6 @@ bool qs_spine_solve_physics(spine_solver *solver, const spine_constraint *constr
         .swings = physics->rotate > 0 || physics->shear_x > 0,
         .stretches = physics->scale_x > 0,
     };
-    if (now.values[PHYSICS_MIX] == 0)
-        return false;
     bool advances = solver->simulation->elapsed > 0, simulates = advances && motion->started;
     if (simulates)
         begin_steps(solver, &now);

@@ -5,21 +5,32 @@
 #include "base/assert.h"
 #include "spine/affine.h"
 
-void qs_spine_pose_init(spine_pose *pose, const spine_skeleton *skeleton, spine_allocator *from)
+static size_t block_bytes(const spine_skeleton *skeleton)
 {
-    *pose = (spine_pose){ 0 };
-    pose->values = allocate(from, skeleton->value_count, sizeof *pose->values);
-    pose->changes = allocate(from, skeleton->bone_count, sizeof *pose->changes);
-    pose->slots = allocate(from, skeleton->slot_count, sizeof *pose->slots);
-    pose->weights = allocate(from, skeleton->deformed_weight_count, sizeof *pose->weights);
-    pose->order = allocate(from, skeleton->slot_count, sizeof *pose->order);
+    return (size_t)skeleton->slot_count * SLOT_AND_ORDER_BYTES + skeleton->bone_count;
+}
+
+void qs_spine_setup_init(spine_pose *pose, const spine_skeleton *skeleton, spine_allocator *from)
+{
+    *pose = (spine_pose){ .values = skeleton->setup };
+    pose->slots = allocate(from, block_bytes(skeleton), 1);
     if (from->failed)
         return;
-    memcpy(pose->values, skeleton->setup, skeleton->value_count * sizeof *pose->values);
+    pose->order = (uint32_t *)(pose->slots + skeleton->slot_count);
+    pose->changes = (uint8_t *)(pose->order + skeleton->slot_count);
     for (uint32_t slot = 0; slot < skeleton->slot_count; slot++) {
         pose->slots[slot] = (spine_slot_state){ NONE, NONE, false };
         pose->order[slot] = slot;
     }
+}
+
+void qs_spine_pose_init(spine_pose *pose, const spine_skeleton *skeleton, spine_allocator *from)
+{
+    qs_spine_setup_init(pose, skeleton, from);
+    pose->values = allocate(from, skeleton->value_count, sizeof *pose->values);
+    pose->weights = allocate(from, skeleton->deformed_weight_count, sizeof *pose->weights);
+    if (!from->failed)
+        memcpy(pose->values, skeleton->setup, skeleton->value_count * sizeof *pose->values);
 }
 
 /* In pieces, since glibc copies more than 2 kB with an instruction that takes long to start. */
@@ -38,14 +49,12 @@ void qs_spine_pose_copy(const spine_skeleton *skeleton, spine_pose *out, const s
         return;
     copy_values(out->values, from->values, 0, first_bone_value(skeleton->bone_count));
     copy_values(out->values, from->values, first_constraint_value(skeleton, 0), skeleton->value_count);
-    memcpy(out->changes, from->changes, skeleton->bone_count);
     for (uint32_t i = 0, count = out->tinted || from->tinted ? skeleton->tintable.count : 0; i < count; i++) {
         uint32_t first = first_slot_value(skeleton, skeleton->tintable.items[i]);
         memcpy(&out->values[first], &from->values[first], OWNER_VALUES * sizeof(double));
     }
     out->tinted = from->tinted;
-    memcpy(out->slots, from->slots, skeleton->slot_count * sizeof *out->slots);
-    memcpy(out->order, from->order, skeleton->slot_count * sizeof *out->order);
+    memcpy(out->slots, from->slots, block_bytes(skeleton));
     for (uint32_t i = 0; i < skeleton->deformable.count; i++) {
         uint32_t slot = skeleton->deformable.items[i];
         if (from->slots[slot].deformed)
@@ -143,6 +152,6 @@ void qs_spine_pose_mix(const spine_skeleton *skeleton, spine_pose *out, const sp
         out->slots[slot].deformed = true;
         done = slot + 1;
     }
-    memmove(&out->slots[done], &newer->slots[done], (skeleton->slot_count - done) * sizeof *out->slots);
-    memmove(out->order, newer->order, skeleton->slot_count * sizeof *out->order);
+    memmove(&out->slots[done], &newer->slots[done],
+            (size_t)skeleton->slot_count * SLOT_AND_ORDER_BYTES - done * sizeof *out->slots);
 }

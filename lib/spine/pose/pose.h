@@ -18,12 +18,16 @@ enum { BONE_SHIFTED = 1, BONE_SHAPED = 2 };
 
 typedef struct spine_pose {
     double *values;
-    uint8_t *changes; /* of each bone */
-    bool tinted;      /* some slot's values may differ from the setup */
-    spine_slot_state *slots;
+    bool tinted;        /* some slot's values may differ from the setup */
     qs_weight *weights; /* each slot's, from its first_deformed_weight on; meaningless unless it is deformed */
-    uint32_t *order;    /* the slots, back to front */
+
+    /* These follow each other in one block, so that one call copies or compares them. */
+    spine_slot_state *slots;
+    uint32_t *order;  /* the slots, back to front */
+    uint8_t *changes; /* of each bone */
 } spine_pose;
+
+enum { SLOT_AND_ORDER_BYTES = sizeof(spine_slot_state) + sizeof(uint32_t) };
 
 /* Allocates piece by piece, so that the caller checks once. */
 typedef struct spine_allocator {
@@ -39,7 +43,8 @@ static inline void *allocate(spine_allocator *from, size_t count, size_t size)
     return memory;
 }
 
-/* The setup values and order, with nothing shown. */
+/* Both give the setup values and order, with nothing shown. The first shares the skeleton's values, so is only read. */
+void qs_spine_setup_init(spine_pose *pose, const spine_skeleton *skeleton, spine_allocator *from);
 void qs_spine_pose_init(spine_pose *pose, const spine_skeleton *skeleton, spine_allocator *from);
 void qs_spine_pose_copy(const spine_skeleton *skeleton, spine_pose *out, const spine_pose *from);
 /* Numbers move from `older` to `newer` by `weight`, and all else is newer's. `out` may be either. */

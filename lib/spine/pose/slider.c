@@ -28,8 +28,6 @@ bool qs_spine_solve_slider(spine_solver *solver, const spine_constraint *constra
         .weight = constraint_values(solver, constraint)[SLIDER_MIX],
         .additive = constraint->slider.additive,
     };
-    if (mixing.weight == 0)
-        return false;
     qs_spine_apply_clip(solver, &solver->pose, clip, &mixing);
     qs_spine_map_clip(solver, clip);
     solver->mapped = NULL;

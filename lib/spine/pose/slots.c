@@ -38,9 +38,11 @@ static void add_offsets(qs_weight *weights, const spine_deform_key *key, float s
     if (key->first % 2)
         weight++->position.y += *offset++ * share;
     for (; end - offset >= 2; offset += 2, weight++) {
-        float x = offset[0] * share, y = offset[1] * share;
-        weight->position.x += x;
-        weight->position.y += y;
+        float __attribute__((vector_size(2 * sizeof(float)))) position, moved;
+        memcpy(&position, &weight->position, sizeof position);
+        memcpy(&moved, offset, sizeof moved);
+        position += moved * share;
+        memcpy(&weight->position, &position, sizeof position);
     }
     if (offset < end)
         weight->position.x += *offset * share;

@@ -7,7 +7,7 @@ void qs_spine_solver_init(spine_solver *solver, const spine_skeleton *skeleton, 
     size_t bones = skeleton->bone_count, slots = skeleton->slot_count, constraints = skeleton->constraint_count;
     *solver = (spine_solver){ .skeleton = skeleton, .rules = &skeleton->rules };
     solver->follow_curves = qs_spine_curve_kernels[kernels->vectors];
-    qs_spine_pose_init(&solver->setup, skeleton, from);
+    qs_spine_setup_init(&solver->setup, skeleton, from);
     qs_spine_pose_init(&solver->pose, skeleton, from);
     solver->active = allocate(from, bones, sizeof *solver->active);
     solver->listed = allocate(from, constraints, sizeof *solver->listed);
@@ -62,25 +62,58 @@ static void override_bone(spine_solver *solver, uint32_t bone, const qs_spine_bo
     solver->plain[bone] = false;
 }
 
+static bool has_mix(const spine_solver *solver, const spine_constraint *constraint)
+{
+    static const struct {
+        uint8_t first, last;
+    } mixes[CONSTRAINT_KINDS] = {
+        [CONSTRAINT_IK] = { IK_MIX, IK_MIX },
+        [CONSTRAINT_TRANSFORM] = { BONE_ROTATION, BONE_SHEAR_Y },
+        [CONSTRAINT_PATH] = { PATH_MIX_ROTATE, PATH_MIX_Y },
+        [CONSTRAINT_PHYSICS] = { PHYSICS_MIX, PHYSICS_MIX },
+        [CONSTRAINT_SLIDER] = { SLIDER_MIX, SLIDER_MIX },
+    };
+    const double *values = constraint_values(solver, constraint);
+    for (int i = mixes[constraint->kind].first; i <= mixes[constraint->kind].last; i++)
+        if (values[i] != 0)
+            return true;
+    return false;
+}
+
+/* The bones keep their world transforms, and their other descendants lose theirs. */
+static inline void mark_descendants_stale(spine_solver *solver, spine_indices bones)
+{
+    const spine_bone *data = solver->skeleton->bones;
+    bool *stale = solver->stale;
+    for (uint32_t i = 0; i < bones.count; i++)
+        if (data[bones.items[i]].subtree > 1)
+            mark_stale(solver, bones.items[i]);
+    for (uint32_t i = 0; i < bones.count; i++)
+        stale[data[bones.items[i]].rank] = false;
+}
+
 static void run_constraint(spine_solver *solver, const spine_constraint *constraint)
 {
     static bool (*const solvers[CONSTRAINT_KINDS])(spine_solver *, const spine_constraint *) = {
         qs_spine_solve_ik, qs_spine_solve_transform, qs_spine_solve_path, qs_spine_solve_physics, qs_spine_solve_slider
     };
     spine_indices bones = constraint->bones;
+    bool mixes = has_mix(solver, constraint), marks_anyway = solver->rules->idle_constraints_mark_stale;
+    if (!mixes && !marks_anyway)
+        return;
+    /* Refreshing a stale bone now or later gives the same, and later it may not have to be done twice. */
+    if (!mixes && bones.count == 1 && is_stale(solver, bones.items[0])) {
+        mark_stale(solver, bones.items[0]);
+        return;
+    }
     /* A path refreshes the bones that its vertices depend on itself. */
-    if (constraint->target != NONE && constraint->kind != CONSTRAINT_PATH)
+    if (mixes && constraint->target != NONE && constraint->kind != CONSTRAINT_PATH)
         refresh(solver, (uint32_t)constraint->target);
     for (uint32_t i = 0; i < bones.count; i++)
         refresh(solver, bones.items[i]);
 
-    if (!solvers[constraint->kind](solver, constraint) && !solver->rules->idle_constraints_mark_stale)
-        return;
-    for (uint32_t i = 0; i < bones.count; i++)
-        if (solver->skeleton->bones[bones.items[i]].subtree > 1)
-            mark_stale(solver, bones.items[i]);
-    for (uint32_t i = 0; i < bones.count; i++)
-        solver->stale[solver->skeleton->bones[bones.items[i]].rank] = false;
+    if ((mixes && solvers[constraint->kind](solver, constraint)) || marks_anyway)
+        mark_descendants_stale(solver, bones);
 }
 
 /* The pose is in place, and `locals` and `plain` agree with it. */

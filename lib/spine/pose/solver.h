@@ -120,8 +120,6 @@ axes qs_spine_unreflected(axes parent);
 
 /* timelines.c */
 void qs_spine_apply_clip(spine_solver *solver, spine_pose *pose, const spine_clip *clip, const spine_mixing *mixing);
-/* The last key at or before a time, or NONE. */
-int32_t qs_spine_key_at(const spine_timeline *timeline, float time);
 
 /* slots.c */
 /* A place in a deform timeline: a key, and a fraction of the way to the next. */
@@ -139,7 +137,8 @@ void qs_spine_advance_sequence(const spine_skeleton *skeleton, spine_pose *pose,
 /* A key of NONE is the setup order. */
 void qs_spine_reorder(spine_solver *solver, spine_pose *pose, const spine_timeline *timeline, int32_t key);
 
-/* The constraints, a file each. Their bones and target are fresh. Each returns whether it did anything. */
+/* The constraints, a file each. Their bones and target are fresh, and some mix is not 0. Each returns whether it did
+ * anything. */
 bool qs_spine_solve_ik(spine_solver *solver, const spine_constraint *constraint);
 bool qs_spine_solve_transform(spine_solver *solver, const spine_constraint *constraint);
 bool qs_spine_solve_path(spine_solver *solver, const spine_constraint *constraint);

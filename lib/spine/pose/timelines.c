@@ -3,7 +3,7 @@
  * key changes nothing. The reader puts attachment keys before the deforms and sequences that depend on them. */
 #include "spine/pose/solver.h"
 
-enum { BATCH = 64 };
+enum { BATCH = 128, DEFORM_BATCH = 16 };
 
 typedef struct batch {
     spine_solver *solver;
@@ -16,18 +16,20 @@ typedef struct batch {
     uint32_t places[BATCH];
     uint8_t effects[BATCH];
     double weights[BATCH], bases[BATCH]; /* a base is what an additive clip's change is counted from */
+
+    uint32_t deform_count;
+    const spine_knot *deform_knots[DEFORM_BATCH + CURVE_PADDING];
+    struct queued_deform {
+        const spine_timeline *timeline;
+        double weight;
+        int32_t key;
+    } deforms[DEFORM_BATCH];
 } batch;
 
-int32_t qs_spine_key_at(const spine_timeline *timeline, float time)
+static inline void follow_curves(const batch *pending, float *values, const spine_knot **knots, uint32_t count)
 {
-    QS_ASSERT(timeline->key_count > 0);
-    const float *times = timeline->times;
-    if (time < times[0])
-        return NONE;
-    uint32_t key = 0;
-    for (uint32_t count = timeline->key_count; count > 1; count -= count / 2)
-        key += times[key + count / 2] <= time ? count / 2 : 0;
-    return (int32_t)key;
+    spine_follow_curves *kernel = count > 4 ? pending->solver->follow_curves : qs_spine_follow_curves_simd4;
+    kernel(values, knots, count, pending->mixing->time);
 }
 
 static float follow_curve(const spine_knot *knot, float time)
@@ -50,19 +52,19 @@ static inline double goal_of(double setup, double keyed, spine_effect effect)
     return effect == EFFECT_ADD_ANGLE ? setup + wrap_half_open(keyed) : keyed;
 }
 
-static inline spine_effect effect_at(const spine_timeline *timeline, uint32_t key, uint32_t channel)
+/* An angle is wrapped between keys, but not after the last. */
+static inline bool stops_wrapping(const spine_timeline *timeline, uint32_t key)
 {
-    bool is_past_end = timeline->effect == EFFECT_ADD_ANGLE && key + 1 == timeline->key_count;
-    return channel >= timeline->curved_count ? EFFECT_SWITCH : is_past_end ? EFFECT_ADD : timeline->effect;
+    return timeline->effects[0] == EFFECT_ADD_ANGLE && key + 1 == timeline->key_count;
 }
 
 static double sample_channel(const spine_timeline *timeline, uint32_t channel, double setup, float time)
 {
-    int32_t key = qs_spine_key_at(timeline, time);
+    int32_t key = key_at(timeline, time);
     if (key == NONE)
         return setup;
     float keyed = follow_curve(&timeline->knots[(size_t)key * timeline->channel_count + channel], time);
-    return goal_of(setup, keyed, effect_at(timeline, (uint32_t)key, channel));
+    return goal_of(setup, keyed, stops_wrapping(timeline, (uint32_t)key) ? EFFECT_ADD : timeline->effects[channel]);
 }
 
 static __attribute__((noinline)) void mix_in(const batch *pending, const float *keyed)
@@ -82,20 +84,32 @@ static __attribute__((noinline)) void mix_in(const batch *pending, const float *
     }
 }
 
+static inline void store_value(double *values, const double *setup, uint32_t place, float keyed, spine_effect effect)
+{
+    double goal = goal_of(setup[place], keyed, effect);
+    values[place] = effect == EFFECT_COLOR ? clamp(goal, 0, 1) : goal;
+}
+
+/* A stepped or last key has no curve to follow. */
+static inline void store_held(double *values, const double *setup, const spine_timeline *timeline, uint32_t key)
+{
+    const spine_knot *knots = &timeline->knots[(size_t)key * timeline->channel_count];
+    for (uint32_t channel = 0; channel < timeline->channel_count; channel++)
+        store_value(values, setup, timeline->first_value + timeline->places[channel], knots[channel].value.start,
+                    stops_wrapping(timeline, key) ? EFFECT_ADD : timeline->effects[channel]);
+}
+
 static void flush(batch *pending)
 {
     uint32_t count = pending->count;
     QS_ASSERT(count <= BATCH);
     float keyed[BATCH + CURVE_PADDING];
-    (count > 4 ? pending->solver->follow_curves : qs_spine_follow_curves_simd4)(keyed, pending->knots, count,
-                                                                                pending->mixing->time);
+    follow_curves(pending, keyed, pending->knots, count);
     if (pending->replaces) {
         const double *setup = pending->solver->skeleton->setup;
         double *values = pending->pose->values;
-        for (uint32_t i = 0; i < count; i++) {
-            double goal = goal_of(setup[pending->places[i]], keyed[i], pending->effects[i]);
-            values[pending->places[i]] = pending->effects[i] == EFFECT_COLOR ? clamp(goal, 0, 1) : goal;
-        }
+        for (uint32_t i = 0; i < count; i++)
+            store_value(values, setup, pending->places[i], keyed[i], pending->effects[i]);
     } else {
         mix_in(pending, keyed);
     }
@@ -104,17 +118,24 @@ static void flush(batch *pending)
 
 static inline void queue_channels(batch *pending, const spine_timeline *timeline, uint32_t first_value, uint32_t key)
 {
-    if (pending->count > BATCH - MAX_CHANNELS)
+    if (pending->count > BATCH - OWNER_VALUES)
         flush(pending);
-    uint32_t channels = timeline->channel_count, curved = timeline->curved_count, at = pending->count;
-    const spine_knot *knots = &timeline->knots[(size_t)key * channels];
-    spine_effect effect = effect_at(timeline, key, 0);
-    for (uint32_t channel = 0; channel < channels; channel++, at++) {
-        pending->knots[at] = &knots[channel];
-        pending->places[at] = first_value + timeline->places[channel];
-        pending->effects[at] = (uint8_t)(channel < curved ? effect : EFFECT_SWITCH);
+    size_t channels = timeline->channel_count, at = pending->count;
+    const spine_knot *knots = &timeline->knots[key * channels];
+    /* Most timelines have one channel or two, so two are written without asking. */
+#pragma GCC unroll 2
+    for (size_t channel = 0; channel < 2; channel++) {
+        pending->knots[at + channel] = &knots[channel];
+        pending->places[at + channel] = first_value + timeline->places[channel];
     }
-    pending->count = at;
+    for (size_t channel = 2; channel < channels; channel++) {
+        pending->knots[at + channel] = &knots[channel];
+        pending->places[at + channel] = first_value + timeline->places[channel];
+    }
+    memcpy(&pending->effects[at], timeline->effects, sizeof timeline->effects);
+    if (stops_wrapping(timeline, key))
+        pending->effects[at] = EFFECT_ADD;
+    pending->count = (uint32_t)(at + channels);
 }
 
 /* Under a mask a slot goes with its bone, a constraint with the first bone that it moves or else reads, and the draw
@@ -168,9 +189,28 @@ static void queue_all_physics(batch *pending, const spine_timeline *timeline, ui
     }
 }
 
-static spine_deform_point deform_point(const spine_timeline *timeline, int32_t key, float time)
+static void flush_deforms(batch *pending)
 {
-    return (spine_deform_point){ key, key == NONE ? 0 : follow_curve(&timeline->knots[key], time) };
+    float fractions[DEFORM_BATCH + CURVE_PADDING];
+    follow_curves(pending, fractions, pending->deform_knots, pending->deform_count);
+    spine_mixing mixing = *pending->mixing;
+    for (uint32_t i = 0; i < pending->deform_count; i++) {
+        const spine_timeline *timeline = pending->deforms[i].timeline;
+        spine_deform_point at = { pending->deforms[i].key, fractions[i] }, base = { NONE, 0 };
+        if (mixing.additive && mixing.mode == MIXING_LAYER && (base.key = key_at(timeline, 0)) != NONE)
+            base.fraction = follow_curve(&timeline->knots[base.key], 0);
+        mixing.weight = pending->deforms[i].weight;
+        qs_spine_deform(pending->solver, pending->pose, timeline, at, base, &mixing);
+    }
+    pending->deform_count = 0;
+}
+
+static void queue_deform(batch *pending, const spine_timeline *timeline, int32_t key, double weight)
+{
+    if (pending->deform_count == DEFORM_BATCH)
+        flush_deforms(pending);
+    pending->deform_knots[pending->deform_count] = &timeline->knots[key];
+    pending->deforms[pending->deform_count++] = (struct queued_deform){ timeline, weight, key };
 }
 
 /* A folder has its setup order before its first key, whatever the clip's whole order does to it. */
@@ -186,7 +226,7 @@ static void apply_order(batch *pending, const spine_timeline *timeline, int32_t 
 static __attribute__((noinline)) void apply_other(batch *pending, const spine_timeline *timeline, int32_t key)
 {
     spine_solver *solver = pending->solver;
-    spine_mixing mixing = *pending->mixing;
+    const spine_mixing *mixing = pending->mixing;
     if (timeline->kind == TIMELINE_VALUES) {
         queue_weighted(pending, timeline, timeline->first_value, (uint32_t)key);
         return;
@@ -195,24 +235,18 @@ static __attribute__((noinline)) void apply_other(batch *pending, const spine_ti
         queue_all_physics(pending, timeline, (uint32_t)key);
         return;
     }
-    if (mixing.mask) {
-        float share = mixing.mask[bone_of_timeline(solver->skeleton, timeline)];
-        if (!(share > 0))
-            return;
-        mixing.weight *= share;
-    }
+    double share = mixing->mask ? mixing->mask[bone_of_timeline(solver->skeleton, timeline)] : 1;
+    if (!(share > 0))
+        return;
     switch (timeline->kind) {
     case TIMELINE_ATTACHMENT:
         qs_spine_show(solver, pending->pose, (uint32_t)timeline->target, timeline->placeholders[key]);
         break;
-    case TIMELINE_DEFORM: {
-        int32_t base = mixing.additive && mixing.mode == MIXING_LAYER ? qs_spine_key_at(timeline, 0) : NONE;
-        qs_spine_deform(solver, pending->pose, timeline, deform_point(timeline, key, mixing.time),
-                        deform_point(timeline, base, 0), &mixing);
+    case TIMELINE_DEFORM:
+        queue_deform(pending, timeline, key, mixing->weight * share);
         break;
-    }
     case TIMELINE_SEQUENCE:
-        qs_spine_advance_sequence(solver->skeleton, pending->pose, timeline, (uint32_t)key, mixing.time);
+        qs_spine_advance_sequence(solver->skeleton, pending->pose, timeline, (uint32_t)key, mixing->time);
         break;
     case TIMELINE_DRAW_ORDER:
         apply_order(pending, timeline, key);
@@ -231,19 +265,30 @@ void qs_spine_apply_clip(spine_solver *solver, spine_pose *pose, const spine_cli
     pending.mixing = mixing;
     pending.replaces = replaces;
     pending.reordered = false;
-    pending.count = 0;
+    pending.count = pending.deform_count = 0;
     if (!replaces)
         memset(solver->switched, false, solver->skeleton->slot_count);
 
     float time = mixing->time;
     const spine_timeline *end = clip->timelines + clip->timeline_count;
     for (const spine_timeline *timeline = clip->timelines; timeline < end; timeline++) {
-        int32_t key = qs_spine_key_at(timeline, time);
-        if (key != NONE && timeline->kind == TIMELINE_VALUES && replaces)
-            queue_channels(&pending, timeline, timeline->first_value, (uint32_t)key);
-        else if (key != NONE || timeline->folder.items)
+        int32_t key = key_at(timeline, time);
+        if (key == NONE) {
+            if (timeline->folder.items)
+                apply_other(&pending, timeline, key);
+        } else if (timeline->kind == TIMELINE_ATTACHMENT && replaces) {
+            qs_spine_show(solver, pose, (uint32_t)timeline->target, timeline->placeholders[key]);
+        } else if (timeline->kind != TIMELINE_VALUES || !replaces) {
             apply_other(&pending, timeline, key);
+        } else if (timeline->knots[(size_t)key * timeline->channel_count].time.change == 0 && !clip->overlaps) {
+            store_held(pose->values, solver->skeleton->setup, timeline, (uint32_t)key);
+        } else {
+            queue_channels(&pending, timeline, timeline->first_value, (uint32_t)key);
+        }
     }
-    flush(&pending);
+    if (pending.count > 0)
+        flush(&pending);
+    if (pending.deform_count > 0)
+        flush_deforms(&pending);
     pose->tinted |= clip->has_tints;
 }

@@ -122,12 +122,6 @@ bool qs_spine_solve_transform(spine_solver *solver, const spine_constraint *cons
 {
     const spine_transform *transform = &constraint->transform;
     const double *mixes = constraint_values(solver, constraint);
-    int property = 0;
-    while (property < BONE_PROPERTIES && mixes[property] == 0)
-        property++;
-    if (property == BONE_PROPERTIES)
-        return false;
-
     for (uint32_t i = 0; i < constraint->bones.count; i++) {
         uint32_t bone = constraint->bones.items[i];
         for (uint32_t m = 0; m < transform->mapping_count; m++) {

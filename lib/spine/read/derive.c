@@ -66,6 +66,20 @@ static void find_wanted_locals(spine_skeleton *skeleton, bool *wanted)
     }
 }
 
+/* `keyed_by` has, for each value, the last clip seen to key it. */
+static void find_overlaps(spine_clip *clip, const spine_clip **keyed_by)
+{
+    for (uint32_t i = 0; i < clip->timeline_count; i++) {
+        const spine_timeline *timeline = &clip->timelines[i];
+        clip->overlaps |= timeline->kind == TIMELINE_ALL_PHYSICS;
+        for (uint32_t channel = 0; timeline->kind == TIMELINE_VALUES && channel < timeline->channel_count; channel++) {
+            const spine_clip **last = &keyed_by[timeline->first_value + timeline->places[channel]];
+            clip->overlaps |= *last == clip;
+            *last = clip;
+        }
+    }
+}
+
 void qs_spine_derive(spine_reader *reader)
 {
     spine_skeleton *skeleton = reader->skeleton;
@@ -73,9 +87,12 @@ void qs_spine_derive(spine_reader *reader)
     skeleton->tintable.items = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->tintable.items);
     skeleton->deformable.items = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->deformable.items);
     bool *wanted = qs_spine_scratch(reader, skeleton->bone_count, sizeof *wanted);
+    const spine_clip **keyed_by = qs_spine_scratch(reader, skeleton->value_count, sizeof(const spine_clip *));
     if (reader->failed)
         return;
     size_attachments(skeleton);
     list_keyed_slots(skeleton);
     find_wanted_locals(skeleton, wanted);
+    for (uint32_t i = 0; i < skeleton->clip_count; i++)
+        find_overlaps(&skeleton->clips[i], keyed_by);
 }

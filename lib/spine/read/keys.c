@@ -16,9 +16,11 @@ spine_timeline *qs_spine_add_timeline(spine_reader *reader, spine_clip *clip, co
                                       spine_timeline_kind kind, int32_t target)
 {
     uint32_t count = size_of(keys), index = 0;
-    float *times = count > 0 ? qs_spine_keep(reader, count, sizeof *times) : NULL;
+    float *times = count > 0 ? qs_spine_keep(reader, (size_t)count + KEY_WINDOW - 1, sizeof *times) : NULL;
     if (!times)
         return NULL;
+    for (uint32_t i = 0; i < KEY_WINDOW - 1; i++)
+        times[count + i] = NAN;
     double time = -INFINITY;
     FOR_EACH (reader, key, keys, cJSON_Object) {
         time = qs_spine_read_time(reader, clip, key, time);
@@ -78,7 +80,7 @@ static float change_to_next(const spine_timeline *timeline, const spine_knot *kn
     if (timeline->kind == TIMELINE_DEFORM)
         return 1;
     float change = knot[timeline->channel_count].value.start - knot->value.start;
-    return timeline->effect == EFFECT_ADD_ANGLE ? (float)wrap_half_open(change) : change;
+    return timeline->effects[0] == EFFECT_ADD_ANGLE ? (float)wrap_half_open(change) : change;
 }
 
 /* Joins knots that so far have only their values. */
@@ -114,14 +116,16 @@ void qs_spine_read_channels(spine_reader *reader, spine_timeline *timeline, cons
                             const spine_layout *layout, uint32_t first_value)
 {
     timeline->first_value = first_value;
-    timeline->effect = layout->effect;
+    spine_effect effect = layout->effect;
     if (rules_of(reader)->keys_turn_short_way && layout->effect == EFFECT_ADD &&
         layout->fields[0].place == BONE_ROTATION)
-        timeline->effect = EFFECT_ADD_ANGLE;
+        effect = EFFECT_ADD_ANGLE;
     for (const spine_field *field = layout->fields; field->name; field++) {
         int width = field->type == FIELD_RGBA ? 4 : field->type == FIELD_RGB ? 3 : 1;
-        for (int i = 0; i < width; i++)
+        for (int i = 0; i < width; i++) {
+            timeline->effects[timeline->channel_count] = (uint8_t)(field->type < FIELD_FLAG ? effect : EFFECT_SWITCH);
             timeline->places[timeline->channel_count++] = (uint8_t)(field->place + i);
+        }
         if (field->type < FIELD_FLAG)
             timeline->curved_count = timeline->channel_count;
     }
