@@ -61,8 +61,28 @@ LANES_INLINE void store_planar(float *out, quad halves)
     out[2] = 0;
 }
 
-LANES_INLINE void skin_planar_draw(const qs_skin_job *job, const planar_map *maps, const qs_draw *draw, qs_share share)
+/* Most draws are four vertices of one weight each. They need no loop, and each quad of a vector takes a vertex. */
+LANES_INLINE void skin_four(float *out, size_t stride, const planar_map *maps, const qs_draw *draw)
 {
+    const uint32_t *joints = draw->mesh->weight_joints;
+    const qs_weight *weights = draw->weights;
+    UNROLLED
+    for (size_t vertex = 0; vertex < 4; vertex += QUADS) {
+        const planar_map *first = &maps[joints[vertex]], *second = &maps[joints[vertex + QUADS - 1]];
+        lanes w = load(&weights[vertex]), axes = load_quads(&first->axes, &second->axes);
+        lanes halves = madd(axes, SWIZZLE(w, 0, 0, 1, 1), load_quads(&first->origin, &second->origin));
+        halves *= SWIZZLE(w, 3, 3, 3, 3);
+        UNROLLED
+        for (int i = 0; i < QUADS; i++, out = qs_strided(out, stride, 1))
+            store_planar(out, quad_of(halves, i));
+    }
+}
+
+LANES_APART void skin_planar_draw(const qs_skin_job *job, const planar_map *maps, const qs_draw *draw)
+{
+    qs_share share = qs_share_of(job, draw->mesh->vertex_count);
+    if (share.first == share.end)
+        return;
     const uint32_t *starts = draw->mesh->weight_starts, *joints = draw->mesh->weight_joints;
     const qs_weight *weights = draw->weights;
     size_t stride = job->position_stride;
@@ -72,20 +92,21 @@ LANES_INLINE void skin_planar_draw(const qs_skin_job *job, const planar_map *map
             store_planar(out, add_pull((quad){ 0 }, &maps[joints[vertex]], &weights[vertex]));
         return;
     }
-    size_t next = starts[share.first];
-    for (size_t vertex = share.first; vertex < share.end; vertex++, out = qs_strided(out, stride, 1)) {
+    const uint32_t *joint = &joints[starts[share.first]];
+    const qs_weight *weight = &weights[starts[share.first]];
+    for (const uint32_t *start = &starts[share.first]; start < &starts[share.end];
+         start++, out = qs_strided(out, stride, 1)) {
         quad sum = { 0, 0, 0, 0 };
-        size_t stop = starts[vertex + 1];
-        /* Most vertices have one or two weights, which so take no backward jump. */
+        const uint32_t *stop = &joints[start[1]];
+        /* Few vertices have more than three weights, so few take a backward jump. */
         UNROLLED
-        for (int i = 0; i < 2; i++) {
-            if (__builtin_expect(next == stop, 0))
+        for (int i = 0; i < 3; i++) {
+            if (__builtin_expect(joint == stop, 0))
                 break;
-            sum = add_pull(sum, &maps[joints[next]], &weights[next]);
-            next++;
+            sum = add_pull(sum, &maps[*joint++], weight++);
         }
-        for (; __builtin_expect(next < stop, 0); next++)
-            sum = add_pull(sum, &maps[joints[next]], &weights[next]);
+        while (__builtin_expect(joint < stop, 0))
+            sum = add_pull(sum, &maps[*joint++], weight++);
         store_planar(out, sum);
     }
 }
@@ -95,11 +116,20 @@ static LANES_TARGET void skin_planar(const qs_skin_work *work)
     planar_map maps[MOST_PLANAR_JOINTS];
     const qs_skin_job *job = &work->job;
     find_maps(maps, work->palette, work->joint_count);
-    for (const qs_draw *draw = work->draws; draw < work->draws + work->draw_count; draw++) {
+    float *positions = job->positions;
+    size_t stride = job->position_stride;
+    bool whole = job->part_count == 1;
+    const qs_draw *end = work->draws + work->draw_count;
+    for (const qs_draw *draw = work->draws; draw < end; draw++) {
+        const qs_mesh *mesh = draw->mesh;
+        if (whole && mesh->vertex_count == 4 && mesh->weight_count == 4 && mesh->max_weights == 1)
+            skin_four(qs_strided(positions, stride, draw->first_vertex), stride, maps, draw);
+        else
+            skin_planar_draw(job, maps, draw);
+    }
+    for (const qs_draw *draw = work->draws; job->normals && draw < end; draw++) {
         qs_share share = qs_share_of(job, draw->mesh->vertex_count);
-        if (share.first < share.end)
-            skin_planar_draw(job, maps, draw, share);
-        for (size_t vertex = share.first; job->normals && vertex < share.end; vertex++)
+        for (size_t vertex = share.first; vertex < share.end; vertex++)
             store_part(qs_strided(job->normals, job->normal_stride, draw->first_vertex + vertex), (quad){ 0, 0, 1 }, 0,
                        3);
     }

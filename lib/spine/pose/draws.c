@@ -1,6 +1,9 @@
 /* From a solved pose to the instance's draw list, with its clipping polygons, bounding boxes and points. */
 #include "spine/pose/animator.h"
 
+#define LANES 4
+#include "math/lanes.h"
+
 void qs_spine_list_init(spine_draw_list *list, const spine_skeleton *skeleton, spine_allocator *from)
 {
     size_t slots = skeleton->slot_count;
@@ -33,23 +36,26 @@ static const char *name_frame(char *name, const spine_attachment *attachment, ui
     return name;
 }
 
+static inline quad to_floats(const double values[4])
+{
+    double __attribute__((vector_size(4 * sizeof(double)))) wide;
+    memcpy(&wide, values, sizeof wide);
+    return __builtin_convertvector(wide, quad);
+}
+
 static inline void tint_draw(const spine_state *state, qs_draw *draw, const spine_attachment *attachment)
 {
     const spine_skeleton *skeleton = state->solver.skeleton;
     const double *keyed = &state->solver.pose.values[first_slot_value(skeleton, attachment->slot)];
     const spine_tint *set = &state->list.tints[attachment->slot];
-    float light[4], dark[3];
-    for (int i = 0; i < 4; i++)
-        light[i] = (float)keyed[SLOT_LIGHT + i];
-    for (int i = 0; i < 3; i++)
-        dark[i] = (float)keyed[SLOT_DARK + i];
+    quad light = to_floats(&keyed[SLOT_LIGHT]), dark = to_floats(&keyed[SLOT_DARK]), own;
     if (set->has_light)
-        memcpy(light, set->light, sizeof light);
-    for (int i = 0; i < 4; i++)
-        light[i] *= attachment->color[i];
-    memcpy(draw->color, light, sizeof light);
-    for (int i = 0; i < 3; i++)
-        draw->dark[i] = set->has_dark ? set->dark[i] : dark[i];
+        memcpy(&light, set->light, sizeof set->light);
+    if (set->has_dark)
+        dark = (quad){ set->dark[0], set->dark[1], set->dark[2] };
+    memcpy(&own, attachment->color, sizeof own);
+    store_part(draw->color, light * own, 0, 4);
+    store_part(draw->dark, dark, 0, 3);
     draw->has_dark = skeleton->slots[attachment->slot].has_dark | set->has_dark;
 }
 

@@ -121,7 +121,8 @@ static bool mix_deform(const spine_skeleton *skeleton, spine_pose *out, const sp
     const qs_weight *to = current_weights(skeleton, newer, shown);
     const qs_weight *from = mixes ? current_weights(skeleton, older, shown) : to;
     qs_weight *weights = deformed_weights(skeleton, out, slot);
-    for (uint32_t i = 0, count = shown->geometry.weight_count; i < count; i++)
+#pragma GCC unroll 4
+    for (size_t i = 0, count = shown->geometry.weight_count; i < count; i++)
         mix_weight(&weights[i], &from[i], &to[i], weight);
     return true;
 }

@@ -37,7 +37,8 @@ static void add_offsets(qs_weight *weights, const spine_deform_key *key, float s
     qs_weight *weight = &weights[key->first / 2];
     if (key->first % 2)
         weight++->position.y += *offset++ * share;
-    for (; end - offset >= 2; offset += 2, weight++) {
+#pragma GCC unroll 4
+    for (size_t pairs = (size_t)(end - offset) / 2; pairs > 0; pairs--, offset += 2, weight++) {
         float __attribute__((vector_size(2 * sizeof(float)))) position, moved;
         memcpy(&position, &weight->position, sizeof position);
         memcpy(&moved, offset, sizeof moved);

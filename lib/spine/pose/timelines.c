@@ -90,9 +90,10 @@ static inline void store_value(double *values, const double *setup, uint32_t pla
     values[place] = effect == EFFECT_COLOR ? clamp(goal, 0, 1) : goal;
 }
 
-/* A stepped or last key has no curve to follow. */
-static inline void store_held(double *values, const double *setup, const spine_timeline *timeline, uint32_t key)
+/* The last key has no curve to follow. */
+static inline void store_last(double *values, const double *setup, const spine_timeline *timeline)
 {
+    uint32_t key = timeline->key_count - 1;
     const spine_knot *knots = &timeline->knots[(size_t)key * timeline->channel_count];
     for (uint32_t channel = 0; channel < timeline->channel_count; channel++)
         store_value(values, setup, timeline->first_value + timeline->places[channel], knots[channel].value.start,
@@ -272,7 +273,9 @@ void qs_spine_apply_clip(spine_solver *solver, spine_pose *pose, const spine_cli
     float time = mixing->time;
     const spine_timeline *end = clip->timelines + clip->timeline_count;
     for (const spine_timeline *timeline = clip->timelines; timeline < end; timeline++) {
-        int32_t key = key_at(timeline, time);
+        int32_t last = (int32_t)timeline->key_count - 1;
+        bool has_ended = timeline->times[last] <= time;
+        int32_t key = has_ended ? last : time < timeline->times[0] ? NONE : last == 1 ? 0 : key_at(timeline, time);
         if (key == NONE) {
             if (timeline->folder.items)
                 apply_other(&pending, timeline, key);
@@ -280,8 +283,8 @@ void qs_spine_apply_clip(spine_solver *solver, spine_pose *pose, const spine_cli
             qs_spine_show(solver, pose, (uint32_t)timeline->target, timeline->placeholders[key]);
         } else if (timeline->kind != TIMELINE_VALUES || !replaces) {
             apply_other(&pending, timeline, key);
-        } else if (timeline->knots[(size_t)key * timeline->channel_count].time.change == 0 && !clip->overlaps) {
-            store_held(pose->values, solver->skeleton->setup, timeline, (uint32_t)key);
+        } else if (has_ended && !clip->overlaps) {
+            store_last(pose->values, solver->skeleton->setup, timeline);
         } else {
             queue_channels(&pending, timeline, timeline->first_value, (uint32_t)key);
         }
