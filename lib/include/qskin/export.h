@@ -1,0 +1,33 @@
+/* A 3D model as one .glb file, for Blender, Godot, three.js and the like. */
+#ifndef QSKIN_EXPORT_H
+#define QSKIN_EXPORT_H
+
+#include "model.h"
+
+/* A plain value that never grows. */
+typedef struct qs_export_image {
+    const void *data; /* a PNG, JPEG, WebP or TGA file, or NULL; meshes with the same pointer share one image */
+    size_t size;
+    bool is_mask; /* its alpha cuts holes; used where the mesh has no material to say so */
+} qs_export_image;
+
+typedef struct qs_export_opts {
+    uint32_t size;
+    uint32_t reserved;             /* 0 */
+    const qs_export_image *images; /* one a mesh, which if it has data replaces the model's; or NULL */
+} qs_export_opts;
+
+#define QS_EXPORT_DEFAULTS                                                                                             \
+    {                                                                                                                  \
+        sizeof(qs_export_opts), 0, NULL                                                                                \
+    }
+
+/* Writes the same meshes and vertices in the same order, with the clips, morphs, materials and images. A model with z
+ * up is turned so that (x, y, z) becomes (x, z, -y). Spine models and packed clips are refused. opts may be NULL.
+ *
+ * glTF gives a vertex one position, where MD5 has one for each weight. Unless it is NULL, `error` gets how far that
+ * puts any vertex off, over the diagonal, at rest or at any frame or half frame. */
+QS_API bool qs_export_glb(const qs_model *model, const qs_export_opts *opts, qs_sink sink, double *error,
+                          qs_error *err);
+
+#endif
