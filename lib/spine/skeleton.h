@@ -72,7 +72,7 @@ typedef struct spine_slot {
     uint32_t bone;
     int32_t placeholder, blend;
     bool has_dark, has_tint_keys;
-    qs_names keys;                /* of its attachments in all skins; the lowest value for a key is its placeholder */
+    qs_names keys;                /* of its attachments in all skins, with their placeholders */
     size_t first_deformed_weight; /* in a pose */
     /* The most that any of its attachments needs. */
     uint32_t max_vertices, max_deformed_weights, max_outline_points, max_region_bytes;

@@ -71,6 +71,19 @@ static void a_set_attachment_outranks_clips_and_follows_skins(void **state)
     assert_contains(err.message, "no slot -1 among 2");
 }
 
+static void names_in_a_code_page_are_found_as_the_model_shows_them(void **state)
+{
+    (void)state;
+    load("4.2", "'bones':[" ROOT "],'slots':[{'name':'\xE9','bone':'root','attachment':'\xE8'}],"
+                "'skins':[{'name':'\xE0','attachments':{'\xE9':{'\xE8':{'width':1,'height':1}}}}],"
+                "'animations':{'a':{'slots':{'\xE9':{'attachment':[{}]}}}}");
+    const char *skin = qs_model_skin(model, 0), *slot = qs_spine_slot_name(model, 0);
+    assert_true(qs_spine_set_skins(figure, &skin, 1, NULL));
+    assert_true(qs_spine_set_attachment(figure, qs_spine_find_slot(model, slot), qs_model_mesh(model, 0)->name, NULL));
+    pose(0);
+    assert_string_equal(drawn_slots(), slot);
+}
+
 static void a_set_colour_outranks_clips_until_released(void **state)
 {
     (void)state;
@@ -219,6 +232,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(several_skins_are_worn_and_the_later_wins),
         cmocka_unit_test(a_set_attachment_outranks_clips_and_follows_skins),
+        cmocka_unit_test(names_in_a_code_page_are_found_as_the_model_shows_them),
         cmocka_unit_test(a_set_colour_outranks_clips_until_released),
         cmocka_unit_test(an_overridden_bone_steers_the_constraints),
         cmocka_unit_test(wrong_calls_are_refused),

@@ -228,7 +228,7 @@ static void read_clipping(spine_reader *reader, const cJSON *object, spine_attac
 {
     read_polygon(reader, object, attachment);
     attachment->end_slot =
-        member(object, "end") ? qs_spine_reference(reader, object, "end", &reader->skeleton->slot_names, "slot") : NONE;
+        member(object, "end") ? qs_spine_reference(reader, object, "end", &reader->slots, "slot") : NONE;
     attachment->inverse = get_flag(reader, object, "inverse", false);
 }
 

@@ -38,7 +38,7 @@ static void read_attachment_keys(spine_reader *reader, spine_clip *clip, const c
     int32_t *next = timeline->placeholders = qs_spine_keep(reader, timeline->key_count, sizeof *next);
     FOR_EACH (reader, key, keys, cJSON_Object) {
         const char *name = get_text(reader, key, "name", NULL);
-        *next++ = name ? qs_names_find(&reader->skeleton->slots[slot].keys, name) : NONE;
+        *next++ = name ? qs_names_find(&reader->attachments[slot], name) : NONE;
     }
 }
 
@@ -171,10 +171,9 @@ static void read_attachment_section(spine_reader *reader, spine_clip *clip, cons
     bool named = !rules_of(reader)->deform_section;
     const cJSON *section = optional(reader, animation, named ? "attachments" : "deform", cJSON_Object);
     FOR_EACH (reader, slots, section, cJSON_Object) {
-        int32_t skin = qs_spine_reference_of(reader, slots, slots->string, &reader->skeleton->skin_names, "skin");
+        int32_t skin = qs_spine_reference_of(reader, slots, slots->string, &reader->skins, "skin");
         FOR_EACH (reader, entries, slots, cJSON_Object) {
-            int32_t slot =
-                qs_spine_reference_of(reader, entries, entries->string, &reader->skeleton->slot_names, "slot");
+            int32_t slot = qs_spine_reference_of(reader, entries, entries->string, &reader->slots, "slot");
             FOR_EACH (reader, entry, entries, named ? cJSON_Object : cJSON_Array) {
                 int32_t target = qs_spine_find_attachment(reader, entry, skin, slot, entry->string);
                 (named ? read_attachment_timelines : read_deform)(reader, clip, entry, target);
@@ -192,7 +191,7 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
         const qs_names *owners;
         timeline_reader *read;
     } sections[] = {
-        { "slots", "slot", &reader->skeleton->slot_names, read_slot_timeline },
+        { "slots", "slot", &reader->slots, read_slot_timeline },
         { "bones", "bone", &reader->bones, read_bone_timeline },
         { paths, "path constraint", &reader->constraints[CONSTRAINT_PATH], read_path_timeline },
         { "physics", "physics constraint", &reader->constraints[CONSTRAINT_PHYSICS], read_physics_timeline },

@@ -114,7 +114,7 @@ static void read_path(spine_reader *reader, const cJSON *object, spine_constrain
     spine_path *path = &constraint->path;
     constraint->bones = read_bone_list(reader, object);
     const char *slot_key = rules_of(reader)->lists_by_kind ? "target" : "slot";
-    int32_t slot = qs_spine_reference(reader, object, slot_key, &reader->skeleton->slot_names, "slot");
+    int32_t slot = qs_spine_reference(reader, object, slot_key, &reader->slots, "slot");
     if (slot == NONE)
         return;
     path->slot = (uint32_t)slot;

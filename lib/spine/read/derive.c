@@ -80,6 +80,35 @@ static void find_overlaps(spine_clip *clip, const spine_clip **keyed_by)
     }
 }
 
+/* For callers, who look things up by the names that the model shows them. */
+static bool index_names(spine_reader *reader)
+{
+    spine_skeleton *skeleton = reader->skeleton;
+    qs_arena *arena = &reader->loader->result;
+    qs_error *err = reader->loader->err;
+    if (!qs_names_reserve(&skeleton->slot_names, arena, skeleton->slot_count, err) ||
+        !qs_names_reserve(&skeleton->skin_names, arena, skeleton->skin_count, err))
+        return false;
+    for (uint32_t i = 0; i < skeleton->skin_count; i++)
+        qs_names_add(&skeleton->skin_names, skeleton->skins[i].name, (int32_t)i);
+    for (uint32_t i = 0; i < skeleton->slot_count; i++) {
+        spine_slot *slot = &skeleton->slots[i];
+        const qs_names *spelt = &reader->attachments[i];
+        if (!qs_names_reserve(&slot->keys, arena, spelt->count, err))
+            return false;
+        for (size_t k = 0; k < spelt->count; k++) {
+            const spine_attachment *attachment = &skeleton->attachments[spelt->entries[k].value];
+            if ((int32_t)attachment->placeholder == spelt->entries[k].value)
+                qs_names_add(&slot->keys, attachment->key, (int32_t)attachment->placeholder);
+        }
+        qs_names_sort(&slot->keys);
+        qs_names_add(&skeleton->slot_names, slot->name, (int32_t)i);
+    }
+    qs_names_sort(&skeleton->slot_names);
+    qs_names_sort(&skeleton->skin_names);
+    return true;
+}
+
 void qs_spine_derive(spine_reader *reader)
 {
     spine_skeleton *skeleton = reader->skeleton;
@@ -88,6 +117,7 @@ void qs_spine_derive(spine_reader *reader)
     skeleton->deformable.items = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->deformable.items);
     bool *wanted = qs_spine_scratch(reader, skeleton->bone_count, sizeof *wanted);
     const spine_clip **keyed_by = qs_spine_scratch(reader, skeleton->value_count, sizeof(const spine_clip *));
+    reader->failed = reader->failed || !index_names(reader);
     if (reader->failed)
         return;
     size_attachments(skeleton);

@@ -15,7 +15,7 @@ static spine_move read_move(spine_reader *reader, const cJSON *object, const cJS
 {
     struct slot_note *notes = reader->slot_notes;
     spine_move move = { 0, 0 };
-    int32_t slot = qs_spine_reference(reader, object, "slot", &reader->skeleton->slot_names, "slot");
+    int32_t slot = qs_spine_reference(reader, object, "slot", &reader->slots, "slot");
     const cJSON *offset = qs_spine_required(reader, object, "offset", cJSON_Number);
     if (offset && folder && notes[slot].folder != folder)
         qs_spine_complain(reader, object, "this slot is not in the folder");
@@ -52,7 +52,7 @@ static void read_keys(spine_reader *reader, spine_clip *clip, const cJSON *keys,
 static void read_folder(spine_reader *reader, spine_clip *clip, const cJSON *folder)
 {
     const cJSON *names = qs_spine_required(reader, folder, "slots", cJSON_Array);
-    spine_indices slots = qs_spine_references(reader, names, &reader->skeleton->slot_names, "slot");
+    spine_indices slots = qs_spine_references(reader, names, &reader->slots, "slot");
     for (uint32_t i = 0; i < slots.count && !reader->failed; i++) {
         struct slot_note *note = &reader->slot_notes[slots.items[i]];
         if (note->folder == folder)

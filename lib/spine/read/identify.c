@@ -69,7 +69,7 @@ static const char *describe_other_json(const cJSON *root)
         { { "benchmarks", "context" }, "a benchmark result" },
         { { "class", "extension" }, "a Spine export settings file" },
     };
-    if (!cJSON_IsObject(root))
+    if (!(root->type & cJSON_Object))
         return "a JSON array";
     for (size_t i = 0; i < QS_COUNT(kinds); i++)
         if (member(root, kinds[i].keys[0]) && member(root, kinds[i].keys[1]))
@@ -101,7 +101,7 @@ static bool check_version(spine_reader *reader, const cJSON *node)
 const char *qs_spine_read_version(spine_reader *reader)
 {
     const cJSON *root = reader->root;
-    if (!cJSON_IsObject(root) || (!member(root, "skeleton") && !member(root, "bones"))) {
+    if (!(root->type & cJSON_Object) || (!member(root, "skeleton") && !member(root, "bones"))) {
         qs_loader_error(reader->loader, QS_ERR_UNSUPPORTED, NULL,
                         "this is %s, not a Spine skeleton: give an .md5mesh, a .gltf or a .qsk, or export JSON from "
                         "Spine " SPINE_VERSIONS,

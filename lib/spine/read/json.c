@@ -32,12 +32,6 @@ bool qs_spine_reserve_names(spine_reader *reader, qs_names *names, size_t capaci
     return !reader->failed;
 }
 
-bool qs_spine_keep_names(spine_reader *reader, qs_names *names, size_t capacity)
-{
-    reader->failed = reader->failed || !qs_names_reserve(names, &reader->loader->result, capacity, reader->loader->err);
-    return !reader->failed;
-}
-
 static const char *type_name(int types)
 {
     if (types & cJSON_Array)

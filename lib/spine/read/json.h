@@ -16,7 +16,9 @@ typedef struct spine_reader {
     const cJSON *root;
     bool failed;
     spine_skeleton *skeleton;
-    qs_names bones, events, clips, constraints[CONSTRAINT_KINDS];
+    /* These have the names as the file spells them. Those that the model keeps are made UTF-8, so they may differ. */
+    qs_names bones, slots, skins, events, clips, constraints[CONSTRAINT_KINDS];
+    qs_names *attachments;        /* for each slot, by key */
     qs_spine_event *event_setups; /* by the values in `events` */
     qs_vector timelines;          /* of the clip being read */
     struct slot_note *slot_notes; /* draw_order.c's scratch */
@@ -38,9 +40,7 @@ void qs_spine_warn(spine_reader *reader, const cJSON *node, const char *message)
 void *qs_spine_keep(spine_reader *reader, size_t count, size_t size);
 void *qs_spine_scratch(spine_reader *reader, size_t count, size_t size);
 const char *qs_spine_keep_text(spine_reader *reader, const char *text);
-/* Room for names, for this load only or in the model. */
 bool qs_spine_reserve_names(spine_reader *reader, qs_names *names, size_t capacity);
-bool qs_spine_keep_names(spine_reader *reader, qs_names *names, size_t capacity);
 
 void qs_spine_wrong_type(spine_reader *reader, const cJSON *node, int types);
 /* Complains of a value that is not a number, or is out of range. */

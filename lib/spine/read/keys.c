@@ -57,11 +57,12 @@ static void read_handles(spine_reader *reader, const cJSON *curve, spine_knot *k
 
 /* 3.x gives two handles for all channels, as fractions of the time and of the change: in an array, or from 3.8 on in
  * four members. Files labelled 3.8 have either. */
-static void read_unit_handles(spine_reader *reader, const cJSON *key, spine_knot *knots, uint32_t channels)
+static void read_unit_handles(spine_reader *reader, const cJSON *key, const cJSON *curve, spine_knot *knots,
+                              uint32_t channels)
 {
     static const char *const names[2][2] = { { "curve", "c2" }, { "c3", "c4" } };
-    const cJSON *curve = member(key, "curve"), *item = cJSON_IsArray(curve) ? curve->child : NULL;
-    if (cJSON_IsArray(curve) && size_of(curve) != 4) {
+    const cJSON *item = curve->type & cJSON_Array ? curve->child : NULL;
+    if ((curve->type & cJSON_Array) && size_of(curve) != 4) {
         qs_spine_complain(reader, curve, "this curve needs 4 numbers, but has %u", size_of(curve));
         return;
     }
@@ -100,7 +101,7 @@ static void read_curves(spine_reader *reader, spine_timeline *timeline, const cJ
         if (!curve || is_word)
             continue;
         if (rules_of(reader)->unit_curves)
-            read_unit_handles(reader, key, knots, timeline->curved_count);
+            read_unit_handles(reader, key, curve, knots, timeline->curved_count);
         else if (has_type(reader, curve, cJSON_Array))
             read_handles(reader, curve, knots, timeline->curved_count);
     }

@@ -7,9 +7,8 @@ const char *qs_spine_read_name(spine_reader *reader, const cJSON *object, qs_nam
     const cJSON *name = qs_spine_required(reader, object, "name", cJSON_String);
     if (!name)
         return "";
-    const char *kept = qs_spine_keep_text(reader, name->valuestring);
-    qs_names_add(names, kept, (int32_t)names->count);
-    return kept;
+    qs_names_add(names, name->valuestring, (int32_t)names->count);
+    return qs_spine_keep_text(reader, name->valuestring);
 }
 
 void qs_spine_check_unique(spine_reader *reader, qs_names *names, const cJSON *array, const char *what)
@@ -87,7 +86,7 @@ static void read_slot(spine_reader *reader, const cJSON *object, uint32_t index)
 {
     static const char *const blends[] = { "normal", "additive", "multiply", "screen", NULL };
     spine_slot *slot = &reader->skeleton->slots[index];
-    slot->name = qs_spine_read_name(reader, object, &reader->skeleton->slot_names);
+    slot->name = qs_spine_read_name(reader, object, &reader->slots);
     slot->bone = (uint32_t)qs_spine_reference(reader, object, "bone", &reader->bones, "bone");
     slot->blend = qs_spine_choice(reader, object, "blend", blends);
     if (slot->blend != QS_BLEND_NORMAL)
@@ -109,10 +108,10 @@ void qs_spine_read_slots(spine_reader *reader, const cJSON *slots)
 {
     spine_skeleton *skeleton = reader->skeleton;
     skeleton->slots = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->slots);
-    if (!qs_spine_keep_names(reader, &reader->skeleton->slot_names, skeleton->slot_count))
+    if (!qs_spine_reserve_names(reader, &reader->slots, skeleton->slot_count))
         return;
     uint32_t index = 0;
     FOR_EACH (reader, object, slots, cJSON_Object)
         read_slot(reader, object, index++);
-    qs_spine_check_unique(reader, &reader->skeleton->slot_names, slots, "slot");
+    qs_spine_check_unique(reader, &reader->slots, slots, "slot");
 }

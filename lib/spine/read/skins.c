@@ -13,7 +13,7 @@ typedef struct link {
 
 static int32_t slot_named_by(spine_reader *reader, const cJSON *node)
 {
-    return qs_spine_reference_of(reader, node, node->string, &reader->skeleton->slot_names, "slot");
+    return qs_spine_reference_of(reader, node, node->string, &reader->slots, "slot");
 }
 
 /* Before 3.8, and in some files labelled 3.8, "skins" is an object whose members are each just a skin's slots. */
@@ -32,6 +32,7 @@ static void reserve_attachments(spine_reader *reader, const cJSON *skins)
 {
     spine_skeleton *skeleton = reader->skeleton;
     uint32_t *counts = qs_spine_scratch(reader, skeleton->slot_count, sizeof *counts);
+    reader->attachments = qs_spine_scratch(reader, skeleton->slot_count, sizeof *reader->attachments);
     FOR_EACH (reader, skin, skins, cJSON_Object) {
         const cJSON *slots = slots_of(reader, skin);
         FOR_EACH (reader, keys, slots, cJSON_Object) {
@@ -42,7 +43,7 @@ static void reserve_attachments(spine_reader *reader, const cJSON *skins)
     }
     for (uint32_t slot = 0; slot < skeleton->slot_count && !reader->failed; slot++) {
         skeleton->attachment_count += counts[slot];
-        qs_spine_keep_names(reader, &reader->skeleton->slots[slot].keys, counts[slot]);
+        qs_spine_reserve_names(reader, &reader->attachments[slot], counts[slot]);
     }
     skeleton->attachments = qs_spine_keep(reader, skeleton->attachment_count, sizeof *skeleton->attachments);
 }
@@ -50,12 +51,11 @@ static void reserve_attachments(spine_reader *reader, const cJSON *skins)
 static void read_name_and_lists(spine_reader *reader, const cJSON *object, spine_skin *skin)
 {
     if (is_bare(object)) {
-        qs_names *names = &reader->skeleton->skin_names;
+        qs_names_add(&reader->skins, object->string, (int32_t)reader->skins.count);
         skin->name = qs_spine_keep_text(reader, object->string);
-        qs_names_add(names, skin->name, (int32_t)names->count);
         return;
     }
-    skin->name = qs_spine_read_name(reader, object, &reader->skeleton->skin_names);
+    skin->name = qs_spine_read_name(reader, object, &reader->skins);
     skin->bones = qs_spine_references(reader, optional(reader, object, "bones", cJSON_Array), &reader->bones, "bone");
     for (int kind = 0; kind < CONSTRAINT_KINDS; kind++) {
         const cJSON *names = optional(reader, object, qs_spine_constraint_kinds[kind], cJSON_Array);
@@ -78,7 +78,7 @@ static uint32_t read_skin(spine_reader *reader, const cJSON *object, spine_skin 
             attachment->first_follower = attachment->next_follower = NONE;
             attachment->key = qs_spine_keep_text(reader, entry->string);
             qs_spine_read_attachment(reader, entry, attachment);
-            qs_names_add(&reader->skeleton->slots[slot].keys, attachment->key, (int32_t)index);
+            qs_names_add(&reader->attachments[slot], entry->string, (int32_t)index);
             links[index++] = (link){ .object = entry };
         }
     }
@@ -92,7 +92,7 @@ int32_t qs_spine_find_attachment(spine_reader *reader, const cJSON *node, int32_
         return NONE;
     /* Equal keys are sorted by attachment, and each skin's attachments are consecutive. */
     const spine_skin *within = &reader->skeleton->skins[skin];
-    const qs_names *keys = &reader->skeleton->slots[slot].keys;
+    const qs_names *keys = &reader->attachments[slot];
     size_t low = 0, high = keys->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -117,9 +117,9 @@ static void find_parent(spine_reader *reader, uint32_t index, link *own)
     if (!name)
         return;
     const char *skin_name = get_text(reader, own->object, "skin", "default");
-    int32_t skin = qs_spine_reference_of(reader, own->object, skin_name, &reader->skeleton->skin_names, "skin");
+    int32_t skin = qs_spine_reference_of(reader, own->object, skin_name, &reader->skins, "skin");
     int32_t slot = !rules_of(reader)->links_by_parent && member(own->object, "slot")
-                       ? qs_spine_reference(reader, own->object, "slot", &reader->skeleton->slot_names, "slot")
+                       ? qs_spine_reference(reader, own->object, "slot", &reader->slots, "slot")
                        : (int32_t)linked->slot;
     own->parent = qs_spine_find_attachment(reader, name, skin, slot, name->valuestring);
     if (own->parent == NONE)
@@ -180,17 +180,17 @@ static void assign_placeholders(spine_reader *reader, const link *links)
 {
     spine_skeleton *skeleton = reader->skeleton;
     for (uint32_t slot = 0; slot < skeleton->slot_count; slot++)
-        qs_names_sort(&reader->skeleton->slots[slot].keys);
+        qs_names_sort(&reader->attachments[slot]);
     for (uint32_t i = 0; i < skeleton->attachment_count; i++) {
         spine_attachment *attachment = &skeleton->attachments[i];
         attachment->placeholder =
-            (uint32_t)qs_names_find(&reader->skeleton->slots[attachment->slot].keys, links[i].object->string);
+            (uint32_t)qs_names_find(&reader->attachments[attachment->slot], links[i].object->string);
     }
     const cJSON *slots = member(reader->root, "slots");
     uint32_t slot = 0;
     FOR_EACH (reader, object, slots, cJSON_Object) {
         const char *key = get_text(reader, object, "attachment", NULL);
-        skeleton->slots[slot].placeholder = key ? qs_names_find(&reader->skeleton->slots[slot].keys, key) : NONE;
+        skeleton->slots[slot].placeholder = key ? qs_names_find(&reader->attachments[slot], key) : NONE;
         slot++;
     }
 }
@@ -201,15 +201,15 @@ void qs_spine_read_skins(spine_reader *reader, const cJSON *skins)
     reserve_attachments(reader, skins);
     skeleton->skins = qs_spine_keep(reader, size_of(skins), sizeof *skeleton->skins);
     link *links = qs_spine_scratch(reader, skeleton->attachment_count, sizeof *links);
-    if (!qs_spine_keep_names(reader, &reader->skeleton->skin_names, size_of(skins)))
+    if (!qs_spine_reserve_names(reader, &reader->skins, size_of(skins)))
         return;
     uint32_t attachments = 0;
     FOR_EACH (reader, object, skins, cJSON_Object)
         attachments = read_skin(reader, object, &skeleton->skins[skeleton->skin_count++], attachments, links);
-    qs_spine_check_unique(reader, &reader->skeleton->skin_names, skins, "skin");
+    qs_spine_check_unique(reader, &reader->skins, skins, "skin");
     if (reader->failed)
         return;
-    skeleton->default_skin = qs_names_find(&reader->skeleton->skin_names, "default");
+    skeleton->default_skin = qs_names_find(&reader->skins, "default");
     if (skeleton->skin_count > (skeleton->default_skin != NONE))
         note_feature(reader, FEATURE_SKINS);
     assign_placeholders(reader, links);
