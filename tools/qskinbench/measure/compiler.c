@@ -85,7 +85,7 @@ bool listen_to_compiler(device *d, const geometry *g, row *r, message_function *
     SET_TEXT(first->key.technique, PASSTHROUGH);
     SET_TEXT(first->key.storage, "ubo");
     device_forget_programs(d, PASSTHROUGH);
-    run_until_settled(&s, first, NULL);
+    run_until_settled(&s, first, err); /* if it fails, so will the row */
     free(first);
 
     set_listener(hear, user);
