@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -140,6 +141,25 @@ class Run(ToolTest):
         run, _ = self.run_rows("--tangents", "--shader=flat=flat", "--filter", "vertex/flat/ubo", "--untuned", status=1)
         self.assertIn("a tangent is off", run["not_timed"][0]["reason"])
         self.assertIn("no tangents", self.tool("qskinbench", ANGLER, "--tangents", status=2).stderr)
+
+    def test_a_stretched_and_morphed_gltf_with_its_buffer_beside_it(self):
+        arrays = [("VEC3", [0, 0, 0, 1, 0, 0, 0, 1, 1]), ("VEC3", [0, 0, 1] * 3), ("SCALAR", [0, 1]),
+                  ("VEC3", [1, 1, 1, 1, 3, 1])]
+        (self.scratch / "art").mkdir()
+        (self.scratch / "art/a.bin").write_bytes(b"".join(struct.pack("9f", *(a + [0] * 9)[:9]) for _, a in arrays))
+        (self.scratch / "art/a.gltf").write_text(json.dumps({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0, "translation": [5, 0, 0]}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "targets": [{"POSITION": 1}]}], "weights": [1]}],
+            "animations": [{"samplers": [{"input": 2, "output": 3}],
+                            "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}]}],
+            "buffers": [{"uri": "a.bin", "byteLength": 144}], "bufferViews": [{"buffer": 0, "byteLength": 144}],
+            "accessors": [{"bufferView": 0, "byteOffset": 36 * i, "componentType": 5126, "type": kind,
+                           "count": len(a) // (3 if kind == "VEC3" else 1)} for i, (kind, a) in enumerate(arrays)]}))
+        run, rows = self.run_rows("art/a.gltf", "--tangents", "--filter", "(vertex|frame)/quat/ubo|cpu/.*/[sc]",
+                                  "--instances", 2)
+        self.assertEqual((len(rows), run["not_timed"]), (8, []))
+        self.assertGreater(run["context"]["stretch"], 0.1)
+        self.assertLess(rows["gpu/vertex/quat/ubo"]["exact_error"], 1e-5)  # so its bind form has the morph
 
     def test_a_device_without_desktop_gl_3_3_uses_es(self):
         old_gl = {**SOFTWARE, "MESA_GL_VERSION_OVERRIDE": "3.1"}

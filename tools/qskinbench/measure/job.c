@@ -13,6 +13,7 @@ const char *const api_names[] = { "gl", "gles", NULL };
 typedef struct stored_source {
     char path[PATH_MAX], name[512]; /* a glTF file's buffers are found by its path */
     size_t size;
+    bool on_disk;
 } stored_source;
 
 static stored_source *stored_sources(job *j)
@@ -48,7 +49,9 @@ int job_create(job **made, const results *plan, const qs_source *sources, size_t
         SET_TEXT(stored[i].path, "%s", sources[i].path);
         SET_TEXT(stored[i].name, "%s", sources[i].name ? sources[i].name : "");
         stored[i].size = sources[i].size;
-        data = mempcpy(data, sources[i].data, sources[i].size);
+        stored[i].on_disk = !sources[i].data;
+        if (sources[i].data)
+            data = mempcpy(data, sources[i].data, sources[i].size);
     }
     *made = j;
     return descriptor;
@@ -74,6 +77,7 @@ qs_source *job_sources(job *j)
     const stored_source *stored = stored_sources(j);
     const char *data = (const char *)(stored + j->source_count);
     for (size_t i = 0; i < j->source_count; data += stored[i++].size)
-        sources[i] = (qs_source){ stored[i].path, data, stored[i].size, *stored[i].name ? stored[i].name : NULL };
+        sources[i] = (qs_source){ stored[i].path, stored[i].on_disk ? NULL : data, stored[i].size,
+                                  *stored[i].name ? stored[i].name : NULL };
     return sources;
 }

@@ -54,7 +54,7 @@ typedef struct job {
     row rows[]; /* then the model's files */
 } job;
 
-/* Copies the plan and the files, which must be in memory. Returns the descriptor that a worker maps, or -1. */
+/* Copies the plan and the sources. Returns the descriptor that a worker maps, or -1. */
 int job_create(job **made, const results *plan, const qs_source *sources, size_t source_count, qs_error *err);
 /* NULL if the descriptor holds no job. */
 job *job_map(int descriptor);

@@ -47,29 +47,6 @@ static bool read_source(qs_source *source, uint64_t limit, qs_error *err)
     return read;
 }
 
-bool inputs_read(inputs *in, const char *const *operands, size_t count, const qs_load_opts *opts, qs_error *err)
-{
-    *in = (inputs){ .built_in = count == 0 };
-    for (const builtin_file *file = builtin_files; in->built_in && file->path; file++)
-        if (strstr(file->path, ".md5"))
-            *APPEND(in->sources, in->count) = (qs_source){ file->path, file->data, file->size, NULL };
-    if (in->built_in)
-        return true;
-    in->sources = model_sources(operands, count, err);
-    in->count = in->sources ? count : 0;
-    for (size_t i = 0; i < in->count; i++)
-        if (!read_source(&in->sources[i], opts->max_file_bytes, err))
-            return false;
-    return in->sources != NULL;
-}
-
-void inputs_release(inputs *in)
-{
-    for (size_t i = 0; i < in->count && !in->built_in; i++)
-        free((void *)in->sources[i].data);
-    free(in->sources);
-}
-
 /* FNV-1a. Carriage returns are left out, so that a Windows checkout has the same hash. */
 static bool add_to_hash(void *user, const void *data, size_t size)
 {
@@ -80,15 +57,59 @@ static bool add_to_hash(void *user, const void *data, size_t size)
     return true;
 }
 
-static uint64_t hash_of(const inputs *in, const qs_model *model, const qs_load_opts *opts)
+typedef struct text_reader {
+    uint64_t *hash;
+    bool has_uri;
+} text_reader;
+
+static bool take_text(void *user, const void *data, size_t size)
 {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < in->count; i++) {
-        bool binary = i == 0 && strcmp(qs_model_describe(model)->format, "qsk") == 0;
-        if (binary || !qs_read_text(&in->sources[i], opts, (qs_sink){ add_to_hash, &hash }, NULL))
-            add_to_hash(&hash, in->sources[i].data, in->sources[i].size);
+    text_reader *reader = user;
+    reader->has_uri |= memmem(data, size, "\"uri\"", 5) != NULL;
+    return add_to_hash(reader->hash, data, size);
+}
+
+/* Adds the file to the hash, and tells whether it may name other files. */
+static bool scan(const qs_source *source, const qs_load_opts *opts, uint64_t *hash)
+{
+    text_reader reader = { hash, false };
+    bool binary =
+        source->size >= 4 && (memcmp(source->data, "glTF", 4) == 0 || memcmp(source->data, "\x89QSK", 4) == 0);
+    if (binary || !qs_read_text(source, opts, (qs_sink){ take_text, &reader }, NULL))
+        take_text(&reader, source->data, source->size);
+    return reader.has_uri;
+}
+
+bool inputs_read(inputs *in, const char *const *operands, size_t count, const qs_load_opts *opts, qs_error *err)
+{
+    *in = (inputs){ .built_in = count == 0, .hash = UINT64_C(0xcbf29ce484222325) };
+    for (const builtin_file *file = builtin_files; in->built_in && file->path; file++)
+        if (strstr(file->path, ".md5"))
+            *APPEND(in->sources, in->count) = (qs_source){ file->path, file->data, file->size, NULL };
+    if (!in->built_in) {
+        in->sources = model_sources(operands, count, err);
+        in->count = in->sources ? count : 0;
     }
-    return hash;
+    qs_load_opts quiet = *opts; /* loading will warn */
+    quiet.warn = NULL;
+    FOR_ITEMS (qs_source, source, in->sources, in->count) {
+        if (!in->built_in && !read_source(source, opts->max_file_bytes, err))
+            return false;
+        struct stat status;
+        if (scan(source, &quiet, &in->hash) && strcmp(source->path, "-") != 0 && stat(source->path, &status) == 0 &&
+            S_ISREG(status.st_mode)) {
+            free((void *)source->data);
+            *source = (qs_source){ .path = source->path, .name = source->name };
+        }
+    }
+    return in->sources != NULL;
+}
+
+void inputs_release(inputs *in)
+{
+    for (size_t i = 0; i < in->count && !in->built_in; i++)
+        free((void *)in->sources[i].data);
+    free(in->sources);
 }
 
 bool describe_model(run_context *context, const inputs *in, const job_settings *settings, const qs_load_opts *opts,
@@ -101,7 +122,7 @@ bool describe_model(run_context *context, const inputs *in, const job_settings *
                         *settings->skin ? settings->skin : NULL, err))
         return false;
     SET_TEXT(context->model, "%s", in->built_in ? "the built-in creature" : in->sources[0].path);
-    SET_TEXT(context->model_hash, "%016" PRIx64, hash_of(in, a.model, &settings->load));
+    SET_TEXT(context->model_hash, "%016" PRIx64, in->hash);
     SET_TEXT(context->clip, "%s", a.clip == QS_REST ? "" : qs_model_clip(a.model, (uint32_t)a.clip)->name);
     SET_TEXT(context->skin, "%s", a.skin ? a.skin : "");
     context->joints = qs_model_describe(a.model)->joint_count;

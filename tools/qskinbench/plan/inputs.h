@@ -1,17 +1,19 @@
-/* The model's files in memory, and what a run records about them and about this machine. */
+/* The model's files, and what a run records about them and about this machine. */
 #ifndef QSKINBENCH_INPUTS_H
 #define QSKINBENCH_INPUTS_H
 
 #include "qskinbench/measure/job.h"
 
 typedef struct inputs {
-    qs_source *sources;
+    qs_source *sources; /* one with no data is loaded by its path */
     size_t count;
     bool built_in;
+    uint64_t hash;
 } inputs;
 
-/* Reads each file once, so that every worker gets the same bytes, even from a pipe. With no operands it takes the
- * built-in character. Release it after a failure too. */
+/* Reads each file once, so that every worker gets the same bytes, even from a pipe. Only a file that may name
+ * others beside it, as glTF does, is left on disk. With no operands it takes the built-in character. Release it after a
+ * failure too. */
 bool inputs_read(inputs *in, const char *const *operands, size_t count, const qs_load_opts *opts, qs_error *err);
 void inputs_release(inputs *in);
 
