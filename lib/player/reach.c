@@ -29,7 +29,7 @@ static qs_quat turn_between(const qs_player *player, qs_vec3 from, qs_vec3 to)
 /* The turn need not be of unit length. */
 static void turn_joint(const qs_player *player, int32_t joint, qs_local *local, qs_quat turn)
 {
-    local->transform.rotation = qs_quat_normalize(qs_quat_multiply(turn, local->transform.rotation));
+    local->transform.rotation = qs_unit(qs_then(local->transform.rotation, turn));
     qs_local_set(player, player->mixed, joint, local);
 }
 
@@ -39,7 +39,7 @@ static qs_vec3 find_side(const limb *self, qs_vec3 origin, qs_vec3 bone, qs_vec3
     qs_vec3 side = qs_subtract(self->pole, origin);
     if ((self->opts->flags & QS_REACH_POLE) && qs_make_perpendicular(&side, way))
         return side;
-    side = qs_rotate(qs_quat_normalize(turn_between(self->player, span, way)), bone);
+    side = qs_rotate(qs_unit(turn_between(self->player, span, way)), bone);
     if (qs_make_perpendicular(&side, way))
         return side;
     side = fabsf(way.z) < 0.9f ? (qs_vec3){ -way.y, way.x, 0 } : (qs_vec3){ 1, 0, 0 };
@@ -47,13 +47,16 @@ static qs_vec3 find_side(const limb *self, qs_vec3 origin, qs_vec3 bone, qs_vec3
     return side;
 }
 
-/* About the unit `axis`, from a hinge that is as long as the sine of the bend. */
+/* About the unit `axis`, from a hinge that is as long as the sine of the bend. Not of unit length. */
 static qs_quat roll_between(qs_vec3 hinge, qs_vec3 wanted, qs_vec3 axis)
 {
     float trust = (qs_length(hinge) - UNCLEAR_BEND) / (CLEAR_BEND - UNCLEAR_BEND);
     if (!(trust > 0))
         return (qs_quat){ 0, 0, 0, 1 };
-    return qs_turn_about(axis, atan2f(qs_dot(qs_cross(hinge, wanted), axis), qs_dot(hinge, wanted)) * fminf(trust, 1));
+    float sine = qs_dot(qs_cross(hinge, wanted), axis), cosine = qs_dot(hinge, wanted);
+    if (trust >= 1 && cosine > 0)
+        return (qs_quat){ axis.x * sine, axis.y * sine, axis.z * sine, qs_length(hinge) + cosine };
+    return qs_turn_about(axis, atan2f(sine, cosine) * fminf(trust, 1));
 }
 
 static void solve(const limb *self)
@@ -71,17 +74,17 @@ static void solve(const limb *self)
 
     qs_vec3 way = qs_subtract(self->target, origin);
     float first = qs_length(bone), second = qs_length(qs_subtract(span, bone));
-    float least = 1e-6f * (first + second), distance = fmaxf(qs_length(way), least);
+    float least = 1e-6f * (first + second), distance = qs_length(way) > least ? qs_length(way) : least;
     way = distance > least ? way : qs_length(span) > least ? span : bone;
     way = qs_scale(way, 1 / qs_length(way));
     float along = (float)qs_clamp(((first - second) * (first + second) / distance + distance) / 2, -first, first);
     qs_vec3 side = find_side(self, origin, bone, span, way);
     qs_vec3 new_bone = qs_add(qs_scale(way, along), qs_scale(side, sqrtf((first - along) * (first + along))));
 
-    qs_quat turn = qs_quat_normalize(turn_between(player, bone, new_bone));
+    qs_quat turn = qs_unit(turn_between(player, bone, new_bone));
     if (!qs_is_planar(player)) {
         qs_vec3 hinge = qs_rotate(turn, qs_scale(qs_cross(bone, span), 1 / (first * second)));
-        turn = qs_quat_multiply(roll_between(hinge, qs_cross(side, way), qs_scale(new_bone, 1 / first)), turn);
+        turn = qs_then(turn, roll_between(hinge, qs_cross(side, way), qs_scale(new_bone, 1 / first)));
     }
     turn_joint(player, opts->upper, &upper, turn);
 

@@ -56,6 +56,21 @@ static inline bool qs_make_perpendicular(qs_vec3 *v, qs_vec3 axis)
     return true;
 }
 
+/* Inline and in float, unlike the public forms: an edit is a chain of these, each waiting for the last. */
+static inline qs_quat qs_then(qs_quat first, qs_quat second)
+{
+    const qs_quat a = second, b = first;
+    return (qs_quat){ a.w * b.x + a.x * b.w + (a.y * b.z - a.z * b.y), a.w * b.y + a.y * b.w + (a.z * b.x - a.x * b.z),
+                      a.w * b.z + a.z * b.w + (a.x * b.y - a.y * b.x),
+                      a.w * b.w - a.x * b.x - (a.y * b.y + a.z * b.z) };
+}
+
+static inline qs_quat qs_unit(qs_quat q)
+{
+    float factor = 1 / sqrtf(q.x * q.x + q.y * q.y + (q.z * q.z + q.w * q.w));
+    return (qs_quat){ q.x * factor, q.y * factor, q.z * factor, q.w * factor };
+}
+
 static inline qs_quat qs_turn_about(qs_vec3 axis, float angle)
 {
     float sine = sinf(angle / 2);

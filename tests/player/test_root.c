@@ -1,0 +1,118 @@
+/* Root motion. */
+#include <math.h>
+
+#include "player/walker.h"
+
+#define CLOSE 1e-4
+
+static walker open_rooted(uint32_t flags)
+{
+    walker self = walker_open(walker_model(false, NULL));
+    qs_root_opts root = QS_ROOT_DEFAULTS;
+    root.joint = HIPS;
+    root.flags = flags;
+    assert_true(qs_player_set_root(self.player, &root, NULL));
+    return self;
+}
+
+static qs_transform travel(walker self, double seconds, int steps)
+{
+    qs_transform place = QS_TRANSFORM_IDENTITY;
+    for (int i = 0; i < steps; i++) {
+        advance(self, seconds / steps);
+        place = qs_transform_compose(place, qs_player_root_motion(self.player));
+    }
+    return place;
+}
+
+static void a_turning_loop_goes_round_its_circle(void **state)
+{
+    (void)state;
+    static const double speeds[] = { 1, -1, 300 };
+    for (size_t i = 0; i < 3; i++) {
+        for (int steps = 1; steps < 500; steps *= 7) {
+            walker self = open_rooted(0);
+            play(self, 0, CIRCLE, QS_PLAY_LOOP, 0);
+            assert_true(qs_player_set_speed(self.player, 0, speeds[i], NULL));
+            qs_transform place = travel(self, 6.501, steps);
+            double angle = fmod(6.501 * speeds[i], 4) * M_PI / 2;
+            double tolerance = CLOSE + 4e-7 * 6.5 * fabs(speeds[i]); /* each loop adds the rounding of its keys */
+            assert_at(place.translation, 1 - (float)cos(angle), 0, (float)sin(angle), tolerance);
+            assert_near(quat_distance(place.rotation, turn_about(0, 1, 0, angle)), 0, tolerance);
+            assert_at(joint_now(self, HIPS).translation, 0, 2, 0, CLOSE);
+            assert_near(quat_distance(joint_now(self, HIPS).rotation, (qs_quat){ 0, 0, 0, 1 }), 0, CLOSE);
+            walker_close(self);
+        }
+    }
+}
+
+static void the_motion_and_the_pose_make_up_the_clip(void **state)
+{
+    (void)state;
+    for (uint32_t flags = 0; flags < 4; flags++) {
+        for (int32_t clip = RUN; clip <= CIRCLE; clip++) {
+            walker self = open_rooted(flags);
+            play(self, 0, clip, 0, 0);
+            qs_transform place = travel(self, 0.8, 5), foot = qs_transform_compose(place, joint_now(self, FOOT));
+            assert_near(place.translation.y, clip == RUN && (flags & QS_ROOT_TAKE_RISE) ? 0.5 : 0, CLOSE);
+            assert_near(place.rotation.y, clip == RUN || (flags & QS_ROOT_KEEP_TURN) ? 0 : sin(0.2 * M_PI), CLOSE);
+            assert_true(qs_player_set_root(self.player, NULL, NULL));
+            assert_near(vec3_distance(foot.translation, joint_now(self, FOOT).translation), 0, CLOSE);
+            assert_near(quat_distance(foot.rotation, joint_now(self, FOOT).rotation), 0, CLOSE);
+            assert_at(travel(self, 1, 1).translation, 0, 0, 0, 0);
+            walker_close(self);
+        }
+    }
+}
+
+static void a_fade_mixes_the_speeds(void **state)
+{
+    (void)state;
+    for (int steps = 1; steps < 500; steps *= 7) {
+        walker self = open_rooted(0);
+        play(self, 0, WALK, QS_PLAY_LOOP, 0);
+        assert_at(travel(self, 2.7, steps).translation, 0, 0, 2.7f, CLOSE);
+        play(self, 0, RUN, QS_PLAY_LOOP, 0.81);
+        assert_at(travel(self, 0.4, steps).translation, 0, 0, 0.4f + 3 * 0.08f / 0.81f, CLOSE);
+        assert_near(joint_now(self, HIPS).translation.z, 0, CLOSE);
+        assert_at(travel(self, 1.41, steps).translation, 0, 0, 0.81f * 2.5f + 4 - 0.4f - 3 * 0.08f / 0.81f, CLOSE);
+
+        /* A layer that leaves out the joint, or is additive, takes nothing from its motion. */
+        qs_play_opts opts = QS_PLAY_DEFAULTS;
+        opts.mask = HEAD;
+        assert_true(qs_player_play(self.player, 1, CIRCLE, &opts, NULL));
+        play(self, 2, NOD, QS_PLAY_ADDITIVE, 0);
+        play(self, 3, STILL, 0, 0);
+        assert_true(qs_player_set_weight(self.player, 3, 0.25f, NULL));
+        assert_at(travel(self, 1, steps).translation, 0, 0, 3, CLOSE);
+        walker_close(self);
+    }
+}
+
+static void a_fade_between_turns_does_not_depend_on_the_steps(void **state)
+{
+    (void)state;
+    qs_transform places[2];
+    for (int i = 0; i < 2; i++) {
+        walker self = open_rooted(0);
+        play(self, 0, CIRCLE, QS_PLAY_SYNC, 0);
+        play(self, 0, RUN, QS_PLAY_SYNC, 3);
+        places[i] = travel(self, 3.3, i ? 211 : 1);
+        assert_false(qs_player_advance(self.player, 4000, NULL));
+        walker_close(self);
+    }
+    assert_true(fabsf(places[0].rotation.y) > 0.5f);
+    assert_near(vec3_distance(places[0].translation, places[1].translation), 0, CLOSE);
+    assert_near(quat_distance(places[0].rotation, places[1].rotation), 0, CLOSE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_turning_loop_goes_round_its_circle),
+        cmocka_unit_test(the_motion_and_the_pose_make_up_the_clip),
+        cmocka_unit_test(a_fade_mixes_the_speeds),
+        cmocka_unit_test(a_fade_between_turns_does_not_depend_on_the_steps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
