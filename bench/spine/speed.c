@@ -11,7 +11,7 @@
 enum { ROUNDS = 500, FRAMES = 500 };
 enum { PARSE, PARSE_AND_FREE, LOAD, POSE, FRAME, JOBS };
 
-typedef struct subject {
+typedef struct workload {
     qs_source source;
     qs_load_opts opts;
     qs_instance *instance;
@@ -19,7 +19,7 @@ typedef struct subject {
     qs_skin_job skin;
     size_t allocations;
     qs_error err;
-} subject;
+} workload;
 
 static double now(void)
 {
@@ -30,7 +30,7 @@ static double now(void)
 
 static void *count_allocation(void *user, size_t size)
 {
-    ((subject *)user)->allocations++;
+    ((workload *)user)->allocations++;
     return malloc(size);
 }
 
@@ -50,7 +50,7 @@ static bool keep_text(void *user, const void *data, size_t size)
 }
 
 /* Plays on at 60 frames a second, round and round the clip. Returns the seconds that one frame takes, or -1. */
-static double time_frames(subject *it, bool skins)
+static double time_frames(workload *it, bool skins)
 {
     double start = now();
     for (int frame = 0; frame < FRAMES; frame++)
@@ -69,7 +69,7 @@ static void settle_heap(void)
 }
 
 /* The jobs take turns, so that a change in the machine's speed meets them all. */
-static bool run_round(subject *it, double seconds[JOBS], size_t *frame_allocations)
+static bool run_round(workload *it, double seconds[JOBS], size_t *frame_allocations)
 {
     settle_heap();
     double start = now();
@@ -91,7 +91,7 @@ static bool run_round(subject *it, double seconds[JOBS], size_t *frame_allocatio
     return model && seconds[POSE] >= 0 && seconds[FRAME] >= 0;
 }
 
-static bool measure(subject *it)
+static bool measure(workload *it)
 {
     double best[JOBS];
     size_t allocations = 0;
@@ -115,7 +115,7 @@ static bool measure(subject *it)
     return true;
 }
 
-static bool run(subject *it, const qs_model *model, const char *clip)
+static bool run(workload *it, const qs_model *model, const char *clip)
 {
     it->clip = qs_model_find_clip(model, clip);
     it->instance = qs_instance_create(model, &it->err);
@@ -137,7 +137,7 @@ int main(int argc, char **argv)
     /* The heap keeps its pages, so that no job is charged for faulting them in again. */
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
     mallopt(M_MMAP_THRESHOLD, 1 << 25);
-    subject it = { .source = { .path = argv[1] }, .opts = QS_LOAD_DEFAULTS, .skin = QS_SKIN_DEFAULTS };
+    workload it = { .source = { .path = argv[1] }, .opts = QS_LOAD_DEFAULTS, .skin = QS_SKIN_DEFAULTS };
     it.opts.allocator = (qs_allocator){ count_allocation, release, &it };
     qs_model *model = NULL;
     if (qs_read_text(&(qs_source){ .path = argv[1] }, NULL, (qs_sink){ keep_text, &it.source }, &it.err))
