@@ -19,7 +19,7 @@ static void run_copy(void *context)
     memcpy(copy->to, copy->from, copy->bytes);
 }
 
-/* The multiplies in skin/blend_lanes.h, if no lane were wasted. */
+/* The multiplies in the kernels, if no lane were wasted. */
 static double multiplies_needed(const qs_model *model, bool matrices)
 {
     double total = 0;

@@ -1,5 +1,6 @@
-/* SIMD at a width that the including file picks by defining LANES: 8 is AVX2 with FMA, and 4 is SSE2, NEON or
- * whatever else the compiler offers. A vector is one or two quads of four floats, and few shuffles cross quads. */
+/* SIMD at a width that the including file picks by defining LANES: 16 is AVX-512, 8 is AVX2 with FMA, and 4 is SSE2,
+ * NEON or whatever else the compiler offers. A vector is one, two or four quads of four floats, and few shuffles cross
+ * quads. */
 #ifndef QS_MATH_LANES_H
 #define QS_MATH_LANES_H
 
@@ -8,7 +9,10 @@
 
 #include "qskin/transform.h"
 
-#if LANES == 8
+#if LANES == 16
+#include <immintrin.h>
+#define LANES_TARGET __attribute__((target("avx512f,avx512vl,avx512dq,avx2,fma,bmi2")))
+#elif LANES == 8
 #include <immintrin.h>
 #define LANES_TARGET __attribute__((target("avx2,fma")))
 #else
@@ -47,7 +51,13 @@ typedef struct lanes3 {
 #endif
 
 /* MIX picks, in each quad, from a's elements (0 to 3) and b's (4 to 7). EACH_QUAD repeats four values. */
-#if LANES == 8
+#if LANES == 16
+#define LOW(i) ((i) + 3 * ((i)&4))
+#define IN_QUAD(q, i, j, k, l) LOW(i) + (q), LOW(j) + (q), LOW(k) + (q), LOW(l) + (q)
+#define MIX(a, b, ...)                                                                                                 \
+    SHUFFLE(a, b, IN_QUAD(0, __VA_ARGS__), IN_QUAD(4, __VA_ARGS__), IN_QUAD(8, __VA_ARGS__), IN_QUAD(12, __VA_ARGS__))
+#define EACH_QUAD(a, b, c, d) ((lanes){ a, b, c, d, a, b, c, d, a, b, c, d, a, b, c, d })
+#elif LANES == 8
 #define LOW(i) ((i) + ((i)&4))
 #define MIX(a, b, i, j, k, l)                                                                                          \
     SHUFFLE(a, b, LOW(i), LOW(j), LOW(k), LOW(l), LOW(i) + 4, LOW(j) + 4, LOW(k) + 4, LOW(l) + 4)
@@ -75,6 +85,7 @@ LANES_INLINE void store(void *to, lanes value)
     memcpy(to, &value, sizeof value);
 }
 
+#if LANES < 16
 /* `second` is read only where there are two quads. */
 LANES_INLINE lanes load_quads(const void *first, const void *second)
 {
@@ -85,10 +96,16 @@ LANES_INLINE lanes load_quads(const void *first, const void *second)
     return load(first);
 #endif
 }
+#endif
 
 LANES_INLINE quad quad_of(lanes value, int index)
 {
-#if LANES == 8
+#if LANES == 16
+    return index == 0   ? _mm512_castps512_ps128(value)
+           : index == 1 ? _mm256_extractf128_ps(_mm512_castps512_ps256(value), 1)
+           : index == 2 ? _mm512_extractf32x4_ps(value, 2)
+                        : _mm512_extractf32x4_ps(value, 3);
+#elif LANES == 8
     return index ? _mm256_extractf128_ps(value, 1) : _mm256_castps256_ps128(value);
 #else
     (void)index;
@@ -129,7 +146,9 @@ LANES_INLINE void store_part(void *to, quad value, int first, int count)
 /* a * b + c */
 LANES_INLINE lanes madd(lanes a, lanes b, lanes c)
 {
-#if LANES == 8
+#if LANES == 16
+    return _mm512_fmadd_ps(a, b, c);
+#elif LANES == 8
     return _mm256_fmadd_ps(a, b, c);
 #elif defined(__aarch64__)
     return vfmaq_f32(c, a, b);
@@ -141,7 +160,9 @@ LANES_INLINE lanes madd(lanes a, lanes b, lanes c)
 /* c - a * b */
 LANES_INLINE lanes nmadd(lanes a, lanes b, lanes c)
 {
-#if LANES == 8
+#if LANES == 16
+    return _mm512_fnmadd_ps(a, b, c);
+#elif LANES == 8
     return _mm256_fnmadd_ps(a, b, c);
 #elif defined(__aarch64__)
     return vfmsq_f32(c, a, b);
@@ -152,7 +173,9 @@ LANES_INLINE lanes nmadd(lanes a, lanes b, lanes c)
 
 LANES_INLINE lanes square_root(lanes value)
 {
-#if LANES == 8
+#if LANES == 16
+    return _mm512_sqrt_ps(value);
+#elif LANES == 8
     return _mm256_sqrt_ps(value);
 #elif defined(__SSE2__)
     return _mm_sqrt_ps(value);
@@ -164,7 +187,9 @@ LANES_INLINE lanes square_root(lanes value)
 /* Within 3.7e-4. */
 LANES_INLINE lanes rough_inverse_root(lanes value)
 {
-#if LANES == 8
+#if LANES == 16
+    return _mm512_rsqrt14_ps(value);
+#elif LANES == 8
     return _mm256_rsqrt_ps(value);
 #elif defined(__SSE2__)
     return _mm_rsqrt_ps(value);
@@ -178,7 +203,9 @@ LANES_INLINE lanes rough_inverse_root(lanes value)
 
 LANES_INLINE bool any_lane(lane_bits mask)
 {
-#if LANES == 8
+#if LANES == 16
+    return _mm512_movepi32_mask((__m512i)mask) != 0;
+#elif LANES == 8
     return _mm256_movemask_ps((lanes)mask) != 0;
 #elif defined(__SSE2__)
     return _mm_movemask_ps((lanes)mask) != 0;
@@ -230,8 +257,16 @@ LANES_INLINE void transpose(lanes v[4])
 LANES_INLINE void load_columns(lanes columns[4], const float *const rows[LANES], size_t offset)
 {
     UNROLLED
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < 4; i++) {
+#if LANES == 16
+        lanes quads = _mm512_broadcast_f32x4(_mm_loadu_ps(rows[i] + offset));
+        quads = _mm512_mask_broadcast_f32x4(quads, 0x00F0, _mm_loadu_ps(rows[i + 4] + offset));
+        quads = _mm512_mask_broadcast_f32x4(quads, 0x0F00, _mm_loadu_ps(rows[i + 8] + offset));
+        columns[i] = _mm512_mask_broadcast_f32x4(quads, 0xF000, _mm_loadu_ps(rows[i + 12] + offset));
+#else
         columns[i] = load_quads(rows[i] + offset, rows[i + LANES - 4] + offset);
+#endif
+    }
     transpose(columns);
 }
 

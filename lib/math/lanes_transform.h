@@ -95,6 +95,7 @@ LANES_INLINE lanes_transform load_transforms(const float *const rows[LANES], siz
     return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
 }
 
+#if LANES < 16 /* which only skins */
 /* From LANES whole transforms, as they lie in memory. */
 LANES_INLINE lanes_transform transpose_transforms(const lanes v[TRANSFORM_FLOATS])
 {
@@ -154,5 +155,6 @@ LANES_INLINE void store_adjacent(qs_transform *first, size_t count, const lanes_
         rows[i] = (float *)&first[lane_within(i, count)];
     store_transforms(rows, 0, t);
 }
+#endif
 
 #endif

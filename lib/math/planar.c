@@ -5,12 +5,6 @@
 
 void qs_planar_to_transforms(qs_transform *out, const float *maps, size_t stride, size_t count)
 {
-#ifdef QS_BUILDS_AVX2
-    if (count > LANES && qs_cpu_has_avx2()) {
-        qs_planar_to_transforms_avx2(out, maps, stride, count);
-        return;
-    }
-#endif
     convert_all(out, maps, stride, count);
 }
 

@@ -4,6 +4,7 @@
 #include "math/vector.h"
 #include "model/instance.h"
 #include "model/kernels.h"
+#include "skin/layout.h"
 
 static bool usable_stride(uint32_t stride, size_t floats)
 {
@@ -50,17 +51,24 @@ static bool has_mirror(const qs_skin_work *work)
 bool qs_skin(const qs_instance *instance, const qs_skin_job *job, qs_error *err)
 {
     const qs_model *model = instance->model;
-    qs_skin_work work = { .job = QS_SKIN_DEFAULTS,
-                          .draws = instance->draws,
-                          .draw_count = instance->draw_count,
-                          .joint_count = model->info.joint_count,
-                          .layout = model->layout,
-                          .planar = model->info.flags & QS_MODEL_PLANAR };
+    /* Field by field, since clearing the whole of it first costs a small skeleton 3% of its frame. */
+    static const qs_skin_job DEFAULTS = QS_SKIN_DEFAULTS;
+    qs_skin_work work;
+    work.job = DEFAULTS;
+    work.draws = instance->draws;
+    work.draw_count = instance->draw_count;
+    work.joint_count = model->info.joint_count;
+    work.layout = model->layout;
+    work.planar = model->info.flags & QS_MODEL_PLANAR;
+    work.morphed = false;
     if (!qs_read_opts(&work.job, sizeof work.job, job, err) || !check_job(instance, &work.job, err))
         return false;
     const qs_kernels *kernels = work.job.kernel ? qs_kernels_named(work.job.kernel) : model->kernels;
     if (!kernels)
         return qs_fail(err, QS_ERR_UNSUPPORTED, "this CPU has no skinning kernel named \"%.100s\"", work.job.kernel);
+    if (work.layout && kernels->skin_width > work.layout->width)
+        return qs_fail(err, QS_ERR_UNSUPPORTED, "the model was laid out for %s, which is narrower than %s",
+                       model->kernels->name, kernels->name);
     work.palette = work.job.palette ? work.job.palette : instance->palette;
     if (!work.job.matrices && !work.job.palette)
         work.job.matrices = instance->matrices;

@@ -95,7 +95,7 @@ static bool compare_all(comparison *c, qs_error *err)
     qs_vector times = { .arena = qs_arena_like(arena) };
     bool ok = true;
     for (int32_t clip = 0; ok && clip < (int32_t)model->info.clip_count; clip++)
-        if (model->clips[clip].curve_count)
+        if (model->clips[clip].curve_count && !model->clips[clip].packed)
             ok = compare_curves(c, clip, &times, err);
         else
             compare_evenly(c, clip);

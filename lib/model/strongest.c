@@ -4,12 +4,8 @@
 /* Keeps the list sorted, strongest first, and returns its new length. */
 static uint32_t offer(uint32_t joint, float weight, uint32_t *joints, float *weights, uint32_t count, uint32_t limit)
 {
-    uint32_t at = 0;
-    while (at < count && joints[at] != joint)
-        at++;
-    if (at < count)
-        weight += weights[at];
-    else if (count < limit)
+    uint32_t at = count;
+    if (count < limit)
         count++;
     else if (weight <= weights[--at])
         return count;
@@ -22,16 +18,41 @@ static uint32_t offer(uint32_t joint, float weight, uint32_t *joints, float *wei
     return count;
 }
 
+/* A vertex may list a joint twice, so its weights are summed before any is dropped. There is no memory to sort them
+ * in, and searching would take the square of their number, so joints are taken a table's worth at a time. */
+static uint32_t offer_sums(const qs_mesh *mesh, uint32_t first, uint32_t end, uint32_t *joints, float *weights,
+                           uint32_t limit)
+{
+    enum { TABLE = 1024 };
+    float sums[TABLE];
+    const uint32_t *own = mesh->weight_joints;
+    uint32_t count = 0;
+    for (uint32_t low = 0, next; low != UINT32_MAX; low = next) {
+        next = UINT32_MAX;
+        for (uint32_t i = first; i < end; i++)
+            if (own[i] - low < TABLE)
+                sums[own[i] - low] = 0;
+            else if (own[i] > low && own[i] < next)
+                next = own[i];
+        for (uint32_t i = first; i < end; i++)
+            if (own[i] - low < TABLE)
+                sums[own[i] - low] += mesh->weights[i].weight;
+        for (uint32_t i = first; i < end; i++)
+            if (own[i] - low < TABLE && sums[own[i] - low] > 0) {
+                count = offer(own[i], sums[own[i] - low], joints, weights, count, limit);
+                sums[own[i] - low] = 0;
+            }
+    }
+    return count;
+}
+
 uint32_t qs_mesh_strongest(const qs_mesh *mesh, uint32_t vertex, uint32_t limit, uint32_t *joints, float *weights)
 {
     if (limit == 0)
         return 0;
     bool exists = vertex < mesh->vertex_count;
     uint32_t first = exists ? mesh->weight_starts[vertex] : 0, end = exists ? mesh->weight_starts[vertex + 1] : 0;
-    uint32_t count = 0;
-    for (uint32_t i = first; i < end; i++)
-        if (mesh->weights[i].weight > 0)
-            count = offer(mesh->weight_joints[i], mesh->weights[i].weight, joints, weights, count, limit);
+    uint32_t count = offer_sums(mesh, first, end, joints, weights, limit);
     if (count == 0 && first < end)
         count = offer(mesh->weight_joints[first], 1, joints, weights, count, limit);
     float sum = 0;

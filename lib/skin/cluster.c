@@ -6,8 +6,9 @@
 
 #include "base/group.h"
 
-/* Rough cycles for a block, which steer the choices. */
-enum { BLOCK_COST = 20, SHARED_JOINT_COST = 12, MIXED_JOINT_COST = 22 };
+/* Rough costs in quarter cycles, which steer the choices: of a lane's output, of a joint's arithmetic for a whole
+ * block, and of gathering a joint for one lane. */
+enum { LANE_COST = 10, JOINT_COST = 48, GATHER_COST = 6 };
 /* Bounds the search, so that the time stays linear. */
 enum { MOST_CANDIDATES = 24 };
 
@@ -25,7 +26,7 @@ typedef struct joint_use {
 typedef struct clustering {
     qs_vector *clusters;
     const qs_member *members;
-    uint32_t *by_joint;
+    uint32_t width, *by_joint;
     qs_arena scratch;
     qs_error *err;
     leftover *leftovers;
@@ -110,11 +111,11 @@ static bool close_cluster(clustering *c, qs_cluster *cluster)
         fits = fits && qs_joint_set_add_member(&set, member);
         all &= member->form;
         any |= member->form;
-        mixed_cost += fits ? BLOCK_COST + MIXED_JOINT_COST * member->influences : 0;
+        mixed_cost += fits ? LANE_COST + (JOINT_COST / c->width + GATHER_COST) * member->influences : 0;
     }
     cluster->influences = set.count;
     cluster->form = all && set.count == 1 ? QS_BLOCK_RIGID : any & QS_BLOCK_EXACT;
-    bool shares = fits && set.count && (BLOCK_COST + SHARED_JOINT_COST * set.count) * QS_BLOCK <= mixed_cost;
+    bool shares = fits && set.count && LANE_COST * c->width + JOINT_COST * set.count <= mixed_cost;
     if (!shares)
         send_to_mixed(c, cluster);
     bool ok = !shares || append(c, cluster);
@@ -141,7 +142,7 @@ static bool fill_whole_blocks(clustering *c, uint32_t count)
     for (uint32_t i = 0; i < count; i++) {
         qs_cluster *open = &c->leftovers[groups[i]].cluster;
         open->members[open->count++] = (uint16_t)i;
-        if (open->count == QS_BLOCK && !close_cluster(c, open))
+        if (open->count == c->width && !close_cluster(c, open))
             return false;
     }
     return true;
@@ -166,15 +167,15 @@ static bool index_leftovers(clustering *c)
     return c->uses != NULL;
 }
 
-/* The cycles that `host` saves by taking in what it can of `guest`, times QS_BLOCK. */
-static int gain_from(const leftover *host, const qs_joint_set *set, const leftover *guest)
+/* What `host` saves by taking in what it can of `guest`, which might otherwise share or be mixed. */
+static int gain_from(const clustering *c, const leftover *host, const qs_joint_set *set, const leftover *guest)
 {
-    uint32_t missing = joints_missing(set, &guest->set), room = QS_BLOCK - host->cluster.count;
+    uint32_t missing = joints_missing(set, &guest->set), room = c->width - host->cluster.count;
     if (guest == host || set->count + missing > QS_MOST_SHARED)
         return 0;
     uint32_t taken = guest->cluster.count < room ? guest->cluster.count : room;
-    return (int)(taken * (BLOCK_COST + (SHARED_JOINT_COST + 4) * guest->set.count)) -
-           (int)(QS_BLOCK * SHARED_JOINT_COST * missing);
+    return (int)(taken * (LANE_COST + (JOINT_COST / c->width + GATHER_COST / 2) * guest->set.count)) -
+           (int)(JOINT_COST * missing);
 }
 
 static leftover *best_guest(clustering *c, const leftover *host, const qs_joint_set *set)
@@ -189,7 +190,7 @@ static leftover *best_guest(clustering *c, const leftover *host, const qs_joint_
                 *link = c->uses[*link].next;
                 continue;
             }
-            int gain = gain_from(host, set, guest);
+            int gain = gain_from(c, host, set, guest);
             if (gain > best_gain) {
                 best = guest;
                 best_gain = gain;
@@ -204,10 +205,10 @@ static leftover *best_guest(clustering *c, const leftover *host, const qs_joint_
 static bool top_up(clustering *c, leftover *host)
 {
     qs_joint_set set = host->set;
-    for (leftover *guest; host->cluster.count < QS_BLOCK && (guest = best_guest(c, host, &set));) {
+    for (leftover *guest; host->cluster.count < c->width && (guest = best_guest(c, host, &set));) {
         for (uint32_t j = 0; j < guest->set.count; j++)
             add_joint(&set, guest->set.joints[j]);
-        while (host->cluster.count < QS_BLOCK && guest->cluster.count)
+        while (host->cluster.count < c->width && guest->cluster.count)
             host->cluster.members[host->cluster.count++] = guest->cluster.members[--guest->cluster.count];
     }
     return close_cluster(c, &host->cluster);
@@ -236,9 +237,9 @@ static int compare_descending(const void *left, const void *right)
 static bool fill_mixed_blocks(clustering *c)
 {
     qsort(c->mixed, c->mixed_count, sizeof *c->mixed, compare_descending);
-    for (uint32_t first = 0; first < c->mixed_count; first += QS_BLOCK) {
+    for (uint32_t first = 0; first < c->mixed_count; first += c->width) {
         qs_cluster cluster = { .form = QS_BLOCK_MIXED };
-        for (; cluster.count < QS_BLOCK && first + cluster.count < c->mixed_count; cluster.count++) {
+        for (; cluster.count < c->width && first + cluster.count < c->mixed_count; cluster.count++) {
             cluster.members[cluster.count] = (uint16_t)c->mixed[first + cluster.count];
             const qs_member *member = &c->members[cluster.members[cluster.count]];
             cluster.form |= member->form & QS_BLOCK_EXACT;
@@ -250,10 +251,10 @@ static bool fill_mixed_blocks(clustering *c)
     return true;
 }
 
-bool qs_cluster_members(qs_vector *clusters, const qs_member *members, uint32_t count, uint32_t *by_joint,
-                        qs_error *err)
+bool qs_cluster_members(qs_vector *clusters, const qs_member *members, uint32_t count, uint32_t width,
+                        uint32_t *by_joint, qs_error *err)
 {
-    clustering c = { clusters, members, by_joint, qs_arena_like(&clusters->arena), .err = err };
+    clustering c = { clusters, members, width, by_joint, qs_arena_like(&clusters->arena), .err = err };
     bool ok = fill_whole_blocks(&c, count) && merge_leftovers(&c) && fill_mixed_blocks(&c);
     qs_arena_release(&c.scratch);
     return ok;

@@ -18,16 +18,18 @@ typedef struct qs_skin_work {
 } qs_skin_work;
 
 void qs_skin_scalar(const qs_skin_work *work);
-/* The same for one vertex of one draw. */
-void qs_skin_vertex(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex);
 void qs_skin_simd4(const qs_skin_work *work);
 #ifdef QS_BUILDS_AVX2
 void qs_skin_avx2(const qs_skin_work *work);
+void qs_skin_avx512(const qs_skin_work *work);
 #endif
 
 typedef struct qs_share {
     uint32_t first, end;
 } qs_share;
+
+/* The scalar kernel, for some vertices of one draw. */
+void qs_skin_vertices(const qs_skin_work *work, const qs_draw *draw, qs_share vertices);
 
 /* The job's part of `count` things. */
 static inline qs_share qs_share_of(const qs_skin_job *job, uint32_t count)

@@ -7,12 +7,13 @@
 #include "math/vector.h"
 #include "skin/cluster.h"
 
-/* Vertices are clustered this many at a time, so that the scattered output stays in the cache. */
-enum { WINDOW = 8192 };
+/* Vertices are clustered a window at a time, and their blocks then run a region at a time, so that the scattered output
+ * stays in the cache. */
+enum { WINDOW = 8192, REGION = 1024 };
 
 typedef struct builder {
     qs_loader *loader;
-    float tolerance;
+    const qs_layout_plan *plan;
     qs_member *members;
     uint32_t member_count;
     uint32_t *by_joint;
@@ -39,7 +40,7 @@ static qs_member describe_vertex(const builder *b, const qs_draw *draw, uint32_t
         disagreement += fabsf(mesh->weights[i].weight) * sqrtf(qs_dot(apart, apart));
         influences += mesh->weights[i].weight != 0;
     }
-    uint32_t form = !(disagreement <= b->tolerance)         ? QS_BLOCK_EXACT
+    uint32_t form = !(disagreement <= b->plan->tolerance)   ? QS_BLOCK_EXACT
                     : influences == 1 && merged.weight == 1 ? QS_BLOCK_RIGID
                                                             : 0;
     return (qs_member){ draw, vertex, influences ? influences : 1, form };
@@ -48,22 +49,38 @@ static qs_member describe_vertex(const builder *b, const qs_draw *draw, uint32_t
 static void add_to_columns(float *lane, qs_vec3 v)
 {
     lane[0] += v.x;
-    lane[QS_BLOCK] += v.y;
-    lane[2 * QS_BLOCK] += v.z;
+    lane[QS_COLUMN] += v.y;
+    lane[2 * QS_COLUMN] += v.z;
 }
 
-/* `floats` and `indices` point at the lane in a zeroed block. `shared` is NULL in a mixed one. */
-static void write_lane(float *floats, uint32_t *indices, uint32_t form, const qs_member *member,
-                       const qs_joint_set *shared)
+/* Where a lane is in the first column, in an array that has this many columns. */
+static size_t lane_place(size_t lane, size_t columns)
+{
+    return lane / QS_COLUMN * QS_COLUMN * columns + lane % QS_COLUMN;
+}
+
+/* A run while it is written. Its arrays start zeroed. */
+typedef struct open_run {
+    uint32_t form, influences;
+    float *floats, *tangents;
+    uint32_t *vertices, *joints;
+} open_run;
+
+/* `shared` is NULL in a mixed block. */
+static void write_lane(const open_run *run, size_t lane, const qs_member *member, const qs_joint_set *shared)
 {
     const qs_mesh *mesh = member->draw->mesh;
-    bool exact = form & QS_BLOCK_EXACT;
-    indices[0] = member->draw->first_vertex + member->vertex;
+    bool exact = run->form & QS_BLOCK_EXACT;
+    float *floats = run->floats + lane_place(lane, qs_block_columns(run->form, run->influences));
+    run->vertices[lane] = member->draw->first_vertex + member->vertex;
     if (mesh->normals)
         add_to_columns(floats, mesh->normals[member->vertex]);
+    for (size_t i = 0; run->tangents && i < QS_TANGENT_COLUMNS; i++)
+        run->tangents[lane_place(lane, QS_TANGENT_COLUMNS) + i * QS_COLUMN] =
+            mesh->tangents[4 * (size_t)member->vertex + i];
     if (!exact)
-        add_to_columns(floats + 3 * QS_BLOCK, merged_weight(mesh, member->vertex).position);
-    if (form & QS_BLOCK_RIGID)
+        add_to_columns(floats + 3 * QS_COLUMN, merged_weight(mesh, member->vertex).position);
+    if (run->form & QS_BLOCK_RIGID)
         return;
     size_t next = 0;
     for (uint32_t i = mesh->weight_starts[member->vertex]; i < mesh->weight_starts[member->vertex + 1]; i++) {
@@ -74,44 +91,53 @@ static void write_lane(float *floats, uint32_t *indices, uint32_t form, const qs
         while (shared && shared->joints[influence] != mesh->weight_joints[i])
             influence++;
         if (!shared)
-            indices[QS_BLOCK * (1 + influence)] = mesh->weight_joints[i];
-        float *column = floats + qs_block_floats(form, influence);
+            run->joints[lane_place(lane, run->influences) + QS_COLUMN * influence] = mesh->weight_joints[i];
+        float *column = floats + QS_COLUMN * qs_block_columns(run->form, influence);
         column[0] += weight->weight;
         if (exact)
-            add_to_columns(column + QS_BLOCK, qs_scale(weight->position, weight->weight));
+            add_to_columns(column + QS_COLUMN, qs_scale(weight->position, weight->weight));
     }
 }
 
-static void write_block(const builder *b, const qs_cluster *cluster, float *floats, uint32_t *indices)
+static void write_block(const builder *b, const open_run *run, size_t block, const qs_cluster *cluster)
 {
     qs_joint_set set = { 0 };
     bool shared = !(cluster->form & QS_BLOCK_MIXED);
     for (uint32_t i = 0; shared && set.count < cluster->influences; i++)
         qs_joint_set_add_member(&set, &b->members[cluster->members[i]]);
-    memcpy(indices + QS_BLOCK, set.joints, set.count * sizeof *indices);
-    for (uint32_t lane = 0; lane < QS_BLOCK; lane++) {
+    for (uint32_t lane = 0; lane < b->plan->width; lane++) {
+        size_t place = block * b->plan->width + lane;
+        if (lane % QS_NARROWEST == 0)
+            memcpy(run->joints + place / QS_NARROWEST * set.count, set.joints, set.count * sizeof *run->joints);
         const qs_member *member = &b->members[cluster->members[lane < cluster->count ? lane : 0]];
-        write_lane(floats + lane, indices + lane, cluster->form, member, shared ? &set : NULL);
+        write_lane(run, place, member, shared ? &set : NULL);
     }
 }
 
 static bool write_run(builder *b, const qs_cluster *clusters, size_t count)
 {
-    uint32_t form = clusters->form, influences = clusters->influences;
-    size_t float_count = qs_block_floats(form, influences), index_count = qs_block_indices(form, influences);
-    qs_block_run *run = qs_vector_extend(&b->runs, 1, sizeof *run, b->loader->err);
-    float *floats = run ? qs_keep(b->loader, count, float_count * sizeof *floats) : NULL;
-    uint32_t *indices = floats ? qs_keep(b->loader, count, index_count * sizeof *indices) : NULL;
-    if (!indices)
+    open_run run = { .form = clusters->form, .influences = clusters->influences };
+    size_t lanes = (count * b->plan->width + QS_COLUMN - 1) / QS_COLUMN * QS_COLUMN;
+    qs_block_run *added = qs_vector_extend(&b->runs, 1, sizeof *added, b->loader->err);
+    if (!added ||
+        !(run.floats = qs_keep(b->loader, lanes, qs_block_columns(run.form, run.influences) * sizeof(float))) ||
+        (b->plan->tangents && !(run.tangents = qs_keep(b->loader, lanes, QS_TANGENT_COLUMNS * sizeof(float)))) ||
+        !(run.vertices = qs_keep(b->loader, lanes + QS_COLUMN, sizeof(uint32_t))) ||
+        !(run.joints = qs_keep(b->loader, run.form & QS_BLOCK_MIXED ? lanes : lanes / QS_NARROWEST,
+                               run.influences * sizeof(uint32_t))))
         return false;
-    *run = (qs_block_run){ form, influences, (uint32_t)count, floats, indices };
+    *added = (qs_block_run){ run.form,     run.influences, (uint32_t)count * b->plan->width, run.floats, run.tangents,
+                             run.vertices, run.joints };
     for (size_t i = 0; i < count; i++)
-        write_block(b, &clusters[i], floats + i * float_count, indices + i * index_count);
+        write_block(b, &run, i, &clusters[i]);
     return true;
 }
 
 static int compare_kinds(const qs_cluster *a, const qs_cluster *b)
 {
+    int regions = a->members[a->count / 2] / REGION - b->members[b->count / 2] / REGION;
+    if (regions)
+        return regions;
     if (a->form != b->form)
         return a->form < b->form ? -1 : 1;
     return (a->influences > b->influences) - (a->influences < b->influences);
@@ -127,7 +153,7 @@ static int compare_clusters(const void *left, const void *right)
 static bool flush_window(builder *b)
 {
     b->clusters.count = 0;
-    if (!qs_cluster_members(&b->clusters, b->members, b->member_count, b->by_joint, b->loader->err))
+    if (!qs_cluster_members(&b->clusters, b->members, b->member_count, b->plan->width, b->by_joint, b->loader->err))
         return false;
     b->member_count = 0;
     qs_cluster *clusters = b->clusters.items;
@@ -141,37 +167,55 @@ static bool flush_window(builder *b)
     return true;
 }
 
-static const qs_skin_layout *build(builder *b, const qs_draw *draws, uint32_t draw_count)
+/* The vertices that morphs move, which are also listed, or with no list all the others. */
+static bool add_vertices(builder *b, qs_draw_vertex *list)
 {
-    for (const qs_draw *draw = draws; draw < draws + draw_count; draw++)
+    const qs_layout_plan *plan = b->plan;
+    for (uint32_t d = 0; d < plan->draw_count; d++) {
+        const qs_draw *draw = &plan->draws[d];
         for (uint32_t vertex = 0; vertex < draw->mesh->vertex_count; vertex++) {
+            if (plan->morphing && plan->morphing[draw->first_vertex + vertex] != (list != NULL))
+                continue;
+            if (list)
+                *list++ = (qs_draw_vertex){ d, vertex };
             b->members[b->member_count++] = describe_vertex(b, draw, vertex);
             if (b->member_count == WINDOW && !flush_window(b))
-                return NULL;
+                return false;
         }
-    if (b->member_count && !flush_window(b))
-        return NULL;
+    }
+    return !b->member_count || flush_window(b);
+}
+
+static const qs_skin_layout *build(builder *b, size_t vertex_count)
+{
     qs_skin_layout *layout = qs_keep(b->loader, 1, sizeof *layout);
-    qs_block_run *runs = layout ? qs_keep_raw(b->loader, b->runs.count, sizeof *runs) : NULL;
-    if (!runs)
+    if (!layout || !add_vertices(b, NULL))
         return NULL;
-    if (b->runs.count)
+    layout->width = b->plan->width;
+    layout->still_run_count = b->runs.count;
+    for (size_t i = 0; b->plan->morphing && i < vertex_count; i++)
+        layout->morphing_count += b->plan->morphing[i];
+    qs_draw_vertex *morphing = qs_keep_raw(b->loader, layout->morphing_count, sizeof *morphing);
+    if (!morphing || (layout->morphing_count && !add_vertices(b, morphing)))
+        return NULL;
+    qs_block_run *runs = qs_keep_raw(b->loader, b->runs.count, sizeof *runs);
+    if (runs && b->runs.count)
         memcpy(runs, b->runs.items, b->runs.count * sizeof *runs);
-    *layout = (qs_skin_layout){ runs, b->runs.count };
-    return layout;
+    layout->runs = runs;
+    layout->run_count = b->runs.count;
+    layout->morphing = morphing;
+    return runs ? layout : NULL;
 }
 
 const qs_skin_layout *qs_skin_layout_build(qs_loader *loader, const qs_layout_plan *plan)
 {
-    const qs_draw *draws = plan->draws;
-    uint32_t draw_count = plan->draw_count, joint_count = plan->joint_count;
-    const qs_draw *last = draw_count ? &draws[draw_count - 1] : NULL;
+    const qs_draw *last = plan->draw_count ? &plan->draws[plan->draw_count - 1] : NULL;
     size_t vertices = last ? (size_t)last->first_vertex + last->mesh->vertex_count : 0;
-    builder b = { loader, plan->tolerance, .clusters = { .arena = qs_arena_like(&loader->scratch) } };
+    builder b = { loader, plan, .clusters = { .arena = qs_arena_like(&loader->scratch) } };
     b.runs = b.clusters;
     b.members = qs_scratch_raw(loader, vertices < WINDOW ? vertices : WINDOW, sizeof *b.members);
-    b.by_joint = b.members ? qs_scratch(loader, joint_count, sizeof *b.by_joint) : NULL;
-    const qs_skin_layout *layout = b.by_joint ? build(&b, draws, draw_count) : NULL;
+    b.by_joint = b.members ? qs_scratch(loader, plan->joint_count, sizeof *b.by_joint) : NULL;
+    const qs_skin_layout *layout = b.by_joint ? build(&b, vertices) : NULL;
     qs_vector_release(&b.clusters);
     qs_vector_release(&b.runs);
     return layout;

@@ -15,7 +15,7 @@ static inline qs_vec3 move(const qs_skin_work *work, uint32_t joint, qs_vec3 v, 
     return w == 1 ? qs_apply(t, v) : qs_scale(qs_rotate(t->rotation, v), t->scale);
 }
 
-static qs_vec3 skin_position(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
+static inline qs_vec3 skin_position(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
 {
     const qs_mesh *mesh = draw->mesh;
     qs_vec3 sum = { 0, 0, 0 };
@@ -27,7 +27,8 @@ static qs_vec3 skin_position(const qs_skin_work *work, const qs_draw *draw, uint
     return sum;
 }
 
-static qs_vec3 skin_direction(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex, qs_vec3 direction)
+__attribute__((always_inline)) static inline qs_vec3 skin_direction(const qs_skin_work *work, const qs_draw *draw,
+                                                                    uint32_t vertex, qs_vec3 direction)
 {
     const qs_mesh *mesh = draw->mesh;
     qs_vec3 sum = { 0, 0, 0 };
@@ -44,20 +45,20 @@ static float skin_axes(const qs_skin_work *work, const qs_draw *draw, uint32_t v
     return qs_dot(axes[0], qs_cross(axes[1], axes[2])) < 0 ? -1 : 1;
 }
 
-static qs_vec3 unit(qs_vec3 v)
+static inline qs_vec3 unit(qs_vec3 v)
 {
     return from_vec3s(glms_vec3_normalize(to_vec3s(v)));
 }
 
 static qs_vec3 skin_normal(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
 {
-    if (work->planar)
-        return (qs_vec3){ 0, 0, 1 };
-    qs_vec3 n = draw->normals[vertex], axes[3];
-    if (!work->stretched)
-        return unit(skin_direction(work, draw, vertex, n));
-    /* The cofactors are the inverse transpose times the determinant, and exist for a flattened joint too. */
-    n = qs_scale(n, skin_axes(work, draw, vertex, axes));
+    return work->planar ? (qs_vec3){ 0, 0, 1 } : unit(skin_direction(work, draw, vertex, draw->normals[vertex]));
+}
+
+/* The cofactors are the inverse transpose times the determinant, and exist for a flattened joint too. */
+static qs_vec3 stretch_normal(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
+{
+    qs_vec3 axes[3], n = qs_scale(draw->normals[vertex], skin_axes(work, draw, vertex, axes));
     return unit(qs_add(qs_add(qs_scale(qs_cross(axes[1], axes[2]), n.x), qs_scale(qs_cross(axes[2], axes[0]), n.y)),
                        qs_scale(qs_cross(axes[0], axes[1]), n.z)));
 }
@@ -77,27 +78,35 @@ static void put_tangent(float *out, const qs_skin_work *work, const qs_draw *dra
     out[3] = work->mirrored ? tangent[3] * skin_axes(work, draw, vertex, axes) : tangent[3];
 }
 
-static inline void skin_vertex(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
+__attribute__((noinline)) static void skin_rarer_outputs(const qs_skin_work *work, const qs_draw *draw,
+                                                         qs_share vertices)
 {
     const qs_skin_job *job = &work->job;
-    size_t index = (size_t)draw->first_vertex + vertex;
-    put(qs_strided(job->positions, job->position_stride, index), skin_position(work, draw, vertex));
-    if (job->normals)
-        put(qs_strided(job->normals, job->normal_stride, index), skin_normal(work, draw, vertex));
-    if (job->tangents)
-        put_tangent(qs_strided(job->tangents, job->tangent_stride, index), work, draw, vertex);
+    for (uint32_t vertex = vertices.first; vertex < vertices.end; vertex++) {
+        size_t index = (size_t)draw->first_vertex + vertex;
+        if (work->stretched)
+            put(qs_strided(job->normals, job->normal_stride, index), stretch_normal(work, draw, vertex));
+        if (job->tangents)
+            put_tangent(qs_strided(job->tangents, job->tangent_stride, index), work, draw, vertex);
+    }
 }
 
-void qs_skin_vertex(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
+void qs_skin_vertices(const qs_skin_work *work, const qs_draw *draw, qs_share vertices)
 {
-    skin_vertex(work, draw, vertex);
+    const qs_skin_job *job = &work->job;
+    float *plain_normals = work->stretched ? NULL : job->normals;
+    for (uint32_t vertex = vertices.first; vertex < vertices.end; vertex++) {
+        size_t index = (size_t)draw->first_vertex + vertex;
+        put(qs_strided(job->positions, job->position_stride, index), skin_position(work, draw, vertex));
+        if (plain_normals)
+            put(qs_strided(plain_normals, job->normal_stride, index), skin_normal(work, draw, vertex));
+    }
+    if (job->tangents || (job->normals && work->stretched))
+        skin_rarer_outputs(work, draw, vertices);
 }
 
 void qs_skin_scalar(const qs_skin_work *work)
 {
-    for (uint32_t d = 0; d < work->draw_count; d++) {
-        qs_share share = qs_share_of(&work->job, work->draws[d].mesh->vertex_count);
-        for (uint32_t vertex = share.first; vertex < share.end; vertex++)
-            skin_vertex(work, &work->draws[d], vertex);
-    }
+    for (uint32_t d = 0; d < work->draw_count; d++)
+        qs_skin_vertices(work, &work->draws[d], qs_share_of(&work->job, work->draws[d].mesh->vertex_count));
 }

@@ -27,14 +27,16 @@ static void vertices_with_the_same_joints_share_blocks(void **state)
 {
     (void)state;
     const synthetic shape = { 60, 4000, 0, 1, 3, 40, 0, 0 };
-    qs_model *model = synthetic_model(&shape, NULL, NULL);
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.kernel = "simd4";
+    qs_model *model = synthetic_model(&shape, &opts, NULL);
     assert_non_null(model);
-    uint32_t blocks = 0;
+    uint32_t lanes = 0;
     for (size_t i = 0; i < model->layout->run_count; i++) {
         assert_int_equal(model->layout->runs[i].form & (QS_BLOCK_MIXED | QS_BLOCK_EXACT), 0);
-        blocks += model->layout->runs[i].block_count;
+        lanes += model->layout->runs[i].lane_count;
     }
-    assert_in_range(blocks, 4000 / QS_BLOCK, 4000 / QS_BLOCK + 4);
+    assert_in_range(lanes, 4000, 4000 + 32);
     qs_model_free(model);
 }
 
@@ -97,13 +99,14 @@ static void wrong_jobs_are_refused(void **state)
         qs_skin_job job;
         const char *cause;
     } cases[] = {
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, NULL, NULL, NULL, NULL }, "nowhere" },
-        { { sizeof(qs_skin_job), 2, 2, 12, 12, 0, out, NULL, NULL, NULL }, "no part 2" },
-        { { sizeof(qs_skin_job), 0, 1, 8, 12, 0, out, NULL, NULL, NULL }, "stride" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 14, 0, out, out, NULL, NULL }, "stride" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 1, out, NULL, NULL, NULL }, "flag" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, out, NULL, NULL }, "without them" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, NULL, "mmx", NULL }, "mmx" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, NULL, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "nowhere" },
+        { { sizeof(qs_skin_job), 2, 2, 12, 12, 0, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "no part 2" },
+        { { sizeof(qs_skin_job), 0, 1, 8, 12, 0, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "stride" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 14, 0, out, out, NULL, NULL, NULL, NULL, 16, 0 }, "stride" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 1, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "flag" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, out, NULL, NULL, NULL, NULL, 16, 0 }, "without them" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, NULL, "mmx", NULL, NULL, NULL, 16, 0 }, "mmx" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, NULL, NULL, NULL, NULL, out, 16, 0 }, "QS_LOAD_TANGENTS" },
     };
     for (size_t i = 0; i < QS_COUNT(cases); i++) {
         qs_error err;

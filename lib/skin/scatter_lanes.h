@@ -1,0 +1,112 @@
+/* From a vertex in each lane to the caller's arrays, touching nothing between the outputs. Stores, and the shuffles
+ * before them, are about half of the kernel's time. */
+#ifndef QS_SKIN_SCATTER_LANES_H
+#define QS_SKIN_SCATTER_LANES_H
+
+#include "skin/block_lanes.h"
+#include "skin/kernels.h"
+
+/* Adjacent normals each follow their position, and parallel ones have the same stride. */
+typedef enum normal_place { NO_NORMALS, NORMALS_ADJACENT, NORMALS_PARALLEL, NORMALS_ANYWHERE } normal_place;
+
+/* The lanes whose addresses are in registers at once. */
+enum { GROUP = LANES < 8 ? LANES : 8 };
+
+/* A copy of the job's pointers that the stores cannot alias. */
+typedef struct output {
+    float *positions, *normals, *tangents;
+    size_t position_stride, normal_stride, tangent_stride;
+    normal_place normal_place;
+} output;
+
+LANES_INLINE void find_offsets(size_t offsets[GROUP], size_t stride, const uint32_t *vertices)
+{
+    UNROLLED
+    for (int i = 0; i < GROUP; i++)
+        offsets[i] = stride * vertices[i];
+}
+
+LANES_INLINE void scatter_adjacent(output out, const uint32_t *vertices, skinned v)
+{
+    lanes heads[4] = { v.position.x, v.position.y, v.position.z, v.normal.x };
+    lanes tails[2] = { MIX(v.normal.y, v.normal.z, 0, 4, 1, 5), MIX(v.normal.y, v.normal.z, 2, 6, 3, 7) };
+    transpose(heads);
+    UNROLLED
+    for (int first = 0; first < LANES; first += GROUP) {
+        size_t offsets[GROUP];
+        find_offsets(offsets, out.position_stride, vertices + first);
+        UNROLLED
+        for (int lane = first; lane < first + GROUP; lane++) {
+            float *row = qs_strided(out.positions, 1, offsets[lane - first]);
+            store_part(row, quad_of(heads[lane % 4], lane / 4), 0, 4);
+            store_part(row + 4, quad_of(tails[lane / 2 % 2], lane / 4), lane % 2 * 2, 2);
+        }
+    }
+}
+
+/* Three floats for each of GROUP lanes: in one masked store where there is one, and otherwise as a pair and a single.
+ */
+LANES_INLINE void store_vectors(float *base, const size_t offsets[GROUP], lanes3 v, int first)
+{
+    lanes pairs[2] = { MIX(v.x, v.y, 0, 4, 1, 5), MIX(v.x, v.y, 2, 6, 3, 7) };
+#if LANES == 16
+    lanes rows[4] = { MIX(pairs[0], v.z, 0, 1, 4, 4), MIX(pairs[0], v.z, 2, 3, 5, 5), MIX(pairs[1], v.z, 0, 1, 6, 6),
+                      MIX(pairs[1], v.z, 2, 3, 7, 7) };
+    UNROLLED
+    for (int lane = first; lane < first + GROUP; lane++)
+        _mm_mask_storeu_ps(qs_strided(base, 1, offsets[lane - first]), 7, quad_of(rows[lane % 4], lane / 4));
+#else
+    UNROLLED
+    for (int lane = first; lane < first + GROUP; lane++) {
+        float *row = qs_strided(base, 1, offsets[lane - first]);
+        store_part(row, quad_of(pairs[lane / 2 % 2], lane / 4), lane % 2 * 2, 2);
+        row[2] = quad_of(v.z, lane / 4)[lane % 4];
+    }
+#endif
+}
+
+/* An array at a time, since neighbouring stores to one cache line go out together. */
+LANES_INLINE void scatter_apart(output out, const uint32_t *vertices, skinned v)
+{
+    UNROLLED
+    for (int first = 0; first < LANES; first += GROUP) {
+        size_t offsets[GROUP];
+        find_offsets(offsets, out.position_stride, vertices + first);
+        store_vectors(out.positions, offsets, v.position, first);
+        if (out.normal_place == NORMALS_ANYWHERE)
+            find_offsets(offsets, out.normal_stride, vertices + first);
+        if (out.normal_place != NO_NORMALS)
+            store_vectors(out.normals, offsets, v.normal, first);
+    }
+}
+
+/* The widest kernel outruns its stores' cache misses, so it asks for the next block's lines. The others only lose. */
+LANES_INLINE void prefetch_next(output out, const uint32_t *vertices)
+{
+    UNROLLED
+    for (int lane = LANES; LANES == 16 && lane < 2 * LANES; lane += 2) {
+        __builtin_prefetch(qs_strided(out.positions, out.position_stride, vertices[lane]), 1);
+        if (out.normal_place == NORMALS_PARALLEL)
+            __builtin_prefetch(qs_strided(out.normals, out.position_stride, vertices[lane]), 1);
+    }
+}
+
+LANES_INLINE void scatter(output out, const uint32_t *vertices, skinned v)
+{
+    prefetch_next(out, vertices);
+    if (out.normal_place == NORMALS_ADJACENT)
+        scatter_adjacent(out, vertices, v);
+    else
+        scatter_apart(out, vertices, v);
+}
+
+LANES_INLINE void scatter_tangents(output out, const uint32_t *vertices, lanes3 tangent, lanes sign)
+{
+    float *rows[LANES];
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++)
+        rows[lane] = qs_strided(out.tangents, out.tangent_stride, vertices[lane]);
+    store_columns(rows, tangent.x, tangent.y, tangent.z, sign, 4);
+}
+
+#endif
