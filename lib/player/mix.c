@@ -3,10 +3,11 @@
 #include "base/error.h"
 #include "player/space.h"
 
-static void apply_entry(const qs_player *player, const qs_entry *entry, void *out, const void *below)
+static void apply_entry(const qs_player *player, qs_entry *entry, void *out, const void *below)
 {
-    qs_clip_layer layer = { entry->clip, qs_entry_time(entry, qs_entry_position(player, entry, player->now)),
-                            entry->weight, entry->joint_weights, entry->flags & QS_PLAY_ADDITIVE };
+    entry->mixed = qs_entry_now(player, entry);
+    qs_clip_layer layer = { entry->clip, entry->mixed.time, entry->weight, entry->joint_weights,
+                            entry->flags & QS_PLAY_ADDITIVE };
     int32_t root = player->root.joint;
     float root_weight = root < 0 ? 0 : qs_root_weight(player, entry);
     if (root_weight == 0) {
@@ -25,7 +26,7 @@ static void apply_entry(const qs_player *player, const qs_entry *entry, void *ou
 }
 
 /* Lays an entry over `shown`, the pose of its track so far, and returns where the result is. */
-static const void *mix_entry(qs_player *player, const qs_entry *entry, const void *shown, const void *below)
+static const void *mix_entry(qs_player *player, qs_entry *entry, const void *shown, const void *below)
 {
     float fade = (float)qs_entry_fade(entry, player->now);
     const void *own = below;
@@ -52,7 +53,7 @@ void qs_player_mix(qs_player *player)
     if (player->is_mixed)
         return;
     const void *below = NULL, *shown = NULL; /* NULL is the rest pose */
-    for (const qs_entry *entry = player->entries; entry; entry = entry->next) {
+    for (qs_entry *entry = player->entries; entry; entry = entry->next) {
         if (qs_entry_is_live(entry, player->now) && is_alone(player, entry)) {
             apply_entry(player, entry, player->mixed, below);
             shown = player->mixed;
@@ -79,14 +80,13 @@ static double pass_time(qs_player *player)
     for (qs_entry *entry = player->entries; entry && player->animator->pass; entry = entry->next) {
         if (!qs_entry_is_live(entry, player->now) || entry->clip == QS_STOP)
             continue;
-        double position = qs_entry_position(player, entry, player->now), time = qs_entry_time(entry, position);
-        double from = isnan(entry->posed) ? -1 : qs_entry_time(entry, entry->posed);
-        bool wrapped = qs_entry_loops(entry, position) > qs_entry_loops(entry, entry->posed);
+        qs_clip_place from = entry->posed, to = entry->mixed;
+        bool wrapped = to.loops > from.loops;
         if (wrapped && entry->weight > 0)
-            player->animator->pass(player->instance, entry->clip, from, entry->duration);
-        if (!(position <= entry->posed) && entry->weight > 0)
-            player->animator->pass(player->instance, entry->clip, wrapped ? -1 : from, time);
-        entry->posed = position;
+            player->animator->pass(player->instance, entry->clip, from.time, entry->duration);
+        if ((wrapped || (to.time > from.time && (from.time < 0 || to.loops == from.loops))) && entry->weight > 0)
+            player->animator->pass(player->instance, entry->clip, wrapped ? -1 : from.time, to.time);
+        entry->posed = to;
     }
     double elapsed = (player->now - player->posed) / QS_TICKS_PER_SECOND;
     player->posed = player->now;
@@ -98,10 +98,8 @@ bool qs_player_pose(qs_player *player, uint32_t flags, qs_error *err)
     if (flags & ~(uint32_t)QS_PLAYER_HOLD_PHYSICS)
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a pose flag is set that qskin %s does not know", QS_VERSION);
     const qs_entry *sole = player->sole;
-    if (sole && !player->is_mixed) {
-        double time = qs_entry_time(sole, qs_entry_position(player, sole, player->now));
-        return player->animator->pose(player->instance, sole->clip, time, 0, err);
-    }
+    if (sole && !player->is_mixed)
+        return player->animator->pose(player->instance, sole->clip, qs_entry_now(player, sole).time, 0, err);
     qs_player_mix(player);
     double elapsed = flags & QS_PLAYER_HOLD_PHYSICS ? 0 : pass_time(player);
     return player->animator->finish(player->instance, player->mixed, elapsed, err);

@@ -146,7 +146,7 @@ static qs_entry *make_entry(qs_player *player, uint32_t track, int32_t clip, con
                          .until = INFINITY,
                          .start = opts.flags & QS_PLAY_LOOP ? opts.start : qs_clamp(opts.start, 0, duration),
                          .goal = NAN,
-                         .posed = NAN,
+                         .posed = { INFINITY, -1 },
                          .joint_weights = masked ? entry->mask : NULL,
                          .mask = entry->mask,
                          .markers = opts.markers,
@@ -228,7 +228,7 @@ bool qs_player_set_speed(qs_player *player, uint32_t track, double speed, qs_err
     if (entry && entry->speed != speed) {
         qs_player_end_span(player);
         double position = qs_entry_position(player, entry, player->now);
-        entry->start = entry->flags & QS_PLAY_LOOP ? position : qs_entry_time(entry, position);
+        entry->start = entry->flags & QS_PLAY_LOOP ? position : qs_entry_place(entry, position).time;
         entry->anchor = player->now;
         entry->speed = speed;
         qs_player_begin_span(player);
@@ -240,6 +240,6 @@ int32_t qs_player_clip(const qs_player *player, uint32_t track, double *time)
 {
     const qs_entry *entry = newest_clip(player, track);
     if (time)
-        *time = entry ? qs_entry_time(entry, qs_entry_position(player, entry, player->now)) : 0;
+        *time = entry ? qs_entry_now(player, entry).time : 0;
     return entry ? entry->clip : QS_STOP;
 }

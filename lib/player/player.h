@@ -33,6 +33,11 @@ typedef struct qs_root_path {
     qs_transform in_place;          /* the joint's local transform, less `now` */
 } qs_root_path;
 
+/* A position as whole loops, and a time within the clip. */
+typedef struct qs_clip_place {
+    double loops, time;
+} qs_clip_place;
+
 /* A clip, or QS_STOP, that was played or queued. A position is a time in the clip, before wrapping or clamping. */
 typedef struct qs_entry {
     struct qs_entry *next; /* by track, and then oldest first */
@@ -40,13 +45,13 @@ typedef struct qs_entry {
     int32_t clip;
     float weight;
     double duration, speed;
-    double begin, fade;   /* in ticks; it begins at infinity while it is queued */
-    double until;         /* the tick at which a later entry has covered it */
-    double anchor, start; /* a tick, and the position then */
-    double from, to;      /* the positions that the last advance went between */
-    uint32_t advances;    /* that it has been through, up to 2 */
-    double goal;          /* while queued, the position at which the entry before it ends; NaN if not yet known */
-    double posed;         /* the position at the last pose, or NaN */
+    double begin, fade;         /* in ticks; it begins at infinity while it is queued */
+    double until;               /* the tick at which a later entry has covered it */
+    double anchor, start;       /* a tick, and the position then */
+    double from, to;            /* the positions that the last advance went between */
+    uint32_t advances;          /* that it has been through, up to 2 */
+    double goal;                /* while queued, the position at which the entry before it ends; NaN if not yet known */
+    qs_clip_place mixed, posed; /* at the last mix, and at the last pose; before the first, the time is -1 */
 
     const float *joint_weights; /* NULL, or `mask` */
     float *mask;                /* kept when the entry is used again */
@@ -114,9 +119,15 @@ static inline double qs_clamp(double value, double low, double high)
     return value < low ? low : value > high ? high : value;
 }
 
-static inline double qs_entry_time(const qs_entry *entry, double position)
+static inline qs_clip_place qs_entry_place(const qs_entry *entry, double position)
 {
-    return qs_clamp(position - qs_entry_loops(entry, position) * entry->duration, 0, entry->duration);
+    double loops = qs_entry_loops(entry, position);
+    return (qs_clip_place){ loops, qs_clamp(position - loops * entry->duration, 0, entry->duration) };
+}
+
+static inline qs_clip_place qs_entry_now(const qs_player *player, const qs_entry *entry)
+{
+    return qs_entry_place(entry, qs_entry_position(player, entry, player->now));
 }
 
 /* clock.c */

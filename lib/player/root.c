@@ -98,7 +98,7 @@ static void follow_path(qs_player *player, qs_entry *entry)
     if (!path->moves || position == path->position)
         return;
     path->position = position;
-    qs_transform joint = sample_root(player, entry, qs_entry_time(entry, position), NULL);
+    qs_transform joint = sample_root(player, entry, qs_entry_place(entry, position).time, NULL);
     path->now = stride_to(&player->root, path, joint);
 
     qs_transform back = qs_transform_invert(as_transform(&player->root, path->now));
