@@ -1,5 +1,9 @@
+/* A free body keeps its momentum L in the world, so only its orientation needs solving. Its energy splits into a
+ * sphere's, with the middle moment, and one term each for the least and the greatest axis. Each part alone is a steady
+ * turn with an exact solution, and composing those keeps |L| exactly and the energy from drifting. */
 #include "physics/body.h"
 
+#include "base/assert.h"
 #include "base/error.h"
 
 static bool is_size(double value)
@@ -35,6 +39,8 @@ bool qs_body_init(qs_body *body, const qs_spinner_opts *opts, qs_error *err)
     double moments[3];
     if (!find_moments(opts, moments, err))
         return false;
+    if (opts->drag == QS_DRAG_FLING) /* which keeps its axis and knows no mass, as in apps */
+        moments[0] = moments[1] = moments[2] = 1;
     int least = 0, most = 2;
     for (int i = 0; i < 3; i++) {
         least = moments[i] < moments[least] ? i : least;
@@ -44,6 +50,8 @@ bool qs_body_init(qs_body *body, const qs_spinner_opts *opts, qs_error *err)
     body->mean_moment = moments[least] == moments[most] ? moments[0] : (moments[0] + moments[1] + moments[2]) / 3;
     for (int i = 0; i < 3; i++)
         body->inverse[i] = body->mean_moment / moments[i];
+    QS_ASSERT(least != most && body->inverse[least] >= body->inverse[body->middle] &&
+              body->inverse[body->middle] >= body->inverse[most]);
     return true;
 }
 
@@ -123,6 +131,7 @@ double qs_body_excess(const qs_body *body, const qs_motion *motion)
     return dvec_dot(own, excess_slope(body, own));
 }
 
+/* One Newton step along the slope of the excess, made as a turn of the body so that the momentum stays as it is. */
 dquat qs_body_restore(const qs_body *body, const qs_motion *motion, double excess)
 {
     dvec own = dquat_unrotate(motion->orientation, motion->momentum), slope = excess_slope(body, own);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/assert.h"
+
 /* Taylor series, nested so that the small terms are added first. Eight terms are enough up to pi / 4. */
 static inline qs_sincos sincos_series(double x, int terms)
 {
@@ -26,6 +28,7 @@ qs_sincos qs_sincos_of(double angle)
     return (unsigned)quarters & 2 ? (qs_sincos){ -rest.sin, -rest.cos } : rest;
 }
 
+/* Halves the angle until its tangent is small, and then sums the series of the arctangent. */
 static double acute_angle_of(double y, double x)
 {
     double scale = 1;
@@ -41,6 +44,7 @@ static double acute_angle_of(double y, double x)
 
 double qs_angle_of(double y, double x)
 {
+    QS_ASSERT(y >= 0 && (x != 0 || y != 0));
     return x < 0 ? M_PI - acute_angle_of(y, -x) : acute_angle_of(y, x);
 }
 
@@ -55,6 +59,7 @@ static double mean_decay_series(double x)
 
 double qs_decay(double x)
 {
+    QS_ASSERT(x >= 0);
     if (x > 700)
         return 0;
     double halvings = floor(x / M_LN2 + 0.5), rest = x - halvings * M_LN2;

@@ -1,7 +1,11 @@
+/* Within a span the finger turns steadily, so the motion is smooth and each model is one ordinary differential
+ * equation. Under a finger it is stepped by Runge-Kutta; a free body needs steps only for its wobble. The step sizes
+ * and the order of the arithmetic decide the bits of every stored log, so changing either is a change of format. */
 #include "physics/span.h"
 
 #include <inttypes.h>
 
+#include "base/assert.h"
 #include "base/error.h"
 
 static const double RECIPE_RATE = 60;     /* the frames and events a second at which `torque` matches `per-frame` */
@@ -15,18 +19,20 @@ double qs_torque_gain(const qs_laws *laws)
     return 1 / (RECIPE_RATE * laws->body.mean_moment);
 }
 
-bool qs_check_pace(const qs_laws *laws, double pace, qs_error *err)
+bool qs_check_pace(qs_laws *laws, double pace, qs_error *err)
 {
     if (pace <= laws->opts.max_speed)
         return true;
+    laws->limit = QS_SPINNER_LIMIT_SPEED;
     return qs_fail(err, QS_ERR_LIMIT, "the motion is as fast as %.6g rad/s, and the limit (max_speed) is %.6g", pace,
                    laws->opts.max_speed);
 }
 
-static bool can_afford(const qs_laws *laws, double steps, qs_error *err)
+static bool can_afford(qs_laws *laws, double steps, qs_error *err)
 {
     if (steps <= (double)(laws->opts.max_steps - laws->steps))
         return true;
+    laws->limit = QS_SPINNER_LIMIT_STEPS;
     return qs_fail(err, QS_ERR_LIMIT, "the motion needs more steps than the limit (max_steps) of %" PRIu64,
                    laws->opts.max_steps);
 }
@@ -38,6 +44,7 @@ static dvec without_dust(dvec a)
     return (dvec){ fabs(a.x) < dust ? 0 : a.x, fabs(a.y) < dust ? 0 : a.y, fabs(a.z) < dust ? 0 : a.z };
 }
 
+/* Steps cannot be undone, so an earlier time starts again from the beginning of the span. */
 static void rewind_past(qs_span *span, double progress)
 {
     if (span->progress == 0 || span->progress > progress) {
@@ -124,24 +131,28 @@ __attribute__((flatten)) static qs_motion drag_step(const qs_laws *laws, const q
 }
 
 /* The longest step that the finger and the parameters allow, whatever the body's speed. */
-static bool find_longest_step(const qs_laws *laws, const qs_span *span, double *step, qs_error *err)
+static bool find_longest_step(qs_laws *laws, const qs_span *span, double *step, qs_error *err)
 {
     bool grips = laws->opts.drag == QS_DRAG_GRIP;
     double lightest = laws->body.inverse[laws->body.least], sweep = dvec_length(span->sweep);
     double gain = lightest * (grips ? laws->opts.grip : qs_torque_gain(laws));
     double rate = laws->opts.damping + (grips ? gain : 0), pace = rate * MAX_TURN / MAX_RELAXATION;
-    if (pace > laws->opts.max_speed)
+    if (pace > laws->opts.max_speed) {
+        laws->limit = QS_SPINNER_LIMIT_RATES;
         return qs_fail(err, QS_ERR_LIMIT,
                        "damping and grip of %.6g/s count as %.6g rad/s, and the limit (max_speed) is %.6g", rate, pace,
                        laws->opts.max_speed);
+    }
     /* The finger's own speed needs no limit, since it sweeps half a turn at most. */
     pace = fmax(pace, fmax(sweep, sqrt(gain * sweep * MAX_TURN)));
     *step = pace * MAX_STEP > MAX_TURN ? MAX_TURN / pace : MAX_STEP;
     return true;
 }
 
+/* Takes whole steps up to `elapsed`, each short enough for the body's speed at its start, and a part step on a copy. */
 static bool drag(qs_laws *laws, qs_span *span, double elapsed, qs_motion *motion, qs_error *err)
 {
+    QS_ASSERT(span->touching && (laws->opts.drag == QS_DRAG_TORQUE || laws->opts.drag == QS_DRAG_GRIP));
     double longest;
     if (!find_longest_step(laws, span, &longest, err))
         return false;
@@ -168,14 +179,16 @@ static bool drag(qs_laws *laws, qs_span *span, double elapsed, qs_motion *motion
 bool qs_span_motion(qs_laws *laws, qs_span *span, double time, qs_motion *motion, qs_error *err)
 {
     double elapsed = time - span->time;
+    QS_ASSERT(elapsed >= 0 && laws->opts.drag != QS_DRAG_PER_FRAME);
     if (!span->touching || (laws->opts.drag == QS_DRAG_TORQUE && dvec_is_zero(span->sweep)))
         return coast(laws, span, elapsed, laws->opts.damping, motion, err);
-    if (laws->opts.drag != QS_DRAG_DIRECT)
+    if (!qs_follows_finger(laws))
         return drag(laws, span, elapsed, motion, err);
     *motion = (qs_motion){ .orientation = dquat_turned(span->start.orientation, dvec_scale(span->sweep, elapsed)) };
     return true;
 }
 
+/* Each frame scales the momentum, adds the last torque, and turns the body freely for one period. */
 bool qs_span_frame(qs_laws *laws, qs_span *span, double frame, qs_motion *motion, qs_error *err)
 {
     double frames = fmax(0, frame - span->frame), period = 1 / laws->opts.frame_rate;

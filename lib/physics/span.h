@@ -8,7 +8,14 @@ typedef struct qs_laws {
     qs_spinner_opts opts;
     qs_body body;
     uint64_t steps; /* taken so far */
+    int32_t limit;  /* the QS_SPINNER_LIMIT_* that was passed last */
 } qs_laws;
+
+/* Whether the touched point stays under the finger. */
+static inline bool qs_follows_finger(const qs_laws *laws)
+{
+    return laws->opts.drag == QS_DRAG_DIRECT || laws->opts.drag == QS_DRAG_FLING;
+}
 
 /* Steps fall on a grid that only the span's start decides, and a time between two is reached by a part step on a copy.
  * That is why asking for a state changes no later one. */
@@ -18,7 +25,7 @@ typedef struct qs_span {
     bool touching;
     dvec touch;   /* at the start */
     dvec sweep;   /* the finger's angular velocity, p x dp/dt */
-    dvec push;    /* direct: the finger's angular velocity before the span; per-frame: the torque that the event set */
+    dvec push;    /* direct and fling: the finger's angular velocity before the span; per-frame: the event's torque */
     double frame; /* per-frame: the last frame that `start` includes */
     /* The last grid point reached, and how far along it is in seconds or steps. 0 stands for the start. */
     qs_motion reached;
@@ -33,6 +40,6 @@ bool qs_span_motion(qs_laws *laws, qs_span *span, double time, qs_motion *motion
 bool qs_span_frame(qs_laws *laws, qs_span *span, double frame, qs_motion *motion, qs_error *err);
 /* The momentum that the torque model gains while the finger sweeps one radian. */
 double qs_torque_gain(const qs_laws *laws);
-bool qs_check_pace(const qs_laws *laws, double pace, qs_error *err);
+bool qs_check_pace(qs_laws *laws, double pace, qs_error *err);
 
 #endif

@@ -1,8 +1,11 @@
-/* Turns events into spans. A span is integrated only when a later state is wanted. */
+/* Turns events into spans. Two are kept: `past`, whose end is known, and `open`, which starts at the last event. A span
+ * is integrated only when a later state is wanted, since an event at the same time may still change its sweep. */
 #include "qskin/spinner.h"
 
 #include "base/arena.h"
+#include "base/assert.h"
 #include "base/error.h"
+#include "physics/flick.h"
 #include "physics/span.h"
 #include "physics/trackball.h"
 
@@ -20,11 +23,12 @@ struct qs_spinner {
     bool pressed;     /* which it may be without touching, outside the ball */
     double x, y;      /* of the last event */
     qs_spin_state state;
+    qs_flick flick[]; /* one for fling, and otherwise none */
 };
 
 static bool check_opts(const qs_spinner_opts *opts, qs_error *err)
 {
-    if (opts->drag < QS_DRAG_TORQUE || opts->drag > QS_DRAG_PER_FRAME)
+    if (opts->drag < QS_DRAG_TORQUE || opts->drag > QS_DRAG_FLING)
         return qs_fail(err, QS_ERR_ARGUMENT, "there is no drag model %d", opts->drag);
     if (opts->outside != QS_OUTSIDE_RIM && opts->outside != QS_OUTSIDE_RELEASE)
         return qs_fail(err, QS_ERR_ARGUMENT, "there is no rule %d for a finger outside the ball", opts->outside);
@@ -32,6 +36,8 @@ static bool check_opts(const qs_spinner_opts *opts, qs_error *err)
         return qs_fail(err, QS_ERR_ARGUMENT, "the damping and the grip must be from 0 to 1e30");
     if (!(opts->frame_rate >= 1e-6 && opts->frame_rate <= 1e5))
         return qs_fail(err, QS_ERR_ARGUMENT, "the frame rate must be from 1e-6 to 1e5");
+    if (!(opts->fling_window >= 1e-6 && opts->fling_window <= 1e3 && opts->fling_late_lift >= 0))
+        return qs_fail(err, QS_ERR_ARGUMENT, "fling_window must be from 1e-6 to 1000, and fling_late_lift 0 or more");
     if (!(opts->max_speed > 0 && opts->max_speed <= 1e30))
         return qs_fail(err, QS_ERR_ARGUMENT, "max_speed must be above 0, and 1e30 at most");
     if (!opts->allocator.allocate != !opts->allocator.release)
@@ -46,10 +52,13 @@ qs_spinner *qs_spinner_create(const qs_spinner_opts *opts, qs_error *err)
         !qs_body_init(&laws.body, &laws.opts, err))
         return NULL;
     qs_arena arena = { .allocator = laws.opts.allocator };
-    qs_spinner *spinner = qs_arena_alloc(&arena, 1, sizeof *spinner, err);
+    bool flings = laws.opts.drag == QS_DRAG_FLING;
+    qs_spinner *spinner = qs_arena_alloc(&arena, 1, sizeof *spinner + (flings ? sizeof(qs_flick) : 0), err);
     if (!spinner)
         return NULL;
     *spinner = (qs_spinner){ .arena = arena, .laws = laws };
+    if (flings)
+        spinner->flick->window = laws.opts.fling_window;
     qs_spinner_reset(spinner, 0, NULL, NULL, NULL);
     return spinner;
 }
@@ -70,6 +79,11 @@ static bool check_time(double time, qs_error *err)
 static bool is_per_frame(const qs_spinner *spinner)
 {
     return spinner->laws.opts.drag == QS_DRAG_PER_FRAME;
+}
+
+static bool is_fling(const qs_spinner *spinner)
+{
+    return spinner->laws.opts.drag == QS_DRAG_FLING;
 }
 
 static double last_frame_by(const qs_spinner *spinner, double time)
@@ -136,15 +150,16 @@ static bool begin_event(qs_spinner *spinner, double time, double x, double y, bo
 static void sweep_to(qs_spinner *spinner, dvec touch)
 {
     qs_span *past = &spinner->past, *open = &spinner->open;
+    QS_ASSERT(past->touching && open->time > past->time);
     past->sweep = dvec_scale(qs_arc_between(past->touch, touch), 1 / (open->time - past->time));
     past->progress = 0;
     spinner->settled = false;
-    if (spinner->laws.opts.drag == QS_DRAG_DIRECT)
+    if (qs_follows_finger(&spinner->laws))
         open->push = past->sweep;
 }
 
-/* A move that takes no time has no velocity. Direct and torque depend on the path alone, so they take it at once.
- * Grip lets it replace the end of the move before, as if the two had come in one batch. */
+/* A move that takes no time has no velocity. Direct, fling and torque depend on the path alone, so they take it at
+ * once. Grip lets it replace the end of the move before, as if the two had come in one batch. */
 static bool jump_to(qs_spinner *spinner, dvec touch, qs_error *err)
 {
     qs_span *open = &spinner->open;
@@ -156,7 +171,7 @@ static bool jump_to(qs_spinner *spinner, dvec touch, qs_error *err)
     if (!settle(spinner, err))
         return false;
     dvec arc = qs_arc_between(open->touch, touch);
-    if (drag == QS_DRAG_DIRECT)
+    if (qs_follows_finger(&spinner->laws))
         open->start.orientation = dquat_turned(open->start.orientation, arc);
     else
         open->start.momentum = dvec_add_scaled(open->start.momentum, qs_torque_gain(&spinner->laws), arc);
@@ -204,18 +219,24 @@ static bool find_touch(const qs_spinner *spinner, dvec *touch)
     return qs_trackball_hit(&opts->ball, spinner->x, spinner->y, touch) || opts->outside == QS_OUTSIDE_RIM;
 }
 
-static bool take_hold(qs_spinner *spinner, qs_error *err)
+/* `goes_on` is for a finger that may have held the ball all along, whose flick then stays in one piece. */
+static bool take_hold(qs_spinner *spinner, bool goes_on, qs_error *err)
 {
     qs_span *open = &spinner->open;
+    goes_on = goes_on && open->touching;
     if (open->touching && !let_go(spinner, err))
         return false;
     open->touching = find_touch(spinner, &open->touch);
     open->progress = 0;
-    if (open->touching && spinner->laws.opts.drag == QS_DRAG_DIRECT) {
-        if (!settle(spinner, err))
-            return false;
-        open->start.momentum = (dvec){ 0, 0, 0 };
-    }
+    if (!open->touching || !qs_follows_finger(&spinner->laws))
+        return true;
+    if (is_fling(spinner) && !goes_on) /* even if settling fails, a finger that touches has a flick */
+        qs_flick_start(spinner->flick, open->time, open->start.orientation);
+    if (!settle(spinner, err))
+        return false;
+    open->start.momentum = (dvec){ 0, 0, 0 };
+    if (is_fling(spinner) && !goes_on)
+        qs_flick_mark_at(spinner->flick, open->time, open->start.orientation);
     return true;
 }
 
@@ -224,7 +245,7 @@ bool qs_spinner_place(qs_spinner *spinner, const qs_trackball *ball, qs_error *e
     if (!qs_trackball_check(ball, err))
         return false;
     spinner->laws.opts.ball = *ball;
-    return !spinner->pressed || take_hold(spinner, err);
+    return !spinner->pressed || take_hold(spinner, true, err);
 }
 
 bool qs_spinner_press(qs_spinner *spinner, double time, double x, double y, qs_error *err)
@@ -233,22 +254,38 @@ bool qs_spinner_press(qs_spinner *spinner, double time, double x, double y, qs_e
     if (!begin_event(spinner, time, x, y, &time_passed, err))
         return false;
     spinner->pressed = true;
-    return take_hold(spinner, err);
+    return take_hold(spinner, false, err);
+}
+
+/* Only movements leave marks, so that a finger may rest for any number of events. The rest ends where `past` starts. */
+static bool track_flick(qs_spinner *spinner, bool moved, bool holds, qs_error *err)
+{
+    qs_flick *flick = spinner->flick;
+    qs_span *past = &spinner->past, *open = &spinner->open;
+    if (!settle(spinner, err))
+        return false;
+    if (moved && past->time > qs_flick_last_time(flick))
+        qs_flick_mark_at(flick, past->time, past->start.orientation);
+    if (moved)
+        qs_flick_mark_at(flick, open->time, open->start.orientation);
+    if (!holds && open->time - qs_flick_last_time(flick) < spinner->laws.opts.fling_late_lift + SAME_TIME)
+        open->start.momentum = qs_flick_spin(flick);
+    return true;
 }
 
 static bool follow(qs_spinner *spinner, double time, double x, double y, bool lifts, qs_error *err)
 {
-    bool time_passed;
+    bool time_passed, moved = x != spinner->x || y != spinner->y;
     if (!spinner->pressed)
         return true;
     if (!begin_event(spinner, time, x, y, &time_passed, err))
         return false;
     spinner->pressed = !lifts;
     if (!spinner->open.touching)
-        return lifts || take_hold(spinner, err);
+        return lifts || take_hold(spinner, false, err);
     dvec touch;
     bool holds = find_touch(spinner, &touch) && !lifts;
-    return drag_to(spinner, touch, time_passed, holds, err) && (holds || let_go(spinner, err));
+    return drag_to(spinner, touch, time_passed, holds, err) && (!is_fling(spinner) || track_flick(spinner, moved, holds, err)) && (holds || let_go(spinner, err));
 }
 
 bool qs_spinner_move(qs_spinner *spinner, double time, double x, double y, qs_error *err)
@@ -283,7 +320,7 @@ const qs_spin_state *qs_spinner_state(qs_spinner *spinner, double time, qs_error
     if (!find_motion(spinner, span, time, &motion, err))
         return NULL;
     dvec omega = qs_body_omega(&spinner->laws.body, &motion);
-    if (span->touching && spinner->laws.opts.drag == QS_DRAG_DIRECT)
+    if (span->touching && qs_follows_finger(&spinner->laws))
         omega = time == span->time ? span->push : span->sweep;
     qs_spin_state *state = &spinner->state;
     *state = (qs_spin_state){ .time = time, .orientation[3] = motion.orientation.w, .touching = span->touching };
@@ -292,4 +329,9 @@ const qs_spin_state *qs_spinner_state(qs_spinner *spinner, double time, qs_error
     if (span->touching)
         dvec_store(qs_span_touch(span, time), state->touch);
     return state;
+}
+
+int32_t qs_spinner_limit(const qs_spinner *spinner)
+{
+    return spinner->laws.limit;
 }

@@ -97,4 +97,12 @@ static inline dquat dquat_turned(dquat q, dvec turn)
     return dvec_is_zero(turn) ? q : dquat_normalize(dquat_multiply(dquat_from_turn(turn), q));
 }
 
+/* The shortest turn for dquat_turned to take one unit quaternion to another. */
+static inline dvec dquat_turn_between(dquat from, dquat to)
+{
+    dquat turn = dquat_multiply(to, (dquat){ dvec_scale(from.v, -1), from.w });
+    double sine = dvec_length(turn.v);
+    return sine > 0 ? dvec_scale(turn.v, copysign(2 * qs_angle_of(sine, fabs(turn.w)), turn.w) / sine) : turn.v;
+}
+
 #endif

@@ -25,7 +25,8 @@ enum {
     QS_DRAG_TORQUE = 0,   /* the finger's motion pushes a heavy body; a resting finger does nothing */
     QS_DRAG_GRIP = 1,     /* friction, as on a real ball; a resting finger brakes */
     QS_DRAG_DIRECT = 2,   /* the touched point follows the finger, with no inertia */
-    QS_DRAG_PER_FRAME = 3 /* the usual SceneKit recipe, which depends on the frame rate and the event rate */
+    QS_DRAG_PER_FRAME = 3, /* the usual SceneKit recipe, which depends on the frame rate and the event rate */
+    QS_DRAG_FLING = 4 /* as direct, and it flies on after a flick; any body turns as a sphere does */
 };
 
 enum {
@@ -57,16 +58,16 @@ typedef struct qs_spinner_opts {
     double max_speed;   /* rad/s */
     uint64_t max_steps; /* of the integrator, since creation or qs_spinner_reset */
     qs_allocator allocator;
+    /* QS_DRAG_FLING flies on at the mean spin of the last `fling_window` seconds in which the finger moved, unless the
+     * release comes more than `fling_late_lift` seconds after them. */
+    double fling_window, fling_late_lift;
 } qs_spinner_opts;
 
 /* The default damping is -60 ln 0.98: a loss of 2% in each sixtieth of a second. */
 #define QS_SPINNER_DEFAULTS                                                                                            \
     {                                                                                                                  \
         sizeof(qs_spinner_opts), QS_DRAG_TORQUE, QS_BODY_HOLLOW_SPHERE, QS_OUTSIDE_RIM, { 0, 0, 1, 0 }, 0.8, 0.1524,   \
-            { 0.3, 0.2, 0.1 }, { 1, 1, 1 }, 1.212162439051168, 20, 60, 10000, UINT64_MAX,                              \
-        {                                                                                                              \
-            NULL, NULL, NULL                                                                                           \
-        }                                                                                                              \
+            { 0.3, 0.2, 0.1 }, { 1, 1, 1 }, 1.212162439051168, 20, 60, 10000, UINT64_MAX, { NULL, NULL, NULL }, 0.08, 0.05                                                                                                            \
     }
 
 typedef struct qs_spin_state {
@@ -100,5 +101,15 @@ QS_API bool qs_spinner_release(qs_spinner *spinner, double time, double x, doubl
  * tells otherwise. The spinner remembers back to the last event time but one, and an earlier time gives that moment:
  * so to replay a recording, send its events through the first time after `time`, and then ask. */
 QS_API const qs_spin_state *qs_spinner_state(qs_spinner *spinner, double time, qs_error *err);
+
+enum {
+    QS_SPINNER_LIMIT_NONE = 0,
+    QS_SPINNER_LIMIT_SPEED = 1, /* max_speed, by the body's spin */
+    QS_SPINNER_LIMIT_RATES = 2, /* max_speed, by a damping and grip that shorten the steps as much */
+    QS_SPINNER_LIMIT_STEPS = 3  /* max_steps */
+};
+
+/* Which limit the last call that failed with QS_ERR_LIMIT had passed. */
+QS_API int32_t qs_spinner_limit(const qs_spinner *spinner);
 
 #endif
