@@ -285,7 +285,8 @@ static bool follow(qs_spinner *spinner, double time, double x, double y, bool li
         return lifts || take_hold(spinner, false, err);
     dvec touch;
     bool holds = find_touch(spinner, &touch) && !lifts;
-    return drag_to(spinner, touch, time_passed, holds, err) && (!is_fling(spinner) || track_flick(spinner, moved, holds, err)) && (holds || let_go(spinner, err));
+    return drag_to(spinner, touch, time_passed, holds, err) &&
+           (!is_fling(spinner) || track_flick(spinner, moved, holds, err)) && (holds || let_go(spinner, err));
 }
 
 bool qs_spinner_move(qs_spinner *spinner, double time, double x, double y, qs_error *err)

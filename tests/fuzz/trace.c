@@ -77,7 +77,7 @@ int fuzz_trace(const uint8_t *data, size_t size, const char *formats)
         require(err.code != QS_OK && err.message[0] && !strcmp(err.file, "fuzz"));
         return KEEP;
     }
-    replay(trace, (int32_t)(size % (QS_DRAG_PER_FRAME + 1)));
+    replay(trace, (int32_t)(size % (QS_DRAG_FLING + 1)));
     check_round_trip(trace);
     int verdict = strstr(formats, qs_trace_format(trace)) ? KEEP : DISCARD;
     qs_trace_free(trace);

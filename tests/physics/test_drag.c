@@ -1,4 +1,4 @@
-/* The four drag models, against what their laws give in closed form. */
+/* The drag models, against what their laws give in closed form. */
 #include "physics/spin.h"
 
 static const double INERTIA = 2.0 / 3 * 0.8 * 0.1524 * 0.1524, DAMPING = 1.212162439051168;
@@ -99,7 +99,7 @@ static void repeated_times_give_no_false_fling(void **unused)
 static void taps_and_pauses_move_nothing(void **unused)
 {
     (void)unused;
-    for (int32_t drag = QS_DRAG_TORQUE; drag <= QS_DRAG_PER_FRAME; drag++) {
+    for (int32_t drag = QS_DRAG_TORQUE; drag <= QS_DRAG_FLING; drag++) {
         qs_spinner *spinner = spinner_with_drag(drag);
         press(spinner, 0, 0.3, 0.1);
         release(spinner, 0, 0.3, 0.1);

@@ -15,16 +15,16 @@ static double send_random_event(qs_spinner *spinner, uint64_t *seed, double time
 static qs_spinner_opts variant(int number)
 {
     qs_spinner_opts opts = QS_SPINNER_DEFAULTS;
-    opts.drag = number % 4;
+    opts.drag = number < 16 ? number % 4 : QS_DRAG_FLING;
     opts.body = number / 4 % 2 ? QS_BODY_BOX : QS_BODY_HOLLOW_SPHERE;
-    opts.outside = number / 8;
+    opts.outside = number < 16 ? number / 8 : number % 2;
     return opts;
 }
 
 static void asking_changes_nothing(void **unused)
 {
     (void)unused;
-    for (int number = 0; number < 16; number++) {
+    for (int number = 0; number < 18; number++) {
         qs_spinner_opts opts = variant(number);
         qs_spinner *quiet = new_spinner(&opts), *watched = new_spinner(&opts);
         uint64_t seeds[3] = { 5, 5, 6 };
@@ -49,7 +49,7 @@ static void asking_changes_nothing(void **unused)
 static void a_live_spinner_agrees_with_a_replay_at_each_event(void **unused)
 {
     (void)unused;
-    for (int32_t drag = QS_DRAG_TORQUE; drag <= QS_DRAG_PER_FRAME; drag++) {
+    for (int32_t drag = QS_DRAG_TORQUE; drag <= QS_DRAG_FLING; drag++) {
         qs_spinner *spinner = spinner_with_drag(drag);
         press(spinner, 0, 0, 0);
         for (int i = 0; i < 50; i++) {
@@ -131,7 +131,7 @@ static void refuses_bad_options(void **unused)
     qs_spinner_opts bad[12];
     for (size_t i = 0; i < 12; i++)
         bad[i] = variant(0);
-    bad[0].drag = 4;
+    bad[0].drag = 5;
     bad[1].body = -1;
     bad[2].outside = 2;
     bad[3].ball.center_x = NAN;
@@ -167,7 +167,7 @@ static void a_refused_event_changes_nothing(void **unused)
     qs_spinner_free(spinner);
 }
 
-static void assert_limited(const qs_spinner_opts *opts, double time, const char *limit)
+static void assert_limited(const qs_spinner_opts *opts, double time, const char *limit, int32_t code)
 {
     qs_spinner *spinner = new_spinner(opts);
     qs_error err;
@@ -176,6 +176,7 @@ static void assert_limited(const qs_spinner_opts *opts, double time, const char 
     assert_null(qs_spinner_state(spinner, time, &err));
     assert_int_equal(err.code, QS_ERR_LIMIT);
     assert_contains(err.message, limit);
+    assert_int_equal(qs_spinner_limit(spinner), code);
     qs_spinner_free(spinner);
 }
 
@@ -188,10 +189,11 @@ static void absurd_work_is_refused(void **unused)
             continue;
         opts.damping = 0;
         opts.max_steps = 1000000000;
-        assert_limited(&opts, 1e9, "max_steps");
+        assert_limited(&opts, 1e9, "max_steps", QS_SPINNER_LIMIT_STEPS);
         opts.mass = 1e-20;
         opts.grip = 1e20;
-        assert_limited(&opts, 1, "max_speed");
+        assert_limited(&opts, 1, "max_speed",
+                       opts.drag == QS_DRAG_GRIP ? QS_SPINNER_LIMIT_RATES : QS_SPINNER_LIMIT_SPEED);
     }
 }
 

@@ -22,11 +22,11 @@ typedef struct qs_trackball {
 QS_API bool qs_trackball_point(const qs_trackball *ball, double x, double y, double point[3]);
 
 enum {
-    QS_DRAG_TORQUE = 0,   /* the finger's motion pushes a heavy body; a resting finger does nothing */
-    QS_DRAG_GRIP = 1,     /* friction, as on a real ball; a resting finger brakes */
-    QS_DRAG_DIRECT = 2,   /* the touched point follows the finger, with no inertia */
+    QS_DRAG_TORQUE = 0,    /* the finger's motion pushes a heavy body; a resting finger does nothing */
+    QS_DRAG_GRIP = 1,      /* friction, as on a real ball; a resting finger brakes */
+    QS_DRAG_DIRECT = 2,    /* the touched point follows the finger, with no inertia */
     QS_DRAG_PER_FRAME = 3, /* the usual SceneKit recipe, which depends on the frame rate and the event rate */
-    QS_DRAG_FLING = 4 /* as direct, and it flies on after a flick; any body turns as a sphere does */
+    QS_DRAG_FLING = 4      /* as direct, and it flies on after a flick; any body turns as a sphere does */
 };
 
 enum {
@@ -67,7 +67,8 @@ typedef struct qs_spinner_opts {
 #define QS_SPINNER_DEFAULTS                                                                                            \
     {                                                                                                                  \
         sizeof(qs_spinner_opts), QS_DRAG_TORQUE, QS_BODY_HOLLOW_SPHERE, QS_OUTSIDE_RIM, { 0, 0, 1, 0 }, 0.8, 0.1524,   \
-            { 0.3, 0.2, 0.1 }, { 1, 1, 1 }, 1.212162439051168, 20, 60, 10000, UINT64_MAX, { NULL, NULL, NULL }, 0.08, 0.05                                                                                                            \
+            { 0.3, 0.2, 0.1 }, { 1, 1, 1 }, 1.212162439051168, 20, 60, 10000, UINT64_MAX, { NULL, NULL, NULL }, 0.08,  \
+            0.05                                                                                                       \
     }
 
 typedef struct qs_spin_state {
