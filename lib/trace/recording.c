@@ -74,6 +74,15 @@ qs_finger *qs_recording_finger(qs_recording *recording, int64_t id)
     return NULL;
 }
 
+int64_t qs_recording_nearest_finger(const qs_recording *recording, qs_touch touch)
+{
+    const qs_finger *nearest = recording->fingers;
+    for (const qs_finger *finger = nearest + 1; finger < recording->fingers + recording->finger_count; finger++)
+        if (hypot(finger->x - touch.x, finger->y - touch.y) < hypot(nearest->x - touch.x, nearest->y - touch.y))
+            nearest = finger;
+    return nearest->id;
+}
+
 static bool is_primary(const qs_recording *recording, const qs_finger *finger)
 {
     return recording->in_stroke && finger == recording->fingers;
@@ -87,14 +96,19 @@ static bool lift(qs_recording *recording, qs_finger *finger, const char *at)
     return !ends_stroke || end_stroke(recording, at);
 }
 
+static void warn_of_lost_release(qs_recording *recording, const char *at)
+{
+    if (!recording->warned_of_release)
+        qs_loader_warn(recording->loader, at,
+                       "a press with no release since the last one; that stroke ends at its last sample");
+    recording->warned_of_release = true;
+}
+
 bool qs_recording_press(qs_recording *recording, qs_touch touch)
 {
     qs_finger *still_down = qs_recording_finger(recording, touch.id);
     if (still_down) {
-        if (!recording->warned_of_release)
-            qs_loader_warn(recording->loader, touch.at,
-                           "a press with no release since the last one; that stroke ends at its last sample");
-        recording->warned_of_release = true;
+        warn_of_lost_release(recording, touch.at);
         if (!lift(recording, still_down, touch.at))
             return false;
     }
@@ -128,6 +142,13 @@ bool qs_recording_release(qs_recording *recording, qs_touch touch)
         touch.y = finger->y;
     }
     return qs_recording_move(recording, touch) && lift(recording, finger, touch.at);
+}
+
+bool qs_recording_abandon(qs_recording *recording, const char *at)
+{
+    if (recording->in_stroke)
+        warn_of_lost_release(recording, at);
+    return qs_recording_lift_all(recording, at);
 }
 
 bool qs_recording_lift_all(qs_recording *recording, const char *at)

@@ -48,6 +48,8 @@ typedef struct qs_recording {
 
 /* The finger that is down with that id, or NULL. */
 qs_finger *qs_recording_finger(qs_recording *recording, int64_t id);
+/* The id of the finger that is down nearest to a touch, for reports that name none. */
+int64_t qs_recording_nearest_finger(const qs_recording *recording, qs_touch touch);
 
 /* A press starts a stroke if no other finger is down. A move or release of a finger that is not down is ignored. */
 bool qs_recording_press(qs_recording *recording, qs_touch touch);
@@ -55,6 +57,8 @@ bool qs_recording_move(qs_recording *recording, qs_touch touch);
 bool qs_recording_release(qs_recording *recording, qs_touch touch);
 /* Forgets the fingers, and ends an open stroke at its last sample. */
 bool qs_recording_lift_all(qs_recording *recording, const char *at);
+/* The same at a press which shows that their releases are missing. It warns if there were any. */
+bool qs_recording_abandon(qs_recording *recording, const char *at);
 
 /* Only while there is one. */
 const qs_trace_sample *qs_recording_last_sample(const qs_recording *recording);

@@ -58,6 +58,30 @@ static void pens_and_mice(void **state)
     assert_refused(REL(1, 1) SYN(0), 0, "no strokes");
 }
 
+static void a_release_may_lack_its_sign_bit(void **state)
+{
+    (void)state;
+    assert_reads(ID(1) MT(1, 1) SYN(0) ID(2147483647) SYN(1) ID(2) MT(2, 2) SYN(2) ID(2147483647) SYN(3),
+                 "0,1,1 1,1,1 | 2,2,2 3,2,2");
+    assert_reads("[1.0] EV_ABS ABS_MT_TRACKING_ID 00000001\n[1.0] EV_ABS ABS_MT_POSITION_X 00000010\n"
+                 "[2.0] EV_ABS ABS_MT_TRACKING_ID 7fffffff\n",
+                 "0,16,0 1,16,0");
+}
+
+#define Z_RX(x, y) EVENT("0003 0002", x) EVENT("0003 0003", y)
+
+static void some_panels_report_on_other_axes(void **state)
+{
+    (void)state;
+    const char *drag = "0,5,6 1,7,8";
+    assert_reads(Z_RX(5, 6) TOUCH(1) SYN(0) Z_RX(7, 8) TOUCH(0) SYN(1), drag);
+    assert_reads(ABS(0, 0) Z_RX(5, 6) LEFT(1) SYN(0) Z_RX(7, 8) LEFT(0) SYN(1), drag);
+    assert_reads(ABS(5, 6) Z_RX(1, 2) TOUCH(1) SYN(0) ABS(7, 8) Z_RX(3, 4) TOUCH(0) SYN(1), drag); /* a pen's twist */
+    assert_true(read_text("A: 00 0 9 0 0\nA: 01 0 9 0 0\n" Z_RX(1, 1) TOUCH(1) SYN(0)).geometry.width == 10);
+    assert_true(read_text("A: 00 0 9 0 0\nA: 02 0 99 0 0\nA: 03 0 9 0 0\n" Z_RX(1, 1) TOUCH(1) SYN(0)).geometry.width ==
+                100);
+}
+
 static void a_resting_pointer_is_sampled_sparingly(void **state)
 {
     (void)state;
@@ -141,6 +165,8 @@ int main(void)
         cmocka_unit_test(dropped_events_leave_the_contact_down),
         cmocka_unit_test(protocol_a_goes_by_id_or_order),
         cmocka_unit_test(pens_and_mice),
+        cmocka_unit_test(a_release_may_lack_its_sign_bit),
+        cmocka_unit_test(some_panels_report_on_other_axes),
         cmocka_unit_test(a_resting_pointer_is_sampled_sparingly),
         cmocka_unit_test(evemu_ranges_and_devices),
         cmocka_unit_test(broken_evemu),

@@ -104,6 +104,42 @@ static void rrweb_counts_its_nameless_fingers(void **state)
     assert_warns(json(INTERACTION(1, 0, 1) INTERACTION(1, 5, 2)), "0,1,0 0,1,0 | 0.005,2,0 0.005,2,0", "no release");
 }
 
+#define NAMED(kind, ms, x, id) RRWEB(3, ms, "'source':2,'type':" #kind ",'x':" #x ",'y':0,'pointerId':" #id)
+#define NAMED_MOVE(ms, x, id) RRWEB(3, ms, "'source':6,'positions':[{'x':" #x ",'y':0}],'pointerId':" #id)
+
+static void rrweb_tells_named_fingers_apart(void **state)
+{
+    (void)state;
+    const char *first = "0,1,0 0.002,2,0 0.005,3,0";
+    assert_reads(json(NAMED(7, 0, 1, 4) NAMED(7, 1, 90, 5) NAMED_MOVE(2, 2, 4) NAMED_MOVE(3, 91, 5) NAMED(9, 4, 92, 5)
+                          NAMED(9, 5, 3, 4)),
+                 first);
+    assert_reads(json(NAMED(7, 0, 1, 4) NAMED(7, 1, 90, 5) /* named in each position */
+                      RRWEB(3, 2, "'source':6,'positions':[{'x':2,'y':0,'pointerId':4},{'x':3,'y':0,'pointerId':5}]")
+                          NAMED(9, 5, 3, 4) NAMED_MOVE(6, 91, 5)),
+                 first);
+    assert_reads(json(NAMED(7, 0, 1, 4) NAMED(7, 1, 90, 5) MOVES(6, 2, 2, 0) MOVES(6, 3, 91, 0) /* in presses only */
+                      NAMED(9, 4, 92, 5) NAMED(9, 5, 3, 4)),
+                 first);
+    assert_reads(json(INTERACTION(7, 0, 1) NAMED_MOVE(2, 2, 4) INTERACTION(9, 5, 3)), first);
+    assert_warns(json(NAMED(7, 0, 1, 4) NAMED_MOVE(1, 2, 4) /* a scroll, which has no end */
+                      NAMED(7, 5, 3, 5) NAMED(9, 6, 4, 5) NAMED(7, 7, 5, 4) NAMED(9, 8, 6, 4)),
+                 "0,1,0 0.001,2,0 | 0.005,3,0 0.006,4,0 | 0.007,5,0 0.008,6,0", "no release");
+}
+
+#define RESIZE(ms, width) RRWEB(3, ms, "'source':4,'width':" #width ",'height':50")
+#define CLICK(ms) INTERACTION(1, ms, 1) INTERACTION(0, ms, 1)
+
+static void rrweb_follows_the_window(void **state)
+{
+    (void)state;
+    assert_true(read_text(json(SIZE(0, 10) RESIZE(1, 20) CLICK(2) RESIZE(3, 30))).geometry.width == 20);
+    assert_true(read_text(json(CLICK(2) RESIZE(3, 30))).geometry.width == 0);
+    const char *clicks = "0,1,0 0,1,0 | 0.003,1,0 0.003,1,0";
+    assert_warns(json(SIZE(0, 10) CLICK(1) RESIZE(2, 30) CLICK(4)), clicks, "--strokes 1: --viewport 30x50");
+    assert_reads(json(SIZE(0, 10) CLICK(1) RESIZE(2, 30) RESIZE(3, 10) CLICK(4)), clicks);
+}
+
 #define SOURCE(type, id, actions) "{'type':'" type "','id':'" id "','actions':[" actions "{'type':'pause'}]}"
 #define REQUEST(sources) "{'actions':[" sources "]}\n"
 #define PRESS(button) "{'type':'pointerDown','button':" #button "},\n"
@@ -133,7 +169,11 @@ static void broken_webdriver(void **state)
     assert_refused(json(REQUEST(SOURCE("pointer", "a", PRESS(0) GO({}, 0, 0)))), 2, "element");
     assert_refused(json(REQUEST(SOURCE("pointer", "a", PRESS(0) PAUSE(-1)))), 2, "negative");
     assert_refused(json(REQUEST(SOURCE("pointer", "a", "{'type':'tap'},"))), 1, "\"tap\"");
-    assert_refused(json(REQUEST("{'action':'press'}")), 1, "expected an input source");
+    assert_refused(json(REQUEST("{'id':'a'}")), 1, "expected an input source");
+    assert_refused(json(REQUEST("{'action':'press'}")), 1, "TouchAction");
+    assert_refused(json(REQUEST("[{'action':'tap'}],[{'action':'tap'}]")), 1, "TouchAction");
+    assert_refused(json("[{'action':'longPress','options':{'x':1,'y':2}},{'action':'release'}]"), 1, "TouchAction");
+    assert_refused(json("[{'action':'press','x':1,'y':2},'release']"), 1, "TouchAction");
     assert_refused(json(REQUEST(SOURCE("none", "a", PAUSE(1)))), 0, "no strokes");
     char *many = repeated("", "{'type':'none','id':'%zu','actions':[]}\n", 65, "");
     assert_refused(json(many), 65, "more than 64 input sources");
@@ -148,6 +188,8 @@ int main(void)
         cmocka_unit_test(pointer_events_follow_the_primary_pointer),
         cmocka_unit_test(rrweb_is_sorted_by_time),
         cmocka_unit_test(rrweb_counts_its_nameless_fingers),
+        cmocka_unit_test(rrweb_tells_named_fingers_apart),
+        cmocka_unit_test(rrweb_follows_the_window),
         cmocka_unit_test(webdriver_plays_in_ticks),
         cmocka_unit_test(broken_webdriver),
     };

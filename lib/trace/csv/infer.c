@@ -40,7 +40,7 @@ static size_t column_of_phases(const qs_table *table)
     return table->columns[QS_ROLE_PHASE];
 }
 
-void qs_survey_first_row(qs_table *table)
+void qs_infer_from_first_row(qs_table *table)
 {
     qs_span rest = table->body;
     qs_row row;
@@ -61,7 +61,7 @@ void qs_survey_first_row(qs_table *table)
         table->columns[QS_ROLE_PHASE] = column_of_phases(table);
 }
 
-bool qs_survey_decimal_mark(qs_recording *recording, const qs_table *table, char *mark)
+bool qs_infer_decimal_mark(qs_recording *recording, const qs_table *table, char *mark)
 {
     *mark = (char)recording->opts.decimal_mark;
     qs_span rest = table->body, with_comma = { 0 }, with_point = { 0 };
@@ -93,7 +93,7 @@ bool qs_survey_decimal_mark(qs_recording *recording, const qs_table *table, char
     return true;
 }
 
-void qs_survey_time_steps(const qs_recording *recording, const qs_table *table)
+void qs_warn_of_rounded_times(const qs_recording *recording, const qs_table *table)
 {
     enum { LARGEST_BATCH = 20 }; /* of samples that a device stamps with one time */
     const qs_trace_sample *samples = recording->samples.items;
@@ -147,7 +147,7 @@ static bool guess_time_unit(const qs_recording *recording, qs_span title, uint32
     return true;
 }
 
-bool qs_survey_time_unit(qs_recording *recording, const qs_table *table)
+bool qs_infer_time_unit(qs_recording *recording, const qs_table *table)
 {
     qs_span title = table->titles[QS_ROLE_TIME];
     uint32_t unit = recording->opts.time_unit && !table->clock_times ? recording->opts.time_unit : table->time_unit;

@@ -1,6 +1,7 @@
 /* Numbers as spreadsheets show them: either decimal mark, grouped thousands and the typographic minus. */
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/number.h"
 #include "trace/csv/table.h"
@@ -64,51 +65,34 @@ bool qs_cell_number(qs_span cell, char decimal_mark, double *value)
     return qs_scan_double(plain, out, value) == out;
 }
 
-/* Takes exactly `count` digits, which must lie in the range. */
-static bool take_field(qs_span *rest, size_t count, int least, int most, int *value)
+/* Takes what strptime reads as `format` from the front of `rest`. */
+static bool take_time(qs_span *rest, const char *format, struct tm *time)
 {
-    if (leading_digits(*rest) < count)
-        return false;
-    for (*value = 0; count--; rest->at++)
-        *value = *value * 10 + (*rest->at - '0');
-    return *value >= least && *value <= most;
+    char text[LONGEST_NUMBER] = "";
+    size_t length = (size_t)(rest->end - rest->at);
+    memcpy(text, rest->at, length < sizeof text ? length : sizeof text - 1);
+    const char *stop = strptime(text, format, time);
+    rest->at += stop ? stop - text : 0;
+    return stop != NULL;
 }
 
-/* Takes "2026-03-01T" or "2026-03-01 ", and gives the minutes since 1970. */
-static bool take_date(qs_span *cell, double *minutes)
+/* Cuts "2026-03-01T" or "2026-03-01 " from the front and any zone from the end, and gives that day's start in minutes
+ * since 1970. */
+static bool cut_date(qs_span *cell, double *minutes)
 {
+    struct tm day = { 0 }, zone = { 0 };
     qs_span rest = *cell;
-    int year, month, day;
-    if (!take_field(&rest, 4, 1, 9999, &year) || !qs_take_text(&rest, "-") || !take_field(&rest, 2, 1, 12, &month) ||
-        !qs_take_text(&rest, "-") || !take_field(&rest, 2, 1, 31, &day) ||
+    if (leading_digits(rest) != 4 || !take_time(&rest, "%Y-%m-%d", &day) ||
         !(qs_take_text(&rest, "T") || qs_take_text(&rest, " ")))
         return false;
-    year -= month < 3; /* years start in March, so that a leap day comes last */
-    int days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day - 719469;
-    *minutes = days * 1440.0;
-    *cell = rest;
-    return true;
-}
-
-/* Cuts off a final "Z", "+01", "+0100" or "+01:00", and gives the minutes by which it is ahead of UTC. */
-static int cut_zone(qs_span *cell)
-{
-    const char *sign = cell->at;
-    while (sign < cell->end && *sign != 'Z' && *sign != '+' && *sign != '-')
+    const char *sign = rest.at;
+    while (sign < rest.end && *sign != 'Z' && *sign != '+' && *sign != '-')
         sign++;
-    qs_span rest = { sign, cell->end };
-    int hours = 0, minutes = 0;
-    if (qs_take_text(&rest, "+") || qs_take_text(&rest, "-")) {
-        if (!take_field(&rest, 2, 0, 23, &hours))
-            return 0;
-        if ((qs_take_text(&rest, ":") || !qs_span_empty(rest)) && !take_field(&rest, 2, 0, 59, &minutes))
-            return 0;
-    } else if (!qs_take_text(&rest, "Z")) {
-        return 0;
-    }
-    if (qs_span_empty(rest))
-        cell->end = sign;
-    return (*sign == '-' ? -1 : 1) * (60 * hours + minutes);
+    qs_span tail = { sign, rest.end };
+    bool zoned = take_time(&tail, "%z", &zone) && qs_span_empty(tail);
+    *cell = (qs_span){ rest.at, zoned ? sign : rest.end };
+    *minutes = (double)(timegm(&day) - zone.tm_gmtoff) / 60;
+    return true;
 }
 
 bool qs_cell_clock(qs_span cell, double *microseconds)
@@ -116,9 +100,7 @@ bool qs_cell_clock(qs_span cell, double *microseconds)
     if (qs_span_empty(cell))
         return false;
     double midnight = 0, minutes = 0, seconds;
-    bool dated = take_date(&cell, &midnight);
-    if (dated)
-        midnight -= cut_zone(&cell);
+    bool dated = cut_date(&cell, &midnight);
     int colons = 0;
     for (const char *colon; (colon = memchr(cell.at, ':', cell.end - cell.at)); cell.at = colon + 1) {
         int64_t part;

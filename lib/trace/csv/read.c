@@ -147,15 +147,6 @@ static bool read_phase(reader *r, const qs_row *row, int64_t id, qs_phase *phase
     return true;
 }
 
-static int64_t nearest_finger(const qs_recording *recording, qs_touch touch)
-{
-    const qs_finger *nearest = recording->fingers;
-    for (const qs_finger *finger = nearest + 1; finger < recording->fingers + recording->finger_count; finger++)
-        if (hypot(finger->x - touch.x, finger->y - touch.y) < hypot(nearest->x - touch.x, nearest->y - touch.y))
-            nearest = finger;
-    return nearest->id;
-}
-
 /* Logs of devices often start inside a stroke, but in our CSV this is a lost row, or rows sorted another way. */
 static void warn_of_lone_release(reader *r, qs_touch touch)
 {
@@ -187,7 +178,7 @@ static bool read_row(reader *r, const qs_row *row)
     if (!read_time(r, row, &touch.time) || !read_position(r, row, phase, &touch))
         return false;
     if (r->table.layout == QS_LAYOUT_FLUTTER && r->table.columns[QS_ROLE_PHASE])
-        touch.id = phase == QS_PHASE_DOWN ? ++r->presses : nearest_finger(recording, touch);
+        touch.id = phase == QS_PHASE_DOWN ? ++r->presses : qs_recording_nearest_finger(recording, touch);
     if (phase == QS_PHASE_DOWN)
         return qs_recording_press(recording, touch);
     if (phase == QS_PHASE_MOVE)
@@ -216,21 +207,21 @@ bool qs_read_csv_recording(qs_recording *recording)
     reader r = { .recording = recording };
     if (!qs_table_find(recording, &r.table) || !make_room_for(recording, r.table.body))
         return false;
-    qs_survey_first_row(&r.table);
-    if (!qs_survey_decimal_mark(recording, &r.table, &r.decimal_mark))
+    qs_infer_from_first_row(&r.table);
+    if (!qs_infer_decimal_mark(recording, &r.table, &r.decimal_mark))
         return false;
     recording->takes_time_unit = !r.table.clock_times;
     recording->format = layout_names[r.table.layout];
     recording->no_strokes_hint = is_mouse_log(&r) ? "no row is Left,Pressed" : "no row has the phase `down`";
     /* Mending a clock takes its unit, so one that only the samples can tell leaves the order strict. */
     recording->device_clock = r.table.layout != QS_LAYOUT_OWN && (recording->opts.time_unit || r.table.time_unit);
-    if (recording->device_clock && !qs_survey_time_unit(recording, &r.table))
+    if (recording->device_clock && !qs_infer_time_unit(recording, &r.table))
         return false;
 
     qs_span rest = r.table.body;
     for (qs_row row; qs_table_next_row(&r.table, &rest, &row);)
         if (!read_row(&r, &row))
             return false;
-    qs_survey_time_steps(recording, &r.table);
-    return recording->device_clock || qs_survey_time_unit(recording, &r.table);
+    qs_warn_of_rounded_times(recording, &r.table);
+    return recording->device_clock || qs_infer_time_unit(recording, &r.table);
 }

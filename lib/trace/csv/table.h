@@ -92,14 +92,14 @@ typedef enum qs_phase {
 
 qs_phase qs_phase_named(qs_span cell);
 
-/* survey.c: what the header leaves open, told from the values. */
+/* infer.c: what the header leaves open, told from the values. */
 
 /* Passes over a row of units, notes the form of the times, and finds a phase column that has an unknown title. */
-void qs_survey_first_row(qs_table *table);
-bool qs_survey_decimal_mark(qs_recording *recording, const qs_table *table, char *mark);
+void qs_infer_from_first_row(qs_table *table);
+bool qs_infer_decimal_mark(qs_recording *recording, const qs_table *table, char *mark);
 /* Warns if the samples that have been read have next to no different times. */
-void qs_survey_time_steps(const qs_recording *recording, const qs_table *table);
+void qs_warn_of_rounded_times(const qs_recording *recording, const qs_table *table);
 /* Sets ticks_per_second from the unit, or else from the samples that have been read. */
-bool qs_survey_time_unit(qs_recording *recording, const qs_table *table);
+bool qs_infer_time_unit(qs_recording *recording, const qs_table *table);
 
 #endif

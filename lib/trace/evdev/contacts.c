@@ -48,12 +48,18 @@ bool qs_device_has_press(const qs_device *device)
 static void choose_protocol(replay *r, const qs_event *events, size_t count)
 {
     bool has[QS_EVENT_OTHER] = { false }, presses[QS_EVENT_OTHER] = { false }, ids_end = false;
+    bool leaves_zero[QS_EVENT_OTHER] = { false };
     for (size_t i = 0; i < count; i++) {
         has[events[i].kind] = true;
+        leaves_zero[events[i].kind] |= events[i].value != 0;
         presses[events[i].kind] |= is_press(&events[i]);
         ids_end |= events[i].kind == QS_MT_ID && events[i].value < 0;
     }
     bool multi = has[QS_MT_X] || has[QS_MT_Y], single = has[QS_ABS_X] || has[QS_ABS_Y];
+    bool relative = has[QS_REL_X] || has[QS_REL_Y];
+    /* Elsewhere these two axes are a pen's twist or a stick, so they count only where nothing else gives a place. */
+    bool shifted =
+        has[QS_ABS_Z] && has[QS_ABS_RX] && !leaves_zero[QS_ABS_X] && !leaves_zero[QS_ABS_Y] && !multi && !relative;
     r->has_reports = has[QS_SYN_REPORT];
     /* Filtering the SYN lines out of protocol A leaves ids that never end. */
     bool ids_unusable = !r->has_reports && !ids_end && presses[QS_BTN_TOUCH];
@@ -62,6 +68,10 @@ static void choose_protocol(replay *r, const qs_event *events, size_t count)
         r->protocol = PACKETS;
     } else if (multi && presses[QS_MT_ID] && !ids_unusable) {
         r->protocol = SLOTS;
+    } else if (shifted && (presses[QS_BTN_TOUCH] || presses[QS_BTN_LEFT])) {
+        r->protocol = BUTTON;
+        r->button = presses[QS_BTN_TOUCH] ? QS_BTN_TOUCH : QS_BTN_LEFT;
+        r->x_kind = QS_ABS_Z;
     } else if ((multi || single) && presses[QS_BTN_TOUCH]) {
         r->protocol = BUTTON;
         r->button = QS_BTN_TOUCH;
@@ -69,7 +79,7 @@ static void choose_protocol(replay *r, const qs_event *events, size_t count)
     } else if (presses[QS_BTN_LEFT]) {
         r->protocol = BUTTON;
         r->button = QS_BTN_LEFT;
-        r->x_kind = single && !has[QS_REL_X] && !has[QS_REL_Y] ? QS_ABS_X : QS_REL_X;
+        r->x_kind = single && !relative ? QS_ABS_X : QS_REL_X;
     }
     r->y_kind = r->x_kind + 1;
 }
@@ -260,7 +270,10 @@ bool qs_device_replay(const qs_device *device, qs_recording *recording)
         dropped = false;
         start = event + 1;
     }
+    const qs_axis_range *ranges = &device->ranges[absolute ? r.x_kind : QS_ABS_X];
+    if (r.x_kind == QS_ABS_Z && ranges->max <= ranges->min) /* such a panel gives both pairs one range */
+        ranges = &device->ranges[QS_ABS_X];
     if (absolute && recording->samples.count)
-        set_geometry(&recording->geometry, device->ranges[r.x_kind], device->ranges[r.y_kind]);
+        set_geometry(&recording->geometry, ranges[0], ranges[1]);
     return true;
 }

@@ -13,6 +13,8 @@ static const struct {
     { "ABS_MT_TRACKING_ID", 3, 0x39, QS_MT_ID },
     { "ABS_X", 3, 0, QS_ABS_X },
     { "ABS_Y", 3, 1, QS_ABS_Y },
+    { "ABS_Z", 3, 2, QS_ABS_Z },
+    { "ABS_RX", 3, 3, QS_ABS_RX },
     { "REL_X", 2, 0, QS_REL_X },
     { "REL_Y", 2, 1, QS_REL_Y },
     { "BTN_TOUCH", 1, 0x14a, QS_BTN_TOUCH },
@@ -60,6 +62,8 @@ bool qs_device_add_event(qs_devices *devices, qs_device *device, const char *at,
         return qs_reject(loader, at, "the value %lld does not fit an input event's 32 bits", (long long)value);
     if (kind == QS_MT_SLOT && (value < 0 || value >= QS_MAX_SLOTS))
         return qs_reject(loader, at, "slot %lld is not in 0 to %d", (long long)value, QS_MAX_SLOTS - 1);
+    if (kind == QS_MT_ID && value == INT32_MAX) /* -1 without its sign bit; the kernel's own ids end at 65535 */
+        value = -1;
     qs_event *event = qs_vector_extend(&device->events, 1, sizeof *event, loader->err);
     if (event)
         *event = (qs_event){ at, microseconds, kind, (int32_t)value };

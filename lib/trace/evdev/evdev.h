@@ -4,12 +4,14 @@
 
 #include "trace/recording.h"
 
-/* The events that matter here. The four absolute axes come first, and index a device's ranges. */
+/* The events that matter here. The absolute axes come first, in pairs, and index a device's ranges. */
 typedef enum qs_event_kind {
     QS_ABS_X,
     QS_ABS_Y,
     QS_MT_X,
     QS_MT_Y,
+    QS_ABS_Z, /* x and y on some panels, whose HID descriptors repeat a usage */
+    QS_ABS_RX,
     QS_MT_SLOT,
     QS_MT_ID,
     QS_REL_X,
@@ -22,7 +24,7 @@ typedef enum qs_event_kind {
     QS_EVENT_OTHER
 } qs_event_kind;
 
-enum { QS_AXIS_COUNT = QS_MT_Y + 1, QS_EV_ABS = 3, QS_MAX_DEVICES = 256, QS_MAX_SLOTS = 256 };
+enum { QS_AXIS_COUNT = QS_ABS_RX + 1, QS_EV_ABS = 3, QS_MAX_DEVICES = 256, QS_MAX_SLOTS = 256 };
 
 typedef struct qs_event {
     const char *at;

@@ -28,10 +28,23 @@ bool qs_json_each_event(const qs_recording *recording, qs_event_visitor visit, v
     return visit_from(qs_json_skip_space(recording->text.at), 0, visit, user);
 }
 
-typedef struct survey {
-    const char *first_event;
+typedef struct finding {
+    const char *first_event, *touch_action;
     bool (*read)(qs_recording *recording);
-} survey;
+} finding;
+
+/* A step such as {"action": "press", "options": {...}}, or a chain of them, or a MultiAction's list of chains. */
+static bool is_touch_action(const char *value)
+{
+    static const char *const steps[] = { "press", "longPress", "tap", "doubleTap", "moveTo", "wait", "release" };
+    for (int depth = 0; depth < 2 && qs_json_opens(value, '['); depth++)
+        value = qs_json_first(value);
+    qs_span action = qs_json_text(qs_json_member(value, "action"));
+    for (size_t i = 0; i < QS_COUNT(steps); i++)
+        if (qs_span_is(action, steps[i]))
+            return true;
+    return false;
+}
 
 static bool look_for_format(void *user, const char *event)
 {
@@ -41,10 +54,12 @@ static bool look_for_format(void *user, const char *event)
     qs_json_members(event, names, values, COUNT);
     qs_span type = qs_json_text(values[TYPE]);
 
-    survey *found = user;
+    finding *found = user;
     if (!found->first_event)
         found->first_event = event;
-    if (values[ACTIONS])
+    if (!found->touch_action && is_touch_action(values[ACTIONS] ? values[ACTIONS] : event))
+        found->touch_action = event;
+    if (values[ACTIONS] && !is_touch_action(values[ACTIONS]))
         found->read = qs_read_webdriver;
     else if (qs_take_text(&type, "pointer") || (values[TYPE] && values[DOM_TIME]))
         found->read = qs_read_pointer_events;
@@ -72,11 +87,15 @@ bool qs_read_json_recording(qs_recording *recording)
     qs_loader *loader = recording->loader;
     if (!qs_json_check(loader))
         return false;
-    survey found = { 0 };
+    finding found = { 0 };
     qs_json_each_event(recording, look_for_format, &found);
     recording->ticks_per_second = 1000;
     if (found.read)
         return found.read(recording);
+    if (found.touch_action)
+        return qs_reject(loader, found.touch_action,
+                         "this is Appium's old TouchAction format, which does not time its moves; write the gesture as "
+                         "W3C WebDriver actions, with pointerDown, pointerMove and pointerUp");
     if (!found.first_event)
         return qs_reject(loader, NULL, "no strokes: the list of events is empty");
     if (*found.first_event == '"')
