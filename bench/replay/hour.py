@@ -17,6 +17,7 @@ MAX_MEGABYTES = 100.0
 CASES = [
     ["--drag", "torque"],
     ["--drag", "grip"],
+    ["--drag", "fling"],
     ["--drag", "direct"],
     ["--drag", "per-frame"],
     ["--drag", "grip", "--body", "box"],

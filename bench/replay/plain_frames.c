@@ -3,7 +3,7 @@
 #include <png.h>
 #include <stdlib.h>
 
-#include "qrotsim/player.h"
+#include "qrotsim/playback.h"
 #include "qskin/gl_ball.h"
 
 enum { SIDE = 512, FPS = 60 };
@@ -33,7 +33,7 @@ static void write_png(const char *path, const qs_image *image)
     fclose(file);
 }
 
-static void write_frames(player *play, long count, const char *folder)
+static void write_frames(playback *play, long count, const char *folder)
 {
     static uint8_t pixels[SIDE * SIDE * 4];
     static const float background[] = { 0x3a / 255.f, 0x41 / 255.f, 0x50 / 255.f, 1 };
@@ -45,7 +45,7 @@ static void write_frames(player *play, long count, const char *folder)
     qs_gl_ball *ball = canvas ? qs_gl_ball_create(gl, NULL, &err) : NULL;
     require(ball, &err);
     for (long i = 0; i < count; i++) {
-        const qs_spin_state *state = player_at(play, (double)i / FPS, &err);
+        const qs_spin_state *state = playback_at(play, (double)i / FPS, &err);
         require(state, &err);
         const double *q = state->orientation;
         qs_quat orientation = { (float)q[0], (float)q[1], (float)q[2], (float)q[3] };
@@ -70,12 +70,12 @@ int main(int argc, char **argv)
     recording_group.prepare(&options);
     geometry_group.prepare(&options.geometry);
     recording trace;
-    scenario scene = { &trace, { .spinner = QS_SPINNER_DEFAULTS }, FPS };
-    player play;
+    scenario scene = { .trace = &trace, .physics.spinner = QS_SPINNER_DEFAULTS, .fps = FPS };
+    playback play;
     qs_error err;
-    require(recording_load(&trace, argv[1], &options, &err) && player_open(&play, &scene, &err), &err);
+    require(recording_load(&trace, argv[1], &options, &err) && playback_open(&play, &scene, &err), &err);
     write_frames(&play, strtol(argv[2], NULL, 10), argv[3]);
-    player_close(&play);
+    playback_close(&play);
     recording_free(&trace);
     return EXIT_DONE;
 }

@@ -131,6 +131,23 @@ class Pictures(ReplayTest):
                 self.assertAlmostEqual(max(side) + 1 - min(side), edge * 128 / 7, delta=2)
         self.assertIsNone(dominant(self.frame(*box, *self.turned(0, 1, 0), time=1)[80, 80]))  # -x is only framed
 
+    def test_side_by_side_shows_each_as_it_is_alone(self):
+        alone = {"fling": "--drag fling", "grip:half-life=0.3": "--drag grip --half-life 0.3", "direct": "--drag direct"}
+        both = self.frame(FLICKS, "--drag", "fling", "--overlay", ",".join(alone), "--side-by-side", time=1, size="481x160")
+        labels = set()
+        for i, flags in enumerate(alone.values()):
+            frame = self.frame(FLICKS, *flags.split(), time=1)
+            changed = frozenset((x, y) for (x, y), pixel in frame.items() if both[x + 160 * i, y] != pixel)
+            self.assertLess(max(y for _, y in changed), 16)
+            labels.add(changed)
+        self.assertEqual((len(labels), both[480, 80][:3]), (3, BACKGROUND))
+
+    def test_side_by_side_grows_the_frame_and_waits_for_every_ball(self):
+        flags = (self.trace(), "--drag", "direct", "--overlay", "torque:body=box", "--side-by-side", "--every", 9999)
+        self.assertEqual(self.json(*flags, "-o", "out")["duration"], self.json("drag.csv", "--body", "box")["duration"])
+        self.assertEqual(struct.unpack_from(">II", (self.scratch / "out/frame_00000.png").read_bytes(), 16), (1024, 512))
+        self.refused(*flags, "-o", "out", "--size", "1x1", says=["--size is too small"])
+
     def test_a_packed_model_looks_the_same(self):
         shutil.copy(CREATURE.with_suffix(".png"), self.scratch)
         self.tool("qskinpack", CREATURE, "-o", "creature.qsk")

@@ -16,7 +16,7 @@ class Log(ReplayTest):
         self.assertEqual([line[-1] for line in lines[1:]], list("111000"))
 
     def test_the_frame_rate_changes_no_bit(self):
-        for drag in ("torque", "grip", "direct"):
+        for drag in ("torque", "grip", "direct", "fling"):
             for body in ("hollow-sphere", "box"):
                 flags = (FLICKS, "--drag", drag, "--body", body, "--duration", 4)
                 self.assertEqual(self.log(*flags, "--fps", 7), self.log(*flags, "--fps", 140)[::20])
@@ -94,7 +94,8 @@ class Physics(ReplayTest):
 
 class Warnings(ReplayTest):
     def test_flags_that_do_nothing(self):
-        for flags, says in (("--grip 5", "--drag grip"), ("--axis", "-o"), ("--ball-center 9000,0", "no stroke")):
+        for flags, says in (("--grip 5", "--drag grip"), ("--window 1", "--drag fling"), ("--late-lift 1", "--drag fling"),
+                            ("--axis", "-o"), ("--ball-center 9000,0", "no stroke")):
             self.assertRegex(self.qrotsim(FLICKS, *flags.split()).stderr, f"warning: .*{says}")
         self.assertNotIn("warning", self.qrotsim(FLICKS, "--grip", 5, "--plot", "-", "--overlay", "all").stderr)
 
@@ -111,7 +112,7 @@ class Refusals(ReplayTest):
     def test_flags_that_disagree(self):
         for flags in ("--damping 1 --half-life 1", "--inertia 1,2,3 --mass 1", "--box 1,2,3 --body solid-sphere",
                       "--body box --body-radius 1", "--json --log -", "--model a --texture b",
-                      "--max-angle 1", "--overlay all", "--mass 0", "--fov 180"):
+                      "--max-angle 1", "--overlay all", "--side-by-side", "--mass 0", "--fov 180"):
             self.refused(FLICKS, *flags.split(), says=flags.split()[:1])
 
     def test_two_outputs_in_one_place(self):

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "qrotsim/json.h"
-
 static const double BALL_SHARE = 0.4; /* the ball's radius, over the viewport's shorter side */
 static const double FIT_SHARE = 0.9;  /* how far out on a fitted ball the strokes reach */
 static const double DEFAULT_SIDE = 512;
@@ -154,14 +152,16 @@ const char *geometry_describe(const geometry *self, char text[GEOMETRY_TEXT_SIZE
     return text;
 }
 
-void geometry_write_json(const geometry *self, FILE *out)
+void geometry_add_json(const geometry *self, cJSON *parent)
 {
     const qs_trace_geometry *surface = &self->surface;
-    json_numbers(out, "{\"viewport\": ", (const double[]){ surface->width, surface->height }, 2);
-    json_numbers(out, ", \"corner\": ", (const double[]){ surface->left, surface->top }, 2);
-    json_numbers(out, ", \"ball_center\": ", (const double[]){ surface->ball_x, surface->ball_y }, 2);
-    json_number(out, ", \"ball_radius\": ", surface->ball_radius);
-    json_number(out, ", \"y_scale\": ", surface->y_scale);
-    fprintf(out, ", \"viewport_from\": \"%s\", \"ball_center_from\": \"%s\", \"ball_radius_from\": \"%s\"}",
-            origins[self->viewport_from].name, origins[self->center_from].name, origins[self->radius_from].name);
+    cJSON *object = json_object(parent, "geometry");
+    json_numbers(object, "viewport", (const double[]){ surface->width, surface->height }, 2);
+    json_numbers(object, "corner", (const double[]){ surface->left, surface->top }, 2);
+    json_numbers(object, "ball_center", (const double[]){ surface->ball_x, surface->ball_y }, 2);
+    json_number(object, "ball_radius", surface->ball_radius);
+    json_number(object, "y_scale", surface->y_scale);
+    json_text(object, "viewport_from", origins[self->viewport_from].name);
+    json_text(object, "ball_center_from", origins[self->center_from].name);
+    json_text(object, "ball_radius_from", origins[self->radius_from].name);
 }

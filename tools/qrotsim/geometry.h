@@ -2,9 +2,8 @@
 #ifndef QROTSIM_GEOMETRY_H
 #define QROTSIM_GEOMETRY_H
 
-#include <stdio.h>
-
 #include "common/cli.h"
+#include "common/json.h"
 #include "qskin/spinner.h"
 #include "qskin/trace.h"
 
@@ -32,6 +31,7 @@ qs_trackball geometry_trackball(const geometry *self, double fov);
 enum { GEOMETRY_TEXT_SIZE = 320 };
 /* One line that gives each part and where it came from. Returns `text`. */
 const char *geometry_describe(const geometry *self, char text[GEOMETRY_TEXT_SIZE]);
-void geometry_write_json(const geometry *self, FILE *out);
+/* As the member "geometry". */
+void geometry_add_json(const geometry *self, cJSON *parent);
 
 #endif

@@ -1,4 +1,3 @@
-#include "qrotsim/json.h"
 #include "qrotsim/recording.h"
 #include "qrotsim/verbs.h"
 
@@ -7,26 +6,28 @@ typedef struct info_settings {
     recording_options recording;
 } info_settings;
 
-static void print_json(const recording *trace)
+static int print_json(const recording *trace)
 {
-    printf("{\"format\": \"%s\",\n", trace->format);
-    json_number(stdout, " \"duration\": ", recording_end(trace));
-    fputs(",\n \"geometry\": ", stdout);
-    geometry_write_json(&trace->geometry, stdout);
-    fputs(",\n \"strokes\": [", stdout);
+    cJSON *root = cJSON_CreateObject();
+    json_text(root, "format", trace->format);
+    json_number(root, "duration", recording_end(trace));
+    geometry_add_json(&trace->geometry, root);
+    cJSON *strokes = json_list(root, "strokes");
     for (size_t i = 0; i < trace->stroke_count; i++) {
         const qs_trace_sample *press = trace->strokes[i].samples, *release = stroke_release(&trace->strokes[i]);
-        printf("%s\n  {\"index\": %zu", i ? "," : "", trace->first_stroke + i);
-        json_number(stdout, ", \"time\": ", press->time);
-        json_number(stdout, ", \"duration\": ", release->time - press->time);
-        json_numbers(stdout, ", \"start\": ", (const double[]){ press->x, press->y }, 2);
-        json_numbers(stdout, ", \"end\": ", (const double[]){ release->x, release->y }, 2);
-        printf(", \"samples\": %zu}", trace->strokes[i].count);
+        cJSON *stroke = json_object(strokes, NULL);
+        json_number(stroke, "index", (double)(trace->first_stroke + i));
+        json_number(stroke, "time", press->time);
+        json_number(stroke, "duration", release->time - press->time);
+        json_numbers(stroke, "start", (const double[]){ press->x, press->y }, 2);
+        json_numbers(stroke, "end", (const double[]){ release->x, release->y }, 2);
+        json_number(stroke, "samples", (double)trace->strokes[i].count);
+        json_one_line(stroke);
     }
-    puts("\n ]}");
+    return json_print(root);
 }
 
-static void print_table(const recording *trace)
+static int print_table(const recording *trace)
 {
     char text[GEOMETRY_TEXT_SIZE];
     printf("format:   %s\nstrokes:  %zu in %.3f s\ngeometry: %s\n\n", trace->format, trace->stroke_count,
@@ -37,6 +38,7 @@ static void print_table(const recording *trace)
         printf("%6zu %10.3f %9.3f %8zu  %g,%g to %g,%g\n", trace->first_stroke + i, press->time,
                release->time - press->time, trace->strokes[i].count, press->x, press->y, release->x, release->y);
     }
+    return EXIT_DONE;
 }
 
 static int run(void *fields, const cli_args *args)
@@ -46,9 +48,9 @@ static int run(void *fields, const cli_args *args)
     qs_error err;
     if (!recording_load(&trace, args->operands[0], &settings->recording, &err))
         return report_error(&err);
-    (settings->json ? print_json : print_table)(&trace);
+    int status = (settings->json ? print_json : print_table)(&trace);
     recording_free(&trace);
-    return EXIT_DONE;
+    return status;
 }
 
 static const cli_option rows[] = { { "json", CLI_FLAG, offsetof(info_settings, json), .help = "print JSON" }, { 0 } };

@@ -3,22 +3,29 @@
 #define QROTSIM_LOG_H
 
 #include "common/frames/frames.h"
-#include "qrotsim/player.h"
+#include "qrotsim/playback.h"
+#include "qrotsim/rotation.h"
 
 bool log_write(FILE *out, const scenario *scene, const frame_plan *plan, qs_error *err);
 
 typedef struct log_row {
-    double time, orientation[4];
+    double time;
+    rotation orientation;
 } log_row;
 
-/* At least one row, at times that rise from 0 or later. `rows` is for free(). */
+/* At least one row, at times that never fall. `rows` is for free(). */
 typedef struct stored_log {
     log_row *rows;
     size_t count;
 } stored_log;
 
+typedef enum log_kind {
+    LOG_STORED, /* by --log: its times rise, from 0 or later */
+    LOG_OF_APP  /* on a clock of its own, and perhaps so rounded that times repeat */
+} log_kind;
+
 /* Also takes a log that a spreadsheet has saved again. */
-bool log_read(stored_log *log, const qs_source *source, const qs_load_opts *opts, qs_error *err);
+bool log_read(stored_log *log, const qs_source *source, log_kind kind, const qs_load_opts *opts, qs_error *err);
 
 /* Compares the motion with a stored log, reports what it finds and returns the exit status. The plan is not empty. */
 int log_expect(const char *path, const stored_log *log, double max_angle, const scenario *scene,

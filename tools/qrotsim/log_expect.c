@@ -6,35 +6,18 @@
 static const double TIME_SLACK = 1e-6; /* for a log whose times were rounded */
 
 typedef struct comparison {
-    player play;
+    playback play;
     double max_angle;
     size_t count, failures;
     double first_failure, worst_time, worst_angle;
 } comparison;
 
-static double length_of(const double q[4])
-{
-    return sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
-}
-
-/* From the chords to b and to -b, which unlike acos keeps its precision near 0. */
-static double angle_between(const double a[4], const double b[4])
-{
-    double difference[4], sum[4], a_length = length_of(a), b_length = length_of(b);
-    for (int i = 0; i < 4; i++) {
-        difference[i] = a[i] / a_length - b[i] / b_length;
-        sum[i] = a[i] / a_length + b[i] / b_length;
-    }
-    double near = length_of(difference), far = length_of(sum);
-    return 4 * atan2(fmin(near, far), fmax(near, far));
-}
-
 static bool compare_at(comparison *self, double time, const log_row *row, qs_error *err)
 {
-    const qs_spin_state *state = player_at(&self->play, time, err);
+    const qs_spin_state *state = playback_at(&self->play, time, err);
     if (!state)
         return false;
-    double angle = angle_between(state->orientation, row->orientation);
+    double angle = rotation_angle(rotation_between(rotation_of(state->orientation), row->orientation));
     self->count++;
     if (angle > self->max_angle && self->failures++ == 0)
         self->first_failure = time;
@@ -89,8 +72,8 @@ int log_expect(const char *path, const stored_log *log, double max_angle, const 
 {
     comparison result = { .max_angle = max_angle };
     qs_error err;
-    bool ok = player_open(&result.play, scene, &err) && compare_all(&result, log, plan, &err);
-    player_close(&result.play);
+    bool ok = playback_open(&result.play, scene, &err) && compare_all(&result, log, plan, &err);
+    playback_close(&result.play);
     if (!ok)
         return report_error(&err);
     double end = log->rows[log->count - 1].time;
@@ -104,6 +87,6 @@ int log_expect(const char *path, const stored_log *log, double max_angle, const 
                               "%s: %zu of %zu frames differ by more than --max-angle %g rad, first at %g s; the worst "
                               "is %.3g rad (%.3g degrees) at %g s",
                               path, result.failures, result.count, max_angle, result.first_failure, result.worst_angle,
-                              result.worst_angle * 180 / M_PI, result.worst_time);
+                              result.worst_angle * DEGREES, result.worst_time);
     return report_failure(EXIT_DONE, "%s: %zu frames match, within %.3g rad", path, result.count, result.worst_angle);
 }

@@ -1,53 +1,113 @@
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "qrotsim/log.h"
 
-enum { COLUMN_COUNT = 5, LONGEST_FIELD = 63 };
+enum { TIME, COLUMN_COUNT = 5, LONGEST_FIELD = 63, LINES_TO_HEADER = 100 };
 static const char *const column_names[COLUMN_COUNT] = { "time", "qx", "qy", "qz", "qw" };
+
+/* Other titles of the time, without case or punctuation, and their ticks in a second. */
+static const struct {
+    const char *title;
+    double ticks;
+} time_titles[] = {
+    { "t", 1 },        { "timestamp", 1 },     { "times", 1 },    { "seconds", 1 },
+    { "timems", 1e3 }, { "timestampms", 1e3 }, { "timeus", 1e6 }, { "timens", 1e9 },
+};
+
+typedef struct header {
+    char separator;
+    size_t places[COLUMN_COUNT]; /* of each column in a row, from 1 */
+    size_t found, width;
+    double ticks;
+    uint32_t line;
+} header;
 
 typedef struct log_reader {
     stored_log *log;
+    log_kind kind;
     const qs_load_opts *opts;
     size_t capacity;
-    char separator;              /* 0 until the header is read */
-    size_t places[COLUMN_COUNT]; /* of each column in a row, from 1 */
+    header titles; /* the likeliest line, until one has every column */
     uint32_t line;
     qs_error failure;
 } log_reader;
 
 /* Copies the field at `at` without quotes and spaces, and returns where the next one starts, or NULL after the last. */
-static const char *next_field(const log_reader *reader, const char *at, const char *end, char field[LONGEST_FIELD + 1])
+static const char *next_field(char separator, const char *at, const char *end, char field[LONGEST_FIELD + 1])
 {
-    const char *stop = memchr(at, reader->separator, (size_t)(end - at)), *last = stop ? stop : end;
-    while (at < last && (*at == ' ' || *at == '"'))
+    while (at < end && *at == ' ')
         at++;
-    while (last > at && (last[-1] == ' ' || last[-1] == '"'))
-        last--;
-    size_t length = last - at <= LONGEST_FIELD ? (size_t)(last - at) : 0;
-    memcpy(field, at, length);
+    size_t length = 0;
+    for (bool quoted = false; at < end && (quoted || *at != separator); at++) {
+        quoted ^= *at == '"';
+        if (end - at >= 3 && memcmp(at, "\xe2\x88\x92", 3) == 0 && length < LONGEST_FIELD) { /* a typographic minus */
+            field[length++] = '-';
+            at += 2;
+        } else if (end - at >= 2 && memcmp(at, "\xc2\xa0", 2) == 0) { /* a no-break space */
+            at++;
+        } else if (*at != '"' && (length || (*at != ' ' && *at != '\t')) && length <= LONGEST_FIELD) {
+            field[length++] = *at;
+        }
+    }
+    length = length > LONGEST_FIELD ? 0 : length;
+    while (length && (field[length - 1] == ' ' || field[length - 1] == '\t'))
+        length--;
     field[length] = '\0';
-    return stop ? stop + 1 : NULL;
+    return at < end ? at + 1 : NULL;
 }
 
-static bool read_header(log_reader *reader, const char *at, const char *end)
+static void place_column(header *titles, size_t column, double ticks)
 {
-    size_t length = (size_t)(end - at);
-    reader->separator = memchr(at, '\t', length) ? '\t' : memchr(at, ';', length) ? ';' : ',';
-    for (size_t place = 1; at; place++) {
-        char field[LONGEST_FIELD + 1];
-        at = next_field(reader, at, end, field);
-        for (size_t i = 0; i < COLUMN_COUNT; i++)
-            reader->places[i] = strcasecmp(field, column_names[i]) == 0 ? place : reader->places[i];
+    titles->found += !titles->places[column];
+    titles->places[column] = titles->width;
+    titles->ticks = column == TIME ? ticks : titles->ticks;
+}
+
+static void consider_title(header *titles, char *title)
+{
+    char *out = title;
+    for (const char *at = title; *at; at++) {
+        if (isalnum((unsigned char)*at) || *at & 0x80)
+            *out++ = (char)tolower((unsigned char)*at);
     }
+    *out = '\0';
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        if (!reader->places[i])
-            return tool_fail(&reader->failure, QS_ERR_INPUT, NULL,
-                             "there is no column %s; --expect-log takes a file that --log wrote", column_names[i]);
+        if (strcmp(title, column_names[i]) == 0)
+            place_column(titles, i, 1);
     }
-    return true;
+    for (size_t i = 0; i < COUNT_OF(time_titles) && !titles->places[TIME]; i++) {
+        if (strcmp(title, time_titles[i].title) == 0)
+            place_column(titles, TIME, time_titles[i].ticks);
+    }
+}
+
+static void look_for_header(log_reader *reader, const char *line, const char *end)
+{
+    for (const char *separator = "\t;,| "; *separator; separator++) {
+        header titles = { .separator = *separator, .line = reader->line };
+        for (const char *at = line; at;) {
+            char field[LONGEST_FIELD + 1];
+            at = next_field(*separator, at, end, field);
+            titles.width++;
+            consider_title(&titles, field);
+        }
+        if (titles.found > reader->titles.found)
+            reader->titles = titles;
+    }
+}
+
+static bool reject_header(log_reader *reader)
+{
+    size_t missing = 0;
+    while (missing < COLUMN_COUNT - 1 && reader->titles.places[missing])
+        missing++;
+    reader->line = reader->titles.line;
+    return tool_fail(&reader->failure, QS_ERR_INPUT, NULL,
+                     "there is no column %s; a log is CSV headed time,qx,qy,qz,qw, as --log writes it",
+                     column_names[missing]);
 }
 
 static bool append(log_reader *reader, log_row row)
@@ -67,16 +127,32 @@ static bool append(log_reader *reader, log_row row)
     return true;
 }
 
+static bool check_time(log_reader *reader, double time)
+{
+    const stored_log *log = reader->log;
+    double last = log->count ? log->rows[log->count - 1].time : -INFINITY;
+    if (time < last)
+        return tool_fail(&reader->failure, QS_ERR_INPUT, NULL,
+                         "the times must rise, but %.15g s comes after %.15g s; put the rows in order of time", time,
+                         last);
+    if (reader->kind == LOG_OF_APP)
+        return true;
+    if (time < 0 || time == last)
+        return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "the times must rise, from 0 or later");
+    return within_limit(time, reader->opts->max_seconds, "max_seconds", "seconds", &reader->failure);
+}
+
 static bool read_row(log_reader *reader, const char *at, const char *end)
 {
+    const header *titles = &reader->titles;
     double values[COLUMN_COUNT] = { NAN, NAN, NAN, NAN, NAN };
     for (size_t place = 1; at; place++) {
         char field[LONGEST_FIELD + 1], *comma;
-        at = next_field(reader, at, end, field);
+        at = next_field(titles->separator, at, end, field);
         if ((comma = strchr(field, ',')) != NULL)
             *comma = '.';
         for (size_t i = 0; i < COLUMN_COUNT; i++) {
-            if (reader->places[i] == place && !cli_read_number(field, &values[i]))
+            if (titles->places[i] == place && !cli_read_number(field, &values[i]))
                 values[i] = NAN;
         }
     }
@@ -84,37 +160,43 @@ static bool read_row(log_reader *reader, const char *at, const char *end)
         if (isnan(values[i]))
             return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "%s is missing or not a number", column_names[i]);
     }
-    const stored_log *log = reader->log;
-    if (values[0] < 0 || (log->count && values[0] <= log->rows[log->count - 1].time))
-        return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "the times must rise, from 0 or later");
-    if (!(fabs(hypot(hypot(values[1], values[2]), hypot(values[3], values[4])) - 1) < 0.01))
+    double time = values[TIME] / titles->ticks,
+           length = hypot(hypot(values[1], values[2]), hypot(values[3], values[4]));
+    if (!check_time(reader, time))
+        return false;
+    if (!(fabs(length - 1) < (reader->kind == LOG_STORED ? 0.01 : 0.1)))
         return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "the quaternion is not of unit length");
-    return within_limit(values[0], reader->opts->max_seconds, "max_seconds", "seconds", &reader->failure) &&
-           append(reader, (log_row){ values[0], { values[1], values[2], values[3], values[4] } });
+    return append(reader, (log_row){ time, rotation_of(values + 1) });
 }
 
 static bool read_lines(void *user, const void *data, size_t size)
 {
     log_reader *reader = user;
-    for (const char *at = data, *stop = at + size; at < stop;) {
+    size_t above_header = 0;
+    for (const char *at = data, *stop = at + size;
+         at < stop && (above_header < LINES_TO_HEADER || reader->titles.found == COLUMN_COUNT);) {
         const char *end = at + strcspn(at, "\r\n");
         reader->line++;
         if (end < stop && *end == '\0')
             return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "a log is text, but this has a zero byte");
-        bool blank = *at == '#' || at + strspn(at, " \t,;") >= end;
-        if (!blank && !(reader->separator ? read_row : read_header)(reader, at, end))
+        bool blank = at + strspn(at, " \t,;|\"") >= end;
+        if (!blank && *at != '#' && reader->titles.found < COLUMN_COUNT) {
+            look_for_header(reader, at, end);
+            above_header++;
+        } else if (!blank && *at != '#' && !read_row(reader, at, end)) {
             return false;
+        }
         at = end < stop ? end + 1 + (end[0] == '\r' && end[1] == '\n') : stop;
     }
-    return true;
+    return !above_header || reader->titles.found == COLUMN_COUNT || reject_header(reader);
 }
 
-bool log_read(stored_log *log, const qs_source *source, const qs_load_opts *opts, qs_error *err)
+bool log_read(stored_log *log, const qs_source *source, log_kind kind, const qs_load_opts *opts, qs_error *err)
 {
     *log = (stored_log){ 0 };
-    log_reader reader = { .log = log, .opts = opts };
+    log_reader reader = { .log = log, .kind = kind, .opts = opts };
     if (qs_read_text(source, opts, (qs_sink){ read_lines, &reader }, err))
-        return log->count > 0 || tool_fail(err, QS_ERR_INPUT, source->path, "the log has no rows");
+        return log->count > 0 || tool_fail(err, QS_ERR_INPUT, source->path, "the log is empty: it has no rows");
     if (reader.failure.code != QS_OK) {
         tool_error(err, reader.failure.code, source->path, "%s", reader.failure.message);
         err->line = reader.line;

@@ -17,17 +17,17 @@ static void write_row(FILE *out, const qs_spin_state *state)
 
 bool log_write(FILE *out, const scenario *scene, const frame_plan *plan, qs_error *err)
 {
-    player play;
-    if (!player_open(&play, scene, err))
+    playback play;
+    if (!playback_open(&play, scene, err))
         return false;
     fputs("time,qx,qy,qz,qw,wx,wy,wz,touching\n", out);
     bool ok = true;
     for (uint64_t i = 0; ok && i < plan->count && !ferror(out); i++) {
-        const qs_spin_state *state = player_at(&play, plan_time(plan, i), err);
+        const qs_spin_state *state = playback_at(&play, plan_time(plan, i), err);
         ok = state != NULL;
         if (ok)
             write_row(out, state);
     }
-    player_close(&play);
+    playback_close(&play);
     return ok;
 }

@@ -2,7 +2,7 @@
 
 int main(int argc, char **argv)
 {
-    static const cli_verb *const verbs[] = { &replay_verb, &info_verb, &convert_verb, NULL };
+    static const cli_verb *const verbs[] = { &replay_verb, &feel_verb, &fit_verb, &info_verb, &convert_verb, NULL };
     static const cli_tool tool = {
         "qrotsim",
         "replay recorded drags on a spinning body",

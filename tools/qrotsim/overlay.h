@@ -1,19 +1,27 @@
-/* The finger, its trail and the spin axis. Each depends on the time alone, so any frame can be drawn by itself. */
+/* --overlay: further drag models and settings to set beside those of the flags. */
 #ifndef QROTSIM_OVERLAY_H
 #define QROTSIM_OVERLAY_H
 
-#include "qrotsim/pen.h"
-#include "qrotsim/player.h"
+#include "qrotsim/playback.h"
 
-typedef struct overlay {
-    const scenario *scene;
-    qs_trackball place; /* the ball in the frame */
-    double trail;       /* seconds */
-    bool finger, axis;
-    bool rim; /* trace the ball's outline, for when a model takes its place */
-    pen pen;
-} overlay;
+enum { MAX_SCENARIOS = 12 };
 
-void overlay_draw(overlay *self, const qs_spin_state *state, qs_image *frame);
+typedef struct scenario_list {
+    scenario items[MAX_SCENARIOS];
+    size_t count;
+} scenario_list;
+
+/* The option's row, for a cli_list at `offset`. */
+#define OVERLAY_ROW(offset)                                                                                            \
+    {                                                                                                                  \
+        "overlay", CLI_TEXT, (offset), "ENTRIES",                                                                      \
+            "more to compare, with commas: all, or a drag model with any settings of its own, as in "                  \
+            "direct,grip:grip=60:half-life=0.3",                                                                       \
+            .repeats = true, .choices = drag_names                                                                     \
+    }
+
+/* `first`, and then each different entry, which takes from `first` the settings that it does not give. Also warns of
+ * the flags in `args` that none of them uses. */
+bool overlay_expand(scenario_list *list, scenario first, const cli_list *overlays, const cli_args *args, qs_error *err);
 
 #endif

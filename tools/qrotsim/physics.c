@@ -1,8 +1,9 @@
 #include "qrotsim/physics.h"
 
 #include <math.h>
+#include <string.h>
 
-const char *const drag_names[] = { "torque", "grip", "direct", "per-frame", NULL };
+const char *const drag_names[] = { "torque", "grip", "direct", "per-frame", "fling", NULL };
 static const char *const body_names[] = { "hollow-sphere", "solid-sphere", "box", NULL };
 static const char *const outside_names[] = { "rim", "release", NULL };
 
@@ -17,8 +18,10 @@ static void prepare(void *fields)
 static const cli_option rows[] = {
     { "drag", CLI_CHOICE, AT(spinner.drag), NULL, "how the finger moves the body", "torque", .choices = drag_names },
     { "grip", CLI_NUMBER, AT(spinner.grip), "RATE", "of --drag grip, in 1/s", "20", .max = 1e30 },
-    { "outside", CLI_CHOICE, AT(spinner.outside), NULL, "what a finger does once it leaves the ball", "rim",
-      .choices = outside_names },
+    { "window", CLI_NUMBER, AT(spinner.fling_window), "SECONDS",
+      "of --drag fling: the last movement that sets the speed", "0.08", .min = 1e-6, .max = 1e3 },
+    { "late-lift", CLI_NUMBER, AT(spinner.fling_late_lift), "SECONDS",
+      "of --drag fling: a finger that rests longer before it lifts gives no spin", "0.05", .max = 1e30 },
     { "body", CLI_CHOICE, AT(spinner.body), NULL, "the body's shape", "hollow-sphere", .choices = body_names },
     { "mass", CLI_NUMBER, AT(spinner.mass), "KG", "of a sphere or a box", "0.8", A_SIZE },
     { "body-radius", CLI_NUMBER, AT(spinner.radius), "METRES", "of a sphere", "0.1524", A_SIZE },
@@ -30,8 +33,6 @@ static const cli_option rows[] = {
     { "damping", CLI_NUMBER, AT(spinner.damping), "K",
       "a free spin decays as exp(-K t); by default 1.2122, which is 2% in each 1/60 s", .max = 1e30 },
     { "half-life", CLI_NUMBER, AT(half_life), "SECONDS", "the damping, as the time in which a spin halves", A_SIZE },
-    { "fov", CLI_NUMBER, AT(fov), "DEGREES",
-      "the viewport's vertical field of view, for the picture and the hit test; 0 is orthographic", "0", .max = 170 },
     { "max_speed", CLI_LIMIT, AT(max_speed), .help = "of the body, in rad/s", .fallback = "10000" },
     { "max_steps", CLI_LIMIT, AT(spinner.max_steps), .help = "of the integrator in one replay",
       .fallback = "20000000" },
@@ -39,6 +40,27 @@ static const cli_option rows[] = {
 };
 
 const cli_group physics_group = { "Physics", rows, prepare };
+
+static const cli_option hit_test_rows[] = {
+    { "outside", CLI_CHOICE, AT(outside), NULL, "what a finger does once it leaves the ball", "rim",
+      .choices = outside_names },
+    { "fov", CLI_NUMBER, AT(fov), "DEGREES",
+      "the viewport's vertical field of view, for the picture and the hit test; 0 is orthographic", "0", .max = 170 },
+    { 0 },
+};
+
+const cli_group hit_test_group = { .title = "Hit test", .options = hit_test_rows };
+
+bool physics_uses(int32_t drag, const char *name)
+{
+    if (strcmp(name, "grip") == 0)
+        return drag == QS_DRAG_GRIP;
+    if (strcmp(name, "window") == 0 || strcmp(name, "late-lift") == 0)
+        return drag == QS_DRAG_FLING;
+    if (strcmp(name, "mass") == 0 || strcmp(name, "body-radius") == 0)
+        return drag == QS_DRAG_TORQUE || drag == QS_DRAG_PER_FRAME;
+    return strcmp(name, "fps") != 0 || drag == QS_DRAG_PER_FRAME;
+}
 
 bool physics_settle(physics_options *options, const cli_args *args, qs_error *err)
 {

@@ -3,15 +3,16 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "common/escape.h"
 
-enum { WIDTH = 960, HEIGHT = 420, LEFT = 72, RIGHT = 936, TOP = 64, BOTTOM = 364 };
+enum { WIDTH = 960, LEFT = 72, RIGHT = 936, TOP = 64, BOTTOM = 364, HEIGHT = 420, LEGEND_ROW = 20 };
 enum { COLUMNS = 2 * (RIGHT - LEFT), MAX_SAMPLES_PER_COLUMN = 512 };
 static const double SAMPLE_RATE = 480;
 
-/* Okabe and Ito's colours, which colour-blind readers can tell apart. */
-static const char *const colors[DRAG_COUNT] = { "#0072b2", "#d55e00", "#009e73", "#cc79a7" };
+/* Okabe and Ito's colours, which colour-blind readers can tell apart. Further curves repeat them, dashed. */
+static const char *const colors[] = { "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#000000", "#56b4e9" };
 
 /* The extremes in one column of the plot, in the order in which they came, so that a long run keeps its peaks. */
 typedef struct column {
@@ -22,44 +23,86 @@ typedef struct axis {
     double end, tick;
 } axis;
 
+typedef struct curve {
+    const char *label;
+    char style[96];
+    column columns[COLUMNS + 1];
+} curve;
+
 typedef struct chart {
-    column curves[DRAG_COUNT][COLUMNS + 1];
-    double peak;
+    curve curves[MAX_SCENARIOS + 1];
+    size_t count;
     axis time, speed;
 } chart;
 
-static bool sample_column(player *play, double from, double to, column *extremes, qs_error *err)
+/* Gives the angular speed at rising times. */
+typedef bool (*speed_source)(void *source, double time, double *speed, qs_error *err);
+
+static bool played_speed(void *play, double time, double *speed, qs_error *err)
 {
-    int samples = (int)fmin(floor((to - from) * SAMPLE_RATE) + 1, MAX_SAMPLES_PER_COLUMN);
-    double low = INFINITY, high = -INFINITY;
-    for (int i = 1; i <= samples; i++) {
-        const qs_spin_state *state = player_at(play, fmin(to, from + (to - from) * i / samples), err);
-        if (!state)
-            return false;
-        double speed = spin_speed(state);
-        low = fmin(low, speed);
-        high = fmax(high, speed);
-        if (speed == low || speed == high)
-            *extremes = (column){ speed == low ? high : low, speed };
+    const qs_spin_state *state = playback_at(play, time, err);
+    *speed = state ? spin_speed(state) : 0;
+    return state != NULL;
+}
+
+typedef struct log_cursor {
+    const plot *content;
+    size_t next;
+} log_cursor;
+
+/* The mean speed between the rows on either side, or NaN where the log has none. */
+static bool logged_speed(void *source, double time, double *speed, qs_error *err)
+{
+    (void)err;
+    log_cursor *cursor = source;
+    const stored_log *log = cursor->content->log;
+    while (cursor->next < log->count && log->rows[cursor->next].time <= time + cursor->content->log_offset)
+        cursor->next++;
+    const log_row *after = &log->rows[cursor->next];
+    *speed = NAN;
+    if (cursor->next > 0 && cursor->next < log->count)
+        *speed = rotation_angle(rotation_between(after[-1].orientation, after->orientation)) /
+                 (after->time - after[-1].time);
+    return true;
+}
+
+static bool sample_curve(curve *line, double end, speed_source speed_at, void *source, qs_error *err)
+{
+    for (int i = 0; i <= COLUMNS; i++) {
+        double from = end * (i ? i - 1 : 0) / COLUMNS, to = end * i / COLUMNS, low = INFINITY, high = -INFINITY;
+        int samples = (int)fmin(floor((to - from) * SAMPLE_RATE) + 1, MAX_SAMPLES_PER_COLUMN);
+        line->columns[i] = (column){ NAN, NAN };
+        for (int j = 1; j <= samples; j++) {
+            double speed;
+            if (!speed_at(source, fmin(to, from + (to - from) * j / samples), &speed, err))
+                return false;
+            low = fmin(low, speed);
+            high = fmax(high, speed);
+            if (speed == low || speed == high)
+                line->columns[i] = (column){ speed == low ? high : low, speed };
+        }
     }
     return true;
 }
 
-static bool sample_curve(chart *self, scenario scene, int drag, qs_error *err)
+static bool sample_curves(chart *self, const plot *content, qs_error *err)
 {
-    player play;
-    scene.physics.spinner.drag = drag;
-    bool ok = player_open(&play, &scene, err);
-    double from = 0;
-    for (int i = 0; ok && i <= COLUMNS; i++) {
-        column *extremes = &self->curves[drag][i];
-        double to = self->time.end * i / COLUMNS;
-        ok = sample_column(&play, from, to, extremes, err);
-        self->peak = fmax(self->peak, fmax(extremes->first, extremes->second));
-        from = to;
+    bool ok = true;
+    for (size_t i = 0; ok && i < content->scenes->count; i++) {
+        curve *line = &self->curves[self->count++];
+        line->label = content->scenes->items[i].label;
+        snprintf(line->style, sizeof line->style, "stroke=\"%s\" stroke-width=\"1.8\"%s", colors[i % COUNT_OF(colors)],
+                 i < COUNT_OF(colors) ? "" : " stroke-dasharray=\"6 3\"");
+        playback play;
+        ok = playback_open(&play, &content->scenes->items[i], err) &&
+             sample_curve(line, self->time.end, played_speed, &play, err);
+        playback_close(&play);
     }
-    player_close(&play);
-    return ok;
+    if (!ok || !content->log)
+        return ok;
+    curve *line = &self->curves[self->count++];
+    *line = (curve){ .label = "log", .style = "stroke=\"#b4b9c2\" stroke-width=\"6\"" };
+    return sample_curve(line, self->time.end, logged_speed, &(log_cursor){ content, 0 }, err);
 }
 
 /* The least of 1, 2 or 5 times a power of ten that cuts `range` into no more than `parts`. */
@@ -115,72 +158,104 @@ static void draw_axes(FILE *out, const chart *self)
             (TOP + BOTTOM) / 2, "angular speed (rad/s)");
 }
 
-static void draw_curve(FILE *out, const chart *self, int drag)
+static void draw_curve(FILE *out, const chart *self, const curve *line)
 {
-    fprintf(out, "<polyline id=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.8\" stroke-linejoin=\"round\"",
-            drag_names[drag], colors[drag]);
-    fputs(" points=\"", out);
+    fputs("<polyline id=\"", out);
+    escape_xml(out, line->label);
+    fprintf(out, "\" fill=\"none\" %s stroke-linejoin=\"round\" points=\"", line->style);
     for (int i = 0; i <= COLUMNS; i++) {
         double x = x_of(self, self->time.end * i / COLUMNS);
-        double first = y_of(self, self->curves[drag][i].first), second = y_of(self, self->curves[drag][i].second);
+        double first = y_of(self, line->columns[i].first), second = y_of(self, line->columns[i].second);
         if (fabs(first - second) > 0.5)
             fprintf(out, "%.1f,%.2f ", x, first);
-        fprintf(out, "%.1f,%.2f%c", x, second, i % 8 == 7 ? '\n' : ' ');
+        if (!isnan(second))
+            fprintf(out, "%.1f,%.2f%c", x, second, i % 8 == 7 ? '\n' : ' ');
     }
     fputs("\"/>\n", out);
 }
 
-static void draw_legend(FILE *out, unsigned drags, bool has_strokes)
+typedef struct point {
+    int x, y;
+} point;
+
+/* Places the legend's entries in rows, the last of which is just above the chart. Returns how far the first rises. */
+static int lay_out_legend(const chart *self, point places[MAX_SCENARIOS + 2])
 {
-    int x = LEFT;
-    for (int drag = 0; drag < DRAG_COUNT; drag++) {
-        if (!(drags >> drag & 1))
-            continue;
-        fprintf(out, "<path d=\"M%d 46h20\" stroke=\"%s\" stroke-width=\"3\"/><text x=\"%d\" y=\"50\">%s</text>\n", x,
-                colors[drag], x + 26, drag_names[drag]);
-        x += 50 + 7 * (int)strlen(drag_names[drag]);
+    point at = { LEFT, 46 };
+    for (size_t i = 0; i <= self->count; i++) {
+        int width = 50 + 7 * (int)strlen(i < self->count ? self->curves[i].label : "finger down");
+        if (at.x > LEFT && at.x + width > WIDTH)
+            at = (point){ LEFT, at.y + LEGEND_ROW };
+        places[i] = at;
+        at.x += width;
     }
-    if (has_strokes)
-        fprintf(out, "<path d=\"M%d 40h20v12h-20z\" fill=\"#fbeecd\"/><text x=\"%d\" y=\"50\">finger down</text>\n", x,
-                x + 26);
+    int rise = at.y - places[0].y;
+    for (size_t i = 0; i <= self->count; i++)
+        places[i].y -= rise;
+    return rise;
 }
 
-static void draw(FILE *out, const chart *self, const recording *trace, unsigned drags)
+static void draw_legend(FILE *out, const chart *self, const point *places, bool has_strokes)
+{
+    for (size_t i = 0; i < self->count + has_strokes; i++) {
+        if (i < self->count)
+            fprintf(out, "<path d=\"M%d %dh20\" %s/>", places[i].x, places[i].y, self->curves[i].style);
+        else
+            fprintf(out, "<path d=\"M%d %dh20v12h-20z\" fill=\"#fbeecd\"/>", places[i].x, places[i].y - 6);
+        fprintf(out, "<text x=\"%d\" y=\"%d\">", places[i].x + 26, places[i].y + 4);
+        escape_xml(out, i < self->count ? self->curves[i].label : "finger down");
+        fputs("</text>\n", out);
+    }
+}
+
+static void draw(FILE *out, const chart *self, const recording *trace)
 {
     const char *slash = trace->path ? strrchr(trace->path, '/') : NULL;
     const char *title = slash ? slash + 1 : trace->path ? trace->path : "free spin";
-    fprintf(out,
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
-            "font-family=\"sans-serif\" font-size=\"13\" fill=\"#222\">\n<title>Angular speed over time</title>\n"
-            "<path d=\"M0 0H%dV%dH0z\" fill=\"#fff\"/>\n<text x=\"%d\" y=\"24\" font-size=\"16\" font-weight=\"bold\">",
-            WIDTH, HEIGHT, WIDTH, HEIGHT, WIDTH, HEIGHT, LEFT);
+    point legend[MAX_SCENARIOS + 2];
+    int rise = lay_out_legend(self, legend);
+    fprintf(
+        out,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 %d %d %d\" "
+        "font-family=\"sans-serif\" font-size=\"13\" fill=\"#222\">\n<title>Angular speed over time</title>\n"
+        "<path d=\"M0 %dH%dV%dH0z\" fill=\"#fff\"/>\n<text x=\"%d\" y=\"%d\" font-size=\"16\" font-weight=\"bold\">",
+        WIDTH, HEIGHT + rise, -rise, WIDTH, HEIGHT + rise, -rise, WIDTH, HEIGHT, LEFT, 24 - rise);
     escape_xml(out, title);
     fputs("</text>\n", out);
     draw_strokes(out, self, trace);
     draw_axes(out, self);
-    for (int drag = DRAG_COUNT - 1; drag >= 0; drag--) {
-        if (drags >> drag & 1)
-            draw_curve(out, self, drag);
-    }
-    draw_legend(out, drags, trace->stroke_count > 0);
+    for (size_t i = self->count; i--;)
+        draw_curve(out, self, &self->curves[i]);
+    draw_legend(out, self, legend, trace->stroke_count > 0);
     fputs("</svg>\n", out);
 }
 
-bool plot_write(FILE *out, const scenario *scene, unsigned drags, double duration, qs_error *err)
+bool plot_check_name(const char *path, qs_error *err)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    if (dot && (strcasecmp(dot, ".png") == 0 || strcasecmp(dot, ".jpg") == 0 || strcasecmp(dot, ".jpeg") == 0))
+        return tool_fail(err, QS_ERR_ARGUMENT, path, "--plot writes SVG, so name the file .svg");
+    return true;
+}
+
+bool plot_write(FILE *out, const plot *content, qs_error *err)
 {
     chart *self = calloc(1, sizeof *self);
     if (!self)
         return tool_out_of_memory(err);
-    self->time.end = fmax(duration, 0.01);
+    self->time.end = fmax(content->duration, 0.01);
     self->time.tick = round_tick(self->time.end, 12);
-    bool ok = true;
-    for (int drag = 0; ok && drag < DRAG_COUNT; drag++)
-        ok = !(drags >> drag & 1) || sample_curve(self, *scene, drag, err);
-    double highest = self->peak > 1e-9 ? self->peak : 1;
+    bool ok = sample_curves(self, content, err);
+    double peak = 0;
+    for (const curve *line = self->curves; line < self->curves + self->count; line++) {
+        for (int i = 0; i <= COLUMNS; i++)
+            peak = fmax(peak, fmax(line->columns[i].first, line->columns[i].second));
+    }
+    double highest = peak > 1e-9 ? peak : 1;
     self->speed.tick = round_tick(highest, 8);
     self->speed.end = self->speed.tick * ceil(highest / self->speed.tick);
     if (ok)
-        draw(out, self, scene->trace, drags);
+        draw(out, self, content->scenes->items[0].trace);
     free(self);
     return ok;
 }

@@ -104,7 +104,7 @@ double recording_idle_time(const recording *self, double until)
     return idle;
 }
 
-bool recording_meets_ball(const recording *self)
+static bool meets_ball(const recording *self)
 {
     qs_trackball ball = geometry_trackball(&self->geometry, 0);
     for (size_t i = 0; i < self->sample_count; i++) {
@@ -120,4 +120,14 @@ void recording_report_geometry(const recording *self)
     char text[GEOMETRY_TEXT_SIZE];
     if (self->path)
         report_failure(EXIT_DONE, "%s", geometry_describe(&self->geometry, text));
+    if (self->stroke_count && !meets_ball(self))
+        report_warning("no stroke touches the ball; check --viewport, --ball-center and --ball-radius");
+}
+
+const qs_trace_sample *stroke_last_movement(const qs_stroke *stroke)
+{
+    const qs_trace_sample *at = stroke_release(stroke);
+    while (at > stroke->samples && at->x == at[-1].x && at->y == at[-1].y)
+        at--;
+    return at;
 }

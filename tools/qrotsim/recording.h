@@ -40,14 +40,15 @@ void recording_free(recording *self);
 double recording_end(const recording *self);
 /* How much of the time up to `until` goes in waits of several seconds between strokes. */
 double recording_idle_time(const recording *self, double until);
-/* Whether any sample lies on the ball. */
-bool recording_meets_ball(const recording *self);
-/* Says on standard error where the geometry came from. */
+/* Says on standard error where the geometry came from, and warns if no stroke touches the ball. */
 void recording_report_geometry(const recording *self);
 
 static inline const qs_trace_sample *stroke_release(const qs_stroke *stroke)
 {
     return &stroke->samples[stroke->count - 1];
 }
+
+/* The last sample at which the finger had moved, or the press. */
+const qs_trace_sample *stroke_last_movement(const qs_stroke *stroke);
 
 #endif

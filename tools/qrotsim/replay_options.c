@@ -2,27 +2,9 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
-static bool parse_overlay(const char *text, void *field, qs_error *err)
-{
-    unsigned *drags = field;
-    if (strcmp(text, "all") == 0) {
-        *drags = (1u << DRAG_COUNT) - 1;
-        return true;
-    }
-    do {
-        size_t length = strcspn(text, ","), drag = 0;
-        while (drag < DRAG_COUNT && (strlen(drag_names[drag]) != length || memcmp(text, drag_names[drag], length) != 0))
-            drag++;
-        if (drag == DRAG_COUNT)
-            return tool_fail(err, QS_ERR_ARGUMENT, NULL, "expected all, or some of torque,grip,direct,per-frame");
-        *drags |= 1u << drag;
-        text += length;
-    } while (*text++);
-    return true;
-}
+#include "qrotsim/plot.h"
 
 static bool parse_angle(const char *text, void *field, qs_error *err)
 {
@@ -47,8 +29,7 @@ static const cli_option rows[] = {
     { "max-angle", CLI_CUSTOM, AT(max_angle), "ANGLE", "that --expect-log lets pass: radians, or degrees as in 0.5deg",
       "1e-6", .parse = parse_angle },
     { "plot", CLI_OUTPUT, AT(plot), "FILE.svg", .help = "angular speed over time, with the strokes shaded" },
-    { "overlay", CLI_CUSTOM, AT(overlay), "MODELS", "more drag models for the plot, with commas, or all",
-      .choices = drag_names, .parse = parse_overlay },
+    OVERLAY_ROW(AT(overlay)),
     { "json", CLI_FLAG, AT(json), .help = "print the summary as JSON" },
     { "max_log_rows", CLI_LIMIT, AT(max_log_rows), .help = "frames logged or compared", .fallback = "20000000" },
     { 0 },
@@ -59,6 +40,7 @@ static const cli_group group = { .title = "Results that need no GL", .options = 
 const cli_use replay_uses[] = {
     { &group, 0 },
     { &physics_group, AT(physics) },
+    { &hit_test_group, AT(physics) },
     { &frames_group, AT(frames) },
     { &picture_group, AT(picture) },
     { &textures_group, AT(picture.model_textures) },
@@ -76,22 +58,13 @@ bool replay_fills_stdout(const replay_settings *settings)
     return false;
 }
 
-/* These are not errors, so that a script may pass the same flags while it varies the model or the outputs. */
+/* These are not errors, so that a script may pass the same flags while it varies the outputs. */
 static void warn_of_idle_flags(const replay_settings *settings, const cli_args *args)
 {
-    unsigned drags = settings->overlay | 1U << settings->physics.spinner.drag;
-    if (cli_given(args, "grip") && !(drags >> QS_DRAG_GRIP & 1))
-        report_warning("--grip does nothing without --drag grip");
     for (const cli_option *row = picture_group.options; row->name && !frames_wanted(&settings->frames); row++) {
         if (cli_given(args, row->name))
             report_warning("--%s does nothing without -o, --sheet or --expect", row->name);
     }
-}
-
-static bool names_bitmap(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && (strcasecmp(dot, ".png") == 0 || strcasecmp(dot, ".jpg") == 0 || strcasecmp(dot, ".jpeg") == 0);
 }
 
 /* `qrotsim --log drag.csv` reads as if --log took no value, and must not cost the user the recording. */
@@ -113,7 +86,7 @@ static bool spares_recording(const char *flag, const char *path, const qs_load_o
 bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *err)
 {
     static const char *const needs[][2] = { { "max-angle", "expect-log" },
-                                            { "overlay", "plot" },
+                                            { "side-by-side", "overlay" },
                                             { "textures", "model" },
                                             { "material", "model" },
                                             { "opaque", "model" } };
@@ -121,6 +94,8 @@ bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *er
         if (cli_given(args, needs[i][0]) && !cli_given(args, needs[i][1]))
             return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--%s needs --%s", needs[i][0], needs[i][1]);
     }
+    if (settings->overlay.count && !settings->plot && !settings->picture.side_by_side)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--overlay needs --plot or --side-by-side");
     if (!args->operand_count && !cli_given(args, "omega")) {
         if (!args->given.count)
             return tool_fail(err, QS_ERR_ARGUMENT, NULL, "give a TRACE to replay, or --omega X,Y,Z; see --help");
@@ -129,19 +104,16 @@ bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *er
             return false;
         report_warning("with no TRACE and no --omega, nothing moves");
     }
-    if (settings->plot && names_bitmap(settings->plot))
-        return tool_fail(err, QS_ERR_ARGUMENT, settings->plot, "--plot writes SVG, so name the file .svg");
+    if (!plot_check_name(settings->plot, err))
+        return false;
     if (settings->json && replay_fills_stdout(settings))
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--json needs standard output, so no other output may be -");
-    picture_options *picture = &settings->picture;
+    const picture_options *picture = &settings->picture;
     if (picture->model && picture->texture)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL,
                          "--texture is for the ball; give a --model its image with --material");
     if (!physics_settle(&settings->physics, args, err))
         return false;
-    picture->as_box = settings->physics.spinner.body == QS_BODY_BOX && !picture->model && !picture->texture;
-    if (!cli_given(args, "supersample"))
-        picture->supersample = picture->model || picture->as_box ? 2 : 1;
     warn_of_idle_flags(settings, args);
     return true;
 }

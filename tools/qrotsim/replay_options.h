@@ -6,7 +6,7 @@
 
 typedef struct replay_settings {
     const char *log, *plot, *expect_log;
-    unsigned overlay; /* bit 1 << QS_DRAG_* for each model that the plot adds */
+    cli_list overlay;
     double max_angle;
     bool json;
     uint64_t max_log_rows;

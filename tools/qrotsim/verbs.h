@@ -3,6 +3,6 @@
 
 #include "common/cli.h"
 
-extern const cli_verb replay_verb, info_verb, convert_verb;
+extern const cli_verb replay_verb, feel_verb, fit_verb, info_verb, convert_verb;
 
 #endif

@@ -1,0 +1,155 @@
+/* Three spinners take the same events, one at a time: the body; `direct`, whose turn is the finger's; and `fling`,
+ * whose release speed is the flick's. */
+#include "qrotsim/feel/measure.h"
+
+#include "qrotsim/rotation.h"
+
+enum { BODY, FINGER, FLICK, SPINNERS };
+enum { MOST_LOOKS_A_MOVE = 32, MOST_LOOKS_A_COAST = 1024 };
+static const double LOOKS_A_SECOND = 240, LOOKS_A_RADIAN = 10;
+static const double SLOWEST_FLICK = 0.5; /* rad/s */
+
+/* Where the finger took hold, and how the body and the finger were turned then. */
+typedef struct hold {
+    vector point;
+    rotation body, finger;
+} hold;
+
+static hold hold_at(const qs_spin_state *body, const qs_spin_state *finger)
+{
+    return (hold){ { finger->touch[0], finger->touch[1], finger->touch[2] },
+                   rotation_of(body->orientation),
+                   rotation_of(finger->orientation) };
+}
+
+static bool widen_slip(playback *plays, const hold *from, double start, double end, double *slip, qs_error *err)
+{
+    int looks = (int)fmin(floor((end - start) * LOOKS_A_SECOND) + 1, MOST_LOOKS_A_MOVE);
+    for (int i = 1; i <= looks; i++) {
+        double time = fmin(start + (end - start) * i / looks, end);
+        const qs_spin_state *body = playback_peek(&plays[BODY], time, err);
+        const qs_spin_state *finger = body ? playback_peek(&plays[FINGER], time, err) : NULL;
+        if (!finger)
+            return false;
+        hold now = hold_at(body, finger);
+        vector a = rotation_apply(rotation_between(from->body, now.body), from->point);
+        vector b = rotation_apply(rotation_between(from->finger, now.finger), from->point);
+        *slip = fmax(*slip, 2 * atan2(vector_length(vector_add(a, -1, b)), vector_length(vector_add(a, 1, b))));
+    }
+    return true;
+}
+
+static bool step_all(playback *plays, qs_spin_state *states, qs_error *err)
+{
+    for (int i = 0; i < SPINNERS; i++) {
+        const qs_spin_state *state = playback_step(&plays[i], err);
+        if (!state)
+            return false;
+        states[i] = *state;
+    }
+    return true;
+}
+
+/* Plays one stroke, and leaves the figures in radians. */
+static bool measure_drag(playback *plays, const qs_stroke *stroke, stroke_feel *feel, qs_error *err)
+{
+    qs_spin_state states[SPINNERS];
+    if (!step_all(plays, states, err))
+        return false;
+    hold press = hold_at(&states[BODY], &states[FINGER]), held = press;
+    const qs_trace_sample *last_movement = stroke_last_movement(stroke);
+    double moving_speed = 0;
+    for (const qs_trace_sample *at = stroke->samples + 1; at <= stroke_release(stroke); at++) {
+        bool touched = states[FINGER].touching;
+        if (!step_all(plays, states, err) ||
+            (touched && !widen_slip(plays, &held, at[-1].time, at->time, &feel->figures[FEEL_SLIP], err)))
+            return false;
+        held = touched ? held : hold_at(&states[BODY], &states[FINGER]);
+        moving_speed = at == last_movement ? spin_speed(&states[BODY]) : moving_speed;
+    }
+    hold lift = hold_at(&states[BODY], &states[FINGER]);
+    feel->figures[FEEL_LAG] = rotation_angle(
+        rotation_between(rotation_between(press.finger, lift.finger), rotation_between(press.body, lift.body)));
+    feel->figures[FEEL_RELEASE_SPEED] = spin_speed(&states[BODY]);
+    feel->lost_flick = spin_speed(&states[FLICK]) > SLOWEST_FLICK && spin_speed(&states[BODY]) < moving_speed / 2;
+    return true;
+}
+
+/* Damping only slows a free body's clock. This is how far that clock gets in a time. */
+static double slowed(double rate, double time)
+{
+    return rate > 0 ? -expm1(-rate * time) / rate : time;
+}
+
+/* A free spin decays at `rate` in 1/s; per-frame's does so in steps, before each frame's turn. */
+static double coast_time(const scenario *scene, double rate, double from, double to)
+{
+    if (scene->physics.spinner.drag != QS_DRAG_PER_FRAME)
+        return slowed(rate, to - from);
+    double period = 1 / scene->fps, frames = floor((to + 1e-6) / period) - floor((from + 1e-6) / period);
+    return period * exp(-rate * period) * slowed(rate, frames * period) / slowed(rate, period);
+}
+
+/* A sphere keeps its speed but for the decay. Any other body's varies as it tumbles, so that is averaged. */
+static bool undamped_speed(playback *play, const scenario *scene, double rate, double wait, double *speed,
+                           qs_error *err)
+{
+    int32_t body = scene->physics.spinner.body;
+    double clock = slowed(rate, wait), from = play->sent, sum = 0;
+    if (body == QS_BODY_HOLLOW_SPHERE || body == QS_BODY_SOLID_SPHERE || isinf(clock))
+        return true;
+    int looks = (int)fmin(ceil(*speed * clock * LOOKS_A_RADIAN) + 16, MOST_LOOKS_A_COAST);
+    for (int i = 0; i < looks; i++) {
+        double reached = clock * (i + 0.5) / looks, time = rate > 0 ? -log1p(-rate * reached) / rate : reached;
+        if (scene->physics.spinner.drag == QS_DRAG_PER_FRAME)
+            time = floor(time * scene->fps) / scene->fps;
+        const qs_spin_state *state = playback_peek(play, from + time, err);
+        if (!state)
+            return false;
+        sum += spin_speed(state) * exp(rate * time);
+    }
+    *speed = sum / looks;
+    return true;
+}
+
+static bool measure_coast(playback *play, const scenario *scene, double until, double *figures, qs_error *err)
+{
+    const qs_spinner_opts *opts = &scene->physics.spinner;
+    double rate = opts->damping * (opts->drag == QS_DRAG_PER_FRAME ? scene->fps / 60 : 1);
+    double speed = figures[FEEL_RELEASE_SPEED];
+    if (speed == 0)
+        return true;
+    if (!undamped_speed(play, scene, rate, until - play->sent, &speed, err))
+        return false;
+    figures[FEEL_COAST] = speed * coast_time(scene, rate, play->sent, until);
+    figures[FEEL_SETTLE] = speed <= REST_SPEED ? 0 : rate > 0 ? log(speed / REST_SPEED) / rate : INFINITY;
+    return true;
+}
+
+bool feel_measure(const scenario *scene, stroke_feel *strokes, qs_error *err)
+{
+    playback plays[SPINNERS] = { 0 };
+    bool ok = playback_open(&plays[BODY], scene, err);
+    for (int i = FINGER; ok && i <= FLICK; i++) {
+        scenario ideal = { .trace = scene->trace, .physics = scene->physics };
+        ideal.physics.spinner.drag = i == FINGER ? QS_DRAG_DIRECT : QS_DRAG_FLING;
+        ideal.physics.spinner.body = QS_BODY_HOLLOW_SPHERE;
+        ideal.physics.spinner.max_speed = 1e30;
+        ideal.physics.omega[0] = ideal.physics.omega[1] = ideal.physics.omega[2] = 0;
+        ok = playback_open(&plays[i], &ideal, err);
+    }
+    const recording *trace = scene->trace;
+    for (size_t i = 0; ok && i < trace->stroke_count; i++) {
+        stroke_feel *feel = &strokes[i];
+        double next_press = i + 1 < trace->stroke_count ? trace->strokes[i + 1].samples[0].time : INFINITY;
+        *feel = (stroke_feel){ 0 };
+        ok = measure_drag(plays, &trace->strokes[i], feel, err) &&
+             measure_coast(&plays[BODY], scene, next_press, feel->figures, err);
+        feel->lost_flick &= scene->physics.spinner.drag == QS_DRAG_GRIP;
+        for (int figure = 0; figure < FEEL_SETTLE; figure++)
+            feel->figures[figure] *= DEGREES;
+    }
+    for (int i = 0; i < SPINNERS; i++)
+        playback_close(&plays[i]);
+    return ok;
+}
