@@ -90,6 +90,16 @@ bool qs_clip_match_joints(qs_loader *loader, qs_clip_data *clip, const qs_model 
 
 /* Takes over curves in the result arena, at most one for each property of each target, and reorders them. */
 void qs_clip_set_curves(qs_clip_data *clip, const qs_model *model, qs_curve *curves, uint32_t count);
+/* Lays the clip's curves over a pose, for a sampler that keeps only some of its keys as curves. */
+qs_clip_sampler qs_apply_curves;
+
+/* `blend` of the way from a key to the next, which exists unless that is 0. */
+typedef struct qs_curve_place {
+    uint32_t key;
+    float blend, span;
+} qs_curve_place;
+
+qs_curve_place qs_find_key(const float *times, uint32_t key_count, double time);
 /* The plain reference for one curve. A rotation comes out of unit length. */
 void qs_curve_value(const qs_curve *curve, double time, float value[4]);
 /* Splits scales along three axes into one scale, which is negative for a mirror, and what is left. */

@@ -10,28 +10,21 @@
 
 enum { BATCH = 64 };
 
-/* `blend` of the way from a key to the next, which exists unless that is 0. */
-typedef struct place {
-    uint32_t key;
-    float blend, span;
-} place;
-
-static place find_place(const qs_curve *curve, double time)
+qs_curve_place qs_find_key(const float *times, uint32_t key_count, double time)
 {
-    const float *times = curve->times;
-    uint32_t low = 0, last = curve->key_count - 1;
+    uint32_t low = 0, last = key_count - 1;
     /* Compared as float32, so that a key's time as the file spells it is not just before the key. */
     float now = (float)time;
     if (now < times[0] || now >= times[last])
-        return (place){ now < times[0] ? 0 : last, 0, 0 };
+        return (qs_curve_place){ now < times[0] ? 0 : last, 0, 0 };
     for (uint32_t count = last; count > 1; count -= count / 2)
         low += times[low + count / 2] <= now ? count / 2 : 0;
     double span = (double)times[low + 1] - times[low], blend = (time - times[low]) / span;
     QS_ASSERT(span > 0);
-    return (place){ low, blend > 0 ? (float)blend : 0, (float)span };
+    return (qs_curve_place){ low, blend > 0 ? (float)blend : 0, (float)span };
 }
 
-static inline void value_at(const qs_curve *curve, place at, size_t width, float *value)
+static inline void value_at(const qs_curve *curve, qs_curve_place at, size_t width, float *value)
 {
     bool cubic = curve->interpolation == QS_CURVE_CUBIC;
     const float *from = curve->values + (cubic ? 3 * (size_t)at.key + 1 : at.key) * width;
@@ -47,12 +40,12 @@ static inline void value_at(const qs_curve *curve, place at, size_t width, float
             value[i] = from[i] + t * (from[width + i] - from[i]);
 }
 
-static bool needs_slerp(const qs_curve *curve, place at)
+static bool needs_slerp(const qs_curve *curve, qs_curve_place at)
 {
     return curve->interpolation == QS_CURVE_LINEAR && at.blend > 0;
 }
 
-static qs_quat rotation_at(const qs_curve *curve, place at)
+static qs_quat rotation_at(const qs_curve *curve, qs_curve_place at)
 {
     qs_quat keys[2];
     if (needs_slerp(curve, at)) {
@@ -65,7 +58,7 @@ static qs_quat rotation_at(const qs_curve *curve, place at)
 
 void qs_curve_value(const qs_curve *curve, double time, float value[4])
 {
-    place at = find_place(curve, time);
+    qs_curve_place at = qs_find_key(curve->times, curve->key_count, time);
     if (curve->property == QS_CURVE_ROTATION) {
         qs_quat rotation = rotation_at(curve, at);
         memcpy(value, &rotation, sizeof rotation);
@@ -87,7 +80,7 @@ float qs_split_scale(qs_vec3 scales, qs_vec3 *stretch)
     return scale;
 }
 
-static inline void apply_curve(const qs_curve *curve, place at, const qs_pose *out)
+static inline void apply_curve(const qs_curve *curve, qs_curve_place at, const qs_pose *out)
 {
     qs_vec3 scales, unused;
     if (curve->property == QS_CURVE_ROTATION) {
@@ -103,17 +96,16 @@ static inline void apply_curve(const qs_curve *curve, place at, const qs_pose *o
     }
 }
 
-static void sample_curves(const qs_clip_data *clip, const qs_model *model, double time, const qs_pose *out)
+void qs_apply_curves(const qs_clip_data *clip, const qs_model *model, double time, const qs_pose *out)
 {
     qs_key_pair pairs[BATCH];
     float blends[BATCH + QS_POSE_PADDING] = { 0 };
     size_t waiting = 0;
-    memcpy(out->locals, model->rest_locals, model->info.joint_count * sizeof *out->locals);
-    place at = { 0, 0, 0 };
+    qs_curve_place at = { 0, 0, 0 };
     for (uint32_t i = 0; i < clip->curve_count; i++) {
         const qs_curve *curve = &clip->curves[i];
         if (i == 0 || curve->times != curve[-1].times || curve->key_count != curve[-1].key_count)
-            at = find_place(curve, time);
+            at = qs_find_key(curve->times, curve->key_count, time);
         if (curve->property != QS_CURVE_ROTATION || !needs_slerp(curve, at)) {
             apply_curve(curve, at, out);
             continue;
@@ -126,6 +118,12 @@ static void sample_curves(const qs_clip_data *clip, const qs_model *model, doubl
         }
     }
     model->kernels->pose->slerp_keys(pairs, blends, waiting);
+}
+
+static void sample_curves(const qs_clip_data *clip, const qs_model *model, double time, const qs_pose *out)
+{
+    memcpy(out->locals, model->rest_locals, model->info.joint_count * sizeof *out->locals);
+    qs_apply_curves(clip, model, time, out);
 }
 
 /* By what the times hold, not by where they lie, so that a packed file's bytes do not depend on the allocator. */

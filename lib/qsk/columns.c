@@ -177,3 +177,15 @@ void qs_qsk_vectors(qsk_cursor *in, uint32_t count, const float *axes[3])
     for (int axis = 0; axis < 3; axis++)
         axes[axis] = qs_qsk_reals(in, count);
 }
+
+float *qs_qsk_keep_tuples(qsk_cursor *in, uint32_t count, size_t width)
+{
+    float *tuples = qs_qsk_holds(in, count) ? qs_keep_raw(in->loader, count, width * sizeof *tuples) : NULL;
+    in->failed = !tuples;
+    for (size_t c = 0; tuples && c < width; c++) {
+        const float *values = qs_qsk_reals(in, count);
+        for (size_t i = 0; values && i < count; i++)
+            tuples[i * width + c] = values[i];
+    }
+    return in->failed ? NULL : tuples;
+}

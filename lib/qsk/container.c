@@ -76,7 +76,7 @@ static bool describe_chunk(qs_loader *loader, const uint8_t *start, qsk_chunk *c
 
 static bool file_chunk(qs_loader *loader, qsk_container *container, const qsk_chunk *chunk)
 {
-    if (chunk->kind == QSK_CLIP) {
+    if (qsk_is_clip(chunk->kind)) {
         container->clips[container->clip_count++] = chunk;
     } else if (chunk->kind != QSK_UNKNOWN) {
         if (container->single[chunk->kind])

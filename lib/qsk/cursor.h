@@ -55,5 +55,7 @@ int32_t *qs_qsk_column_within(qsk_cursor *in, uint32_t count, int32_t low, int32
 float *qs_qsk_reals(qsk_cursor *in, uint32_t count);
 /* Three of those: x, y and z. */
 void qs_qsk_vectors(qsk_cursor *in, uint32_t count, const float *axes[3]);
+/* `width` of those, interleaved in the result arena. */
+float *qs_qsk_keep_tuples(qsk_cursor *in, uint32_t count, size_t width);
 
 #endif

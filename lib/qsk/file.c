@@ -22,7 +22,7 @@ static bool list_chunks(qs_loader *loader, qs_pack_file *file)
     for (uint32_t i = 0; i < file->container.chunk_count; i++) {
         const qsk_chunk *chunk = &file->container.chunks[i];
         file->chunks[i] = (qs_pack_chunk){ .tag = chunk->tag,
-                                           .clip = chunk->kind == QSK_CLIP ? clip++ : -1,
+                                           .clip = qsk_is_clip(chunk->kind) ? clip++ : -1,
                                            .offset = (uint64_t)((const char *)chunk->start - file->data),
                                            .bytes = (uint64_t)chunk->stored_bytes + QSK_FRAMING_BYTES };
         if (chunk->kind != QSK_UNKNOWN && chunk->coding != QSK_PLAIN)
@@ -120,11 +120,14 @@ static bool has_clip(const qs_pack_file *file, int64_t clip, qs_error *err)
                    file->info.clip_count);
 }
 
-static qs_model *load(const qs_pack_file *file, const qsk_selection *selection, qs_error *err)
+/* `plainly` is for a model that the caller never sees. */
+static qs_model *load(const qs_pack_file *file, const qsk_selection *selection, bool plainly, qs_error *err)
 {
     qs_loader loader;
     if (!qs_loader_begin(&loader, &file->opts, err))
         return NULL;
+    if (plainly)
+        loader.opts.flags = QS_LOAD_NO_LAYOUT | QS_LOAD_STRETCH;
     loader.file = file->path;
     loader.data = file->data;
     loader.size = file->info.bytes;
@@ -142,7 +145,12 @@ qs_model *qs_pack_load(const qs_pack_file *file, const int32_t *clips, uint32_t 
     for (uint32_t i = 0; i < count; i++)
         if (!has_clip(file, clips ? clips[i] : (int64_t)i, err))
             return NULL;
-    return load(file, &(qsk_selection){ true, clips, count, 0, UINT32_MAX }, err);
+    return load(file, &(qsk_selection){ true, clips, count, 0, UINT32_MAX }, false, err);
+}
+
+qs_model *qs_qsk_load_plainly(const qs_pack_file *file, qs_error *err)
+{
+    return load(file, &(qsk_selection){ true, NULL, file->info.clip_count, 0, UINT32_MAX }, true, err);
 }
 
 /* A skeleton with a clip of just the segments that are needed, which then goes the usual way. */
@@ -154,14 +162,16 @@ bool qs_pack_sample(const qs_pack_file *file, int32_t clip, double time, uint32_
     if (!isfinite(time))
         return qs_fail(err, QS_ERR_ARGUMENT, "the time is not finite");
     qsk_selection selection = { .clips = &clip, .clip_count = clip != QS_REST };
-    if (clip != QS_REST) {
+    if (clip != QS_REST && !file->clips[clip].segment_frames) {
+        time = qs_clip_time(&file->clips[clip].info, time, flags);
+    } else if (clip != QS_REST) {
         const qsk_clip_head *head = &file->clips[clip];
         double frame = fmin(qs_clip_time(&head->info, time, flags) * head->info.frame_rate, head->info.frame_count - 1);
         selection.first_frame = (uint32_t)frame;
         selection.last_frame = (uint32_t)ceil(frame);
         time = (frame - (selection.first_frame - selection.first_frame % head->segment_frames)) / head->info.frame_rate;
     }
-    qs_model *model = load(file, &selection, err);
+    qs_model *model = load(file, &selection, true, err);
     qs_instance *instance = model ? qs_instance_create(model, err) : NULL;
     bool sampled = instance && qs_instance_sample(instance, clip == QS_REST ? QS_REST : 0, time,
                                                   flags & ~(uint32_t)QS_POSE_LOOP, locals, err);

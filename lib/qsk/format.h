@@ -23,13 +23,40 @@ enum {
     QSK_MAX_SHARED_PULLS = 16 /* a point with more weights belongs to one vertex */
 };
 
-/* The chunks that occur once, the one that may, and the one that repeats. */
-typedef enum qsk_kind { QSK_INFO, QSK_SKEL, QSK_MESH, QSK_TEXC, QSK_SKIN, QSK_NORM, QSK_CLIP, QSK_UNKNOWN } qsk_kind;
+typedef enum qsk_kind {
+    QSK_INFO, /* these occur once */
+    QSK_SKEL,
+    QSK_MESH,
+    QSK_TEXC,
+    QSK_SKIN,
+    QSK_NORM, /* these at most once */
+    QSK_TANG,
+    QSK_COLR,
+    QSK_MATL,
+    QSK_IMAG,
+    QSK_NODE,
+    QSK_MRPH,
+    QSK_CLIP, /* and one of these for each clip */
+    QSK_ANIM,
+    QSK_UNKNOWN
+} qsk_kind;
 
 static inline const char *qsk_tag(qsk_kind kind)
 {
-    static const char *const tags[] = { "INFO", "SKEL", "MESH", "TEXC", "SKIN", "NORM", "CLIP" };
+    static const char *const tags[] = { "INFO", "SKEL", "MESH", "TEXC", "SKIN", "NORM", "TANG",
+                                        "COLR", "MATL", "IMAG", "NODE", "MRPH", "CLIP", "ANIM" };
     return tags[kind];
+}
+
+/* Whether a reader that skipped it would pose wrongly. */
+static inline bool qsk_is_required(qsk_kind kind)
+{
+    return kind != QSK_INFO && (kind < QSK_NORM || kind > QSK_IMAG);
+}
+
+static inline bool qsk_is_clip(qsk_kind kind)
+{
+    return kind == QSK_CLIP || kind == QSK_ANIM;
 }
 
 /* How a chunk stores its columns of integers. */
@@ -45,7 +72,9 @@ enum { QSK_INDEX_NEW = 0, QSK_INDEX_LISTED = 4, QSK_INDEX_DIGITS = 5 };
 enum { QSK_RUN_ZERO, QSK_RUN_PREVIOUS, QSK_RUN_LINE, QSK_RUN_CONSTANT };
 enum { QSK_RUN = 32, QSK_FIRST_ORDER = 5, QSK_ORDER_ORDER = 1, QSK_MAX_ORDER = 31 };
 
-enum { QSK_BIND_SPACE = 0, QSK_JOINT_SPACE = 1 }; /* of a SKIN chunk */
+enum { QSK_BIND_SPACE, QSK_JOINT_SPACE, QSK_WHOLE_WEIGHTS }; /* of a SKIN chunk */
+enum { QSK_Y_UP = 1, QSK_HAS_REST = 2, QSK_STRETCHED = 4 };  /* of a NODE chunk */
+enum { QSK_EACH_WEIGHT = 1, QSK_MOVES_NORMALS = 2 };         /* of a morph target */
 
 /* A joint's channels, in the order of qs_transform's floats. */
 enum { QSK_ROTATION = 0, QSK_W = 3, QSK_TRANSLATION = 4, QSK_SCALE = 7, QSK_CHANNELS = 8 };
@@ -61,6 +90,40 @@ typedef struct qsk_track {
 } qsk_track;
 
 enum { QSK_TRACK_FIELDS = sizeof(qsk_track) / sizeof(int32_t) };
+
+/* What an ANIM chunk says of one curve. */
+typedef struct qsk_curve {
+    int32_t target;
+    int32_t property;      /* a QS_CURVE_* value, or QSK_ONE_SCALE */
+    int32_t interpolation; /* likewise */
+    int32_t timeline;      /* or -1 for one key, when nothing moves */
+    int32_t moving;        /* a bit a channel */
+    int32_t step, slope_step;
+    int32_t base[4];
+} qsk_curve;
+
+enum { QSK_CURVE_FIELDS = sizeof(qsk_curve) / sizeof(int32_t), QSK_ONE_SCALE = 4 };
+
+static inline uint32_t qsk_property(const qsk_curve *curve)
+{
+    return curve->property == QSK_ONE_SCALE ? QS_CURVE_SCALE : (uint32_t)curve->property;
+}
+
+static inline bool qsk_is_projected(const qsk_curve *curve)
+{
+    return curve->property == QS_CURVE_ROTATION && curve->interpolation != QS_CURVE_CUBIC && curve->step != 0;
+}
+
+static inline uint32_t qsk_channel_count(const qsk_curve *curve)
+{
+    return curve->property == QSK_ONE_SCALE ? 1 : qsk_is_projected(curve) ? 3 : qs_curve_width(qsk_property(curve));
+}
+
+/* Each channel has this many columns: its values, or its slopes before, values and slopes after. */
+static inline size_t qsk_columns_a_channel(const qsk_curve *curve)
+{
+    return curve->interpolation == QS_CURVE_CUBIC ? 3 : 1;
+}
 
 static inline float qsk_float(uint32_t bits)
 {
@@ -113,7 +176,11 @@ static inline int qsk_is_sound(float qx, float qy, float qz, float qw, float x, 
 bool qs_qsk_expand_keys(const qsk_track *track, const int32_t *values, uint32_t count, qs_transform *keys,
                         size_t stride);
 
-/* The rotation that a track's quantised keys are relative to. */
-qs_quat qs_qsk_base_rotation(const qsk_track *track);
+/* The values of a qs_curve of `count` keys. `columns` has those of every channel, one after another, with zeros for
+ * a channel that does not move. Returns whether all are sound. */
+bool qs_qsk_expand_curve(const qsk_curve *curve, const int32_t *columns, uint32_t count, float *values);
+
+/* The rotation that quantised keys are relative to. */
+qs_quat qs_qsk_base_rotation(const int32_t base[3], int32_t step_code);
 
 #endif

@@ -2,9 +2,10 @@
 #ifndef QS_QSK_QSK_H
 #define QS_QSK_QSK_H
 
-#include "model/model.h"
+#include "model/formats.h"
+
+extern const qs_format qs_qsk_format;
 
 bool qs_qsk_recognise(qs_loader *loader);
-qs_model *qs_qsk_read(qs_loader *loader);
 
 #endif

@@ -1,4 +1,4 @@
-/* The MESH, TEXC and NORM chunks: names, triangles, texture coordinates and authored normals. */
+/* The MESH chunk, and those with a value for each vertex: TEXC, NORM, TANG and COLR. */
 #include "math/vector.h"
 #include "qsk/read.h"
 
@@ -54,17 +54,25 @@ static bool read_uvs(qsk_reader *reader, qs_model *model, uint32_t vertex_count)
     qsk_cursor in;
     if (!qs_qsk_enter(reader, reader->container->single[QSK_TEXC], &in))
         return false;
-    const float *u = qs_qsk_reals(&in, vertex_count), *v = qs_qsk_reals(&in, vertex_count);
-    float *uvs = qs_qsk_leave(&in) ? qs_keep_raw(reader->loader, vertex_count, 2 * sizeof *uvs) : NULL;
-    if (!uvs)
+    const float *uvs = qs_qsk_keep_tuples(&in, vertex_count, 2);
+    if (!qs_qsk_leave(&in))
         return false;
-    for (size_t i = 0; i < vertex_count; i++) {
-        uvs[2 * i] = u[i];
-        uvs[2 * i + 1] = v[i];
-    }
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {
         model->meshes[m].info.uvs = uvs;
         uvs += 2 * (size_t)model->meshes[m].info.vertex_count;
+    }
+    return true;
+}
+
+/* The first three of every `width` floats. */
+static bool normalize_all(qsk_cursor *in, float *tuples, uint32_t count, size_t width, const char *what)
+{
+    for (uint32_t v = 0; v < count; v++) {
+        qs_vec3 *direction = (qs_vec3 *)(tuples + v * width);
+        float length = sqrtf(qs_dot(*direction, *direction));
+        if (fabsf(length - 1) > 0.5f || (width == 4 && fabsf(tuples[v * width + 3]) != 1))
+            return qsk_invalid(in, "%s %u is far from unit length", what, v);
+        *direction = qs_scale(*direction, 1 / length);
     }
     return true;
 }
@@ -76,22 +84,35 @@ static bool read_normals(qsk_reader *reader, qs_model *model, uint32_t vertex_co
         return true;
     if (!qs_qsk_enter(reader, reader->container->single[QSK_NORM], &in))
         return false;
-    const float *axes[3];
-    qs_qsk_vectors(&in, vertex_count, axes);
-    qs_vec3 *normals = qs_qsk_leave(&in) ? qs_keep_raw(reader->loader, vertex_count, sizeof *normals) : NULL;
-    if (!normals)
+    float *normals = qs_qsk_keep_tuples(&in, vertex_count, 3);
+    if (!qs_qsk_leave(&in) || !normalize_all(&in, normals, vertex_count, 3, "normal"))
         return false;
-    for (uint32_t v = 0; v < vertex_count; v++) {
-        qs_vec3 normal = { axes[0][v], axes[1][v], axes[2][v] };
-        float length = sqrtf(qs_dot(normal, normal));
-        if (fabsf(length - 1) > 0.5f)
-            return qsk_invalid(&in, "normal %u is far from unit length", v);
-        normals[v] = qs_scale(normal, 1 / length);
-    }
-    model->format_data = normals; /* for qsk_authored_normals */
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {
-        model->meshes[m].info.normals = normals;
-        normals += model->meshes[m].info.vertex_count;
+        model->meshes[m].info.normals = (const qs_vec3 *)normals;
+        normals += 3 * (size_t)model->meshes[m].info.vertex_count;
+    }
+    return true;
+}
+
+/* Four floats for each vertex of the meshes that have them. */
+static bool read_quads(qsk_reader *reader, qs_model *model, qsk_kind kind)
+{
+    qsk_cursor in;
+    if (!reader->container->single[kind])
+        return true;
+    if (!qs_qsk_enter(reader, reader->container->single[kind], &in))
+        return false;
+    const int32_t *has = qs_qsk_column_within(&in, model->info.mesh_count, 0, 2, "a mesh's flag");
+    uint32_t count = 0;
+    for (uint32_t m = 0; has && m < model->info.mesh_count; m++)
+        count += has[m] ? model->meshes[m].info.vertex_count : 0;
+    float *quads = qs_qsk_keep_tuples(&in, count, 4);
+    if (!has || !qs_qsk_leave(&in) || (kind == QSK_TANG && !normalize_all(&in, quads, count, 4, "tangent")))
+        return false;
+    for (uint32_t m = 0; m < model->info.mesh_count; m++) {
+        qs_mesh *mesh = &model->meshes[m].info;
+        *(kind == QSK_TANG ? &mesh->tangents : &mesh->colors) = has[m] ? quads : NULL;
+        quads += has[m] ? 4 * (size_t)mesh->vertex_count : 0;
     }
     return true;
 }
@@ -108,5 +129,5 @@ bool qs_qsk_read_meshes(qsk_reader *reader, qsk_cursor *in, qs_model *model)
         if (!steps[i](reader, model, (uint32_t)vertex_count))
             return false;
     }
-    return true;
+    return read_quads(reader, model, QSK_TANG) && read_quads(reader, model, QSK_COLR);
 }

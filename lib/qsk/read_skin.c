@@ -6,18 +6,18 @@ typedef struct skin {
     uint32_t space, point_count, weight_count;
     const int32_t *point_of_vertex, *counts, *joints;
     uint32_t *starts; /* of each point's weights */
-    /* In joint space these have a value for every weight. In bind space the first weight of a point is not among
+    /* Outside bind space these have a value for every weight. In it the first weight of a point is not among
      * `weights`, and only the weights of loose points have offsets. */
     const float *weights, *offsets[3];
     const float *positions[3], *excess;
     int32_t *offset_ends; /* of each loose point; 0 for the others */
 } skin;
 
-static bool read_points(qsk_cursor *in, skin *s, uint32_t vertex_count, uint32_t joint_count)
+static bool read_points(qsk_cursor *in, skin *s, uint32_t vertex_count, uint32_t joint_count, bool has_nodes)
 {
     s->space = qs_qsk_u8(in);
     s->point_count = qs_qsk_u32(in);
-    if (s->space > QSK_JOINT_SPACE)
+    if (s->space > (has_nodes ? QSK_WHOLE_WEIGHTS : QSK_JOINT_SPACE))
         return qsk_invalid(in, "its space, %u, is unknown", s->space);
     if (s->point_count > vertex_count)
         return qsk_invalid(in, "it has %u points for %u vertices", s->point_count, vertex_count);
@@ -40,7 +40,7 @@ static bool read_points(qsk_cursor *in, skin *s, uint32_t vertex_count, uint32_t
 static bool read_weights(qsk_cursor *in, skin *s)
 {
     uint32_t offset_count = 0;
-    if (s->space == QSK_JOINT_SPACE) {
+    if (s->space != QSK_BIND_SPACE) {
         s->weights = qs_qsk_reals(in, s->weight_count);
         offset_count = s->weight_count;
     } else {
@@ -61,13 +61,13 @@ static inline qs_vec3 vector_at(const float *const axes[3], size_t index)
     return (qs_vec3){ axes[0][index], axes[1][index], axes[2][index] };
 }
 
-static inline void expand_joint_space(const skin *s, uint32_t point, qs_weight *weights, uint32_t *joints,
-                                      qs_vec3 *offsets)
+static inline void expand_whole(const skin *s, uint32_t point, qs_weight *weights, uint32_t *joints, qs_vec3 *offsets)
 {
     for (uint32_t i = 0, from = s->starts[point]; i < (uint32_t)s->counts[point]; i++, from++) {
-        weights[i].weight = s->weights[from];
+        weights[i] = (qs_weight){ vector_at(s->offsets, from), s->weights[from] };
         joints[i] = (uint32_t)s->joints[from];
-        offsets[i] = vector_at(s->offsets, from);
+        if (offsets)
+            offsets[i] = weights[i].position;
     }
 }
 
@@ -125,8 +125,9 @@ static bool give_weights(qs_loader *loader, const skin *s, const int32_t *points
     if (!joints || (s->space == QSK_JOINT_SPACE && !offsets))
         return false;
     for (uint32_t v = 0; v < vertex_count; v++) {
-        if (offsets)
-            expand_joint_space(s, (uint32_t)points[v], weights + starts[v], joints + starts[v], offsets + starts[v]);
+        if (s->space != QSK_BIND_SPACE)
+            expand_whole(s, (uint32_t)points[v], weights + starts[v], joints + starts[v],
+                         offsets ? offsets + starts[v] : NULL);
         else
             expand_bind_space(s, (uint32_t)points[v], weights + starts[v], joints + starts[v]);
     }
@@ -143,8 +144,8 @@ bool qs_qsk_read_skin(qsk_reader *reader, qs_model *model, uint32_t vertex_count
     qsk_cursor in;
     skin s = { 0 };
     if (!qs_qsk_enter(reader, reader->container->single[QSK_SKIN], &in) ||
-        !read_points(&in, &s, vertex_count, model->info.joint_count) || !check_sharing(&in, &s, vertex_count) ||
-        !read_weights(&in, &s) || (reader->bind4 && !check_bind4(&in, &s)))
+        !read_points(&in, &s, vertex_count, model->info.joint_count, reader->container->single[QSK_NODE]) ||
+        !check_sharing(&in, &s, vertex_count) || !read_weights(&in, &s) || (reader->bind4 && !check_bind4(&in, &s)))
         return false;
     const int32_t *points = s.point_of_vertex;
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {

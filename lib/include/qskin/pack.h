@@ -38,18 +38,19 @@ typedef struct qs_pack_opts {
         sizeof(qs_pack_opts), QS_VERTEX_EXACT, QS_COMPRESS_ZSTD, 1e-4, { NULL, NULL }, 0                               \
     }
 
-/* The worst of every vertex and joint, at rest and at every frame and half frame of every clip. */
+/* The worst of every vertex and joint, at rest and throughout every clip. */
 typedef struct qs_pack_worst {
     double error;
-    double frame;
+    double frame;   /* or seconds, in a clip with no frame rate */
     int32_t clip;   /* of the file, or QS_REST */
     int32_t mesh;   /* -1 for a joint */
     int32_t vertex; /* of that mesh, or -1 */
     int32_t joint;  /* -1 for a vertex */
 } qs_pack_worst;
 
-/* Packs a model that has QS_MODEL_LOCAL_POSES, and sends the file to `sink` in one piece. Open that to learn its parts
- * and its error. Working memory comes from the model's allocator, but zstd's from malloc. opts may be NULL. */
+/* Packs a model that has QS_MODEL_LOCAL_POSES and whose clips did not stay packed, and sends the file to `sink` in one
+ * piece. Open that to learn its parts and its error. Working memory comes from the model's allocator, but zstd's from
+ * malloc. opts may be NULL. */
 QS_API bool qs_pack(const qs_model *model, const qs_pack_opts *opts, qs_sink sink, qs_error *err);
 
 /* A .qsk in memory, with its checksums checked and no mesh or key decoded. Threads may share it. */
@@ -90,8 +91,9 @@ QS_API int32_t qs_pack_find_clip(const qs_pack_file *file, const char *name);
 /* Decodes the skeleton, the meshes and the `count` clips listed, in that order. With `clips` NULL, the first `count`.
  */
 QS_API qs_model *qs_pack_load(const qs_pack_file *file, const int32_t *clips, uint32_t count, qs_error *err);
-/* Decodes only the one or two segments round a time, and gives what qs_instance_sample would: `joint_count` local
- * transforms for qs_instance_set_locals. It allocates and frees memory in proportion to the joints and segments. */
+/* Decodes only the one or two segments round a time (all of a clip with no frame rate), and gives what
+ * qs_instance_sample would: `joint_count` local transforms for qs_instance_set_locals. It allocates and frees memory
+ * each time; QS_LOAD_PACKED_CLIPS does not. */
 QS_API bool qs_pack_sample(const qs_pack_file *file, int32_t clip, double time, uint32_t flags, qs_transform *locals,
                            qs_error *err);
 
@@ -100,7 +102,7 @@ typedef struct qs_pack_verdict {
     uint32_t passed;       /* 1 or 0 */
     double allowed;        /* for the vertex or joint in `worst` */
     qs_pack_worst worst;   /* of those that fail, if any do */
-    char difference[1024]; /* empty, or how names, counts, triangles, UVs or normals differ; then nothing is measured */
+    char difference[1024]; /* empty, or what differs besides the poses; then nothing is measured */
 } qs_pack_verdict;
 
 #define QS_PACK_VERDICT_DEFAULTS                                                                                       \
@@ -109,7 +111,8 @@ typedef struct qs_pack_verdict {
     }
 
 /* Measures a file against a source, whose clips must all be in it. Of opts it uses `tolerance` and `parallel`; NULL
- * takes the file's tolerance. Returns false only if it could not reach a verdict. */
+ * takes the file's tolerance. If the file was reordered, load the source with normals or without as it was then.
+ * Returns false only if it could not reach a verdict. */
 QS_API bool qs_pack_verify(const qs_pack_file *file, const qs_model *source, const qs_pack_opts *opts,
                            qs_pack_verdict *verdict, qs_error *err);
 
@@ -123,7 +126,7 @@ QS_API const char *qs_clip_joint_name(const qs_model *model, uint32_t clip, uint
 #define QS_UNPACK_START_1_0 "MD5Version 10\ncommandline \"\"\n"
 
 /* Write a model that has QS_MODEL_LOCAL_POSES as MD5 version 10 text. What that cannot hold is QS_ERR_UNSUPPORTED:
- * a scaled joint, or a name with a quotation mark or a line break. */
+ * a scaled joint, a name with a quotation mark or a line break, uneven keys, morphs, or a rest pose of its own. */
 QS_API bool qs_unpack_mesh(const qs_model *model, qs_sink sink, qs_error *err);
 QS_API bool qs_unpack_clip(const qs_model *model, int32_t clip, qs_sink sink, qs_error *err);
 

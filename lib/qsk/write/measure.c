@@ -2,13 +2,14 @@
 
 #include <math.h>
 
-enum { MAX_SLICES = 16, VERTICES_A_SLICE = 20000, ROUGH_STRIDE = 7 };
+enum { MAX_SLICES = 16, VERTICES_A_SLICE = 20000 };
 
-/* A range of half frames, with everything that its thread writes. Distances are squared until they are joined. */
+/* A range of moments, with everything that its thread writes. Distances are squared until they are joined. */
 typedef struct slice {
     const qsk_comparison *comparison;
-    uint32_t first, end;
-    qsk_matrix *source_joints, *packed_joints;
+    const qsk_moments *moments;
+    uint64_t first, end;
+    qsk_pose source, packed;
     double *blame;
     qsk_measures measures;
 } slice;
@@ -25,23 +26,23 @@ static void keep_worse(qsk_distance *worst, qsk_distance other)
         *worst = other;
 }
 
-static void measure_pose(slice *s, uint32_t half_frame)
+static void measure_pose(slice *s, double at)
 {
     const qsk_reference *source = s->comparison->source, *packed = s->comparison->packed;
     double limit = s->comparison->blame ? s->comparison->limit * s->comparison->limit : INFINITY;
     qsk_measures measures = s->measures;
     for (uint32_t j = 0; j < source->model->info.joint_count; j++) {
-        double distance = squared_distance(s->source_joints[j].columns[3], s->packed_joints[j].columns[3]);
-        keep_worse(&measures.joint, (qsk_distance){ distance, half_frame, j });
+        double distance = squared_distance(s->source.joints[j].columns[3], s->packed.joints[j].columns[3]);
+        keep_worse(&measures.joint, (qsk_distance){ distance, at, j });
         if (distance > limit && distance > s->blame[j])
             s->blame[j] = distance;
     }
     for (uint32_t v = 0; v < source->vertex_count; v++) {
         double wanted[4], got[4];
-        qsk_skin(source, s->source_joints, v, wanted);
-        qsk_skin(packed, s->packed_joints, v, got);
+        qsk_skin(source, &s->source, v, wanted);
+        qsk_skin(packed, &s->packed, v, got);
         double distance = squared_distance(wanted, got);
-        keep_worse(&measures.vertex, (qsk_distance){ distance, half_frame, v });
+        keep_worse(&measures.vertex, (qsk_distance){ distance, at, v });
         qsk_box_include(&measures.box, got);
         for (size_t p = packed->starts[v]; distance > limit && p < packed->starts[v + 1]; p++)
             if (distance > s->blame[packed->joints[p]])
@@ -50,16 +51,28 @@ static void measure_pose(slice *s, uint32_t half_frame)
     s->measures = measures;
 }
 
+static void measure_magnification(slice *s)
+{
+    const qsk_reference *source = s->comparison->source;
+    for (uint32_t j = 0; j < source->model->info.joint_count; j++)
+        if (source->pulled[j])
+            s->measures.magnification = fmax(s->measures.magnification, qs_qsk_largest_scale(&s->source.joints[j]) /
+                                                                            fabsf(source->model->joints[j].bind.scale));
+}
+
 static void measure_slice(void *slices, uint32_t index)
 {
     slice *s = (slice *)slices + index;
     const qsk_comparison *c = s->comparison;
-    for (uint32_t half_frame = s->first; half_frame < s->end; half_frame++) {
-        if (c->rough && half_frame % ROUGH_STRIDE)
+    for (uint64_t i = s->first; i < s->end; i++) {
+        if (c->rough && i % QSK_ROUGH_STRIDE)
             continue;
-        qs_qsk_pose(c->source->model, c->source_clip, half_frame, s->source_joints);
-        qs_qsk_pose(c->packed->model, c->packed_clip, half_frame, s->packed_joints);
-        measure_pose(s, half_frame);
+        double at = qsk_moment_at(s->moments, i);
+        qs_qsk_pose(c->source, c->source_clip, at, &s->source);
+        qs_qsk_pose(c->packed, c->packed_clip, at, &s->packed);
+        measure_pose(s, at);
+        if (c->rough)
+            measure_magnification(s);
     }
 }
 
@@ -70,6 +83,7 @@ static void join_slices(const qsk_comparison *c, const slice *slices, uint32_t c
     for (uint32_t i = 0; i < count; i++) {
         keep_worse(&measures->vertex, slices[i].measures.vertex);
         keep_worse(&measures->joint, slices[i].measures.joint);
+        measures->magnification = fmax(measures->magnification, slices[i].measures.magnification);
         if (slices[i].measures.box.low[0] <= slices[i].measures.box.high[0]) {
             qsk_box_include(&measures->box, slices[i].measures.box.low);
             qsk_box_include(&measures->box, slices[i].measures.box.high);
@@ -89,22 +103,21 @@ bool qs_qsk_measure(const qsk_comparison *comparison, qsk_measures *measures, qs
 {
     const qsk_comparison *c = comparison;
     const qs_model *model = c->source->model;
-    uint64_t half_frames = c->source_clip ? 2 * (uint64_t)c->source_clip->info.frame_count - 1 : 1;
-    uint64_t worthwhile = 1 + half_frames * (c->source->vertex_count + model->info.joint_count) / VERTICES_A_SLICE;
+    qs_arena arena = { .allocator = model->arena.allocator };
+    qsk_moments moments;
+    bool ready = qs_qsk_moments(&moments, model, c->source_clip, c->packed_clip, &arena, err);
+    uint64_t work =
+        moments.count * (c->source->vertex_count + model->info.joint_count) / (c->rough ? QSK_ROUGH_STRIDE : 1);
     uint32_t count = 1;
-    while (c->parallel.run && count < MAX_SLICES && count < half_frames && count < worthwhile)
+    while (c->parallel.run && count < MAX_SLICES && count < moments.count && count <= work / VERTICES_A_SLICE)
         count++;
     slice slices[MAX_SLICES];
-    qs_arena arena = { .allocator = model->arena.allocator };
-    bool ready = true;
     for (uint32_t i = 0; ready && i < count; i++) {
         slice *s = &slices[i];
-        *s = (slice){ .comparison = c,
-                      .first = (uint32_t)(half_frames * i / count),
-                      .end = (uint32_t)(half_frames * (i + 1) / count),
+        *s = (slice){ c, &moments, moments.count * i / count, moments.count * (i + 1) / count,
                       .measures.box = QSK_EMPTY_BOX };
-        ready = (s->source_joints = qs_qsk_pose_room(&arena, model, c->source_clip, err)) &&
-                (s->packed_joints = qs_qsk_pose_room(&arena, model, c->packed_clip, err)) &&
+        ready = qs_qsk_pose_room(&s->source, c->source, c->source_clip, &arena, err) &&
+                qs_qsk_pose_room(&s->packed, c->packed, c->packed_clip, &arena, err) &&
                 (s->blame = qs_arena_zalloc(&arena, model->info.joint_count, sizeof *s->blame, err));
     }
     if (ready) {

@@ -132,7 +132,7 @@ void qs_qsk_put_chunk(qsk_output *file, qsk_kind kind, qsk_output *chunk)
         stored = compress_chunk(chunk);
     file->failed |= chunk->failed;
     qs_qsk_put_bytes(file, qsk_tag(kind), 4);
-    qs_qsk_put_unsigned(file, kind == QSK_INFO || kind == QSK_NORM ? 0 : QSK_REQUIRED, 2);
+    qs_qsk_put_unsigned(file, qsk_is_required(kind) ? QSK_REQUIRED : 0, 2);
     qs_qsk_put_unsigned(file, chunk->coding, 2);
     qs_qsk_put_unsigned(file, stored.pos, 4);
     qs_qsk_put_unsigned(file, size, 4);

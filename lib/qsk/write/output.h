@@ -38,6 +38,11 @@ void qs_qsk_put_reals(qsk_output *out, const void *first, size_t stride, size_t 
 /* The same for three floats in a row: x, y and z. */
 void qs_qsk_put_vectors(qsk_output *out, const void *first, size_t stride, size_t count, float step, qsk_filter filter);
 
+/* `width` lists of reals from `count` tuples of floats. */
+void qs_qsk_put_tuples(qsk_output *out, const void *tuples, size_t width, size_t count, float step, qsk_filter filter);
+/* A column of integers `stride` bytes apart. */
+void qs_qsk_put_integers(qsk_output *out, const void *first, size_t stride, size_t count, qsk_filter filter);
+
 /* Appends `chunk` with its header and checksum, and releases it. */
 void qs_qsk_put_chunk(qsk_output *file, qsk_kind kind, qsk_output *chunk);
 /* A file's header, for that many bytes of chunks. */

@@ -1,8 +1,7 @@
-/* The CLIP chunk. */
+/* The CLIP and ANIM chunks. */
 #include <math.h>
 
 #include "qsk/write/chunks.h"
-#include "qsk/write/tracks.h"
 
 /* The measured box, rounded outward. The source's own is left out: exporters often get it wrong. */
 static void put_bounds(qsk_output *out, qsk_box box)
@@ -40,14 +39,10 @@ static void put_hierarchy(qsk_output *out, const qs_model *model, const qs_clip_
             qs_qsk_put_string(out, clip->joint_names[j]);
 }
 
-static void put_tracks(qsk_output *out, const qsk_track *tracks, uint32_t count)
+static void put_table(qsk_output *out, const void *structs, uint32_t count, size_t fields)
 {
-    int32_t *column = qs_qsk_output_scratch(out, count, sizeof *column);
-    for (size_t field = 0; column && field < QSK_TRACK_FIELDS; field++) {
-        for (uint32_t j = 0; j < count; j++)
-            memcpy(&column[j], (const char *)&tracks[j] + field * sizeof *column, sizeof *column);
-        qs_qsk_put_column(out, column, count, QSK_AS_IS);
-    }
+    for (size_t field = 0; field < fields; field++)
+        qs_qsk_put_integers(out, (const int32_t *)structs + field, fields * sizeof(int32_t), count, QSK_AS_IS);
 }
 
 static void put_segment(qsk_output *out, const qs_clip_data *clip, const qsk_track *tracks, uint32_t first_frame)
@@ -80,20 +75,74 @@ static void put_segments(qsk_output *out, const qs_clip_data *clip, const qsk_tr
     qs_qsk_output_release(&segments);
 }
 
+static void put_rows(qsk_output *out, const qs_model *model, const qs_clip_data *clip, const qsk_rounded_clip *rounded)
+{
+    qs_qsk_put_f64(out, clip->info.frame_rate);
+    qs_qsk_put_unsigned(out, clip->info.frame_count, 4);
+    qs_qsk_put_unsigned(out, QSK_RUN, 1);
+    put_bounds(out, rounded->bounds);
+    bool own_joints = has_own_joints(model, clip);
+    qs_qsk_put_unsigned(out, own_joints ? clip->joint_count : 0, 4);
+    if (own_joints)
+        put_hierarchy(out, model, clip);
+    put_table(out, rounded->tracks, clip->joint_count, QSK_TRACK_FIELDS);
+    put_segments(out, clip, rounded->tracks);
+}
+
+/* Only those of curves that move, whose heads learn their numbers. */
+static void put_timelines(qsk_output *out, const qs_clip_data *clip, qsk_curve *heads)
+{
+    qs_curve *lines = qs_qsk_output_scratch(out, (size_t)clip->curve_count + 1, sizeof *lines);
+    int32_t count = 0;
+    if (!lines)
+        return;
+    for (uint32_t first = 0, end; first < clip->curve_count; first = end) {
+        bool used = false;
+        end = qsk_timeline_end(clip, first);
+        for (uint32_t i = first; i < end; i++) {
+            heads[i].timeline = heads[i].moving ? count : -1;
+            used |= heads[i].moving != 0;
+        }
+        if (used)
+            lines[count++] = clip->curves[first];
+    }
+    qs_qsk_put_unsigned(out, (uint32_t)count, 4);
+    qs_qsk_put_integers(out, &lines->key_count, sizeof *lines, (size_t)count, QSK_AS_IS);
+    for (int32_t i = 0; i < count; i++)
+        qs_qsk_put_tuples(out, lines[i].times, 1, lines[i].key_count, 0, QSK_DELTAS);
+}
+
+static void put_curves(qsk_output *out, const qs_clip_data *clip, const qsk_rounded_clip *rounded)
+{
+    qs_qsk_put_f64(out, clip->info.duration);
+    put_bounds(out, rounded->bounds);
+    put_timelines(out, clip, rounded->heads);
+    qsk_curve *kept = qs_qsk_output_scratch(out, (size_t)clip->curve_count + 1, sizeof *kept);
+    uint32_t kept_count = 0;
+    if (!kept)
+        return;
+    for (uint32_t i = 0; i < clip->curve_count; i++)
+        if (rounded->heads[i].target != QSK_LEFT_OUT)
+            kept[kept_count++] = rounded->heads[i];
+    qs_qsk_put_unsigned(out, kept_count, 4);
+    put_table(out, kept, kept_count, QSK_CURVE_FIELDS);
+    for (uint32_t i = 0; i < clip->curve_count; i++) {
+        const qsk_curve *head = &rounded->heads[i];
+        size_t parts = qsk_columns_a_channel(head), count = clip->curves[i].key_count;
+        for (size_t column = 0; column < parts * qsk_channel_count(head); column++)
+            if (head->moving >> column / parts & 1)
+                qs_qsk_put_column(out, rounded->columns[i] + column * count, count, QSK_DELTAS);
+    }
+}
+
 void qs_qsk_put_clip(qsk_output *file, qsk_coding coding, const qs_model *model, const qs_clip_data *clip,
-                     const qsk_track *tracks, qsk_box bounds)
+                     const qsk_rounded_clip *rounded)
 {
     qsk_output out = qsk_chunk_output(file, coding);
     qs_qsk_put_string(&out, clip->info.name);
-    qs_qsk_put_f64(&out, clip->info.frame_rate);
-    qs_qsk_put_unsigned(&out, clip->info.frame_count, 4);
-    qs_qsk_put_unsigned(&out, QSK_RUN, 1);
-    put_bounds(&out, bounds);
-    bool own_joints = has_own_joints(model, clip);
-    qs_qsk_put_unsigned(&out, own_joints ? clip->joint_count : 0, 4);
-    if (own_joints)
-        put_hierarchy(&out, model, clip);
-    put_tracks(&out, tracks, clip->joint_count);
-    put_segments(&out, clip, tracks);
-    qs_qsk_put_chunk(file, QSK_CLIP, &out);
+    if (qsk_has_curves(clip))
+        put_curves(&out, clip, rounded);
+    else
+        put_rows(&out, model, clip, rounded);
+    qs_qsk_put_chunk(file, qsk_has_curves(clip) ? QSK_ANIM : QSK_CLIP, &out);
 }

@@ -192,3 +192,17 @@ void qs_qsk_put_vectors(qsk_output *out, const void *first, size_t stride, size_
     for (size_t axis = 0; axis < 3; axis++)
         qs_qsk_put_reals(out, (const char *)first + axis * sizeof(float), stride, count, step, filter);
 }
+
+void qs_qsk_put_tuples(qsk_output *out, const void *tuples, size_t width, size_t count, float step, qsk_filter filter)
+{
+    for (size_t c = 0; !out->failed && c < width; c++)
+        qs_qsk_put_reals(out, (const float *)tuples + c, width * sizeof(float), count, step, filter);
+}
+
+void qs_qsk_put_integers(qsk_output *out, const void *first, size_t stride, size_t count, qsk_filter filter)
+{
+    int32_t *values = qs_qsk_output_scratch(out, count, sizeof *values);
+    for (size_t i = 0; values && i < count; i++)
+        memcpy(&values[i], (const char *)first + i * stride, sizeof *values);
+    qs_qsk_put_column(out, values, count, filter);
+}

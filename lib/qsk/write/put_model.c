@@ -1,4 +1,4 @@
-/* The INFO, SKEL, MESH, TEXC and NORM chunks. */
+/* The chunks of a model, but for its skin, its morphs and its clips. */
 #include "qsk/write/chunks.h"
 #include "qsk/write/verify.h"
 
@@ -11,14 +11,15 @@ void qs_qsk_put_info(qsk_output *file, const qs_pack_info *info)
     qs_qsk_put_f64(&out, info->form_error);
     qs_qsk_put_f64(&out, worst->error);
     qs_qsk_put_unsigned(&out, (uint32_t)worst->clip, 4);
-    qs_qsk_put_unsigned(&out, (uint32_t)(2 * worst->frame), 4);
+    qs_qsk_put_unsigned(&out, (uint32_t)fmin(2 * worst->frame, UINT32_MAX), 4);
     qs_qsk_put_unsigned(&out, (uint32_t)worst->mesh, 4);
     qs_qsk_put_unsigned(&out, (uint32_t)(worst->mesh < 0 ? worst->joint : worst->vertex), 4);
-    if (info->flags || info->far_bound > 0) {
+    if (info->flags || info->far_bound > 0 || 2 * worst->frame != (uint32_t)fmin(2 * worst->frame, UINT32_MAX)) {
         qs_qsk_put_bytes(&out, QSK_INFO_MORE, 4);
         qs_qsk_put_unsigned(&out, info->flags, 4);
         qs_qsk_put_f64(&out, info->reach);
         qs_qsk_put_f64(&out, info->far_bound);
+        qs_qsk_put_f64(&out, worst->frame);
     }
     qs_qsk_put_chunk(file, QSK_INFO, &out);
 }
@@ -63,46 +64,130 @@ static void put_meshes(qsk_output *out, const qs_model *model)
     qs_qsk_put_column(out, corners, count, QSK_TRIANGLES);
 }
 
-static void put_uvs(qsk_output *out, const qs_model *model, float step)
+static const float *attribute_of(const qs_mesh *mesh, qsk_kind kind)
 {
-    size_t vertex_count = model->info.max_vertices;
-    float *uvs = qs_qsk_output_scratch(out, vertex_count + 1, 2 * sizeof *uvs), *next = uvs;
-    if (!uvs)
-        return;
-    for (uint32_t m = 0; m < model->info.mesh_count; m++)
-        for (size_t i = 0; i < 2 * (size_t)model->meshes[m].info.vertex_count; i++)
-            *next++ = model->meshes[m].info.uvs[i];
-    for (int axis = 0; axis < 2; axis++)
-        qs_qsk_put_reals(out, uvs + axis, 2 * sizeof *uvs, vertex_count, step, QSK_DELTAS);
+    return kind == QSK_TEXC   ? mesh->uvs
+           : kind == QSK_NORM ? (const float *)mesh->normals
+           : kind == QSK_TANG ? mesh->tangents
+                              : mesh->colors;
 }
 
-static void put_normals(qsk_output *out, const qs_model *model, float step)
+/* TEXC, NORM, TANG or COLR. */
+static void put_attribute(qsk_output *out, const qsk_geometry *geometry, qsk_kind kind)
 {
-    qs_vec3 *normals = qs_qsk_output_scratch(out, (size_t)model->info.max_vertices + 1, sizeof *normals);
-    if (!normals)
+    const qs_model *model = geometry->model;
+    size_t width = kind == QSK_TEXC ? 2 : kind == QSK_NORM ? 3 : 4, count = 0;
+    float step = kind == QSK_TEXC ? 2 * QSK_UV_TOLERANCE : kind == QSK_COLR ? QSK_COLOR_STEP : QSK_NORMAL_STEP;
+    int32_t *has = qs_qsk_output_scratch(out, model->info.mesh_count, sizeof *has);
+    float *tuples = qs_qsk_output_scratch(out, (size_t)model->info.max_vertices + 1, width * sizeof *tuples);
+    for (uint32_t m = 0; tuples && m < model->info.mesh_count; m++) {
+        const qs_mesh *mesh = &model->meshes[m].info;
+        if ((has[m] = attribute_of(mesh, kind) != NULL)) {
+            memcpy(tuples + count * width, attribute_of(mesh, kind), mesh->vertex_count * width * sizeof *tuples);
+            count += mesh->vertex_count;
+        }
+    }
+    if (width == 4)
+        qs_qsk_put_column(out, has, model->info.mesh_count, QSK_AS_IS);
+    qs_qsk_put_tuples(out, tuples, width, count, geometry->exact ? 0 : step, QSK_DELTAS);
+}
+
+static void put_materials(qsk_output *out, const qs_model *model)
+{
+    static const size_t integers[] = { offsetof(qs_material, alpha_mode), offsetof(qs_material, image),
+                                       offsetof(qs_material, wrap[0]), offsetof(qs_material, wrap[1]) };
+    uint32_t count = model->info.mesh_count;
+    int32_t *sides = qs_qsk_output_scratch(out, count, sizeof *sides);
+    qs_material *all = qs_qsk_output_scratch(out, count, sizeof *all);
+    if (!all)
         return;
-    for (uint32_t m = 0; m < model->info.mesh_count; m++)
-        memcpy(normals + model->draws[m].first_vertex, qsk_authored_normals(model, m),
-               model->meshes[m].info.vertex_count * sizeof *normals);
-    qs_qsk_put_vectors(out, normals, sizeof *normals, model->info.max_vertices, step, QSK_DELTAS);
+    for (uint32_t m = 0; m < count; m++) {
+        const qs_material *surface = model->meshes[m].info.surface;
+        all[m] = surface ? *surface : (qs_material){ .image = -1, .alpha_mode = -1 };
+        sides[m] = all[m].double_sided;
+    }
+    for (size_t i = 0; i < QS_COUNT(integers); i++)
+        qs_qsk_put_integers(out, (const char *)all + integers[i], sizeof *all, count, QSK_AS_IS);
+    qs_qsk_put_column(out, sides, count, QSK_AS_IS);
+    for (size_t c = 0; c < 5; c++)
+        qs_qsk_put_reals(out, c < 4 ? &all->color[c] : &all->alpha_cutoff, sizeof *all, count, 0, QSK_AS_IS);
+}
+
+static void put_images(qsk_output *out, const qs_model *model)
+{
+    qs_qsk_put_unsigned(out, model->info.image_count, 4);
+    for (const qs_model_image *image = model->images; image < model->images + model->info.image_count; image++) {
+        qs_qsk_put_string(out, image->name);
+        qs_qsk_put_unsigned(out, image->data ? image->size : 0, 4);
+        qs_qsk_put_bytes(out, image->data, image->data ? image->size : 0);
+    }
+}
+
+static uint32_t node_flags(const qs_model *model)
+{
+    return (model->info.flags & QS_MODEL_Y_UP ? QSK_Y_UP : 0) | (model->rests_in_bind ? 0 : QSK_HAS_REST) |
+           (model->info.flags & QS_MODEL_STRETCHED ? QSK_STRETCHED : 0);
+}
+
+static void put_nodes(qsk_output *out, const qs_model *model)
+{
+    uint32_t count = model->info.joint_count, flags = node_flags(model);
+    qs_vec3 *stretches = qs_qsk_output_scratch(out, (size_t)count + 1, sizeof *stretches);
+    for (uint32_t j = 0; stretches && j < count; j++)
+        stretches[j] = model->rest_stretches ? model->rest_stretches[j] : (qs_vec3){ 1, 1, 1 };
+    qs_qsk_put_unsigned(out, flags, 1);
+    qs_qsk_put_integers(out, &model->joints->node, sizeof *model->joints, count, QSK_DELTAS);
+    if (flags & QSK_HAS_REST)
+        qs_qsk_put_tuples(out, model->rest_locals, QSK_CHANNELS, count, 0, QSK_AS_IS);
+    if (flags & QSK_STRETCHED)
+        qs_qsk_put_tuples(out, stretches, 3, count, 0, QSK_AS_IS);
+}
+
+bool qs_qsk_has_chunk(const qs_model *model, qsk_kind kind)
+{
+    bool has = kind <= QSK_SKIN || (kind == QSK_IMAG && model->info.image_count) ||
+               (kind == QSK_MRPH && model->info.morph_count) || (kind == QSK_NODE && node_flags(model));
+    for (uint32_t j = 0; kind == QSK_NODE && j < model->info.joint_count; j++)
+        has |= model->joints[j].node >= 0 || model->joints[j].bind.scale < 0 ||
+               model->joints[j].bind.scale > QSK_MAX_SCALE;
+    for (const qs_mesh_data *mesh = model->meshes; mesh < model->meshes + model->info.mesh_count; mesh++)
+        has |= (kind == QSK_NORM && mesh->own_normals) || (kind == QSK_TANG && mesh->info.tangents) ||
+               (kind == QSK_COLR && mesh->info.colors) || (kind == QSK_MATL && mesh->info.surface);
+    return has;
+}
+
+static void put_contents(qsk_output *out, const qsk_geometry *geometry, qsk_kind kind, const qsk_kept_weights *kept)
+{
+    static void (*const simple[QSK_CLIP])(qsk_output *, const qs_model *) = { [QSK_SKEL] = put_skeleton,
+                                                                              [QSK_MESH] = put_meshes,
+                                                                              [QSK_MATL] = put_materials,
+                                                                              [QSK_IMAG] = put_images,
+                                                                              [QSK_NODE] = put_nodes };
+    if (simple[kind])
+        simple[kind](out, geometry->model);
+    else if (kind == QSK_SKIN)
+        qs_qsk_put_skin(out, geometry->model, &geometry->skin, kept);
+    else if (kind == QSK_MRPH)
+        qs_qsk_put_morphs(out, geometry, kept);
+    else
+        put_attribute(out, geometry, kind);
 }
 
 void qs_qsk_put_geometry(qsk_output *file, const qsk_geometry *geometry)
 {
     const qs_model *model = geometry->model;
-    bool has_normals = model->info.mesh_count && qsk_authored_normals(model, 0);
-    for (qsk_kind kind = QSK_SKEL; kind <= (has_normals ? QSK_NORM : QSK_SKIN); kind++) {
-        qsk_output out = qsk_chunk_output(file, geometry->coding);
-        if (kind == QSK_SKEL)
-            put_skeleton(&out, model);
-        else if (kind == QSK_MESH)
-            put_meshes(&out, model);
-        else if (kind == QSK_TEXC)
-            put_uvs(&out, model, geometry->exact ? 0 : 2 * QSK_UV_TOLERANCE);
-        else if (kind == QSK_SKIN)
-            qs_qsk_put_skin(&out, model, &geometry->skin);
-        else
-            put_normals(&out, model, geometry->exact ? 0 : QSK_NORMAL_STEP);
+    size_t weight_count = 0;
+    for (uint32_t m = 0; m < model->info.mesh_count; m++)
+        weight_count += model->meshes[m].info.weight_count;
+    qsk_kept_weights kept;
+    kept.starts = qs_qsk_output_scratch(file, (size_t)model->info.max_vertices + 1, sizeof *kept.starts);
+    kept.weights = qs_qsk_output_scratch(file, weight_count, sizeof *kept.weights);
+    for (qsk_kind kind = QSK_SKEL; !file->failed && kind < QSK_CLIP; kind++) {
+        if (!qs_qsk_has_chunk(model, kind))
+            continue;
+        /* Images are compressed already. */
+        qsk_output out = qsk_chunk_output(file, kind == QSK_IMAG ? QSK_PLAIN : geometry->coding);
+        put_contents(&out, geometry, kind, &kept);
         qs_qsk_put_chunk(file, kind, &out);
     }
 }

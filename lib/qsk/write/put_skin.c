@@ -8,6 +8,7 @@ typedef struct pull {
     int32_t joint;
     float weight;
     float offset[3]; /* in the joint's space, or from the point's position */
+    uint32_t source; /* its place among the vertex's weights, until that has been noted */
 } pull;
 
 typedef struct point {
@@ -39,8 +40,10 @@ static void copy_pulls(const qs_model *model, const qs_mesh_data *mesh, uint32_t
         double at[3] = { weight.position.x, weight.position.y, weight.position.z };
         if (joint_space)
             qs_qsk_offset(model, mesh, w, at);
-        p->pulls[p->key.count++] =
-            (pull){ (int32_t)mesh->info.weight_joints[w], weight.weight, { (float)at[0], (float)at[1], (float)at[2] } };
+        p->pulls[p->key.count++] = (pull){ (int32_t)mesh->info.weight_joints[w],
+                                           weight.weight,
+                                           { (float)at[0], (float)at[1], (float)at[2] },
+                                           w - mesh->info.weight_starts[vertex] };
     }
 }
 
@@ -50,8 +53,12 @@ static void copy_strongest(const qs_mesh *mesh, uint32_t vertex, point *p)
     float weights[4];
     qs_vec3 at = mesh->positions[vertex];
     p->key.count = (int32_t)qs_mesh_strongest(mesh, vertex, 4, joints, weights);
-    for (int32_t i = 0; i < p->key.count; i++)
-        p->pulls[i] = (pull){ (int32_t)joints[i], weights[i], { at.x, at.y, at.z } };
+    for (int32_t i = 0; i < p->key.count; i++) {
+        p->pulls[i] = (pull){ (int32_t)joints[i], weights[i], { at.x, at.y, at.z }, 0 };
+        for (uint32_t w = mesh->weight_starts[vertex]; w < mesh->weight_starts[vertex + 1]; w++)
+            if (mesh->weight_joints[w] == joints[i])
+                p->pulls[i].source = w - mesh->weight_starts[vertex];
+    }
 }
 
 /* Drops the weights that round to nothing. The first takes up what the others lose, so it is not stored. */
@@ -96,7 +103,8 @@ static void round_position(point *p, const qsk_skin_plan *plan)
         memset(p->pulls[i].offset, 0, sizeof p->pulls[i].offset);
 }
 
-static void make_points(const qs_model *model, const qsk_skin_plan *plan, point *points, pull *pulls)
+static void make_points(const qs_model *model, const qsk_skin_plan *plan, point *points, pull *pulls,
+                        const qsk_kept_weights *kept)
 {
     uint32_t next = 0;
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {
@@ -107,12 +115,16 @@ static void make_points(const qs_model *model, const qsk_skin_plan *plan, point 
             if (plan->bind4)
                 copy_strongest(&mesh->info, v, p);
             else
-                copy_pulls(model, mesh, v, plan->joint_space, p);
-            if (!plan->joint_space) {
+                copy_pulls(model, mesh, v, plan->whole && plan->joint_space, p);
+            if (!plan->whole) {
                 round_weights(p, plan);
                 round_position(p, plan);
             }
-            pulls += p->key.count;
+            kept->starts[next + 1] = kept->starts[next];
+            for (int32_t i = 0; i < p->key.count; i++, pulls++) {
+                kept->weights[kept->starts[next + 1]++] = pulls->source;
+                pulls->source = 0;
+            }
         }
     }
 }
@@ -167,20 +179,12 @@ static size_t gather(const point *points, size_t point_count, choice which, pull
     return count;
 }
 
-static void put_integers(qsk_output *out, const int32_t *first, size_t stride, size_t count)
-{
-    int32_t *values = qs_qsk_output_scratch(out, count, sizeof *values);
-    for (size_t i = 0; values && i < count; i++)
-        memcpy(&values[i], (const char *)first + i * stride, sizeof *values);
-    qs_qsk_put_column(out, values, count, QSK_AS_IS);
-}
-
 static void put_points(qsk_output *out, const point *points, size_t count, pull *pulls, const qsk_skin_plan *plan)
 {
     size_t pull_count = gather(points, count, EVERY_PULL, pulls);
-    put_integers(out, &points->key.count, sizeof *points, count);
-    put_integers(out, &pulls->joint, sizeof *pulls, pull_count);
-    if (plan->joint_space) {
+    qs_qsk_put_integers(out, &points->key.count, sizeof *points, count, QSK_AS_IS);
+    qs_qsk_put_integers(out, &pulls->joint, sizeof *pulls, pull_count, QSK_AS_IS);
+    if (plan->whole) {
         qs_qsk_put_reals(out, &pulls->weight, sizeof *pulls, pull_count, 0, QSK_AS_IS);
         qs_qsk_put_vectors(out, pulls->offset, sizeof *pulls, pull_count, 0, QSK_AS_IS);
         return;
@@ -189,12 +193,12 @@ static void put_points(qsk_output *out, const point *points, size_t count, pull 
     qs_qsk_put_reals(out, &points->key.excess, sizeof *points, count, plan->excess_step, QSK_AS_IS);
     pull_count = gather(points, count, LATER_PULLS, pulls);
     qs_qsk_put_reals(out, &pulls->weight, sizeof *pulls, pull_count, plan->weight_step, QSK_AS_IS);
-    put_integers(out, &points->key.loose, sizeof *points, count);
+    qs_qsk_put_integers(out, &points->key.loose, sizeof *points, count, QSK_AS_IS);
     pull_count = gather(points, count, LOOSE_PULLS, pulls);
     qs_qsk_put_vectors(out, pulls->offset, sizeof *pulls, pull_count, plan->position_step, QSK_AS_IS);
 }
 
-void qs_qsk_put_skin(qsk_output *out, const qs_model *model, const qsk_skin_plan *plan)
+void qs_qsk_put_skin(qsk_output *out, const qs_model *model, const qsk_skin_plan *plan, const qsk_kept_weights *kept)
 {
     size_t vertex_count = model->info.max_vertices;
     size_t weight_count = 1; /* so that there is always a first to point into */
@@ -205,9 +209,13 @@ void qs_qsk_put_skin(qsk_output *out, const qs_model *model, const qsk_skin_plan
     int32_t *point_of_vertex = qs_qsk_output_scratch(out, vertex_count, sizeof *point_of_vertex);
     if (!points || !pulls || !point_of_vertex)
         return;
-    make_points(model, plan, points, pulls);
+    make_points(model, plan, points, pulls, kept);
     size_t count = merge_points(points, points + vertex_count, vertex_count, point_of_vertex);
-    qs_qsk_put_unsigned(out, plan->joint_space ? QSK_JOINT_SPACE : QSK_BIND_SPACE, 1);
+    qs_qsk_put_unsigned(out,
+                        !plan->whole        ? QSK_BIND_SPACE
+                        : plan->joint_space ? QSK_JOINT_SPACE
+                                            : QSK_WHOLE_WEIGHTS,
+                        1);
     qs_qsk_put_unsigned(out, count, 4);
     qs_qsk_put_column(out, point_of_vertex, vertex_count, QSK_INDICES);
     put_points(out, points, count, pulls + weight_count, plan);

@@ -11,8 +11,7 @@ static float channel_of(const qs_transform *key, int channel)
     return value;
 }
 
-/* The stereographic projection of whichever of q and -q is nearer the identity, in steps. */
-static void project(const double q[4], double step, int32_t *values, size_t stride)
+void qs_qsk_project(const double q[4], double step, int32_t *values, size_t stride)
 {
     double length = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
     double factor = 1 / ((q[3] < 0 ? q[3] - length : q[3] + length) * step);
@@ -30,7 +29,7 @@ static void centre_rotation(const qs_clip_data *clip, uint32_t joint, qsk_track 
         for (int c = 0; c < 4; c++)
             sum[c] += sign * channel_of(qs_clip_key(clip, frame, joint), c);
     }
-    project(sum, qsk_step(track->rotation_step) / QSK_BASE_FINENESS, track->base, 1);
+    qs_qsk_project(sum, qsk_step(track->rotation_step) / QSK_BASE_FINENESS, track->base, 1);
     track->base[QSK_W] = 0;
 }
 
@@ -63,35 +62,35 @@ qsk_track qs_qsk_plan_track(const qs_clip_data *clip, uint32_t joint, int32_t ro
     return track;
 }
 
-static void round_rotation(qs_quat base, qs_quat key, double step, int32_t *values)
+void qs_qsk_project_relative(qs_quat base, qs_quat key, double step, int32_t *values, size_t stride)
 {
     double x = -base.x, y = -base.y, z = -base.z, w = base.w;
     double relative[4] = { w * key.x + x * key.w + y * key.z - z * key.y, w * key.y - x * key.z + y * key.w + z * key.x,
                            w * key.z + x * key.y - y * key.x + z * key.w,
                            w * key.w - x * key.x - y * key.y - z * key.z };
-    project(relative, step, values, QSK_RUN);
+    qs_qsk_project(relative, step, values, stride);
 }
 
-static int32_t round_channel(float value, int32_t step_code, int32_t base)
+int32_t qs_qsk_round_channel(double value, int32_t step_code, int32_t base)
 {
     if (step_code == 0)
-        return (int32_t)(qsk_float_bits(value) - (uint32_t)base);
-    return (int32_t)rint((double)value / qsk_step(step_code) - (double)base / QSK_BASE_FINENESS);
+        return (int32_t)(qsk_float_bits((float)value) - (uint32_t)base);
+    return (int32_t)rint(value / qsk_step(step_code) - (double)base / QSK_BASE_FINENESS);
 }
 
 int32_t qs_qsk_round_keys(const qs_clip_data *clip, uint32_t joint, const qsk_track *track, uint32_t first_frame,
                           uint32_t count, int32_t values[QSK_CHANNELS * QSK_RUN])
 {
     memset(values, 0, sizeof *values * QSK_CHANNELS * QSK_RUN);
-    qs_quat base = qs_qsk_base_rotation(track);
+    qs_quat base = qs_qsk_base_rotation(track->base, track->rotation_step);
     int32_t moving = 0;
     for (uint32_t i = 0; i < count; i++) {
         const qs_transform *key = qs_clip_key(clip, first_frame + i, joint);
         if (track->rotation_step)
-            round_rotation(base, key->rotation, qsk_step(track->rotation_step), values + i);
+            qs_qsk_project_relative(base, key->rotation, qsk_step(track->rotation_step), values + i, QSK_RUN);
         for (int c = track->rotation_step ? QSK_TRANSLATION : QSK_ROTATION; c < QSK_CHANNELS; c++) {
             int32_t step = c < QSK_TRANSLATION ? 0 : c < QSK_SCALE ? track->translation_step : track->scale_step;
-            values[c * QSK_RUN + i] = round_channel(channel_of(key, c), step, track->base[c]);
+            values[c * QSK_RUN + i] = qs_qsk_round_channel(channel_of(key, c), step, track->base[c]);
         }
         for (int c = 0; c < QSK_CHANNELS; c++)
             moving |= (values[c * QSK_RUN + i] != 0) << c;

@@ -155,16 +155,15 @@ static void put_model(writer *w, const qs_model *model)
 
 static void put_bounds(writer *w, const qs_clip_data *clip)
 {
-    const qs_model *model = w->reference.model;
-    qsk_matrix *joints = w->failed ? NULL : qs_qsk_pose_room(&w->arena, model, clip, w->err);
-    w->failed = !joints;
+    qsk_pose pose;
+    w->failed = w->failed || !qs_qsk_pose_room(&pose, &w->reference, clip, &w->arena, w->err);
     put_text(w, "bounds {\n");
     for (uint32_t frame = 0; frame < clip->info.frame_count && !w->failed; frame++) {
         qsk_box box = w->reference.vertex_count ? QSK_EMPTY_BOX : (qsk_box){ { 0, 0, 0 }, { 0, 0, 0 } };
-        qs_qsk_pose(model, clip, 2 * frame, joints);
+        qs_qsk_pose(&w->reference, clip, frame, &pose);
         for (uint32_t v = 0; v < w->reference.vertex_count; v++) {
             double position[4];
-            qsk_skin(&w->reference, joints, v, position);
+            qsk_skin(&w->reference, &pose, v, position);
             qsk_box_include(&box, position);
         }
         put_text(w, "\t");
@@ -207,6 +206,12 @@ static bool unpack(const qs_model *model, const qs_clip_data *clip, qs_sink sink
 {
     writer w = { .sink = sink, .err = err, .arena.allocator = model->arena.allocator };
     w.failed = !qs_qsk_reference(&w.reference, model, &w.arena, err);
+    const char *lacks = qsk_has_curves(clip)                             ? "keys at uneven times"
+                        : model->info.morph_count                        ? "morphs"
+                        : !model->rests_in_bind || model->rest_stretches ? "a rest pose apart from the bind pose"
+                                                                         : NULL;
+    if (!w.failed && lacks)
+        w.failed = !qs_fail(err, QS_ERR_UNSUPPORTED, "MD5 cannot hold %s; export this model as glTF instead", lacks);
     if (!w.failed) {
         locale_t previous = qs_c_locale_enter();
         put_text(&w, QS_UNPACK_START "\n");

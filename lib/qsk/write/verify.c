@@ -5,13 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "math/vector.h"
+#include "qsk/read.h"
 #include "qsk/write/measure.h"
 
 typedef struct verifier {
     const qs_model *source, *packed;
     qs_pack_opts opts;
     double form_error;
+    bool clips_only;
     qs_pack_verdict verdict;
 } verifier;
 
@@ -51,14 +52,55 @@ static bool same_joints(verifier *v)
         if (strcmp(a->name, b->name) != 0 || a->parent != b->parent)
             return differ(v, "joint %u is \"%s\" under %d in the file, and \"%s\" under %d in the source", j, a->name,
                           a->parent, b->name, b->parent);
+        if (a->node != b->node)
+            return differ(v, "joint %u is node %d in the file, and %d in the source", j, a->node, b->node);
+    }
+    return !((v->packed->info.flags ^ v->source->info.flags) & QS_MODEL_Y_UP) ||
+           differ(v, "the file has another axis up");
+}
+
+static bool same_morphs(verifier *v)
+{
+    if (!same_count(v, v->packed->info.morph_count, v->source->info.morph_count, "morphs"))
+        return false;
+    for (uint32_t m = 0; m < v->source->info.morph_count; m++) {
+        const qs_morph *a = &v->packed->morphs[m], *b = &v->source->morphs[m];
+        if (strcmp(a->name, b->name) != 0 || a->joint != b->joint || a->rest != b->rest)
+            return differ(v, "morph %u has another name, joint or weight at rest", m);
     }
     return true;
+}
+
+static bool same_images(verifier *v)
+{
+    if (!same_count(v, v->packed->info.image_count, v->source->info.image_count, "images"))
+        return false;
+    for (uint32_t i = 0; i < v->source->info.image_count; i++) {
+        const qs_model_image *a = &v->packed->images[i], *b = &v->source->images[i];
+        size_t size = b->data ? b->size : 0;
+        if (strcmp(a->name, b->name) != 0 || a->size != size || (size && memcmp(a->data, b->data, size) != 0))
+            return differ(v, "image %u has another name or other bytes", i);
+    }
+    return true;
+}
+
+static bool same_surface(const qs_material *a, const qs_material *b)
+{
+    if (!a || !b)
+        return a == b;
+    bool same = a->image == b->image && a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1] &&
+                a->alpha_mode == b->alpha_mode && a->alpha_cutoff == b->alpha_cutoff &&
+                a->double_sided == b->double_sided;
+    for (int c = 0; c < 4; c++)
+        same &= a->color[c] == b->color[c];
+    return same;
 }
 
 static bool same_mesh(verifier *v, uint32_t m)
 {
     const qs_mesh *a = &v->packed->meshes[m].info, *b = &v->source->meshes[m].info;
-    if (strcmp(a->name, b->name) != 0 || strcmp(a->material, b->material) != 0 || strcmp(a->texture, b->texture) != 0)
+    if (strcmp(a->name, b->name) != 0 || strcmp(a->material, b->material) != 0 || strcmp(a->texture, b->texture) != 0 ||
+        !same_surface(a->surface, b->surface))
         return differ(v, "mesh %u has another name, material or texture", m);
     if (a->vertex_count != b->vertex_count || a->triangle_count != b->triangle_count)
         return differ(v, "mesh %u has %u vertices and %u triangles in the file, and %u and %u in the source", m,
@@ -72,17 +114,50 @@ static bool same_mesh(verifier *v, uint32_t m)
     return true;
 }
 
-static bool same_normals(verifier *v, uint32_t m)
+/* Whether each tuple that the source has is in the file, within `distance`. */
+static bool same_tuples(verifier *v, uint32_t mesh, const void *packed, const void *source, size_t count, size_t width,
+                        float distance, const char *what)
 {
-    const qs_vec3 *packed = qsk_authored_normals(v->packed, m), *source = qsk_authored_normals(v->source, m);
-    for (uint32_t i = 0; source && i < v->source->meshes[m].info.vertex_count; i++) {
-        if (!packed)
-            return differ(v, "the source has normals of its own, and the file has none");
-        qs_vec3 change = qs_subtract(packed[i], source[i]);
-        if (qs_dot(change, change) > QSK_NORMAL_STEP * QSK_NORMAL_STEP)
-            return differ(v, "the normal of vertex %u of mesh %u differs", i, m);
+    if (source && !packed)
+        return differ(v, "the source has %ss of its own, and the file has none", what);
+    for (size_t i = 0; source && i < count; i++) {
+        double squared = 0;
+        for (size_t c = i * width; c < (i + 1) * width; c++) {
+            double change = (double)((const float *)packed)[c] - ((const float *)source)[c];
+            squared += change * change;
+        }
+        if (squared > (double)distance * distance)
+            return differ(v, "the %s of vertex %zu of mesh %u differs", what, i, mesh);
     }
     return true;
+}
+
+static bool same_targets(verifier *v, uint32_t m)
+{
+    const qs_mesh_data *a = &v->packed->meshes[m], *b = &v->source->meshes[m];
+    if (!same_count(v, a->target_count, b->target_count, "morph targets on a mesh"))
+        return false;
+    for (uint32_t t = 0; t < b->target_count; t++) {
+        const qs_morph_target *x = &a->targets[t], *y = &b->targets[t];
+        if (x->morph != y->morph || x->vertex_count != y->vertex_count ||
+            (y->vertex_count && memcmp(x->vertices, y->vertices, y->vertex_count * sizeof *y->vertices) != 0))
+            return differ(v, "morph target %u of mesh %u moves other vertices", t, m);
+        if (!same_tuples(v, m, x->normal_moves, y->normal_moves, y->vertex_count, 3, QSK_NORMAL_STEP, "morphed normal"))
+            return false;
+    }
+    return true;
+}
+
+static bool same_attributes(verifier *v, uint32_t m)
+{
+    const qs_mesh_data *a = &v->packed->meshes[m], *b = &v->source->meshes[m];
+    uint32_t count = b->info.vertex_count;
+    return same_tuples(v, m, a->own_normals ? a->info.normals : NULL, b->own_normals ? b->info.normals : NULL, count, 3,
+                       QSK_NORMAL_STEP, "normal") &&
+           same_tuples(v, m, a->info.tangents, b->own_tangents || a->own_tangents ? b->info.tangents : NULL, count, 4,
+                       QSK_NORMAL_STEP, "tangent") &&
+           same_tuples(v, m, a->info.colors, b->info.colors, count, 4, 1.01f * QSK_COLOR_STEP, "colour") &&
+           same_targets(v, m);
 }
 
 static bool same_clip(verifier *v, const qs_clip *source)
@@ -94,14 +169,19 @@ static bool same_clip(verifier *v, const qs_clip *source)
     if (packed->frame_count != source->frame_count)
         return differ(v, "clip \"%s\" has %u frames in the file, and %u in the source", source->name,
                       packed->frame_count, source->frame_count);
+    if (packed->duration != source->duration && packed->frame_count == 0)
+        return differ(v, "clip \"%s\" lasts %g s in the file, and %g s in the source", source->name, packed->duration,
+                      source->duration);
     return packed->frame_rate == source->frame_rate || differ(v, "clip \"%s\" has another frame rate", source->name);
 }
 
 static bool same_structure(verifier *v)
 {
-    bool same = same_joints(v) && same_count(v, v->packed->info.mesh_count, v->source->info.mesh_count, "meshes");
-    for (uint32_t m = 0; same && m < v->source->info.mesh_count; m++)
-        same = same_mesh(v, m) && same_normals(v, m);
+    bool same = same_joints(v) && same_morphs(v) &&
+                (v->clips_only ||
+                 (same_count(v, v->packed->info.mesh_count, v->source->info.mesh_count, "meshes") && same_images(v)));
+    for (uint32_t m = 0; same && !v->clips_only && m < v->source->info.mesh_count; m++)
+        same = same_mesh(v, m) && same_attributes(v, m);
     for (uint32_t i = 0; same && i < v->source->info.clip_count; i++)
         same = same_clip(v, &v->source->clips[i].info);
     return same;
@@ -115,7 +195,7 @@ static void consider(verifier *v, qsk_distance found, int32_t clip, bool is_vert
     uint32_t passed = error <= allowed;
     if (passed != v->verdict.passed ? passed : error <= v->verdict.worst.error)
         return;
-    qs_pack_worst worst = { error, found.half_frame / 2.0, clip, -1, -1, (int32_t)found.index };
+    qs_pack_worst worst = { error, clip == QS_REST ? 0 : found.at, clip, -1, -1, (int32_t)found.index };
     if (is_vertex) {
         uint32_t mesh = 0, vertex = found.index;
         while (vertex >= v->source->meshes[mesh].info.vertex_count)
@@ -134,6 +214,10 @@ static bool measure_all(verifier *v, qs_arena *arena, qs_error *err)
         return false;
     if (!same_structure(v))
         return true;
+    if (v->clips_only) { /* its clips move the source's own skin */
+        packed = source;
+        packed.model = v->packed;
+    }
     v->verdict.passed = 1;
     for (int32_t i = QS_REST; i < (int32_t)v->source->info.clip_count; i++) {
         qsk_comparison comparison = { .source = &source, .packed = &packed, .parallel = v->opts.parallel };
@@ -163,10 +247,13 @@ bool qs_pack_verify(const qs_pack_file *file, const qs_model *source, const qs_p
     if (!qs_qsk_read_pack_opts(&v.opts, opts, err))
         return false;
     v.verdict = (qs_pack_verdict){ verdict->size, 0, v.opts.tolerance, { 0, 0, QS_REST, -1, -1, 0 }, "" };
-    qs_model *packed = qs_pack_load(file, NULL, info->clip_count, err);
+    qs_model *packed = qs_qsk_load_plainly(file, err);
     v.packed = packed;
     qs_arena arena = { .allocator = source->arena.allocator };
-    bool measured = packed && measure_all(&v, &arena, err);
+    v.clips_only = info->flags & QS_PACK_CLIPS_ONLY;
+    if (packed && (info->flags & QS_PACK_REORDER))
+        v.source = qs_qsk_reorder(source, &arena, err);
+    bool measured = packed && v.source && measure_all(&v, &arena, err);
     if (measured)
         *verdict = v.verdict;
     qs_arena_release(&arena);

@@ -1,0 +1,247 @@
+/* Samples a clip that stays packed, for the width that the including file has picked. It writes every joint's still
+ * transform, and then each band decodes its two frames, interpolates, and lays the result over its joints.
+ *
+ * It trusts qs_qsk_pack_clip for every offset and for the padding after the rows, and the caller for a moment that has
+ * a frame after it. */
+#include <endian.h>
+
+#include "base/assert.h"
+#include "model/pose/slerp_lanes.h"
+#include "qsk/bands.h"
+
+#if LANES == 8
+/* How to take a row of each shape apart: bring each field's bytes to its lane, then shift it to the top and back. */
+typedef struct row_recipe {
+    lane_bits bytes, up, down;
+    size_t upper_start, row_bytes;
+} row_recipe;
+
+#define UPPER_START(s) (QSK_FIELD_START(s, 4) / 8)
+#define BYTES(s, i) ((QSK_FIELD_START(s, i) / 8 - ((i) < 4 ? 0 : UPPER_START(s))) * 0x01010101 + 0x03020100)
+#define UP(s, i) (32 - QSK_FIELD_WIDTH(s, i) - (QSK_FIELD_WIDTH(s, i) ? QSK_FIELD_START(s, i) % 8 : 0))
+#define DOWN(s, i) (32 - QSK_FIELD_WIDTH(s, i))
+#define BY_LANE(F, s) F(s, 0), F(s, 1), F(s, 2), F(s, 3), F(s, 4), F(s, 5), F(s, 6), F(s, 7)
+#define RECIPE(s) { { BY_LANE(BYTES, s) }, { BY_LANE(UP, s) }, { BY_LANE(DOWN, s) }, UPPER_START(s), QSK_ROW_BYTES(s) },
+#define RECIPES_4(s) RECIPE(s) RECIPE((s) + 1) RECIPE((s) + 2) RECIPE((s) + 3)
+#define RECIPES_16(s) RECIPES_4(s) RECIPES_4((s) + 4) RECIPES_4((s) + 8) RECIPES_4((s) + 12)
+#define RECIPES_64(s) RECIPES_16(s) RECIPES_16((s) + 16) RECIPES_16((s) + 32) RECIPES_16((s) + 48)
+static const row_recipe RECIPES[256] = { RECIPES_64(0) RECIPES_64(64) RECIPES_64(128) RECIPES_64(192) };
+
+LANES_INLINE size_t row_bytes(unsigned shape)
+{
+    return RECIPES[shape].row_bytes;
+}
+
+LANES_INLINE lanes read_row(const uint8_t *row, unsigned shape, int first_lane)
+{
+    (void)first_lane;
+    const row_recipe *recipe = &RECIPES[shape];
+    __m256i fields = _mm256_shuffle_epi8((__m256i)load_quads(row, row + recipe->upper_start), (__m256i)recipe->bytes);
+    return _mm256_cvtepi32_ps(_mm256_srav_epi32(_mm256_sllv_epi32(fields, (__m256i)recipe->up), (__m256i)recipe->down));
+}
+
+LANES_INLINE lanes read_steps(const uint16_t *codes)
+{
+    return (lanes)((lane_bits)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)codes)) << QSK_STEP_SHIFT);
+}
+#else
+static const uint8_t WIDTHS[16] = {
+    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, QSK_WIDTH(13), QSK_WIDTH(14), QSK_WIDTH(15)
+};
+
+LANES_INLINE size_t row_bytes(unsigned shape)
+{
+    return (WIDTHS[shape % 16] + WIDTHS[shape / 16] + 1U) / 2;
+}
+
+LANES_INLINE int32_t bits_at(const uint8_t *row, unsigned bit)
+{
+    uint32_t word;
+    memcpy(&word, row + bit / 8, sizeof word);
+    return (int32_t)(le32toh(word) >> bit % 8);
+}
+
+LANES_INLINE lanes read_row(const uint8_t *row, unsigned shape, int first_lane)
+{
+    unsigned width = WIDTHS[first_lane ? shape / 16 : shape % 16], start = first_lane ? 4U * WIDTHS[shape % 16] : 0;
+    lane_bits fields = { bits_at(row, start), bits_at(row, start + width), bits_at(row, start + 2 * width),
+                         bits_at(row, start + 3 * width) };
+    int32_t mask = (1 << width) - 1, sign = (1 << width) >> 1;
+    return __builtin_convertvector(((fields & mask) ^ sign) - sign, lanes);
+}
+
+LANES_INLINE lanes read_steps(const uint16_t *codes)
+{
+    return (lanes)((lane_bits){ codes[0], codes[1], codes[2], codes[3] } << QSK_STEP_SHIFT);
+}
+#endif
+
+typedef struct lanes_quat {
+    lanes3 u;
+    lanes w;
+} lanes_quat;
+
+LANES_INLINE lanes_quat unproject(lanes3 p)
+{
+    lanes factor = 2 / (1 + dot3(p, p));
+    return (lanes_quat){ scale3(p, factor), factor - 1 };
+}
+
+/* Lanes past the last joint read whatever follows the lists. */
+LANES_INLINE void write_stills(qs_transform *out, const qsk_packed *clip, size_t first)
+{
+    size_t count = clip->joint_count;
+    const float *s = clip->stills + first;
+    lanes_quat q = unproject((lanes3){ load(s), load(s + count), load(s + 2 * count) });
+    lanes3 translation = { load(s + 3 * count), load(s + 4 * count), load(s + 5 * count) };
+    store_adjacent(out + first, LANES,
+                   &(lanes_transform){ q.u, q.w, translation, clip->scaled ? load(s + 6 * count) : splat(1) });
+}
+
+/* What all the bands need of a moment. Index 0 is its frame, and 1 the next. */
+typedef struct frame_pair {
+    size_t anchor_bytes, rows_between, row[2];
+    lanes along[2], has_row[2]; /* an anchor has no row in the segment, and reads another's times 0 */
+    slerp_series series[2];
+} frame_pair;
+
+/* Where the next channel is. */
+typedef struct channel_place {
+    const uint8_t *anchor, *shape, *rows;
+} channel_place;
+
+LANES_INLINE void read_channel(lanes *from, lanes *to, channel_place *at, const frame_pair *pair, unsigned anchor_shape,
+                               int first_lane)
+{
+    unsigned shape = *at->shape++;
+    size_t bytes = row_bytes(shape);
+    lanes start = read_row(at->anchor, anchor_shape, first_lane);
+    lanes rise = read_row(at->anchor + pair->anchor_bytes, anchor_shape, first_lane) - start;
+    start += QSK_ROUNDER;
+    *from = madd(read_row(at->rows + pair->row[0] * bytes, shape, first_lane), pair->has_row[0],
+                 madd(rise, pair->along[0], start) - QSK_ROUNDER);
+    *to = madd(read_row(at->rows + pair->row[1] * bytes, shape, first_lane), pair->has_row[1],
+               madd(rise, pair->along[1], start) - QSK_ROUNDER);
+    at->anchor += row_bytes(anchor_shape);
+    at->rows += pair->rows_between * bytes;
+}
+
+LANES_INLINE lanes_quat slerp(lanes_quat a, lanes_quat b, const frame_pair *pair)
+{
+    lanes dot = madd(a.w, b.w, dot3(a.u, b.u));
+    slerp_weights k = weights_for(&pair->series[0], &pair->series[1], flip_sign(dot, dot) - 1);
+    k.to = flip_sign(k.to, dot);
+    return (lanes_quat){ madd3(a.u, k.from, scale3(b.u, k.to)), madd(a.w, k.from, b.w * k.to) };
+}
+
+/* A spare lane repeats the one before, so all loads must come before any store, and its store before that one's. */
+LANES_INLINE void write_halves(float *const halves[LANES], lanes a, lanes b, lanes c, lanes d)
+{
+    lanes columns[4] = { a, b, c, d };
+    transpose(columns);
+    UNROLLED
+    for (int i = LANES - 1; i >= 0; i--)
+        store_part(halves[i], quad_of(columns[i % 4], i / 4), 0, 4);
+}
+
+LANES_INLINE void find_halves(float *halves[LANES], qs_transform *locals, const qsk_band *band, int first_lane)
+{
+    float *first = (float *)locals + (band->is_place ? QSK_TRANSLATION : QSK_ROTATION);
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        halves[i] = first + (size_t)band->joints[first_lane + i] * QSK_CHANNELS;
+}
+
+/* A rotation is relative to the still one, and a place is added to it. */
+LANES_INLINE void sample_band(qs_transform *locals, const qsk_sheet *sheet, const qsk_band *band, channel_place *at,
+                              const frame_pair *pair, int first_lane)
+{
+    lanes3 a, b;
+    read_channel(&a.x, &b.x, at, pair, band->shapes[0], first_lane);
+    read_channel(&a.y, &b.y, at, pair, band->shapes[1], first_lane);
+    read_channel(&a.z, &b.z, at, pair, band->shapes[2], first_lane);
+    lanes step = read_steps(band->steps + first_lane), still[4], blend = pair->series[1].terms[0];
+    float *halves[LANES];
+    find_halves(halves, locals, band, first_lane);
+    load_columns(still, (const float *const *)halves, 0);
+    lanes3 u = { still[0], still[1], still[2] };
+    if (!band->is_place) {
+        lanes_quat q = slerp(unproject(scale3(a, step)), unproject(scale3(b, step)), pair);
+        lanes3 turned = add_cross3(u, q.u, madd3(u, q.w, scale3(q.u, still[3])));
+        write_halves(halves, turned.x, turned.y, turned.z, still[3] * q.w - dot3(u, q.u));
+        return;
+    }
+    if (band->channels == 4) {
+        lanes from, to;
+        read_channel(&from, &to, at, pair, band->shapes[3], first_lane);
+        still[3] = madd(madd(to - from, blend, from),
+                        read_steps(sheet->scale_steps + (band - sheet->bands) * QSK_BAND + first_lane), still[3]);
+    }
+    u = madd3(madd3(a, pair->series[0].terms[0], scale3(b, blend)), step, u);
+    write_halves(halves, u.x, u.y, u.z, still[3]);
+}
+
+/* `keys` has the band's halves at one frame, and those of the next frame `stride` floats on. */
+LANES_APART void sample_exact_band(qs_transform *locals, const qsk_band *band, const float *keys, size_t stride,
+                                   float blend)
+{
+    const frame_pair pair = { .series = { series_for(splat(1 - blend)), series_for(splat(blend)) } };
+    for (int first_lane = 0; first_lane < band->lanes; first_lane += LANES) {
+        const float *rows[LANES];
+        float *halves[LANES];
+        lanes a[4], b[4];
+        for (int i = 0; i < LANES; i++)
+            rows[i] = keys + 4 * (first_lane + i < band->lanes ? first_lane + i : band->lanes - 1);
+        load_columns(a, rows, 0);
+        load_columns(b, rows, stride);
+        find_halves(halves, locals, band, first_lane);
+        lanes_quat from = { { a[0], a[1], a[2] }, a[3] }, to = { { b[0], b[1], b[2] }, b[3] };
+        lanes_quat mixed = band->is_place ? (lanes_quat){ madd3(from.u, splat(1 - blend), scale3(to.u, splat(blend))),
+                                                          madd(to.w - from.w, splat(blend), from.w) }
+                                          : slerp(from, to, &pair);
+        write_halves(halves, mixed.u.x, mixed.u.y, mixed.u.z, mixed.w);
+    }
+}
+
+static LANES_TARGET void write_all_stills(qs_transform *locals, const qsk_packed *clip)
+{
+    size_t count = clip->joint_count;
+    if (count < LANES) {
+        qs_transform few[LANES];
+        write_stills(few, clip, 0);
+        for (size_t j = 0; j < count; j++)
+            locals[j] = few[j];
+        return;
+    }
+    /* The last step overlaps the one before. */
+    for (size_t first = 0; first < count; first += LANES)
+        write_stills(locals, clip, first + LANES > count ? count - LANES : first);
+}
+
+static LANES_TARGET void sample_sheet(qs_transform *locals, const qsk_sheet *sheet, qs_moment moment)
+{
+    uint32_t length = sheet->segment_frames, segment = moment.frame / length, k = moment.frame % length;
+    QS_ASSERT(length >= 1 && length <= QSK_LONGEST_SEGMENT && moment.frame + 1 < sheet->frame_count);
+    const uint8_t *shapes = sheet->rows + sheet->segment_starts[segment];
+    channel_place at = { sheet->rows + (size_t)segment * sheet->anchor_bytes, shapes, shapes + sheet->channel_count };
+    const frame_pair pair = { sheet->anchor_bytes,
+                              length - 1,
+                              { k - (k > 0), k + 1 < length ? k : 0 },
+                              { splat(qsk_along(k, length)), splat(qsk_along(k + 1, length)) },
+                              { splat(k > 0), splat(k + 1 < length) },
+                              { series_for(splat(1 - moment.blend)), series_for(splat(moment.blend)) } };
+    const float *exact = sheet->exact + (size_t)moment.frame * sheet->exact_floats;
+    for (const qsk_band *band = sheet->bands; band < sheet->bands + sheet->band_count; band++) {
+        if (!band->channels) {
+            sample_exact_band(locals, band, exact, sheet->exact_floats, moment.blend);
+            exact += 4 * band->lanes;
+            continue;
+        }
+        channel_place upper = at;
+        sample_band(locals, sheet, band, &at, &pair, 0);
+        if (LANES < QSK_BAND && band->lanes > LANES)
+            sample_band(locals, sheet, band, &upper, &pair, LANES % QSK_BAND);
+    }
+}
+
+const qsk_band_kernels BAND_KERNELS = { write_all_stills, sample_sheet };
