@@ -7,20 +7,21 @@ import anatomy
 import md5
 import motion
 import texture
+from skeleton import JOINTS
 
 
 def main(folder: Path) -> None:
     middle = anatomy.middle()
     charts = texture.lay_out(middle + anatomy.left_side())
-    mesh = md5.Mesh()
+    mesh = md5.Mesh(JOINTS)
     for chart in charts:
         mesh.add(chart, mirror=False)
     for chart in charts[len(middle):]:
         mesh.add(chart, mirror=True)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "creature.md5mesh").write_text(md5.mesh_text(mesh, "creature.png"))
-    (folder / "walk.md5anim").write_text(md5.clip_text(mesh, motion.walk, 36))
-    (folder / "fly.md5anim").write_text(md5.clip_text(mesh, motion.fly, 30))
+    (folder / "walk.md5anim").write_text(md5.clip_text(mesh, lambda phase: motion.walk(phase % 1), 36))
+    (folder / "fly.md5anim").write_text(md5.clip_text(mesh, lambda phase: motion.fly(phase % 1), 30))
     (folder / "creature.png").write_bytes(texture.paint_png(charts))
 
 

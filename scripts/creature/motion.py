@@ -1,47 +1,10 @@
 """The clips, as functions of a phase that runs from 0 to 1 and then repeats."""
 
 import math
-from dataclasses import dataclass, field
 
-from geometry import FORWARD, LEFT, UP, ZERO, Quat, Vec, between, smoothstep, turn
-from skeleton import GAZE, JOINTS, other_side
-
-
-@dataclass
-class Pose:
-    """Each joint's turn away from the bind pose, about the model's axes, on top of its parent's."""
-    hips_shift: Vec
-    turns: dict[str, Quat] = field(default_factory=dict)
-
-    def placed(self, name: str) -> tuple[Quat, Vec]:
-        """The joint's whole turn and its position, in model space."""
-        joint = JOINTS[name]
-        if not joint.parent:
-            return Quat(), joint.position
-        above, origin = self.placed(joint.parent)
-        offset = joint.position - JOINTS[joint.parent].position + (self.hips_shift if name == "hips" else ZERO)
-        return above * self.turns.get(name, Quat()), origin + above.rotate(offset)
-
-    def turn_both(self, left_name: str, rotation: Quat) -> None:
-        self.turns[left_name] = rotation
-        self.turns[other_side(left_name)] = rotation.mirrored()
-
-    def aim(self, name: str, target: Vec) -> None:
-        above, _ = self.placed(JOINTS[name].parent)
-        wanted = above.inverse().rotate(target - self.placed(name)[1])
-        self.turns[name] = between(JOINTS[name].tip - JOINTS[name].position, wanted)
-
-    def plant(self, names: list[str], shift: Vec, tilt: float) -> None:
-        """Bends a leg so that its foot is `shift` from where it stands in the bind pose."""
-        upper, lower, foot = (JOINTS[name] for name in names)
-        first, second = ((joint.tip - joint.position).length() for joint in (upper, lower))
-        hip, ankle = self.placed(upper.name)[1], foot.position + shift
-        axis, span = (ankle - hip).unit(), min((ankle - hip).length(), first + second)
-        along = (first ** 2 - second ** 2 + span ** 2) / (2 * span)
-        bend = (lower.position - upper.position.mix(foot.position, 0.5)).across(axis)
-        self.aim(upper.name, hip + axis * along + bend * math.sqrt(max(0, first ** 2 - along ** 2)))
-        self.aim(lower.name, ankle)
-        self.turns[foot.name] = self.placed(lower.name)[0].inverse() * turn(LEFT, tilt)
+from geometry import FORWARD, LEFT, UP, Vec, smoothstep, turn
+from pose import Pose
+from skeleton import GAZE, JOINTS
 
 
 def wave(phase: float) -> float:
@@ -66,7 +29,7 @@ def beat_wings(pose: Pose, phase: float, lift: float, swing: float) -> None:
 
 
 def walk(phase: float) -> Pose:
-    pose = Pose(Vec(0, 1.2 * wave(phase), -2.4 + 0.9 * wave(2 * phase)))
+    pose = Pose(JOINTS, Vec(0, 1.2 * wave(phase), -2.4 + 0.9 * wave(2 * phase)))
     pose.turns["hips"] = turn(UP, 4 * wave(phase - 0.25)) * turn(FORWARD, 2.5 * wave(phase))
     for name in ("spine", "chest"):
         pose.turns[name] = turn(UP, -3.5 * wave(phase - 0.25)) * turn(FORWARD, -2 * wave(phase))
@@ -87,7 +50,7 @@ def walk(phase: float) -> Pose:
 
 
 def fly(phase: float) -> Pose:
-    pose = Pose(Vec(0, 0, 26 - 7 * wave(phase - 0.05)))
+    pose = Pose(JOINTS, Vec(0, 0, 26 - 7 * wave(phase - 0.05)))
     pose.turns["hips"] = turn(LEFT, -10 + 3 * wave(phase - 0.2))
     for i, name in enumerate(("spine", "chest", "neck1", "neck2", "neck3")):
         pose.turns[name] = turn(LEFT, (12 if name == "neck1" else 2) + 2.5 * wave(phase - 0.3 - 0.08 * i))

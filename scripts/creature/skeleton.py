@@ -69,10 +69,10 @@ def rigid(name: str) -> Rig:
     return lambda point: {name: 1.0}
 
 
-def soft(names: str, reach: float) -> Rig:
+def soft(names: str, reach: float, joints: dict[str, Joint] = JOINTS) -> Rig:
     """Shares a point among the named bones, by a bell curve of its distance from each."""
     def weigh(point: Vec) -> Weights:
-        squares = {name: distance_to_segment(point, JOINTS[name].position, JOINTS[name].tip) ** 2
+        squares = {name: distance_to_segment(point, joints[name].position, joints[name].tip) ** 2
                    for name in names.split()}
         pulls = {name: math.exp((min(squares.values()) - square) / reach ** 2) for name, square in squares.items()}
         return {name: pull / sum(pulls.values()) for name, pull in pulls.items()}

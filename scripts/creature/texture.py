@@ -87,10 +87,14 @@ def png_chunk(kind: bytes, data: bytes) -> bytes:
     return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
 
+def encode_png(pixels: bytearray) -> bytes:
+    lines = b"".join(b"\0" + pixels[start:start + SIZE * 3] for start in range(0, len(pixels), SIZE * 3))
+    return (b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", struct.pack(">IIBBBBB", SIZE, SIZE, 8, 2, 0, 0, 0))
+            + png_chunk(b"IDAT", zlib.compress(lines, 9)) + png_chunk(b"IEND", b""))
+
+
 def paint_png(charts: list[Chart]) -> bytes:
     pixels = bytearray((34, 150, 150) * SIZE * SIZE)
     for chart in charts:
         paint_chart(chart, [other.surface for other in charts if other is not chart], pixels)
-    lines = b"".join(b"\0" + pixels[start:start + SIZE * 3] for start in range(0, len(pixels), SIZE * 3))
-    return (b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", struct.pack(">IIBBBBB", SIZE, SIZE, 8, 2, 0, 0, 0))
-            + png_chunk(b"IDAT", zlib.compress(lines, 9)) + png_chunk(b"IEND", b""))
+    return encode_png(pixels)
