@@ -77,6 +77,8 @@ static void add_triangles(builder *b, batch *into, const part *p, const uint32_t
     }
 }
 
+/* Adds the part's vertices class by class, and closes a batch whenever enough have gathered. So a batch's shader
+ * serves every earlier vertex too, and a triangle can go with its last corner. */
 static void add_part(builder *b, const part *p, uint32_t index)
 {
     layout *l = b->layout;

@@ -1,4 +1,5 @@
-/* Starts the workers one after another, and gathers what they found. It never touches the GPU itself. */
+/* Starts the workers one after another, and gathers what they found. It never touches the GPU itself, so
+ * it outlives any driver: a worker that crashes or stops making steps costs the row that it was at. */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>

@@ -1,4 +1,5 @@
-/* Splits a mesh so that each part's joints fit one palette. */
+/* Splits a mesh so that each part's joints fit one palette. It is greedy: each pass over the pieces that are left
+ * fills one part with every piece whose joints still fit. A pass that takes none means that one piece is too large. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -15,7 +15,7 @@ typedef struct yardstick_size {
     workload workload;
 } yardstick_size;
 
-timed_row *cpu_yardstick_open(row *r, yardstick_size size);
+timed_row *cpu_yardstick_open(row *r, yardstick_size size) __attribute__((returns_nonnull));
 /* Fails with QS_ERR_UNSUPPORTED for what the device lacks. */
 timed_row *gpu_yardstick_open(const qs_gl_device *gl, row *r, yardstick_size size, qs_error *err);
 
