@@ -65,7 +65,10 @@ static cJSON *parse_object(const char *text, const char *what, qs_error *err)
     if (root)
         tool_error(err, QS_ERR_INPUT, NULL, "%s must be a JSON object", what);
     else
-        tool_error(err, QS_ERR_INPUT, NULL, "this is not valid JSON, or is cut short; expected %s", what);
+        tool_error(err, QS_ERR_INPUT, NULL,
+                   "this is not valid JSON, which has keys in double quotes, finite numbers, no comments and no comma "
+                   "before a closing bracket; or it is cut short. Expected %s",
+                   what);
     place_error(err, text, root ? text : end);
     cJSON_Delete(root);
     return NULL;
