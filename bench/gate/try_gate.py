@@ -18,6 +18,7 @@ from pathlib import Path
 SHADERS = Path(__file__).resolve().parents[2] / "shaders"
 TECHNIQUES = ("quat", "mat4", "mat3x4")
 SLOWDOWN = 0.25
+ROWS = "^(cpu|gpu/vertex|gpu/frame/[^s])"  # slowed frames would double the time, and on llvmpipe are hardly slower
 MOST_FALSE_ALARMS, FEWEST_CATCHES = 0.01, 0.95
 
 
@@ -60,7 +61,8 @@ def measure_all(program: Path, folder: Path, count: int) -> None:
         if number < 0:
             measure(program, run, steps, "--filter", "vertex/(slow-)?(quat|mat4|mat3x4)/ubo")
         else:
-            measure(program, run, steps, *(["--like", str(folder / "run-00.json")] if number else []))
+            measure(program, run, steps, "--filter", ROWS,
+                    *(["--like", str(folder / "run-00.json")] if number else []))
             print(f"run {number + 1} of {count}", flush=True)
         for technique, seen in costs.items():
             seen.append(max(slowdown(run, technique), SLOWDOWN / 4) / steps[technique])
@@ -75,7 +77,7 @@ def with_slower(run: Path, techniques: tuple[str, ...], path: Path) -> Path:
     for (name, process), row in samples.items():
         parts = name.split("/")
         shader = parts[2].removesuffix("-again")
-        if shader in techniques:
+        if shader in techniques and parts[1] == "vertex":
             row = {**samples["/".join([*parts[:2], f"slow-{shader}", *parts[3:]]), process], "name": name,
                    "version": row["version"]}
         if not shader.startswith("slow-"):
