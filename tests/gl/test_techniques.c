@@ -164,7 +164,7 @@ static void check_tangent(qs_gl *gl, const qs_gl_technique *technique, const cha
                   "p += normalize(n); t = signed_t.w * normalize(signed_t.xyz); gl_Position = vec4(p, 1.0); }",
         .feedback = (const char *const[]){ "p", "t", NULL }
     };
-    qs_gl_skinned_vertex got;
+    qs_gl_skinned_vertex got = { 0 };
     glVertexAttrib4f(QS_GL_TANGENT, 0, 1, 0, -1);
     assert_true(run_worked_example(gl, &program, &got));
     bool dual = technique->flags & QS_GL_TECHNIQUE_DUALQUAT;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/escape.h"
-#include "qskinbench/results/fields.h"
 #include "common/json_input.h"
+#include "qskinbench/results/fields.h"
 #include "qskinbench/results/results.h"
 
 /* Beyond these, ratios of times would overflow. */
