@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     qs_load_opts opts = fuzz_opts();
     qs_error err;
-    timeline self = { 0 };
+    timeline self = { .root = -1 };
     if (!script_read(&self.script, &(qs_source){ "script.json", size ? data : (const uint8_t *)"", size, NULL }, model,
                      &opts, 100, &err)) {
         if (strcmp(err.file, "script.json") != 0)
@@ -34,6 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     self.instance = qs_instance_create(model, NULL);
+    self.root = self.script.duration < 5 ? 0 : -1;
     for (int part = 0; part < 4; part++) {
         qs_transform joint = last_joint_at(&self, self.script.duration / (1 + part * 2 % 3));
         if (!isfinite(joint.rotation.w + joint.translation.x))

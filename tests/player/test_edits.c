@@ -73,8 +73,8 @@ static void a_limb_reaches_its_target_and_bends_toward_its_pole(void **state)
             qs_vec3 hinge =
                 qs_quat_rotate(qs_quat_multiply(upright, joint_now(self, THIGH).rotation), (qs_vec3){ 1, 0, 0 });
             knee = qs_quat_rotate(upright, (qs_vec3){ knee.x, knee.y - 2, knee.z });
-            assert_near(remainder(atan2(knee.y, knee.x) - atan2(pole.y, pole.x), 2 * M_PI), 0, 1e-3);
-            assert_near(remainder(atan2(hinge.y, hinge.x) - atan2(pole.y, pole.x), 2 * M_PI), -M_PI / 2, 1e-3);
+            assert_near(remainder(atan2f(knee.y, knee.x) - atan2f(pole.y, pole.x), 2 * M_PI), 0, 1e-3);
+            assert_near(remainder(atan2f(hinge.y, hinge.x) - atan2f(pole.y, pole.x), 2 * M_PI), -M_PI / 2, 1e-3);
             assert_near(quat_distance(joint_now(self, FOOT).rotation, (qs_quat){ 0, 0, 0, 1 }), 0, CLOSE);
         }
         walker_close(self);

@@ -89,7 +89,8 @@ static void edits_stay_in_the_plane_and_come_before_constraints(void **state)
 {
     (void)state;
     walker self = open_skeleton();
-    for (float side = -1; side < 2; side += 2) {
+    for (int i = 0; i < 2; i++) {
+        float side = i ? 1 : -1;
         qs_reach_opts arm = { sizeof arm,         QS_REACH_POLE | QS_REACH_KEEP_END, UPPER, LOWER, HAND, 1, { 5, 5, 9 },
                               { 0, 99 * side, 9 } };
         assert_true(qs_player_reach(self.player, &arm, NULL));

@@ -6,6 +6,7 @@ from pictures import read_png, write_color
 from support.tools import TESTDATA, ToolTest
 
 CREATURE = [TESTDATA / "creature" / name for name in ("creature.md5mesh", "walk.md5anim", "fly.md5anim")]
+HERO = TESTDATA / "gltf/hero.glb"
 
 
 def panel(material, left):

@@ -2,7 +2,7 @@
 
 import json
 
-from models import CREATURE, PlayTest
+from models import CREATURE, HERO, PlayTest
 
 NO_DEVICE = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent"}
 
@@ -22,6 +22,11 @@ class Pose(PlayTest):
             self.assert_near(sum(mesh["normals"], []), [0, -1, 0] * 4, 1e-3)
             self.assertEqual((mesh["material"], mesh["uvs"], mesh["triangles"]),
                              ("b", [[0, 1], [0, 0], [1, 0], [1, 1]], [[0, 1, 2], [0, 2, 3]]))
+
+    def test_scaling_a_joint_keeps_the_clip_s_time(self):
+        for flags in (["--time", -0.3, "--loop"], ["--time", 1e12, "--loop"], ["--time", 1e300], ["--time", -1]):
+            got, want = (self.pose(*CREATURE, *flags, *more)["joints"][-1] for more in (["--scale-joint", "head=1"], []))
+            self.assert_near(got["translation"], want["translation"], 1e-3)
 
     def test_time_is_clamped_or_looped(self):
         skeleton = self.slider()
@@ -80,6 +85,14 @@ class Info(PlayTest):
         self.assertRegex(text, r"(?s)Vertices +8\n.*No clips.*top +under root")
         self.assertNotIn("\x1b", text)
         self.assertRegex(self.play("info", *CREATURE).stdout, r"walk .* frames at .*\n +fly ")
+
+    def test_gltf(self):
+        info = json.loads(self.play("info", HERO, "--json").stdout)
+        self.assertEqual([info[key] for key in ("format", "stretch", "morphs")], ["gltf", 0, ["blink"]])
+        pose = json.loads(self.play("pose", HERO, "--clip", "idle", "--time", 1.54).stdout)
+        self.assert_near(pose["morphs"], [0.5], 1e-4)
+        self.assertEqual([joint["node"] for joint in pose["joints"]], [joint["node"] for joint in info["joints"]])
+        self.assertRegex(self.play("info", HERO).stdout, "Morphs\n  blink")
 
     def test_spine(self):
         skeleton = self.slider(events={"step": {}}, animations={"go": {"events": [{"time": 0.5, "name": "step"}]}})

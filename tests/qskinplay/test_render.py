@@ -1,6 +1,6 @@
 """What render finds beside a model, and where it puts the camera."""
 
-from models import CREATURE, PlayTest
+from models import CREATURE, HERO, PlayTest
 from pictures import Picture, write_color, write_png
 
 FRONT = ["--camera", "front", "--fov", 0]
@@ -153,3 +153,13 @@ class Atlases(PlayTest):
         picture, warnings = self.still(self.slider(), "--loop", "--camera", "top", size="100x50")
         self.assertEqual(picture.box(), (4, 13, 27, 37))
         self.assertIn("--camera has no effect", warnings)
+
+
+class Gltf(PlayTest):
+    def test_it_stands_and_faces_as_its_md5_twin_does(self):
+        md5 = [HERO.parent / "md5" / name for name in ("hero.md5mesh", "wave.md5anim")]
+        twin = self.still(*md5)[0]
+        for flags, alike in (([], True), (["--front", "-z"], False), (["--up", "z"], False)):
+            picture = self.still(HERO, "--clip", "wave", *flags)[0]
+            unlike = sum(abs(a[3] - b[3]) > 64 for a, b in zip(picture.pixels, twin.pixels))
+            self.assertEqual(unlike < 5, alike, flags)

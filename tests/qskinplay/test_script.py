@@ -34,6 +34,12 @@ class Scripts(PlayTest):
             for ours, theirs in zip(got["meshes"], want["meshes"], strict=True):
                 self.assert_near(sum(ours["positions"], []), sum(theirs["positions"], []), 1e-3)
 
+    def test_in_place_takes_out_the_travel_but_not_the_rise(self):
+        skeleton = self.slider(animations={"hop": {"bones": {"root": {"translate": [{"x": 2}, {"time": 1, "x": 30, "y": 8}]}}}})
+        for flags in (["--loop"], self.script({"at": 0, "play": "hop", "loop": True})):
+            pose = self.pose(skeleton, "--in-place", "root", "--time", 2.25, *flags)
+            self.assert_near(pose["joints"][0]["translation"], (2, 2, 0), 1e-4)
+
     def test_pieces_have_the_bytes_of_the_whole_run_with_physics_too(self):
         swaying = self.slider(animations=CLIPS, bones=[{"name": "root"}, {"name": "tail", "parent": "root"}],
                               slots=[{"name": "slot", "bone": "tail", "attachment": "square"}],

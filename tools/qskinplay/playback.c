@@ -19,6 +19,8 @@ static const cli_option rows[] = {
     { "script", CLI_INPUT, AT(script), "FILE", .help = "JSON steps that fade and layer clips, instead of one clip" },
     { "rest", CLI_FLAG, AT(rest), .help = "the bind or setup pose, instead of a clip" },
     { "loop", CLI_FLAG, AT(loop), .help = "wrap time round the clip, instead of stopping at its end" },
+    { "in-place", CLI_TEXT, AT(in_place), "JOINT",
+      .help = "take this joint's travel over the ground out of the clips" },
     { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin" },
     { "add-skin", CLI_TEXT, AT(added_skins), "NAME", "one more Spine skin, worn over the others", .repeats = true },
     { "scale-joint", CLI_TEXT, AT(joint_scales), "NAME=FACTOR", "scale a joint and all below it", .repeats = true },
@@ -123,7 +125,9 @@ static bool wear_skins(playback *self, const playback_options *options, qs_error
 
 static bool choose_clips(playback *self, const playback_options *options, const qs_load_opts *load, qs_error *err)
 {
-    self->timeline = (timeline){ .instance = self->instance, .max_seconds = load->max_seconds };
+    self->timeline = (timeline){ .instance = self->instance, .max_seconds = load->max_seconds, .root = -1 };
+    if (options->in_place && !pick_joint(self->model, options->in_place, &self->timeline.root, err))
+        return false;
     if (!options->script)
         return options->rest || pick_clip(self->model, options->clip, &self->clip, err);
     if (options->loop)
@@ -158,22 +162,30 @@ void playback_close(playback *self)
     qs_model_free(self->model);
 }
 
-/* Puts one moment of the clip on the player, where it can be edited. */
-static bool hold_clip(playback *self, double time, qs_error *err)
+/* Plays the clip as a script of one step. */
+static bool seek_clip(playback *self, double time, qs_error *err)
 {
-    double duration = playback_duration(self);
-    qs_play_opts opts = QS_PLAY_DEFAULTS;
-    opts.flags = playback_period(self) > 0 ? QS_PLAY_LOOP : 0;
-    opts.start = opts.flags ? fmod(time, duration) : fmin(fmax(time, 0), duration);
-    return timeline_seek(&self->timeline, 0, err) &&
-           (self->clip == QS_REST || qs_player_play(self->timeline.player, 0, self->clip, &opts, err));
+    script *steps = &self->timeline.script;
+    if (!steps->steps && !(steps->steps = allocate_zeroed(1, sizeof *steps->steps, err)))
+        return false;
+    script_step step = { .clip = self->clip == QS_REST ? QS_STOP : self->clip, .opts = QS_PLAY_DEFAULTS };
+    double duration = playback_duration(self), period = playback_period(self);
+    step.opts.flags = period > 0 ? QS_PLAY_LOOP : 0;
+    if (!steps->count || steps->steps->clip != step.clip || steps->steps->opts.flags != step.opts.flags)
+        timeline_rewind(&self->timeline);
+    *steps = (script){ steps->steps, 1, 0 };
+    *steps->steps = step;
+    /* Only physics tells one loop from the next. */
+    if (period > 0 && (time < 0 || !is_planar(self->model)))
+        time = fmod(time, period) + (time < 0 ? period : 0);
+    return timeline_seek(&self->timeline, period > 0 ? time : fmin(time, duration), err);
 }
 
 static bool pose(playback *self, double time, qs_error *err)
 {
-    if (!self->script_path && !self->scales)
+    if (!self->script_path && !self->scales && self->timeline.root < 0)
         return qs_instance_pose(self->instance, self->clip, time, self->pose_flags, err);
-    if (!(self->script_path ? timeline_seek(&self->timeline, time, err) : hold_clip(self, time, err)))
+    if (!(self->script_path ? timeline_seek(&self->timeline, time, err) : seek_clip(self, time, err)))
         return false;
     qs_player *player = self->timeline.player;
     for (int32_t joint = 0; self->scales && qs_model_joint(self->model, (uint32_t)joint); joint++) {

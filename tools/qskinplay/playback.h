@@ -6,7 +6,7 @@
 #include "qskinplay/timeline.h"
 
 typedef struct playback_options {
-    const char *clip, *script, *skin;
+    const char *clip, *script, *skin, *in_place;
     bool rest, loop;
     cli_list added_skins, joint_scales;
     uint64_t max_script_steps;
@@ -21,7 +21,7 @@ typedef struct playback {
     int32_t clip; /* or QS_REST */
     uint32_t pose_flags;
     const char *script_path; /* NULL without --script */
-    timeline timeline;       /* of the script; without one, only its player is used, to scale joints */
+    timeline timeline;       /* of the script; or of one step that plays the clip, where its pose is edited */
     float *scales;           /* a factor for each joint; NULL without --scale-joint */
 } playback;
 

@@ -41,19 +41,31 @@ static bool play_to(timeline *self, double time, qs_error *err)
     return advance_to(self, time, err);
 }
 
+static bool start(timeline *self, qs_error *err)
+{
+    qs_root_opts root = QS_ROOT_DEFAULTS;
+    root.joint = self->root;
+    root.flags = QS_ROOT_KEEP_TURN;
+    self->player = qs_player_create(self->instance, err);
+    return self->player && (self->root < 0 || qs_player_set_root(self->player, &root, err));
+}
+
+void timeline_rewind(timeline *self)
+{
+    qs_player_free(self->player);
+    *self = (timeline){ self->script, self->instance, self->max_seconds, self->root, .player = NULL };
+}
+
 bool timeline_seek(timeline *self, double time, qs_error *err)
 {
     time = fmax(time, 0);
     bool physics = has_physics(qs_instance_model(self->instance));
     if (physics && !within_limit(time, self->max_seconds, "max_seconds", "seconds of physics", err))
         return false;
-    if (!self->player || time < self->now) {
-        qs_player_free(self->player);
-        *self = (timeline){ self->script, self->instance, self->max_seconds,
-                            .player = qs_player_create(self->instance, err) };
-        if (!self->player)
-            return false;
-    }
+    if (time < self->now)
+        timeline_rewind(self);
+    if (!self->player && !start(self, err))
+        return false;
     for (; physics && (double)self->physics_steps / PHYSICS_RATE <= time; self->physics_steps++) {
         if (!play_to(self, (double)self->physics_steps / PHYSICS_RATE, err) || !qs_player_pose(self->player, 0, err))
             return false;

@@ -4,11 +4,12 @@
 
 #include "qskinplay/script.h"
 
-/* Start from { .script, .instance, .max_seconds }. */
+/* The caller sets the first four, and zeroes the rest. */
 typedef struct timeline {
     script script;
     qs_instance *instance;
     uint64_t max_seconds; /* of physics */
+    int32_t root;         /* the joint that is kept in place, or -1 */
     qs_player *player;
     double now;
     size_t steps_begun;
@@ -17,6 +18,8 @@ typedef struct timeline {
 
 /* Leaves the player to be edited, and then posed with QS_PLAYER_HOLD_PHYSICS. */
 bool timeline_seek(timeline *self, double time, qs_error *err);
+/* For after a change to the script. */
+void timeline_rewind(timeline *self);
 void timeline_close(timeline *self);
 
 #endif
