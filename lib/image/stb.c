@@ -42,8 +42,21 @@ bool qs_is_jpeg(const uint8_t *data, size_t size)
 
 typedef struct jpeg_outline {
     uint32_t width, height, scans;
-    bool complete;
+    bool complete, overflows;
 } jpeg_outline;
+
+/* A Huffman table has at most 256 codes, which stb_image before 2.28 does not check. */
+static bool tables_overflow(const uint8_t *data, size_t at, size_t end)
+{
+    for (size_t codes; at < end; at += 17 + codes) {
+        codes = 0;
+        for (size_t length = 1; length <= 16; length++)
+            codes += data[at + length];
+        if (codes > 256)
+            return true;
+    }
+    return false;
+}
 
 /* Walks the markers. The input's padding covers reads of a few bytes past its end. */
 static jpeg_outline outline_jpeg(const uint8_t *data, size_t size)
@@ -61,7 +74,9 @@ static jpeg_outline outline_jpeg(const uint8_t *data, size_t size)
         }
         outline.scans += marker == 0xda;
         outline.complete = marker == 0xd9;
-        at += 2 + ((size_t)data[at + 2] << 8 | data[at + 3]);
+        size_t next = at + 2 + ((size_t)data[at + 2] << 8 | data[at + 3]);
+        outline.overflows |= marker == 0xc4 && tables_overflow(data, at + 4, next < size ? next : size);
+        at = next;
     }
     return outline;
 }
@@ -74,7 +89,7 @@ bool qs_decode_jpeg(qs_loader *loader, qs_image *image)
         return false;
     if (!outline.complete || pixel_count / JPEG_PIXELS_PER_BYTE > loader->size)
         return qs_reject(loader, NULL, "damaged JPEG: the file is cut short");
-    if (!pixel_count || !outline.scans || outline.scans > JPEG_MAX_SCANS)
+    if (!pixel_count || outline.overflows || !outline.scans || outline.scans > JPEG_MAX_SCANS)
         return qs_reject(loader, NULL, "damaged or unsupported JPEG: save it as a baseline or progressive one");
     return decode(loader, "JPEG", outline.width, outline.height, image);
 }

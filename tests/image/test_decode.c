@@ -118,6 +118,10 @@ static void damage_is_named(void **state)
     (void)state;
     assert_int_equal(refusal("GIF89a, which is not offered", 28, NULL).code, QS_ERR_UNSUPPORTED);
     size_t size;
+    char *tables = read_whole_file(samples[2], &size);
+    memset((char *)memmem(tables, size, "\xff\xc4", 2) + 5, 0xff, 16); /* 4080 Huffman codes */
+    assert_contains(refusal(tables, size, NULL).message, "save it as a baseline");
+    free(tables);
     char *png = read_whole_file(samples[0], &size);
     png[size - 20] ^= 0x55;
     assert_contains(refusal(png, size, NULL).message, "damaged PNG");
