@@ -7,6 +7,9 @@
 
 enum { QS_INPUT_PADDING = 64 };
 
+/* In UTF-8. Text copied from a web page has these. */
+#define QS_NO_BREAK_SPACE "\xC2\xA0"
+
 /* Holds pointers to itself, so it must not be moved. */
 typedef struct qs_loader {
     qs_load_opts opts;

@@ -13,8 +13,12 @@ enum { DEEPEST_FOLDER = 4, MOST_FOLDERS = 4096 };
 static bool open_text(qs_image_search *search, const char *path)
 {
     qs_loader *loader = &search->loader;
-    if (qs_loader_open(loader, &(qs_source){ .path = path }) && qs_loader_decode_text(loader))
+    if (qs_loader_open(loader, &(qs_source){ .path = path }) && qs_loader_decode_text(loader)) {
+        for (char *at = loader->data, *end = at + loader->size;
+             (at = memmem(at, (size_t)(end - at), QS_NO_BREAK_SPACE, 2));)
+            memset(at, ' ', 2);
         return true;
+    }
     if (search->error.code == QS_ERR_MEMORY)
         search->failed = true;
     else

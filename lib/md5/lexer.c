@@ -43,6 +43,8 @@ bool qs_lex_unexpected(qs_lexer *lex, const char *wanted)
     int length = 1;
     while (length < LONGEST_QUOTE && !ends_token(lex, at + length))
         length++;
+    if (memmem(at, (size_t)length, QS_NO_BREAK_SPACE, 2))
+        return qs_lex_fail(lex, at, "expected %s, but found a no-break space; replace it with a plain one", wanted);
     return qs_lex_fail(lex, at, "expected %s, but found '%.*s'", wanted, length, at);
 }
 

@@ -76,6 +76,7 @@ static void a_materials_diffuse_stage_names_the_image(void **state)
     static const char *const bodies[] = {
         "models/imp { diffusemap art/skin.tga }",
         "\xef\xbb\xbfmaterial MODELS\\Imp\r\n{\r\n\tDiffuseMap \"Art\\Skin.dds\"\r\n}",
+        "models/imp\302\240{ diffusemap\302\240art/skin }",
         "table t { { 0, 1 } } models/imp{{map art/skin//c\nblend diffusemap}}",
         "models/imp { bumpmap addnormals(a.tga, heightmap(b, 4)) { blend add map art/other } diffusemap art/skin }",
         "models/imp { qer_editorimage art/other { if ( parm7 > 0 ) blend diffusemap map scale( art/skin, 1, 1 ) } }",

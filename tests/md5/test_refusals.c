@@ -36,6 +36,7 @@ static void a_broken_mesh_is_refused_with_its_place(void **state)
         { "\"arm\"", "\"arm", ":9:2: this quote is not closed" },
         { "\"arm\"", "arm", "expected a name in quotes, but found 'arm'" },
         { "// a quarter", "/* a quarter", ":9:40: this comment is never closed" },
+        { "numverts 3", "numverts\302\2403", "a no-break space" },
         { "shader", "flags { {", "expected '}'" },
         { "numverts 3", "numverts 4", ":18:2: expected 'vert 3', since numverts is 4, but found 'numtris'" },
         { "numverts 3", "numverts -3", ":14:11: expected a whole number" },
