@@ -17,5 +17,8 @@ target_link_libraries(shader qskin::gl PkgConfig::epoxy)
 add_executable(render render.c)
 target_link_libraries(render qskin::gl)
 
+add_executable(game game.c)
+target_link_libraries(game qskin::gl m)
+
 add_executable(spinner spinner.c)
 target_link_libraries(spinner qskin::qskin m)

@@ -109,6 +109,8 @@ static bool read_source(qs_loader *loader, const qs_source *source)
     int file = open(source->path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return fail_to_read(loader, errno);
+    if (loader->opts.note_file)
+        loader->opts.note_file(loader->opts.note_user, source->path);
     bool ok = read_descriptor(loader, file);
     close(file);
     return ok;

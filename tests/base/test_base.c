@@ -203,7 +203,8 @@ static void json_is_parsed_behind_the_limits(void **state)
     assert_json("{\"a\":NaN}", "j:1:6: this is not valid JSON");
     char deep[1002] = "";
     assert_json(memset(deep, '[', 1001), "j:1:1001: 4 levels of nesting");
-    assert_json(memcpy(deep, "[1", 2), "j:1:3: this is not valid JSON");
+    deep[1] = '1';
+    assert_json(deep, "j:1:3: this is not valid JSON");
     char zeros[1002] = "[";
     for (size_t i = 1; i < 1000; i += 2)
         stpcpy(zeros + i, i < 999 ? "0," : "0]");

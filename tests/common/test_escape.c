@@ -25,7 +25,7 @@ static void repairs_utf8(void **state)
 
     char text[400] = "a";
     for (int i = 0; i < 99; i++)
-        memcpy(text + 1 + 4 * i, "🐉", 4);
+        memcpy(text + 1 + 4 * i, "🐉", 5);
     assert_escapes(escape_xml, text, text);
 }
 

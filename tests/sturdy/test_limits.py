@@ -11,7 +11,7 @@ from support.tools import TESTDATA, ToolTest
 MESH, WALK = TESTDATA / "creature/creature.md5mesh", TESTDATA / "creature/walk.md5anim"
 DRAG = "time,phase,x,y\n0,down,200,200\n0.1,move,240,200\n{},up,280,200\n"
 MODEL_COMMANDS = (("qskinplay", "info"), ("qskinplay", "render", "-o", "out"), ("qskinpack", "pack", "-o", "out"),
-                  ("qskinbench", "run", "--quick"))
+                  ("qskinpack", "export", "-o", "out"), ("qskinbench", "run", "--quick"))
 
 
 def ulimit():
@@ -61,9 +61,11 @@ class Limits(ToolTest):
         self.assert_refused("max_samples", "qrotsim", "info", TESTDATA / "traces/flicks.csv", "--limit", "max_samples=5")
 
     def test_counts_that_the_file_cannot_hold(self):
-        for count in ("numMeshes", "numverts", "numtris", "numweights"):
+        for count in ("numverts", "numtris", "numweights"):
             text = MESH.read_text().replace(f"{count} ", f"{count} 200000", 1)
             self.assert_model_refused(None, self.write("huge.md5mesh", text))
+        many = self.write("many.md5mesh", MESH.read_text().replace("numMeshes ", "numMeshes 200000000", 1))
+        self.assertIn("numMeshes is", self.tool("qskinplay", "info", many, preexec_fn=ulimit).stderr)
         self.assert_model_refused(None, MESH, self.write("huge.md5anim", WALK.read_text().replace("Frames ", "Frames 9999")))
 
     def test_nesting(self):

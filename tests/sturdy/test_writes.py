@@ -22,7 +22,8 @@ WRITERS = [(("qskinplay", *MODEL, *FRAMES, "-o", "frames"), "frames/frame_00000.
            (("qrotsim", TRACE, "--log", "log.csv"), "log.csv"),
            (("qrotsim", TRACE, "--plot", "plot.svg"), "plot.svg"),
            (("qrotsim", "convert", TRACE, "-o", "trace.csv"), "trace.csv"),
-           ((*PACK, "-o", "a.qsk"), "a.qsk")]
+           ((*PACK, "-o", "a.qsk"), "a.qsk"),
+           (("qskinpack", "export", *MODEL, "-o", "a.glb"), "a.glb")]
 PRINTERS = [("qskinplay", "pose", *MODEL), ("qskinplay", "info", *MODEL), ("qskinplay", *MODEL, *FRAMES, "-o", "-"),
             ("qrotsim", "info", TRACE), ("qrotsim", TRACE, "--log", "-"), (*PACK, "-o", "-"), ("qskinpack", "--help"),
             ("qskinbench", "devices"), BENCH]

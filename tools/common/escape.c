@@ -70,20 +70,6 @@ bool is_utf8(const char *text)
     return true;
 }
 
-void escape_json(FILE *out, const char *text)
-{
-    fputc('"', out);
-    FOR_EACH_CHARACTER (c, text) {
-        if (is_one_of(c, "\"\\"))
-            fprintf(out, "\\%c", (int)c.code);
-        else if (is_control(c))
-            fprintf(out, "\\u%04x", c.code);
-        else
-            copy(out, c);
-    }
-    fputc('"', out);
-}
-
 void escape_printed_json(FILE *out, const char *text)
 {
     const char *unwritten = text;

@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* A whole string, with its quotes. */
-void escape_json(FILE *out, const char *text);
 /* For json_write: text that is JSON already, in which the controls that cJSON leaves become \uXXXX. */
 void escape_printed_json(FILE *out, const char *text);
 /* A whole field, quoted if need be, and after an apostrophe if a spreadsheet would take it for a formula. */

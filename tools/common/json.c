@@ -33,7 +33,7 @@ static double shortest_decimal(float value)
 {
     if (value == 0 || !isfinite(value))
         return value;
-    int exponent = (int)floor(log10(fabsf(value)));
+    int exponent = (int)floor(log10(fabs((double)value)));
     for (int digits = isnormal(value) ? FLT_DIG : 1; digits <= FLT_DECIMAL_DIG; digits++) {
         int places = digits - 1 - exponent;
         double scale = pow(10, abs(places));

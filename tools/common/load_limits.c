@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "common/output.h"
+
 #define LIMIT(field, meaning)                                                                                          \
     {                                                                                                                  \
         .name = #field, .type = CLI_LIMIT, .offset = offsetof(qs_load_opts, field), .help = (meaning)                  \
@@ -20,11 +22,18 @@ static const cli_option limits[] = {
     { 0 },
 };
 
+static void protect(void *unused, const char *path)
+{
+    (void)unused;
+    output_protect(path);
+}
+
 static void prepare(void *fields)
 {
     qs_load_opts *opts = fields;
     *opts = (qs_load_opts)QS_LOAD_DEFAULTS;
     opts->flags = QS_LOAD_STRETCH;
+    opts->note_file = protect;
     opts->warn = report_load_warning;
 }
 

@@ -5,8 +5,8 @@
 #include "common/cli.h"
 #include "qskin/load.h"
 
-/* Fills a qs_load_opts: the defaults, the user's limits, stretched models accepted, and warnings sent to standard
- * error. */
+/* Fills a qs_load_opts: the defaults, the user's limits, stretched models accepted, inputs protected from being
+ * outputs, and warnings sent to standard error. */
 extern const cli_group load_limits_group;
 
 /* Fails with QS_ERR_LIMIT when value > limit: within_limit(n, s->max_output_frames, "max_output_frames", "frames", err)

@@ -109,6 +109,7 @@ static bool find_file(const job *self, const mesh_image *item, char path[PATH_MA
     if (err->code != QS_ERR_READ)
         return false;
     bool like_model = !own && find_like_model(self, path);
+    *warned |= strcmp(qs_model_describe(self->model)->format, "gltf") == 0; /* by its reader */
     if (like_model && !*warned)
         report_warning("%s: no image was found for \"%s\"; using %s, which is named like the model", self->model_path,
                        mesh->material, path);

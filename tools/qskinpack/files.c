@@ -48,16 +48,21 @@ qs_model *load_sources(const qs_source *sources, size_t count, const qs_load_opt
     return NULL;
 }
 
-static uint64_t total_size(const qs_source *sources, size_t count)
+/* The files that a load reads, such as a .gltf and its buffers and images. */
+typedef struct source_size {
+    uint64_t bytes;
+    bool unknown;
+} source_size;
+
+static void count_file(void *user, const char *path)
 {
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct stat status;
-        if (strcmp(sources[i].path, "-") == 0 || stat(sources[i].path, &status) != 0 || !S_ISREG(status.st_mode))
-            return 0;
-        total += (uint64_t)status.st_size;
-    }
-    return total;
+    source_size *total = user;
+    struct stat status;
+    output_protect(path);
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        total->bytes += (uint64_t)status.st_size;
+    else
+        total->unknown = true;
 }
 
 typedef struct destination {
@@ -79,7 +84,13 @@ bool convert(const qs_source *sources, size_t count, const char *path, const qs_
              const qs_pack_opts *opts, packed *result, qs_error *err)
 {
     *result = (packed){ 0 };
-    qs_model *model = output_allowed(path, err) ? load_sources(sources, count, load, err) : NULL;
+    source_size total = { 0 };
+    for (size_t i = 0; i < count; i++)
+        total.unknown |= strcmp(sources[i].path, "-") == 0;
+    qs_load_opts counting = *load;
+    counting.note_file = count_file;
+    counting.note_user = &total;
+    qs_model *model = output_allowed(path, err) ? load_sources(sources, count, &counting, err) : NULL;
     if (!model)
         return false;
     destination to = { .path = path, .load = load, .result = result };
@@ -93,6 +104,6 @@ bool convert(const qs_source *sources, size_t count, const char *path, const qs_
         warn_if_far(result);
     result->sources = sources;
     result->source_count = count;
-    result->source_bytes = total_size(sources, count);
+    result->source_bytes = total.unknown ? 0 : total.bytes;
     return done;
 }

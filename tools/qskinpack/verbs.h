@@ -3,6 +3,6 @@
 
 #include "common/cli.h"
 
-extern const cli_verb pack_verb, verify_verb, info_verb, unpack_verb;
+extern const cli_verb pack_verb, verify_verb, info_verb, unpack_verb, export_verb;
 
 #endif

@@ -47,14 +47,17 @@ typedef struct qs_load_opts {
      * is none. What it puts in `found` must last until the load ends. With NULL, files are read beside the model. */
     bool (*find_file)(void *user, const char *path, qs_source *found);
     void *find_user;
-    const char
-        *kernel; /* a name from qs_skin_kernel, to lay a model out for and to pose it with; NULL for the fastest */
+    /* A name from qs_skin_kernel, to lay a model out for and to pose it with; NULL for the fastest. */
+    const char *kernel;
+    /* Told of each file that is opened, those that a model refers to included. May be NULL. */
+    void (*note_file)(void *user, const char *path);
+    void *note_user;
 } qs_load_opts;
 
 #define QS_LOAD_DEFAULTS                                                                                               \
     {                                                                                                                  \
         sizeof(qs_load_opts), 0, { NULL, NULL, NULL }, NULL, NULL, 2147483648u, 209715200, 32768, 4000000, 1000000,    \
-            900, 67108864, 4000000, 86400, NULL, NULL, NULL                                                            \
+            900, 67108864, 4000000, 86400, NULL, NULL, NULL, NULL, NULL                                                \
     }
 
 /* Reads a text file as the loaders do (UTF-8 or UTF-16, without its byte order mark) and sends it to `sink` as UTF-8,

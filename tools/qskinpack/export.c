@@ -1,0 +1,184 @@
+/* qskinpack export: a model, its clips and its images as one .glb file. */
+#include "qskin/export.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/allocate.h"
+#include "common/escape.h"
+#include "common/json.h"
+#include "common/load_limits.h"
+#include "common/mesh_images.h"
+#include "common/model_args.h"
+#include "common/output.h"
+#include "qskinpack/paths.h"
+#include "qskinpack/verbs.h"
+
+#define NOTABLE_ERROR 1e-4 /* the default tolerance of pack */
+
+typedef struct settings {
+    const char *output;
+    bool tangents, json;
+    texture_options textures;
+    qs_load_opts load;
+} settings;
+
+typedef struct job {
+    const settings *given;
+    const qs_model *model;
+    mesh_images found;
+    qs_export_image *images; /* one a mesh; those that share an image share its bytes */
+    output *out;
+    uint64_t bytes;
+    uint32_t textured; /* meshes */
+    double error;
+} job;
+
+static bool read_bytes(const char *path, qs_export_image *result, qs_error *err)
+{
+    struct stat status;
+    FILE *in = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!in)
+        return tool_fail(err, QS_ERR_READ, path, "an image to embed must be a regular file");
+    void *data = allocate_zeroed((size_t)status.st_size, 1, err);
+    result->data = data;
+    result->size = data ? fread(data, 1, (size_t)status.st_size, in) : 0;
+    fclose(in);
+    return data;
+}
+
+/* It is decoded first, so that a damaged one is never embedded. */
+static bool read_image(job *self, const mesh_image *item, qs_export_image *result, qs_error *err)
+{
+    qs_image *image = shelf_load(&self->found.shelf, item->path, err);
+    if (!image)
+        return !item->chosen && warn_and_go_on(err, "leaving it out");
+    result->is_mask = !self->given->textures.opaque && alpha_cuts_holes(image);
+    qs_image_free(image);
+    return read_bytes(item->path, result, err);
+}
+
+static bool read_images(job *self, qs_error *err)
+{
+    for (size_t first = 0, count; first < self->found.count; first += count) {
+        const mesh_image *item = &self->found.items[first];
+        qs_export_image *image = &self->images[item->mesh_index];
+        count = mesh_images_sharing(&self->found, first);
+        if (item->path && !read_image(self, item, image, err))
+            return false;
+        for (size_t i = 1; i < count; i++)
+            self->images[item[i].mesh_index] = *image;
+        self->textured += image->data || item->embedded ? (uint32_t)count : 0;
+    }
+    return true;
+}
+
+static void release(job *self)
+{
+    for (size_t first = 0; self->images && first < self->found.count; first += mesh_images_sharing(&self->found, first))
+        free((void *)self->images[self->found.items[first].mesh_index].data);
+    free(self->images);
+    mesh_images_release(&self->found);
+}
+
+static bool write_counting(void *user, const void *data, size_t size)
+{
+    job *self = user;
+    qs_sink sink = output_sink(self->out);
+    self->bytes += size;
+    return sink.write(sink.user, data, size);
+}
+
+static bool write_glb(job *self, const char *model_path, qs_error *err)
+{
+    const settings *given = self->given;
+    if (qs_model_describe(self->model)->flags & QS_MODEL_PLANAR)
+        return tool_fail(err, QS_ERR_UNSUPPORTED, model_path,
+                         "export takes MD5, glTF and .qsk models, and this is a Spine skeleton");
+    self->images = allocate_zeroed(qs_model_describe(self->model)->mesh_count, sizeof *self->images, err);
+    if (!self->images ||
+        !mesh_images_find(&self->found, self->model, model_path, &given->textures, &given->load, err) ||
+        !read_images(self, err) || !(self->out = output_open(given->output, err)))
+        return false;
+    qs_export_opts opts = QS_EXPORT_DEFAULTS;
+    opts.images = self->images;
+    bool written = qs_export_glb(self->model, &opts, (qs_sink){ write_counting, self }, &self->error, err);
+    if (!written)
+        snprintf(err->file, sizeof err->file, "%s", model_path);
+    return output_close(self->out, written, err);
+}
+
+static int report(const job *self)
+{
+    const char *path = self->given->output;
+    const qs_model_info *info = qs_model_describe(self->model);
+    FILE *out = strcmp(path, "-") == 0 ? stderr : stdout;
+    if (self->error > NOTABLE_ERROR)
+        report_warning("%s: glTF has one position for all of a vertex's weights, which puts this model up to %.2g of "
+                       "its diagonal off",
+                       path, self->error);
+    if (!self->given->json) {
+        escape_terminal(out, path);
+        fprintf(out, ": %" PRIu64 " bytes; joints %u, meshes %u (%u textured), clips %u; worst error %.3g\n",
+                self->bytes, info->joint_count, info->mesh_count, self->textured, info->clip_count, self->error);
+        return EXIT_DONE;
+    }
+    qs_error err;
+    cJSON *root = cJSON_CreateObject();
+    json_text(root, "file", path);
+    json_number(root, "bytes", (double)self->bytes);
+    json_number(root, "textured_meshes", self->textured);
+    json_number(root, "error", self->error);
+    return json_write(out, root, &err) ? EXIT_DONE : report_error(&err);
+}
+
+static int run(void *fields, const cli_args *args)
+{
+    settings *given = fields;
+    if (is_md5_name(given->output) || has_extension(given->output, ".qsk") || has_extension(given->output, ".gltf"))
+        return report_failure(EXIT_INPUT, "%s: export writes a .glb file, and this is the name of another kind",
+                              given->output);
+    given->load.flags |= QS_LOAD_NO_LAYOUT | (given->tangents ? QS_LOAD_TANGENTS : 0);
+    qs_error err;
+    qs_model *model = load_model(args->operands, args->operand_count, &given->load, &err);
+    job self = { .given = given, .model = model };
+    int status = model && write_glb(&self, args->operands[0], &err) ? report(&self) : report_error(&err);
+    release(&self);
+    qs_model_free(model);
+    return status;
+}
+
+static const cli_option rows[] = {
+    { "output", CLI_OUTPUT, offsetof(settings, output), "FILE", "the .glb file to write", .letter = 'o',
+      .required = true },
+    { "tangents", CLI_FLAG, offsetof(settings, tangents), .help = "compute tangents where there are none" },
+    { "json", CLI_FLAG, offsetof(settings, json), .help = "print the report as JSON" },
+    { 0 },
+};
+static const cli_group group = { .title = "Options", .options = rows };
+static const cli_use uses[] = {
+    { &group, 0 },
+    { &textures_group, offsetof(settings, textures) },
+    { &load_limits_group, offsetof(settings, load) },
+    { 0 },
+};
+
+static const cli_example examples[] = {
+    { "qskinpack export imp.md5mesh *.md5anim --textures base -o imp.glb", "MD5 art, for Blender, Godot or three.js" },
+    { 0 },
+};
+
+const cli_verb export_verb = {
+    .name = "export",
+    .operands = "MODEL [[NAME=]CLIP_FILE...]",
+    .summary = "write an MD5, glTF or .qsk model as one .glb file",
+    .details = "Meshes, vertices and clips keep their order and names, and the images are embedded. MD5 is turned from "
+               "z up to y up.",
+    .min_operands = 1,
+    .max_operands = CLI_MANY,
+    .uses = uses,
+    .examples = examples,
+    .settings_size = sizeof(settings),
+    .run = run,
+};
