@@ -80,20 +80,65 @@ LANES_INLINE void scatter_apart(output out, const uint32_t *vertices, skinned v)
     }
 }
 
+#if LANES == 16
 /* The widest kernel outruns its stores' cache misses, so it asks for the next block's lines. The others only lose. */
 LANES_INLINE void prefetch_next(output out, const uint32_t *vertices)
 {
     UNROLLED
-    for (int lane = LANES; LANES == 16 && lane < 2 * LANES; lane += 2) {
+    for (int lane = LANES; lane < 2 * LANES; lane += 2) {
         __builtin_prefetch(qs_strided(out.positions, out.position_stride, vertices[lane]), 1);
         if (out.normal_place == NORMALS_PARALLEL)
             __builtin_prefetch(qs_strided(out.normals, out.position_stride, vertices[lane]), 1);
     }
 }
 
+#define LANE_NUMBERS ((lane_bits){ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 })
+
+/* Stores `unit` floats of x, then of y, then of z, and so on through all three. */
+LANES_INLINE void store_woven(float *to, lanes3 v, int unit)
+{
+    UNROLLED
+    for (int part = 0; part < 3; part++) {
+        lane_bits place = LANE_NUMBERS + part * LANES, item = place / unit;
+        __m512i from = (__m512i)(item / 3 * unit + place % unit + ((item % 3 == 1) & LANES));
+        __mmask16 from_z = _mm512_movepi32_mask((__m512i)(item % 3 == 2));
+        store(to + part * LANES, _mm512_mask_permutexvar_ps(_mm512_permutex2var_ps(v.x, from, v.y), from_z, from, v.z));
+    }
+}
+
+/* In real meshes about half of the blocks hold consecutive vertices. With no gaps in the output, those go out whole. */
+LANES_INLINE bool store_consecutive(output out, const uint32_t *vertices, skinned v)
+{
+    size_t floats = out.normal_place == NORMALS_ADJACENT ? 6 : 3;
+    if (out.normal_place == NORMALS_ANYWHERE || out.position_stride != floats * sizeof(float) ||
+        _mm512_cmpneq_epi32_mask(_mm512_loadu_si512(vertices), (__m512i)(LANE_NUMBERS + (int32_t)vertices[0])))
+        return false;
+    size_t first = floats * vertices[0];
+    if (out.normal_place != NORMALS_ADJACENT) {
+        store_woven(out.positions + first, v.position, 1);
+        if (out.normal_place == NORMALS_PARALLEL)
+            store_woven(out.normals + first, v.normal, 1);
+        return true;
+    }
+    UNROLLED
+    for (int half = 0; half < 2; half++) {
+        __m512i zip = (__m512i)(LANE_NUMBERS / 2 + LANE_NUMBERS % 2 * LANES + half * LANES / 2);
+        lanes3 pairs = { _mm512_permutex2var_ps(v.position.x, zip, v.position.y),
+                         _mm512_permutex2var_ps(v.position.z, zip, v.normal.x),
+                         _mm512_permutex2var_ps(v.normal.y, zip, v.normal.z) };
+        store_woven(out.positions + first + half * 3 * LANES, pairs, 2);
+    }
+    return true;
+}
+#endif
+
 LANES_INLINE void scatter(output out, const uint32_t *vertices, skinned v)
 {
+#if LANES == 16
     prefetch_next(out, vertices);
+    if (store_consecutive(out, vertices, v))
+        return;
+#endif
     if (out.normal_place == NORMALS_ADJACENT)
         scatter_adjacent(out, vertices, v);
     else
