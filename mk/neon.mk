@@ -1,7 +1,9 @@
 # The 4-wide kernels, cross-compiled for 64-bit Arm and run under qemu-user.
 NEON_CC ?= aarch64-linux-gnu-gcc
-NEON_SOURCES := $(filter-out lib/base/json.c,$(wildcard $(patsubst %,lib/%/*.c,base math model skin md5 open))) \
-	tests/neon/main.c tests/skin/kernel_check.c tests/support/synthetic.c tests/support/random.c
+NEON_FOLDERS := base math model skin build md5 spine
+NEON_SOURCES := $(filter-out lib/base/json.c,$(wildcard $(NEON_FOLDERS:%=lib/%/*.c) $(NEON_FOLDERS:%=lib/%/*/*.c))) \
+	$(wildcard tests/neon/*.c) tests/model/job_check.c tests/skin/kernel_check.c \
+	$(patsubst %,tests/support/%.c,built random synthetic)
 
 .PHONY: test-neon
 

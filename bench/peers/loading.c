@@ -77,13 +77,28 @@ static bool same_clip(const qs_model *model, const struct aiScene *scene)
     return same;
 }
 
+/* Assimp keeps a mesh once however many nodes show it, and its vertices in their own space. */
+static bool same_scene(const qs_model *model, const struct aiScene *scene)
+{
+    const qs_model_info *info = qs_model_describe(model);
+    size_t ours = 0, theirs = 0;
+    for (uint32_t m = 0; m < info->mesh_count; m++)
+        ours += qs_model_mesh(model, m)->triangle_count;
+    for (uint32_t m = 0; m < scene->mNumMeshes; m++)
+        theirs += scene->mMeshes[m]->mNumFaces;
+    return ours == theirs && info->clip_count == scene->mNumAnimations;
+}
+
 static bool agrees(const our_loading *ours, const assimp_loading *theirs)
 {
     qs_model *model = load_model(ours->sources, ours->count, &ours->opts);
     bool same = true;
     for (size_t i = 0; i < theirs->input->source_count; i++) {
         const struct aiScene *scene = import(theirs, i);
-        same = same && scene && (i == 0 ? same_triangles(model, scene) : same_clip(model, scene));
+        same = same && scene &&
+               (theirs->input->is_gltf ? same_scene(model, scene)
+                : i == 0               ? same_triangles(model, scene)
+                                       : same_clip(model, scene));
         aiReleaseImport(scene);
     }
     qs_model_free(model);

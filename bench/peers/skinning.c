@@ -113,6 +113,8 @@ static void check_agreement(const qs_instance *instance, const float *ours, cons
                             const char *who)
 {
     double diagonal = qs_model_describe(qs_instance_model(instance))->diagonal;
+    /* The peers leave out the inverse transpose that a stretched model's normals need, and so do less. */
+    bool same_normals = !places || !qs_instance_matrices(instance);
     size_t compared = 0;
     for (uint32_t d = 0; d < qs_instance_draw_count(instance); d++) {
         const qs_draw *draw = qs_instance_draw(instance, d);
@@ -121,7 +123,7 @@ static void check_agreement(const qs_instance *instance, const float *ours, cons
             if (places && !fits_bind_form(draw->mesh, v, 1e-5 * diagonal))
                 continue;
             const float *a = ours + 6 * index, *b = theirs + 6 * (places ? places[index] : index);
-            require(distance(a, b) <= 5e-5 * diagonal && distance(a + 3, b + 3) <= 2e-3 &&
+            require(distance(a, b) <= 5e-5 * diagonal && (!same_normals || distance(a + 3, b + 3) <= 2e-3) &&
                         fabs(distance(a + 3, (const float[3]){ 0 }) - 1) <= 5e-4,
                     "we and %s disagree on vertex %zu", who, index);
             compared++;
@@ -169,6 +171,8 @@ static void bench_skinning(const peer_model *s)
 {
     if (qs_model_describe(s->model)->joint_count > 256)
         printf("skin: %s is skipped, since Ogre takes at most 256 joints\n", s->name);
+    else if (qs_model_describe(s->model)->morph_count)
+        printf("skin: %s is skipped, since the peers have no morphs\n", s->name);
     else
         race_skinning("skin", s->name, s->model, 3);
 }

@@ -91,6 +91,26 @@ static void the_strongest_joints_are_kept_and_rescaled(void **state)
     assert_int_equal(qs_mesh_strongest(&mesh, 2, 3, joints, kept), 0);
 }
 
+/* Joint 7's first weight alone would not make the list, and joints far apart share no table. */
+static void a_joint_listed_twice_is_summed_before_any_is_dropped(void **state)
+{
+    (void)state;
+    const qs_weight weights[] = {
+        { .weight = 0.125f }, { .weight = 0.25f }, { .weight = 0.1875f }, { .weight = 0.25f }, { .weight = 0.125f }
+    };
+    for (uint32_t far = 9; far < 40000; far *= 5) {
+        const qs_mesh mesh = { .vertex_count = 1,
+                               .weight_starts = (uint32_t[]){ 0, 5 },
+                               .weights = weights,
+                               .weight_joints = (uint32_t[]){ 7, far, 2, 7, 7 } };
+        uint32_t joints[2];
+        float kept[2];
+        assert_int_equal(qs_mesh_strongest(&mesh, 0, 2, joints, kept), 2);
+        assert_memory_equal(joints, ((uint32_t[]){ 7, far }), sizeof joints);
+        assert_near(kept[0], 2.0 / 3, 1e-7);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +118,7 @@ int main(void)
         cmocka_unit_test(each_side_of_a_sheet_keeps_its_normal),
         cmocka_unit_test(a_model_with_no_extent_still_has_a_diagonal_and_normals),
         cmocka_unit_test(the_strongest_joints_are_kept_and_rescaled),
+        cmocka_unit_test(a_joint_listed_twice_is_summed_before_any_is_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -163,6 +163,35 @@ static void time_is_clamped_or_wrapped(void **state)
     qs_model_free(model);
 }
 
+/* What lies after the last frame must play no part, even at weight 0. */
+static void the_very_end_is_the_last_frame_and_reads_no_further(void **state)
+{
+    (void)state;
+    qs_model *model = make_model(5, 1);
+    qs_clip_data *clip = &model->clips[0];
+    clip->keys[(size_t)clip->info.frame_count * clip->track_count].translation.x = NAN;
+    qs_instance *crowd[8];
+    double times[8];
+    for (int i = 0; i < 8; i++) {
+        crowd[i] = make_instance(model, false);
+        times[i] = clip->info.duration;
+    }
+    assert_true(qs_instance_pose_crowd(crowd, times, 8, 0, 0, NULL));
+    assert_true(qs_instance_pose(crowd[0], 0, clip->info.duration, 0, NULL));
+    for (int i = 0; i < 8; i++) {
+        assert_posed_at(crowd[i], clip->info.duration);
+        qs_instance_free(crowd[i]);
+    }
+    qs_model_free(model);
+    /* At some rates, the duration times the rate rounds to just under the last frame. */
+    for (uint32_t rate = 1; rate <= 120; rate++)
+        for (uint32_t last = 1; last <= 60; last++) {
+            qs_clip info = { .duration = (double)last / rate, .frame_rate = rate, .frame_count = last + 1 };
+            qs_moment end = qs_clip_moment(&info, info.duration);
+            assert_true(end.frame == last - 1 && end.blend == 1);
+        }
+}
+
 static void local_poses_blend_and_carry_scale(void **state)
 {
     (void)state;
@@ -219,6 +248,7 @@ int main(void)
         cmocka_unit_test(a_crowd_matches_too_whatever_its_size_and_models),
         cmocka_unit_test(a_crowd_takes_short_cuts_only_where_they_are_exact),
         cmocka_unit_test(time_is_clamped_or_wrapped),
+        cmocka_unit_test(the_very_end_is_the_last_frame_and_reads_no_further),
         cmocka_unit_test(local_poses_blend_and_carry_scale),
         cmocka_unit_test(wrong_requests_are_refused),
     };

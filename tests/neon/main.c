@@ -2,30 +2,28 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "qsk/qsk.h"
+#include "md5/md5.h"
+#include "model/formats.h"
+#include "model/job_check.h"
+#include "neon/spine.h"
 #include "skin/kernel_check.h"
-#include "spine/spine.h"
 #include "support/synthetic.h"
 
 enum { JOINTS = 21, CROWD = 5 };
 
-/* The other formats need libraries that are not installed for Arm, so this program recognises neither. */
-bool qs_qsk_recognise(qs_loader *loader)
+static bool read_clip(qs_loader *loader, qs_model *model, const char *name)
 {
-    (void)loader;
-    return false;
+    (void)name;
+    return qs_model_add_clips(loader, model, 1) && qs_md5_read_clip(loader, model, model->clips);
 }
 
-qs_model *qs_qsk_read(qs_loader *loader)
+/* The other formats need libraries that are not installed for Arm. */
+qs_model *qs_model_load(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err)
 {
-    (void)loader;
-    return NULL;
+    static const qs_format md5 = { true, qs_md5_recognise, qs_md5_read_model, read_clip };
+    static const qs_format *const formats[] = { &md5, NULL };
+    return qs_model_load_from(&(qs_format_table){ formats, "MD5", "MD5" }, sources, count, opts, err);
 }
-
-bool qs_spine_recognise(qs_loader *loader) __attribute__((alias("qs_qsk_recognise")));
-bool qs_spine_recognise_binary(qs_loader *loader) __attribute__((alias("qs_qsk_recognise")));
-qs_model *qs_spine_read(qs_loader *loader) __attribute__((alias("qs_qsk_read")));
-qs_model *qs_spine_refuse_binary(qs_loader *loader) __attribute__((alias("qs_qsk_read")));
 
 static bool moves_alike(qs_transform a, qs_transform b)
 {
@@ -69,7 +67,7 @@ static const char *check_posing(void)
 
 int main(void)
 {
-    const char *faults[] = { check_kernel("simd4"), check_posing() };
+    const char *faults[] = { check_kernel("simd4"), check_posing(), check_jobs("simd4"), check_spine() };
     int failed = 0;
     for (size_t i = 0; i < QS_COUNT(faults); i++)
         failed += faults[i] && puts(faults[i]) >= 0;

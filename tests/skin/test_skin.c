@@ -64,6 +64,22 @@ static void weights_that_cancel_or_are_all_zero_stay_exact(void **state)
     qs_model_free(model);
 }
 
+static void a_kernel_is_refused_a_layout_that_is_too_narrow(void **state)
+{
+    (void)state;
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.kernel = "simd4";
+    qs_model *model = synthetic_model(&SMALL, &opts, NULL);
+    qs_instance *instance = qs_instance_create(model, NULL);
+    float out[50 * 3];
+    qs_skin_job job = QS_SKIN_DEFAULTS;
+    job.positions = out;
+    job.kernel = qs_skin_kernel(0);
+    assert_int_equal(qs_skin(instance, &job, NULL), strcmp(job.kernel, "simd4") == 0);
+    qs_instance_free(instance);
+    qs_model_free(model);
+}
+
 static void a_frame_allocates_nothing(void **state)
 {
     (void)state;
@@ -123,6 +139,7 @@ int main(void)
         cmocka_unit_test(every_kernel_matches_the_reference),
         cmocka_unit_test(vertices_with_the_same_joints_share_blocks),
         cmocka_unit_test(weights_that_cancel_or_are_all_zero_stay_exact),
+        cmocka_unit_test(a_kernel_is_refused_a_layout_that_is_too_narrow),
         cmocka_unit_test(a_frame_allocates_nothing),
         cmocka_unit_test(wrong_jobs_are_refused),
     };
