@@ -59,6 +59,21 @@ static void holm_scales_each_by_the_tests_that_remain(void **state)
         assert_near(chances[i], want[i], 1e-12);
 }
 
+/* The machine halves its speed in the middle of the third round, so plain medians would be 2, 4, 3 and 5. */
+static void a_change_of_speed_within_a_process_keeps_the_ratios(void **state)
+{
+    (void)state;
+    const double times[4][5] = { { 1, 1, 2, 2, 2 }, { 2, 2, 4, 4, 4 }, { 3, 3, 3, 6, 6 }, { 5, 5, 0, 0, 10 } };
+    double medians[4];
+    steady_medians(times[0], 4, 5, medians);
+    assert_near(medians[1] / medians[0], 2, 1e-12);
+    assert_near(medians[2] / medians[0], 3, 1e-12);
+    assert_near(medians[3] / medians[0], 5, 1e-12);
+    assert_true(medians[0] >= 1 && medians[0] <= 2);
+    steady_medians(times[2], 1, 5, medians);
+    assert_near(medians[0], 3, 1e-12);
+}
+
 static void pairing_cancels_what_a_process_shares(void **state)
 {
     (void)state;
@@ -88,6 +103,7 @@ int main(void)
         cmocka_unit_test(the_rank_test_is_exact_for_small_samples),
         cmocka_unit_test(the_rank_test_is_normal_for_large_samples),
         cmocka_unit_test(holm_scales_each_by_the_tests_that_remain),
+        cmocka_unit_test(a_change_of_speed_within_a_process_keeps_the_ratios),
         cmocka_unit_test(pairing_cancels_what_a_process_shares),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

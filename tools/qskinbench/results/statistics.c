@@ -85,6 +85,31 @@ void allow_for_many_tests(double *chances, size_t count)
     free(order);
 }
 
+/* Of times[i * stride] / divisors[i], where the time is above 0. */
+static double median_quotient(const double *times, size_t stride, const double *divisors, size_t count, double *scratch)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (times[i * stride] > 0)
+            scratch[kept++] = times[i * stride] / divisors[i];
+    return median(scratch, kept);
+}
+
+/* A shared machine flips between speeds, as a neighbour takes and leaves the core. Plain medians of two rows may then
+ * fall on different sides, and be far apart for the same code. This is Tukey's median polish, with factors for terms:
+ * a time is its row's median times its round's slowness, and each is found from the other in turn. */
+void steady_medians(const double *times, size_t rows, size_t rounds, double *medians)
+{
+    double *slowness = must_allocate(2 * rounds + rows, sizeof *slowness), *scratch = slowness + rounds;
+    for (int pass = 0; pass < 4; pass++) {
+        for (size_t i = 0; i < rounds; i++)
+            slowness[i] = pass ? median_quotient(times + i, rounds, medians, rows, scratch) : 1;
+        for (size_t i = 0; i < rows; i++)
+            medians[i] = median_quotient(times + i * rounds, 1, slowness, rounds, scratch);
+    }
+    free(slowness);
+}
+
 /* Over the samples that have the field; 0 unless most do. */
 static double median_of_field(const row *r, size_t offset)
 {
