@@ -54,6 +54,10 @@ static qs_model *read_all(qs_loader *loader, const qs_format_table *table, const
     if (!model)
         return NULL;
     const char *model_file = loader->file;
+    /* Room for a clip from each at once, since an arena never frees the shorter arrays. */
+    if (count > 2 && !qs_model_add_clips(loader, model, (uint32_t)(count - 1)))
+        return NULL;
+    model->info.clip_count -= count > 2 ? (uint32_t)(count - 1) : 0;
     for (size_t i = 1; i < count; i++)
         if (!read_clips(loader, table, &sources[i], model))
             return NULL;
