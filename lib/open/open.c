@@ -2,9 +2,8 @@
 #include "gltf/gltf.h"
 #include "md5/md5.h"
 #include "model/formats.h"
+#include "qsk/qsk.h"
 #include "spine/spine.h"
-
-extern const qs_format qs_qsk_format;
 
 static bool read_md5_clip(qs_loader *loader, qs_model *model, const char *name)
 {

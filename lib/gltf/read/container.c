@@ -164,6 +164,7 @@ bool qs_gltf_open(gltf_document *doc, qs_loader *loader)
 void qs_gltf_close(gltf_document *doc)
 {
     cJSON_Delete(doc->root);
+    qs_image_search_free(doc->image_search);
     doc->loader->budget.used -= doc->tree_bytes;
     qs_arena *files = doc->files.items;
     for (size_t i = 0; i < doc->files.count; i++)

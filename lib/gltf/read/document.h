@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "gltf/format.h"
+#include "qskin/image.h"
 
 /* One of the top-level arrays of objects, indexed. */
 typedef struct gltf_list {
@@ -45,6 +46,7 @@ typedef struct gltf_document {
     gltf_bytes *buffer_data;
     gltf_view *view_data;
     gltf_array *arrays;
+    qs_image_search *image_search;
 } gltf_document;
 
 #define FOR_EACH(item, list) for (const cJSON *item = (list) ? (list)->child : NULL; item; (item) = (item)->next)

@@ -12,7 +12,6 @@
 
 #include "base/number.h"
 #include "gltf/read/document.h"
-#include "qskin/image.h"
 
 /* Returns the length. A % that starts no escape stands for itself. */
 static size_t unescape(const char *text, char *out)
@@ -106,6 +105,15 @@ static const char *join(char path[PATH_MAX], const char *folder, const char *nam
     return S_ISREG(status.st_mode) ? NULL : "it is not a regular file";
 }
 
+static bool search_for_image(gltf_document *doc, const char *folder, const char *name, char path[PATH_MAX])
+{
+    if (strstr(name, "://") && strncasecmp(name, "file:", 5) != 0)
+        return false;
+    if (!doc->image_search)
+        doc->image_search = qs_image_search_create(&folder, 1, &doc->loader->opts, NULL);
+    return doc->image_search && qs_image_search_name(doc->image_search, name, path, PATH_MAX, NULL);
+}
+
 static bool read_beside(gltf_document *doc, const char *uri, const char *name, bool is_image, gltf_bytes *bytes,
                         qs_error *why)
 {
@@ -114,9 +122,7 @@ static bool read_beside(gltf_document *doc, const char *uri, const char *name, b
     snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash - model) + (slash == model) : 1, slash ? model : ".");
     const char *cause = join(path, folder, name);
     /* Some exporters do not escape a name, and some give an image the path or the case that it had elsewhere. */
-    if (cause && join(path, folder, uri) &&
-        !(is_image && !strstr(name, "://") &&
-          qs_image_find(name, (const char *[]){ folder }, 1, path, sizeof path, NULL)))
+    if (cause && join(path, folder, uri) && !(is_image && search_for_image(doc, folder, name, path)))
         return qs_fail(why, QS_ERR_READ, "cannot read \"%.200s\": %s", name, cause);
     return read_source(doc, &(qs_source){ .path = path }, name, bytes, why);
 }
