@@ -16,6 +16,7 @@ typedef struct qs_member {
     uint32_t vertex;     /* in the draw's mesh */
     uint32_t influences; /* weights that are not zero; at least 1 */
     uint32_t form;       /* the cheapest that it can have: rigid, exact, or neither */
+    qs_vec3 position;    /* the one that stands for all its weights, unless it is exact */
 } qs_member;
 
 typedef struct qs_cluster {

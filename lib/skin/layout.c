@@ -32,6 +32,9 @@ static qs_weight merged_weight(const qs_mesh *mesh, uint32_t vertex)
 static qs_member describe_vertex(const builder *b, const qs_draw *draw, uint32_t vertex)
 {
     const qs_mesh *mesh = draw->mesh;
+    const qs_weight *first = &mesh->weights[mesh->weight_starts[vertex]];
+    if (mesh->weight_starts[vertex + 1] - mesh->weight_starts[vertex] == 1 && first->weight == 1)
+        return (qs_member){ draw, vertex, 1, QS_BLOCK_RIGID, first->position };
     qs_weight merged = merged_weight(mesh, vertex);
     uint32_t influences = 0;
     float disagreement = 0; /* bounds how far sharing can move the vertex, in any pose at unit scale */
@@ -43,7 +46,7 @@ static qs_member describe_vertex(const builder *b, const qs_draw *draw, uint32_t
     uint32_t form = !(disagreement <= b->plan->tolerance)   ? QS_BLOCK_EXACT
                     : influences == 1 && merged.weight == 1 ? QS_BLOCK_RIGID
                                                             : 0;
-    return (qs_member){ draw, vertex, influences ? influences : 1, form };
+    return (qs_member){ draw, vertex, influences ? influences : 1, form, merged.position };
 }
 
 static void add_to_columns(float *lane, qs_vec3 v)
@@ -79,7 +82,7 @@ static void write_lane(const open_run *run, size_t lane, const qs_member *member
         run->tangents[lane_place(lane, QS_TANGENT_COLUMNS) + i * QS_COLUMN] =
             mesh->tangents[4 * (size_t)member->vertex + i];
     if (!exact)
-        add_to_columns(floats + 3 * QS_COLUMN, merged_weight(mesh, member->vertex).position);
+        add_to_columns(floats + 3 * QS_COLUMN, member->position);
     if (run->form & QS_BLOCK_RIGID)
         return;
     size_t next = 0;
