@@ -12,9 +12,9 @@ typedef struct qs_kernels {
     const char *name;
     bool (*supported)(void); /* NULL if every CPU can run it */
     uint32_t vectors;        /* a QS_VECTORS_* value */
+    uint32_t skin_width;     /* of the blocks that `skin` wants */
     const qs_pose_kernels *pose;
     void (*skin)(const qs_skin_work *work);
-    uint32_t skin_width; /* of the blocks that it wants */
     /* qs_transform_from_planar for `count` maps of six floats, `stride` floats apart. */
     void (*from_planar)(qs_transform *out, const float *maps, size_t stride, size_t count);
 } qs_kernels;

@@ -64,7 +64,8 @@ static bool compare_curves(comparison *c, int32_t index, qs_vector *times, qs_er
             added[key] = curve->times[key];
     }
     float *sorted = times->items;
-    qsort(sorted, times->count, sizeof *sorted, compare_times);
+    if (sorted)
+        qsort(sorted, times->count, sizeof *sorted, compare_times);
     for (size_t i = 0; i < times->count; i++)
         if (i == 0 || sorted[i] != sorted[i - 1])
             compare_at(c, index, qs_clip_time(&clip->info, sorted[i], 0));

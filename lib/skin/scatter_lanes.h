@@ -10,7 +10,7 @@
 typedef enum normal_place { NO_NORMALS, NORMALS_ADJACENT, NORMALS_PARALLEL, NORMALS_ANYWHERE } normal_place;
 
 /* The lanes whose addresses are in registers at once. */
-enum { GROUP = LANES < 8 ? LANES : 8 };
+enum { GROUP = LANES == 16 ? LANES / 2 : LANES };
 
 /* A copy of the job's pointers that the stores cannot alias. */
 typedef struct output {

@@ -29,7 +29,7 @@ static void tangents_follow_u_and_turn_their_sign_in_a_mirror(void **state)
     qs_model_desc desc = { sizeof desc, .joint_count = 1, .mesh_count = 2, .joints = &joint, .meshes = meshes };
     qs_model *model = build(&desc, QS_LOAD_TANGENTS);
     qs_instance *instance = qs_instance_create(model, NULL);
-    float out[6][10];
+    float out[6][10] = { { 0 } };
     qs_skin_job job = { sizeof job,
                         0,
                         1,

@@ -22,9 +22,8 @@ static void copy_extras(const qs_model *model, const qs_pose *out, const qs_pose
 {
     for (uint32_t joint = 0; out->stretches && joint < model->info.joint_count; joint++)
         out->stretches[joint] = pose->stretches ? pose->stretches[joint] : (qs_vec3){ 1, 1, 1 };
-    if (out->morphs && model->info.morph_count)
-        memmove(out->morphs, pose->morphs ? pose->morphs : model->rest_morphs,
-                model->info.morph_count * sizeof *out->morphs);
+    for (uint32_t i = 0; out->morphs && i < model->info.morph_count; i++)
+        out->morphs[i] = pose->morphs ? pose->morphs[i] : model->morphs[i].rest;
 }
 
 void qs_pose_copy(const qs_model *model, const qs_pose *out, const qs_pose *pose)
