@@ -40,12 +40,19 @@ class ExpectLog(ReplayTest):
         self.golden.write_text(text, encoding="utf-16", newline="\r\n")
         self.expect()
 
+    def test_a_title_a_row_of_units_and_quoted_decimal_commas(self):
+        rows = [[f"{float(cell) * (1 if i else 1000)!r}" for i, cell in enumerate(line.split(","))] for line in self.lines[1:]]
+        body = "".join('"' + '","'.join(cell.replace(".", ",").replace("-", "\u2212") for cell in row) + '"\n' for row in rows)
+        self.golden.write_text(f"Golden run, in time\n\n{self.lines[0]}(ms),,,,,rad/s\n{body}", encoding="utf-8")
+        self.expect()
+
     def test_a_broken_log_is_bad_input(self):
         head = "time,qx,qy,qz,qw\n0,0,0,0,1\n"
         for text, says in (("", "golden.csv"), (self.lines[0], "no rows"),
                            ("# a trace\ntime,x\n", ":2: there is no column qx"),
                            (head + "1,0,0,nan,1\n", ":3: qz"), (head + "1,0,0\n", ":3: qz"),
                            (head + "0,0,0,0,1\n", ":3: the times must rise"), (head + "1,0,0,0,0\n", "unit length"),
+                           (head + "#DIV/0!,0,0,0,1\n", ":3: time is '#DIV/0!'"),
                            (head + "1e9,0,0,0,1\n", "max_seconds")):
             self.golden.write_text(text)
             self.assertIn(says, self.expect(status=2))

@@ -142,23 +142,41 @@ static bool check_time(log_reader *reader, double time)
     return within_limit(time, reader->opts->max_seconds, "max_seconds", "seconds", &reader->failure);
 }
 
+/* A row of units under the header has no number, and that of the time in its place. */
+static bool take_units(header *titles, char fields[COLUMN_COUNT][LONGEST_FIELD + 1])
+{
+    for (size_t i = 0; i < COLUMN_COUNT; i++) {
+        if (strpbrk(fields[i], "0123456789"))
+            return false;
+    }
+    char title[LONGEST_FIELD + sizeof "time"];
+    snprintf(title, sizeof title, "time%.*s", LONGEST_FIELD, fields[TIME]);
+    header unit = { .width = 1 };
+    consider_title(&unit, title);
+    titles->ticks = unit.found && *fields[TIME] ? unit.ticks : titles->ticks;
+    return unit.found;
+}
+
 static bool read_row(log_reader *reader, const char *at, const char *end)
 {
-    const header *titles = &reader->titles;
-    double values[COLUMN_COUNT] = { NAN, NAN, NAN, NAN, NAN };
+    header *titles = &reader->titles;
+    char fields[COLUMN_COUNT + 1][LONGEST_FIELD + 1] = { "" }; /* the last is for the other columns */
     for (size_t place = 1; at; place++) {
-        char field[LONGEST_FIELD + 1], *comma;
-        at = next_field(titles->separator, at, end, field);
-        if ((comma = strchr(field, ',')) != NULL)
-            *comma = '.';
-        for (size_t i = 0; i < COLUMN_COUNT; i++) {
-            if (titles->places[i] == place && !cli_read_number(field, &values[i]))
-                values[i] = NAN;
-        }
+        size_t column = 0;
+        while (column < COLUMN_COUNT && titles->places[column] != place)
+            column++;
+        at = next_field(titles->separator, at, end, fields[column]);
     }
+    if (!reader->log->count && take_units(titles, fields))
+        return true;
+    double values[COLUMN_COUNT];
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        if (isnan(values[i]))
-            return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "%s is missing or not a number", column_names[i]);
+        char number[LONGEST_FIELD + 1], *comma = strchr(memcpy(number, fields[i], sizeof number), ',');
+        if (comma)
+            *comma = '.';
+        if (!cli_read_number(number, &values[i]))
+            return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "%s is '%s'; expected a finite number",
+                             column_names[i], fields[i]);
     }
     double time = values[TIME] / titles->ticks,
            length = hypot(hypot(values[1], values[2]), hypot(values[3], values[4]));
@@ -167,6 +185,13 @@ static bool read_row(log_reader *reader, const char *at, const char *end)
     if (!(fabs(length - 1) < (reader->kind == LOG_STORED ? 0.01 : 0.1)))
         return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "the quaternion is not of unit length");
     return append(reader, (log_row){ time, rotation_of(values + 1) });
+}
+
+/* A spreadsheet's #N/A or #REF! is a bad value, and must not pass for a comment. */
+static bool is_comment(const char *line)
+{
+    size_t capitals = *line == '#' ? strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") : 0;
+    return *line == '#' && !(capitals && strspn(line + 1 + capitals, "/!?"));
 }
 
 static bool read_lines(void *user, const void *data, size_t size)
@@ -179,11 +204,11 @@ static bool read_lines(void *user, const void *data, size_t size)
         reader->line++;
         if (end < stop && *end == '\0')
             return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "a log is text, but this has a zero byte");
-        bool blank = at + strspn(at, " \t,;|\"") >= end;
-        if (!blank && *at != '#' && reader->titles.found < COLUMN_COUNT) {
+        bool blank = is_comment(at) || at + strspn(at, " \t,;|\"") >= end;
+        if (!blank && reader->titles.found < COLUMN_COUNT) {
             look_for_header(reader, at, end);
             above_header++;
-        } else if (!blank && *at != '#' && !read_row(reader, at, end)) {
+        } else if (!blank && !read_row(reader, at, end)) {
             return false;
         }
         at = end < stop ? end + 1 + (end[0] == '\r' && end[1] == '\n') : stop;
