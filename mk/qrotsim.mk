@@ -5,7 +5,7 @@ demo-qrotsim: $(BUILD)/bin/qrotsim
 	$< testdata/traces/flicks.csv --drag grip --duration 4.7 --axis --every 2 -o $(BUILD)/demo/flicks.apng \
 		--sheet $(BUILD)/demo/flicks-sheet.png --plot $(BUILD)/demo/flicks.svg --overlay all
 
-bench-replay: $(BUILD)/bin/qrotsim ## time qrotsim --log on an hour of input
+bench-replay: $(BUILD)/bin/qrotsim ## time qrotsim --log on an hour of input, and fit on a minute
 	$(PYTHON) -B bench/replay/hour.py $<
 
 $(BUILD)/obj/bench/replay/%.o: INCLUDES = -Ilib/include -Itools

@@ -1,9 +1,11 @@
 """Times `qrotsim --log` on an hour of 120 Hz input, and exits 1 if it takes over 2 s or 100 MB.
+Then times `qrotsim fit` on a minute of it.
 
 Usage: hour.py QROTSIM
 """
 
 import math
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -24,14 +26,24 @@ CASES = [
 ]
 
 
-def write_trace(path: Path) -> None:
+def write_trace(path: Path, seconds: int) -> None:
     """Two-second scribbles back to back: a moving finger is the costliest input."""
     with path.open("w", encoding="ascii") as out:
         out.write("# viewport: 1000x1000\ntime,phase,x,y\n")
-        for i in range(3600 * RATE):
+        for i in range(seconds * RATE):
             t = i / RATE
             phase = {0: "down", STROKE_SAMPLES - 1: "up"}.get(i % STROKE_SAMPLES, "move")
             out.write(f"{t:.6f},{phase},{500 + 280 * math.sin(4.1 * t):.2f},{500 + 260 * math.cos(2.9 * t):.2f}\n")
+
+
+def time_fit(qrotsim: str, folder: Path) -> None:
+    trace, log = folder / "minute.csv", str(folder / "log.csv")
+    write_trace(trace, 60)
+    print("A minute of it, fitted to a log of each model")
+    for drag in ("torque", "grip", "fling"):
+        subprocess.run([qrotsim, trace, "--drag", drag, "--damping", "2", "--log", log], capture_output=True, check=True)
+        seconds, megabytes = median_of_three([qrotsim, "fit", str(trace), "--to", log])
+        print(f"{drag:24} {seconds:5.2f} s {megabytes:4.0f} MB")
 
 
 def main() -> int:
@@ -40,7 +52,7 @@ def main() -> int:
     met = True
     with tempfile.TemporaryDirectory() as folder:
         trace = Path(folder, "hour.csv")
-        write_trace(trace)
+        write_trace(trace, 3600)
         print(f"An hour at {RATE} Hz, logged at 60 fps to a file; the median of three runs")
         for flags in CASES:
             command = [sys.argv[1], str(trace), "--log", str(Path(folder, "log.csv")), *flags]
@@ -48,6 +60,7 @@ def main() -> int:
             within = seconds < MAX_SECONDS and megabytes < MAX_MEGABYTES
             print(f"{' '.join(flags):24} {seconds:5.2f} s {megabytes:4.0f} MB{'' if within else '  OVER'}")
             met = met and within
+        time_fit(sys.argv[1], Path(folder))
     return 0 if met else 1
 
 

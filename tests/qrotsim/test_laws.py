@@ -65,7 +65,9 @@ def smooth_model(model, end):
     q, omega, dt = IDENTITY, ZERO, 1e-4
     for step in range(round(end / dt)):
         touch = finger((step + 0.5) * dt)
-        if model == "direct":
+        if model == "fling" and step == round(EVENTS[-1][0] / dt):
+            omega = finger(0.15)[1]  # the last 80 ms of movement lie within that one move
+        if model == "direct" or (model == "fling" and touch):
             middle = omega = touch[1] if touch else ZERO
         else:
             middle = mix((1, omega), (dt / 2, acceleration(model, touch, omega)))
@@ -91,7 +93,7 @@ def per_frame(end):
 class Laws(ReplayTest):
     def test_the_test_vector(self):
         rows = re.findall(r"^\| `([a-z-]+)` \| ([\d.]+) \| (.*) \| (.*) \|$", PAGE, re.MULTILINE)
-        self.assertEqual(len(rows), 8)
+        self.assertEqual(len(rows), 9)
         trace = self.trace(EVENTS, "# ball: 100,100,100\n")
         for model, time, q, omega in rows:
             want = [float(number) for number in f"{q}, {omega}".split(",")]
@@ -109,10 +111,15 @@ class Laws(ReplayTest):
 
     def test_the_turns_of_each_model(self):
         rows = re.findall(r"^\| `([a-z-]+)` \|.*\| ([\d.]+)° \| ([\d.]+)° \|$", PAGE, re.MULTILINE)
-        self.assertEqual(len(rows), 4)
+        self.assertEqual(len(rows), 5)
         for model, *want in rows:
             turns = self.turns("--drag", model)
             self.assertEqual([f"{turns[18]:.1f}", f"{turns[-1]:.1f}"], want)
+
+    def test_the_walk_through(self):
+        command, shown = re.search(r"```sh\nqrotsim (feel .*)\n```\n\n```text\n([^`]*)```", PAGE).groups()
+        table = self.qrotsim(*command.replace("testdata", str(ROOT / "testdata")).split()).stdout
+        self.assertIn(shown, table)
 
     def test_the_faults_of_the_recipe(self):
         slow, fast, heavy = (self.turns("--drag", "per-frame", *flags.split())[-1]

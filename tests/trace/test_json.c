@@ -91,6 +91,16 @@ static void rrweb_is_sorted_by_time(void **state)
     assert_refused(json("{'type':3,'timestamp':1,'data':'x'}"), 1, "unpacked");
 }
 
+static void rrweb_pages_may_hold_anything(void **state)
+{
+    (void)state;
+    char *opened = repeated(json("{'type':2,'timestamp':0,'text':'\\ud83d','data':"), "[", 5000, "");
+    char *whole = repeated(opened, "]", 5000, json("}" INTERACTION(1, 0, 1) INTERACTION(0, 5, 2)));
+    assert_reads(whole, "0,1,0 0.005,2,0");
+    free(opened);
+    free(whole);
+}
+
 static void rrweb_counts_its_nameless_fingers(void **state)
 {
     (void)state;
@@ -187,6 +197,7 @@ int main(void)
         cmocka_unit_test(broken_json_names_its_line),
         cmocka_unit_test(pointer_events_follow_the_primary_pointer),
         cmocka_unit_test(rrweb_is_sorted_by_time),
+        cmocka_unit_test(rrweb_pages_may_hold_anything),
         cmocka_unit_test(rrweb_counts_its_nameless_fingers),
         cmocka_unit_test(rrweb_tells_named_fingers_apart),
         cmocka_unit_test(rrweb_follows_the_window),

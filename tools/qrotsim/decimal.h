@@ -1,4 +1,4 @@
-/* Doubles as text that gives back the same bits. With printf, that would be half the time of a long log. */
+/* Doubles as text that gives back the same bits. With printf, a long log takes nearly twice as long. */
 #ifndef QROTSIM_DECIMAL_H
 #define QROTSIM_DECIMAL_H
 

@@ -1,5 +1,6 @@
-/* JSON read in place. A tree such as cJSON's would cost ten times the file, would have to hold the pages that rrweb
- * embeds, however deep, and would forget the lines that errors name. A value here is a pointer to its first byte. */
+/* JSON read in place. cJSON's tree would hold the pages that rrweb embeds, at nine times the file's size; it refuses
+ * those that nest deeply or have half a surrogate pair in their text, and forgets the lines that errors name. A value
+ * here is a pointer to its first byte. */
 #ifndef QS_TRACE_JSON_CURSOR_H
 #define QS_TRACE_JSON_CURSOR_H
 
