@@ -138,7 +138,7 @@ int main(void)
 {
     const char *descriptor = getenv(WORKER_VARIABLE);
     if (descriptor)
-        return be_a_faulty_worker((int)strtol(descriptor, NULL, 10));
+        _exit(be_a_faulty_worker((int)strtol(descriptor, NULL, 10))); /* no leak check of a bent driver */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crash_fails_one_row),
         cmocka_unit_test(a_lost_context_fails_one_row),

@@ -48,7 +48,7 @@ static bool time_group(worker *w)
     timed_row **rows = must_allocate(w->group_size, sizeof(timed_row *));
     size_t count = 0;
     bool going = true;
-    qs_error err;
+    qs_error err = { 0 };
     /* Each process starts at another row, since the first to allocate is not placed in memory like the last. */
     size_t first = (size_t)j->repetition * w->group_size / j->context.repetitions;
     for (size_t i = 0; going && i < w->group_size; i++) {
