@@ -92,7 +92,7 @@ static void add_band(layout *l, const qsk_half *halves, uint32_t count)
     band->is_place = halves->is_place;
     for (uint32_t i = 0; i < QSK_BAND; i++) {
         const qsk_half *half = &halves[i < count ? i : count - 1];
-        band->joints[i] = (uint16_t)half->joint;
+        band->halves[i] = (uint16_t)(4 * half->joint + 2 * half->is_place);
         band->steps[i] = (uint16_t)half->step;
         l->scale_steps[index * QSK_BAND + i] = (uint16_t)half->scale_step;
     }
@@ -302,7 +302,7 @@ static void put_clip(block *b, const qsk_packed *head, const qs_transform *still
 bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qs_transform *stills, const qsk_sheet_plan *plans,
                       uint32_t count)
 {
-    QS_ASSERT(clip->joint_count <= UINT16_MAX);
+    QS_ASSERT(clip->joint_count <= QSK_MOST_PACKED_JOINTS);
     qsk_packed head = { .joint_count = (uint16_t)clip->joint_count, .sheet_count = count };
     for (uint32_t j = 0; j < clip->joint_count; j++)
         head.scaled |= stills[j].scale != 1;

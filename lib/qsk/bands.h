@@ -27,7 +27,7 @@ enum {
 #define QSK_ROW_BYTES(shape) ((QSK_FIELD_WIDTH(shape, 0) + QSK_FIELD_WIDTH(shape, 4) + 1) / 2)
 
 typedef struct qsk_band {
-    uint16_t joints[QSK_BAND]; /* spare lanes repeat the last joint */
+    uint16_t halves[QSK_BAND]; /* where each lies in a pose, in pairs of floats; spare lanes repeat the last */
     uint16_t steps[QSK_BAND];  /* codes for qsk_step */
     uint8_t shapes[4];         /* of its anchors */
     uint8_t channels;          /* 3, or 4 with a scale that moves; 0 if its keys are float32, in `exact` */
@@ -60,7 +60,9 @@ typedef struct qsk_packed {
 /* How far along its segment's line a frame is, in 64ths, so that the product with a difference of anchors is exact. */
 static inline float qsk_along(uint32_t frame, uint32_t segment_frames)
 {
-    return (float)(int32_t)((float)(int32_t)frame * (64 / (float)(int32_t)segment_frames) + 0.5f) / 64;
+    static const uint16_t steps[QSK_LONGEST_SEGMENT + 1] = { /* 2^14 / the length, rounded up */
+        0, 16384, 8192, 5462, 4096, 3277, 2731, 2341, 2048, 1821, 1639, 1490, 1366, 1261, 1171, 1093, 1024 };
+    return (float)(int32_t)((frame * steps[segment_frames] + 128) >> 8) / 64;
 }
 
 /* Adding this rounds a float32 below 2^22 to a whole number. */
@@ -89,7 +91,7 @@ typedef struct qsk_sheet_plan {
 /* Whether rows can hold these integers, which may be NULL. */
 bool qs_qsk_fit_rows(const int32_t *values, uint32_t count);
 
-/* Gives a clip of at most UINT16_MAX joints its sampler. A half in rows is relative to its joint's still transform.
+/* Gives a clip of at most QSK_MOST_PACKED_JOINTS joints its sampler. A half in rows is relative to its joint's still transform.
  * Any curves that the clip has are applied last. */
 bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qs_transform *stills, const qsk_sheet_plan *plans,
                       uint32_t count);

@@ -146,10 +146,9 @@ LANES_INLINE void write_halves(float *const halves[LANES], lanes a, lanes b, lan
 
 LANES_INLINE void find_halves(float *halves[LANES], qs_transform *locals, const qsk_band *band, int first_lane)
 {
-    float *first = (float *)locals + (band->is_place ? QSK_TRANSLATION : QSK_ROTATION);
     UNROLLED
     for (int i = 0; i < LANES; i++)
-        halves[i] = first + (size_t)band->joints[first_lane + i] * QSK_CHANNELS;
+        halves[i] = (float *)locals + 2 * (size_t)band->halves[first_lane + i];
 }
 
 /* A rotation is relative to the still one, and a place is added to it. */
@@ -218,6 +217,9 @@ static LANES_TARGET void write_all_stills(qs_transform *locals, const qsk_packed
         write_stills(locals, clip, first + LANES > count ? count - LANES : first);
 }
 
+/* A branch on the frame would be mispredicted. */
+static const float ZERO_ONE[2] = { 0, 1 };
+
 static LANES_TARGET void sample_sheet(qs_transform *locals, const qsk_sheet *sheet, qs_moment moment)
 {
     uint32_t length = sheet->segment_frames, segment = moment.frame / length, k = moment.frame % length;
@@ -226,9 +228,9 @@ static LANES_TARGET void sample_sheet(qs_transform *locals, const qsk_sheet *she
     channel_place at = { sheet->rows + (size_t)segment * sheet->anchor_bytes, shapes, shapes + sheet->channel_count };
     const frame_pair pair = { sheet->anchor_bytes,
                               length - 1,
-                              { k - (k > 0), k + 1 < length ? k : 0 },
+                              { k - (k > 0), k * (k + 1 < length) },
                               { splat(qsk_along(k, length)), splat(qsk_along(k + 1, length)) },
-                              { splat(k > 0), splat(k + 1 < length) },
+                              { splat(ZERO_ONE[k > 0]), splat(ZERO_ONE[k + 1 < length]) },
                               { series_for(splat(1 - moment.blend)), series_for(splat(moment.blend)) } };
     const float *exact = sheet->exact + (size_t)moment.frame * sheet->exact_floats;
     for (const qsk_band *band = sheet->bands; band < sheet->bands + sheet->band_count; band++) {

@@ -80,6 +80,8 @@ enum { QSK_EACH_WEIGHT = 1, QSK_MOVES_NORMALS = 2 };         /* of a morph targe
 enum { QSK_ROTATION = 0, QSK_W = 3, QSK_TRANSLATION = 4, QSK_SCALE = 7, QSK_CHANNELS = 8 };
 enum { QSK_BASE_FINENESS = 8, QSK_STEP_SHIFT = 20, QSK_MAX_ROTATION_STEP = 1016, QSK_MAX_STEP = 2039 };
 
+enum { QSK_MOST_PACKED_JOINTS = 16384 }; /* a clip with more is decoded, even with QS_LOAD_PACKED_CLIPS */
+
 #define QSK_MAX_SCALE 1e6f
 
 /* What a clip says of one joint. A step is a code for qsk_step. */

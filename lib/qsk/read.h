@@ -75,7 +75,7 @@ static inline void qsk_swap_result(qs_loader *loader, qs_arena *other)
 
 static inline bool qsk_stays_packed(const qs_loader *loader, uint32_t joint_count)
 {
-    return (loader->opts.flags & QS_LOAD_PACKED_CLIPS) && joint_count <= UINT16_MAX;
+    return (loader->opts.flags & QS_LOAD_PACKED_CLIPS) && joint_count <= QSK_MOST_PACKED_JOINTS;
 }
 
 /* What verifying needs of a file: every clip decoded, whatever flags it was opened with. */
