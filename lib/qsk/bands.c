@@ -9,7 +9,7 @@
 /* One channel of a band. */
 typedef struct channel {
     const int32_t *lanes[QSK_BAND]; /* NULL for zeros */
-    uint8_t *anchor_shape;
+    uint8_t anchor_shape;
 } channel;
 
 typedef struct layout {
@@ -18,7 +18,7 @@ typedef struct layout {
     qsk_band *bands;
     uint16_t *scale_steps;
     channel *channels;
-    uint64_t row_bytes;
+    uint64_t segment_bytes;
     bool scale_moves, wide;
 } layout;
 
@@ -98,12 +98,12 @@ static void add_band(layout *l, const qsk_half *halves, uint32_t count)
     }
     if (halves->exact) {
         l->sizes.exact_floats += 4 * count;
+        l->sizes.exact_count++;
         return;
     }
     band->channels = band->is_place && l->scale_moves ? 4 : 3;
     for (int c = 0; c < band->channels; c++) {
         channel *next = &l->channels[l->sizes.channel_count++];
-        next->anchor_shape = &band->shapes[c];
         for (uint32_t i = 0; i < count; i++)
             next->lanes[i] = halves[i].channels[c];
     }
@@ -136,9 +136,9 @@ static int32_t value_at(const layout *l, const int32_t *values, size_t frame)
     return values ? values[frame < l->sizes.frame_count ? frame : l->sizes.frame_count - 1] : 0;
 }
 
-static uint32_t segment_count(const layout *l, uint32_t length)
+static uint32_t segment_count(const layout *l)
 {
-    return (l->sizes.frame_count - 2) / length + 1;
+    return (l->sizes.frame_count - 2) / l->sizes.segment_frames + 1;
 }
 
 /* `row` is zeroed, and has padding after it. */
@@ -152,79 +152,109 @@ static void put_row(uint8_t *row, unsigned shape, const int32_t fields[QSK_BAND]
     }
 }
 
-/* Returns the bytes of one anchor, having set the shapes. Without `rows` it only measures. */
-static uint32_t put_anchors(const layout *l, uint32_t length, uint8_t *rows)
+static uint8_t shape_for(layout *l, const uint32_t magnitudes[2])
 {
-    size_t count = (size_t)segment_count(l, length) + 1;
+    unsigned shape = code_for(magnitudes[0]) + 16 * code_for(magnitudes[1]);
+    l->sizes.has_long_rows |= QSK_ROW_BYTES(shape) > QSK_SHORT_ROW;
+    return (uint8_t)shape;
+}
+
+/* Without `out` it finds the shapes, and the bytes of one anchor. */
+static void put_anchors(layout *l, uint8_t *out)
+{
+    size_t length = l->sizes.segment_frames, count = (size_t)segment_count(l) + 1;
     uint32_t bytes = 0;
-    for (const channel *c = l->channels; c < l->channels + l->sizes.channel_count; c++) {
+    for (channel *c = l->channels; c < l->channels + l->sizes.channel_count; c++) {
         uint32_t magnitudes[2] = { 0, 0 };
         for (size_t a = 0; a < count; a++) {
             int32_t fields[QSK_BAND];
             for (int i = 0; i < QSK_BAND; i++)
                 magnitudes[i / 4] |= magnitude(fields[i] = value_at(l, c->lanes[i], a * length));
-            if (rows)
-                put_row(rows + a * l->sizes.anchor_bytes + bytes, *c->anchor_shape, fields);
+            if (out)
+                put_row(out + l->sizes.channel_count + a * l->sizes.anchor_bytes + bytes, c->anchor_shape, fields);
         }
-        *c->anchor_shape = (uint8_t)(code_for(magnitudes[0]) + 16 * code_for(magnitudes[1]));
-        bytes += QSK_ROW_BYTES(*c->anchor_shape);
+        c->anchor_shape = shape_for(l, magnitudes);
+        if (out)
+            out[c - l->channels] = c->anchor_shape;
+        bytes += QSK_ROW_BYTES(c->anchor_shape);
     }
-    return bytes;
+    l->sizes.anchor_bytes = bytes;
 }
 
-/* Returns the bytes of one segment. Without `out` it only measures. */
-static size_t put_segment(const layout *l, size_t first, uint32_t length, const float *along, uint8_t *out)
+/* Returns the bytes of one frame, which must be known before there is an `out` to write to. */
+static uint32_t put_segment(layout *l, size_t first, uint8_t *out, size_t frame_bytes)
 {
-    size_t bytes = l->sizes.channel_count;
+    uint32_t length = l->sizes.segment_frames, bytes = 0;
+    uint32_t end = l->sizes.frame_count - first < length ? (uint32_t)(l->sizes.frame_count - first) : length;
+    float along[QSK_LONGEST_SEGMENT];
+    for (uint32_t k = 0; k < length; k++)
+        along[k] = qsk_along(k, length);
     for (uint32_t c = 0; c < l->sizes.channel_count; c++) {
-        int32_t misses[QSK_LONGEST_SEGMENT][QSK_BAND] = { { 0 } };
+        int32_t misses[QSK_LONGEST_SEGMENT][QSK_BAND];
         uint32_t magnitudes[2] = { 0, 0 };
+        if (out)
+            memset(misses, 0, sizeof misses);
         for (int i = 0; i < QSK_BAND; i++) {
             const int32_t *values = l->channels[c].lanes[i];
-            float start = (float)value_at(l, values, first), rise = (float)value_at(l, values, first + length) - start;
-            for (uint32_t k = 1; values && k < length && first + k < l->sizes.frame_count; k++) {
+            if (!values)
+                continue;
+            float start = (float)values[first], rise = (float)value_at(l, values, first + length) - start;
+            for (uint32_t k = 1; k < end; k++) {
                 float line = rise * along[k] + (start + QSK_ROUNDER);
                 magnitudes[i / 4] |= magnitude(misses[k][i] = values[first + k] - (int32_t)(line - QSK_ROUNDER));
             }
         }
-        unsigned shape = code_for(magnitudes[0]) + 16 * code_for(magnitudes[1]);
-        for (uint32_t k = 1; out && k < length; k++)
-            put_row(out + bytes + (k - 1) * QSK_ROW_BYTES(shape), shape, misses[k]);
+        uint8_t shape = shape_for(l, magnitudes);
+        for (uint32_t k = 1; out && k < end; k++)
+            put_row(out + l->sizes.channel_count + (k - 1) * frame_bytes + bytes, shape, misses[k]);
         if (out)
-            out[c] = (uint8_t)shape;
-        bytes += (length - 1) * QSK_ROW_BYTES(shape);
+            out[c] = shape;
+        bytes += QSK_ROW_BYTES(shape);
     }
     return bytes;
 }
 
-/* Returns the bytes of all the rows. Without `rows` and `starts` it only measures. */
-static uint64_t put_rows(layout *l, uint32_t length, uint8_t *rows, uint32_t *starts)
+static uint64_t anchors_size(const layout *l)
 {
-    float along[QSK_LONGEST_SEGMENT];
-    for (uint32_t k = 0; k < length; k++)
-        along[k] = qsk_along(k, length);
-    l->sizes.segment_frames = (uint8_t)length;
-    l->sizes.anchor_bytes = put_anchors(l, length, rows);
-    uint64_t count = segment_count(l, length), bytes = (count + 1) * l->sizes.anchor_bytes;
-    for (size_t s = 0; s < count; s++) {
-        if (starts)
-            starts[s] = (uint32_t)bytes;
-        bytes += put_segment(l, s * length, length, along, rows ? rows + bytes : NULL);
+    return l->sizes.channel_count + ((uint64_t)segment_count(l) + 1) * l->sizes.anchor_bytes;
+}
+
+/* Returns the bytes of all the segments. Without `out` and `sums` it only measures. */
+static uint64_t put_segments(layout *l, uint8_t *out, uint32_t *sums)
+{
+    uint64_t length = l->sizes.segment_frames, bytes = 0;
+    for (size_t s = 0; s < segment_count(l); s++) {
+        uint32_t frame_bytes = put_segment(l, s * length, NULL, 0);
+        if (out) {
+            put_segment(l, s * length, out + bytes, frame_bytes);
+            sums[s + 1] = sums[s] + frame_bytes;
+        }
+        bytes += l->sizes.channel_count + (length - 1) * frame_bytes;
     }
     return bytes;
 }
 
+static uint64_t try_length(layout *l, uint8_t length)
+{
+    l->sizes.segment_frames = length;
+    l->sizes.has_long_rows = false;
+    put_anchors(l, NULL);
+    l->segment_bytes = put_segments(l, NULL, NULL);
+    return anchors_size(l) + l->segment_bytes + sizeof(uint32_t) * segment_count(l);
+}
+
+/* Returns the bytes that it leads to. */
 static uint64_t choose_length(layout *l)
 {
-    static const uint32_t lengths[] = { 1, 2, 3, 4, 5, 6, 8, 12, QSK_LONGEST_SEGMENT };
+    static const uint8_t lengths[] = { 1, 3, 4, 5, 6, 8, 12, QSK_LONGEST_SEGMENT };
     uint64_t least = UINT64_MAX;
-    uint32_t best = 1;
-    for (size_t i = 0; i < (l->wide ? 1 : QS_COUNT(lengths)); i++) {
-        uint64_t bytes = put_rows(l, lengths[i], NULL, NULL) + sizeof(uint32_t) * segment_count(l, lengths[i]);
+    uint8_t best = 1;
+    for (size_t i = 0; !l->wide && i < QS_COUNT(lengths); i++) {
+        uint64_t bytes = try_length(l, lengths[i]);
         best = bytes < least ? lengths[i] : best;
         least = bytes < least ? bytes : least;
     }
-    return put_rows(l, best, NULL, NULL);
+    return try_length(l, best);
 }
 
 static void put_stills(float *lists, const qs_transform *stills, size_t count, size_t channels)
@@ -269,15 +299,17 @@ static qsk_sheet put_sheet(layout *l, block *b)
     sheet.bands = carve(b, l->bands, sheet.band_count, sizeof *sheet.bands);
     sheet.scale_steps = carve(b, l->scale_steps, l->scale_moves ? sheet.band_count : 0, QSK_BAND * sizeof(uint16_t));
     float *exact = carve(b, NULL, sheet.frame_count, sheet.exact_floats * sizeof *exact);
-    uint32_t *starts = carve(b, NULL, segment_count(l, sheet.segment_frames), sizeof *starts);
-    uint8_t *rows = carve(b, NULL, l->row_bytes, 1);
+    uint32_t *sums = carve(b, NULL, (size_t)segment_count(l) + 1, sizeof *sums);
+    uint8_t *anchors = carve(b, NULL, anchors_size(l), 1), *segments = carve(b, NULL, l->segment_bytes, 1);
     if (b->start) {
         put_exact(l, exact);
-        put_rows(l, sheet.segment_frames, rows, starts);
+        put_anchors(l, anchors);
+        put_segments(l, segments, sums);
     }
     sheet.exact = exact;
-    sheet.segment_starts = starts;
-    sheet.rows = rows;
+    sheet.frame_byte_sums = sums;
+    sheet.anchors = anchors;
+    sheet.segments = segments;
     return sheet;
 }
 
@@ -312,7 +344,7 @@ bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qs_transform 
         layouts[i] = (layout){ &plans[i], .sizes = { .frame_count = plans[i].frame_count, .holds = plans[i].holds } };
         if (!deal_bands(loader, &layouts[i]))
             return false;
-        if ((layouts[i].row_bytes = choose_length(&layouts[i])) > INT32_MAX)
+        if (choose_length(&layouts[i]) > INT32_MAX)
             return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "a clip that stays packed cannot pass 2 GiB");
     }
     if (!layouts)

@@ -16,6 +16,7 @@ enum {
     QSK_WIDEST_FIELD = 23,
     QSK_WIDEST_LINE = 17, /* between wider anchors a line is not exact in float32, so every frame is an anchor */
     QSK_LONGEST_SEGMENT = 16,
+    QSK_SHORT_ROW = 16, /* bytes, which one load takes */
     QSK_ROW_PADDING = 32 /* bytes that may be read from the start of any row */
 };
 
@@ -29,7 +30,6 @@ enum {
 typedef struct qsk_band {
     uint16_t halves[QSK_BAND]; /* where each lies in a pose, in pairs of floats; spare lanes repeat the last */
     uint16_t steps[QSK_BAND];  /* codes for qsk_step */
-    uint8_t shapes[4];         /* of its anchors */
     uint8_t channels;          /* 3, or 4 with a scale that moves; 0 if its keys are float32, in `exact` */
     uint8_t lanes, is_place;
 } qsk_band;
@@ -39,12 +39,15 @@ typedef struct qsk_sheet {
     const float *times; /* NULL for the clip's own frames */
     const qsk_band *bands;
     const uint16_t *scale_steps;    /* for each lane of each band, if a scale moves */
-    const uint32_t *segment_starts; /* in `rows` */
-    const uint8_t *rows; /* the anchors; then for each segment the shapes of all channels, and the rows of each */
+    const uint8_t *anchors;  /* the shape of each channel, then the rows of each anchor */
+    const uint8_t *segments; /* for each, the shape of each channel, then the rows of each frame */
+    const uint32_t *frame_byte_sums; /* of one frame from each of the segments before this one */
     const float *exact;  /* for each frame, four floats for each joint of each exact band */
     uint32_t frame_count, band_count, channel_count;
     uint32_t anchor_bytes, exact_floats; /* of one frame */
+    uint16_t exact_count; /* the last bands */
     uint8_t segment_frames;
+    bool has_long_rows;
     bool holds; /* each key lasts until the next */
 } qsk_sheet;
 

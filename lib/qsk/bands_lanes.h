@@ -16,7 +16,7 @@ typedef struct row_recipe {
     size_t upper_start, row_bytes;
 } row_recipe;
 
-#define UPPER_START(s) (QSK_FIELD_START(s, 4) / 8)
+#define UPPER_START(s) (QSK_ROW_BYTES(s) <= QSK_SHORT_ROW ? 0 : QSK_FIELD_START(s, 4) / 8)
 #define BYTES(s, i) ((QSK_FIELD_START(s, i) / 8 - ((i) < 4 ? 0 : UPPER_START(s))) * 0x01010101 + 0x03020100)
 #define UP(s, i) (32 - QSK_FIELD_WIDTH(s, i) - (QSK_FIELD_WIDTH(s, i) ? QSK_FIELD_START(s, i) % 8 : 0))
 #define DOWN(s, i) (32 - QSK_FIELD_WIDTH(s, i))
@@ -32,12 +32,14 @@ LANES_INLINE size_t row_bytes(unsigned shape)
     return RECIPES[shape].row_bytes;
 }
 
-LANES_INLINE lanes read_row(const uint8_t *row, unsigned shape, int first_lane)
+LANES_INLINE lane_bits read_row(const uint8_t *row, unsigned shape, int first_lane, bool may_be_long)
 {
     (void)first_lane;
     const row_recipe *recipe = &RECIPES[shape];
-    __m256i fields = _mm256_shuffle_epi8((__m256i)load_quads(row, row + recipe->upper_start), (__m256i)recipe->bytes);
-    return _mm256_cvtepi32_ps(_mm256_srav_epi32(_mm256_sllv_epi32(fields, (__m256i)recipe->up), (__m256i)recipe->down));
+    __m256i bytes = may_be_long ? (__m256i)load_quads(row, row + recipe->upper_start)
+                                : _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)row));
+    __m256i fields = _mm256_shuffle_epi8(bytes, (__m256i)recipe->bytes);
+    return (lane_bits)_mm256_srav_epi32(_mm256_sllv_epi32(fields, (__m256i)recipe->up), (__m256i)recipe->down);
 }
 
 LANES_INLINE lanes read_steps(const uint16_t *codes)
@@ -61,13 +63,14 @@ LANES_INLINE int32_t bits_at(const uint8_t *row, unsigned bit)
     return (int32_t)(le32toh(word) >> bit % 8);
 }
 
-LANES_INLINE lanes read_row(const uint8_t *row, unsigned shape, int first_lane)
+LANES_INLINE lane_bits read_row(const uint8_t *row, unsigned shape, int first_lane, bool may_be_long)
 {
+    (void)may_be_long;
     unsigned width = WIDTHS[first_lane ? shape / 16 : shape % 16], start = first_lane ? 4U * WIDTHS[shape % 16] : 0;
     lane_bits fields = { bits_at(row, start), bits_at(row, start + width), bits_at(row, start + 2 * width),
                          bits_at(row, start + 3 * width) };
     int32_t mask = (1 << width) - 1, sign = (1 << width) >> 1;
-    return __builtin_convertvector(((fields & mask) ^ sign) - sign, lanes);
+    return ((fields & mask) ^ sign) - sign;
 }
 
 LANES_INLINE lanes read_steps(const uint16_t *codes)
@@ -98,38 +101,59 @@ LANES_INLINE void write_stills(qs_transform *out, const qsk_packed *clip, size_t
                    &(lanes_transform){ q.u, q.w, translation, clip->scaled ? load(s + 6 * count) : splat(1) });
 }
 
-/* What all the bands need of a moment. Index 0 is its frame, and 1 the next. */
+/* What decoding needs of a moment, and where its next channel is. Index 0 is its frame, and 1 the next. */
 typedef struct frame_pair {
-    size_t anchor_bytes, rows_between, row[2];
-    lanes along[2], has_row[2]; /* an anchor has no row in the segment, and reads another's times 0 */
-    slerp_series series[2];
+    const uint8_t *anchor_shape, *anchor, *shape, *rows;
+    size_t anchor_bytes, next_row;
+    lanes along[2];
+    lane_bits has_row[2]; /* an anchor has no row in the segment, and masks out another's */
 } frame_pair;
 
-/* Where the next channel is. */
-typedef struct channel_place {
-    const uint8_t *anchor, *shape, *rows;
-} channel_place;
-
-LANES_INLINE void read_channel(lanes *from, lanes *to, channel_place *at, const frame_pair *pair, unsigned anchor_shape,
-                               int first_lane)
+LANES_INLINE frame_pair find_frames(const qsk_sheet *sheet, uint32_t frame)
 {
-    unsigned shape = *at->shape++;
-    size_t bytes = row_bytes(shape);
-    lanes start = read_row(at->anchor, anchor_shape, first_lane);
-    lanes rise = read_row(at->anchor + pair->anchor_bytes, anchor_shape, first_lane) - start;
-    start += QSK_ROUNDER;
-    *from = madd(read_row(at->rows + pair->row[0] * bytes, shape, first_lane), pair->has_row[0],
-                 madd(rise, pair->along[0], start) - QSK_ROUNDER);
-    *to = madd(read_row(at->rows + pair->row[1] * bytes, shape, first_lane), pair->has_row[1],
-               madd(rise, pair->along[1], start) - QSK_ROUNDER);
-    at->anchor += row_bytes(anchor_shape);
-    at->rows += pair->rows_between * bytes;
+    uint32_t length = sheet->segment_frames, segment = frame / length, k = frame % length;
+    QS_ASSERT(length >= 1 && length <= QSK_LONGEST_SEGMENT && frame + 1 < sheet->frame_count);
+    const uint32_t *sums = sheet->frame_byte_sums + segment;
+    size_t frame_bytes = sums[1] - sums[0], channels = sheet->channel_count;
+    const uint8_t *shapes = sheet->segments + segment * channels + (size_t)sums[0] * (length - 1);
+    lanes from = splat(qsk_along(k, length)), to = splat(qsk_along(k + 1, length));
+    return (frame_pair){ .anchor_shape = sheet->anchors,
+                         .anchor = sheet->anchors + channels + (size_t)segment * sheet->anchor_bytes,
+                         .shape = shapes,
+                         .rows = shapes + channels + (k - (k > 0)) * frame_bytes,
+                         .anchor_bytes = sheet->anchor_bytes,
+                         .next_row = frame_bytes * ((k > 0) & (k + 1 < length)),
+                         .along = { from, to },
+                         .has_row = { from > 0, to < 1 } };
 }
 
-LANES_INLINE lanes_quat slerp(lanes_quat a, lanes_quat b, const frame_pair *pair)
+/* Both frames of a channel, for all of a band's lanes. */
+typedef struct channel_keys {
+    lanes from[QSK_BAND / LANES], to[QSK_BAND / LANES];
+} channel_keys;
+
+/* Beside QSK_ROUNDER, the low bits of a float are a whole number, to which a field can be added as it is. */
+LANES_INLINE void read_channel(channel_keys *keys, frame_pair *at, bool may_be_long)
+{
+    unsigned anchor_shape = *at->anchor_shape++, shape = *at->shape++;
+    UNROLLED
+    for (int v = 0; v < QSK_BAND / LANES; v++) {
+        lane_bits first = read_row(at->anchor, anchor_shape, v * LANES, may_be_long);
+        lanes rise = __builtin_convertvector(read_row(at->anchor + at->anchor_bytes, anchor_shape, v * LANES, may_be_long) - first, lanes);
+        lanes start = (lanes)((lane_bits)splat(QSK_ROUNDER) + first);
+        lane_bits from = read_row(at->rows, shape, v * LANES, may_be_long) & at->has_row[0];
+        lane_bits to = read_row(at->rows + at->next_row, shape, v * LANES, may_be_long) & at->has_row[1];
+        keys->from[v] = (lanes)((lane_bits)madd(rise, at->along[0], start) + from) - QSK_ROUNDER;
+        keys->to[v] = (lanes)((lane_bits)madd(rise, at->along[1], start) + to) - QSK_ROUNDER;
+    }
+    at->anchor += row_bytes(anchor_shape);
+    at->rows += row_bytes(shape);
+}
+
+LANES_INLINE lanes_quat slerp(lanes_quat a, lanes_quat b, const slerp_series series[2])
 {
     lanes dot = madd(a.w, b.w, dot3(a.u, b.u));
-    slerp_weights k = weights_for(&pair->series[0], &pair->series[1], flip_sign(dot, dot) - 1);
+    slerp_weights k = weights_for(&series[0], &series[1], flip_sign(dot, dot) - 1);
     k.to = flip_sign(k.to, dot);
     return (lanes_quat){ madd3(a.u, k.from, scale3(b.u, k.to)), madd(a.w, k.from, b.w * k.to) };
 }
@@ -152,39 +176,36 @@ LANES_INLINE void find_halves(float *halves[LANES], qs_transform *locals, const 
 }
 
 /* A rotation is relative to the still one, and a place is added to it. */
-LANES_INLINE void sample_band(qs_transform *locals, const qsk_sheet *sheet, const qsk_band *band, channel_place *at,
-                              const frame_pair *pair, int first_lane)
+LANES_INLINE void apply_band(qs_transform *locals, const qsk_sheet *sheet, size_t index, const channel_keys *keys,
+                             const slerp_series series[2], int v)
 {
-    lanes3 a, b;
-    read_channel(&a.x, &b.x, at, pair, band->shapes[0], first_lane);
-    read_channel(&a.y, &b.y, at, pair, band->shapes[1], first_lane);
-    read_channel(&a.z, &b.z, at, pair, band->shapes[2], first_lane);
-    lanes step = read_steps(band->steps + first_lane), still[4], blend = pair->series[1].terms[0];
+    const qsk_band *band = &sheet->bands[index];
+    lanes3 a = { keys[0].from[v], keys[1].from[v], keys[2].from[v] }, b = { keys[0].to[v], keys[1].to[v], keys[2].to[v] };
+    lanes step = read_steps(band->steps + v * LANES), still[4], blend = series[1].terms[0];
     float *halves[LANES];
-    find_halves(halves, locals, band, first_lane);
-    load_columns(still, (const float *const *)halves, 0);
-    lanes3 u = { still[0], still[1], still[2] };
     if (!band->is_place) {
-        lanes_quat q = slerp(unproject(scale3(a, step)), unproject(scale3(b, step)), pair);
-        lanes3 turned = add_cross3(u, q.u, madd3(u, q.w, scale3(q.u, still[3])));
+        lanes_quat q = slerp(unproject(scale3(a, step)), unproject(scale3(b, step)), series);
+        find_halves(halves, locals, band, v * LANES);
+        load_columns(still, (const float *const *)halves, 0);
+        lanes3 u = { still[0], still[1], still[2] }, turned = add_cross3(u, q.u, madd3(u, q.w, scale3(q.u, still[3])));
         write_halves(halves, turned.x, turned.y, turned.z, still[3] * q.w - dot3(u, q.u));
         return;
     }
-    if (band->channels == 4) {
-        lanes from, to;
-        read_channel(&from, &to, at, pair, band->shapes[3], first_lane);
-        still[3] = madd(madd(to - from, blend, from),
-                        read_steps(sheet->scale_steps + (band - sheet->bands) * QSK_BAND + first_lane), still[3]);
-    }
-    u = madd3(madd3(a, pair->series[0].terms[0], scale3(b, blend)), step, u);
-    write_halves(halves, u.x, u.y, u.z, still[3]);
+    lanes3 shift = scale3(madd3(a, series[0].terms[0], scale3(b, blend)), step);
+    lanes growth = splat(0);
+    if (band->channels == 4)
+        growth = madd(keys[3].to[v] - keys[3].from[v], blend, keys[3].from[v]) *
+                 read_steps(sheet->scale_steps + index * QSK_BAND + v * LANES);
+    find_halves(halves, locals, band, v * LANES);
+    load_columns(still, (const float *const *)halves, 0);
+    write_halves(halves, still[0] + shift.x, still[1] + shift.y, still[2] + shift.z, still[3] + growth);
 }
 
 /* `keys` has the band's halves at one frame, and those of the next frame `stride` floats on. */
 LANES_APART void sample_exact_band(qs_transform *locals, const qsk_band *band, const float *keys, size_t stride,
                                    float blend)
 {
-    const frame_pair pair = { .series = { series_for(splat(1 - blend)), series_for(splat(blend)) } };
+    const slerp_series series[2] = { series_for(splat(1 - blend)), series_for(splat(blend)) };
     for (int first_lane = 0; first_lane < band->lanes; first_lane += LANES) {
         const float *rows[LANES];
         float *halves[LANES];
@@ -197,7 +218,7 @@ LANES_APART void sample_exact_band(qs_transform *locals, const qsk_band *band, c
         lanes_quat from = { { a[0], a[1], a[2] }, a[3] }, to = { { b[0], b[1], b[2] }, b[3] };
         lanes_quat mixed = band->is_place ? (lanes_quat){ madd3(from.u, splat(1 - blend), scale3(to.u, splat(blend))),
                                                           madd(to.w - from.w, splat(blend), from.w) }
-                                          : slerp(from, to, &pair);
+                                          : slerp(from, to, series);
         write_halves(halves, mixed.u.x, mixed.u.y, mixed.u.z, mixed.w);
     }
 }
@@ -217,33 +238,32 @@ static LANES_TARGET void write_all_stills(qs_transform *locals, const qsk_packed
         write_stills(locals, clip, first + LANES > count ? count - LANES : first);
 }
 
-/* A branch on the frame would be mispredicted. */
-static const float ZERO_ONE[2] = { 0, 1 };
-
+/* Decoding several bands before interpolating any keeps both loops short, and their iterations overlap. */
 static LANES_TARGET void sample_sheet(qs_transform *locals, const qsk_sheet *sheet, qs_moment moment)
 {
-    uint32_t length = sheet->segment_frames, segment = moment.frame / length, k = moment.frame % length;
-    QS_ASSERT(length >= 1 && length <= QSK_LONGEST_SEGMENT && moment.frame + 1 < sheet->frame_count);
-    const uint8_t *shapes = sheet->rows + sheet->segment_starts[segment];
-    channel_place at = { sheet->rows + (size_t)segment * sheet->anchor_bytes, shapes, shapes + sheet->channel_count };
-    const frame_pair pair = { sheet->anchor_bytes,
-                              length - 1,
-                              { k - (k > 0), k * (k + 1 < length) },
-                              { splat(qsk_along(k, length)), splat(qsk_along(k + 1, length)) },
-                              { splat(ZERO_ONE[k > 0]), splat(ZERO_ONE[k + 1 < length]) },
-                              { series_for(splat(1 - moment.blend)), series_for(splat(moment.blend)) } };
-    const float *exact = sheet->exact + (size_t)moment.frame * sheet->exact_floats;
-    for (const qsk_band *band = sheet->bands; band < sheet->bands + sheet->band_count; band++) {
-        if (!band->channels) {
-            sample_exact_band(locals, band, exact, sheet->exact_floats, moment.blend);
-            exact += 4 * band->lanes;
-            continue;
+    enum { BATCH = 8 };
+    frame_pair at = find_frames(sheet, moment.frame);
+    const slerp_series series[2] = { series_for(splat(1 - moment.blend)), series_for(splat(moment.blend)) };
+    size_t count = sheet->band_count - sheet->exact_count;
+    for (size_t first = 0; first < count; first += BATCH) {
+        channel_keys keys[4 * BATCH], *next = keys;
+        size_t end = first + BATCH < count ? first + BATCH : count;
+        for (size_t i = first; i < end; i++)
+            next += sheet->bands[i].channels;
+        for (channel_keys *channel = keys; !sheet->has_long_rows && channel < next; channel++)
+            read_channel(channel, &at, false);
+        for (channel_keys *channel = keys; sheet->has_long_rows && channel < next; channel++)
+            read_channel(channel, &at, true);
+        next = keys;
+        for (size_t i = first; i < end; next += sheet->bands[i++].channels) {
+            apply_band(locals, sheet, i, next, series, 0);
+            if (LANES < QSK_BAND && sheet->bands[i].lanes > LANES)
+                apply_band(locals, sheet, i, next, series, QSK_BAND / LANES - 1);
         }
-        channel_place upper = at;
-        sample_band(locals, sheet, band, &at, &pair, 0);
-        if (LANES < QSK_BAND && band->lanes > LANES)
-            sample_band(locals, sheet, band, &upper, &pair, LANES % QSK_BAND);
     }
+    const float *exact = sheet->exact + (size_t)moment.frame * sheet->exact_floats;
+    for (size_t i = count; i < sheet->band_count; exact += 4 * sheet->bands[i++].lanes)
+        sample_exact_band(locals, &sheet->bands[i], exact, sheet->exact_floats, moment.blend);
 }
 
 const qsk_band_kernels BAND_KERNELS = { write_all_stills, sample_sheet };
