@@ -1,6 +1,5 @@
 #include "qsk_reader.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +12,7 @@ typedef struct reader {
     qsk_model *model;
     size_t memory_left;
     const char *error;
+    const uint8_t *tag; /* of the chunk being read */
     span in;
 } reader;
 
@@ -118,22 +118,16 @@ static void multiply(const float a[4], const float b[4], float out[4])
     memcpy(out, product, sizeof product);
 }
 
-static void apply(const qsk_transform *t, const float point[3], float out[3])
+/* Takes a point, or with `origin` 0 a direction, into the transform's space. */
+static void unapply(const qsk_transform *t, float origin, float point[3])
 {
     const float *q = t->rotation, back[4] = { -q[0], -q[1], -q[2], q[3] };
-    float v[4] = { point[0], point[1], point[2], 0 };
-    multiply(q, v, v);
-    multiply(v, back, v);
+    float v[4] = { 0, 0, 0, 0 };
     for (int i = 0; i < 3; i++)
-        out[i] = t->translation[i] + t->scale * v[i];
-}
-
-static void unapply(const qsk_transform *t, float point[3])
-{
-    const float *q = t->rotation;
-    for (int i = 0; i < 3; i++)
-        point[i] -= t->translation[i];
-    apply(&(qsk_transform){ { -q[0], -q[1], -q[2], q[3] }, { 0, 0, 0 }, 1 / t->scale }, point, point);
+        v[i] = (point[i] - origin * t->translation[i]) / t->scale;
+    multiply(back, v, v);
+    multiply(v, q, v);
+    memcpy(point, v, 3 * sizeof *v);
 }
 
 static void read_skeleton(reader *r, qsk_model *m)
@@ -145,9 +139,30 @@ static void read_skeleton(reader *r, qsk_model *m)
     const int32_t *parents = parents_column(r, m->joint_count);
     const float *binds = reals(r, m->joint_count, 8);
     for (size_t j = 0; m->joints && parents && binds && j < m->joint_count; j++) {
-        m->joints[j].parent = parents[j];
-        memcpy(&m->joints[j].bind, binds + 8 * j, sizeof(qsk_transform));
+        qsk_joint *joint = &m->joints[j];
+        joint->parent = parents[j];
+        joint->stretch[0] = joint->stretch[1] = joint->stretch[2] = 1;
+        joint->rest = *(qsk_transform *)memcpy(&joint->bind, binds + 8 * j, sizeof joint->bind);
+        if (joint->parent < 0)
+            continue;
+        const qsk_transform *above = &m->joints[joint->parent].bind;
+        const float *q = above->rotation;
+        multiply((float[]){ -q[0], -q[1], -q[2], q[3] }, joint->bind.rotation, joint->rest.rotation);
+        unapply(above, 1, joint->rest.translation);
+        joint->rest.scale /= above->scale;
     }
+}
+
+static void read_nodes(reader *r, qsk_model *m)
+{
+    uint32_t flags = (uint32_t)integer(r, 1);
+    column(r, m->joint_count, -1, INT32_MAX);
+    const float *rests = flags & 2 ? reals(r, m->joint_count, 8) : NULL;
+    const float *stretches = flags & 4 ? reals(r, m->joint_count, 3) : NULL;
+    for (size_t j = 0; rests && j < m->joint_count; j++)
+        memcpy(&m->joints[j].rest, rests + 8 * j, sizeof(qsk_transform));
+    for (size_t j = 0; stretches && j < m->joint_count; j++)
+        memcpy(m->joints[j].stretch, stretches + 3 * j, sizeof m->joints[j].stretch);
 }
 
 static void read_meshes(reader *r, qsk_model *m)
@@ -176,7 +191,7 @@ static void read_uvs(reader *r, qsk_model *m)
         memcpy(m->vertices[v].uv, uvs + 2 * v, sizeof m->vertices[v].uv);
 }
 
-static void read_joint_space(reader *r, qsk_weight *weights, uint64_t count)
+static void read_whole_weights(reader *r, qsk_weight *weights, uint64_t count)
 {
     const float *rows = reals(r, count, 4);
     for (uint64_t w = 0; rows && w < count; w++) {
@@ -200,7 +215,6 @@ static void read_bind_space(reader *r, qsk_weight *weights, uint64_t count, cons
                 weights[0].weight -= weights[i].weight = *later++;
             for (int c = 0; c < 3; c++)
                 weights[i].offset[c] = points[4 * p + c] + (loose[p] ? *shifts++ : 0);
-            unapply(&r->model->joints[weights[i].joint].bind, weights[i].offset);
         }
     }
 }
@@ -208,7 +222,7 @@ static void read_bind_space(reader *r, qsk_weight *weights, uint64_t count, cons
 static void read_skin(reader *r, qsk_model *m)
 {
     uint32_t space = (uint32_t)integer(r, 1), point_count = u32(r);
-    require(r, space <= 1, "the skin is in an unknown space");
+    require(r, space <= 2, "the skin is in an unknown space");
     const int32_t *point_of = column(r, m->vertex_count, 0, point_count),
                   *counts = column(r, point_count, 1, INT32_MAX);
     uint64_t *starts = allocate(r, point_count, sizeof *starts), count = 0;
@@ -220,14 +234,52 @@ static void read_skin(reader *r, qsk_model *m)
         return;
     for (uint64_t w = 0; w < count; w++)
         weights[w].joint = (uint32_t)joints[w];
-    if (space == 1)
-        read_joint_space(r, weights, count);
-    else
+    if (space == 0)
         read_bind_space(r, weights, count, counts, point_count);
+    else
+        read_whole_weights(r, weights, count);
+    for (uint64_t w = 0; space != 1 && w < count; w++)
+        unapply(&m->joints[weights[w].joint].bind, 1, weights[w].offset);
     for (uint32_t v = 0; v < m->vertex_count; v++) {
         m->vertices[v].weights = weights + starts[point_of[v]];
         m->vertices[v].weight_count = (uint32_t)counts[point_of[v]];
     }
+}
+
+static void read_target(reader *r, const qsk_model *m, const qsk_mesh *mesh)
+{
+    uint32_t morph = u32(r), flags = (uint32_t)integer(r, 1), count = u32(r);
+    require(r, morph < m->morph_count, "an index or a count is out of range");
+    const int32_t *listed = column(r, count, 0, mesh->vertex_count);
+    qsk_vertex *vertices = m->vertices + mesh->first_vertex;
+    uint64_t total = 0, next = 0;
+    for (uint32_t i = 0; listed && i < count; i++)
+        total += vertices[listed[i]].weight_count;
+    const float *offsets = reals(r, flags & 1 ? total : count, 3);
+    qsk_move *moves = allocate(r, total, sizeof *moves);
+    for (uint64_t i = 0; listed && offsets && moves && i < count; i++) {
+        qsk_vertex *vertex = &vertices[listed[i]];
+        for (uint32_t w = 0; w < vertex->weight_count; w++, next++) {
+            const float *offset = offsets + 3 * (flags & 1 ? next : i);
+            moves[next] = (qsk_move){ morph, w, { offset[0], offset[1], offset[2] }, vertex->moves };
+            unapply(&m->joints[vertex->weights[w].joint].bind, 0, moves[next].offset);
+            vertex->moves = &moves[next];
+        }
+    }
+    if (flags & 2)
+        reals(r, count, 3); /* of the normals */
+}
+
+static void read_morphs(reader *r, qsk_model *m)
+{
+    m->morph_count = u32(r);
+    for (uint32_t i = 0; i < m->morph_count && !r->error; i++)
+        string(r);
+    column(r, m->morph_count, -1, m->joint_count);
+    m->morphs = reals(r, m->morph_count, 1);
+    for (uint32_t i = 0; i < m->mesh_count; i++)
+        for (uint32_t left = u32(r); left > 0 && !r->error; left--)
+            read_target(r, m, &m->meshes[i]);
 }
 
 static void unproject(const int32_t numbers[3], float step, float q[4])
@@ -237,21 +289,29 @@ static void unproject(const int32_t numbers[3], float step, float q[4])
     memcpy(q, (float[]){ f * a, f * b, f * c, f - 1 }, 4 * sizeof *q);
 }
 
+static float expand(int32_t code, int32_t base, int32_t value)
+{
+    float step = as_float((uint32_t)code << 20);
+    return code ? (float)base * (step / 8) + (float)value * step : as_float((uint32_t)base + (uint32_t)value);
+}
+
+static void expand_rotation(int32_t code, const int32_t base[3], const int32_t values[3], float q[4])
+{
+    float relative[4];
+    unproject(base, as_float((uint32_t)code << 20) / 8, q);
+    unproject(values, as_float((uint32_t)code << 20), relative);
+    multiply(q, relative, q);
+}
+
 /* A track is a joint's row of the twelve columns: moving, three step codes, and eight bases. */
 static void make_key(const int32_t track[12], const int32_t values[8], qsk_transform *key)
 {
     const int32_t *base = track + 4;
-    float channels[8], relative[4];
-    for (int c = 0; c < 8; c++) {
-        float step = as_float((uint32_t)track[1 + (c >= 4) + (c >= 7)] << 20);
-        channels[c] = step == 0 ? as_float((uint32_t)base[c] + (uint32_t)values[c])
-                                : (float)base[c] * (step / 8) + (float)values[c] * step;
-    }
-    if (track[1]) {
-        unproject(base, as_float((uint32_t)track[1] << 20) / 8, channels);
-        unproject(values, as_float((uint32_t)track[1] << 20), relative);
-        multiply(channels, relative, channels);
-    }
+    float channels[8];
+    for (int c = 0; c < 8; c++)
+        channels[c] = expand(track[1 + (c >= 4) + (c >= 7)], base[c], values[c]);
+    if (track[1])
+        expand_rotation(track[1], base, values, channels);
     memcpy(key, channels, sizeof *key);
 }
 
@@ -272,9 +332,9 @@ static void read_segment(reader *r, qsk_clip *clip, int32_t *const columns[12], 
     }
 }
 
-static void read_hierarchy(reader *r, const qsk_model *m, qsk_clip *clip)
+static void read_hierarchy(reader *r, const qsk_model *m, qsk_clip *clip, uint32_t own_count)
 {
-    clip->joint_count = u32(r);
+    clip->joint_count = own_count;
     if (clip->joint_count) {
         clip->parents = parents_column(r, clip->joint_count);
         clip->drivers = column(r, m->joint_count, 0, clip->joint_count);
@@ -294,17 +354,28 @@ static void read_hierarchy(reader *r, const qsk_model *m, qsk_clip *clip)
     clip->drivers = parents ? parents + m->joint_count : NULL;
 }
 
-static void read_clip(reader *r, qsk_model *m)
+static double f64(reader *r)
 {
-    qsk_clip *clip = &m->clips[m->clip_count++];
-    clip->name = string(r);
-    uint64_t rate = integer(r, 8);
-    memcpy(&clip->frame_rate, &rate, sizeof rate);
-    clip->frame_count = u32(r);
-    uint32_t length = (uint32_t)integer(r, 1);
+    uint64_t bits = integer(r, 8);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static void read_bounds(reader *r, qsk_clip *clip)
+{
     for (int i = 0; i < 6; i++)
         clip->bounds[i] = as_float(u32(r));
-    read_hierarchy(r, m, clip);
+}
+
+static void read_frames(reader *r, const qsk_model *m, qsk_clip *clip)
+{
+    clip->frame_rate = f64(r);
+    clip->frame_count = u32(r);
+    clip->duration = (clip->frame_count - 1) / clip->frame_rate;
+    uint32_t length = (uint32_t)integer(r, 1);
+    read_bounds(r, clip);
+    read_hierarchy(r, m, clip, u32(r));
     if (clip->frame_count < 1 || length < 1 || length > 32) {
         require(r, 0, "a clip has no frames, or segments of a bad length");
         return;
@@ -319,6 +390,88 @@ static void read_clip(reader *r, qsk_model *m)
                      clip->frame_count - at < length ? (uint32_t)(clip->frame_count - at) : length);
 }
 
+/* A curve's row of the eleven columns. */
+typedef struct curve_head {
+    int32_t target, property, interpolation, timeline, moving, step, slope_step, base[4];
+} curve_head;
+
+static void read_keys(reader *r, const curve_head *h, qsk_curve *curve)
+{
+    static const int channel_counts[] = { 4, 3, 3, 1, 1 };
+    int projected = h->property == QSK_ROTATION && h->interpolation != QSK_CUBIC && h->step;
+    const int32_t *columns[4][3] = { { NULL } };
+    for (int c = 0; c < channel_counts[h->property] - projected; c++)
+        for (int part = 0; part < 3; part++)
+            if (h->moving >> c & 1 && (part == 1 || h->interpolation == QSK_CUBIC))
+                columns[c][part] = column(r, curve->key_count, INT64_MIN, INT64_MAX);
+    curve->keys = allocate(r, curve->key_count, sizeof *curve->keys);
+    for (uint32_t k = 0; curve->keys && k < curve->key_count; k++) {
+        for (int part = 0; part < 3; part++) {
+            int32_t values[4];
+            for (int c = 0; c < 4; c++) {
+                int from = h->property > QSK_MORPH ? 0 : c;
+                values[c] = columns[from][part] ? columns[from][part][k] : 0;
+                curve->keys[k][part][c] = part != 1 ? expand(h->slope_step, 0, values[c])
+                                                    : expand(h->step, h->base[from], values[c]) +
+                                                          (float)(curve->property == QSK_SCALE && h->step);
+            }
+            if (projected && part == 1)
+                expand_rotation(h->step, h->base, values, curve->keys[k][1]);
+        }
+    }
+}
+
+static void read_curves(reader *r, const qsk_model *m, qsk_clip *clip)
+{
+    static const float start = 0;
+    clip->duration = f64(r);
+    read_bounds(r, clip);
+    read_hierarchy(r, m, clip, 0);
+    uint32_t line_count = u32(r);
+    const int32_t *key_counts = column(r, line_count, 2, INT32_MAX);
+    const float **lines = allocate(r, line_count, sizeof *lines);
+    for (uint32_t i = 0; key_counts && lines && i < line_count; i++)
+        lines[i] = reals(r, (uint32_t)key_counts[i], 1);
+    clip->curve_count = u32(r);
+    clip->curves = allocate(r, clip->curve_count, sizeof *clip->curves);
+    curve_head *heads = allocate(r, clip->curve_count, sizeof *heads);
+    for (size_t field = 0; field < sizeof *heads / sizeof(int32_t); field++) {
+        const int32_t *values = column(r, clip->curve_count, INT64_MIN, INT64_MAX);
+        for (uint32_t i = 0; heads && values && i < clip->curve_count; i++)
+            memcpy((char *)&heads[i] + field * sizeof *values, &values[i], sizeof *values);
+    }
+    for (uint32_t i = 0; heads && clip->curves && key_counts && lines && i < clip->curve_count; i++) {
+        const curve_head *h = &heads[i];
+        require(r,
+                (uint32_t)h->property <= QSK_MORPH + 1 && (!h->moving || (uint32_t)h->timeline < line_count) &&
+                    (uint32_t)h->target < (h->property == QSK_MORPH ? m->morph_count : m->joint_count),
+                "an index or a count is out of range");
+        if (r->error)
+            return;
+        clip->curves[i] = (qsk_curve){ (uint32_t)h->target,
+                                       h->property > QSK_MORPH ? QSK_SCALE : (uint32_t)h->property,
+                                       (uint32_t)h->interpolation,
+                                       h->moving ? (uint32_t)key_counts[h->timeline] : 1,
+                                       h->moving ? lines[h->timeline] : &start,
+                                       NULL };
+        read_keys(r, h, &clip->curves[i]);
+    }
+}
+
+static void read_clip(reader *r, qsk_model *m)
+{
+    qsk_clip *clip = &m->clips[m->clip_count++];
+    clip->name = string(r);
+    (r->tag[0] == 'A' ? read_curves : read_frames)(r, m, clip);
+}
+
+static int is_among(const uint8_t *tag, const char *tags)
+{
+    while (*tags && memcmp(tag, tags, 4) != 0)
+        tags += 4;
+    return *tags;
+}
+
 static void check_sum(reader *r, const uint8_t *start)
 {
     uint32_t crc = UINT32_MAX;
@@ -330,12 +483,12 @@ static void check_sum(reader *r, const uint8_t *start)
     require(r, u32(r) == ~crc, "a checksum is wrong");
 }
 
-/* Calls `visit`, if given, on each chunk with that tag, and counts them. A NULL tag checks every chunk instead. */
+/* Calls `visit`, if given, on each chunk with one of those tags, and counts them. NULL checks every chunk instead. */
 static uint32_t walk(reader *r, span chunks, const char *wanted, void (*visit)(reader *, qsk_model *))
 {
     uint32_t count = 0;
     for (r->in = chunks; r->in.at < chunks.end && !r->error; r->in = chunks) {
-        const uint8_t *tag = take(r, 4).at;
+        const uint8_t *tag = r->tag = take(r, 4).at;
         uint32_t flags = (uint32_t)integer(r, 2), coding = (uint32_t)integer(r, 2), size = u32(r);
         u32(r);
         span contents = take(r, size);
@@ -344,12 +497,10 @@ static uint32_t walk(reader *r, span chunks, const char *wanted, void (*visit)(r
         else
             check_sum(r, tag);
         chunks.at = r->in.at;
-        int known = 0;
-        for (const char *name = "SKELMESHTEXCSKINCLIP"; *name && !r->error; name += 4)
-            known |= memcmp(tag, name, 4) == 0;
+        int known = !r->error && is_among(tag, "SKELMESHTEXCSKINNODEMRPHCLIPANIM");
         require(r, known ? flags <= 1 : !(flags & 1), "the file needs a newer reader");
         require(r, !known || coding == 0, "the file is compressed; pack it with --compress none");
-        if (r->error || !wanted || memcmp(tag, wanted, 4) != 0)
+        if (r->error || !wanted || !is_among(tag, wanted))
             continue;
         count++;
         r->in = contents;
@@ -364,8 +515,9 @@ const char *qsk_read(qsk_model *model, const void *data, size_t size, size_t max
     static const struct {
         const char *tag;
         void (*visit)(reader *, qsk_model *);
-    } once[] = { { "SKEL", read_skeleton }, { "MESH", read_meshes }, { "TEXC", read_uvs }, { "SKIN", read_skin } };
-    reader r = { model, max_memory, NULL, { data, (const uint8_t *)data + size } };
+    } once[] = { { "SKEL", read_skeleton }, { "MESH", read_meshes }, { "TEXC", read_uvs },
+                 { "SKIN", read_skin },     { "NODE", read_nodes },  { "MRPH", read_morphs } };
+    reader r = { model, max_memory, NULL, NULL, { data, (const uint8_t *)data + size } };
     memset(model, 0, sizeof *model);
     require(&r, integer(&r, 8) == 0x0A1A0A0D4B535189, "this is not a .qsk file");
     require(&r, u32(&r) == 1, "the file needs a newer reader");
@@ -373,12 +525,13 @@ const char *qsk_read(qsk_model *model, const void *data, size_t size, size_t max
     check_sum(&r, data);
     span chunks = r.in;
     walk(&r, chunks, NULL, NULL);
-    for (int i = 0; i < 4; i++) {
-        require(&r, walk(&r, chunks, once[i].tag, NULL) == 1, "a chunk is missing or repeated");
+    for (int i = 0; i < 6; i++) {
+        uint32_t count = walk(&r, chunks, once[i].tag, NULL);
+        require(&r, count == 1 || (count == 0 && i >= 4), "a chunk is missing or repeated");
         walk(&r, chunks, once[i].tag, once[i].visit);
     }
-    model->clips = allocate(&r, walk(&r, chunks, "CLIP", NULL), sizeof *model->clips);
-    walk(&r, chunks, "CLIP", read_clip);
+    model->clips = allocate(&r, walk(&r, chunks, "CLIPANIM", NULL), sizeof *model->clips);
+    walk(&r, chunks, "CLIPANIM", read_clip);
     return r.error;
 }
 
@@ -388,52 +541,5 @@ void qsk_free(qsk_model *model)
         void **block = model->memory;
         model->memory = *block;
         free(block);
-    }
-}
-
-static qsk_transform interpolate(qsk_transform a, const qsk_transform *b, float t)
-{
-    double dot = 0;
-    for (int i = 0; i < 4; i++)
-        dot += (double)a.rotation[i] * b->rotation[i];
-    double angle = acos(fmin(fabs(dot), 1)), from = 1 - t, to = t;
-    if (angle > 1e-6) {
-        from = sin(from * angle) / sin(angle);
-        to = sin(to * angle) / sin(angle);
-    }
-    for (int i = 0; i < 4; i++)
-        a.rotation[i] = (float)(from * a.rotation[i] + copysign(to, dot) * b->rotation[i]);
-    for (int i = 0; i < 3; i++)
-        a.translation[i] += t * (b->translation[i] - a.translation[i]);
-    a.scale += t * (b->scale - a.scale);
-    return a;
-}
-
-void qsk_pose(const qsk_model *model, const qsk_clip *clip, double time, qsk_transform *joints)
-{
-    qsk_transform *own = joints + model->joint_count;
-    double frame = clip ? fmin(fmax(time * clip->frame_rate, 0), clip->frame_count - 1) : 0;
-    for (uint32_t j = 0; clip && j < clip->joint_count; j++) {
-        own[j] = interpolate(clip->keys[(size_t)frame * clip->joint_count + j],
-                             &clip->keys[(size_t)ceil(frame) * clip->joint_count + j], (float)(frame - floor(frame)));
-        if (clip->parents[j] >= 0) {
-            const qsk_transform *parent = &own[clip->parents[j]];
-            multiply(parent->rotation, own[j].rotation, own[j].rotation);
-            apply(parent, own[j].translation, own[j].translation);
-            own[j].scale *= parent->scale;
-        }
-    }
-    for (uint32_t j = 0; j < model->joint_count; j++)
-        joints[j] = clip ? own[clip->drivers[j]] : model->joints[j].bind;
-}
-
-void qsk_skin(const qsk_vertex *vertex, const qsk_transform *joints, float position[3])
-{
-    position[0] = position[1] = position[2] = 0;
-    for (const qsk_weight *w = vertex->weights; w < vertex->weights + vertex->weight_count; w++) {
-        float pulled[3];
-        apply(&joints[w->joint], w->offset, pulled);
-        for (int i = 0; i < 3; i++)
-            position[i] += w->weight * pulled[i];
     }
 }

@@ -1,6 +1,6 @@
 /* Uses qsk_reader.c to print one pose of a .qsk file as a Wavefront OBJ.
  *
- *     cc to_obj.c qsk_reader.c -lm -o to_obj
+ *     cc to_obj.c qsk_reader.c qsk_pose.c -lm -o to_obj
  *     ./to_obj [CLIP TIME] < model.qsk > pose.obj */
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,14 +17,16 @@ static const char *print_pose(const qsk_model *model, const char *clip_name, dou
         clip = strcmp(model->clips[i].name, clip_name) == 0 ? &model->clips[i] : clip;
     if (clip_name && !clip)
         return "there is no such clip";
-    qsk_transform *joints = calloc((size_t)model->joint_count + (clip ? clip->joint_count : 0) + 1, sizeof *joints);
+    size_t joint_count = (size_t)model->joint_count + (clip ? clip->joint_count : 0);
+    qsk_matrix *joints = calloc(joint_count + model->morph_count + 1, sizeof *joints);
     if (!joints)
         return "out of memory";
-    qsk_pose(model, clip, time, joints);
+    float *morphs = (float *)(joints + joint_count);
+    qsk_pose(model, clip, time, joints, morphs);
     /* OBJ has v = 0 at the bottom, anticlockwise front faces, and vertices counted from 1. */
     for (const qsk_vertex *v = model->vertices; v < model->vertices + model->vertex_count; v++) {
         float p[3];
-        qsk_skin(v, joints, p);
+        qsk_skin(v, joints, morphs, p);
         printf("v %.9g %.9g %.9g\nvt %.9g %.9g\n", p[0], p[1], p[2], v->uv[0], 1.0 - v->uv[1]);
     }
     for (const int32_t *t = model->triangles; t < model->triangles + 3 * (size_t)model->triangle_count; t += 3)

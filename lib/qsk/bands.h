@@ -16,7 +16,7 @@ enum {
     QSK_WIDEST_FIELD = 23,
     QSK_WIDEST_LINE = 17, /* between wider anchors a line is not exact in float32, so every frame is an anchor */
     QSK_LONGEST_SEGMENT = 16,
-    QSK_SHORT_ROW = 16, /* bytes, which one load takes */
+    QSK_SHORT_ROW = 16,  /* bytes, which one load takes */
     QSK_ROW_PADDING = 32 /* bytes that may be read from the start of any row */
 };
 
@@ -38,14 +38,14 @@ typedef struct qsk_band {
 typedef struct qsk_sheet {
     const float *times; /* NULL for the clip's own frames */
     const qsk_band *bands;
-    const uint16_t *scale_steps;    /* for each lane of each band, if a scale moves */
-    const uint8_t *anchors;  /* the shape of each channel, then the rows of each anchor */
-    const uint8_t *segments; /* for each, the shape of each channel, then the rows of each frame */
+    const uint16_t *scale_steps;     /* for each lane of each band, if a scale moves */
+    const uint8_t *anchors;          /* the shape of each channel, then the rows of each anchor */
+    const uint8_t *segments;         /* for each, the shape of each channel, then the rows of each frame */
     const uint32_t *frame_byte_sums; /* of one frame from each of the segments before this one */
-    const float *exact;  /* for each frame, four floats for each joint of each exact band */
+    const float *exact;              /* for each frame, four floats for each joint of each exact band */
     uint32_t frame_count, band_count, channel_count;
     uint32_t anchor_bytes, exact_floats; /* of one frame */
-    uint16_t exact_count; /* the last bands */
+    uint16_t exact_count;                /* the last bands */
     uint8_t segment_frames;
     bool has_long_rows;
     bool holds; /* each key lasts until the next */
@@ -64,7 +64,9 @@ typedef struct qsk_packed {
 static inline float qsk_along(uint32_t frame, uint32_t segment_frames)
 {
     static const uint16_t steps[QSK_LONGEST_SEGMENT + 1] = { /* 2^14 / the length, rounded up */
-        0, 16384, 8192, 5462, 4096, 3277, 2731, 2341, 2048, 1821, 1639, 1490, 1366, 1261, 1171, 1093, 1024 };
+                                                             0,    16384, 8192, 5462, 4096, 3277, 2731, 2341, 2048,
+                                                             1821, 1639,  1490, 1366, 1261, 1171, 1093, 1024
+    };
     return (float)(int32_t)((frame * steps[segment_frames] + 128) >> 8) / 64;
 }
 
@@ -94,8 +96,8 @@ typedef struct qsk_sheet_plan {
 /* Whether rows can hold these integers, which may be NULL. */
 bool qs_qsk_fit_rows(const int32_t *values, uint32_t count);
 
-/* Gives a clip of at most QSK_MOST_PACKED_JOINTS joints its sampler. A half in rows is relative to its joint's still transform.
- * Any curves that the clip has are applied last. */
+/* Gives a clip of at most QSK_MOST_PACKED_JOINTS joints its sampler. A half in rows is relative to its joint's still
+ * transform. Any curves that the clip has are applied last. */
 bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qs_transform *stills, const qsk_sheet_plan *plans,
                       uint32_t count);
 

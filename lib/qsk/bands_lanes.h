@@ -139,7 +139,8 @@ LANES_INLINE void read_channel(channel_keys *keys, frame_pair *at, bool may_be_l
     UNROLLED
     for (int v = 0; v < QSK_BAND / LANES; v++) {
         lane_bits first = read_row(at->anchor, anchor_shape, v * LANES, may_be_long);
-        lanes rise = __builtin_convertvector(read_row(at->anchor + at->anchor_bytes, anchor_shape, v * LANES, may_be_long) - first, lanes);
+        lanes rise = __builtin_convertvector(
+            read_row(at->anchor + at->anchor_bytes, anchor_shape, v * LANES, may_be_long) - first, lanes);
         lanes start = (lanes)((lane_bits)splat(QSK_ROUNDER) + first);
         lane_bits from = read_row(at->rows, shape, v * LANES, may_be_long) & at->has_row[0];
         lane_bits to = read_row(at->rows + at->next_row, shape, v * LANES, may_be_long) & at->has_row[1];
@@ -180,7 +181,8 @@ LANES_INLINE void apply_band(qs_transform *locals, const qsk_sheet *sheet, size_
                              const slerp_series series[2], int v)
 {
     const qsk_band *band = &sheet->bands[index];
-    lanes3 a = { keys[0].from[v], keys[1].from[v], keys[2].from[v] }, b = { keys[0].to[v], keys[1].to[v], keys[2].to[v] };
+    lanes3 a = { keys[0].from[v], keys[1].from[v], keys[2].from[v] },
+           b = { keys[0].to[v], keys[1].to[v], keys[2].to[v] };
     lanes step = read_steps(band->steps + v * LANES), still[4], blend = series[1].terms[0];
     float *halves[LANES];
     if (!band->is_place) {

@@ -11,6 +11,15 @@ static bool has_same_names(const qs_model *own, const qs_model *model)
     return same;
 }
 
+static bool has_same_morphs(const qs_model *own, const qs_model *model)
+{
+    bool same = own->info.morph_count == model->info.morph_count;
+    for (uint32_t m = 0; same && m < own->info.morph_count; m++)
+        same =
+            strcmp(own->morphs[m].name, model->morphs[m].name) == 0 && own->morphs[m].joint == model->morphs[m].joint;
+    return same;
+}
+
 /* Joints come first and then morphs, as in `places`. Meshes often give their morphs the same names, or none, so a
  * morph is known by its joint and, if it has no name, by its place among that joint's. */
 static bool list_names(qs_loader *loader, const qs_model *model, qs_names *names)
@@ -49,9 +58,11 @@ bool qs_qsk_match_targets(qs_loader *loader, qsk_clip_target *target)
         target->places[name->value] =
             place < 0 ? QSK_NO_MATCH : place - (is_morph ? (int32_t)model->info.joint_count : 0);
     }
-    /* The same skeleton needs no unique names. */
+    /* The same skeleton, or list of morphs, needs no unique names. */
     for (uint32_t j = 0, same = has_same_names(own, model); same && j < own->info.joint_count; j++)
         target->places[j] = (int32_t)j;
+    for (uint32_t m = 0, same = has_same_morphs(own, model); same && m < own->info.morph_count; m++)
+        target->places[own->info.joint_count + m] = (int32_t)m;
     return true;
 }
 

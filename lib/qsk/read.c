@@ -135,6 +135,17 @@ static bool read_nodes(qsk_reader *reader, qs_model *model)
     return qs_qsk_leave(&in);
 }
 
+/* Apart, like the clips that stay packed, so that one more costs what it takes. */
+static bool add_clips(qs_loader *loader, qs_model *model, uint32_t count)
+{
+    size_t bytes = count * sizeof *model->clips;
+    if (!(model->clips = qs_arena_alloc_apart(&loader->result, bytes, loader->err)))
+        return false;
+    memset(model->clips, 0, bytes);
+    model->clip_capacity = count;
+    return qs_model_add_clips(loader, model, count);
+}
+
 static qs_model *read_geometry(qsk_reader *reader, const qsk_selection *selection)
 {
     const qsk_chunk *const *single = reader->container->single;
@@ -144,14 +155,14 @@ static qs_model *read_geometry(qsk_reader *reader, const qsk_selection *selectio
     if (!qs_qsk_read_info(reader, &info) || !qs_qsk_read_joint_count(reader, &skeleton, &joint_count) ||
         (selection->meshes && !qs_qsk_read_mesh_count(reader, &meshes, &mesh_count)))
         return NULL;
-    qs_model *model = qs_model_begin(reader->loader, "qsk", joint_count, mesh_count, selection->clip_count);
+    qs_model *model = qs_model_begin(reader->loader, "qsk", joint_count, mesh_count, 0);
     if (!model || !read_joints(&skeleton, model, single[QSK_NODE]) ||
         (single[QSK_NODE] && !read_nodes(reader, model)) ||
         (selection->meshes && !(qs_qsk_read_meshes(reader, &meshes, model) && qs_qsk_read_materials(reader, model))) ||
         (single[QSK_MRPH] && !qs_qsk_read_morphs(reader, model, selection->meshes)))
         return NULL;
     model->info.version = "1";
-    return model;
+    return add_clips(reader->loader, model, selection->clip_count) ? model : NULL;
 }
 
 bool qs_qsk_read_clips(qs_loader *loader, const qsk_container *container, const qsk_selection *selection,

@@ -1,4 +1,5 @@
-/* Loads a .qsk from behind its checksums, whole and in parts, then poses and skins it, and packs it again. */
+/* Loads a .qsk from behind its checksums, whole, in parts, packed and as clips for itself, then poses and skins it, and
+ * packs it again. */
 // seeds: testdata/qsk/*.qsk
 #include <stdlib.h>
 
@@ -44,15 +45,33 @@ static void rewrite(const qs_model *model)
     const qs_model_info *info = qs_model_describe(model);
     uint64_t frames = 1;
     for (uint32_t i = 0; i < info->clip_count; i++)
-        frames += qs_model_clip(model, i)->frame_count;
+        frames += qs_model_clip(model, i)->frame_count + 3;
     if (frames * (info->max_vertices + info->joint_count + 1) > MOST_WORK_TO_PACK)
         return;
     qs_pack_opts opts = QS_PACK_DEFAULTS;
     opts.compress = QS_COMPRESS_NONE;
     opts.vertex_form = frames % 2 ? QS_VERTEX_BIND4 : QS_VERTEX_EXACT;
+    opts.flags = info->max_vertices % 3;
     qs_pack(model, &opts, (qs_sink){ discard, NULL }, NULL);
     qs_unpack_mesh(model, (qs_sink){ discard, NULL }, NULL);
     qs_unpack_clip(model, 0, (qs_sink){ discard, NULL }, NULL);
+}
+
+/* Whatever loads must load packed too, unless that passes a limit. */
+static void play_packed(const qs_source *source, qs_load_opts opts, const qs_pack_file *file)
+{
+    qs_error err;
+    opts.flags |= QS_LOAD_PACKED_CLIPS;
+    opts.kernel = source->size % 2 ? "simd4" : NULL;
+    qs_model *model = qs_model_load_packed(source, 1, &opts, &err);
+    require(model || err.code == QS_ERR_LIMIT);
+    if (model)
+        play(model, file);
+    qs_model_free(model);
+    qs_source twice[] = { *source, *source };
+    twice[1].name = "again";
+    opts.flags ^= source->size % 3 ? 0 : QS_LOAD_PACKED_CLIPS;
+    qs_model_free(qs_model_load_packed(twice, 2, &opts, NULL));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -62,11 +81,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     seal(memcpy(sealed, data, size), size);
     qs_source source = { .path = "fuzz.qsk", .data = sealed, .size = size };
     qs_load_opts opts = fuzz_opts();
+    opts.flags |= QS_LOAD_STRETCH;
     qs_error err;
     qs_pack_file *file = qs_pack_open(&source, &opts, &err);
     qs_model *model = file ? qs_model_load(&source, 1, &opts, &err) : NULL;
     if (model) {
         play(model, file);
+        play_packed(&source, opts, file);
         rewrite(model);
     } else {
         require(err.code != QS_OK && err.message[0] != '\0');

@@ -27,13 +27,20 @@ qs_source vector_source(const qs_vector *bytes)
     return (qs_source){ "memory", bytes->items, bytes->count, NULL };
 }
 
-qs_model *must_load(const qs_source *sources, size_t count)
+qs_model *must_load_with(const qs_source *sources, size_t count, uint32_t flags)
 {
     qs_error err;
-    qs_model *model = qs_model_load(sources, count, NULL, &err);
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.flags = flags | QS_LOAD_STRETCH;
+    qs_model *model = qs_model_load(sources, count, &opts, &err);
     if (!model)
         fail_msg("%s: %s", err.file, err.message);
     return model;
+}
+
+qs_model *must_load(const qs_source *sources, size_t count)
+{
+    return must_load_with(sources, count, 0);
 }
 
 static const qs_source SPROUT[] = { { .path = SAMPLES "sprout.md5mesh" },
@@ -110,8 +117,9 @@ double played_error(const qs_model *source, const qs_model *other)
     double worst = 0;
     for (int32_t index = QS_REST; index < (int32_t)info->clip_count; index++) {
         const qs_clip *clip = qs_model_clip(source, (uint32_t)index);
-        for (uint32_t half = 0; half < (clip ? 2 * clip->frame_count - 1 : 1); half++) {
-            double time = clip ? half / (2 * clip->frame_rate) : 0;
+        uint32_t moments = !clip ? 1 : clip->frame_count ? 2 * clip->frame_count - 1 : 400;
+        for (uint32_t moment = 0; moment < moments; moment++) {
+            double time = moment ? clip->duration * moment / (moments - 1) : 0;
             play(a, index, time, points);
             play(b, index, time, points + count);
             for (size_t i = 0; i < count; i++) {

@@ -250,6 +250,35 @@ static void the_order_of_tasks_does_not_change_the_bytes(void **state)
     expect_within(source, 1e-4);
 }
 
+static void the_box_is_the_measured_one(void **state)
+{
+    (void)state;
+    qs_model *source = load_sprout(NULL, NULL);
+    source->clips[0].info.has_bounds = true;
+    source->clips[0].info.bounds_max.x = 1e6f;
+    outcome result = pack_and_play(source, with_tolerance(1e-4));
+    assert_true(qs_model_clip(result.model, 0)->bounds_max.x < 2 * source->info.diagonal);
+    assert_true(result.info.far_bound == 0);
+    qs_model_free(result.model);
+    qs_model_free(source);
+}
+
+static void far_from_the_origin_a_wider_bound_holds(void **state)
+{
+    (void)state;
+    qs_model *source = load_sprout(NULL, NULL);
+    qs_clip_data *sway = &source->clips[0];
+    for (uint32_t frame = 0; frame < sway->info.frame_count; frame++)
+        sway->keys[frame * sway->track_count + sway->tracks[0]].translation.y += 1e5f;
+    qs_clip_link_frames(sway);
+    outcome result = pack_and_play(source, with_tolerance(1e-4));
+    assert_near(result.info.reach, 1e5 / source->info.diagonal, 20); /* the weights of one vertex sum to 1.0014 */
+    assert_true(result.played > 1e-4 && result.played <= result.info.far_bound);
+    assert_true(result.info.far_bound < 50 * result.played);
+    qs_model_free(result.model);
+    qs_model_free(source);
+}
+
 static void wrong_calls_are_refused(void **state)
 {
     (void)state;
@@ -307,6 +336,8 @@ int main(void)
         cmocka_unit_test(very_regular_meshes_still_open),
         cmocka_unit_test(scales_survive_packing_again),
         cmocka_unit_test(the_order_of_tasks_does_not_change_the_bytes),
+        cmocka_unit_test(the_box_is_the_measured_one),
+        cmocka_unit_test(far_from_the_origin_a_wider_bound_holds),
         cmocka_unit_test(wrong_calls_are_refused),
         cmocka_unit_test(each_allocation_may_fail),
     };

@@ -5,7 +5,8 @@
 #include "qsk/packing.h"
 #include "qsk/seal.h"
 
-static const char *const PATHS[] = { SAMPLES "default.qsk", SAMPLES "exact.qsk", SAMPLES "scaled.qsk" };
+static const char *const PATHS[] = { SAMPLES "default.qsk", SAMPLES "exact.qsk", SAMPLES "scaled.qsk",
+                                     SAMPLES "kite.qsk" };
 
 static qs_source read_sample(const char *path)
 {
@@ -16,7 +17,9 @@ static qs_source read_sample(const char *path)
 
 static bool load_whole(const qs_source *source, const qs_load_opts *opts, qs_error *err)
 {
-    qs_model *model = qs_model_load(source, 1, opts, err);
+    qs_load_opts stretching = opts ? *opts : (qs_load_opts)QS_LOAD_DEFAULTS;
+    stretching.flags |= QS_LOAD_STRETCH;
+    qs_model *model = qs_model_load(source, 1, &stretching, err);
     bool loaded = model;
     qs_model_free(model);
     return loaded;
@@ -25,8 +28,10 @@ static bool load_whole(const qs_source *source, const qs_load_opts *opts, qs_err
 static bool load_in_parts(const qs_source *source, const qs_load_opts *opts, qs_error *err)
 {
     qs_transform locals[8];
-    qs_pack_file *file = qs_pack_open(source, opts, err);
-    qs_model *model = file ? qs_pack_load(file, NULL, 1, err) : NULL;
+    qs_load_opts packed = *opts;
+    packed.flags |= QS_LOAD_STRETCH | QS_LOAD_PACKED_CLIPS;
+    qs_pack_file *file = qs_pack_open(source, &packed, err);
+    qs_model *model = file ? qs_pack_load(file, NULL, qs_pack_describe(file)->clip_count, err) : NULL;
     bool loaded = model && qs_pack_sample(file, 0, 0.3, 0, locals, err);
     qs_pack_close(file);
     qs_model_free(model);

@@ -73,3 +73,34 @@ def chunks(**changes):
 
 def model(**changes):
     return file(chunks(**changes).values())
+
+
+def split(data):
+    """The chunks of a file."""
+    at = 24
+    while at < len(data):
+        size = 20 + struct.unpack_from("<I", data, at + 8)[0]
+        yield data[at:at + size]
+        at += size
+
+
+def later_model(**changes):
+    """With the chunks that qskin 1.0 lacks. In a second, its clip slides the root along x and morphs vertex 0 along z."""
+    step, pair = float_bits(1 / 64) >> 20, column([0, 0])
+    parts = {
+        "NODE": {"flags": b"\1", "nodes": column([5, 3])},
+        "TANG": {"has": column([1]), "values": reals([1] * 3, [0] * 3, [0] * 3, [1] * 3)},
+        "IMAG": {"images": u32(1) + b"cloth.png\0" + u32(0)},
+        "MATL": {"modes": column([0]), "images": column([0]), "rest": column([0]) * 3 + reals([1]) * 5},
+        "MRPH": {"names": u32(1) + b"puff\0", "joints": column([0]), "rests": reals([0]), "targets": u32(1),
+                 "morph": u32(0), "flags": b"\0", "vertices": u32(1) + column([0]), "moves": reals([0], [0], [1])},
+        "ANIM": {"name": b"slide\0", "duration": struct.pack("<d", 1), "bounds": struct.pack("<6f", *[0] * 6),
+                 "lines": u32(1), "keys": column([2]), "times": reals([0, 1]), "count": u32(2), "targets": pair,
+                 "properties": column([1, 3]), "interpolations": column([1, 1]), "timelines": pair,
+                 "moving": column([1, 1]), "steps": column([step, step]), "others": pair * 5,
+                 "values": column([0, 64]) * 2},
+    }
+    for key, value in changes.items():
+        assert key[5:] in parts[key[:4]], key
+        parts[key[:4]][key[5:]] = value
+    return file([*chunks().values(), *(chunk(tag, b"".join(part.values())) for tag, part in parts.items())])

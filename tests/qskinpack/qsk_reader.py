@@ -4,10 +4,14 @@ import io
 import math
 import struct
 import zlib
+from bisect import bisect_right
 from itertools import accumulate, islice
 from types import SimpleNamespace
 
 PLAIN, PLANES, BITS = range(3)
+ROTATION, TRANSLATION, SCALE, MORPH, ONE_SCALE = range(5)
+STEP, LINEAR, CUBIC = range(3)
+TAGS = b"INFO SKEL MESH TEXC SKIN NORM TANG COLR MATL IMAG NODE MRPH CLIP ANIM".split()
 
 
 def wrap(value):
@@ -102,7 +106,7 @@ def chunks(data):
         end = at + 16 + stored
         assert struct.unpack_from("<I", data, end)[0] == zlib.crc32(data[at:end])
         contents, at = data[at + 16:end], end + 4
-        if tag not in (b"INFO", b"SKEL", b"MESH", b"TEXC", b"SKIN", b"NORM", b"CLIP"):
+        if tag not in TAGS:
             assert not flags & 1
             continue
         if coding == PLANES:
@@ -138,19 +142,20 @@ def read_skin(skin, vertex_count, binds):
     space, point_count = skin.field("B"), skin.field("I")
     point_of, counts = skin.column(vertex_count), skin.column(point_count)
     joints = skin.column(sum(counts))
-    if space == 1:
+    if space:
         weights, offsets = skin.reals(len(joints)), skin.rows(3, len(joints))
     else:
         positions, excess = skin.rows(3, point_count), skin.reals(point_count)
         later, loose = iter(skin.reals(len(joints) - point_count)), skin.column(point_count)
         shifts = iter(skin.rows(3, sum(count * flag for count, flag in zip(counts, loose))))
-        weights, places = [], []
+        weights, offsets = [], []
         for p, count in enumerate(counts):
             others = list(islice(later, count - 1))
             weights += [1 + excess[p] - sum(others), *others]
-            places += [[a + b for a, b in zip(positions[p], next(shifts) if loose[p] else (0, 0, 0))]
-                       for _ in range(count)]
-        offsets = [unapply(binds[joint], place) for joint, place in zip(joints, places)]
+            offsets += [[a + b for a, b in zip(positions[p], next(shifts) if loose[p] else (0, 0, 0))]
+                        for _ in range(count)]
+    if space != 1:
+        offsets = [unapply(binds[joint], place) for joint, place in zip(joints, offsets)]
     pulls = zip(joints, weights, offsets)
     points = [list(islice(pulls, count)) for count in counts]
     return [points[p] for p in point_of]
@@ -190,6 +195,72 @@ def read_clip(chunk, names, parents):
     return clip
 
 
+def read_curve(chunk, timelines, target, kind, interpolation, timeline, moving, step, slope_step, *base):
+    """Each key is (slope before, value, slope after)."""
+    times, step, slope_step = timelines[timeline] if moving else [0], as_float(step << 20), as_float(slope_step << 20)
+    projected = kind == ROTATION and interpolation != CUBIC and step != 0
+    one, zeros, channels = kind in (SCALE, ONE_SCALE), [0] * len(times), []
+    for c in range(3 if projected else (4, 3, 3, 1, 1)[kind]):
+        before, values, after = (chunk.column(len(times)) if moving >> c & 1 and (part == 1 or interpolation == CUBIC)
+                                 else zeros for part in range(3))
+        if not projected:
+            values = [one + base[c] * step / 8 + v * step if step else as_float(base[c] + v) for v in values]
+        before, after = ([v * slope_step if slope_step else as_float(v) for v in slopes] for slopes in (before, after))
+        channels.append(zip(before, values, after))
+    keys = [[part * (3 if kind == ONE_SCALE else 1) for part in zip(*key)] for key in zip(*channels)]
+    if projected:
+        keys = [(None, multiply(unproject(base, step / 8), unproject(key[1], step)), None) for key in keys]
+    return SimpleNamespace(target=target, kind=SCALE if one else kind, interpolation=interpolation, times=times, keys=keys)
+
+
+def read_curves(chunk):
+    clip = SimpleNamespace(name=chunk.string(), duration=chunk.field("d"), bounds=[chunk.field("f") for _ in range(6)])
+    timelines, count = [chunk.reals(keys) for keys in chunk.column(chunk.field("I"))], chunk.field("I")
+    clip.curves = [read_curve(chunk, timelines, *head) for head in list(zip(*[chunk.column(count) for _ in range(11)]))]
+    return clip
+
+
+def read_nodes(chunk, model):
+    count, flags = len(model.names), chunk.field("B") if chunk else 0
+    model.y_up, model.nodes = bool(flags & 1), chunk.column(count) if chunk else [-1] * count
+    model.rest = chunk.rows(8, count) if flags & 2 else [
+        bind if parent < 0 else (*multiply(conjugate(model.binds[parent][:4]), bind[:4]),
+                                 *unapply(model.binds[parent], bind[4:7]), bind[7] / model.binds[parent][7])
+        for bind, parent in zip(model.binds, model.parents)]
+    model.stretches = chunk.rows(3, count) if flags & 4 else [(1, 1, 1)] * count
+
+
+def read_morphs(chunk, model):
+    """A move is (morph, vertex, which of its weights, how far in the joint's space)."""
+    model.morph_names = [chunk.string() for _ in range(chunk.field("I"))]
+    model.morph_joints, model.morphs = chunk.column(len(model.morph_names)), chunk.reals(len(model.morph_names))
+    for first in list(accumulate((mesh.vertices for mesh in model.meshes), initial=0))[:-1]:
+        for _ in range(chunk.field("I")):
+            morph, flags = chunk.field("I"), chunk.field("B")
+            vertices = [first + v for v in chunk.column(chunk.field("I"))]
+            places = [(i, v, w) for i, v in enumerate(vertices) for w in range(len(model.vertices[v]))]
+            moves = chunk.rows(3, len(places if flags & 1 else vertices))
+            for k, (i, v, w) in enumerate(places):
+                bind = model.binds[model.vertices[v][w][0]]
+                model.moves.append((morph, v, w, unapply((*bind[:4], 0, 0, 0, bind[7]), moves[k if flags & 1 else i])))
+            if flags & 2:
+                chunk.rows(3, len(vertices))
+
+
+def read_surfaces(one, model):
+    count = len(model.meshes)
+    for name, tag in (("tangents", "TANG"), ("colors", "COLR")):
+        has = one[tag].column(count) if tag in one else [0] * count
+        rows = iter(one[tag].rows(4, sum(mesh.vertices * flag for mesh, flag in zip(model.meshes, has))) if any(has) else ())
+        for mesh, flag in zip(model.meshes, has):
+            setattr(mesh, name, list(islice(rows, mesh.vertices)) if flag else None)
+    if chunk := one.get("MATL"):
+        for mesh, *row in zip(model.meshes, *[chunk.column(count) for _ in range(5)], chunk.rows(4, count), chunk.reals(count)):
+            mesh.surface = dict(zip(("alpha", "image", "wrap_u", "wrap_v", "double_sided", "color", "cutoff"), row))
+    chunk = one.get("IMAG")
+    model.images = [(chunk.string(), chunk.bytes(chunk.field("I"))) for _ in range(chunk.field("I"))] if chunk else []
+
+
 def read(data):
     every = list(chunks(data))
     one, model = dict(every), SimpleNamespace()
@@ -204,7 +275,13 @@ def read(data):
     model.triangles = list(zip(*[iter(mesh.column(3 * sum(m.triangles for m in model.meshes)))] * 3))
     model.uvs, model.vertices = one["TEXC"].rows(2, vertex_count), read_skin(one["SKIN"], vertex_count, model.binds)
     model.normals = one["NORM"].rows(3, vertex_count) if "NORM" in one else None
-    clips = (read_clip(chunk, model.names, model.parents) for tag, chunk in every if tag == "CLIP")
+    model.morphs, model.moves = [], []
+    read_nodes(one.get("NODE"), model)
+    read_surfaces(one, model)
+    if "MRPH" in one:
+        read_morphs(one["MRPH"], model)
+    clips = (read_clip(chunk, model.names, model.parents) if tag == "CLIP" else read_curves(chunk)
+             for tag, chunk in every if tag in ("CLIP", "ANIM"))
     model.clips = {clip.name: clip for clip in clips}
     return model
 
@@ -217,17 +294,50 @@ def interpolate(a, b, t):
             + [x + t * (y - x) for x, y in zip(a[4:], b[4:])])
 
 
+def sample(curve, time):
+    k = bisect_right(curve.times, struct.unpack("f", struct.pack("f", time))[0]) - 1
+    if k < 0 or k == len(curve.times) - 1 or curve.interpolation == STEP:
+        return curve.keys[max(k, 0)][1]
+    (_, a, leaving), (arriving, b, _), span = curve.keys[k], curve.keys[k + 1], curve.times[k + 1] - curve.times[k]
+    t = (time - curve.times[k]) / span
+    if curve.interpolation == CUBIC:
+        return [(2 * t**3 - 3 * t**2 + 1) * p + span * (t**3 - 2 * t**2 + t) * m + (3 * t**2 - 2 * t**3) * q
+                + span * (t**3 - t**2) * n for p, m, q, n in zip(a, leaving, b, arriving)]
+    return interpolate(a, b, t) if curve.kind == ROTATION else [p + t * (q - p) for p, q in zip(a, b)]
+
+
+def place(matrix, point, origin=1):
+    """A matrix is its three axes and its origin."""
+    return [x * point[0] + y * point[1] + z * point[2] + o * origin for x, y, z, o in zip(*matrix)]
+
+
 def pose(model, clip_name=None, time=0):
-    """Each joint's transform, as eight numbers, and each vertex's position."""
-    joints = model.binds
-    if clip_name is not None:
-        clip, own = model.clips[clip_name], []
+    """Each joint's matrix, and each vertex's position."""
+    clip, keys, morphs = model.clips.get(clip_name), model.rest, list(model.morphs)
+    parents, drivers, stretches = model.parents, range(len(keys)), model.stretches
+    if hasattr(clip, "frames"):
         frame = min(max(time * clip.rate, 0), len(clip.frames) - 1)
-        for a, b, parent in zip(clip.frames[int(frame)], clip.frames[math.ceil(frame)], clip.parents):
-            key, above = interpolate(a, b, frame % 1), own[parent] if parent >= 0 else (0, 0, 0, 1, 0, 0, 0, 1)
-            own.append((*multiply(above[:4], key[:4]), *apply(above, key[4:7]), above[7] * key[7]))
-        joints = [own[driver] for driver in clip.drivers]
-    terms = ([[weight * c for c in apply(joints[j], offset)] for j, weight, offset in pulls] for pulls in model.vertices)
+        keys = [interpolate(a, b, frame % 1) for a, b in zip(clip.frames[int(frame)], clip.frames[math.ceil(frame)])]
+        parents, drivers = clip.parents, clip.drivers
+        stretches = stretches if parents == model.parents else [(1, 1, 1)] * len(keys)
+    local = [[key[:4], key[4:7], [key[7] * s for s in stretch]] for key, stretch in zip(keys, stretches)]
+    for curve in getattr(clip, "curves", ()):
+        value = sample(curve, min(max(time, 0), clip.duration))
+        if curve.kind == MORPH:
+            morphs[curve.target] = value[0]
+        else:
+            local[curve.target][curve.kind] = value
+    own = []
+    for (rotation, translation, scale), parent in zip(local, parents):
+        unit = [c / math.hypot(*rotation) for c in rotation]
+        matrix = [turn(unit, [scale[i] * (i == axis) for i in range(3)]) for axis in range(3)] + [translation]
+        own.append(matrix if parent < 0 else [place(own[parent], v, i == 3) for i, v in enumerate(matrix)])
+    joints = [own[driver] for driver in drivers]
+    offsets = [[offset for _, _, offset in pulls] for pulls in model.vertices]
+    for morph, v, w, move in model.moves:
+        offsets[v][w] = [p + morphs[morph] * m for p, m in zip(offsets[v][w], move)]
+    terms = ([[weight * c for c in place(joints[j], offset)] for (j, weight, _), offset in zip(pulls, moved)]
+             for pulls, moved in zip(model.vertices, offsets))
     return joints, [[sum(axis) for axis in zip(*vertex)] for vertex in terms]
 
 

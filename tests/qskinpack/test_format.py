@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import json
 import os
+import struct
 import subprocess
 import unittest
 
@@ -12,6 +13,7 @@ from qskinpack.packing import CREATURE, SAMPLES, SPROUT, PackTest
 from support.tools import ROOT
 
 FROZEN = json.loads((SAMPLES / "poses.json").read_text())
+KITE = SAMPLES / "kite.gltf"
 FLOAT32 = 2e-5  # a few roundings at the samples' size, which is about 13
 needs_zstandard = unittest.skipUnless(importlib.util.find_spec("zstandard"), "python3-zstandard is not installed")
 
@@ -31,7 +33,63 @@ class Frozen(PackTest):
                 with self.subTest(name=name, clip=want["clip"], time=want["time"]):
                     got = self.played([SAMPLES / name], want["clip"], want["time"])
                     self.assert_close(got["positions"], want["positions"], FLOAT32)
-                    self.assert_close(with_positive_w(got["joints"]), with_positive_w(want["joints"]), FLOAT32)
+                    if "joints" in want:
+                        self.assert_close(with_positive_w(got["joints"]), with_positive_w(want["joints"]), FLOAT32)
+                    else:
+                        self.assert_close([joint[4:7] for joint in got["joints"]], want["origins"], FLOAT32)
+
+    def test_the_frozen_clips_move_the_frozen_kite(self):
+        self.pack(KITE, "-o", "a.qsk", "--tolerance", 0)
+        model = forge.file(chunk for chunk in forge.split((self.scratch / "a.qsk").read_bytes()) if chunk[:4] != b"ANIM")
+        (self.scratch / "bare.qsk").write_bytes(model)
+        for want in FROZEN["kite-exact.qsk"]["poses"]:
+            got = self.played(["bare.qsk", SAMPLES / "kite-clips.qsk"], want["clip"], want["time"])
+            self.assert_close(got["positions"], want["positions"], 1e-3)
+
+    def test_the_frozen_samples_still_verify(self):
+        for name in FROZEN:
+            if name.startswith("kite"):
+                self.pack("verify", SAMPLES / name, KITE)
+
+
+class Growth(PackTest):
+    """qskin 1.0 skips the chunks that it does not know, and refuses the file if one is required."""
+
+    def required(self, *args):
+        chunks = forge.split(self.pack(*args, "-o", "-", text=False).stdout)
+        return {chunk[:4].decode() for chunk in chunks if chunk[4] & 1} - {"SKEL", "MESH", "TEXC", "SKIN", "CLIP"}
+
+    def test_md5_needs_nothing_new(self):
+        for options in ([], ["--reorder"], ["--tangents"], ["--clips-only"], ["--tolerance", 0]):
+            self.assertEqual(self.required(*SPROUT, *options), set())
+
+    def test_what_changes_a_pose_is_required(self):
+        self.assertEqual(self.required(KITE), {"NODE", "MRPH", "ANIM"})
+
+
+class BadChunks(PackTest):
+    def test_the_forged_chunks_are_sound(self):
+        (self.scratch / "a.qsk").write_bytes(forge.later_model())
+        self.assert_close(self.played(["a.qsk"], "slide", 0.25)["positions"][:1], [(-1 + 0.25, 0, 0.25)], FLOAT32)
+
+    def test_each_fault_is_named(self):
+        column, reals, u32 = forge.column, forge.reals, forge.u32
+        for field, value, cause in (
+                ("NODE_flags", b"\x08", "unknown flag"), ("NODE_nodes", column([0, -2]), "a node"),
+                ("TANG_values", reals([0] * 3, [0] * 3, [0] * 3, [1] * 3), "tangent 0"),
+                ("TANG_values", reals([1] * 3, [0] * 3, [0] * 3, [0] * 3), "tangent 0"),
+                ("MATL_images", column([1]), "an image"), ("IMAG_images", u32(1) + b"a\0" + u32(9), "too soon"),
+                ("MRPH_joints", column([2]), "a morph's joint"), ("MRPH_morph", u32(1), "unknown morph"),
+                ("MRPH_vertices", u32(2) + column([1, 1]), "rising order"), ("MRPH_vertices", u32(1) + column([3]), "rising"),
+                ("MRPH_targets", u32(2**30), "too short"), ("ANIM_duration", struct.pack("<d", -1), "duration"),
+                ("ANIM_times", reals([1, 0]), "fall"), ("ANIM_keys", column([1]), "number of keys"),
+                ("ANIM_targets", column([2, 0]), "curve 0"), ("ANIM_targets", column([0, 1]), "curve 1"),
+                ("ANIM_properties", column([1, 1]), "an earlier one"), ("ANIM_properties", column([5, 3]), "curve 0"),
+                ("ANIM_timelines", column([0, 1]), "curve 1"), ("ANIM_moving", column([8, 1]), "curve 0"),
+                ("ANIM_name", b"grow\0", "two clips")):
+            with self.subTest(field=field, cause=cause):
+                (self.scratch / "bad.qsk").write_bytes(forge.later_model(**{field: value}))
+                self.assertIn(cause, self.tool("qskinplay", "pose", "bad.qsk", status=2).stderr)
 
 
 @needs_zstandard
@@ -58,6 +116,20 @@ class PythonReader(PackTest):
             self.assertTrue(all(bounds[i] - FLOAT32 <= p[i] <= bounds[3 + i] + FLOAT32
                                 for p in positions for i in range(3)))
 
+    def test_it_finds_a_gltf_source_at_any_time(self):
+        report = self.report(KITE, "-o", "a.qsk")
+        model = qsk_reader.read((self.scratch / "a.qsk").read_bytes())
+        for clip, time in ((None, 0), ("fly", 0.03), ("fly", 0.777), ("fly", 9), ("gust", 0.31), ("gust", 0.9)):
+            want = self.played([KITE], clip, time)["positions"]
+            self.assert_close(qsk_reader.pose(model, clip, time)[1], want, 1e-4 * report["diagonal"])
+        self.assertEqual((model.y_up, dict(zip(model.names, model.nodes))["spar"]), (True, 2))
+        self.assertEqual((model.morph_names[:2], model.morphs[:2]), (["belly", "spread"], [0.25, 0]))
+        sail = model.meshes[0]
+        self.assert_close([sail.colors[2], sail.tangents[1]], [(1, 1 / 3, 0.2, 1), (1, 0, 0, 1)], 1e-3)
+        self.assertEqual([sail.surface[key] for key in ("alpha", "image", "wrap_u", "wrap_v", "double_sided")], [1, 0, 1, 2, 1])
+        self.assert_close([model.meshes[1].surface["color"]], [(0.9, 0.1, 0.2, 0.5)], 1e-7)
+        self.assertEqual(model.images[0][1][:4], b"\x89PNG")
+
     def test_its_normals_are_the_players(self):
         for name in ("default.qsk", "scaled.qsk"):
             self.assert_close(qsk_reader.rest_normals(qsk_reader.read((SAMPLES / name).read_bytes())),
@@ -76,7 +148,7 @@ class CReader(PackTest):
         return [[float(cell.split("/")[0]) for cell in row[1:]] for row in rows if row[0] == kind]
 
     def test_it_gives_the_frozen_poses_and_the_sources(self):
-        for name in ("plain.qsk", "bind4.qsk", "scaled.qsk"):
+        for name in ("plain.qsk", "bind4.qsk", "scaled.qsk", "kite-plain.qsk", "kite-exact.qsk"):
             for want in FROZEN[name]["poses"]:
                 moment = (want["clip"], want["time"]) if want["clip"] else ()
                 self.assert_close(self.records((SAMPLES / name).read_bytes(), "v", *moment), want["positions"], FLOAT32)

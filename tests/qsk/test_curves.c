@@ -1,0 +1,239 @@
+/* Packing what glTF has and MD5 lacks, and reordering. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/model.h"
+#include "qsk/packing.h"
+#include "qskin/build.h"
+
+static const qs_source KITE = { .path = SAMPLES "kite.gltf" };
+
+static qs_model *pack_and_load(const qs_model *source, double tolerance, uint64_t flags)
+{
+    qs_pack_opts opts = with_tolerance(tolerance);
+    opts.flags = flags;
+    qs_vector bytes = must_pack(source, opts);
+    qs_model *model = must_load((qs_source[]){ vector_source(&bytes) }, 1);
+    qs_vector_release(&bytes);
+    return model;
+}
+
+static void the_tolerance_holds_between_the_moments_measured(void **state)
+{
+    (void)state;
+    const qs_source sources[] = { KITE, { .path = "testdata/gltf/hero.glb" } };
+    static const double tolerances[] = { 1e-2, 1e-3, 1e-4, 1e-5 };
+    for (size_t i = 0; i < 1 + QS_COUNT(tolerances); i++) {
+        double tolerance = tolerances[i % QS_COUNT(tolerances)];
+        qs_model *source = must_load(&sources[i / QS_COUNT(tolerances)], 1),
+                 *packed = pack_and_load(source, tolerance, 0);
+        double error = played_error(source, packed);
+        assert_true(error <= tolerance && error > tolerance / 4);
+        assert_int_equal(packed->info.flags, source->info.flags);
+        qs_model_free(packed);
+        qs_model_free(source);
+    }
+}
+
+static void tolerance_zero_keeps_every_pose(void **state)
+{
+    (void)state;
+    qs_model *source = must_load(&KITE, 1), *packed = pack_and_load(source, 0, 0), *again = pack_and_load(packed, 0, 0);
+    assert_true(played_error(source, again) == 0);
+    qs_model_free(again);
+    qs_model_free(packed);
+    qs_model_free(source);
+}
+
+/* One triangle in centimetres under a joint that scales it to metres, whose own scales differ in their last bits. */
+static qs_model *build_noisy(const qs_channel_desc *channel)
+{
+    qs_joint_desc joints[] = { QS_JOINT_DESC_DEFAULTS, QS_JOINT_DESC_DEFAULTS, QS_JOINT_DESC_DEFAULTS };
+    joints[0].scale = (qs_vec3){ 0.01f, 0.01f, 0.01f };
+    joints[1].parent = 0;
+    joints[2].parent = 1;
+    qs_morph_desc morph = QS_MORPH_DESC_DEFAULTS;
+    qs_target_desc target = { sizeof target, 0, (const float[9]){ 12.345f, 0, 0, 0, 54.321f }, NULL };
+    qs_mesh_desc mesh = QS_MESH_DESC_DEFAULTS;
+    mesh.vertex_count = 3;
+    mesh.positions = (const float[]){ 0, 0, 0, 100, 0, 0, 0, 100, 30 };
+    mesh.skin = -1;
+    mesh.joint = 2;
+    mesh.target_count = 1;
+    mesh.targets = &target;
+    qs_clip_desc clip = { sizeof clip, 1, channel, "clip", 0 };
+    qs_model_desc desc = { sizeof desc,      0,
+                           .joint_count = 3, .morph_count = 1,
+                           .mesh_count = 1,  .clip_count = 1,
+                           .joints = joints, .morphs = &morph,
+                           .meshes = &mesh,  .clips = &clip };
+    qs_model *model = qs_model_build(&desc, NULL, NULL);
+    assert_non_null(model);
+    return model;
+}
+
+static void rounding_does_not_make_a_model_stretched(void **state)
+{
+    (void)state;
+    enum { KEYS = 2000 };
+    static float times[KEYS], scales[KEYS][3];
+    for (int i = 0; i < KEYS; i++) {
+        times[i] = (float)i;
+        scales[i][0] = scales[i][1] = 1 + (float)i / KEYS;
+        scales[i][2] = scales[i][0] * (1 + 3e-6f);
+    }
+    qs_model *source = build_noisy(
+        &(qs_channel_desc){ sizeof(qs_channel_desc), 1, QS_CHANNEL_SCALE, QS_KEYS_LINEAR, KEYS, 0, times, *scales });
+    for (int exact = 0; exact < 2; exact++) {
+        qs_model *packed = pack_and_load(source, exact ? 0 : 1e-3, 0);
+        assert_false(packed->info.flags & QS_MODEL_STRETCHED);
+        assert_near(played_error(source, packed), 0, exact ? 1e-6 : 1e-3);
+        qs_model_free(packed);
+    }
+    qs_model_free(source);
+}
+
+static bool passes(const char *path, const qs_model *source, const char *difference)
+{
+    qs_pack_file *file = must_open((qs_source){ .path = path });
+    qs_pack_verdict verdict = QS_PACK_VERDICT_DEFAULTS;
+    assert_true(qs_pack_verify(file, source, NULL, &verdict, NULL));
+    assert_contains(verdict.difference, difference);
+    qs_pack_close(file);
+    return verdict.passed;
+}
+
+/* Alters one number of the source, expects every kind of file to fail, and puts it back. */
+static void expect_found(qs_model *source, const float *number, const char *difference)
+{
+    float *place = (float *)number, before = *place;
+    *place += 0.05f;
+    assert_false(passes(SAMPLES "kite.qsk", source, difference));
+    assert_false(passes(SAMPLES "kite-plain.qsk", source, ""));
+    *place = before;
+}
+
+static void verifying_finds_each_kind_of_change(void **state)
+{
+    (void)state;
+    qs_model *source = must_load(&KITE, 1);
+    assert_true(passes(SAMPLES "kite.qsk", source, "") && passes(SAMPLES "kite-plain.qsk", source, ""));
+    const qs_mesh_data *sail = source->meshes;
+    expect_found(source, sail->info.colors, "colour of vertex 0");
+    expect_found(source, sail->info.tangents, "tangent of vertex 0");
+    expect_found(source, sail->info.surface->color, "material");
+    expect_found(source, &sail->targets->normal_moves->x, "morphed normal");
+    expect_found(source, &source->morphs->rest, "morph 0");
+    expect_found(source, &sail->targets[1].moves->y, "");
+    expect_found(source, &source->rest_stretches[1].y, "");
+    for (const qs_clip_data *clip = source->clips; clip < source->clips + 2; clip++)
+        for (const qs_curve *curve = clip->curves; curve < clip->curves + clip->curve_count; curve++)
+            /* The first value, or the slope after it. */
+            expect_found(source,
+                         curve->values + (curve->interpolation == QS_CURVE_CUBIC) * 2 * qs_curve_width(curve->property),
+                         "");
+    *(char *)source->images->data ^= 1;
+    assert_false(passes(SAMPLES "kite.qsk", source, "image 0"));
+    qs_model_free(source);
+}
+
+/* The sum over all triangles of a function of their posed corners and texture coordinates, which ignores their order
+ * and which corner is first, but not their winding. */
+static double surface_sum(const qs_model *model)
+{
+    qs_instance *instance = qs_instance_create(model, NULL);
+    qs_vec3 *points = test_calloc(model->info.max_vertices, sizeof *points);
+    qs_skin_job job = QS_SKIN_DEFAULTS;
+    job.positions = &points->x;
+    assert_true(qs_instance_pose(instance, 0, 0.4, 0, NULL) && qs_skin(instance, &job, NULL));
+    double sum = 0;
+    for (uint32_t m = 0; m < model->info.mesh_count; m++) {
+        const qs_mesh *mesh = &model->meshes[m].info;
+        for (uint32_t c = 0; c < 3 * mesh->triangle_count; c++) {
+            uint32_t from = mesh->triangles[c], to = mesh->triangles[c / 3 * 3 + (c + 1) % 3];
+            qs_vec3 a = points[model->draws[m].first_vertex + from], b = points[model->draws[m].first_vertex + to];
+            sum += sin(a.x + 2.0 * a.y + 3.0 * b.z + 5.0 * b.x + mesh->uvs[2 * (size_t)to] + m);
+        }
+    }
+    test_free(points);
+    qs_instance_free(instance);
+    return sum;
+}
+
+static void reordering_keeps_the_surface_and_merges_vertices(void **state)
+{
+    (void)state;
+    qs_model *sources[] = { must_load(&KITE, 1), load_sprout(NULL, NULL) };
+    for (size_t i = 0; i < QS_COUNT(sources); i++) {
+        qs_model *packed = pack_and_load(sources[i], 0, QS_PACK_REORDER);
+        assert_near(surface_sum(packed), surface_sum(sources[i]), 1e-4);
+        assert_int_equal(packed->meshes->info.vertex_count, i ? sources[i]->meshes->info.vertex_count : 12);
+        qs_model_free(packed);
+        qs_model_free(sources[i]);
+    }
+}
+
+static void computed_tangents_are_kept(void **state)
+{
+    (void)state;
+    qs_model *source = must_load_with(&(qs_source){ .path = SAMPLES "sprout.md5mesh" }, 1, QS_LOAD_TANGENTS);
+    qs_model *packed = pack_and_load(source, 1e-4, 0),
+             *frozen = must_load(&(qs_source){ .path = SAMPLES "tangents.qsk" }, 1);
+    assert_true(packed->info.flags & frozen->info.flags & QS_MODEL_TANGENTS);
+    for (size_t i = 0; i < 4 * (size_t)source->meshes->info.vertex_count; i++)
+        assert_near(packed->meshes->info.tangents[i], source->meshes->info.tangents[i], 1e-3);
+    qs_model_free(frozen);
+    qs_model_free(packed);
+    qs_model_free(source);
+}
+
+static void stretch_and_md5_text_are_refused_with_the_reason(void **state)
+{
+    (void)state;
+    qs_error err;
+    assert_null(qs_model_load_packed(&(qs_source){ .path = SAMPLES "kite.qsk" }, 1, NULL, &err));
+    assert_contains(err.message, "QS_LOAD_STRETCH");
+    qs_model *kite = must_load(&KITE, 1);
+    assert_false(qs_unpack_clip(kite, 0, refusing_sink, &err));
+    assert_contains(err.message, "uneven times");
+    assert_false(qs_unpack_mesh(kite, refusing_sink, &err));
+    assert_contains(err.message, "morphs");
+    qs_model_free(kite);
+}
+
+static bool load_and_pack(const qs_source *source, const qs_load_opts *load, qs_error *err)
+{
+    qs_load_opts stretching = *load;
+    stretching.flags = QS_LOAD_STRETCH;
+    qs_model *model = qs_model_load(source, 1, &stretching, err);
+    qs_pack_opts opts = with_tolerance(0.5);
+    opts.compress = QS_COMPRESS_NONE;
+    opts.flags = QS_PACK_REORDER;
+    qs_vector bytes = { 0 };
+    bool packed = model && qs_pack(model, &opts, vector_sink(&bytes), err);
+    qs_vector_release(&bytes);
+    qs_model_free(model);
+    return packed;
+}
+
+static void each_allocation_may_fail(void **state)
+{
+    (void)state;
+    sweep_allocations(load_and_pack, (qs_source){ .path = SAMPLES "kite-plain.qsk" });
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_tolerance_holds_between_the_moments_measured),
+        cmocka_unit_test(tolerance_zero_keeps_every_pose),
+        cmocka_unit_test(rounding_does_not_make_a_model_stretched),
+        cmocka_unit_test(verifying_finds_each_kind_of_change),
+        cmocka_unit_test(reordering_keeps_the_surface_and_merges_vertices),
+        cmocka_unit_test(computed_tangents_are_kept),
+        cmocka_unit_test(stretch_and_md5_text_are_refused_with_the_reason),
+        cmocka_unit_test(each_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
