@@ -60,25 +60,24 @@ static bool refuse_nesting(qs_loader *loader, const char *at)
     return qs_loader_within(loader, at, limit + 1, limit, "max_nesting", "levels of nesting");
 }
 
-/* cJSON gives no cause. It refuses a bracket where a value may stand only for its own limit on depth. */
-static bool is_too_deep(const char *text, const char *stop)
+static bool follows(const char *text, const char *at, const char *marks)
 {
-    const char *before = stop - 1;
-    if (stop - text < CJSON_NESTING_LIMIT || (*stop != '[' && *stop != '{'))
-        return false;
-    while (before > text && (unsigned char)*before <= ' ')
-        before--;
-    return *before == '[' || *before == ',' || *before == ':';
+    while (at > text && (unsigned char)at[-1] <= ' ')
+        at--;
+    return at > text && strchr(marks, at[-1]);
 }
 
+/* cJSON gives only where it stopped: at a bad value, or one byte into a bad key. It refuses a bracket where a value may
+ * stand only for its own limit on depth. */
 static void explain_failure(qs_loader *loader, const char *stop)
 {
     const char *end = loader->data + loader->size;
     if (errno == ENOMEM)
         qs_loader_error(loader, QS_ERR_MEMORY, NULL, "out of memory while parsing the JSON");
-    else if (!stop || stop >= end)
+    else if (!stop || (stop >= end && !(follows(loader->data, end, "}") && follows(loader->data, end - 1, ","))))
         qs_loader_error(loader, QS_ERR_INPUT, end, "the JSON ends too early; the file may be cut short");
-    else if (is_too_deep(loader->data, stop))
+    else if (stop - loader->data >= CJSON_NESTING_LIMIT && (*stop == '[' || *stop == '{') &&
+             follows(loader->data, stop, "[,:"))
         refuse_nesting(loader, stop);
     else
         qs_loader_error(loader, QS_ERR_INPUT, stop,

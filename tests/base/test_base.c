@@ -198,6 +198,8 @@ static void json_is_parsed_behind_the_limits(void **state)
     assert_json("[1,2x]", "j:1:5: this is not valid JSON");
     assert_json("[1,]", "j:1:4: this is not valid JSON");
     assert_json("{\"a\":1,\n}\n", "no comma before a closing bracket");
+    assert_json("{\"a\":1,\n}", "no comma before a closing bracket");
+    assert_json("{\"a\":{}", "ends too early");
     assert_json("{skeleton:{}}", "keys in double quotes");
     assert_json("[1 /* why */]", "j:1:4: this is not valid JSON");
     assert_json("{\"a\":NaN}", "j:1:6: this is not valid JSON");
