@@ -17,6 +17,9 @@ target_link_libraries(shader qskin::gl PkgConfig::epoxy)
 add_executable(render render.c)
 target_link_libraries(render qskin::gl)
 
+add_executable(build build.c)
+target_link_libraries(build qskin::qskin m)
+
 add_executable(game game.c)
 target_link_libraries(game qskin::gl m)
 

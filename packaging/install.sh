@@ -66,8 +66,9 @@ done
 for file in lib/include/qskin/*.h; do
     copy 644 "$file" "$INCLUDEDIR/qskin/${file##*/}"
 done
-for file in shaders/*.* shaders/*/*.* bench/suites/*.* testdata/creature/*.* tools/qrotsim/record.html; do
-    name=${file#bench/} && name=${name#testdata/} && name=${name#tools/qrotsim/}
+for file in shaders/*.* shaders/*/*.* bench/suites/*.* testdata/creature/*.* testdata/gltf/hero.glb \
+    tools/qrotsim/record.html; do
+    name=${file#bench/} && name=${name#testdata/} && name=${name#gltf/} && name=${name#tools/qrotsim/}
     [ ! -f "$file" ] || copy 644 "$file" "$DATADIR/qskin/$name"
 done
 for file in LICENSE README.md docs/*.* docs/*/*.* examples/*.* examples/*/*.*; do

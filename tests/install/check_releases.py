@@ -29,5 +29,5 @@ class Releases(InstallationTest):
         self.shell("rm -r local walk spin dragon.qsk")
         self.assert_tools_work(self.scratch / "root/usr")
         depends = self.shell("dpkg-deb --field qskin.deb Depends")
-        for package in ("libc6", "libcjson1", "libepoxy0", "libegl1", "libgl1-mesa-dri"):
+        for package in ("libc6", "libcjson1", "libwebp", "libmeshoptimizer", "libepoxy0", "libegl1", "libgl1-mesa-dri"):
             self.assertIn(package, depends)

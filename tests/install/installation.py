@@ -34,6 +34,8 @@ class InstallationTest(ToolTest):
         run(f"qskinpack pack {model} -o dragon.qsk --tolerance 1e-3 && qskinpack verify dragon.qsk {model}")
         run(f"qskinplay render {model} -o walk --size 64x64 --frames 0:2")
         self.assert_png("walk/frame_00001.png")
+        hero = shlex.quote(f"{prefix}/share/qskin/hero.glb")
+        run(f"qskinpack {hero} -o hero.qsk --reorder && qskinpack export hero.qsk -o hero.glb && qskinplay info hero.glb")
         (self.scratch / "drag.csv").write_text("time,phase,x,y\n0,down,200,200\n0.1,move,240,200\n0.2,up,280,200\n")
         run("qrotsim replay drag.csv --viewport 400x400 -o spin --size 64x64 --frames 0:2")
         self.assert_png("spin/frame_00001.png")

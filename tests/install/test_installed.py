@@ -91,6 +91,13 @@ class Installed(InstallationTest):
         self.assertEqual(angles, sorted(angles))
         self.assertTrue(170 < angles[-1] < 210, shown)
 
+    def test_build_example_bends_its_own_model(self):
+        self.staged("cc $EXAMPLES/build.c $(pkg-config --cflags --libs qskin) -lm -o build")
+        self.assertIn("1.0 s: the tip is at (-1.000, 1.000)", self.staged("./build"))
+
+    def test_every_header_is_installed(self):
+        self.assertEqual(*({path.name for path in folder.glob("include/qskin/*.h")} for folder in (STAGE, ROOT / "lib")))
+
     @unittest.skipUnless(shutil.which("cmake"), "CMake is not installed")
     def test_cmake_package(self):
         self.staged("cmake -S $EXAMPLES -B out -DCMAKE_PREFIX_PATH=$STAGE && cmake --build out")
