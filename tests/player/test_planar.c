@@ -71,6 +71,22 @@ static void physics_and_its_reset_keys_run_as_for_one_clip(void **state)
     walker_close(self);
 }
 
+static void physics_lives_on_across_a_change_of_clip(void **state)
+{
+    (void)state;
+    walker self = open_skeleton();
+    play(self, 0, STRIDE, QS_PLAY_LOOP, 0);
+    for (int frame = 0; frame < 10; frame++) {
+        joint_now(self, TAIL);
+        advance(self, 1 / 60.0);
+    }
+    qs_vec3 trailing = joint_now(self, TAIL).translation;
+    assert_true(vec3_distance(trailing, joint_now(self, ROOT).translation) > 0.5);
+    play(self, 0, RAISE, 0, 0.5);
+    assert_near(vec3_distance(joint_now(self, TAIL).translation, trailing), 0, 1e-4);
+    walker_close(self);
+}
+
 static void a_clip_that_does_not_key_the_root_leaves_its_motion(void **state)
 {
     (void)state;
@@ -115,6 +131,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_are_the_skeleton_s_own),
         cmocka_unit_test(physics_and_its_reset_keys_run_as_for_one_clip),
+        cmocka_unit_test(physics_lives_on_across_a_change_of_clip),
         cmocka_unit_test(a_clip_that_does_not_key_the_root_leaves_its_motion),
         cmocka_unit_test(edits_stay_in_the_plane_and_come_before_constraints),
     };
