@@ -209,6 +209,7 @@ typedef struct spine_skeleton {
     double *setup;
     size_t deformed_weight_count;
     uint32_t max_path_vertices, max_path_bones;
+    bool skips_bones;        /* some constraint has a bone and its descendant, but not that one's parent */
     bool has_unscaled_bones; /* some bone may be in one of the two modes that inherit no scale */
 } spine_skeleton;
 

@@ -1,10 +1,11 @@
-/* Loads a Spine skeleton, then poses and skins it in its first skins and clips. */
+/* Loads a Spine skeleton, then poses, mixes and skins it in its first skins and clips. */
 // seeds: testdata/spine/*.json
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "fuzz.h"
+#include "qskin/player.h"
 #include "qskin/skin.h"
 #include "qskin/spine.h"
 
@@ -71,6 +72,34 @@ static void play(const qs_model *model, qs_instance *instance, float *positions)
     }
 }
 
+/* A fade under a masked, additive layer, with every skin on and a slot and a bone taken over. */
+static void mix(const qs_model *model, qs_instance *instance, float *positions)
+{
+    const qs_model_info *info = qs_model_describe(model);
+    const char *skins[MOST_SKINS];
+    uint32_t worn = 0;
+    for (; worn < info->skin_count && worn < MOST_SKINS; worn++)
+        skins[worn] = qs_model_skin(model, worn);
+    require(qs_spine_set_skins(instance, skins, worn, NULL));
+    qs_spine_bone bone = QS_SPINE_BONE_DEFAULTS;
+    bone.fields = QS_SPINE_MODEL_POSITION;
+    require(qs_spine_set_bone(instance, (int32_t)info->joint_count - 1, &bone, NULL));
+    qs_spine_set_attachment(instance, 1, info->mesh_count ? qs_model_mesh(model, 0)->name : NULL, NULL);
+    qs_player *player = info->clip_count > 0 ? qs_player_create(instance, NULL) : NULL;
+    for (uint32_t step = 0; player && step < 2 * MOST_CLIPS; step++) {
+        qs_play_opts opts = QS_PLAY_DEFAULTS;
+        opts.flags = step % 4 == 3 ? QS_PLAY_ADDITIVE : QS_PLAY_LOOP;
+        opts.fade = 0.5;
+        opts.weight = step % 3 ? 1 : 0.7f;
+        opts.mask = step % 2 ? (int32_t)(step % info->joint_count) : QS_ALL_JOINTS;
+        qs_player_play(player, step % 2, (int32_t)(step / 2 * 3 + step % 2) % (int32_t)info->clip_count, &opts, NULL);
+        qs_player_advance(player, 0.13, NULL);
+        qs_player_pose(player, 0, NULL);
+        use_pose(instance, positions);
+    }
+    qs_player_free(player);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     qs_load_opts opts = fuzz_opts();
@@ -83,8 +112,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     qs_instance *instance = qs_instance_create(model, NULL);
     float *positions = calloc((size_t)qs_model_describe(model)->max_vertices + 1, 3 * sizeof *positions);
     require(instance && positions);
-    if (qs_model_describe(model)->flags & QS_MODEL_PLANAR)
+    if (qs_model_describe(model)->flags & QS_MODEL_PLANAR) {
         play(model, instance, positions);
+        mix(model, instance, positions);
+    }
     free(positions);
     qs_instance_free(instance);
     qs_model_free(model);

@@ -1,4 +1,4 @@
-/* The older spelling, and the rules of versions that no one kind of constraint owns. */
+/* The older spelling, and the rules of updating that no one kind of constraint owns. */
 #include "figure.h"
 
 #define SLOT "'bones':[" ROOT "],'slots':[{'name':'s','bone':'root','attachment':'r'}]"
@@ -74,6 +74,42 @@ static void from_4_3_a_constraint_that_did_nothing_marks_no_bones_stale(void **s
     }
 }
 
+/* "far" moves a and its grandchild c by 5, which leaves b stale between them. "local" then builds c on b as it finds
+ * it, with the 5 that c was ahead of b: so it shows whether "idle" has refreshed b. */
+static void an_idle_constraint_still_refreshes_its_target(void **state)
+{
+    (void)state;
+    load("4.2", "'bones':[" ROOT ",{'name':'a'},{'name':'b','parent':'a'},{'name':'c','parent':'b'},{'name':'d'}],"
+                "'transform':[{'name':'far','bones':['a','c'],'target':'root','x':5},"
+                "{'name':'local','order':2,'bones':['c'],'target':'root','local':true,'relative':true,'y':1}],"
+                "'ik':[{'name':'idle','order':1,'bones':['d'],'target':'b','mix':0}]");
+    assert_origin("c", 10, 1);
+}
+
+/* Local values are recovered from a world transform only for these readers. */
+static void later_constraints_see_what_a_world_constraint_did(void **state)
+{
+    (void)state;
+#define MOVED                                                                                                          \
+    "'bones':[" ROOT ",{'name':'a'},{'name':'b'},{'name':'goal','x':5,'y':3}],'transform':["                           \
+    "{'name':'move','bones':['a'],'target':'root','x':5}"
+    load("4.2", MOVED "],'ik':[{'name':'k','order':1,'bones':['a'],'target':'goal'}]");
+    assert_reaches("a", 1, 5, 1);
+    load("4.2", MOVED ",{'name':'k','order':1,'bones':['b'],'target':'a','local':true}]");
+    assert_origin("b", 5, 0);
+    load("4.2", MOVED ",{'name':'k','order':1,'bones':['a'],'target':'goal','local':true,'relative':true}]");
+    assert_origin("a", 10, 3);
+}
+
+static void of_two_timelines_for_one_value_the_later_wins(void **state)
+{
+    (void)state;
+    load("4.2", "'bones':[" ROOT "],'animations':{'a':{'bones':{'root':{"
+                "'translate':[{},{'time':2,'x':8,'y':8}],'translatex':[{'value':1}]}}}}");
+    pose(1);
+    assert_origin("root", 1, 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -81,6 +117,9 @@ int main(void)
         cmocka_unit_test(a_curve_may_be_an_array),
         cmocka_unit_test(before_3_8_one_bone_aims_as_if_it_inherited_everything),
         cmocka_unit_test(from_4_3_a_constraint_that_did_nothing_marks_no_bones_stale),
+        cmocka_unit_test(an_idle_constraint_still_refreshes_its_target),
+        cmocka_unit_test(later_constraints_see_what_a_world_constraint_did),
+        cmocka_unit_test(of_two_timelines_for_one_value_the_later_wins),
     };
     return cmocka_run_group_tests(tests, NULL, unload);
 }

@@ -263,14 +263,9 @@ static void place_bone(spine_solver *solver, const spine_constraint *constraint,
 
 bool qs_spine_solve_path(spine_solver *solver, const spine_constraint *constraint)
 {
-    int32_t shown = solver->pose.slots[constraint->path.slot].attachment;
-    if (shown == NONE || solver->skeleton->attachments[shown].kind != ATTACHMENT_PATH)
+    const spine_attachment *path = shown_path(solver, constraint);
+    if (!path || path->curve_count == 0)
         return false;
-    const spine_attachment *path = &solver->skeleton->attachments[shown];
-    if (path->curve_count == 0)
-        return false;
-    for (uint32_t i = 0; i < path->geometry.weight_count; i++)
-        refresh(solver, path->geometry.weight_joints[i]);
     if (constraint->path.rotation != 0)
         refresh(solver, (uint32_t)constraint->target);
 

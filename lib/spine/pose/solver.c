@@ -92,6 +92,20 @@ static inline void mark_descendants_stale(spine_solver *solver, spine_indices bo
         stale[data[bones.items[i]].rank] = false;
 }
 
+/* A path reads the bones that its vertices depend on, and not its target. */
+static inline void refresh_inputs(spine_solver *solver, const spine_constraint *constraint)
+{
+    const spine_attachment *path = NULL;
+    if (constraint->kind == CONSTRAINT_PATH)
+        path = shown_path(solver, constraint);
+    else if (constraint->target != NONE)
+        refresh(solver, (uint32_t)constraint->target);
+    for (uint32_t i = 0; i < constraint->bones.count; i++)
+        refresh(solver, constraint->bones.items[i]);
+    for (uint32_t i = 0; path && i < path->geometry.weight_count; i++)
+        refresh(solver, path->geometry.weight_joints[i]);
+}
+
 static void run_constraint(spine_solver *solver, const spine_constraint *constraint)
 {
     static bool (*const solvers[CONSTRAINT_KINDS])(spine_solver *, const spine_constraint *) = {
@@ -99,19 +113,17 @@ static void run_constraint(spine_solver *solver, const spine_constraint *constra
     };
     spine_indices bones = constraint->bones;
     bool mixes = has_mix(solver, constraint), marks_anyway = solver->rules->idle_constraints_mark_stale;
-    if (!mixes && !marks_anyway)
-        return;
-    /* Refreshing a stale bone now or later gives the same, and later it may not have to be done twice. */
-    if (!mixes && bones.count == 1 && is_stale(solver, bones.items[0])) {
-        mark_stale(solver, bones.items[0]);
-        return;
+    /* While no fresh bone has a stale parent, a refresh gives the same now or later, so an idle constraint's can wait.
+     */
+    if (!mixes && !solver->skeleton->skips_bones) {
+        if (!marks_anyway)
+            return;
+        if (bones.count == 1 && is_stale(solver, bones.items[0])) {
+            mark_stale(solver, bones.items[0]);
+            return;
+        }
     }
-    /* A path refreshes the bones that its vertices depend on itself. */
-    if (mixes && constraint->target != NONE && constraint->kind != CONSTRAINT_PATH)
-        refresh(solver, (uint32_t)constraint->target);
-    for (uint32_t i = 0; i < bones.count; i++)
-        refresh(solver, bones.items[i]);
-
+    refresh_inputs(solver, constraint);
     if ((mixes && solvers[constraint->kind](solver, constraint)) || marks_anyway)
         mark_descendants_stale(solver, bones);
 }

@@ -137,8 +137,8 @@ void qs_spine_advance_sequence(const spine_skeleton *skeleton, spine_pose *pose,
 /* A key of NONE is the setup order. */
 void qs_spine_reorder(spine_solver *solver, spine_pose *pose, const spine_timeline *timeline, int32_t key);
 
-/* The constraints, a file each. Their bones and target are fresh, and some mix is not 0. Each returns whether it did
- * anything. */
+/* The constraints, a file each. Their bones and what they read are fresh, and some mix is not 0. Each returns whether
+ * it did anything. */
 bool qs_spine_solve_ik(spine_solver *solver, const spine_constraint *constraint);
 bool qs_spine_solve_transform(spine_solver *solver, const spine_constraint *constraint);
 bool qs_spine_solve_path(spine_solver *solver, const spine_constraint *constraint);
@@ -173,6 +173,14 @@ static inline const double *constraint_values(const spine_solver *solver, const 
 static inline const affine *parent_world(const spine_solver *solver, uint32_t bone)
 {
     return &solver->worlds[solver->skeleton->bones[bone].parent];
+}
+
+/* What a path constraint's slot shows, if that is a path. */
+static inline const spine_attachment *shown_path(const spine_solver *solver, const spine_constraint *constraint)
+{
+    const spine_attachment *attachments = solver->skeleton->attachments;
+    int32_t shown = solver->pose.slots[constraint->path.slot].attachment;
+    return shown != NONE && attachments[shown].kind == ATTACHMENT_PATH ? &attachments[shown] : NULL;
 }
 
 static inline bool is_stale(const spine_solver *solver, uint32_t bone)

@@ -66,6 +66,22 @@ static void find_wanted_locals(spine_skeleton *skeleton, bool *wanted)
     }
 }
 
+/* Marks by rank what the constraint leaves stale, and looks for a parent of its bones there. Leaves `stale` all false.
+ */
+static bool skips_bones(const spine_bone *bones, spine_indices own, bool *stale)
+{
+    bool skips = false;
+    for (uint32_t i = 0; i < own.count; i++)
+        memset(&stale[bones[own.items[i]].rank], true, bones[own.items[i]].subtree);
+    for (uint32_t i = 0; i < own.count; i++)
+        stale[bones[own.items[i]].rank] = false;
+    for (uint32_t i = 0; i < own.count; i++)
+        skips |= bones[own.items[i]].parent != NONE && stale[bones[bones[own.items[i]].parent].rank];
+    for (uint32_t i = 0; i < own.count; i++)
+        memset(&stale[bones[own.items[i]].rank], false, bones[own.items[i]].subtree);
+    return skips;
+}
+
 /* `keyed_by` has, for each value, the last clip seen to key it. */
 static void find_overlaps(spine_clip *clip, const spine_clip **keyed_by)
 {
@@ -115,14 +131,16 @@ void qs_spine_derive(spine_reader *reader)
     skeleton->drawn.items = qs_spine_keep(reader, skeleton->attachment_count, sizeof *skeleton->drawn.items);
     skeleton->tintable.items = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->tintable.items);
     skeleton->deformable.items = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->deformable.items);
-    bool *wanted = qs_spine_scratch(reader, skeleton->bone_count, sizeof *wanted);
+    bool *marks = qs_spine_scratch(reader, skeleton->bone_count, sizeof *marks);
     const spine_clip **keyed_by = qs_spine_scratch(reader, skeleton->value_count, sizeof(const spine_clip *));
     reader->failed = reader->failed || !index_names(reader);
     if (reader->failed)
         return;
     size_attachments(skeleton);
     list_keyed_slots(skeleton);
-    find_wanted_locals(skeleton, wanted);
+    for (uint32_t i = 0; i < skeleton->constraint_count; i++)
+        skeleton->skips_bones |= skips_bones(skeleton->bones, skeleton->constraints[i].bones, marks);
+    find_wanted_locals(skeleton, marks);
     for (uint32_t i = 0; i < skeleton->clip_count; i++)
         find_overlaps(&skeleton->clips[i], keyed_by);
 }
