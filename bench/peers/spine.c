@@ -99,7 +99,8 @@ static void race_baseline(const qs_source *source, const qs_model *model, playba
 {
     /* Its calls to its own functions must not reach ours. */
     void *library = dlopen(setting("QSKIN_BASELINE"), RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
-    require(library, "%s", library ? "" : dlerror());
+    const char *fault = library ? "" : dlerror();
+    require(library, "%s", fault);
     qs_model *old_model = FROM(library, qs_model_load)(source, 1, NULL, NULL);
     require(old_model, "the baseline cannot load the skeleton");
     playback old = { FROM(library, qs_instance_pose), FROM(library, qs_skin),
@@ -121,7 +122,6 @@ static void race_baseline(const qs_source *source, const qs_model *model, playba
     free(old.job.positions);
     FROM(library, qs_instance_free)(old.instance);
     FROM(library, qs_model_free)(old_model);
-    dlclose(library);
 }
 
 static void bench_spine(void)

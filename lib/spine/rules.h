@@ -37,7 +37,6 @@ typedef struct spine_rules {
     bool flat_rotation_mirrored;      /* a bone with no x axis gets the rotation 90 - y, not y - 90 */
     spine_shear_rule shear;
     spine_frame_rule frame;
-    double least_length, least_squared_length; /* up to these, an axis or a difference counts as zero */
 
     /* IK. */
     bool aim_ignores_inherit;   /* one bone is solved as if it inherited everything */
@@ -57,11 +56,14 @@ typedef struct spine_rules {
     bool gaps_scale_by_mode;    /* by the bone's scale exactly for "length" spacing or "chainScale" */
     bool dots_have_no_gap;      /* bones of no length, except for "percent" spacing without "chainScale" */
     bool fixed_position_scales; /* with the path's length */
-    double first_parameter;     /* what a bezier parameter of 0 is taken as */
 
     /* Physics. */
     bool shows_last_step; /* and not a point between the last two */
-    double default_inertia, default_damping, default_keyed_mix;
+
+    /* Numbers. */
+    double least_length, least_squared_length; /* up to these, an axis or a difference counts as zero */
+    double first_parameter;                    /* what a path's bezier parameter of 0 is taken as */
+    double default_inertia, default_damping, default_keyed_mix; /* of physics */
 } spine_rules;
 
 /* NULL for a version that is not read; `*too_old` then says on which side it lies. */

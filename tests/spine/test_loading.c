@@ -14,8 +14,8 @@
     SKIN("'r':{'width':1,'height':1},'b':{'type':'boundingbox','vertexCount':1,'vertices':[0,0]}")                     \
     ",'animations':{'a':{" sections "}}"
 
-static const char *const samples[] = { "testdata/spine/sampler-3.8.json", "testdata/spine/sampler-4.3.json",
-                                       "testdata/spine/angler.json" };
+static const char *const samples[] = { "testdata/spine/sampler-3.6.json", "testdata/spine/sampler-3.8.json",
+                                       "testdata/spine/sampler-4.3.json", "testdata/spine/angler.json" };
 
 static void faults_are_named_by_their_path(void **state)
 {
@@ -181,11 +181,11 @@ static bool load_and_pose(const qs_source *source, const qs_load_opts *opts, qs_
 static void every_allocation_may_fail_and_every_truncation_is_refused(void **state)
 {
     (void)state;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 4; i++) {
         size_t size;
         char *text = read_whole_file(samples[i], &size);
         sweep_allocations(load_and_pose, text_source(samples[i], text));
-        if (i < 2)
+        if (i < 3)
             assert_int_equal(sweep_truncations(load_and_pose, text_source(samples[i], text)), size - 1);
         free(text);
     }
@@ -217,7 +217,7 @@ static void a_pose_depends_on_neither_history_nor_kernel_and_allocates_nothing(v
 {
     (void)state;
     uint64_t seed = 5;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 4; i++) {
         counting_heap heap = { 0 };
         qs_load_opts opts = QS_LOAD_DEFAULTS;
         opts.allocator = counting_allocator(&heap);
