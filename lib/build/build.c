@@ -4,7 +4,7 @@
 
 #include "build/builder.h"
 
-enum { PART_NAME_BYTES = 200, MOST_WARNINGS = 50 };
+enum { PART_NAME_BYTES = 200 };
 
 static void name_part(const qs_builder *b, qs_part part, char *text)
 {
@@ -32,8 +32,6 @@ void qs_build_error(const qs_builder *b, qs_part part, const char *format, ...)
 void qs_build_warn(const qs_builder *b, qs_part part, const char *text)
 {
     char name[PART_NAME_BYTES];
-    if (!b->loader->opts.warn || b->loader->warning_count > MOST_WARNINGS)
-        return;
     name_part(b, part, name);
     qs_loader_warn(b->loader, NULL, "%s: %s", name, text);
 }

@@ -58,6 +58,12 @@ qs_vec3 qs_fold_scale(const qs_joint_fold *fold, qs_vec3 scale, float unit);
 static inline size_t qs_first_unusable(const float *numbers, size_t count)
 {
     size_t i = 0;
+    for (bool usable = true; usable && i + 16 <= count; i += usable ? 16 : 0) {
+        int unusable = 0; /* with no early exit, so that it is vectorised */
+        for (size_t k = 0; k < 16; k++)
+            unusable |= !(fabsf(numbers[i + k]) <= QS_MAX_COORDINATE);
+        usable = !unusable;
+    }
     while (i < count && fabsf(numbers[i]) <= QS_MAX_COORDINATE)
         i++;
     return i;

@@ -14,9 +14,10 @@ typedef struct clip_builder {
     const qs_builder *b;
     qs_part part;
     uint32_t *stamps;        /* for each property of each target, the last clip that had it, from 1 */
-    uint64_t *hashes;        /* of each channel's times */
-    uint32_t *leaders;       /* the first channel with the same hash */
+    uint64_t *addresses;     /* of each channel's times */
+    uint32_t *leaders;       /* the first channel with the same times */
     const float **own_times; /* each leader's times, once they are in the model */
+    float *values;           /* room for any one channel's */
 } clip_builder;
 
 static size_t value_count(const qs_channel_desc *channel)
@@ -39,7 +40,7 @@ bool qs_build_check_key_count(const qs_builder *b, const qs_clip_desc *clips, ui
     return true;
 }
 
-static bool check_channel(const clip_builder *c, const qs_channel_desc *channel, uint64_t *hash)
+static bool check_channel(const clip_builder *c, const qs_channel_desc *channel, bool has_new_times)
 {
     const qs_model_info *info = &c->b->model->info;
     bool is_morph = channel->property == QS_CHANNEL_MORPH;
@@ -54,11 +55,7 @@ static bool check_channel(const clip_builder *c, const qs_channel_desc *channel,
     if (channel->stride && channel->stride < qs_curve_width(channel->property))
         return qs_build_reject(c->b, c->part, "its stride is shorter than a value");
     const float *times = channel->times;
-    *hash = channel->key_count;
-    for (uint32_t key = 0; key < channel->key_count; key++) {
-        uint32_t bits;
-        memcpy(&bits, &times[key], sizeof bits);
-        *hash = (*hash ^ *hash >> 29 ^ bits) * 0x9E3779B97F4A7C15u;
+    for (uint32_t key = 0; has_new_times && key < channel->key_count; key++) {
         if (!(fabsf(times[key]) <= QS_MAX_COORDINATE))
             return qs_build_reject(c->b, c->part, "the time of key %u " QS_UNUSABLE, key);
         if (key > 0 && times[key] < times[key - 1])
@@ -68,25 +65,29 @@ static bool check_channel(const clip_builder *c, const qs_channel_desc *channel,
     return true;
 }
 
-/* Value `index`, which may be a slope, as the curve holds it. */
-static void read_value(const qs_channel_desc *channel, const qs_joint_fold *fold, size_t index, float *out)
+static bool gather_values(const clip_builder *c, const qs_channel_desc *channel)
 {
-    size_t stride = channel->stride ? channel->stride : qs_curve_width(channel->property);
-    const float *in = channel->values + index * stride;
-    bool cubic = channel->interpolation == QS_KEYS_CUBIC;
-    if (channel->property == QS_CHANNEL_ROTATION) {
-        qs_quat q = { in[0], in[1], in[2], in[3] };
-        q = qs_fold_rotation(fold, cubic || fabsf(qs_quat_dot(q, q) - 1) < 3e-7f ? q : qs_quat_normalize(q));
-        memcpy(out, &q, sizeof q);
-    } else if (channel->property == QS_CHANNEL_SCALE) {
-        float unit = cubic && index % 3 != 1 ? fabsf(channel->values[(index - index % 3 + 1) * stride]) : 0;
-        qs_vec3 scale = qs_fold_scale(fold, (qs_vec3){ in[0], in[1], in[2] }, unit);
-        memcpy(out, &scale, sizeof scale);
-    } else if (channel->property == QS_CHANNEL_TRANSLATION) {
-        memcpy(out, in, sizeof(qs_vec3));
-    } else {
-        *out = *in;
+    size_t width = qs_curve_width(channel->property), count = value_count(channel);
+    if (channel->stride <= width)
+        memcpy(c->values, channel->values, count * width * sizeof *c->values);
+    for (size_t i = 0; channel->stride > width && i < count; i++)
+        memcpy(c->values + i * width, channel->values + i * channel->stride, width * sizeof *c->values);
+    size_t bad = qs_first_unusable(c->values, count * width);
+    return bad == count * width || qs_build_reject(c->b, c->part, "a number in value %zu " QS_UNUSABLE, bad / width);
+}
+
+/* Both folds are linear, so they serve for slopes too. */
+static void fold_values(float *values, size_t count, uint32_t property, bool cubic, const qs_joint_fold *fold)
+{
+    qs_quat *rotations = (qs_quat *)values;
+    for (size_t i = 0; property == QS_CHANNEL_ROTATION && i < count; i++) {
+        qs_quat q = rotations[i];
+        bool is_unit = fabsf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 3e-7f;
+        rotations[i] = qs_fold_rotation(fold, cubic || is_unit ? q : qs_quat_normalize(q));
     }
+    qs_vec3 *scales = (qs_vec3 *)values;
+    for (size_t i = 0; property == QS_CHANNEL_SCALE && i < count; i++)
+        scales[i] = qs_fold_scale(fold, scales[i], cubic ? fabsf(scales[i - i % 3 + 1].x) : 0);
 }
 
 static bool are_equal(const float *a, const float *b, size_t count)
@@ -97,32 +98,15 @@ static bool are_equal(const float *a, const float *b, size_t count)
     return true;
 }
 
-static bool check_values(const clip_builder *c, const qs_channel_desc *channel)
-{
-    size_t width = qs_curve_width(channel->property), stride = channel->stride ? channel->stride : width;
-    for (size_t i = 0; i < value_count(channel); i++)
-        if (qs_first_unusable(channel->values + i * stride, width) < width)
-            return qs_build_reject(c->b, c->part, "a number in value %zu " QS_UNUSABLE, i);
-    return true;
-}
-
-/* Most exporters write every channel, whether or not it changes. Leaves its first value in `value`. */
-static bool holds_still(const qs_channel_desc *channel, const qs_joint_fold *fold, float value[4])
+/* Most exporters write every channel, whether or not it changes. */
+static bool holds_still(const float *values, size_t count, size_t width, bool cubic)
 {
     static const float FLAT[4] = { 0 };
-    size_t width = qs_curve_width(channel->property);
-    bool cubic = channel->interpolation == QS_KEYS_CUBIC;
-    read_value(channel, fold, cubic, value);
-    for (size_t i = 0; channel->key_count > 1 && i < value_count(channel); i++) {
-        float other[4];
-        read_value(channel, fold, i, other);
-        if (!are_equal(other, cubic && i % 3 != 1 ? FLAT : value, width))
+    if (!cubic)
+        return are_equal(values, values + width, (count - 1) * width);
+    for (size_t i = 2; i + 1 < count; i++)
+        if (!are_equal(values + i * width, i % 3 == 1 ? values + width : FLAT, width))
             return false;
-    }
-    if (cubic && channel->property == QS_CHANNEL_ROTATION) {
-        qs_quat unit = qs_quat_normalize((qs_quat){ value[0], value[1], value[2], value[3] });
-        memcpy(value, &unit, sizeof unit);
-    }
     return true;
 }
 
@@ -138,17 +122,12 @@ static bool is_at_rest(const qs_model *model, const qs_curve *curve, const float
     return are_equal(value, wanted[curve->property], qs_curve_width(curve->property));
 }
 
-/* Channels with equal times get one array, whether or not they were given one. */
-static const float *share_times(const clip_builder *c, const qs_channel_desc *channels, uint32_t index)
+static const float *keep_times(const clip_builder *c, const qs_channel_desc *channel, uint32_t leader)
 {
-    const qs_channel_desc *channel = &channels[index], *leader = &channels[c->leaders[index]];
-    bool same = leader->key_count == channel->key_count &&
-                (leader->times == channel->times || are_equal(leader->times, channel->times, channel->key_count));
-    const float **kept = &c->own_times[same ? c->leaders[index] : index];
-    float *copy = *kept ? NULL : qs_keep_raw(c->b->loader, channel->key_count, sizeof *copy);
+    float *copy = c->own_times[leader] ? NULL : qs_keep_raw(c->b->loader, channel->key_count, sizeof *copy);
     if (copy)
-        *kept = memcpy(copy, channel->times, channel->key_count * sizeof *copy);
-    return *kept;
+        c->own_times[leader] = memcpy(copy, channel->times, channel->key_count * sizeof *copy);
+    return c->own_times[leader];
 }
 
 /* Leaves `key_count` 0 for a channel that changes nothing. */
@@ -159,34 +138,34 @@ static bool make_curve(const clip_builder *c, const qs_channel_desc *channels, u
     const qs_channel_desc *channel = &channels[index];
     bool is_morph = channel->property == QS_CHANNEL_MORPH;
     uint32_t target = b->joint_of && !is_morph ? b->joint_of[channel->target] : channel->target;
-    *curve = (qs_curve){ target, (uint8_t)channel->property, .interpolation = QS_CURVE_LINEAR };
+    *curve = (qs_curve){ target, .property = (uint8_t)channel->property };
     uint32_t *stamp = &c->stamps[4 * (size_t)target + channel->property];
     if (*stamp == c->part.index + 1)
         return true;
     *stamp = c->part.index + 1;
-    if (!check_values(c, channel))
+    if (!gather_values(c, channel))
         return false;
     const qs_joint_fold *fold = is_morph ? NULL : &b->folds[target];
-    float first[4];
-    bool still = holds_still(channel, fold, first);
-    if (still && is_at_rest(b->model, curve, first))
-        return true;
-    size_t width = qs_curve_width(channel->property), count = still ? 1 : value_count(channel);
-    float *values = qs_keep_raw(b->loader, count, width * sizeof *values);
-    if (!values)
-        return false;
-    curve->values = values;
-    if (still) {
-        memcpy(values, first, width * sizeof *values);
-        curve->key_count = 1;
-        curve->times = &START;
-        return true;
+    size_t width = qs_curve_width(channel->property), count = value_count(channel);
+    bool cubic = channel->interpolation == QS_KEYS_CUBIC;
+    float *values = c->values;
+    if (holds_still(values, count, width, cubic)) {
+        values += cubic ? width : 0;
+        count = 1;
+        cubic = false;
     }
-    for (size_t i = 0; i < count; i++)
-        read_value(channel, fold, i, values + i * width);
-    curve->interpolation = (uint8_t)channel->interpolation;
-    curve->key_count = channel->key_count;
-    curve->times = share_times(c, channels, index);
+    fold_values(values, count, channel->property, cubic, fold);
+    /* Evening out the scales may have stilled it. */
+    count = !cubic && holds_still(values, count, width, false) ? 1 : count;
+    if (count == 1 && is_at_rest(b->model, curve, values))
+        return true;
+    float *kept = qs_keep_raw(b->loader, count, width * sizeof *kept);
+    if (!kept)
+        return false;
+    curve->values = memcpy(kept, values, count * width * sizeof *kept);
+    curve->interpolation = count == 1 ? QS_CURVE_LINEAR : (uint8_t)channel->interpolation;
+    curve->key_count = count == 1 ? 1 : channel->key_count;
+    curve->times = count == 1 ? &START : keep_times(c, channel, c->leaders[index]);
     return curve->times != NULL;
 }
 
@@ -196,15 +175,18 @@ static bool make_clip(clip_builder *c, const qs_clip_desc *given, qs_curve *curv
         return qs_build_reject(c->b, ((qs_part){ QS_PART_CLIP, c->part.index, 0 }), "its duration is %g",
                                given->duration);
     clip->info.duration = given->duration;
+    for (uint32_t i = 0; i < given->channel_count; i++)
+        c->addresses[i] = (uintptr_t)given->channels[i].times;
+    qs_group_keys(c->leaders, c->addresses, given->channel_count, c->leaders + given->channel_count);
     for (uint32_t i = 0; i < given->channel_count; i++) {
         const qs_channel_desc *channel = &given->channels[i];
         c->part.item = i;
-        if (!check_channel(c, channel, &c->hashes[i]))
+        c->leaders[i] = given->channels[c->leaders[i]].key_count == channel->key_count ? c->leaders[i] : i;
+        if (!check_channel(c, channel, c->leaders[i] == i))
             return false;
         clip->info.duration = fmax(clip->info.duration, channel->times[channel->key_count - 1]);
         c->own_times[i] = NULL;
     }
-    qs_group_keys(c->leaders, c->hashes, given->channel_count, c->leaders + given->channel_count);
     /* From the last, since a later channel overrides an earlier one. */
     uint32_t first = given->channel_count;
     for (uint32_t i = given->channel_count; i-- > 0;) {
@@ -226,15 +208,21 @@ bool qs_build_add_clips(const qs_builder *b, const qs_clip_desc *clips, uint32_t
 {
     const qs_model_info *info = &b->model->info;
     size_t most = 0, targets = info->joint_count > info->morph_count ? info->joint_count : info->morph_count;
-    for (uint32_t i = 0; i < count; i++)
+    size_t most_values = 0;
+    for (uint32_t i = 0; i < count; i++) {
         most = clips[i].channel_count > most ? clips[i].channel_count : most;
+        for (uint32_t j = 0; j < clips[i].channel_count; j++)
+            most_values =
+                value_count(&clips[i].channels[j]) > most_values ? value_count(&clips[i].channels[j]) : most_values;
+    }
     uint32_t first = info->clip_count;
     clip_builder c = { b, .part = { QS_PART_CHANNEL, 0, 0 } };
     qs_curve *curves = qs_scratch_raw(b->loader, most, sizeof *curves);
     if (!curves || !(c.stamps = qs_scratch(b->loader, targets, 4 * sizeof *c.stamps)) ||
-        !(c.hashes = qs_scratch_raw(b->loader, most, sizeof *c.hashes)) ||
+        !(c.addresses = qs_scratch_raw(b->loader, most, sizeof *c.addresses)) ||
         !(c.leaders = qs_scratch_raw(b->loader, most + qs_group_table_size(most), sizeof *c.leaders)) ||
         !(c.own_times = qs_scratch_raw(b->loader, most, sizeof *c.own_times)) ||
+        !(c.values = qs_scratch_raw(b->loader, most_values, 4 * sizeof *c.values)) ||
         !qs_model_add_clips(b->loader, b->model, count))
         return false;
     for (; c.part.index < count; c.part.index++)

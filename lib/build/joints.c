@@ -4,15 +4,20 @@
 /* Scales this close, over the largest, differ only by an exporter's rounding. */
 #define SCALE_NOISE 4e-6f
 
+static float larger(float a, float b)
+{
+    return a > b ? a : b;
+}
+
 static float largest(qs_vec3 v)
 {
-    return fmaxf(fabsf(v.x), fmaxf(fabsf(v.y), fabsf(v.z)));
+    return larger(fabsf(v.x), larger(fabsf(v.y), fabsf(v.z)));
 }
 
 static qs_vec3 even_out(qs_vec3 v, float unit)
 {
     float spread = largest((qs_vec3){ v.x - v.y, v.y - v.z, v.z - v.x });
-    if (spread > SCALE_NOISE * fmaxf(largest(v), unit))
+    if (spread > SCALE_NOISE * larger(largest(v), unit))
         return v;
     float mean = (float)(((double)v.x + v.y + v.z) / 3);
     mean = fabsf(mean - 1) <= 2.5e-7f ? 1 : mean;

@@ -4,6 +4,9 @@
 #include "build/builder.h"
 #include "math/vector.h"
 
+#define LANES 4
+#include "math/lanes.h"
+
 typedef struct mesh_builder {
     qs_builder *b;
     qs_part part;
@@ -20,11 +23,39 @@ static qs_vec3 vector_at(const float *floats, size_t index, size_t width)
                   : (qs_vec3){ 0, 0, 0 };
 }
 
+/* A map in float, for the loops over every vertex. */
+typedef struct columns {
+    lanes x, y, z, w;
+} columns;
+
+static columns columns_of(const qs_matrix *a)
+{
+    lanes c[4];
+    for (int i = 0; i < 4; i++)
+        c[i] = (lanes){ (float)a->m[0][i], (float)a->m[1][i], (float)a->m[2][i], 0 };
+    return (columns){ c[0], c[1], c[2], c[3] };
+}
+
+static inline lanes apply_columns(const columns *c, const float *v)
+{
+    return c->x * v[0] + c->y * v[1] + c->z * v[2] + c->w;
+}
+
 /* 0 for a vector with no usable direction. */
 static float inverse_length(qs_vec3 v)
 {
     double length = sqrt((double)v.x * v.x + (double)v.y * v.y + (double)v.z * v.z);
     return length > 1e-30 && length < 1e30 ? (float)(1 / length) : 0;
+}
+
+/* Whether the first joint takes the whole vertex, as it does for most. */
+static inline bool is_rigid(const float *weights, size_t width)
+{
+    if (width == 4)
+        return fabsf(weights[1]) + fabsf(weights[2]) + fabsf(weights[3]) == 0;
+    while (--width && weights[width] == 0)
+        continue;
+    return width == 0;
 }
 
 /* Marks the slots in use, and counts the weights that are not 0. A joint that has no weight may be anything. */
@@ -44,14 +75,15 @@ bool qs_build_check_weights(qs_builder *b, uint32_t mesh, uint32_t *weight_count
     qs_binding *skin = &b->skins[given->skin];
     for (size_t vertex = 0; vertex < given->vertex_count; vertex++) {
         const float *weights = given->weights + vertex * width;
-        double sum = 0, size = 0;
-        for (size_t i = 0; i < width; i++) {
+        size_t listed = is_rigid(weights, width) ? 1 : width;
+        float sum = 0, size = 0;
+        for (size_t i = 0; i < listed; i++) {
             sum += weights[i];
             size += fabsf(weights[i]);
         }
-        if (!(size <= QS_MAX_COORDINATE) || sum < 1e-3 * size)
+        if (!(size <= QS_MAX_COORDINATE) || sum < 1e-3f * size)
             return qs_build_reject(b, part, "the weights of vertex %zu add up to %g", vertex, sum);
-        for (size_t i = 0; i < width; i++) {
+        for (size_t i = 0; i < listed; i++) {
             uint32_t slot = given->joints[vertex * width + i];
             if (weights[i] == 0 && (i > 0 || size > 0))
                 continue;
@@ -72,6 +104,11 @@ static uint32_t gather_weights(const mesh_builder *m, size_t vertex, uint32_t fi
     size_t width = m->given->skin < 0 ? 0 : m->given->weights_per_vertex;
     const float *given = width ? m->given->weights + vertex * width : NULL;
     qs_weight *weights = m->mesh->weights;
+    if (!width || is_rigid(given, width)) {
+        m->slots[first] = width ? m->given->joints[vertex * width] : 0;
+        weights[first].weight = 1;
+        return first + 1;
+    }
     uint32_t end = first;
     double sum = 0;
     for (size_t i = 0; i < width; i++) {
@@ -86,8 +123,6 @@ static uint32_t gather_weights(const mesh_builder *m, size_t vertex, uint32_t fi
         weights[*place].weight += given[i];
         sum += given[i];
     }
-    if (end == first)
-        m->slots[end++] = width ? m->given->joints[vertex * width] : 0;
     for (uint32_t i = first; i < end; i++)
         weights[i].weight = end - first == 1 ? 1 : (float)(weights[i].weight / sum);
     return end;
@@ -110,15 +145,23 @@ static bool place_weights(mesh_builder *m)
         return false;
     info->weights = m->mesh->weights = weights;
     starts[0] = 0;
-    for (size_t vertex = 0; vertex < info->vertex_count; vertex++) {
-        starts[vertex + 1] = gather_weights(m, vertex, starts[vertex]);
-        for (uint32_t i = starts[vertex]; i < starts[vertex + 1]; i++) {
+    columns shared = columns_of(&m->binding->shared);
+    const float *given = m->given->positions;
+    for (size_t vertex = 0, end = 0; vertex < info->vertex_count; vertex++) {
+        uint32_t first = (uint32_t)end;
+        end = starts[vertex + 1] = gather_weights(m, vertex, first);
+        lanes p = apply_columns(&shared, given + 3 * vertex);
+        for (uint32_t i = first; i < end; i++) {
             joints[i] = m->binding->joints[m->slots[i]];
-            weights[i].position = qs_matrix_apply(map_of_weight(m, i), vector_at(m->given->positions, vertex, 3), 1);
-            if (qs_first_unusable((const float *)&weights[i], 3) < 3)
-                return qs_build_reject(m->b, m->part, "the position of vertex %zu " QS_UNUSABLE, vertex);
+            weights[i].position = m->binding->agrees
+                                      ? (qs_vec3){ p[0], p[1], p[2] }
+                                      : qs_matrix_apply(map_of_weight(m, i), vector_at(given, vertex, 3), 1);
         }
     }
+    size_t floats = 4 * (size_t)starts[info->vertex_count], bad = qs_first_unusable((const float *)weights, floats);
+    for (size_t vertex = 0; bad < floats; vertex++)
+        if (starts[vertex + 1] > bad / 4)
+            return qs_build_reject(m->b, m->part, "the position of vertex %zu " QS_UNUSABLE, vertex);
     info->weight_count = starts[info->vertex_count];
     info->weight_starts = starts;
     info->weight_joints = joints;
@@ -132,16 +175,18 @@ static bool copy_triangles(const mesh_builder *m)
     uint32_t *triangles = qs_keep_raw(m->b->loader, m->given->triangle_count, 3 * sizeof *triangles);
     if (!triangles)
         return false;
-    static const size_t ORDERS[2][3] = { { 0, 2, 1 }, { 0, 1, 2 } };
-    const size_t *order = ORDERS[qs_matrix_determinant(&m->binding->shared) < 0];
-    for (size_t first = 0; first < count; first += 3)
-        for (size_t corner = 0; corner < 3; corner++) {
-            uint32_t vertex = m->given->triangles[first + corner];
-            if (vertex >= m->given->vertex_count)
-                return qs_build_reject(m->b, m->part, "triangle %zu has the index %u, but there are %u vertices",
-                                       first / 3, vertex, m->given->vertex_count);
-            triangles[first + order[corner]] = vertex;
-        }
+    size_t second = qs_matrix_determinant(&m->binding->shared) < 0 ? 1 : 2;
+    for (size_t first = 0; first < count; first += 3) {
+        const uint32_t *corners = m->given->triangles + first;
+        uint32_t most = corners[0] > corners[1] ? corners[0] : corners[1];
+        most = most > corners[2] ? most : corners[2];
+        if (most >= m->given->vertex_count)
+            return qs_build_reject(m->b, m->part, "triangle %zu has the index %u, but there are %u vertices", first / 3,
+                                   most, m->given->vertex_count);
+        triangles[first] = corners[0];
+        triangles[first + 1] = corners[second];
+        triangles[first + 2] = corners[3 - second];
+    }
     m->mesh->info.triangles = triangles;
     return true;
 }
@@ -150,15 +195,14 @@ static bool copy_triangles(const mesh_builder *m)
 static const float *copy_attribute(const mesh_builder *m, const float *given, size_t width, const char *warning)
 {
     size_t count = width * m->given->vertex_count;
-    float *copy = qs_keep(m->b->loader, m->given->vertex_count, width * sizeof *copy);
-    bool all_usable = true;
-    for (size_t i = 0; copy && given && i < count; i++) {
-        bool usable = fabsf(given[i]) <= QS_MAX_COORDINATE;
-        copy[i] = usable ? given[i] : 0;
-        all_usable &= usable;
-    }
-    if (!all_usable)
+    float *copy = (given ? qs_keep_raw : qs_keep)(m->b->loader, m->given->vertex_count, width * sizeof *copy);
+    if (!copy || !given)
+        return copy;
+    size_t bad = qs_first_unusable(memcpy(copy, given, count * sizeof *copy), count);
+    if (bad < count)
         qs_build_warn(m->b, m->part, warning);
+    for (size_t i = bad; i < count; i++)
+        copy[i] = fabsf(copy[i]) <= QS_MAX_COORDINATE ? copy[i] : 0;
     return copy;
 }
 
@@ -207,11 +251,15 @@ static bool copy_normals(const mesh_builder *m)
     if (!normals)
         return false;
     bool all_usable = true;
+    columns shared = columns_of(&m->for_normals);
     for (size_t vertex = 0; vertex < m->given->vertex_count; vertex++) {
-        qs_vec3 normal = turn_normal(m, vertex, m->given->normals);
-        float factor = inverse_length(normal);
-        normals[vertex] = factor > 0 ? qs_scale(normal, factor) : (qs_vec3){ 0, 0, 0 };
-        all_usable &= factor > 0;
+        lanes turned = apply_columns(&shared, m->given->normals + 3 * vertex);
+        qs_vec3 normal = m->binding->agrees ? (qs_vec3){ turned[0], turned[1], turned[2] }
+                                            : turn_normal(m, vertex, m->given->normals);
+        float squared = qs_dot(normal, normal);
+        bool usable = squared > 1e-36f && squared < 1e36f;
+        normals[vertex] = usable ? qs_scale(normal, 1 / sqrtf(squared)) : (qs_vec3){ 0, 0, 0 };
+        all_usable &= usable;
     }
     if (!all_usable)
         repair_normals(m, normals);

@@ -95,11 +95,25 @@ static void to_floats(const elements *e, void *out)
 static void to_integers(const elements *e, void *out)
 {
     uint32_t *next = out;
-    for (size_t row = 0; row < e->count; row++)
-        for (size_t i = 0; i < e->width; i++) {
-            double value = component(e->data + row * e->stride, e->type, i);
-            *next++ = value >= 0 && value <= UINT32_MAX ? (uint32_t)value : UINT32_MAX;
-        }
+    size_t count = e->count, width = e->width;
+    if (e->stride == width * component_size(e->type)) {
+        width *= count;
+        count = 1;
+    }
+    for (size_t row = 0; row < count; row++, next += width) {
+        const uint8_t *data = e->data + row * e->stride;
+        if (e->type == GLTF_UNSIGNED_BYTE)
+            for (size_t i = 0; i < width; i++)
+                next[i] = data[i];
+        else if (e->type == GLTF_UNSIGNED_SHORT)
+            for (size_t i = 0; i < width; i++)
+                next[i] = READ_AS(uint16_t, data + 2 * i);
+        else
+            for (size_t i = 0; i < width; i++) {
+                double value = component(data, e->type, i);
+                next[i] = value >= 0 && value <= UINT32_MAX ? (uint32_t)value : UINT32_MAX;
+            }
+    }
 }
 
 static bool apply_sparse(gltf_document *doc, const cJSON *sparse, const elements *dense, converter convert,

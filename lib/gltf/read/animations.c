@@ -12,7 +12,7 @@ typedef struct clip_reader {
     gltf_reader *r;
     gltf_list samplers;
     qs_channel_desc *channels;
-    const cJSON **origins;
+    uint32_t *origins;
     qs_clip_desc *clip;
 } clip_reader;
 
@@ -83,7 +83,7 @@ static void read_channel(const clip_reader *c, const cJSON *json, int32_t node, 
     }
     uint32_t first = is_morph ? c->r->nodes[node].first_morph : (uint32_t)c->r->nodes[node].joint;
     for (uint32_t i = 0; i < targets; i++) {
-        c->origins[c->clip->channel_count] = sampler;
+        c->origins[c->clip->channel_count] = (uint32_t)sampler_index;
         c->channels[c->clip->channel_count++] =
             (qs_channel_desc){ sizeof *c->channels,    first + i,     property,          interpolation, times->count,
                                is_morph ? targets : 0, times->floats, values->floats + i };
@@ -109,12 +109,12 @@ static void read_animation(gltf_reader *r, uint32_t index, qs_clip_desc *clip)
     }
     most = most < INT32_MAX ? most : SIZE_MAX;
     c.channels = qs_gltf_alloc(doc, (size_t)most, sizeof *c.channels);
-    c.origins = r->channel_origins[index] = qs_gltf_alloc(doc, (size_t)most, sizeof(const cJSON *));
+    c.origins = r->samplers[index] = qs_gltf_alloc(doc, (size_t)most, sizeof *c.origins);
     char *made_up = qs_gltf_alloc(doc, NAME_BYTES, 1);
     if (!made_up || !targets)
         return;
     snprintf(made_up, NAME_BYTES, "animation_%u", index);
-    *clip = (qs_clip_desc){ sizeof *clip, 0, c.channels, qs_gltf_name(json, made_up), 0 };
+    *clip = (qs_clip_desc){ sizeof *clip, 0, c.channels, qs_gltf_name(doc, json, made_up), 0 };
     for (uint32_t i = 0; !doc->failed && i < channels.count; i++)
         read_channel(&c, channels.items[i], targets[i].node, targets[i].property);
 }
@@ -123,8 +123,7 @@ bool qs_gltf_read_animations(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
     r->clips = qs_gltf_alloc(doc, doc->animations.count, sizeof *r->clips);
-    r->channel_origins = qs_gltf_alloc(doc, doc->animations.count, sizeof(const cJSON **));
-    r->origins[QS_PART_CLIP] = doc->animations.items;
+    r->samplers = qs_gltf_alloc(doc, doc->animations.count, sizeof *r->samplers);
     for (uint32_t i = 0; !doc->failed && i < doc->animations.count; i++)
         read_animation(r, i, &r->clips[i]);
     r->desc.clips = r->clips;

@@ -161,11 +161,18 @@ bool qs_gltf_open(gltf_document *doc, qs_loader *loader)
     return check_version(doc) && check_extensions(doc) && index_lists(doc);
 }
 
-void qs_gltf_close(gltf_document *doc)
+void qs_gltf_free_tree(gltf_document *doc)
 {
     cJSON_Delete(doc->root);
-    qs_image_search_free(doc->image_search);
+    doc->root = NULL;
     doc->loader->budget.used -= doc->tree_bytes;
+    doc->tree_bytes = 0;
+}
+
+void qs_gltf_close(gltf_document *doc)
+{
+    qs_gltf_free_tree(doc);
+    qs_image_search_free(doc->image_search);
     qs_arena *files = doc->files.items;
     for (size_t i = 0; i < doc->files.count; i++)
         qs_arena_release(&files[i]);

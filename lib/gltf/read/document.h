@@ -56,11 +56,12 @@ bool qs_glb_recognise(qs_loader *loader);
 bool qs_gltf_recognise(qs_loader *loader);
 /* Takes over the loader's input. Close it whether or not it opened. */
 bool qs_gltf_open(gltf_document *doc, qs_loader *loader);
+/* Buffers and arrays outlive it. */
+void qs_gltf_free_tree(gltf_document *doc);
 void qs_gltf_close(gltf_document *doc);
 bool qs_gltf_refuse_draco(gltf_document *doc, const cJSON *at);
 
 /* fields.c. Messages start with the JSON path of `at`. */
-void qs_gltf_path(const gltf_document *doc, const cJSON *at, char *text, size_t capacity);
 void qs_gltf_error(gltf_document *doc, int32_t code, const cJSON *at, const char *format, ...) QS_PRINTF(4, 5);
 void qs_gltf_warn(gltf_document *doc, const cJSON *at, const char *format, ...) QS_PRINTF(3, 4);
 #define qs_gltf_reject(doc, at, ...) (qs_gltf_error(doc, QS_ERR_INPUT, at, __VA_ARGS__), qs_failure())
@@ -74,8 +75,9 @@ const cJSON *qs_gltf_extension(const cJSON *object, const char *name);
 const cJSON *qs_gltf_array(gltf_document *doc, const cJSON *object, const char *key);
 bool qs_gltf_list(gltf_document *doc, const cJSON *object, const char *key, gltf_list *list);
 const char *qs_gltf_text(gltf_document *doc, const cJSON *object, const char *key, const char *absent);
-/* A name of the wrong type is no reason to refuse a file. */
-const char *qs_gltf_name(const cJSON *object, const char *absent);
+/* Both give copies. A name of the wrong type is no reason to refuse a file, and counts as absent. */
+const char *qs_gltf_copy_text(gltf_document *doc, const cJSON *value);
+const char *qs_gltf_name(gltf_document *doc, const cJSON *object, const char *absent);
 uint32_t qs_gltf_whole(gltf_document *doc, const cJSON *value, uint32_t absent);
 /* -1 if `value` is NULL or wrong. */
 int32_t qs_gltf_index(gltf_document *doc, const cJSON *value, const gltf_list *list);

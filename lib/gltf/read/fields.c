@@ -40,11 +40,15 @@ static bool find_path(const cJSON *node, const step *outer, const cJSON *at, cha
     return false;
 }
 
-void qs_gltf_path(const gltf_document *doc, const cJSON *at, char *text, size_t capacity)
+QS_PRINTF(4, 0)
+static void describe(const gltf_document *doc, const cJSON *at, qs_error *out, const char *format, va_list arguments)
 {
-    text[0] = '\0';
+    qs_error cause;
+    char path[PATH_BYTES] = "";
+    qs_error_vset(&cause, QS_ERR_INPUT, format, arguments);
     if (at && doc->root)
-        find_path(doc->root, NULL, at, text, capacity);
+        find_path(doc->root, NULL, at, path, sizeof path);
+    qs_error_set(out, QS_ERR_INPUT, "%s%s%s", path, path[0] ? ": " : "", cause.message);
 }
 
 void qs_gltf_error(gltf_document *doc, int32_t code, const cJSON *at, const char *format, ...)
@@ -52,28 +56,24 @@ void qs_gltf_error(gltf_document *doc, int32_t code, const cJSON *at, const char
     if (doc->failed)
         return;
     doc->failed = true;
-    qs_error cause;
-    char path[PATH_BYTES];
+    qs_error error;
     va_list arguments;
     va_start(arguments, format);
-    qs_error_vset(&cause, code, format, arguments);
+    describe(doc, at, &error, format, arguments);
     va_end(arguments);
-    qs_gltf_path(doc, at, path, sizeof path);
-    qs_loader_error(doc->loader, code, NULL, "%s%s%s", path, path[0] ? ": " : "", cause.message);
+    qs_loader_error(doc->loader, code, NULL, "%s", error.message);
 }
 
 void qs_gltf_warn(gltf_document *doc, const cJSON *at, const char *format, ...)
 {
     if (doc->failed || !doc->loader->opts.warn || doc->loader->warning_count > MOST_WARNINGS)
         return;
-    qs_error cause;
-    char path[PATH_BYTES];
+    qs_error warning;
     va_list arguments;
     va_start(arguments, format);
-    qs_error_vset(&cause, QS_ERR_INPUT, format, arguments);
+    describe(doc, at, &warning, format, arguments);
     va_end(arguments);
-    qs_gltf_path(doc, at, path, sizeof path);
-    qs_loader_warn(doc->loader, NULL, "%s%s%s", path, path[0] ? ": " : "", cause.message);
+    qs_loader_warn(doc->loader, NULL, "%s", warning.message);
 }
 
 void *qs_gltf_alloc(gltf_document *doc, size_t count, size_t size)
@@ -83,10 +83,19 @@ void *qs_gltf_alloc(gltf_document *doc, size_t count, size_t size)
     return memory;
 }
 
+/* Keys are too short to repay a call to strcmp. */
+static inline bool is_key(const char *text, const char *key)
+{
+    for (; *text == *key; text++, key++)
+        if (!*key)
+            return true;
+    return false;
+}
+
 const cJSON *qs_gltf_member(const cJSON *object, const char *key)
 {
     FOR_EACH (member, object)
-        if (member->string && member->string[0] == key[0] && strcmp(member->string, key) == 0)
+        if (member->string && is_key(member->string, key))
             return member->type == cJSON_NULL ? NULL : member;
     return NULL;
 }
@@ -135,10 +144,17 @@ const char *qs_gltf_text(gltf_document *doc, const cJSON *object, const char *ke
     return member && member->valuestring ? member->valuestring : absent;
 }
 
-const char *qs_gltf_name(const cJSON *object, const char *absent)
+const char *qs_gltf_copy_text(gltf_document *doc, const cJSON *value)
 {
-    const char *name = cJSON_GetStringValue(qs_gltf_member(object, "name"));
-    return name && name[0] ? name : absent;
+    size_t length = cJSON_IsString(value) ? strlen(value->valuestring) : 0;
+    char *copy = length ? qs_gltf_alloc(doc, length + 1, 1) : NULL;
+    return copy ? memcpy(copy, value->valuestring, length) : NULL;
+}
+
+const char *qs_gltf_name(gltf_document *doc, const cJSON *object, const char *absent)
+{
+    const char *name = qs_gltf_copy_text(doc, qs_gltf_member(object, "name"));
+    return name ? name : absent;
 }
 
 static bool is_whole(const cJSON *value)

@@ -12,7 +12,7 @@ static int32_t read_image(gltf_reader *r, const cJSON *reference)
         return index < 0 ? -1 : (int32_t)r->image_numbers[index] - 1;
     const cJSON *json = doc->images.items[index];
     const char *uri = qs_gltf_text(doc, json, "uri", "");
-    const char *name = !uri[0] || qs_gltf_is_data(uri) ? qs_gltf_name(json, "") : qs_gltf_path_of(doc, uri);
+    const char *name = !uri[0] || qs_gltf_is_data(uri) ? qs_gltf_name(doc, json, "") : qs_gltf_path_of(doc, uri);
     const gltf_view *view = qs_gltf_view(doc, qs_gltf_member(json, "bufferView"));
     gltf_bytes bytes = view ? view->bytes : (gltf_bytes){ 0 };
     qs_error why;
@@ -80,10 +80,10 @@ int32_t qs_gltf_read_material(gltf_reader *r, const cJSON *reference)
     const cJSON *json = doc->materials.items[index];
     uint32_t place = r->desc.material_count++;
     r->material_numbers[index] = place + 1;
-    r->origins[QS_PART_MATERIAL][place] = json;
+    r->origins[QS_PART_MATERIAL][place] = (uint32_t)index;
     qs_material_desc *material = &r->materials[place];
     *material = (qs_material_desc)QS_MATERIAL_DESC_DEFAULTS;
-    material->name = qs_gltf_name(json, "");
+    material->name = qs_gltf_name(doc, json, "");
     const char *alpha = qs_gltf_text(doc, json, "alphaMode", "OPAQUE");
     material->alpha_mode = strcmp(alpha, "MASK") == 0    ? QS_ALPHA_MASK
                            : strcmp(alpha, "BLEND") == 0 ? QS_ALPHA_BLEND

@@ -72,7 +72,7 @@ bool qs_gltf_read_nodes(gltf_reader *r)
     r->nodes = qs_gltf_alloc(doc, doc->nodes.count, sizeof *r->nodes);
     for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++) {
         const cJSON *json = doc->nodes.items[i];
-        r->nodes[i] = (gltf_node){ qs_gltf_name(json, NULL), .parent = -1, .joint = -1, .tip = -1 };
+        r->nodes[i] = (gltf_node){ qs_gltf_name(doc, json, NULL), .parent = -1, .joint = -1, .tip = -1 };
         char *name = r->nodes[i].name ? NULL : qs_gltf_alloc(doc, NAME_BYTES, 1);
         if (name) {
             snprintf(name, NAME_BYTES, "node_%u", i);
@@ -167,7 +167,7 @@ bool qs_gltf_make_joints(gltf_reader *r)
         movers += r->nodes[i].moves;
     doc->failed = !qs_within(doc->loader, NULL, movers, max_joints, "joints");
     qs_joint_desc *joints = qs_gltf_alloc(doc, 2 * movers, sizeof *joints);
-    const cJSON **origins = r->origins[QS_PART_JOINT] = qs_gltf_alloc(doc, 2 * movers, sizeof(const cJSON *));
+    uint32_t *origins = r->origins[QS_PART_JOINT] = qs_gltf_alloc(doc, 2 * movers, sizeof *origins);
     uint32_t count = 0;
     for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++) {
         gltf_node *node = &r->nodes[i];
@@ -184,7 +184,7 @@ bool qs_gltf_make_joints(gltf_reader *r)
             node->tip = (int32_t)count++;
             joints[node->tip] = second;
         }
-        origins[node->joint] = origins[node->tip] = doc->nodes.items[i];
+        origins[node->joint] = origins[node->tip] = i;
     }
     for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++)
         if (r->nodes[i].moves && r->nodes[i].parent >= 0)

@@ -44,10 +44,11 @@ static void read_colors(gltf_document *doc, const cJSON *reference, qs_mesh_desc
 {
     const gltf_array *given =
         check_length(doc, reference, qs_gltf_floats(doc, reference, 3, GLTF_OR_WIDER | GLTF_FRACTIONS), part);
-    float *colors = given ? qs_gltf_alloc(doc, part->vertex_count, 4 * sizeof *colors) : NULL;
+    bool lacks_alpha = given && given->width == 3;
+    float *colors = lacks_alpha ? qs_gltf_alloc(doc, part->vertex_count, 4 * sizeof *colors) : NULL;
     for (size_t i = 0; colors && i < 4 * (size_t)part->vertex_count; i++)
-        colors[i] = i % 4 < given->width ? given->floats[i / 4 * given->width + i % 4] : 1;
-    part->colors = colors;
+        colors[i] = i % 4 < 3 ? given->floats[i - i / 4] : 1;
+    part->colors = given && !lacks_alpha ? given->floats : colors;
 }
 
 /* The builder takes all of a vertex's sets side by side. */
@@ -162,12 +163,12 @@ const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index)
     if (!qs_gltf_list(doc, doc->meshes.items[index], "primitives", &primitives))
         return NULL;
     mesh->parts = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->parts);
-    mesh->origins = primitives.items;
+    mesh->primitives = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->primitives);
     for (uint32_t i = 0; !doc->failed && i < primitives.count; i++) {
         qs_mesh_desc *part = &mesh->parts[mesh->part_count];
         if (!read_primitive(r, primitives.items[i], mesh->vertex_count, part))
             continue;
-        mesh->origins[mesh->part_count++] = primitives.items[i];
+        mesh->primitives[mesh->part_count++] = i;
         mesh->vertex_count += part->vertex_count;
         mesh->morph_count = part->target_count > mesh->morph_count ? part->target_count : mesh->morph_count;
         mesh->has_weights |= part->weights != NULL;

@@ -1,12 +1,25 @@
 /* A glTF file as a model, or as further clips for one. */
+#include <stdio.h>
+
 #include "gltf/gltf.h"
 #include "gltf/read/reader.h"
 
 static void name_part(void *user, qs_part part, char *text, size_t capacity)
 {
+    static const char *const LISTS[] = { [QS_PART_JOINT] = "nodes",
+                                         [QS_PART_SKIN] = "skins",
+                                         [QS_PART_MORPH] = "nodes",
+                                         [QS_PART_MATERIAL] = "materials",
+                                         [QS_PART_CLIP] = "animations" };
     const gltf_reader *r = user;
-    const cJSON *const *origins = part.kind == QS_PART_CHANNEL ? r->channel_origins[part.index] : r->origins[part.kind];
-    qs_gltf_path(&r->doc, origins[part.kind == QS_PART_CHANNEL ? part.item : part.index], text, capacity);
+    if (part.kind == QS_PART_CHANNEL)
+        snprintf(text, capacity, "animations[%u].samplers[%u]", part.index, r->samplers[part.index][part.item]);
+    else if (part.kind == QS_PART_MESH)
+        snprintf(text, capacity, "meshes[%u].primitives[%u]", r->origins[part.kind][part.index],
+                 r->primitives[part.index]);
+    else
+        snprintf(text, capacity, "%s[%u]", LISTS[part.kind],
+                 r->origins[part.kind] ? r->origins[part.kind][part.index] : part.index);
 }
 
 static bool reserve(gltf_reader *r)
@@ -16,7 +29,7 @@ static bool reserve(gltf_reader *r)
     r->desc.materials = r->materials = qs_gltf_alloc(doc, doc->materials.count, sizeof *r->materials);
     r->material_numbers = qs_gltf_alloc(doc, doc->materials.count, sizeof *r->material_numbers);
     r->mappings = qs_gltf_alloc(doc, doc->materials.count, sizeof *r->mappings);
-    r->origins[QS_PART_MATERIAL] = qs_gltf_alloc(doc, doc->materials.count, sizeof(const cJSON *));
+    r->origins[QS_PART_MATERIAL] = qs_gltf_alloc(doc, doc->materials.count, sizeof(uint32_t));
     r->desc.images = r->images = qs_gltf_alloc(doc, doc->images.count, sizeof *r->images);
     r->image_numbers = qs_gltf_alloc(doc, doc->images.count, sizeof *r->image_numbers);
     return !doc->failed;
@@ -28,6 +41,8 @@ static qs_model *read_model(qs_loader *loader)
     bool ok = qs_gltf_open(&r.doc, loader) && reserve(&r) && qs_gltf_read_nodes(&r) && qs_gltf_mark_movers(&r) &&
               qs_gltf_make_joints(&r) && qs_gltf_make_meshes(&r) && qs_gltf_read_animations(&r) &&
               qs_gltf_name_clips(&r, NULL, NULL);
+    /* Freed while it is still in the cache, and so that the model can take its place in memory. */
+    qs_gltf_free_tree(&r.doc);
     qs_model *model = ok ? qs_build(loader, "gltf", &r.desc, (qs_part_namer){ name_part, &r }) : NULL;
     if (model)
         model->info.version = "2.0";

@@ -1,4 +1,5 @@
-/* Turning a document into the builder's arrays. Everything here lives in the loader's scratch arena. */
+/* Turning a document into the builder's arrays. Everything here lives in the loader's scratch arena, and nothing
+ * points into the JSON tree. */
 #ifndef QS_GLTF_READ_READER_H
 #define QS_GLTF_READ_READER_H
 
@@ -16,8 +17,8 @@ typedef struct gltf_node {
 
 /* A mesh's triangle primitives, read once however many nodes show it. */
 typedef struct gltf_mesh {
-    qs_mesh_desc *parts; /* with no name, skin or joint yet, and with morphs counted from 0 */
-    const cJSON **origins;
+    qs_mesh_desc *parts;  /* with no name, skin or joint yet, and with morphs counted from 0 */
+    uint32_t *primitives; /* the index of each in the file */
     uint32_t part_count, morph_count;
     uint64_t vertex_count;
     bool has_weights, has_rigid_part;
@@ -41,8 +42,9 @@ typedef struct gltf_reader {
     uint32_t *material_numbers, *image_numbers;
     gltf_mapping *mappings;
     qs_clip_desc *clips;
-    const cJSON **origins[QS_PART_CHANNEL]; /* the JSON of each part, for the builder's messages */
-    const cJSON ***channel_origins;
+    /* For the builder's messages: each joint's and each morph's node, each skin's and material's index in the file,
+     * each mesh's mesh and primitive, and each clip's channels' samplers. */
+    uint32_t *origins[QS_PART_CHANNEL], *primitives, **samplers;
 } gltf_reader;
 
 /* nodes.c */

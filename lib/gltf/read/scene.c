@@ -27,7 +27,7 @@ static int32_t add_skin(gltf_reader *r, const scene *s, int32_t index)
     if (matrices && matrices->count < count)
         qs_gltf_error(doc, QS_ERR_INPUT, reference, "accessors[%d] has %u matrices, but the skin has %u joints",
                       reference->valueint, matrices->count, count);
-    r->origins[QS_PART_SKIN][r->desc.skin_count] = json;
+    r->origins[QS_PART_SKIN][r->desc.skin_count] = (uint32_t)index;
     s->skins[r->desc.skin_count] =
         (qs_skin_desc){ sizeof *s->skins, count, joints, matrices ? matrices->floats : NULL };
     s->skin_numbers[index] = ++r->desc.skin_count;
@@ -54,9 +54,9 @@ static void add_morphs(gltf_reader *r, const scene *s, uint32_t index)
         char *made_up = cJSON_IsString(name) ? NULL : qs_gltf_alloc(doc, NAME_BYTES, 1);
         if (made_up)
             snprintf(made_up, NAME_BYTES, "%s_%u", strlen(node->name) < 64 ? node->name : "morph", i);
-        r->origins[QS_PART_MORPH][r->desc.morph_count] = json;
+        r->origins[QS_PART_MORPH][r->desc.morph_count] = index;
         s->morphs[r->desc.morph_count++] =
-            (qs_morph_desc){ sizeof *s->morphs, node->joint, made_up ? made_up : cJSON_GetStringValue(name),
+            (qs_morph_desc){ sizeof *s->morphs, node->joint, made_up ? made_up : qs_gltf_copy_text(doc, name),
                              qs_gltf_number(doc, weight, 0), 0 };
         weight = weight ? weight->next : NULL;
         name = name ? name->next : NULL;
@@ -78,7 +78,8 @@ static void add_parts(gltf_reader *r, const scene *s, const gltf_node *node)
         part.name = node->name;
         part.skin = part.weights ? skin : -1;
         part.joint = (uint32_t)node->tip;
-        r->origins[QS_PART_MESH][r->desc.mesh_count] = mesh->origins[i];
+        r->origins[QS_PART_MESH][r->desc.mesh_count] = (uint32_t)node->mesh;
+        r->primitives[r->desc.mesh_count] = mesh->primitives[i];
         s->meshes[r->desc.mesh_count++] = part;
     }
 }
@@ -99,9 +100,10 @@ bool qs_gltf_make_meshes(gltf_reader *r)
     r->desc.morphs = s.morphs = qs_gltf_alloc(doc, (size_t)morph_count, sizeof *s.morphs);
     r->desc.skins = s.skins = qs_gltf_alloc(doc, doc->skins.count, sizeof *s.skins);
     s.skin_numbers = qs_gltf_alloc(doc, doc->skins.count, sizeof *s.skin_numbers);
-    r->origins[QS_PART_MESH] = qs_gltf_alloc(doc, (size_t)mesh_count, sizeof(const cJSON *));
-    r->origins[QS_PART_MORPH] = qs_gltf_alloc(doc, (size_t)morph_count, sizeof(const cJSON *));
-    r->origins[QS_PART_SKIN] = qs_gltf_alloc(doc, doc->skins.count, sizeof(const cJSON *));
+    r->origins[QS_PART_MESH] = qs_gltf_alloc(doc, (size_t)mesh_count, sizeof(uint32_t));
+    r->primitives = qs_gltf_alloc(doc, (size_t)mesh_count, sizeof(uint32_t));
+    r->origins[QS_PART_MORPH] = qs_gltf_alloc(doc, (size_t)morph_count, sizeof(uint32_t));
+    r->origins[QS_PART_SKIN] = qs_gltf_alloc(doc, doc->skins.count, sizeof(uint32_t));
     for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++)
         if (r->nodes[i].mesh >= 0) {
             add_morphs(r, &s, i);
