@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/json_input.h"
 #include "common/output.h"
 #include "common/suggest.h"
-#include "qskinbench/results/json_input.h"
 #include "qskinbench/results/results.h"
 
 bool technique_at(const user_shaders *shaders, uint32_t index, technique *found)

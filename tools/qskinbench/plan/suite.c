@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/json_input.h"
 #include "common/output.h"
 #include "common/suggest.h"
 #include "qskinbench/plan/builtin.h"
-#include "qskinbench/results/json_input.h"
 
 enum { MAX_SETS = 256 };
 
