@@ -8,6 +8,7 @@ rm -rf "$out"
 
 # Every technique, storage, weight count, stage and API of the benchmark.
 "$bin/qskinbench" shaders -o "$out"
+"$bin/qskinbench" shaders --tangents -o "$out/tangents"
 
 # Each technique alone, as someone who copies its file has it.
 for file in shaders/*.glsl; do
@@ -30,10 +31,11 @@ capture() {
     done
 }
 capture model "$bin/qskinplay" render testdata/creature/creature.md5mesh --skeleton
+capture gltf "$bin/qskinplay" render testdata/gltf/hero.glb
 capture spine "$bin/qskinplay" render testdata/spine/angler.json
 capture ball "$bin/qrotsim" replay testdata/traces/flicks.csv
 
-set -- "$out"/*.vert "$out"/*.frag "$out"/*.comp
+set -- "$out"/*.vert "$out"/*.frag "$out"/*.comp "$out"/tangents/*
 if ! glslangValidator -t "$@" >"$out/log"; then
     grep -B1 ERROR "$out/log" >&2
     exit 1
