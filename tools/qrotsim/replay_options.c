@@ -75,6 +75,7 @@ static bool spares_recording(const char *flag, const char *path, const qs_load_o
         return true;
     qs_load_opts quiet = *load;
     quiet.warn = NULL;
+    quiet.note_file = NULL; /* looking does not make it an input */
     qs_trace *trace = qs_trace_load(&(qs_source){ .path = path }, NULL, &quiet, NULL);
     if (!trace)
         return true;

@@ -46,6 +46,7 @@ double descent_cost(descent *self, const guess *other)
 
 bool descent_offer(descent *self, guess other, double limit)
 {
+    other.offset = fmin(fmax(other.offset, -MOST_OFFSET), MOST_OFFSET);
     other.cost = descent_cost(self, &other);
     if (!(other.cost < limit))
         return false;

@@ -42,7 +42,7 @@ void descent_close(descent *self);
 /* Measures `best` by this kind of residual, as all that follows is. */
 void descent_use(descent *self, residual_kind kind);
 double descent_cost(descent *self, const guess *other);
-/* Takes a guess as `best` if its cost is below `limit`. */
+/* Takes a guess, with its offset in bounds, as `best` if its cost is below `limit`. */
 bool descent_offer(descent *self, guess other, double limit);
 /* Goes downhill until that gains little. */
 void descent_run(descent *self);
