@@ -14,6 +14,11 @@ typedef struct qs_clip_layer {
     bool additive;              /* adds the clip's change since time 0 */
 } qs_clip_layer;
 
+/* Takes (u, v) to origin + u * x + v * y. */
+typedef struct qs_plane_map {
+    double x[2], y[2], origin[2];
+} qs_plane_map;
+
 typedef struct qs_animator {
     /* Sets `state` and `draws`, and `active` if it wants, in the instance's arena. */
     bool (*create)(qs_instance *instance, qs_error *err);
@@ -36,6 +41,10 @@ typedef struct qs_animator {
     void (*get_local)(const qs_instance *instance, const void *pose, uint32_t joint, qs_transform *local,
                       qs_vec3 *stretch);
     void (*set_local)(qs_instance *instance, void *pose, uint32_t joint, const qs_transform *local, qs_vec3 stretch);
+    /* Turns `map`, from the space of the joint's parent to the model's, into the joint's own, before any constraint.
+     * The axes of `turning` become those in which the joint's rotation acts. */
+    void (*descend)(const qs_instance *instance, const void *pose, uint32_t joint, qs_plane_map *map,
+                    qs_plane_map *turning);
     /* A clip's time has gone past `from`, which is negative at a start or a wrap, and reached `to`. Before `finish`. */
     void (*pass)(qs_instance *instance, int32_t clip, double from, double to);
     /* The name and the time of one of a clip's events, which are in order of time; NULL past the last. */
