@@ -8,6 +8,7 @@
 
 enum { ENOUGH_FRAMES = 5, TIMER_FRAMES = 3, MAX_ROUNDS = 1000 };
 static const double timer_agreement = 0.25, least_timer_share = 0.1, extra_wait_allowed = 0.1;
+static const double short_frame = 0.5e6; /* nanoseconds */
 
 static double read_clock(clockid_t clock)
 {
@@ -73,7 +74,8 @@ static bool try_timer(row_log *log, qs_error *err)
 }
 
 /* Time in which the process did not run was spent waiting: for the GPU, which is the same in every frame, or for other
- * programs, which is not. So a frame counts only if it waited about as little as any. Returns how many do. */
+ * programs, which is not. So a frame counts only if it waited about as little as any. Gives each frame's two times, or
+ * 0 for one that does not count, and returns how many do. */
 static uint32_t undisturbed_frames(const row_log *log, uint32_t count, double *real, double *cpu)
 {
     double least_wait = INFINITY, shortest = INFINITY;
@@ -82,10 +84,12 @@ static uint32_t undisturbed_frames(const row_log *log, uint32_t count, double *r
         shortest = fmin(shortest, frame->real);
     }
     uint32_t kept = 0;
-    FOR_ITEMS (const frame_time, frame, log->frames, count) {
-        real[kept] = frame->real;
-        cpu[kept] = frame->cpu;
-        kept += frame->real - frame->cpu <= least_wait + extra_wait_allowed * shortest;
+    for (uint32_t i = 0; i < count; i++) {
+        const frame_time *frame = &log->frames[i];
+        bool counts = frame->real - frame->cpu <= least_wait + extra_wait_allowed * shortest;
+        real[i] = counts ? frame->real : 0;
+        cpu[i] = counts ? fmax(frame->cpu, 1) : 0;
+        kept += counts;
     }
     return kept;
 }
@@ -99,13 +103,23 @@ static bool have_enough_frames(row_log *const *logs, size_t count, uint32_t play
     return true;
 }
 
-static sample summarize(const row_log *log, uint32_t count, uint32_t repetition)
+static void summarize(const row_log *logs, size_t count, uint32_t played, uint32_t repetition)
 {
-    double real[MAX_ROUNDS], cpu[MAX_ROUNDS];
-    uint32_t kept = undisturbed_frames(log, count, real, cpu);
-    sample s = { median(real, kept), median(cpu, kept), .iterations = kept, .repetition = repetition };
-    s.items_per_second = log->timed->items / s.real_time * 1e9;
-    return s;
+    double *real = must_allocate(2 * count * (played + 1), sizeof *real), *cpu = real + count * played;
+    double *real_medians = cpu + count * played, *cpu_medians = real_medians + count;
+    for (size_t i = 0; i < count; i++)
+        logs[i].timed->row->samples[repetition] =
+            (sample){ .iterations = undisturbed_frames(&logs[i], played, real + i * played, cpu + i * played),
+                      .repetition = repetition };
+    steady_medians(real, count, played, real_medians);
+    steady_medians(cpu, count, played, cpu_medians);
+    for (size_t i = 0; i < count; i++) {
+        sample *s = &logs[i].timed->row->samples[repetition];
+        s->real_time = real_medians[i];
+        s->cpu_time = cpu_medians[i];
+        s->items_per_second = logs[i].timed->items / s->real_time * 1e9;
+    }
+    free(real);
 }
 
 /* After the rounds, so that the queries cost them nothing, and the GPU's clocks have risen. */
@@ -146,6 +160,9 @@ static uint32_t play_rounds(row_log **order, size_t count, const rounds *how, qs
         for (size_t i = 0; i < count; i++) {
             timed_row *t = order[i]->timed;
             announce(how, t);
+            /* Refilling the caches after other rows and programs would be much of a short frame. */
+            if (!t->row->key.is_gpu && (round == 0 || order[i]->frames[round - 1].cpu < short_frame))
+                t->frame(t);
             order[i]->frames[round] = time_frame(t);
             if (!t->succeeded(t, err))
                 return 0;
@@ -169,9 +186,10 @@ bool time_in_rounds(timed_row *const *rows, size_t count, rounds *how, qs_error 
     }
     uint32_t played = play_rounds(order, count, how, err);
     bool done = played > 0;
+    if (done)
+        summarize(logs, count, played, how->repetition);
     for (size_t i = 0; done && i < count; i++) {
         sample *s = &rows[i]->row->samples[how->repetition];
-        *s = summarize(&logs[i], played, how->repetition);
         announce(how, rows[i]);
         done = !logs[i].timer_sees_work || read_timer(rows[i], s, err);
     }
