@@ -28,6 +28,21 @@ class Gate(StoredRunTest):
         self.assertEqual([failure.text for failure in failures], [failure.get("message") for failure in failures])
         self.assertRegex(failures[0].text, r"slower: \+2[45]\.\d% in time.*rule: yardstick")
 
+    def test_a_process_whose_yardstick_waited_for_the_processor_is_left_out(self):
+        def run(name, factors, **context):
+            path = self.scratch / self.made(name, factors, rows=[*ROWS, YARDSTICK], **context)
+            stored = json.loads(path.read_text())
+            for sample in stored["benchmarks"]:
+                if factors and sample["name"] == YARDSTICK and sample["repetition_index"] < 4:
+                    sample["real_time"] *= 3
+                    sample["items_per_second"] /= 3
+            path.write_text(json.dumps(stored))
+            return name
+
+        self.assertEqual(self.verdicts(run("old", {}), run("new", {QUAT: 1.25}), status=1), {QUAT: "slower"})
+        on_gpu = [run("old", {}, software_renderer=False), run("new", {QUAT: 1.25}, software_renderer=False)]
+        self.assertEqual(self.verdicts(*on_gpu), {QUAT: "unsure"})
+
     def test_a_row_is_held_to_the_yardstick_most_like_it(self):
         for rows in ([f"cpu/skin/{name}" for name in ("yardstick-simd", "simd-mat3x4", "scalar", "yardstick")],
                      [YARDSTICK, QUAT, "gpu/vertex/quat/texture", "gpu/vertex/yardstick/texture"]):

@@ -9,7 +9,7 @@
 
 #include "qskinbench/results/statistics.h"
 
-static const double similar_load = 0.1;
+static const double similar_load = 0.1, extra_wait_allowed = 0.1;
 enum { MIN_SIMILAR_PAIRS = 3, MAX_WITNESSES = 32 };
 enum { MIN_KIND = 3 }; /* with two rows, a median cannot tell which of them moved */
 
@@ -17,12 +17,12 @@ static double level_of(const series *s)
 {
     double copy[MAX_SAMPLES];
     memcpy(copy, s->values, sizeof copy);
-    return median(copy, s->row->sample_count);
+    return median(copy, s->count);
 }
 
 static series series_of(const row *r)
 {
-    series s = { .row = r };
+    series s = { .row = r, .count = r->sample_count };
     for (uint32_t i = 0; i < r->sample_count; i++)
         s.values[i] = -log(r->samples[i].items_per_second);
     s.level = level_of(&s);
@@ -101,7 +101,7 @@ static double drift_among(double *changes, size_t count)
 
 static void shift(series *s, double by)
 {
-    for (uint32_t i = 0; i < s->row->sample_count; i++)
+    for (uint32_t i = 0; i < s->count; i++)
         s->values[i] -= by;
     s->level -= by;
 }
@@ -151,11 +151,41 @@ static const change *yardstick_of(const comparison *c, const change *own)
     return best;
 }
 
-static series over_yardstick(const row *r, const row *yardstick)
+/* Raises each process's figure to how much longer than the least it waited, as a share of the shortest frame. */
+static void note_extra_waits(const row *r, double *extra)
 {
-    series s = series_of(r);
+    double least = INFINITY, shortest = INFINITY;
+    FOR_ITEMS (const sample, s, r->samples, r->sample_count) {
+        least = fmin(least, s->real_time - s->cpu_time);
+        shortest = fmin(shortest, s->real_time);
+    }
     for (uint32_t i = 0; i < r->sample_count; i++)
-        s.values[i] += log(yardstick->samples[i].items_per_second);
+        extra[i] = fmax(extra[i], (r->samples[i].real_time - r->samples[i].cpu_time - least) / shortest);
+}
+
+/* Where other programs took the processor in nearly every frame of the row or of its yardstick, their ratio means
+ * nothing, so that process is left out while enough remain. With a GPU, waiting is the work, and all are kept. */
+static void choose_processes(const results *run, const row *r, const row *yardstick, bool kept[MAX_SAMPLES])
+{
+    double extra[MAX_SAMPLES] = { 0 }, sorted[MAX_SAMPLES];
+    if (yardstick && (!r->key.is_gpu || run->context.software_renderer)) {
+        note_extra_waits(r, extra);
+        note_extra_waits(yardstick, extra);
+    }
+    memcpy(sorted, extra, sizeof sorted);
+    sort_numbers(sorted, r->sample_count);
+    for (uint32_t i = 0; i < MAX_SAMPLES; i++)
+        kept[i] = extra[i] <= fmax(extra_wait_allowed, sorted[MIN_SAMPLES - 1]);
+}
+
+static series over_yardstick(const results *run, const row *r, const row *yardstick)
+{
+    series s = { .row = r };
+    bool kept[MAX_SAMPLES];
+    choose_processes(run, r, yardstick, kept);
+    for (uint32_t i = 0; i < r->sample_count; i++)
+        if (kept[i])
+            s.values[s.count++] = log(yardstick->samples[i].items_per_second / r->samples[i].items_per_second);
     s.level = level_of(&s);
     return s;
 }
@@ -176,8 +206,8 @@ static void use_yardsticks(comparison *c, size_t index, series *before, series *
     bool paired = beside && !c->absolute;
     own->rule = RULE_YARDSTICK;
     own->drift = expm1(drift);
-    *before = paired ? over_yardstick(own->before, beside->before) : series_of(own->before);
-    *after = paired ? over_yardstick(own->after, beside->after) : series_of(own->after);
+    *before = paired ? over_yardstick(c->before, own->before, beside->before) : series_of(own->before);
+    *after = paired ? over_yardstick(c->after, own->after, beside->after) : series_of(own->after);
     if (!beside && !c->absolute)
         shift(after, drift);
 }
@@ -219,13 +249,17 @@ static bool is_unchanged_under_similar_load(const comparison *c, const change *o
 {
     const change *witnesses[MAX_WITNESSES];
     size_t count = find_witnesses(c, own, witnesses), pairs = 0, slower = 0;
+    const change *yardstick = count > 0 && own->rule == RULE_YARDSTICK ? witnesses[0] : NULL;
+    bool old_kept[MAX_SAMPLES], new_kept[MAX_SAMPLES];
+    choose_processes(c->before, own->before, yardstick ? yardstick->before : NULL, old_kept);
+    choose_processes(c->after, own->after, yardstick ? yardstick->after : NULL, new_kept);
     for (uint32_t i = 0; count > 0 && i < own->before->sample_count; i++)
         for (uint32_t j = 0; j < own->after->sample_count; j++) {
             double changes[MAX_WITNESSES];
             for (size_t k = 0; k < count; k++)
                 changes[k] = change_between(witnesses[k], i, j);
             double drift = drift_among(changes, count);
-            bool similar = fabs(drift) < similar_load;
+            bool similar = old_kept[i] && new_kept[j] && fabs(drift) < similar_load;
             pairs += similar;
             slower += similar && change_between(own, i, j) - drift > log1p(c->threshold);
         }

@@ -8,7 +8,8 @@
 typedef struct series {
     const row *row;
     double values[MAX_SAMPLES];
-    double level; /* their median */
+    uint32_t count; /* the row's samples, less any that were left out */
+    double level;   /* their median */
 } series;
 
 /* Sets the drift and the rule of each compared row, and fills in its two series: less that drift, unless the

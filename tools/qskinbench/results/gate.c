@@ -12,7 +12,6 @@ const char *const outcome_names[OUTCOME_COUNT] = { "unchanged", "unsure",       
 const char *const rule_names[RULE_COUNT] = { "none", "yardstick", "median" };
 
 static const double significance = 0.05;
-enum { MIN_SAMPLES = 5 };
 
 char *why_incomparable(const run_context *a, const run_context *b)
 {
@@ -29,24 +28,36 @@ char *why_incomparable(const run_context *a, const run_context *b)
     return NULL;
 }
 
+/* A yardstick that is held to itself cannot fail, so it is not one of the tests. */
+static bool is_tested(const comparison *c, const change *one)
+{
+    return c->absolute || !is_yardstick(one->after->key.technique);
+}
+
+/* Only a slowdown fails, so one side of the test is enough. The median rule keeps both, as its drift is less sure. */
+static double chance_of(const change *one, const series *before, const series *after)
+{
+    const series *lower = one->judged > 0 ? before : after, *higher = one->judged > 0 ? after : before;
+    return (one->rule == RULE_YARDSTICK ? 1 : 2) *
+           rank_test(lower->values, lower->count, higher->values, higher->count);
+}
+
 static void judge(comparison *c)
 {
-    size_t count = c->compared_count;
+    size_t count = c->compared_count, tests = 0;
     series *before = must_allocate(2 * count, sizeof *before), *after = before + count;
     double *chances = must_allocate(count, sizeof *chances);
     find_drift(c, before, after);
     for (size_t i = 0; i < count; i++) {
         change *one = &c->changes[i];
-        size_t n = one->before->sample_count, m = one->after->sample_count;
         one->judged = expm1(after[i].level - before[i].level);
-        /* Doubled, since the data chose the direction. */
-        chances[i] = 2 * (one->judged > 0 ? rank_test(before[i].values, n, after[i].values, m)
-                                          : rank_test(after[i].values, m, before[i].values, n));
+        if (is_tested(c, one))
+            chances[tests++] = chance_of(one, &before[i], &after[i]);
     }
-    allow_for_many_tests(chances, count);
-    for (size_t i = 0; i < count; i++) {
-        change *one = &c->changes[i];
-        one->chance = chances[i];
+    allow_for_many_tests(chances, tests);
+    const double *next_chance = chances;
+    FOR_ITEMS (change, one, c->changes, count) {
+        one->chance = is_tested(c, one) ? *next_chance++ : 1;
         if (one->judged > c->threshold)
             one->outcome = one->chance < significance && !load_may_explain(c, one) ? OUTCOME_SLOWER : OUTCOME_UNSURE;
         else if (1 / (1 + one->judged) > 1 + c->threshold && one->chance < significance)

@@ -4,6 +4,8 @@
 
 #include "qskinbench/results/results.h"
 
+enum { MIN_SAMPLES = 5 }; /* of a row, to compare it */
+
 typedef enum outcome {
     OUTCOME_UNCHANGED,
     OUTCOME_UNSURE, /* slower than the threshold allows, but noise or drift may explain it */
