@@ -202,7 +202,9 @@ void qs_qsk_put_tuples(qsk_output *out, const void *tuples, size_t width, size_t
 void qs_qsk_put_integers(qsk_output *out, const void *first, size_t stride, size_t count, qsk_filter filter)
 {
     int32_t *values = qs_qsk_output_scratch(out, count, sizeof *values);
-    for (size_t i = 0; values && i < count; i++)
+    if (!values)
+        return;
+    for (size_t i = 0; i < count; i++)
         memcpy(&values[i], (const char *)first + i * stride, sizeof *values);
     qs_qsk_put_column(out, values, count, filter);
 }
