@@ -152,6 +152,19 @@ static void set_local(qs_instance *instance, void *to, uint32_t joint, const qs_
     edited->changes[joint] = BONE_SHIFTED | BONE_SHAPED;
 }
 
+static void descend(const qs_instance *instance, const void *from, uint32_t joint, qs_plane_map *map,
+                    qs_plane_map *turning)
+{
+    const spine_state *state = instance->state;
+    affine world;
+    _Static_assert(sizeof world == sizeof *map, "one layout");
+    memcpy(&world, map, sizeof world);
+    axes own =
+        qs_spine_descend(state->solver.rules, &world, &or_setup(instance, from)->values[first_bone_value(joint)]);
+    memcpy(map, &world, sizeof world);
+    memcpy(turning, &own, sizeof own);
+}
+
 static void pass(qs_instance *instance, int32_t clip, double from, double to)
 {
     spine_state *state = instance->state;
@@ -177,6 +190,7 @@ const qs_animator qs_spine_animator = {
     .finish = finish,
     .get_local = get_local,
     .set_local = set_local,
+    .descend = descend,
     .pass = pass,
     .event = event,
 };

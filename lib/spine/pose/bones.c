@@ -73,24 +73,33 @@ static axes unscaled(axes parent, double rotation, int inherit)
     return (axes){ x, reflected ? -quarter_turn(x) : quarter_turn(x) };
 }
 
-void qs_spine_update_world(spine_solver *solver, uint32_t bone)
+static inline affine inherit_world(const spine_rules *rules, const affine *parent, const double *local)
 {
-    const double *local = bone_values(solver, bone);
-    const affine *parent = parent_world(solver, bone);
-    affine *world = &solver->worlds[bone];
-    solver->plain[bone] = false;
-    if (!solver->active[bone]) {
-        *world = (affine){ 0 };
-        return;
-    }
     int inherit = (int)local[BONE_INHERIT];
     axes own = local_axes(local, inherits_scale(inherit) ? local[BONE_ROTATION] : 0), frame = parent->axes;
     if (inherit == INHERIT_NO_ROTATION_OR_REFLECTION)
-        frame = unrotated(solver->rules, frame);
+        frame = unrotated(rules, frame);
     else if (!inherits_scale(inherit))
         frame = unscaled(frame, local[BONE_ROTATION], inherit);
-    world->origin = to_world(parent, (point){ local[BONE_X], local[BONE_Y] });
-    world->axes = inherit == INHERIT_ONLY_TRANSLATION ? own : compose(frame, own);
+    return (affine){ inherit == INHERIT_ONLY_TRANSLATION ? own : compose(frame, own),
+                     to_world(parent, (point){ local[BONE_X], local[BONE_Y] }) };
+}
+
+axes qs_spine_descend(const spine_rules *rules, affine *world, const double *local)
+{
+    axes parent = world->axes;
+    *world = inherit_world(rules, world, local);
+    if (local[BONE_INHERIT] == INHERIT_ONLY_TRANSLATION)
+        return (axes){ { 1, 0 }, { 0, 1 } };
+    return local[BONE_INHERIT] == INHERIT_NO_ROTATION_OR_REFLECTION ? unrotated(rules, parent) : parent;
+}
+
+void qs_spine_update_world(spine_solver *solver, uint32_t bone)
+{
+    solver->plain[bone] = false;
+    solver->worlds[bone] = solver->active[bone]
+                               ? inherit_world(solver->rules, parent_world(solver, bone), bone_values(solver, bone))
+                               : (affine){ 0 };
 }
 
 static __attribute__((noinline)) void refresh_from_values(spine_solver *solver, uint32_t bone)

@@ -115,6 +115,8 @@ void qs_spine_refresh_all(spine_solver *solver);
 /* After a change to a bone's values, or to its world transform, these bring the other into line. */
 void qs_spine_update_world(spine_solver *solver, uint32_t bone);
 void qs_spine_update_local(spine_solver *solver, uint32_t bone);
+/* Turns a parent's world transform into that of a bone with these values, and returns the axes that it rotates in. */
+axes qs_spine_descend(const spine_rules *rules, affine *world, const double *local);
 /* The frame that a bone inherits from `parent` when it takes no rotation or reflection. */
 axes qs_spine_unreflected(axes parent);
 
