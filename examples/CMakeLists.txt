@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(qskin_examples C)
 
-find_package(qskin 1.0 REQUIRED)
+find_package(qskin 1.1 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET epoxy)
 
