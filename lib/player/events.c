@@ -57,6 +57,15 @@ static double number_at(const qs_player *player, const qs_entry *entry, double p
     return qs_clamp(loops * (entry->key_count + 1.0) + low, -MAX_NUMBER, MAX_NUMBER);
 }
 
+/* A clip that is covered just as a loop ends never plays the keys that begin the next. */
+static double find_end_event(const qs_player *player, const qs_entry *entry)
+{
+    double position = onward(entry, entry->to), loops = qs_entry_loops(entry, position + QS_TIME_SLACK);
+    bool cut_off = entry->until <= player->now && (entry->flags & QS_PLAY_LOOP) && entry->to != entry->from &&
+                   position - loops * entry->duration <= QS_TIME_SLACK;
+    return number_at(player, entry, position, cut_off ? -INFINITY : QS_TIME_SLACK);
+}
+
 static void list_events(qs_player *player)
 {
     for (qs_entry *entry = player->entries; entry; entry = entry->next) {
@@ -64,7 +73,7 @@ static void list_events(qs_player *player)
             continue;
         double slack = entry->advances == 1 ? -QS_TIME_SLACK : QS_TIME_SLACK;
         entry->next_event = number_at(player, entry, onward(entry, entry->from), slack);
-        entry->end_event = number_at(player, entry, onward(entry, entry->to), QS_TIME_SLACK);
+        entry->end_event = find_end_event(player, entry);
     }
     player->has_listed = true;
 }

@@ -88,6 +88,19 @@ static void tracks_and_queued_clips_come_in_order_of_time(void **state)
     }
 }
 
+static void a_loop_that_gives_way_at_its_end_does_not_begin_again(void **state)
+{
+    (void)state;
+    for (int steps = 1; steps < 100; steps *= 2) {
+        for (int way = -1; way <= 1; way += 2) {
+            walker self = play_marked(QS_PLAY_LOOP, way, 0);
+            assert_true(qs_player_queue(self.player, 0, RUN, NULL, NULL));
+            assert_passes(self, 2, steps, way > 0 ? "abcde01" : "edcba01");
+            walker_close(self);
+        }
+    }
+}
+
 static void an_event_tells_its_time_and_weight_and_may_start_a_clip(void **state)
 {
     (void)state;
@@ -123,6 +136,7 @@ int main(void)
         cmocka_unit_test(each_is_heard_once_whatever_the_steps),
         cmocka_unit_test(turning_round_repeats_nothing_and_unread_events_are_dropped),
         cmocka_unit_test(tracks_and_queued_clips_come_in_order_of_time),
+        cmocka_unit_test(a_loop_that_gives_way_at_its_end_does_not_begin_again),
         cmocka_unit_test(an_event_tells_its_time_and_weight_and_may_start_a_clip),
         cmocka_unit_test(a_long_step_loses_none),
     };
