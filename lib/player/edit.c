@@ -64,13 +64,22 @@ bool qs_player_set_morph(qs_player *player, int32_t morph, float weight, qs_erro
     return true;
 }
 
-/* Takes points from model space to the joint's axes, unscaled, where a turn is one of its own rotation. */
-static void into_joint(const qs_player *player, const void *pose, int32_t joint, qs_vec3 *points, size_t count)
+/* From a point in its parent's space to the joint's axes, unscaled, where a turn is one of its own rotation. */
+static qs_vec3 seen_from(const qs_player *player, int32_t joint, qs_vec3 point)
 {
-    qs_transform local = qs_local_get(player, pose, joint).transform;
-    qs_points_down(player, pose, qs_parent(player, joint), QS_MODEL_SPACE, points, count);
-    for (size_t i = 0; i < count; i++)
-        points[i] = qs_rotate(qs_conjugate(local.rotation), qs_subtract(points[i], local.translation));
+    qs_transform local = qs_local_get(player, player->mixed, joint).transform;
+    return qs_rotate(qs_conjugate(local.rotation),
+                     qs_turning_direction(player, player->mixed, joint, qs_subtract(point, local.translation)));
+}
+
+/* The same for what was a direction of the model at rest, and has since been carried along by the joint. */
+static qs_vec3 carried_by(const qs_player *player, int32_t joint, qs_vec3 direction)
+{
+    qs_vec3 ends[] = { { 0, 0, 0 }, qs_scale(direction, player->model->info.diagonal) };
+    qs_points_down(player, player->rest, joint, QS_MODEL_SPACE, ends, QS_COUNT(ends));
+    return seen_from(
+        player, joint,
+        qs_point_up(player, player->mixed, joint, qs_parent(player, joint), qs_subtract(ends[1], ends[0])));
 }
 
 static bool read_look(const qs_player *player, qs_look_opts *look, qs_error *err)
@@ -95,11 +104,9 @@ bool qs_player_look(qs_player *player, const qs_look_opts *given, qs_error *err)
     if (!qs_read_opts(&look, sizeof look, given, err) || !begin_edit(player, look.joint, err) ||
         !read_look(player, &look, err))
         return false;
-    float far = player->model->info.diagonal;
-    qs_vec3 axes[] = { { 0, 0, 0 }, qs_scale(look.forward, far), qs_scale(look.up, far) }, target = look.target;
-    into_joint(player, player->rest, look.joint, axes, QS_COUNT(axes));
-    into_joint(player, player->mixed, look.joint, &target, 1);
-    qs_vec3 forward = qs_subtract(axes[1], axes[0]), up = qs_subtract(axes[2], axes[0]);
+    qs_points_down(player, player->mixed, qs_parent(player, look.joint), QS_MODEL_SPACE, &look.target, 1);
+    qs_vec3 target = seen_from(player, look.joint, look.target);
+    qs_vec3 forward = carried_by(player, look.joint, look.forward), up = carried_by(player, look.joint, look.up);
     forward = qs_scale(forward, 1 / qs_length(forward));
     if (!qs_make_perpendicular(&up, forward) || !(qs_length(target) > 0))
         return true;

@@ -26,6 +26,16 @@ static qs_quat turn_between(const qs_player *player, qs_vec3 from, qs_vec3 to)
     return qs_is_planar(player) && axis.z == 0 && lengths > 0 ? (qs_quat){ 0, 0, 1, 0 } : qs_quat_between(from, to);
 }
 
+/* Of a joint, between two directions in its parent's space. */
+static qs_quat swing(const qs_player *player, int32_t joint, qs_vec3 from, qs_vec3 to)
+{
+    if (qs_is_planar(player)) {
+        from = qs_turning_direction(player, player->mixed, joint, from);
+        to = qs_turning_direction(player, player->mixed, joint, to);
+    }
+    return turn_between(player, from, to);
+}
+
 /* The turn need not be of unit length. */
 static void turn_joint(const qs_player *player, int32_t joint, qs_local *local, qs_quat turn)
 {
@@ -59,6 +69,13 @@ static qs_quat roll_between(qs_vec3 hinge, qs_vec3 wanted, qs_vec3 axis)
     return qs_turn_about(axis, atan2f(sine, cosine) * fminf(trust, 1));
 }
 
+/* In the space of the lower joint's parent. */
+static qs_vec3 find_end(const qs_player *player, const qs_reach_opts *opts)
+{
+    return qs_point_up(player, player->mixed, qs_parent(player, opts->end), qs_parent(player, opts->lower),
+                       qs_local_get(player, player->mixed, opts->end).transform.translation);
+}
+
 static void solve(const limb *self)
 {
     const qs_player *player = self->player;
@@ -66,9 +83,7 @@ static void solve(const limb *self)
     qs_local upper = qs_local_get(player, player->mixed, opts->upper);
     qs_local lower = qs_local_get(player, player->mixed, opts->lower);
     int32_t above_lower = qs_parent(player, opts->lower);
-    qs_vec3 end = qs_point_up(player, player->mixed, qs_parent(player, opts->end), above_lower,
-                              qs_local_get(player, player->mixed, opts->end).transform.translation);
-    qs_vec3 origin = upper.transform.translation, middle = lower.transform.translation;
+    qs_vec3 end = find_end(player, opts), origin = upper.transform.translation, middle = lower.transform.translation;
     qs_vec3 bone = qs_subtract(qs_point_up(player, player->mixed, above_lower, self->space, middle), origin);
     qs_vec3 span = qs_subtract(qs_point_up(player, player->mixed, above_lower, self->space, end), origin);
 
@@ -81,17 +96,19 @@ static void solve(const limb *self)
     qs_vec3 side = find_side(self, origin, bone, span, way);
     qs_vec3 new_bone = qs_add(qs_scale(way, along), qs_scale(side, sqrtf((first - along) * (first + along))));
 
-    qs_quat turn = qs_unit(turn_between(player, bone, new_bone));
+    qs_quat turn = qs_unit(swing(player, opts->upper, bone, new_bone));
     if (!qs_is_planar(player)) {
         qs_vec3 hinge = qs_rotate(turn, qs_scale(qs_cross(bone, span), 1 / (first * second)));
         turn = qs_then(turn, roll_between(hinge, qs_cross(side, way), qs_scale(new_bone, 1 / first)));
     }
     turn_joint(player, opts->upper, &upper, turn);
 
+    if (qs_is_planar(player))
+        end = find_end(player, opts); /* the lower bone need not have turned with the upper */
     qs_vec3 target = self->target;
     qs_points_down(player, player->mixed, above_lower, self->space, &target, 1);
     turn_joint(player, opts->lower, &lower,
-               turn_between(player, qs_subtract(end, middle), qs_subtract(target, middle)));
+               swing(player, opts->lower, qs_subtract(end, middle), qs_subtract(target, middle)));
 }
 
 static bool check_under(const qs_player *player, int32_t joint, int32_t ancestor, qs_error *err)
@@ -112,6 +129,41 @@ static void turn_back(const qs_player *player, int32_t joint, qs_quat before, fl
     qs_local_set(player, player->mixed, joint, &local);
 }
 
+/* Where a joint points: in the plane its x axis, and otherwise the rotation that it inherits. */
+typedef union bearing {
+    qs_vec3 axis;
+    qs_quat rotation;
+} bearing;
+
+static qs_vec3 x_axis_in(const qs_player *player, int32_t joint, int32_t space)
+{
+    return qs_subtract(
+        qs_point_up(player, player->mixed, joint, space, (qs_vec3){ player->model->info.diagonal, 0, 0 }),
+        qs_point_up(player, player->mixed, joint, space, (qs_vec3){ 0 }));
+}
+
+static bearing take_bearing(const qs_player *player, int32_t joint, int32_t space)
+{
+    if (qs_is_planar(player))
+        return (bearing){ .axis = x_axis_in(player, joint, space) };
+    return (bearing){ .rotation = qs_rotation_up(player, player->mixed, qs_parent(player, joint), space) };
+}
+
+static void restore_bearing(const qs_player *player, int32_t joint, int32_t space, bearing before)
+{
+    int32_t parent = qs_parent(player, joint);
+    qs_quat turn;
+    if (qs_is_planar(player)) {
+        qs_vec3 ends[] = { { 0, 0, 0 }, before.axis };
+        qs_points_down(player, player->mixed, parent, space, ends, QS_COUNT(ends));
+        turn = swing(player, joint, x_axis_in(player, joint, parent), qs_subtract(ends[1], ends[0]));
+    } else {
+        turn = qs_quat_multiply(qs_conjugate(take_bearing(player, joint, space).rotation), before.rotation);
+    }
+    qs_local local = qs_local_get(player, player->mixed, joint);
+    turn_joint(player, joint, &local, turn);
+}
+
 bool qs_player_reach(qs_player *player, const qs_reach_opts *given, qs_error *err)
 {
     qs_reach_opts opts = QS_REACH_DEFAULTS;
@@ -127,11 +179,11 @@ bool qs_player_reach(qs_player *player, const qs_reach_opts *given, qs_error *er
         return true;
 
     qs_player_mix(player);
-    int32_t space = qs_parent(player, opts.upper), above_end = qs_parent(player, opts.end);
+    int32_t space = qs_parent(player, opts.upper);
     qs_quat upper = qs_local_get(player, player->mixed, opts.upper).transform.rotation;
     qs_quat lower = qs_local_get(player, player->mixed, opts.lower).transform.rotation;
     bool keeps_end = opts.flags & QS_REACH_KEEP_END;
-    qs_quat before = qs_rotation_up(player, player->mixed, keeps_end ? above_end : space, space);
+    bearing before = keeps_end ? take_bearing(player, opts.end, space) : (bearing){ 0 };
     qs_vec3 points[] = { opts.target, opts.pole };
     qs_points_down(player, player->mixed, space, QS_MODEL_SPACE, points, opts.flags & QS_REACH_POLE ? 2 : 1);
     limb self = { player, &opts, space, points[0], points[1] };
@@ -143,10 +195,7 @@ bool qs_player_reach(qs_player *player, const qs_reach_opts *given, qs_error *er
         turn_back(player, opts.upper, upper, opts.weight);
         turn_back(player, opts.lower, lower, opts.weight);
     }
-    if (keeps_end) {
-        qs_local end = qs_local_get(player, player->mixed, opts.end);
-        qs_quat after = qs_rotation_up(player, player->mixed, above_end, space);
-        turn_joint(player, opts.end, &end, qs_quat_multiply(qs_conjugate(after), before));
-    }
+    if (keeps_end)
+        restore_bearing(player, opts.end, space, before);
     return true;
 }

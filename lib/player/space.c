@@ -20,8 +20,51 @@ bool qs_local_set(const qs_player *player, void *pose, int32_t joint, const qs_l
     return true;
 }
 
+/* Fills `chain` from the joint up, short of the ancestor, and returns how many that is. */
+static size_t list_chain(const qs_player *player, int32_t joint, int32_t ancestor)
+{
+    size_t depth = 0;
+    for (; joint != ancestor; joint = qs_parent(player, joint)) {
+        QS_ASSERT(joint > ancestor);
+        player->chain[depth++] = joint;
+    }
+    return depth;
+}
+
+static qs_plane_map plane_map(const qs_player *player, const void *pose, int32_t joint)
+{
+    qs_plane_map map = { .x = { 1, 0 }, .y = { 0, 1 } }, turning;
+    for (size_t depth = list_chain(player, joint, QS_MODEL_SPACE); depth--;)
+        player->animator->descend(player->instance, pose, (uint32_t)player->chain[depth], &map, &turning);
+    return map;
+}
+
+static qs_vec3 remap(qs_plane_map from, qs_plane_map to, qs_vec3 point)
+{
+    double x = from.x[0] * point.x + from.y[0] * point.y + (from.origin[0] - to.origin[0]);
+    double y = from.x[1] * point.x + from.y[1] * point.y + (from.origin[1] - to.origin[1]);
+    double area = to.x[0] * to.y[1] - to.x[1] * to.y[0];
+    return (qs_vec3){ (float)((x * to.y[1] - y * to.y[0]) / area), (float)((y * to.x[0] - x * to.x[1]) / area), 0 };
+}
+
+static qs_vec3 across_plane(const qs_player *player, const void *pose, int32_t from, int32_t to, qs_vec3 point)
+{
+    return remap(plane_map(player, pose, from), plane_map(player, pose, to), point);
+}
+
+qs_vec3 qs_turning_direction(const qs_player *player, const void *pose, int32_t joint, qs_vec3 direction)
+{
+    if (!qs_is_planar(player))
+        return direction;
+    qs_plane_map parent = plane_map(player, pose, qs_parent(player, joint)), map = parent, turning = parent;
+    player->animator->descend(player->instance, pose, (uint32_t)joint, &map, &turning);
+    return remap(parent, turning, direction);
+}
+
 qs_vec3 qs_point_up(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor, qs_vec3 point)
 {
+    if (qs_is_planar(player))
+        return across_plane(player, pose, joint, ancestor, point);
     for (; joint != ancestor; joint = qs_parent(player, joint)) {
         QS_ASSERT(joint > ancestor);
         qs_local local = qs_local_get(player, pose, joint);
@@ -34,12 +77,12 @@ qs_vec3 qs_point_up(const qs_player *player, const void *pose, int32_t joint, in
 void qs_points_down(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor, qs_vec3 *points,
                     size_t count)
 {
-    size_t depth = 0;
-    for (; joint != ancestor; joint = qs_parent(player, joint)) {
-        QS_ASSERT(joint > ancestor);
-        player->chain[depth++] = joint;
+    if (qs_is_planar(player)) {
+        for (size_t i = 0; i < count; i++)
+            points[i] = across_plane(player, pose, ancestor, joint, points[i]);
+        return;
     }
-    while (depth--) {
+    for (size_t depth = list_chain(player, joint, ancestor); depth--;) {
         qs_local local = qs_local_get(player, pose, player->chain[depth]);
         qs_vec3 scales = qs_scale(local.stretch, local.transform.scale);
         qs_quat back = qs_conjugate(local.transform.rotation);
@@ -53,13 +96,8 @@ void qs_points_down(const qs_player *player, const void *pose, int32_t joint, in
 qs_quat qs_rotation_up(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor)
 {
     qs_quat rotation = { 0, 0, 0, 1 };
-    for (; joint != ancestor; joint = qs_parent(player, joint)) {
-        qs_local local = qs_local_get(player, pose, joint);
-        /* A turn in the plane goes the other way in a mirror. */
-        if (qs_is_planar(player) && local.stretch.x * local.stretch.y < 0)
-            rotation = qs_quat_multiply((qs_quat){ local.stretch.y < 0, local.stretch.x < 0, 0, 0 }, rotation);
-        rotation = qs_quat_multiply(local.transform.rotation, rotation);
-    }
+    for (; joint != ancestor; joint = qs_parent(player, joint))
+        rotation = qs_quat_multiply(qs_local_get(player, pose, joint).transform.rotation, rotation);
     return rotation;
 }
 

@@ -1,5 +1,6 @@
 /* The joints of one of the animator's poses, and the spaces that they span. Points are taken through each joint in
- * turn, which is exact with stretch and needs no matrices. */
+ * turn, which is exact with stretch and needs no matrices. A Spine bone may be sheared, or inherit only part of its
+ * parent's transform, so there the animator maps each space to the model's. */
 #ifndef QS_PLAYER_SPACE_H
 #define QS_PLAYER_SPACE_H
 
@@ -84,6 +85,9 @@ bool qs_local_set(const qs_player *player, void *pose, int32_t joint, const qs_l
 qs_vec3 qs_point_up(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor, qs_vec3 point);
 void qs_points_down(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor, qs_vec3 *points,
                     size_t count);
+/* From the space of the joint's parent to the axes in which its rotation acts. Only in Spine can they differ. */
+qs_vec3 qs_turning_direction(const qs_player *player, const void *pose, int32_t joint, qs_vec3 direction);
+/* The product of the rotations, which means nothing in a planar model. */
 qs_quat qs_rotation_up(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor);
 
 bool qs_check_joint(const qs_player *player, int32_t joint, qs_error *err);

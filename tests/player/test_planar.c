@@ -1,5 +1,6 @@
 /* The player on a Spine skeleton. */
 #include <math.h>
+#include <stdio.h>
 
 #include "player/walker.h"
 #include "qskin/spine.h"
@@ -126,6 +127,63 @@ static void edits_stay_in_the_plane_and_come_before_constraints(void **state)
     walker_close(self);
 }
 
+/* A mirrored and sheared body, with an arm of which one bone inherits only in part. */
+static walker open_odd_arm(int32_t odd, const char *inherit)
+{
+    char text[1000];
+    snprintf(text, sizeof text,
+             "{\"skeleton\":{\"spine\":\"4.2.0\"},\"bones\":[{\"name\":\"root\",\"rotation\":25,\"x\":2},"
+             "{\"name\":\"body\",\"parent\":\"root\",\"scaleX\":-1.2,\"scaleY\":1.2,\"shearY\":10},"
+             "{\"name\":\"upper\",\"parent\":\"body\",\"y\":1,\"rotation\":40,\"inherit\":\"%s\"},"
+             "{\"name\":\"lower\",\"parent\":\"upper\",\"x\":3,\"rotation\":30,\"shearX\":9,\"inherit\":\"%s\"},"
+             "{\"name\":\"hand\",\"parent\":\"lower\",\"x\":4,\"rotation\":-70,\"inherit\":\"%s\"},"
+             "{\"name\":\"tail\",\"parent\":\"hand\",\"x\":1,\"y\":1}]}",
+             odd == UPPER ? inherit : "normal", odd == LOWER ? inherit : "normal", odd == HAND ? inherit : "normal");
+    qs_source source = text_source("odd.json", text);
+    return walker_open(qs_model_load(&source, 1, NULL, NULL));
+}
+
+static void assert_points(walker self, int32_t joint, qs_vec3 way)
+{
+    qs_vec3 axis = x_axis(self, joint);
+    assert_near(remainder(atan2f(axis.y, axis.x) - atan2f(way.y, way.x), 2 * M_PI), 0, 1e-3);
+}
+
+static void edits_heed_shear_and_inherit_modes(void **state)
+{
+    (void)state;
+    static const char *const modes[] = { "normal", "onlyTranslation", "noRotationOrReflection", "noScale",
+                                         "noScaleOrReflection" };
+    for (int32_t i = 0; i < 15; i++) {
+        int32_t odd = UPPER + i % 3;
+        walker self = open_odd_arm(odd, modes[i / 3]);
+        qs_vec3 tail, goal = { 4, -4, 0 }, hand = x_axis(self, HAND);
+        assert_true(qs_player_get_position(self.player, TAIL, &tail, NULL));
+        assert_near(vec3_distance(tail, joint_now(self, TAIL).translation), 0, 1e-4);
+        assert_true(qs_player_set_position(self.player, TAIL, goal, NULL));
+        assert_at(joint_now(self, TAIL).translation, 4, -4, 0, 1e-4);
+
+        qs_reach_opts arm = { sizeof arm, QS_REACH_KEEP_END, UPPER, LOWER, HAND, 1, goal, { 0, 0, 0 } };
+        assert_true(qs_player_reach(self.player, &arm, NULL));
+        assert_at(joint_now(self, HAND).translation, 4, -4, 0, 1e-3);
+        assert_points(self, HAND, hand);
+
+        advance(self, 0);
+        qs_look_opts look = QS_LOOK_DEFAULTS;
+        look.joint = odd == LOWER ? HAND : odd;
+        look.forward = x_axis(self, look.joint);
+        look.target = goal;
+        qs_transform local;
+        assert_true(qs_player_get_local(self.player, look.joint, &local, NULL, NULL));
+        local.scale = -1; /* which turns it round */
+        assert_true(qs_player_set_local(self.player, look.joint, &local, NULL, NULL) &&
+                    qs_player_look(self.player, &look, NULL));
+        qs_vec3 eye = joint_now(self, look.joint).translation;
+        assert_points(self, look.joint, (qs_vec3){ goal.x - eye.x, goal.y - eye.y, 0 });
+        walker_close(self);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +192,7 @@ int main(void)
         cmocka_unit_test(physics_lives_on_across_a_change_of_clip),
         cmocka_unit_test(a_clip_that_does_not_key_the_root_leaves_its_motion),
         cmocka_unit_test(edits_stay_in_the_plane_and_come_before_constraints),
+        cmocka_unit_test(edits_heed_shear_and_inherit_modes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
