@@ -31,14 +31,16 @@ static const void *mix_entry(qs_player *player, qs_entry *entry, const void *sho
     float fade = (float)qs_entry_fade(entry, player->now);
     const void *own = below;
     if (entry->clip != QS_STOP) {
-        void *out = fade == 1 ? player->track_pose : player->scratch;
-        apply_entry(player, entry, out, below);
-        own = out;
+        void *sampled = fade == 1 ? player->track_pose : player->scratch;
+        apply_entry(player, entry, sampled, below);
+        own = sampled;
     }
     if (fade == 1)
         return own;
-    player->animator->mix(player->instance, player->track_pose, shown, own, fade);
-    return player->track_pose;
+    /* Where `mixed` is free, both clips' poses last until the next frame, and Spine need not reset them. */
+    void *out = below ? player->track_pose : player->mixed;
+    player->animator->mix(player->instance, out, shown, own, fade);
+    return out;
 }
 
 static bool is_alone(const qs_player *player, const qs_entry *entry)
