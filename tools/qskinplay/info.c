@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "common/escape.h"
-#include "common/json.h"
 #include "common/load_limits.h"
+#include "common/model_json.h"
 #include "qskin/spine.h"
 #include "qskinplay/playback.h"
 #include "qskinplay/verbs.h"
@@ -59,20 +59,6 @@ static void add_joints(cJSON *list, const qs_model *model)
     }
 }
 
-static void add_meshes(cJSON *list, const qs_model *model)
-{
-    const qs_mesh *mesh;
-    for (uint32_t i = 0; (mesh = qs_model_mesh(model, i)); i++) {
-        cJSON *item = json_object(list, NULL);
-        json_text(item, "name", mesh->name);
-        json_text(item, "material", mesh->material);
-        json_number(item, "vertices", mesh->vertex_count);
-        json_number(item, "triangles", mesh->triangle_count);
-        json_number(item, "max_weights", mesh->max_weights);
-        json_one_line(item);
-    }
-}
-
 static void add_clips(cJSON *list, const qs_model *model)
 {
     const qs_clip *clip;
@@ -108,7 +94,7 @@ static cJSON *describe(const qs_model *model, double stretch)
     json_float(root, "diagonal", info->diagonal);
     json_float(root, "stretch", (float)stretch);
     add_joints(json_list(root, "joints"), model);
-    add_meshes(json_list(root, "meshes"), model);
+    json_meshes(json_list(root, "meshes"), model);
     add_clips(json_list(root, "clips"), model);
     add_names(json_list(root, "morphs"), model, morph_name);
     add_names(json_list(root, "skins"), model, qs_model_skin);
