@@ -2,7 +2,7 @@
 
 import json
 
-from models import CREATURE, PlayTest
+from models import CREATURE, HERO, PlayTest
 from support.tools import TESTDATA
 
 CLIPS = {"slide": {"bones": {"root": {"translate": [{}, {"time": 1, "x": 30}]}}},
@@ -28,7 +28,8 @@ class Scripts(PlayTest):
         self.assertEqual(len(json.loads((self.scratch / "sheet.json").read_text())["animations"]["steps"]), 9)
 
     def test_one_step_is_its_clip(self):
-        for model, clip, flags in (([TESTDATA / "spine/angler.json"], "snap", []), (CREATURE, "fly", ["--scale-joint", "head=2"])):
+        for model, clip, flags in (([TESTDATA / "spine/angler.json"], "snap", []), (CREATURE, "fly", ["--scale-joint", "head=2"]),
+                                   ([HERO], "wave", ["--scale-joint", "head=2", "--skinner", "gpu"])):
             got = self.pose(*model, *self.script({"at": 0, "play": clip, "loop": True}), "--time", 2.71, *flags)
             want = self.pose(*model, "--clip", clip, "--loop", "--time", 2.71, *flags)
             for ours, theirs in zip(got["meshes"], want["meshes"], strict=True):
@@ -37,8 +38,10 @@ class Scripts(PlayTest):
     def test_in_place_takes_out_the_travel_but_not_the_rise(self):
         skeleton = self.slider(animations={"hop": {"bones": {"root": {"translate": [{"x": 2}, {"time": 1, "x": 30, "y": 8}]}}}})
         for flags in (["--loop"], self.script({"at": 0, "play": "hop", "loop": True})):
-            pose = self.pose(skeleton, "--in-place", "root", "--time", 2.25, *flags)
-            self.assert_near(pose["joints"][0]["translation"], (2, 2, 0), 1e-4)
+            scene = [skeleton, "--in-place", "root", *flags]
+            for time in (2.25, 3601.25):
+                self.assert_near(self.pose(*scene, "--time", time)["joints"][0]["translation"], (2, 2, 0), 1e-4)
+            self.assertIn("max_seconds", self.play("pose", *scene, "--time", 1e6, status=2).stderr)
 
     def test_pieces_have_the_bytes_of_the_whole_run_with_physics_too(self):
         swaying = self.slider(animations=CLIPS, bones=[{"name": "root"}, {"name": "tail", "parent": "root"}],

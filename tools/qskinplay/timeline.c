@@ -10,6 +10,7 @@
 #include "qskin/spine.h"
 
 #define PHYSICS_RATE 60.0
+#define MAX_ROOT_STEP 1800.0 /* well within what a player takes with root motion */
 
 static bool has_physics(const qs_model *model)
 {
@@ -23,9 +24,13 @@ static bool has_physics(const qs_model *model)
 
 static bool advance_to(timeline *self, double time, qs_error *err)
 {
-    bool ok = qs_player_advance(self->player, fmax(time - self->now, 0), err);
-    self->now = ok ? fmax(time, self->now) : self->now;
-    return ok;
+    do {
+        double next = fmax(self->now, self->root < 0 ? time : fmin(time, self->now + MAX_ROOT_STEP));
+        if (!qs_player_advance(self->player, next - self->now, err))
+            return false;
+        self->now = next;
+    } while (self->now < time);
+    return true;
 }
 
 static bool play_to(timeline *self, double time, qs_error *err)
@@ -60,7 +65,8 @@ bool timeline_seek(timeline *self, double time, qs_error *err)
 {
     time = fmax(time, 0);
     bool physics = has_physics(qs_instance_model(self->instance));
-    if (physics && !within_limit(time, self->max_seconds, "max_seconds", "seconds of physics", err))
+    const char *stepped = physics ? "seconds of physics" : self->root >= 0 ? "seconds with --in-place" : NULL;
+    if (stepped && !within_limit(time, self->max_seconds, "max_seconds", stepped, err))
         return false;
     if (time < self->now)
         timeline_rewind(self);

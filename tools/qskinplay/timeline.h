@@ -8,7 +8,7 @@
 typedef struct timeline {
     script script;
     qs_instance *instance;
-    uint64_t max_seconds; /* of physics */
+    uint64_t max_seconds; /* of physics or root motion, which are stepped through */
     int32_t root;         /* the joint that is kept in place, or -1 */
     qs_player *player;
     double now;
