@@ -38,7 +38,7 @@ typedef struct qs_play_opts {
     uint32_t size;
     uint32_t flags;             /* QS_PLAY_* bits */
     double fade;                /* seconds in which it takes over its track */
-    double speed;               /* below 0 plays backwards */
+    double speed;               /* below 0 plays backwards, from `start` */
     double start;               /* the clip's time when it begins */
     float weight;               /* from 0 to 1: how far it moves the pose below */
     int32_t mask;               /* only this joint and those under it; or QS_ALL_JOINTS */
@@ -88,7 +88,8 @@ typedef struct qs_player_event {
 } qs_player_event;
 
 /* The events that the last advance passed, once each and in order of time, and then NULL. Each is valid until the
- * next call. Clips may be played in between. */
+ * next call. Clips may be played in between. If the pace of a synced clip changed during the advance, its events are
+ * timed, ordered and weighed by its mean pace. */
 QS_API const qs_player_event *qs_player_next_event(qs_player *player);
 
 enum {
@@ -124,7 +125,7 @@ QS_API qs_transform qs_player_root_motion(const qs_player *player);
 QS_API bool qs_player_get_local(qs_player *player, int32_t joint, qs_transform *local, qs_vec3 *stretch, qs_error *err);
 QS_API bool qs_player_set_local(qs_player *player, int32_t joint, const qs_transform *local, const qs_vec3 *stretch,
                                 qs_error *err);
-/* Where a joint is, with the edits so far, and moving it there. */
+/* Where a joint is, with the edits so far but no constraint or qs_spine_set_bone, and moving it there. */
 QS_API bool qs_player_get_position(qs_player *player, int32_t joint, qs_vec3 *position, qs_error *err);
 QS_API bool qs_player_set_position(qs_player *player, int32_t joint, qs_vec3 position, qs_error *err);
 QS_API bool qs_player_set_morph(qs_player *player, int32_t morph, float weight, qs_error *err);
