@@ -54,6 +54,7 @@ static void not_even_the_first_draw_of_a_model_allocates(void **state)
                                    { .path = "testdata/creature/walk.md5anim" } };
     check_drawing(creature, 2, NULL);
     check_drawing(creature, 2, "mat4");
+    check_drawing(&(qs_source){ .path = "testdata/gltf/hero.glb" }, 1, NULL);
     check_drawing(&(qs_source){ .path = "testdata/spine/angler.json" }, 1, NULL);
 }
 

@@ -155,9 +155,9 @@ static const change *yardstick_of(const comparison *c, const change *own)
 static void note_extra_waits(const row *r, double *extra)
 {
     double least = INFINITY, shortest = INFINITY;
-    FOR_ITEMS (const sample, s, r->samples, r->sample_count) {
-        least = fmin(least, s->real_time - s->cpu_time);
-        shortest = fmin(shortest, s->real_time);
+    for (uint32_t i = 0; i < r->sample_count; i++) {
+        least = fmin(least, r->samples[i].real_time - r->samples[i].cpu_time);
+        shortest = fmin(shortest, r->samples[i].real_time);
     }
     for (uint32_t i = 0; i < r->sample_count; i++)
         extra[i] = fmax(extra[i], (r->samples[i].real_time - r->samples[i].cpu_time - least) / shortest);
@@ -203,13 +203,16 @@ static void use_yardsticks(comparison *c, size_t index, series *before, series *
     if (count == 0)
         return;
     double drift = median(scratch, count);
-    bool paired = beside && !c->absolute;
     own->rule = RULE_YARDSTICK;
     own->drift = expm1(drift);
-    *before = paired ? over_yardstick(c->before, own->before, beside->before) : series_of(own->before);
-    *after = paired ? over_yardstick(c->after, own->after, beside->after) : series_of(own->after);
-    if (!beside && !c->absolute)
-        shift(after, drift);
+    if (beside && !c->absolute) {
+        *before = over_yardstick(c->before, own->before, beside->before);
+        *after = over_yardstick(c->after, own->after, beside->after);
+    } else {
+        *before = series_of(before->row);
+        *after = series_of(after->row);
+        shift(after, c->absolute ? 0 : drift);
+    }
 }
 
 void find_drift(comparison *c, series *before, series *after)
