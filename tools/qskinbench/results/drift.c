@@ -168,7 +168,7 @@ static void note_extra_waits(const row *r, double *extra)
 static void choose_processes(const results *run, const row *r, const row *yardstick, bool kept[MAX_SAMPLES])
 {
     double extra[MAX_SAMPLES] = { 0 }, sorted[MAX_SAMPLES];
-    if (yardstick && (!r->key.is_gpu || run->context.software_renderer)) {
+    if (!r->key.is_gpu || run->context.software_renderer) {
         note_extra_waits(r, extra);
         note_extra_waits(yardstick, extra);
     }
@@ -252,10 +252,13 @@ static bool is_unchanged_under_similar_load(const comparison *c, const change *o
 {
     const change *witnesses[MAX_WITNESSES];
     size_t count = find_witnesses(c, own, witnesses), pairs = 0, slower = 0;
-    const change *yardstick = count > 0 && own->rule == RULE_YARDSTICK ? witnesses[0] : NULL;
     bool old_kept[MAX_SAMPLES], new_kept[MAX_SAMPLES];
-    choose_processes(c->before, own->before, yardstick ? yardstick->before : NULL, old_kept);
-    choose_processes(c->after, own->after, yardstick ? yardstick->after : NULL, new_kept);
+    memset(old_kept, true, sizeof old_kept);
+    memset(new_kept, true, sizeof new_kept);
+    if (count > 0 && own->rule == RULE_YARDSTICK) {
+        choose_processes(c->before, own->before, witnesses[0]->before, old_kept);
+        choose_processes(c->after, own->after, witnesses[0]->after, new_kept);
+    }
     for (uint32_t i = 0; count > 0 && i < own->before->sample_count; i++)
         for (uint32_t j = 0; j < own->after->sample_count; j++) {
             double changes[MAX_WITNESSES];
