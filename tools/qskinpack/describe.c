@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/escape.h"
+#include "common/model_json.h"
 #include "common/report.h"
 
 const char *const vertex_form_names[] = { "exact", "bind4", NULL };
@@ -145,20 +146,6 @@ void describe_worst_as_json(cJSON *parent, const qs_pack_worst *worst, const qs_
     add_index(object, "joint", worst->joint);
 }
 
-static void add_meshes(cJSON *list, const qs_model *model)
-{
-    const qs_mesh *mesh;
-    for (uint32_t m = 0; (mesh = qs_model_mesh(model, m)); m++) {
-        cJSON *item = json_object(list, NULL);
-        json_text(item, "name", mesh->name);
-        json_text(item, "material", mesh->material);
-        json_number(item, "vertices", mesh->vertex_count);
-        json_number(item, "triangles", mesh->triangle_count);
-        json_number(item, "max_weights", mesh->max_weights);
-        json_one_line(item);
-    }
-}
-
 static void add_clips(cJSON *list, const qs_pack_file *file)
 {
     const qs_pack_chunk *chunk;
@@ -215,7 +202,7 @@ void describe_as_json(cJSON *object, const packed *self)
     json_number(object, "joints", model->joint_count);
     json_number(object, "vertices", model->max_vertices);
     json_number(object, "triangles", (double)triangle_count(self->model));
-    add_meshes(json_list(object, "meshes"), self->model);
+    json_meshes(json_list(object, "meshes"), self->model);
     add_clips(json_list(object, "clips"), self->file);
 }
 
