@@ -168,9 +168,9 @@ static uint32_t play_rounds(row_log **order, size_t count, const rounds *how, qs
                 return 0;
         }
         round++;
-        /* A busy machine gets up to three times as long. */
         double spent = wall_clock() - start;
-        if (round == MAX_ROUNDS || spent > 3 * allowed || (spent > allowed && have_enough_frames(order, count, round)))
+        if (round == MAX_ROUNDS ||
+            (spent > allowed && (spent > how->extension * allowed || have_enough_frames(order, count, round))))
             return round;
     }
 }

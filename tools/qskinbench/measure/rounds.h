@@ -32,6 +32,7 @@ double quick_frame_time(timed_row *t);
 
 typedef struct rounds {
     double row_seconds; /* how long to spend on each row */
+    double extension;   /* the most times that long, while a busy machine leaves a row too few good frames */
     double patience;    /* the most seconds to wait for the driver's threads */
     bool unsettled;     /* set if they were still busy then */
     uint32_t repetition, seed;

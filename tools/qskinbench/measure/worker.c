@@ -9,6 +9,9 @@
 #include "qskinbench/results/gate.h"
 
 static const double least_patience = 5, patience_a_row = 0.5; /* seconds */
+/* Whole frames are the longest, differ least, and lead the conclusion. */
+static const double frame_time_share = 4;
+static const double busy_extension = 3; /* of the other stages */
 
 static void starting(void *user, const row *r)
 {
@@ -61,8 +64,10 @@ static bool time_group(worker *w)
         else
             going = worker_give_up(w, r, &err);
     }
-    bool waits = w->group[0]->key.is_gpu && !j->unsettled;
-    rounds how = { .row_seconds = j->context.row_seconds,
+    const row_key *key = &w->group[0]->key;
+    bool waits = key->is_gpu && !j->unsettled, shades = key->is_gpu && (stage_find(key->stage)->flags & STAGE_SHADES);
+    rounds how = { .row_seconds = j->context.row_seconds * (shades ? frame_time_share : 1),
+                   .extension = shades ? 1 : busy_extension,
                    .patience = waits ? least_patience + patience_a_row * (double)count : 0,
                    .repetition = (uint32_t)j->repetition,
                    .seed = j->context.seed,
