@@ -6,7 +6,7 @@ DRIVER_ROOT := $(if $(HOST_SHIM),,$(abspath $(BUILD)/debian-13))
 DRIVER_LINKER = $(if $(DRIVER_ROOT),-Xlinker --dynamic-linker=$$(ls $(DRIVER_ROOT)/usr/lib/*-linux-gnu/ld-linux*))
 ON_CHIP := sh tests/drivers/on-chip.sh '$(DRIVER_ROOT)'
 TESTED_CHIPS ?= navi21 nv134
-DESCRIBED_CHIPS ?= polaris10 navi21 navi31 nvf0 nv134 nv162
+DESCRIBED_CHIPS ?= polaris10 navi21 navi31 nvf0 nv162
 
 .PHONY: test-drivers bench-compilers
 
