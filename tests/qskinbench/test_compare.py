@@ -74,6 +74,10 @@ class Gate(StoredRunTest):
                           self.made("new", rows=rows, versions=dict.fromkeys(ROWS, 2)), status=2)
         self.assertIn("store a new baseline", done.stderr)
 
+    def test_a_row_that_a_new_release_did_not_speed_up_does_not_fail(self):
+        new = self.made("new", dict.fromkeys(ROWS[:3], 0.6), versions=dict.fromkeys(ROWS, 1), workload_version=2)
+        self.assertEqual(self.verdicts(self.made("old", workload_version=1), new), {ROWS[3]: "unsure"})
+
     def test_an_unmeasurable_row_gets_no_verdict(self):
         path = self.scratch / self.made("new", rows=ROWS[:2])
         lost = [{"name": name, "status": "unmeasurable", "reason": "skipped draws"} for name in ROWS[2:]]

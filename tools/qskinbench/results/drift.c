@@ -272,9 +272,16 @@ static bool is_unchanged_under_similar_load(const comparison *c, const change *o
     return pairs >= MIN_SIMILAR_PAIRS && 2 * slower < pairs;
 }
 
-/* The control that skins nothing feels load least, and also falls behind when all the others get faster. */
-bool load_may_explain(const comparison *c, const change *one)
+/* Another release may have made most rows faster, which the median rule takes for a faster machine. */
+static bool may_only_have_fallen_behind(const comparison *c, const change *one)
 {
-    return !c->absolute &&
-           (strcmp(one->after->key.technique, PASSTHROUGH) == 0 || is_unchanged_under_similar_load(c, one));
+    return one->rule == RULE_MEDIAN && one->plain <= c->threshold &&
+           c->before->context.workload_version != c->after->context.workload_version;
+}
+
+/* The control that skins nothing feels load least, and also falls behind when all the others get faster. */
+bool drift_may_explain(const comparison *c, const change *one)
+{
+    return !c->absolute && (strcmp(one->after->key.technique, PASSTHROUGH) == 0 ||
+                            may_only_have_fallen_behind(c, one) || is_unchanged_under_similar_load(c, one));
 }

@@ -15,7 +15,7 @@ typedef struct series {
 /* Sets the drift and the rule of each compared row, and fills in its two series: less that drift, unless the
  * comparison is absolute. */
 void find_drift(comparison *c, series *before, series *after);
-/* Whether a row that looks slower may only have felt the machine's load more than the rows that showed the drift. */
-bool load_may_explain(const comparison *c, const change *one);
+/* Whether a row may look slower only because the drift that was taken out was not its own. */
+bool drift_may_explain(const comparison *c, const change *one);
 
 #endif

@@ -59,7 +59,7 @@ static void judge(comparison *c)
     FOR_ITEMS (change, one, c->changes, count) {
         one->chance = is_tested(c, one) ? *next_chance++ : 1;
         if (one->judged > c->threshold)
-            one->outcome = one->chance < significance && !load_may_explain(c, one) ? OUTCOME_SLOWER : OUTCOME_UNSURE;
+            one->outcome = one->chance < significance && !drift_may_explain(c, one) ? OUTCOME_SLOWER : OUTCOME_UNSURE;
         else if (1 / (1 + one->judged) > 1 + c->threshold && one->chance < significance)
             one->outcome = OUTCOME_FASTER;
     }
