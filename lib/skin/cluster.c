@@ -74,6 +74,8 @@ static uint32_t joints_missing(const qs_joint_set *set, const qs_joint_set *want
 /* The same for any order of the weights. */
 static uint64_t signature(const qs_member *member)
 {
+    if (member->joints)
+        return member->joints << 3 | member->form;
     const qs_mesh *mesh = member->draw->mesh;
     uint64_t sum = member->form;
     for (uint32_t i = mesh->weight_starts[member->vertex]; i < mesh->weight_starts[member->vertex + 1]; i++) {
@@ -104,14 +106,17 @@ static bool append(clustering *c, const qs_cluster *cluster)
 static bool close_cluster(clustering *c, qs_cluster *cluster)
 {
     qs_joint_set set = { 0 };
-    uint32_t all = QS_BLOCK_RIGID, any = 0, mixed_cost = 0;
+    uint32_t all = QS_BLOCK_RIGID, any = 0, mixed_cost = 0, lane_cost = JOINT_COST / c->width + GATHER_COST;
+    uint64_t added = 0;
     bool fits = true;
     for (uint32_t i = 0; i < cluster->count; i++) {
         const qs_member *member = &c->members[cluster->members[i]];
-        fits = fits && qs_joint_set_add_member(&set, member);
+        if (!member->joints || member->joints != added)
+            fits = fits && qs_joint_set_add_member(&set, member);
+        added = member->joints;
         all &= member->form;
         any |= member->form;
-        mixed_cost += fits ? LANE_COST + (JOINT_COST / c->width + GATHER_COST) * member->influences : 0;
+        mixed_cost += fits ? LANE_COST + lane_cost * member->influences : 0;
     }
     cluster->influences = set.count;
     cluster->form = all && set.count == 1 ? QS_BLOCK_RIGID : any & QS_BLOCK_EXACT;

@@ -17,6 +17,7 @@ typedef struct qs_member {
     uint32_t influences; /* weights that are not zero; at least 1 */
     uint32_t form;       /* the cheapest that it can have: rigid, exact, or neither */
     qs_vec3 position;    /* the one that stands for all its weights, unless it is exact */
+    uint64_t joints; /* sorted, from 1, in 15 bits each, so that equal sets are found at once; 0 if they do not fit */
 } qs_member;
 
 typedef struct qs_cluster {

@@ -29,12 +29,49 @@ static qs_weight merged_weight(const qs_mesh *mesh, uint32_t vertex)
     return (qs_weight){ qs_scale(mesh->positions[vertex], fabsf(sum) > 1e-3f ? 1 / sum : 0), sum };
 }
 
+static inline void order_pair(uint64_t *low, uint64_t *high)
+{
+    uint64_t least = *low < *high ? *low : *high;
+    *high ^= *low ^ least;
+    *low = least;
+}
+
+static inline uint64_t joint_code(const qs_mesh *mesh, uint32_t start, uint32_t count, uint32_t i)
+{
+    return i < count && mesh->weights[start + i].weight != 0 ? mesh->weight_joints[start + i] + 1ull : 0;
+}
+
+static inline uint64_t pack_joints(const qs_mesh *mesh, uint32_t start, uint32_t count)
+{
+    uint64_t a = joint_code(mesh, start, count, 0), b = joint_code(mesh, start, count, 1);
+    uint64_t c = joint_code(mesh, start, count, 2), d = joint_code(mesh, start, count, 3);
+    order_pair(&a, &b);
+    order_pair(&c, &d);
+    order_pair(&a, &c);
+    order_pair(&b, &d);
+    order_pair(&b, &c);
+    return count > 4 || d >> 15 ? 0 : a << 45 | b << 30 | c << 15 | d;
+}
+
+/* To the bit, and with no weight of 0: so it is in most formats but MD5. */
+static bool have_one_position(const qs_weight *weights, uint32_t count)
+{
+    qs_vec3 p = weights->position;
+    for (const qs_weight *w = weights; w < weights + count; w++)
+        if (w->weight == 0 || w->position.x != p.x || w->position.y != p.y || w->position.z != p.z)
+            return false;
+    return true;
+}
+
 static qs_member describe_vertex(const builder *b, const qs_draw *draw, uint32_t vertex)
 {
     const qs_mesh *mesh = draw->mesh;
-    const qs_weight *first = &mesh->weights[mesh->weight_starts[vertex]];
-    if (mesh->weight_starts[vertex + 1] - mesh->weight_starts[vertex] == 1 && first->weight == 1)
-        return (qs_member){ draw, vertex, 1, QS_BLOCK_RIGID, first->position };
+    uint32_t start = mesh->weight_starts[vertex], count = mesh->weight_starts[vertex + 1] - start;
+    const qs_weight *first = &mesh->weights[start];
+    if (count == 1 && first->weight == 1)
+        return (qs_member){ draw, vertex, 1, QS_BLOCK_RIGID, first->position, pack_joints(mesh, start, 1) };
+    if (count > 1 && have_one_position(first, count))
+        return (qs_member){ draw, vertex, count, 0, first->position, pack_joints(mesh, start, count) };
     qs_weight merged = merged_weight(mesh, vertex);
     uint32_t influences = 0;
     float disagreement = 0; /* bounds how far sharing can move the vertex, in any pose at unit scale */
@@ -46,7 +83,15 @@ static qs_member describe_vertex(const builder *b, const qs_draw *draw, uint32_t
     uint32_t form = !(disagreement <= b->plan->tolerance)   ? QS_BLOCK_EXACT
                     : influences == 1 && merged.weight == 1 ? QS_BLOCK_RIGID
                                                             : 0;
-    return (qs_member){ draw, vertex, influences ? influences : 1, form, merged.position };
+    return (qs_member){ draw, vertex,          influences ? influences : 1,
+                        form, merged.position, pack_joints(mesh, start, count) };
+}
+
+static void set_columns(float *lane, qs_vec3 v)
+{
+    lane[0] = v.x;
+    lane[QS_COLUMN] = v.y;
+    lane[2 * QS_COLUMN] = v.z;
 }
 
 static void add_to_columns(float *lane, qs_vec3 v)
@@ -69,20 +114,20 @@ typedef struct open_run {
     uint32_t *vertices, *joints;
 } open_run;
 
-/* `shared` is NULL in a mixed block. */
-static void write_lane(const open_run *run, size_t lane, const qs_member *member, const qs_joint_set *shared)
+/* `shared` gives each of the block's joints its place among them, and is NULL in a mixed block. */
+static void write_lane(const open_run *run, size_t lane, const qs_member *member, const uint32_t *shared)
 {
     const qs_mesh *mesh = member->draw->mesh;
     bool exact = run->form & QS_BLOCK_EXACT;
     float *floats = run->floats + lane_place(lane, qs_block_columns(run->form, run->influences));
     run->vertices[lane] = member->draw->first_vertex + member->vertex;
     if (mesh->normals)
-        add_to_columns(floats, mesh->normals[member->vertex]);
+        set_columns(floats, mesh->normals[member->vertex]);
     for (size_t i = 0; run->tangents && i < QS_TANGENT_COLUMNS; i++)
         run->tangents[lane_place(lane, QS_TANGENT_COLUMNS) + i * QS_COLUMN] =
             mesh->tangents[4 * (size_t)member->vertex + i];
     if (!exact)
-        add_to_columns(floats + 3 * QS_COLUMN, member->position);
+        set_columns(floats + 3 * QS_COLUMN, member->position);
     if (run->form & QS_BLOCK_RIGID)
         return;
     size_t next = 0;
@@ -90,9 +135,7 @@ static void write_lane(const open_run *run, size_t lane, const qs_member *member
         const qs_weight *weight = &mesh->weights[i];
         if (weight->weight == 0)
             continue;
-        size_t influence = shared ? 0 : next++;
-        while (shared && shared->joints[influence] != mesh->weight_joints[i])
-            influence++;
+        size_t influence = shared ? shared[mesh->weight_joints[i]] : next++;
         if (!shared)
             run->joints[lane_place(lane, run->influences) + QS_COLUMN * influence] = mesh->weight_joints[i];
         float *column = floats + QS_COLUMN * qs_block_columns(run->form, influence);
@@ -108,13 +151,17 @@ static void write_block(const builder *b, const open_run *run, size_t block, con
     bool shared = !(cluster->form & QS_BLOCK_MIXED);
     for (uint32_t i = 0; shared && set.count < cluster->influences; i++)
         qs_joint_set_add_member(&set, &b->members[cluster->members[i]]);
+    for (uint32_t i = 0; i < set.count; i++)
+        b->by_joint[set.joints[i]] = i;
     for (uint32_t lane = 0; lane < b->plan->width; lane++) {
         size_t place = block * b->plan->width + lane;
         if (lane % QS_NARROWEST == 0)
             memcpy(run->joints + place / QS_NARROWEST * set.count, set.joints, set.count * sizeof *run->joints);
         const qs_member *member = &b->members[cluster->members[lane < cluster->count ? lane : 0]];
-        write_lane(run, place, member, shared ? &set : NULL);
+        write_lane(run, place, member, shared ? b->by_joint : NULL);
     }
+    for (uint32_t i = 0; i < set.count; i++)
+        b->by_joint[set.joints[i]] = 0;
 }
 
 static bool write_run(builder *b, const qs_cluster *clusters, size_t count)
