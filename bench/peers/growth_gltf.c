@@ -126,6 +126,6 @@ static void bench_growth(void)
 }
 
 SECTION(110, growth_gltf,
-        "glTF: cost of one element at ten times the size, over its usual cost (memory leaves out cJSON's tree)\n"
+        "glTF: cost of one element at ten times the size, over its usual cost\n"
         "                                     load  memory   pose",
         NULL, bench_growth)

@@ -44,6 +44,14 @@ static bool check_cost(qs_loader *loader)
     return true;
 }
 
+bool qs_json_fits(qs_loader *loader)
+{
+    uint64_t used = loader->budget.used;
+    bool fits = check_cost(loader);
+    loader->budget.used = used;
+    return fits;
+}
+
 static bool nests_deeper(const cJSON *node, uint64_t limit)
 {
     if (limit == 0)

@@ -4,6 +4,9 @@
 
 #include "build/builder.h"
 
+#define LANES 4
+#include "math/lanes.h"
+
 enum { PART_NAME_BYTES = 200 };
 
 static void name_part(const qs_builder *b, qs_part part, char *text)
@@ -39,6 +42,18 @@ void qs_build_warn(const qs_builder *b, qs_part part, const char *text)
 const char *qs_build_name(const qs_builder *b, const char *name)
 {
     return name ? qs_keep_name(b->loader, name, strlen(name)) : "";
+}
+
+size_t qs_first_unusable(const float *numbers, size_t count)
+{
+    lane_bits usable = { -1, -1, -1, -1 };
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        usable &= (lanes)((lane_bits)load(numbers + i) & INT32_MAX) <= splat(QS_MAX_COORDINATE);
+    i = usable[0] & usable[1] & usable[2] & usable[3] ? i : 0;
+    while (i < count && fabsf(numbers[i]) <= QS_MAX_COORDINATE)
+        i++;
+    return i;
 }
 
 static bool copy_images(qs_builder *b)
@@ -135,15 +150,16 @@ static bool build_meshes(qs_builder *b)
     uint32_t count = b->desc->mesh_count;
     qs_built *built = qs_keep(b->loader, 1, sizeof *built);
     const qs_skin_residue **residues = built ? qs_keep(b->loader, count, sizeof(const qs_skin_residue *)) : NULL;
-    if (!residues || !qs_build_open_skins(b))
+    const qs_slot_weight **shares = residues ? qs_scratch(b->loader, count, sizeof(const qs_slot_weight *)) : NULL;
+    if (!shares || !qs_build_open_skins(b))
         return false;
     for (uint32_t i = 0; i < count; i++)
-        if (!qs_build_check_weights(b, i, &b->model->meshes[i].info.weight_count))
+        if (!(shares[i] = qs_build_weights(b, i)))
             return false;
     if (!qs_build_binds(b))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        if (!qs_build_mesh(b, i))
+        if (!qs_build_mesh(b, i, shares[i]))
             return false;
         residues[i] = b->desc->meshes[i].skin < 0 ? NULL : b->skins[b->desc->meshes[i].skin].residue;
     }

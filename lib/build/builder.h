@@ -23,6 +23,11 @@ typedef struct qs_binding {
     const qs_skin_residue *residue;
 } qs_binding;
 
+typedef struct qs_slot_weight {
+    uint32_t slot;
+    float weight;
+} qs_slot_weight;
+
 typedef struct qs_builder {
     qs_loader *loader;
     qs_part_namer namer;
@@ -45,9 +50,9 @@ const char *qs_build_name(const qs_builder *b, const char *name);
 bool qs_build_check_key_count(const qs_builder *b, const qs_clip_desc *clips, uint32_t count);
 bool qs_build_joints(qs_builder *b);
 bool qs_build_open_skins(qs_builder *b);
-bool qs_build_check_weights(qs_builder *b, uint32_t mesh, uint32_t *weight_count);
+const qs_slot_weight *qs_build_weights(const qs_builder *b, uint32_t mesh);
 bool qs_build_binds(qs_builder *b);
-bool qs_build_mesh(qs_builder *b, uint32_t index);
+bool qs_build_mesh(qs_builder *b, uint32_t index, const qs_slot_weight *shares);
 bool qs_build_add_clips(const qs_builder *b, const qs_clip_desc *clips, uint32_t count);
 
 qs_quat qs_fold_rotation(const qs_joint_fold *fold, qs_quat rotation);
@@ -55,19 +60,7 @@ qs_quat qs_fold_rotation(const qs_joint_fold *fold, qs_quat rotation);
 qs_vec3 qs_fold_scale(const qs_joint_fold *fold, qs_vec3 scale, float unit);
 
 /* The place of the first number that is not finite or is too large, or `count`. */
-static inline size_t qs_first_unusable(const float *numbers, size_t count)
-{
-    size_t i = 0;
-    for (bool usable = true; usable && i + 16 <= count; i += usable ? 16 : 0) {
-        int unusable = 0; /* with no early exit, so that it is vectorised */
-        for (size_t k = 0; k < 16; k++)
-            unusable |= !(fabsf(numbers[i + k]) <= QS_MAX_COORDINATE);
-        usable = !unusable;
-    }
-    while (i < count && fabsf(numbers[i]) <= QS_MAX_COORDINATE)
-        i++;
-    return i;
-}
+size_t qs_first_unusable(const float *numbers, size_t count);
 
 #define QS_UNUSABLE "is not finite, or is over 1e12"
 

@@ -14,12 +14,12 @@ static float largest(qs_vec3 v)
     return larger(fabsf(v.x), larger(fabsf(v.y), fabsf(v.z)));
 }
 
-static qs_vec3 even_out(qs_vec3 v, float unit)
+static inline qs_vec3 even_out(qs_vec3 v, float unit)
 {
     float spread = largest((qs_vec3){ v.x - v.y, v.y - v.z, v.z - v.x });
     if (spread > SCALE_NOISE * larger(largest(v), unit))
         return v;
-    float mean = (float)(((double)v.x + v.y + v.z) / 3);
+    float mean = v.x + ((v.y - v.x) + (v.z - v.x)) * (1.0f / 3);
     mean = fabsf(mean - 1) <= 2.5e-7f ? 1 : mean;
     return (qs_vec3){ mean, mean, mean };
 }

@@ -1,4 +1,4 @@
-/* One mesh: its weights, triangles, normals and morph targets, checked and moved into bind space. */
+/* One mesh: its positions, triangles, normals and morph targets, checked and moved into bind space. */
 #include <string.h>
 
 #include "build/builder.h"
@@ -14,7 +14,7 @@ typedef struct mesh_builder {
     qs_mesh_data *mesh;
     qs_binding *binding;
     qs_matrix for_normals; /* of the binding's shared map */
-    uint32_t *slots;       /* of each weight */
+    const qs_slot_weight *shares;
 } mesh_builder;
 
 static qs_vec3 vector_at(const float *floats, size_t index, size_t width)
@@ -48,123 +48,42 @@ static float inverse_length(qs_vec3 v)
     return length > 1e-30 && length < 1e30 ? (float)(1 / length) : 0;
 }
 
-/* Whether the first joint takes the whole vertex, as it does for most. */
-static inline bool is_rigid(const float *weights, size_t width)
-{
-    if (width == 4)
-        return fabsf(weights[1]) + fabsf(weights[2]) + fabsf(weights[3]) == 0;
-    while (--width && weights[width] == 0)
-        continue;
-    return width == 0;
-}
-
-/* Marks the slots in use, and counts the weights that are not 0. A joint that has no weight may be anything. */
-bool qs_build_check_weights(qs_builder *b, uint32_t mesh, uint32_t *weight_count)
-{
-    const qs_mesh_desc *given = &b->desc->meshes[mesh];
-    qs_part part = { QS_PART_MESH, mesh, 0 };
-    *weight_count = given->vertex_count;
-    if (given->skin == -1)
-        return given->joint < b->desc->joint_count ||
-               qs_build_reject(b, part, "it follows joint %u, but there are %u", given->joint, b->desc->joint_count);
-    if ((uint32_t)given->skin >= b->desc->skin_count)
-        return qs_build_reject(b, part, "it uses skin %d, but there are %u", given->skin, b->desc->skin_count);
-    size_t width = given->weights_per_vertex, count = 0;
-    if (given->vertex_count && (!width || !given->joints || !given->weights))
-        return qs_build_reject(b, part, "it has a skin, but no joints or weights");
-    qs_binding *skin = &b->skins[given->skin];
-    for (size_t vertex = 0; vertex < given->vertex_count; vertex++) {
-        const float *weights = given->weights + vertex * width;
-        size_t listed = is_rigid(weights, width) ? 1 : width;
-        float sum = 0, size = 0;
-        for (size_t i = 0; i < listed; i++) {
-            sum += weights[i];
-            size += fabsf(weights[i]);
-        }
-        if (!(size <= QS_MAX_COORDINATE) || sum < 1e-3f * size)
-            return qs_build_reject(b, part, "the weights of vertex %zu add up to %g", vertex, sum);
-        for (size_t i = 0; i < listed; i++) {
-            uint32_t slot = given->joints[vertex * width + i];
-            if (weights[i] == 0 && (i > 0 || size > 0))
-                continue;
-            if (slot >= skin->count)
-                return qs_build_reject(b, part, "vertex %zu uses joint %u, but its skin has %u joints", vertex, slot,
-                                       skin->count);
-            skin->used[slot] = true;
-            count++;
-        }
-    }
-    *weight_count = (uint32_t)count;
-    return count <= INT32_MAX || qs_build_reject(b, part, "it has more weights than can be indexed");
-}
-
-/* Appends a vertex's weights at `first`, each slot once, and returns where they end. */
-static uint32_t gather_weights(const mesh_builder *m, size_t vertex, uint32_t first)
-{
-    size_t width = m->given->skin < 0 ? 0 : m->given->weights_per_vertex;
-    const float *given = width ? m->given->weights + vertex * width : NULL;
-    qs_weight *weights = m->mesh->weights;
-    if (!width || is_rigid(given, width)) {
-        m->slots[first] = width ? m->given->joints[vertex * width] : 0;
-        weights[first].weight = 1;
-        return first + 1;
-    }
-    uint32_t end = first;
-    double sum = 0;
-    for (size_t i = 0; i < width; i++) {
-        if (given[i] == 0)
-            continue;
-        uint32_t slot = m->given->joints[vertex * width + i], *place = &m->binding->places[slot];
-        if (*place < first || *place >= end || m->slots[*place] != slot) {
-            *place = end++;
-            m->slots[*place] = slot;
-            weights[*place].weight = 0;
-        }
-        weights[*place].weight += given[i];
-        sum += given[i];
-    }
-    for (uint32_t i = first; i < end; i++)
-        weights[i].weight = end - first == 1 ? 1 : (float)(weights[i].weight / sum);
-    return end;
-}
-
 static const qs_matrix *map_of_weight(const mesh_builder *m, uint32_t weight)
 {
-    return m->binding->agrees ? &m->binding->shared : &m->binding->maps[m->slots[weight]];
+    return m->binding->agrees ? &m->binding->shared : &m->binding->maps[m->shares[weight].slot];
 }
 
-static bool place_weights(mesh_builder *m)
+static bool place_weights(const mesh_builder *m)
 {
-    qs_loader *loader = m->b->loader;
     qs_mesh *info = &m->mesh->info;
-    uint32_t *starts = qs_keep_raw(loader, (size_t)info->vertex_count + 1, sizeof *starts);
-    uint32_t *joints = starts ? qs_keep_raw(loader, info->weight_count, sizeof *joints) : NULL;
-    qs_weight *weights = joints ? qs_keep_raw(loader, info->weight_count, sizeof *weights) : NULL;
-    m->slots = weights ? qs_scratch_raw(loader, info->weight_count, sizeof *m->slots) : NULL;
-    if (!m->slots)
+    uint32_t *joints = qs_keep_raw(m->b->loader, info->weight_count, sizeof *joints);
+    qs_weight *weights = joints ? qs_keep_raw(m->b->loader, info->weight_count, sizeof *weights) : NULL;
+    if (!weights)
         return false;
     info->weights = m->mesh->weights = weights;
-    starts[0] = 0;
-    columns shared = columns_of(&m->binding->shared);
-    const float *given = m->given->positions;
-    for (size_t vertex = 0, end = 0; vertex < info->vertex_count; vertex++) {
-        uint32_t first = (uint32_t)end;
-        end = starts[vertex + 1] = gather_weights(m, vertex, first);
-        lanes p = apply_columns(&shared, given + 3 * vertex);
-        for (uint32_t i = first; i < end; i++) {
-            joints[i] = m->binding->joints[m->slots[i]];
-            weights[i].position = m->binding->agrees
-                                      ? (qs_vec3){ p[0], p[1], p[2] }
-                                      : qs_matrix_apply(map_of_weight(m, i), vector_at(given, vertex, 3), 1);
-        }
-    }
-    size_t floats = 4 * (size_t)starts[info->vertex_count], bad = qs_first_unusable((const float *)weights, floats);
-    for (size_t vertex = 0; bad < floats; vertex++)
-        if (starts[vertex + 1] > bad / 4)
-            return qs_build_reject(m->b, m->part, "the position of vertex %zu " QS_UNUSABLE, vertex);
-    info->weight_count = starts[info->vertex_count];
-    info->weight_starts = starts;
     info->weight_joints = joints;
+    const columns shared = columns_of(&m->binding->shared);
+    const qs_binding binding = *m->binding;
+    const qs_slot_weight *shares = m->shares;
+    const float *given = m->given->positions;
+    const uint32_t *starts = info->weight_starts;
+    lane_bits usable = { -1, -1, -1, -1 };
+    /* One loop over the weights has no branch that is hard to foresee. */
+    for (size_t i = 0, vertex = 0, count = info->weight_count; i < count; i++, vertex += i == starts[vertex + 1]) {
+        lanes p = apply_columns(&shared, given + 3 * vertex);
+        if (!binding.agrees) {
+            qs_vec3 own = qs_matrix_apply(&binding.maps[shares[i].slot], vector_at(given, vertex, 3), 1);
+            p = (lanes){ own.x, own.y, own.z, 0 };
+        }
+        usable &= p * p <= splat(QS_MAX_COORDINATE * QS_MAX_COORDINATE);
+        p[3] = shares[i].weight;
+        store(&weights[i], p);
+        joints[i] = binding.joints[shares[i].slot];
+    }
+    for (size_t vertex = 0; !(usable[0] & usable[1] & usable[2]) && vertex < info->vertex_count; vertex++)
+        for (uint32_t i = starts[vertex]; i < starts[vertex + 1]; i++)
+            if (qs_first_unusable((const float *)&weights[i], 3) < 3)
+                return qs_build_reject(m->b, m->part, "the position of vertex %zu " QS_UNUSABLE, vertex);
     return true;
 }
 
@@ -362,11 +281,13 @@ static bool name_mesh(const mesh_builder *m)
     return info->name != NULL;
 }
 
-bool qs_build_mesh(qs_builder *b, uint32_t index)
+bool qs_build_mesh(qs_builder *b, uint32_t index, const qs_slot_weight *shares)
 {
     const qs_mesh_desc *given = &b->desc->meshes[index];
     qs_binding rigid = { .count = 1, .agrees = true };
-    mesh_builder m = { b, { QS_PART_MESH, index, 0 }, given, &b->model->meshes[index], .binding = &rigid };
+    mesh_builder m = {
+        b, { QS_PART_MESH, index, 0 }, given, &b->model->meshes[index], .binding = &rigid, .shares = shares
+    };
     if (given->skin < 0) {
         rigid.joints = &b->joint_of[given->joint];
         qs_matrix bind = qs_matrix_from_transform(b->model->joints[*rigid.joints].bind);

@@ -24,28 +24,28 @@ static void *adopt(qs_loader *loader, const void *array, uint32_t count, const v
     return copy;
 }
 
-#define ADOPT(owner, array, count, type, defaults)                                                                     \
-    adopt(loader, (owner)->array, (owner)->count, &(type)defaults, sizeof(type), #array)
+#define ADOPT(owner, array, count, defaults)                                                                           \
+    adopt(loader, (owner)->array, (owner)->count, &(defaults), sizeof(defaults), #array)
 
 static bool adopt_all(qs_loader *loader, qs_model_desc *desc)
 {
-    qs_mesh_desc *meshes = ADOPT(desc, meshes, mesh_count, qs_mesh_desc, QS_MESH_DESC_DEFAULTS);
-    qs_clip_desc *clips = meshes ? ADOPT(desc, clips, clip_count, qs_clip_desc, QS_CLIP_DESC_DEFAULTS) : NULL;
+    qs_mesh_desc *meshes = ADOPT(desc, meshes, mesh_count, (qs_mesh_desc)QS_MESH_DESC_DEFAULTS);
+    qs_clip_desc *clips = meshes ? ADOPT(desc, clips, clip_count, (qs_clip_desc)QS_CLIP_DESC_DEFAULTS) : NULL;
     if (!clips)
         return false;
     desc->meshes = meshes;
     desc->clips = clips;
     for (qs_mesh_desc *mesh = meshes; mesh < meshes + desc->mesh_count; mesh++)
-        if (!(mesh->targets = ADOPT(mesh, targets, target_count, qs_target_desc, QS_TARGET_DESC_DEFAULTS)))
+        if (!(mesh->targets = ADOPT(mesh, targets, target_count, (qs_target_desc)QS_TARGET_DESC_DEFAULTS)))
             return false;
     for (qs_clip_desc *clip = clips; clip < clips + desc->clip_count; clip++)
-        if (!(clip->channels = ADOPT(clip, channels, channel_count, qs_channel_desc, QS_CHANNEL_DESC_DEFAULTS)))
+        if (!(clip->channels = ADOPT(clip, channels, channel_count, (qs_channel_desc)QS_CHANNEL_DESC_DEFAULTS)))
             return false;
-    return (desc->joints = ADOPT(desc, joints, joint_count, qs_joint_desc, QS_JOINT_DESC_DEFAULTS)) &&
-           (desc->skins = ADOPT(desc, skins, skin_count, qs_skin_desc, QS_SKIN_DESC_DEFAULTS)) &&
-           (desc->morphs = ADOPT(desc, morphs, morph_count, qs_morph_desc, QS_MORPH_DESC_DEFAULTS)) &&
-           (desc->materials = ADOPT(desc, materials, material_count, qs_material_desc, QS_MATERIAL_DESC_DEFAULTS)) &&
-           (desc->images = ADOPT(desc, images, image_count, qs_image_desc, QS_IMAGE_DESC_DEFAULTS));
+    return (desc->joints = ADOPT(desc, joints, joint_count, (qs_joint_desc)QS_JOINT_DESC_DEFAULTS)) &&
+           (desc->skins = ADOPT(desc, skins, skin_count, (qs_skin_desc)QS_SKIN_DESC_DEFAULTS)) &&
+           (desc->morphs = ADOPT(desc, morphs, morph_count, (qs_morph_desc)QS_MORPH_DESC_DEFAULTS)) &&
+           (desc->materials = ADOPT(desc, materials, material_count, (qs_material_desc)QS_MATERIAL_DESC_DEFAULTS)) &&
+           (desc->images = ADOPT(desc, images, image_count, (qs_image_desc)QS_IMAGE_DESC_DEFAULTS));
 }
 
 static bool read_desc(qs_model_desc *known, const qs_model_desc *desc, qs_error *err)

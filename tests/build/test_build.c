@@ -72,7 +72,7 @@ static void make_arm(arm *a)
 
 static void assert_bends(const qs_model *model, double tolerance)
 {
-    qs_vec3 skinned[3];
+    qs_vec3 skinned[3] = { 0 };
     qs_skin_job job = QS_SKIN_DEFAULTS;
     job.positions = (float *)skinned;
     assert_non_null(model);
@@ -127,6 +127,20 @@ static void weights_agree_on_a_position_whatever_the_meshs_space(void **state)
     assert_memory_equal(&weights[1], &weights[2], sizeof *weights);
     assert_near(vec3_distance(weights[1].position, (qs_vec3){ 1, 1, 0 }), 0, 1e-6);
     qs_model_free(model);
+}
+
+static void a_stretch_too_small_to_matter_needs_no_flag(void **state)
+{
+    (void)state;
+    arm a;
+    make_arm(&a);
+    a.joints[1].scale.z = 1.0001f;
+    qs_model *model = qs_model_build(&a.desc, NULL, NULL);
+    assert_bends(model, 2e-4);
+    assert_false(qs_model_describe(model)->flags & QS_MODEL_STRETCHED);
+    qs_model_free(model);
+    a.joints[1].scale.z = 1.001f;
+    assert_null(qs_model_build(&a.desc, NULL, NULL));
 }
 
 #define REFUSES(change, text)                                                                                          \
@@ -213,6 +227,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_built_model_owns_its_data_and_poses_packs_and_exports),
         cmocka_unit_test(weights_agree_on_a_position_whatever_the_meshs_space),
+        cmocka_unit_test(a_stretch_too_small_to_matter_needs_no_flag),
         cmocka_unit_test(every_count_index_and_number_is_checked),
         cmocka_unit_test(arrays_from_another_release_are_walked_by_their_size),
         cmocka_unit_test(any_allocation_may_fail),

@@ -61,6 +61,7 @@ REFUSALS = [
     (f"{SAMPLER}.output", lambda s: s.accessor([[NAN] * 4] * 2), "samplers[0]: a number in value 0 is not finite"),
     (f"{SAMPLER}.interpolation", "CUBICSPLINE", "its 2 times need 6 values, but it has 2"),
     (f"{SAMPLER}.interpolation", "BEZIER", '"BEZIER" is not an interpolation'),
+    (SAMPLER, {f"junk{i}": 0 for i in range(65)}, "samplers[0]: it has over 64 members"),
     ("animations.0.channels.0.sampler", 1, "channels[0].sampler: there is no samplers[1]"),
 ]
 CARELESS = [
@@ -96,6 +97,14 @@ class Files(GltfTest):
                 got = self.posed(edited(path, value).save(self.scratch / "a.glb"), clip="bend", time=0.4)["meshes"][0]
                 for key in "positions", "normals", "uvs":
                     self.assert_points(got[key], clean[key], 1e-3)
+
+    def test_broken_json_is_refused_with_its_line(self):
+        path = arm().save(self.scratch / "a.gltf")
+        text = path.read_text().replace('"nodes"', '\n"nodes"')
+        for old, new in (("}], \"skins", "},], \"skins"), ("}], \"skins", "}] \"skins"), ('"skins":', '"skins"'), ('"skins"', "7"),
+                         ('}, {"name": "elbow"', '} {"name": "elbow"'), ('"elbow"', "elbow"), ('"LINEAR"}]}]}', '"LINEAR"}]}]}}')):
+            path.write_text(text.replace(old, new))
+            self.assertIn("a.gltf:2:", self.refusal(path))
 
     def test_text_as_windows_saves_it(self):
         path = arm().save(self.scratch / "a.gltf")

@@ -195,5 +195,7 @@ const gltf_array *qs_gltf_integers(gltf_document *doc, const cJSON *reference, u
 uint32_t qs_gltf_count(gltf_document *doc, const cJSON *reference)
 {
     int32_t index = qs_gltf_index(doc, reference, &doc->accessors);
-    return index < 0 ? 0 : qs_gltf_whole(doc, qs_gltf_required(doc, doc->accessors.items[index], "count"), 0);
+    if (index >= 0 && !doc->arrays[index].width)
+        return qs_gltf_whole(doc, qs_gltf_required(doc, doc->accessors.items[index], "count"), 0);
+    return index < 0 ? 0 : doc->arrays[index].count;
 }

@@ -97,6 +97,7 @@ static void read_animation(gltf_reader *r, uint32_t index, qs_clip_desc *clip)
     clip_reader c = { r, .clip = clip };
     gltf_list channels;
     qs_gltf_list(doc, json, "samplers", &c.samplers);
+    qs_gltf_check_shared(doc, &c.samplers);
     qs_gltf_list(doc, json, "channels", &channels);
     struct {
         int32_t node;

@@ -80,7 +80,11 @@ static bool unwrap(gltf_document *doc)
         return false;
     *kept = loader->input;
     loader->input = qs_arena_like(kept);
-    return qs_loader_open(loader, &(qs_source){ .path = loader->file, .data = json.data, .size = json.size });
+    loader->data += json.data - (const uint8_t *)loader->data;
+    loader->size = json.size;
+    /* What follows is the next chunk's header, which has been read, or the input's padding. */
+    memset(loader->data + json.size, 0, sizeof(glb_chunk));
+    return true;
 }
 
 static bool check_version(gltf_document *doc)
@@ -141,6 +145,8 @@ static bool index_lists(gltf_document *doc)
                   { "skins", &doc->skins },         { "textures", &doc->textures } };
     for (size_t i = 0; i < QS_COUNT(lists); i++)
         qs_gltf_list(doc, doc->root, lists[i].key, lists[i].list);
+    qs_gltf_check_shared(doc, &doc->textures);
+    qs_gltf_check_shared(doc, &doc->samplers);
     doc->buffer_data = qs_gltf_alloc(doc, doc->buffers.count, sizeof *doc->buffer_data);
     doc->view_data = qs_gltf_alloc(doc, doc->views.count, sizeof *doc->view_data);
     doc->arrays = qs_gltf_alloc(doc, doc->accessors.count, sizeof *doc->arrays);
@@ -150,11 +156,10 @@ static bool index_lists(gltf_document *doc)
 bool qs_gltf_open(gltf_document *doc, qs_loader *loader)
 {
     *doc = (gltf_document){ loader, .files = { .arena = qs_arena_like(&loader->scratch) } };
-    if ((!loader->is_text && qs_glb_recognise(loader) && !unwrap(doc)) || !qs_loader_decode_text(loader))
+    doc->tree = qs_arena_like(&loader->scratch);
+    if (!loader->is_text && qs_glb_recognise(loader) && !unwrap(doc))
         return false;
-    uint64_t before = loader->budget.used;
-    doc->root = qs_json_parse(loader);
-    doc->tree_bytes = loader->budget.used - before;
+    doc->root = qs_gltf_parse(loader, &doc->tree);
     if (!doc->root)
         return false;
     qs_loader_drop_input(loader);
@@ -163,10 +168,8 @@ bool qs_gltf_open(gltf_document *doc, qs_loader *loader)
 
 void qs_gltf_free_tree(gltf_document *doc)
 {
-    cJSON_Delete(doc->root);
+    qs_arena_release(&doc->tree);
     doc->root = NULL;
-    doc->loader->budget.used -= doc->tree_bytes;
-    doc->tree_bytes = 0;
 }
 
 void qs_gltf_close(gltf_document *doc)

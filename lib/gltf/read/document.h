@@ -36,10 +36,10 @@ typedef struct gltf_array {
 typedef struct gltf_document {
     qs_loader *loader;
     bool failed;
-    cJSON *root;
-    uint64_t tree_bytes; /* counted against the memory cap until the tree is freed */
-    qs_vector files;     /* of qs_arena: the .glb, and each file that was read from beside it */
-    gltf_bytes binary;   /* a .glb's second chunk */
+    const cJSON *root;
+    qs_arena tree;
+    qs_vector files;   /* of qs_arena: the .glb, and each file that was read from beside it */
+    gltf_bytes binary; /* a .glb's second chunk */
     gltf_list accessors, animations, buffers, views, images, materials, meshes, nodes, samplers, scenes, skins,
         textures;
     /* Filled on first use, so that what nothing shows is never read. */
@@ -49,7 +49,7 @@ typedef struct gltf_document {
     qs_image_search *image_search;
 } gltf_document;
 
-#define FOR_EACH(item, list) for (const cJSON *item = (list) ? (list)->child : NULL; item; (item) = (item)->next)
+#define FOR_EACH(item, list) for (const cJSON *(item) = (list) ? (list)->child : NULL; item; (item) = (item)->next)
 
 /* container.c */
 bool qs_glb_recognise(qs_loader *loader);
@@ -61,6 +61,9 @@ void qs_gltf_free_tree(gltf_document *doc);
 void qs_gltf_close(gltf_document *doc);
 bool qs_gltf_refuse_draco(gltf_document *doc, const cJSON *at);
 
+/* tree.c. The nodes have no `prev`, and must not be given to cJSON_Delete. */
+const cJSON *qs_gltf_parse(qs_loader *loader, qs_arena *arena);
+
 /* fields.c. Messages start with the JSON path of `at`. */
 void qs_gltf_error(gltf_document *doc, int32_t code, const cJSON *at, const char *format, ...) QS_PRINTF(4, 5);
 void qs_gltf_warn(gltf_document *doc, const cJSON *at, const char *format, ...) QS_PRINTF(3, 4);
@@ -68,12 +71,29 @@ void qs_gltf_warn(gltf_document *doc, const cJSON *at, const char *format, ...) 
 /* Zeroed, in the loader's scratch arena. */
 void *qs_gltf_alloc(gltf_document *doc, size_t count, size_t size);
 
-/* NULL if it is absent or null. */
-const cJSON *qs_gltf_member(const cJSON *object, const char *key);
-const cJSON *qs_gltf_required(gltf_document *doc, const cJSON *object, const char *key);
+/* NULL if it is absent or null. Clips have thousands of small objects, so it is inline. */
+static inline const cJSON *qs_gltf_member(const cJSON *object, const char *key)
+{
+    FOR_EACH (member, object)
+        for (size_t i = 0; member->string && member->string[i] == key[i]; i++)
+            if (!key[i])
+                return member->type == cJSON_NULL ? NULL : member;
+    return NULL;
+}
+
+static inline const cJSON *qs_gltf_required(gltf_document *doc, const cJSON *object, const char *key)
+{
+    const cJSON *member = qs_gltf_member(object, key);
+    if (!member)
+        qs_gltf_error(doc, QS_ERR_INPUT, object, "\"%s\" is missing", key);
+    return member;
+}
+
 const cJSON *qs_gltf_extension(const cJSON *object, const char *name);
 const cJSON *qs_gltf_array(gltf_document *doc, const cJSON *object, const char *key);
 bool qs_gltf_list(gltf_document *doc, const cJSON *object, const char *key, gltf_list *list);
+/* For a list whose items are read again for each reference, which junk members could make quadratic. */
+bool qs_gltf_check_shared(gltf_document *doc, const gltf_list *list);
 const char *qs_gltf_text(gltf_document *doc, const cJSON *object, const char *key, const char *absent);
 /* Both give copies. A name of the wrong type is no reason to refuse a file, and counts as absent. */
 const char *qs_gltf_copy_text(gltf_document *doc, const cJSON *value);

@@ -83,31 +83,6 @@ void *qs_gltf_alloc(gltf_document *doc, size_t count, size_t size)
     return memory;
 }
 
-/* Keys are too short to repay a call to strcmp. */
-static inline bool is_key(const char *text, const char *key)
-{
-    for (; *text == *key; text++, key++)
-        if (!*key)
-            return true;
-    return false;
-}
-
-const cJSON *qs_gltf_member(const cJSON *object, const char *key)
-{
-    FOR_EACH (member, object)
-        if (member->string && is_key(member->string, key))
-            return member->type == cJSON_NULL ? NULL : member;
-    return NULL;
-}
-
-const cJSON *qs_gltf_required(gltf_document *doc, const cJSON *object, const char *key)
-{
-    const cJSON *member = qs_gltf_member(object, key);
-    if (!member)
-        qs_gltf_error(doc, QS_ERR_INPUT, object, "\"%s\" is missing", key);
-    return member;
-}
-
 const cJSON *qs_gltf_extension(const cJSON *object, const char *name)
 {
     return qs_gltf_member(qs_gltf_member(object, "extensions"), name);
@@ -133,6 +108,16 @@ bool qs_gltf_list(gltf_document *doc, const cJSON *object, const char *key, gltf
             return qs_gltf_reject(doc, item, "this must be an object");
         list->items[list->count++] = item;
     }
+    return true;
+}
+
+bool qs_gltf_check_shared(gltf_document *doc, const gltf_list *list)
+{
+    enum { MOST_MEMBERS = 64 };
+    for (uint32_t i = 0; i < list->count; i++)
+        if (cJSON_GetArraySize(list->items[i]) > MOST_MEMBERS)
+            return qs_gltf_reject(doc, list->items[i], "it has over %d members; put your own under \"extras\"",
+                                  MOST_MEMBERS);
     return true;
 }
 

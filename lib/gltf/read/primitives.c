@@ -7,7 +7,7 @@
 static const gltf_array *check_length(gltf_document *doc, const cJSON *reference, const gltf_array *array,
                                       const qs_mesh_desc *part)
 {
-    if (!array || array->count >= part->vertex_count)
+    if (!reference || !array || array->count >= part->vertex_count)
         return array;
     qs_gltf_error(doc, QS_ERR_INPUT, reference, "accessors[%d] has %u elements, but there are %u vertices",
                   reference->valueint, array->count, part->vertex_count);
@@ -163,6 +163,8 @@ const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index)
     if (!qs_gltf_list(doc, doc->meshes.items[index], "primitives", &primitives))
         return NULL;
     mesh->parts = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->parts);
+    mesh->weights = qs_gltf_array(doc, doc->meshes.items[index], "weights");
+    mesh->morph_names = qs_gltf_member(qs_gltf_member(doc->meshes.items[index], "extras"), "targetNames");
     mesh->primitives = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->primitives);
     for (uint32_t i = 0; !doc->failed && i < primitives.count; i++) {
         qs_mesh_desc *part = &mesh->parts[mesh->part_count];

@@ -41,7 +41,7 @@ static qs_model *read_model(qs_loader *loader)
     bool ok = qs_gltf_open(&r.doc, loader) && reserve(&r) && qs_gltf_read_nodes(&r) && qs_gltf_mark_movers(&r) &&
               qs_gltf_make_joints(&r) && qs_gltf_make_meshes(&r) && qs_gltf_read_animations(&r) &&
               qs_gltf_name_clips(&r, NULL, NULL);
-    /* Freed while it is still in the cache, and so that the model can take its place in memory. */
+    /* The model takes its place in memory. */
     qs_gltf_free_tree(&r.doc);
     qs_model *model = ok ? qs_build(loader, "gltf", &r.desc, (qs_part_namer){ name_part, &r }) : NULL;
     if (model)

@@ -1,5 +1,5 @@
-/* Turning a document into the builder's arrays. Everything here lives in the loader's scratch arena, and nothing
- * points into the JSON tree. */
+/* Turning a document into the builder's arrays. Everything here lives in the loader's scratch arena, and `desc` does
+ * not point into the JSON tree. */
 #ifndef QS_GLTF_READ_READER_H
 #define QS_GLTF_READ_READER_H
 
@@ -21,6 +21,7 @@ typedef struct gltf_mesh {
     uint32_t *primitives; /* the index of each in the file */
     uint32_t part_count, morph_count;
     uint64_t vertex_count;
+    const cJSON *weights, *morph_names; /* either may be NULL */
     bool has_weights, has_rigid_part;
 } gltf_mesh;
 

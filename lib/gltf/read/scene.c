@@ -44,16 +44,17 @@ static void add_morphs(gltf_reader *r, const scene *s, uint32_t index)
     enum { NAME_BYTES = 80 };
     gltf_document *doc = &r->doc;
     gltf_node *node = &r->nodes[index];
-    const cJSON *json = doc->nodes.items[index], *mesh = doc->meshes.items[node->mesh];
+    const cJSON *json = doc->nodes.items[index];
+    const gltf_mesh *mesh = &r->meshes[node->mesh];
     const cJSON *weight = first_of(qs_gltf_array(doc, json, "weights"));
-    weight = weight ? weight : first_of(qs_gltf_array(doc, mesh, "weights"));
-    const cJSON *name = first_of(qs_gltf_member(qs_gltf_member(mesh, "extras"), "targetNames"));
+    weight = weight ? weight : first_of(mesh->weights);
+    const cJSON *name = first_of(mesh->morph_names);
     node->first_morph = r->desc.morph_count;
-    node->morph_count = r->meshes[node->mesh].morph_count;
+    node->morph_count = mesh->morph_count;
     for (uint32_t i = 0; !doc->failed && i < node->morph_count; i++) {
         char *made_up = cJSON_IsString(name) ? NULL : qs_gltf_alloc(doc, NAME_BYTES, 1);
         if (made_up)
-            snprintf(made_up, NAME_BYTES, "%s_%u", strlen(node->name) < 64 ? node->name : "morph", i);
+            snprintf(made_up, NAME_BYTES, "%s_%u", strnlen(node->name, 64) < 64 ? node->name : "morph", i);
         r->origins[QS_PART_MORPH][r->desc.morph_count] = index;
         s->morphs[r->desc.morph_count++] =
             (qs_morph_desc){ sizeof *s->morphs, node->joint, made_up ? made_up : qs_gltf_copy_text(doc, name),

@@ -46,8 +46,9 @@ static bool decode_data(gltf_document *doc, const char *uri, gltf_bytes *bytes, 
 {
     static const char MARK[] = ";base64,";
     const char *text = strchr(uri, ',');
-    if (!text++)
+    if (!text)
         return qs_fail(why, QS_ERR_INPUT, "this data URI has no comma");
+    text++;
     size_t length = strlen(text), size = 0;
     bool is_base64 = (size_t)(text - uri) >= strlen(MARK) && strncasecmp(text - strlen(MARK), MARK, strlen(MARK)) == 0;
     if (!is_base64 || strchr(text, '%')) {

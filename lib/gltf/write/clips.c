@@ -224,7 +224,7 @@ static void write_frames(clip_writer *c, uint32_t index, qs_arena *arena)
     }
     c->is_short = true;
     for (uint32_t joint = 0; joint < joints; joint++)
-        for (uint8_t property = 0; property < QS_CURVE_MORPH; property++) {
+        for (uint32_t property = 0; property < QS_CURVE_MORPH; property++) {
             float rest[4], *values = times + frames;
             size_t width = qs_curve_width(property);
             bool moves = false;
@@ -233,7 +233,7 @@ static void write_frames(clip_writer *c, uint32_t index, qs_arena *arena)
                 moves |= memcmp(values + frame * width, values, width * sizeof *values) != 0;
             }
             read_property(model, model->rest_locals[joint], joint, property, rest);
-            qs_curve curve = { joint, property, QS_CURVE_LINEAR, moves ? (uint32_t)frames : 1, times, values };
+            qs_curve curve = { joint, (uint8_t)property, QS_CURVE_LINEAR, moves ? (uint32_t)frames : 1, times, values };
             if (moves || memcmp(rest, values, width * sizeof *values) != 0)
                 write_channel(c, &curve, 1, joint);
         }
