@@ -119,6 +119,21 @@ static void other_files_are_named_with_what_to_export(void **state)
     assert_string_equal(qs_model_describe(model)->version, "4.2-from-4.3.01");
 }
 
+static void a_comment_before_the_json_is_named(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        { "// hero\r\n# v2\n /* [\n */ {\"bones\":[]}", "has no comments" },
+        { "# a cube\nv 0 0 0\n", "or Spine JSON" },
+        { "/* {", "or Spine JSON" },
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        qs_error err;
+        assert_null(qs_model_load(&(qs_source){ .data = cases[i][0], .size = strlen(cases[i][0]) }, 1, NULL, &err));
+        assert_contains(err.message, cases[i][1]);
+    }
+}
+
 static void keep_warning(void *user, const qs_error *warning)
 {
     *(qs_error *)user = *warning;
@@ -277,6 +292,7 @@ static void other_formats_have_nothing_of_spine(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_comment_before_the_json_is_named),
         cmocka_unit_test(faults_are_named_by_their_path),
         cmocka_unit_test(a_fault_has_its_line_and_column),
         cmocka_unit_test(other_files_are_named_with_what_to_export),

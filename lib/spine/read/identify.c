@@ -49,10 +49,19 @@ qs_model *qs_spine_refuse_binary(qs_loader *loader)
     return NULL;
 }
 
+/* Looks past comments, so that the JSON parser can name them as the fault. */
 bool qs_spine_recognise(qs_loader *loader)
 {
-    char first = loader->data[strspn(loader->data, " \t\r\n")];
-    return first == '{' || first == '[';
+    for (const char *at = loader->data;;) {
+        at += strspn(at, " \t\r\n");
+        const char *close = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
+        if (close)
+            at = close + 2;
+        else if (*at == '#' || strncmp(at, "//", 2) == 0)
+            at += strcspn(at, "\r\n");
+        else
+            return *at == '{' || *at == '[';
+    }
 }
 
 static const char *describe_other_json(const cJSON *root)
