@@ -98,6 +98,8 @@ static void version_3_6_starts_just_inside_a_curve(void **state)
     assert_origin("a", 0, 90 * 1e-4);
     follow("3.7", "", UPRIGHT, "'position':0", "");
     assert_origin("a", 0, 0);
+    follow("3.6", ",'rotation':90", SLOW_START, "'position':0", "");
+    assert_near(bone_angle("a"), 90, 1e-4);
 }
 
 static void up_to_3_8_path_keys_may_be_under_paths(void **state)

@@ -128,7 +128,8 @@ static inline void find_waypoint(posed_path *on, double distance, spine_waypoint
     s = s == 0 ? on->first_parameter : s;
     const bezier *curve = &on->curve;
     out->position = curve->start + (curve->linear + (curve->square + curve->cube * s) * s) * s;
-    if (s < 0.001)
+    /* 3.6 starts just inside the curve, where it has a direction even if its first handle has no length. */
+    if (s < 0.001 && (on->first_parameter == 0 || dot(curve->linear, curve->linear) > 0))
         out->tangent = curve->linear;
     else if (s == 1) /* the sum below would leave rounding errors where the last handle has no length */
         out->tangent = end_of(on, index)[1] - end_of(on, index)[0];
