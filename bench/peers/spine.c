@@ -1,5 +1,7 @@
-/* A Spine frame, which is posing and skinning: in a cross-fade, and beside an earlier release. The environment's
- * SKELETON names the file, CLIP and NEXT_CLIP two of its clips, and QSKIN_BASELINE the earlier libqskin.so. */
+/* A Spine skeleton's loading, and its frame, which is posing and skinning: in a cross-fade, and beside an earlier
+ * release. The environment's SKELETON names the file, CLIP and NEXT_CLIP two of its clips, and QSKIN_BASELINE the
+ * earlier libqskin.so. */
+#include <cjson/cJSON.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +30,36 @@ static const char *setting(const char *name)
 {
     const char *value = getenv(name);
     return value && value[0] ? value : NULL;
+}
+
+static bool keep_text(void *user, const void *data, size_t size)
+{
+    qs_source *source = user;
+    source->data = memcpy(allocate(size + 1, 1), data, size);
+    source->size = size;
+    return true;
+}
+
+static void run_parse(void *context)
+{
+    const qs_source *source = context;
+    cJSON_Delete(cJSON_ParseWithLength(source->data, source->size));
+}
+
+static void run_load(void *context)
+{
+    qs_model_free(load_model(context, 1, NULL));
+}
+
+/* From memory, and with the freeing. */
+static void race_load(const qs_source *file)
+{
+    qs_source text = *file;
+    require(qs_read_text(file, NULL, (qs_sink){ keep_text, &text }, NULL), "cannot read %s", file->path);
+    candidate candidates[] = { { "parse", run_parse, &text, 0, 0 }, { "load", run_load, &text, 0, 0 } };
+    race(candidates, 2);
+    report_figure("spine-load", "skeleton", candidates[1].ratio, "times the cost of cJSON's parse");
+    free((void *)text.data);
 }
 
 static void run_clip(void *context)
@@ -77,6 +109,9 @@ static void race_fade(const qs_model *model, playback clips[2])
                                { "from", run_clip, &clips[0], 0, 0 },
                                { "to", run_clip, &clips[1], 0, 0 } };
     race(candidates, 3);
+    for (int i = 0; i < 2; i++)
+        report_figure("spine-clip", qs_model_clip(model, (uint32_t)clips[i].clip)->name,
+                      1e6 * candidates[1 + i].seconds / FRAMES, "microseconds a frame");
     report_figure("spine-fade", qs_model_clip(model, (uint32_t)clips[1].clip)->name,
                   2 / (candidates[1].ratio + candidates[2].ratio), "times the cost of a frame of one clip");
     qs_player_free(fade.player);
@@ -131,6 +166,7 @@ static void bench_spine(void)
     int32_t first = pick_clip(model, "CLIP", 0);
     int32_t next = pick_clip(model, "NEXT_CLIP", (first + 1) % (int32_t)qs_model_describe(model)->clip_count);
     playback clips[2] = { play(model, first), play(model, next) };
+    race_load(&source);
     race_fade(model, clips);
     if (setting("QSKIN_BASELINE"))
         race_baseline(&source, model, clips);
