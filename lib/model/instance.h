@@ -14,7 +14,8 @@ struct qs_instance {
     const bool *active;    /* NULL if all are */
     const qs_draw *draws;
     uint32_t draw_count, vertex_count;
-    void *state; /* the animator's */
+    uint32_t dressing; /* counts changes of skin or attachment, each of which outdates the poses mixed before it */
+    void *state;       /* the animator's */
 };
 
 /* Takes over an empty arena. */

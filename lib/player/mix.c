@@ -74,6 +74,21 @@ void qs_player_mix(qs_player *player)
     if (!below)
         player->animator->apply(player->instance, player->mixed, NULL, NULL);
     player->is_mixed = true;
+    player->dressing = player->instance->dressing;
+}
+
+/* Mixes again in the new skins, and keeps the joints as they were, since they may have been edited. */
+static void dress_again(qs_player *player)
+{
+    void *edited = player->mixed;
+    player->mixed = player->outdated;
+    player->outdated = edited;
+    player->is_mixed = false;
+    qs_player_mix(player);
+    for (int32_t joint = 0; joint < (int32_t)player->model->info.joint_count; joint++) {
+        qs_local local = qs_local_get(player, edited, joint);
+        qs_local_set(player, player->mixed, joint, &local);
+    }
 }
 
 /* Tells the animator what each clip has passed since the last pose, and returns the seconds since then. */
@@ -103,6 +118,8 @@ bool qs_player_pose(qs_player *player, uint32_t flags, qs_error *err)
     if (sole && !player->is_mixed)
         return player->animator->pose(player->instance, sole->clip, qs_entry_now(player, sole).time, 0, err);
     qs_player_mix(player);
+    if (player->dressing != player->instance->dressing)
+        dress_again(player);
     double elapsed = flags & QS_PLAYER_HOLD_PHYSICS ? 0 : pass_time(player);
     return player->animator->finish(player->instance, player->mixed, elapsed, err);
 }

@@ -10,8 +10,8 @@
 
 static bool prepare(qs_player *player, qs_error *err)
 {
-    void **poses[] = { &player->mixed, &player->track_pose, &player->scratch, &player->rest };
-    for (size_t i = 0; i < QS_COUNT(poses); i++) {
+    void **poses[] = { &player->mixed, &player->track_pose, &player->scratch, &player->rest, &player->outdated };
+    for (size_t i = 0; i < QS_COUNT(poses) - !player->animator->set_skin; i++) {
         *poses[i] = player->animator->create_pose(player->instance, &player->arena, err);
         if (!*poses[i])
             return false;

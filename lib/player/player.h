@@ -84,6 +84,8 @@ struct qs_player {
 
     bool is_mixed, has_listed;
     void *mixed, *track_pose, *scratch, *rest; /* the animator's */
+    void *outdated;                            /* one more, for an animator with skins */
+    uint32_t dressing;                         /* the instance's, at the last mix */
     int32_t *chain;                            /* room for a joint's ancestors */
     qs_player_event event;
     qs_root root;

@@ -95,10 +95,11 @@ typedef struct spine_clip {
     qs_clip info;
     spine_timeline *timelines;
     spine_indices shifted, shaped; /* the bones whose positions it keys, and those of which it keys anything else */
+    spine_indices distorted;       /* those of `shaped` of which it keys more than the rotation */
     qs_spine_event *events;
     uint32_t timeline_count, event_count;
     bool has_tints, has_resets;
-    bool overlaps; /* two timelines may key one value, so the later must be stored later */
+    bool overlaps; /* two timelines may key one value or the order, so the later must be stored later */
 } spine_clip;
 
 /* The last key at or before a time, or NONE. Halves the keys down to a window, and counts those in it that qualify. */

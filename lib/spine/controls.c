@@ -43,14 +43,17 @@ bool qs_spine_set_skins(qs_instance *instance, const char *const *names, uint32_
     qs_spine_take_off_skins(solver);
     for (uint32_t i = 0; i < count; i++)
         qs_spine_wear_skin(solver, (uint32_t)find_skin(solver->skeleton, names[i]));
-    qs_spine_finish_dressing(state);
+    qs_spine_finish_dressing(instance);
     return true;
 }
 
-static void pin(spine_state *state, uint32_t slot, int32_t placeholder)
+static void pin(qs_instance *instance, uint32_t slot, int32_t placeholder)
 {
-    if (state->solver.pinned[slot] != placeholder)
-        state->replay.steps = 0;
+    spine_state *state = instance->state;
+    if (state->solver.pinned[slot] == placeholder)
+        return;
+    instance->dressing++;
+    state->replay.steps = 0;
     qs_spine_pin_slot(&state->solver, slot, placeholder);
 }
 
@@ -64,7 +67,7 @@ bool qs_spine_set_attachment(qs_instance *instance, int32_t slot, const char *ke
     if (key && (placeholder == NONE || state->solver.placeholders[placeholder] == NONE))
         return qs_fail(err, QS_ERR_ARGUMENT, "slot \"%.100s\" has no attachment \"%.100s\"%s", data->name, key,
                        placeholder == NONE ? "" : " in the skins being worn");
-    pin(state, (uint32_t)slot, placeholder);
+    pin(instance, (uint32_t)slot, placeholder);
     return true;
 }
 
@@ -89,7 +92,7 @@ bool qs_spine_release_slot(qs_instance *instance, int32_t slot, qs_error *err)
 {
     if (!qs_spine_set_color(instance, slot, NULL, NULL, err))
         return false;
-    pin(instance->state, (uint32_t)slot, KEYED);
+    pin(instance, (uint32_t)slot, KEYED);
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "figure.h"
 #include "mixer.h"
+#include "qskin/player.h"
 
 #define REGION "{'width':2,'height':2}"
 #define DOT(x) "{'type':'mesh','uvs':[0,0],'vertices':[" #x ",0],'triangles':[]}"
@@ -34,6 +35,15 @@ static void a_fade_mixes_numbers_and_turns_the_short_way(void **state)
     fade(1);
     assert_reaches("a", 1, 1 - 3 * ROOT3, -3);
     assert_near(draw_of("s")->color[1], 1, 0);
+}
+
+static void a_fade_mixes_shear_and_each_scale(void **state)
+{
+    (void)state;
+    load_clips("'bones':{'b':{'scaley':[{'value':5}]}}", "'bones':{'a':{'shearx':[{'value':180}]}}");
+    fade(0.5f);
+    assert_axes("a", 0, 2, 0, 1);
+    assert_axes("b", 1, 0, 0, 3);
 }
 
 static void what_cannot_be_mixed_comes_from_the_newer_at_once(void **state)
@@ -200,6 +210,87 @@ static void one_clip_played_through_a_pose_is_what_posing_gives(void **state)
     }
 }
 
+/* A pose that holds an earlier time of the clip is not reset, so each is compared with one that is new. Clip "first"
+ * has keys that begin late and end early, and "second" a timeline that lies over another. */
+static void a_pose_used_again_keeps_nothing_from_before(void **state)
+{
+    (void)state;
+    load_clips("'bones':{'a':{'translate':[{'x':1},{'time':1,'x':8}],'rotate':[{'time':1,'value':30}],"
+               "'sheary':[{'time':2,'value':20},{'time':3}]},'b':{'scale':[{'x':2,'y':3}]}},"
+               "'drawOrder':[{'time':1,'offsets':[{'slot':'s','offset':1}]},{'time':3}],"
+               "'slots':{'s':{'alpha':[{'time':1,'value':0.5}],'attachment':[{'time':2,'name':'q'}]},"
+               "'t':{'attachment':[{'time':2,'name':'n'}]}}," DEFORM("m", "{'time':1,'vertices':[8]}"),
+               "'bones':{'root':{'translate':[{},{'time':3,'x':8,'y':8}],'translatex':[{'value':1}]},"
+               "'b':{'rotate':[{},{'time':1,'value':50}]}}");
+    const qs_animator *animator = model->animator;
+    qs_instance *fresh = qs_instance_create(model, NULL);
+    mixer mix = begin_mixing();
+    uint32_t random = 1;
+    for (int step = 0; step < 2000; step++) {
+        random = random * 1664525 + 1013904223;
+        uint32_t bits = random >> 12;
+        void *used = mix.poses[0], *other = mix.poses[1], *faded = mix.poses[2];
+        qs_clip_layer layer = { bits % 4 == 0, (bits >> 2) % 8 / 2.0, .weight = 1 };
+        qs_clip_layer second = { bits >> 5 & 1, (bits >> 6) % 4, .weight = 1 };
+        animator->apply(figure, other, NULL, &second);
+        switch ((bits >> 8) % 12) {
+        case 0:
+            animator->mix(figure, used, used, other, 0.5f);
+            break;
+        case 1:
+            animator->apply(figure, used, other, NULL);
+            break;
+        case 2:
+            animator->apply(figure, used, used, &second);
+            break;
+        case 3:
+            animator->apply(figure, used, NULL, &(qs_clip_layer){ .weight = 0.5f });
+            break;
+        case 4:
+            animator->set_local(figure, used, 0, &(qs_transform)QS_TRANSFORM_IDENTITY, (qs_vec3){ 2, 5, 1 });
+            animator->mix(figure, faded, used, other, 0.5f);
+            break;
+        default:
+            break;
+        }
+        animator->apply(figure, used, NULL, &layer);
+        assert_true(animator->finish(figure, used, 0, NULL) &&
+                    qs_instance_pose(fresh, layer.clip, layer.time, 0, NULL));
+        assert_same_pose(figure, fresh);
+
+        mixer unused = begin_mixing();
+        animator->mix(figure, faded, used, other, 0.25f);
+        animator->mix(fresh, unused.poses[0], used, other, 0.25f);
+        assert_true(animator->finish(figure, faded, 0, NULL) && animator->finish(fresh, unused.poses[0], 0, NULL));
+        assert_same_pose(figure, fresh);
+        qs_arena_release(&unused.arena);
+    }
+    end_mixing(&mix, 0);
+    qs_instance_free(fresh);
+}
+
+static void a_paused_player_shows_a_change_of_clothes_and_keeps_its_edits(void **state)
+{
+    (void)state;
+    load("4.2", "'bones':[" ROOT "],'slots':[{'name':'t','bone':'root','attachment':'m'}],"
+                "'skins':[{'name':'red','attachments':{'t':{'m':" DOT(1) ",'n':" DOT(
+                    2) "}}}],"
+                       "'animations':{'a':{'attachments':{'red':{'t':{'n':{'deform':[{'vertices':[8]}]}}}}}}");
+    qs_player *player = qs_player_create(figure, NULL);
+    assert_true(player && qs_player_play(player, 0, 0, NULL, NULL));
+    assert_true(qs_player_set_position(player, 0, (qs_vec3){ 0, 5, 0 }, NULL) && qs_player_pose(player, 0, NULL));
+    assert_string_equal(drawn_slots(), "");
+    assert_true(qs_spine_set_skins(figure, (const char *[]){ "red" }, 1, NULL) && qs_player_pose(player, 0, NULL));
+    assert_vertex("t", 0, 1, 5);
+    assert_true(qs_spine_set_attachment(figure, 0, "n", NULL) && qs_player_pose(player, 0, NULL));
+    assert_vertex("t", 0, 10, 5);
+    assert_true(qs_spine_release_slot(figure, 0, NULL) && qs_player_pose(player, 0, NULL));
+    assert_vertex("t", 0, 1, 5);
+    assert_true(qs_instance_set_skin(figure, NULL, NULL) && qs_player_pose(player, 0, NULL));
+    assert_string_equal(drawn_slots(), "");
+    qs_player_free(player);
+}
+
 static void the_animator_lists_events(void **state)
 {
     (void)state;
@@ -214,6 +305,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fade_mixes_numbers_and_turns_the_short_way),
+        cmocka_unit_test(a_fade_mixes_shear_and_each_scale),
         cmocka_unit_test(what_cannot_be_mixed_comes_from_the_newer_at_once),
         cmocka_unit_test(a_layer_changes_only_what_it_has_begun_to_key),
         cmocka_unit_test(a_deform_mixes_only_where_both_show_its_attachment),
@@ -222,6 +314,8 @@ int main(void)
         cmocka_unit_test(constraints_run_once_on_the_mixed_pose),
         cmocka_unit_test(a_local_transform_can_be_read_and_set),
         cmocka_unit_test(one_clip_played_through_a_pose_is_what_posing_gives),
+        cmocka_unit_test(a_pose_used_again_keeps_nothing_from_before),
+        cmocka_unit_test(a_paused_player_shows_a_change_of_clothes_and_keeps_its_edits),
         cmocka_unit_test(the_animator_lists_events),
     };
     return cmocka_run_group_tests(tests, NULL, unload);

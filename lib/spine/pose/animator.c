@@ -20,10 +20,12 @@ static bool create(qs_instance *instance, qs_error *err)
     return !from.failed;
 }
 
-void qs_spine_finish_dressing(spine_state *state)
+void qs_spine_finish_dressing(qs_instance *instance)
 {
+    spine_state *state = instance->state;
     spine_solver *solver = &state->solver;
     qs_spine_settle_skins(solver);
+    instance->dressing++;
     state->list.stands = false;
     state->replay.steps = 0;
     /* A constraint that has been taken off must not remember where its bone was, when it is next worn. */
@@ -38,7 +40,7 @@ static void set_skin(qs_instance *instance, int32_t skin)
     qs_spine_take_off_skins(&state->solver);
     if (skin != NONE)
         qs_spine_wear_skin(&state->solver, (uint32_t)skin);
-    qs_spine_finish_dressing(state);
+    qs_spine_finish_dressing(instance);
 }
 
 static bool show(qs_instance *instance, qs_error *err)
@@ -83,22 +85,38 @@ static void *create_pose(qs_instance *instance, qs_arena *arena, qs_error *err)
     return from.failed ? NULL : made;
 }
 
-static void apply(qs_instance *instance, void *out, const void *below, const qs_clip_layer *layer)
+static void mark_bones(spine_pose *pose, spine_indices bones, uint8_t change)
 {
-    spine_state *state = instance->state;
-    const spine_skeleton *skeleton = state->solver.skeleton;
-    qs_spine_pose_copy(skeleton, out, or_setup(instance, below));
-    if (!layer)
+    uint8_t *changes = pose->changes;
+    for (uint32_t i = 0; i < bones.count; i++)
+        changes[bones.items[i]] |= change;
+}
+
+static void apply(qs_instance *instance, void *to, const void *below, const qs_clip_layer *layer)
+{
+    spine_solver *solver = &((spine_state *)instance->state)->solver;
+    const spine_skeleton *skeleton = solver->skeleton;
+    spine_pose *out = to;
+    if (!layer) {
+        qs_spine_pose_copy(skeleton, out, or_setup(instance, below));
         return;
+    }
     QS_ASSERT((uint32_t)layer->clip < skeleton->clip_count && layer->weight >= 0 && layer->weight <= 1);
     const spine_clip *clip = &skeleton->clips[layer->clip];
     spine_mixing mixing = { MIXING_LAYER, (float)layer->time, layer->weight, layer->joint_weights, layer->additive };
-    qs_spine_apply_clip(&state->solver, out, clip, &mixing);
-    uint8_t *changes = ((spine_pose *)out)->changes;
-    for (const uint32_t *bone = clip->shifted.items, *end = bone + clip->shifted.count; bone < end; bone++)
-        changes[*bone] |= BONE_SHIFTED;
-    for (const uint32_t *bone = clip->shaped.items, *end = bone + clip->shaped.count; bone < end; bone++)
-        changes[*bone] |= BONE_SHAPED;
+    bool alone = !below && layer->weight == 1 && !layer->joint_weights && !layer->additive;
+    if (alone && out->sampled == clip && out->sampled_time <= mixing.time) {
+        memcpy(out->slots, solver->setup.slots, skeleton->slot_count * sizeof *out->slots);
+    } else {
+        out->sampled = NULL;
+        qs_spine_pose_copy(skeleton, out, or_setup(instance, below));
+        mark_bones(out, clip->shifted, BONE_SHIFTED);
+        mark_bones(out, clip->shaped, BONE_SHAPED);
+        mark_bones(out, clip->distorted, BONE_DISTORTED);
+    }
+    qs_spine_apply_clip(solver, out, clip, &mixing);
+    out->sampled = alone && !clip->overlaps ? clip : NULL;
+    out->sampled_time = mixing.time;
 }
 
 static void mix(qs_instance *instance, void *out, const void *older, const void *newer, float weight)
@@ -149,7 +167,8 @@ static void set_local(qs_instance *instance, void *to, uint32_t joint, const qs_
     values[BONE_Y] = local->translation.y;
     values[BONE_SCALE_X] = (double)local->scale * stretch.x;
     values[BONE_SCALE_Y] = (double)local->scale * stretch.y;
-    edited->changes[joint] = BONE_SHIFTED | BONE_SHAPED;
+    edited->changes[joint] = BONE_SHIFTED | BONE_SHAPED | BONE_DISTORTED;
+    edited->sampled = NULL;
 }
 
 static void descend(const qs_instance *instance, const void *from, uint32_t joint, qs_plane_map *map,

@@ -50,7 +50,7 @@ typedef struct spine_state {
 extern const qs_animator qs_spine_animator;
 
 /* animator.c: once the solver has its new skins on. */
-void qs_spine_finish_dressing(spine_state *state);
+void qs_spine_finish_dressing(qs_instance *instance);
 
 /* replay.c: solves a clip at a time, with the physics that has run since time 0. */
 bool qs_spine_replay(spine_solver *solver, spine_replay *replay, const spine_clip *clip, double time, uint32_t flags,

@@ -47,6 +47,7 @@ void qs_spine_pose_copy(const spine_skeleton *skeleton, spine_pose *out, const s
 {
     if (out == from)
         return;
+    out->sampled = NULL;
     copy_values(out->values, from->values, 0, first_bone_value(skeleton->bone_count));
     copy_values(out->values, from->values, first_constraint_value(skeleton, 0), skeleton->value_count);
     for (uint32_t i = 0, count = out->tinted || from->tinted ? skeleton->tintable.count : 0; i < count; i++) {
@@ -63,33 +64,48 @@ void qs_spine_pose_copy(const spine_skeleton *skeleton, spine_pose *out, const s
     }
 }
 
-/* All the values of a bone, a slot or a constraint, two at a time. */
+static inline point pair_at(const double *values)
+{
+    point pair;
+    memcpy(&pair, values, sizeof pair);
+    return pair;
+}
+
+static inline void mix_pair(double *out, const double *older, const double *newer, point weights)
+{
+    point mixed = pair_at(older) + (pair_at(newer) - pair_at(older)) * weights;
+    memcpy(out, &mixed, sizeof mixed);
+}
+
+/* All the values of a slot or a constraint. */
 static inline void mix_owner(double *out, const double *older, const double *newer, double weight)
 {
 #pragma GCC unroll 4
-    for (int i = 0; i < OWNER_VALUES; i += 2) {
-        point from, to;
-        memcpy(&from, &older[i], sizeof from);
-        memcpy(&to, &newer[i], sizeof to);
-        from += (to - from) * weight;
-        memcpy(&out[i], &from, sizeof from);
-    }
+    for (int i = 0; i < OWNER_VALUES; i += 2)
+        mix_pair(&out[i], &older[i], &newer[i], (point){ weight, weight });
 }
 
 static void mix_bones(uint32_t count, spine_pose out, spine_pose older, spine_pose newer, double weight)
 {
-    for (uint32_t bone = 0; bone < count; bone++) {
-        uint8_t changes = older.changes[bone] | newer.changes[bone];
-        if (!(changes | out.changes[bone]))
+    _Static_assert(BONE_ROTATION == 0 && BONE_X < 4 && BONE_Y < 4 && BONE_INHERIT == 7, "the pairs below");
+    point both = { weight, weight };
+    for (size_t bone = 0; bone < count; bone++) {
+        unsigned changes = older.changes[bone] | newer.changes[bone], written = changes | out.changes[bone];
+        if (!written)
             continue;
-        out.changes[bone] = changes;
-        uint32_t first = first_bone_value(bone);
-        const double *from = &older.values[first], *to = &newer.values[first];
-        double rotation = from[BONE_ROTATION] + wrap(to[BONE_ROTATION] - from[BONE_ROTATION]) * weight;
-        double inherit = to[BONE_INHERIT];
-        mix_owner(&out.values[first], from, to, weight);
-        out.values[first + BONE_ROTATION] = rotation;
-        out.values[first + BONE_INHERIT] = inherit;
+        out.changes[bone] = (uint8_t)changes;
+        double *values = &out.values[bone * BONE_VALUES];
+        const double *from = &older.values[bone * BONE_VALUES], *to = &newer.values[bone * BONE_VALUES];
+        point mixed = pair_at(from), change = pair_at(to) - mixed;
+        if (__builtin_expect(fabs(change[0]) > 180, false))
+            change[0] = wrap(change[0]);
+        mixed += change * both;
+        memcpy(values, &mixed, sizeof mixed);
+        mix_pair(values + 2, from + 2, to + 2, both);
+        if (written & BONE_DISTORTED) {
+            mix_pair(values + 4, from + 4, to + 4, both);
+            mix_pair(values + 6, from + 6, to + 6, (point){ weight, 1 }); /* the inherit mode is newer's */
+        }
     }
 }
 
@@ -111,8 +127,6 @@ static bool mix_deform(const spine_skeleton *skeleton, spine_pose *out, const sp
                        const spine_pose *newer, uint32_t slot, float weight)
 {
     spine_slot_state before = older->slots[slot], after = newer->slots[slot];
-    if (!before.deformed && !after.deformed)
-        return false;
     bool mixes = deform_alike(skeleton, before.attachment, after.attachment);
     if (!mixes && !after.deformed)
         return false;
@@ -134,6 +148,7 @@ void qs_spine_pose_mix(const spine_skeleton *skeleton, spine_pose *out, const sp
         qs_spine_pose_copy(skeleton, out, newer);
         return;
     }
+    out->sampled = NULL;
     mix_bones(skeleton->bone_count, *out, *older, *newer, weight);
     mix_constraints(skeleton, out->values, older->values, newer->values, weight);
     bool tinted = older->tinted || newer->tinted;
@@ -147,7 +162,8 @@ void qs_spine_pose_mix(const spine_skeleton *skeleton, spine_pose *out, const sp
     uint32_t done = 0;
     for (uint32_t i = 0; i < skeleton->deformable.count; i++) {
         uint32_t slot = skeleton->deformable.items[i];
-        if (!mix_deform(skeleton, out, older, newer, slot, (float)weight))
+        if (!(older->slots[slot].deformed | newer->slots[slot].deformed) ||
+            !mix_deform(skeleton, out, older, newer, slot, (float)weight))
             continue;
         memmove(&out->slots[done], &newer->slots[done], (slot + 1 - done) * sizeof *out->slots);
         out->slots[slot].deformed = true;

@@ -13,13 +13,18 @@ typedef struct spine_slot_state {
     int32_t deformed; /* a flag, as wide as the rest so that states compare as bytes */
 } spine_slot_state;
 
-/* What may differ from the setup in a bone: its position, or anything else. */
-enum { BONE_SHIFTED = 1, BONE_SHAPED = 2 };
+/* What may differ from the setup in a bone: its position, anything else, and of that anything but its rotation. */
+enum { BONE_SHIFTED = 1, BONE_SHAPED = 2, BONE_DISTORTED = 4 };
 
 typedef struct spine_pose {
     double *values;
     bool tinted;        /* some slot's values may differ from the setup */
     qs_weight *weights; /* each slot's, from its first_deformed_weight on; meaningless unless it is deformed */
+
+    /* If not NULL, the values and the order are the setup's under this clip alone, at this time. A later time keys all
+     * that this one did, so it needs no reset, and can pass over the timelines that had already ended. */
+    const spine_clip *sampled;
+    float sampled_time;
 
     /* These follow each other in one block, so that one call copies or compares them. */
     spine_slot_state *slots;

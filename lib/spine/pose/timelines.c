@@ -12,25 +12,18 @@ typedef struct batch {
     bool replaces;  /* the clip's values are simply stored, and `weights` and `bases` are not used */
     bool reordered; /* the clip has set the whole draw order */
     uint32_t count;
-    const spine_knot *knots[BATCH + CURVE_PADDING];
+    const spine_knot *knots[BATCH + DEFORM_BATCH + CURVE_PADDING]; /* a flush puts the deforms' after the channels' */
     uint32_t places[BATCH];
     uint8_t effects[BATCH];
     double weights[BATCH], bases[BATCH]; /* a base is what an additive clip's change is counted from */
 
     uint32_t deform_count;
-    const spine_knot *deform_knots[DEFORM_BATCH + CURVE_PADDING];
     struct queued_deform {
         const spine_timeline *timeline;
         double weight;
         int32_t key;
     } deforms[DEFORM_BATCH];
 } batch;
-
-static inline void follow_curves(const batch *pending, float *values, const spine_knot **knots, uint32_t count)
-{
-    spine_follow_curves *kernel = count > 4 ? pending->solver->follow_curves : qs_spine_follow_curves_simd4;
-    kernel(values, knots, count, pending->mixing->time);
-}
 
 static float follow_curve(const spine_knot *knot, float time)
 {
@@ -49,7 +42,9 @@ static inline double goal_of(double setup, double keyed, spine_effect effect)
         return setup + keyed;
     if (effect == EFFECT_MULTIPLY)
         return setup * keyed;
-    return effect == EFFECT_ADD_ANGLE ? setup + wrap_half_open(keyed) : keyed;
+    if (effect == EFFECT_ADD_ANGLE)
+        return setup + (fabs(keyed) < 180 ? keyed : wrap_half_open(keyed));
+    return keyed;
 }
 
 /* An angle is wrapped between keys, but not after the last. */
@@ -100,12 +95,28 @@ static inline void store_last(double *values, const double *setup, const spine_t
                     stops_wrapping(timeline, key) ? EFFECT_ADD : timeline->effects[channel]);
 }
 
+static __attribute__((noinline)) void apply_deforms(const batch *pending, const float *fractions)
+{
+    spine_mixing mixing = *pending->mixing;
+    for (uint32_t i = 0; i < pending->deform_count; i++) {
+        const spine_timeline *timeline = pending->deforms[i].timeline;
+        spine_deform_point at = { pending->deforms[i].key, fractions[i] }, base = { NONE, 0 };
+        if (mixing.additive && mixing.mode == MIXING_LAYER && (base.key = key_at(timeline, 0)) != NONE)
+            base.fraction = follow_curve(&timeline->knots[base.key], 0);
+        mixing.weight = pending->deforms[i].weight;
+        qs_spine_deform(pending->solver, pending->pose, timeline, at, base, &mixing);
+    }
+}
+
 static void flush(batch *pending)
 {
-    uint32_t count = pending->count;
-    QS_ASSERT(count <= BATCH);
-    float keyed[BATCH + CURVE_PADDING];
-    follow_curves(pending, keyed, pending->knots, count);
+    uint32_t count = pending->count, curves = count + pending->deform_count;
+    QS_ASSERT(count <= BATCH && pending->deform_count <= DEFORM_BATCH);
+    for (uint32_t i = 0; i < pending->deform_count; i++)
+        pending->knots[count + i] = &pending->deforms[i].timeline->knots[pending->deforms[i].key];
+    float keyed[QS_COUNT(pending->knots)];
+    spine_follow_curves *follow = curves > 4 ? pending->solver->follow_curves : qs_spine_follow_curves_simd4;
+    follow(keyed, pending->knots, curves, pending->mixing->time);
     if (pending->replaces) {
         const double *setup = pending->solver->skeleton->setup;
         double *values = pending->pose->values;
@@ -114,7 +125,9 @@ static void flush(batch *pending)
     } else {
         mix_in(pending, keyed);
     }
-    pending->count = 0;
+    if (pending->deform_count > 0)
+        apply_deforms(pending, &keyed[count]);
+    pending->count = pending->deform_count = 0;
 }
 
 static inline void queue_channels(batch *pending, const spine_timeline *timeline, uint32_t first_value, uint32_t key)
@@ -122,6 +135,7 @@ static inline void queue_channels(batch *pending, const spine_timeline *timeline
     if (pending->count > BATCH - OWNER_VALUES)
         flush(pending);
     size_t channels = timeline->channel_count, at = pending->count;
+    pending->count = (uint32_t)(at + channels);
     const spine_knot *knots = &timeline->knots[key * channels];
     /* Most timelines have one channel or two, so two are written without asking. */
 #pragma GCC unroll 2
@@ -134,9 +148,6 @@ static inline void queue_channels(batch *pending, const spine_timeline *timeline
         pending->places[at + channel] = first_value + timeline->places[channel];
     }
     memcpy(&pending->effects[at], timeline->effects, sizeof timeline->effects);
-    if (stops_wrapping(timeline, key))
-        pending->effects[at] = EFFECT_ADD;
-    pending->count = (uint32_t)(at + channels);
 }
 
 /* Under a mask a slot goes with its bone, a constraint with the first bone that it moves or else reads, and the draw
@@ -171,6 +182,8 @@ static void queue_weighted(batch *pending, const spine_timeline *timeline, uint3
     if (!(share > 0))
         return;
     queue_channels(pending, timeline, first_value, key);
+    if (stops_wrapping(timeline, key))
+        pending->effects[pending->count - 1] = EFFECT_ADD;
     for (uint32_t channel = 0, at = pending->count - timeline->channel_count; at < pending->count; channel++, at++) {
         pending->weights[at] = mixing->weight * share;
         if (!mixing->additive)
@@ -190,27 +203,10 @@ static void queue_all_physics(batch *pending, const spine_timeline *timeline, ui
     }
 }
 
-static void flush_deforms(batch *pending)
-{
-    float fractions[DEFORM_BATCH + CURVE_PADDING];
-    follow_curves(pending, fractions, pending->deform_knots, pending->deform_count);
-    spine_mixing mixing = *pending->mixing;
-    for (uint32_t i = 0; i < pending->deform_count; i++) {
-        const spine_timeline *timeline = pending->deforms[i].timeline;
-        spine_deform_point at = { pending->deforms[i].key, fractions[i] }, base = { NONE, 0 };
-        if (mixing.additive && mixing.mode == MIXING_LAYER && (base.key = key_at(timeline, 0)) != NONE)
-            base.fraction = follow_curve(&timeline->knots[base.key], 0);
-        mixing.weight = pending->deforms[i].weight;
-        qs_spine_deform(pending->solver, pending->pose, timeline, at, base, &mixing);
-    }
-    pending->deform_count = 0;
-}
-
 static void queue_deform(batch *pending, const spine_timeline *timeline, int32_t key, double weight)
 {
     if (pending->deform_count == DEFORM_BATCH)
-        flush_deforms(pending);
-    pending->deform_knots[pending->deform_count] = &timeline->knots[key];
+        flush(pending);
     pending->deforms[pending->deform_count++] = (struct queued_deform){ timeline, weight, key };
 }
 
@@ -257,6 +253,33 @@ static __attribute__((noinline)) void apply_other(batch *pending, const spine_ti
     }
 }
 
+static inline int32_t find_key(const spine_timeline *timeline, float time)
+{
+    int32_t last = (int32_t)timeline->key_count - 1;
+    return timeline->times[last] <= time ? last : time < timeline->times[0] ? NONE : key_at(timeline, time);
+}
+
+/* The usual case: a timeline whose values are simply stored, and that no other overwrites. */
+static inline void store_values(batch *pending, const spine_timeline *timeline, float time, float stored_until)
+{
+    uint32_t last = timeline->key_count - 1;
+    float end = timeline->times[last];
+    if (end > time) {
+        if (time >= timeline->times[0])
+            queue_channels(pending, timeline, timeline->first_value, last == 1 ? 0 : (uint32_t)key_at(timeline, time));
+    } else if (end > stored_until) {
+        store_last(pending->pose->values, pending->solver->skeleton->setup, timeline);
+    }
+}
+
+/* Most deforms of a skeleton with several skins are of attachments that are not worn. */
+static inline bool may_be_shown(const spine_attachment *attachments, const spine_pose *pose, int32_t keyed)
+{
+    int32_t shown = pose->slots[attachments[keyed].slot].attachment;
+    return attachments[keyed].first_follower != NONE ||
+           (shown != NONE && (shown == keyed || attachments[shown].leader == keyed));
+}
+
 void qs_spine_apply_clip(spine_solver *solver, spine_pose *pose, const spine_clip *clip, const spine_mixing *mixing)
 {
     bool replaces = mixing->mode != MIXING_SLIDER && mixing->weight == 1 && !mixing->mask && !mixing->additive;
@@ -270,28 +293,26 @@ void qs_spine_apply_clip(spine_solver *solver, spine_pose *pose, const spine_cli
     if (!replaces)
         memset(solver->switched, false, solver->skeleton->slot_count);
 
-    float time = mixing->time;
+    QS_ASSERT(!pose->sampled || (pose->sampled == clip && replaces && pose->sampled_time <= mixing->time));
+    float time = mixing->time, stored_until = pose->sampled ? pose->sampled_time : -INFINITY;
+    int stored_kind = replaces && !clip->overlaps ? TIMELINE_VALUES : NONE;
     const spine_timeline *end = clip->timelines + clip->timeline_count;
     for (const spine_timeline *timeline = clip->timelines; timeline < end; timeline++) {
-        int32_t last = (int32_t)timeline->key_count - 1;
-        bool has_ended = timeline->times[last] <= time;
-        int32_t key = has_ended ? last : time < timeline->times[0] ? NONE : last == 1 ? 0 : key_at(timeline, time);
-        if (key == NONE) {
-            if (timeline->folder.items)
-                apply_other(&pending, timeline, key);
-        } else if (timeline->kind == TIMELINE_ATTACHMENT && replaces) {
-            qs_spine_show(solver, pose, (uint32_t)timeline->target, timeline->placeholders[key]);
-        } else if (timeline->kind != TIMELINE_VALUES || !replaces) {
-            apply_other(&pending, timeline, key);
-        } else if (has_ended && !clip->overlaps) {
-            store_last(pose->values, solver->skeleton->setup, timeline);
-        } else {
-            queue_channels(&pending, timeline, timeline->first_value, (uint32_t)key);
+        if (__builtin_expect((int)timeline->kind == stored_kind, true)) {
+            store_values(&pending, timeline, time, stored_until);
+            continue;
         }
+        if (timeline->kind == TIMELINE_DEFORM && !may_be_shown(solver->skeleton->attachments, pose, timeline->target))
+            continue;
+        int32_t key = find_key(timeline, time);
+        if (key != NONE && timeline->kind == TIMELINE_DRAW_ORDER && timeline->times[key] <= stored_until)
+            continue;
+        if (key != NONE && timeline->kind == TIMELINE_ATTACHMENT && replaces)
+            qs_spine_show(solver, pose, (uint32_t)timeline->target, timeline->placeholders[key]);
+        else if (key != NONE || timeline->folder.items)
+            apply_other(&pending, timeline, key);
     }
-    if (pending.count > 0)
+    if (pending.count > 0 || pending.deform_count > 0)
         flush(&pending);
-    if (pending.deform_count > 0)
-        flush_deforms(&pending);
     pose->tinted |= clip->has_tints;
 }

@@ -14,6 +14,13 @@ static spine_timeline *add_values(spine_reader *reader, spine_clip *clip, const 
     return timeline;
 }
 
+/* A bone's timelines are read together. */
+static void list_bone(spine_indices *bones, int32_t bone)
+{
+    if (bones->count == 0 || bones->items[bones->count - 1] != (uint32_t)bone)
+        bones->items[bones->count++] = (uint32_t)bone;
+}
+
 static void read_bone_timeline(spine_reader *reader, spine_clip *clip, const cJSON *keys, int32_t bone)
 {
     const spine_layout *layout = qs_spine_find_layout(reader, keys, qs_spine_bone_layouts);
@@ -21,9 +28,9 @@ static void read_bone_timeline(spine_reader *reader, spine_clip *clip, const cJS
     if (!timeline)
         return;
     bool shifts = timeline->places[0] == BONE_X || timeline->places[0] == BONE_Y;
-    spine_indices *keyed = shifts ? &clip->shifted : &clip->shaped;
-    if (keyed->count == 0 || keyed->items[keyed->count - 1] != (uint32_t)bone)
-        keyed->items[keyed->count++] = (uint32_t)bone;
+    list_bone(shifts ? &clip->shifted : &clip->shaped, bone);
+    if (!shifts && timeline->places[0] != BONE_ROTATION)
+        list_bone(&clip->distorted, bone);
     if (timeline->places[0] == BONE_INHERIT) {
         note_feature(reader, FEATURE_INHERIT_MODES);
         reader->skeleton->has_unscaled_bones = true;
@@ -201,6 +208,7 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
     uint32_t keyed_bones = size_of(member(animation, "bones"));
     clip->shifted.items = qs_spine_keep(reader, keyed_bones, sizeof *clip->shifted.items);
     clip->shaped.items = qs_spine_keep(reader, keyed_bones, sizeof *clip->shaped.items);
+    clip->distorted.items = qs_spine_keep(reader, keyed_bones, sizeof *clip->distorted.items);
     for (size_t i = 0; i < QS_COUNT(sections); i++)
         read_section(reader, clip, optional(reader, animation, sections[i].key, cJSON_Object), sections[i].owners,
                      sections[i].what, sections[i].read);

@@ -87,7 +87,7 @@ static void find_overlaps(spine_clip *clip, const spine_clip **keyed_by)
 {
     for (uint32_t i = 0; i < clip->timeline_count; i++) {
         const spine_timeline *timeline = &clip->timelines[i];
-        clip->overlaps |= timeline->kind == TIMELINE_ALL_PHYSICS;
+        clip->overlaps |= timeline->kind == TIMELINE_ALL_PHYSICS || timeline->folder.items;
         for (uint32_t channel = 0; timeline->kind == TIMELINE_VALUES && channel < timeline->channel_count; channel++) {
             const spine_clip **last = &keyed_by[timeline->first_value + timeline->places[channel]];
             clip->overlaps |= *last == clip;
