@@ -136,7 +136,8 @@ static void scan_offset(descent *search, double reach)
     guess other = search->best;
     if (!isfinite(descent_cost(search, &other)))
         return;
-    double shift = matcher_best_shift(&search->match, -reach - other.offset, reach - other.offset);
+    double shift = matcher_best_shift(&search->match, fmax(-reach, -MOST_OFFSET - other.offset),
+                                      fmin(reach, MOST_OFFSET - other.offset));
     other.offset += shift;
     if (shift != 0)
         descent_offer(search, other, search->best.cost);
@@ -154,7 +155,7 @@ static void come_near(descent *search, double first_reach, const rests *lifts)
     for (int round = 0; round < MOST_ROUNDS; round++) {
         descent_run(search);
         double before = search->best.cost;
-        scan_offset(search, MOST_OFFSET);
+        scan_offset(search, INFINITY);
         if (drag == QS_DRAG_PER_FRAME)
             scan_within_frames(search);
         if (drag == QS_DRAG_FLING) {
@@ -167,7 +168,8 @@ static void come_near(descent *search, double first_reach, const rests *lifts)
 }
 
 /* Two models have a second valley. A loose grip on an early clock can pass for a tight one. And fling's damping has no
- * slope unless some stroke flings, while too many that do lead the offset astray, so it starts small. */
+ * slope unless some stroke flings, while too many that do lead the offset astray, so it stays near the
+ * likeliest. */
 static void try_other_start(descent *search, guess start, const rests *lifts)
 {
     int32_t drag = start.scene.physics.spinner.drag;
@@ -178,6 +180,8 @@ static void try_other_start(descent *search, guess start, const rests *lifts)
     else
         return;
     guess first = search->best;
+    double log_start = search->match.log->rows[0].time;
+    start.offset = log_start > 0 && log_start <= MOST_OFFSET ? log_start : 0;
     search->best = start;
     come_near(search, USUAL_OFFSET, lifts);
     descent_offer(search, first, search->best.cost);
@@ -186,6 +190,21 @@ static void try_other_start(descent *search, guess start, const rests *lifts)
         scan_tighter_grips(search);
         if (search->best.cost < before)
             descent_run(search);
+    }
+}
+
+/* A window's minima lie an event or two apart, and the damping makes up for much of a wrong one. Only a descent from
+ * each tells them apart. */
+static void try_nearby_windows(descent *search)
+{
+    static const double ratios[] = { 0.8, 0.88, 0.94, 1.06, 1.13, 1.25 };
+    guess middle = search->best;
+    for (size_t i = 0; i < COUNT_OF(ratios); i++) {
+        guess best = search->best, start = middle;
+        *setting_in(&WINDOW, &start) *= ratios[i];
+        descent_offer(search, start, INFINITY);
+        descent_run(search);
+        descent_offer(search, best, search->best.cost * AS_GOOD + ROUNDING);
     }
 }
 
@@ -225,7 +244,7 @@ static void judge(descent *search, const guess *defaults, const rests *lifts, fi
         double value = *setting_in(which, &search->best);
         bool untold =
             !(TOLD_WITHIN * leverage[i] > 2 * noise) || value == which->most || (value == which->least && value > 0);
-        if (untold)
+        if (untold && search->best.cost < FAR_OFF * FAR_OFF)
             prefer_default(search, which, *defaults);
         result->settings[result->setting_count++] =
             (found_setting){ which->name, *setting_in(which, &search->best), untold, 0, 0 };
@@ -257,8 +276,10 @@ static bool fit_model(size_t model, scenario scene, const stored_log *log, const
     bool ok = descent_open(&search, log, err);
     if (ok) {
         *setting_in(&LATE_LIFT, &search.best) = 0;
-        come_near(&search, MOST_OFFSET, lifts);
+        come_near(&search, INFINITY, lifts);
         try_other_start(&search, defaults, lifts);
+        if (opts->drag == QS_DRAG_FLING)
+            try_nearby_windows(&search);
         descent_use(&search, BY_ORIENTATION);
         if (search.best.cost < FAR_OFF * FAR_OFF)
             descent_run(&search);
