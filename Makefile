@@ -68,14 +68,14 @@ $(BUILD)/settings: FORCE | $(AFTER_DEPS)
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	$(call say,CC) $(COMPILE) -MMD -MP -c $< -o $@
 
-# Tools see only the public headers.
+# Tools see only the public headers. They link lib/base/utf8.c, which keeps iconv in one place and out of the API.
 $(BUILD)/obj/tools/%.o: INCLUDES = -Ilib/include -Itools
 $(BUILD)/obj/tools/%.o: FILE_FLAGS += -fopenmp
 
 $(LIB_A): $(LIB_OBJECTS)
 $(RUNTIME_A): $(RUNTIME_OBJECTS)
 $(GL_A): $(GL_OBJECTS)
-$(COMMON_A): $(call tool_objects,common)
+$(COMMON_A): $(call tool_objects,common) $(call objects,lib/base/utf8.c)
 $(BUILD)/%.a:
 	$(call say,AR) rm -f $@; $(AR) qcs $@ $^
 

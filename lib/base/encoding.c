@@ -1,89 +1,31 @@
-/* Text encodings: everything becomes UTF-8. The one place that calls iconv. */
+/* Text encodings: everything becomes UTF-8. */
 #include <errno.h>
-#include <iconv.h>
 #include <string.h>
 
 #include "base/loader.h"
+#include "base/utf8.h"
 
-#define REPLACEMENT "\xEF\xBF\xBD"
-
-enum { LAST_CODE = 0x10FFFF };
-
-static bool is_open(iconv_t converter)
-{
-    return (intptr_t)converter != -1;
-}
-
-/* Converts until the input ends, the output is full or a character is invalid, and moves both pointers on. */
-static void convert(iconv_t converter, const char **in, const char *in_end, char **out, const char *out_end)
-{
-    size_t left = (size_t)(in_end - *in), room = (size_t)(out_end - *out);
-    iconv(converter, (char **)in, &left, out, &room);
-}
-
-size_t qs_decode_utf8(const char *text, size_t length, uint32_t *codes, size_t capacity)
-{
-    size_t count = 0;
-    for (; count < length && count < capacity && (unsigned char)text[count] < 0x80; count++)
-        codes[count] = (unsigned char)text[count];
-    if (count == length || count == capacity)
-        return count;
-    iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
-    if (!is_open(converter))
-        return count;
-    const char *in = text + count;
-    char *out = (char *)(codes + count);
-    /* No more than can fit, since glibc converts far ahead of a full output. */
-    convert(converter, &in, text + (length / 4 > capacity ? 4 * capacity : length), &out, (char *)(codes + capacity));
-    iconv_close(converter);
-    while ((char *)(codes + count) < out && codes[count] <= LAST_CODE)
-        count++;
-    return count;
-}
-
-static bool is_utf8(const char *text, size_t length)
-{
-    uint32_t codes[256];
-    for (size_t count; (count = qs_decode_utf8(text, length, codes, QS_COUNT(codes)));)
-        for (size_t i = 0; i < count; i++) {
-            text += QS_UTF8_BYTES(codes[i]);
-            length -= QS_UTF8_BYTES(codes[i]);
-        }
-    return length == 0;
-}
-
-/* Into `arena`, followed by `padding` zero bytes. Each unit takes at most `unit` + 1 bytes, and a bad one is U+FFFD. */
+/* Into `arena`, followed by `padding` zero bytes. */
 static char *to_utf8(qs_loader *loader, qs_arena *arena, const char *encoding, size_t unit, const char *text,
                      size_t *length, size_t padding)
 {
-    size_t room = *length / unit * (unit + 1);
-    char *start = qs_arena_alloc(arena, room + padding, 1, loader->err), *out = start;
-    if (!start) {
-        qs_error_set_file(loader->err, loader->file);
-        return NULL;
-    }
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if (!is_open(converter)) {
+    size_t size = qs_utf8_from(encoding, unit, text, *length, NULL);
+    char *result = size == SIZE_MAX ? NULL : qs_arena_zalloc(arena, size + padding, 1, loader->err);
+    if (size == SIZE_MAX || (result && qs_utf8_from(encoding, unit, text, *length, result) != size)) {
         qs_loader_error(loader, errno == EINVAL ? QS_ERR_UNSUPPORTED : QS_ERR_MEMORY, NULL,
                         "this system's iconv cannot read %s; save the file as UTF-8", encoding);
         return NULL;
     }
-    for (const char *end = text + *length / unit * unit;; text += unit) {
-        convert(converter, &text, end, &out, start + room);
-        if (text == end)
-            break;
-        out = mempcpy(out, REPLACEMENT, sizeof REPLACEMENT - 1);
-    }
-    iconv_close(converter);
-    memset(out, 0, padding);
-    *length = (size_t)(out - start);
-    return start;
+    if (!result)
+        qs_error_set_file(loader->err, loader->file);
+    *length = size;
+    return result;
 }
 
 char *qs_keep_name(qs_loader *loader, const char *text, size_t length)
 {
-    return is_utf8(text, length) ? qs_keep_text(loader, text, length)
-                                 : to_utf8(loader, &loader->result, "ISO-8859-1", 1, text, &length, 1);
+    return qs_utf8_each(text, length, NULL, NULL) ? qs_keep_text(loader, text, length)
+                                                  : to_utf8(loader, &loader->result, "ISO-8859-1", 1, text, &length, 1);
 }
 
 /* With no byte order mark, the zero halves of the first two characters give it away. */

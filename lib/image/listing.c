@@ -7,26 +7,28 @@
 #include <sys/stat.h>
 #include <wctype.h>
 
+#include "base/utf8.h"
 #include "image/search.h"
 
-size_t qs_search_fold(const qs_image_search *search, const char *text, size_t length, qs_key key)
+typedef struct folding {
+    locale_t unicode;
+    wchar_t *key;
+    size_t used;
+} folding;
+
+static void fold(void *user, qs_character c)
 {
-    enum { MOST = NAME_MAX + 1 };
-    uint32_t codes[MOST];
-    size_t used = 0;
-    for (const char *end = text + length; text < end && used < MOST;) {
-        size_t count = qs_decode_utf8(text, (size_t)(end - text), codes + used, MOST - used);
-        if (count == 0)
-            codes[used++] = (unsigned char)*text++;
-        for (; count; count--, used++)
-            text += QS_UTF8_BYTES(codes[used]);
-    }
-    for (size_t i = 0; i < used; i++) {
-        uint32_t code = codes[i] == '\\' ? '/' : codes[i] >= 'A' && codes[i] <= 'Z' ? codes[i] + ('a' - 'A') : codes[i];
-        key[i] = (wchar_t)(code >= 0x80 && search->unicode ? towlower_l(code, search->unicode) : code);
-    }
-    key[used] = 0;
-    return used;
+    folding *to = user;
+    uint32_t code = c.code == '\\' ? '/' : c.code >= 'A' && c.code <= 'Z' ? c.code + ('a' - 'A') : c.code;
+    if (to->used <= NAME_MAX)
+        to->key[to->used++] = (wchar_t)(code >= 0x80 && to->unicode ? towlower_l(code, to->unicode) : code);
+}
+
+void qs_search_fold(const qs_image_search *search, const char *text, size_t length, qs_key key)
+{
+    folding to = { search->unicode, key, 0 };
+    qs_utf8_each(text, length < sizeof(qs_key) ? length : sizeof(qs_key), fold, &to);
+    key[to.used] = 0;
 }
 
 static void *keep(qs_image_search *search, const void *data, size_t size, size_t room)

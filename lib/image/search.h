@@ -53,8 +53,8 @@ struct qs_image_search {
     const char *skins_model;
 };
 
-/* Returns the key's length. A byte that is not UTF-8 counts as Latin-1. */
-size_t qs_search_fold(const qs_image_search *search, const char *text, size_t length, qs_key key);
+/* A byte that is not UTF-8 counts as Latin-1. */
+void qs_search_fold(const qs_image_search *search, const char *text, size_t length, qs_key key);
 /* Copies the key and the text. */
 qs_keyed *qs_key_table_add(qs_image_search *search, qs_key_table *table, const wchar_t *key, const char *text);
 void qs_key_table_sort(qs_key_table *table);

@@ -1,62 +1,34 @@
 #include "common/escape.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/report.h"
+#include "../../lib/base/utf8.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
 
-typedef struct character {
-    const char *bytes;
-    size_t length;
-    uint32_t code; /* the byte itself, where it is not UTF-8 */
-    bool valid;
-} character;
-
-typedef struct text_reader {
-    const char *at, *end;
-    size_t next, count;
-    uint32_t codes[64];
-} text_reader;
-
-/* The code is 0 at the end. */
-static character next_character(text_reader *reader)
+static bool each(const char *text, void (*visit)(void *user, qs_character c), void *user)
 {
-    if (reader->next == reader->count) {
-        reader->next = 0;
-        reader->count =
-            qs_decode_utf8(reader->at, (size_t)(reader->end - reader->at), reader->codes, COUNT_OF(reader->codes));
-    }
-    character c = { reader->at, 1, (unsigned char)*reader->at, reader->count > 0 };
-    if (c.valid) {
-        c.code = reader->codes[reader->next++];
-        c.length = QS_UTF8_BYTES(c.code);
-    }
-    reader->at += c.length;
-    return c;
+    return qs_utf8_each(text, strlen(text), visit, user);
 }
 
-#define FOR_EACH_CHARACTER(c, text)                                                                                    \
-    text_reader reader = { .at = (text), .end = strchr(text, '\0') };                                                  \
-    for (character c; ((c) = next_character(&reader)).code;)
-
-static void copy(FILE *out, character c)
+static void copy(FILE *out, qs_character c)
 {
-    if (c.valid)
+    if (c.code < 0x80)
+        putc((int)c.code, out);
+    else if (c.valid)
         fwrite(c.bytes, 1, c.length, out);
     else
         fputs(REPLACEMENT, out);
 }
 
-static bool is_one_of(character c, const char *ascii)
+static bool is_one_of(qs_character c, const char *ascii)
 {
     return c.code < 0x80 && strchr(ascii, (int)c.code);
 }
 
 /* C0 and C1 controls, line separators, and the marks that reorder text. */
-static bool is_control(character c)
+static bool is_control(qs_character c)
 {
     return c.valid && (c.code < 0x20 || (c.code >= 0x7f && c.code < 0xa0) || (c.code >= 0x2028 && c.code <= 0x202e) ||
                        (c.code >= 0x2066 && c.code <= 0x2069));
@@ -64,23 +36,30 @@ static bool is_control(character c)
 
 bool is_utf8(const char *text)
 {
-    FOR_EACH_CHARACTER (c, text)
-        if (!c.valid)
-            return false;
-    return true;
+    return each(text, NULL, NULL);
+}
+
+static void put_json(void *out, qs_character c)
+{
+    if (c.code >= 0x7f && is_control(c))
+        fprintf(out, "\\u%04x", c.code);
+    else
+        copy(out, c);
 }
 
 void escape_printed_json(FILE *out, const char *text)
 {
-    const char *unwritten = text;
-    FOR_EACH_CHARACTER (c, text) {
-        if (c.code < 0x7f || (c.valid && !is_control(c)))
-            continue;
-        fwrite(unwritten, 1, (size_t)(c.bytes - unwritten), out);
-        fprintf(out, c.valid ? "\\u%04x" : REPLACEMENT, c.code);
-        unwritten = c.bytes + c.length;
-    }
-    fputs(unwritten, out);
+    each(text, put_json, out);
+}
+
+static void put_csv(void *out, qs_character c)
+{
+    if (c.code == '"')
+        fputs("\"\"", out);
+    else if (is_control(c) && !is_one_of(c, "\t\r\n"))
+        fputs(REPLACEMENT, out);
+    else
+        copy(out, c);
 }
 
 void escape_csv(FILE *out, const char *text)
@@ -89,79 +68,73 @@ void escape_csv(FILE *out, const char *text)
     bool formula = first && strchr("=+-@\t\r\n", first);
     bool quoted = formula || strpbrk(text, "\",;\t\r\n");
     fputs(formula ? "\"'" : quoted ? "\"" : "", out);
-    FOR_EACH_CHARACTER (c, text) {
-        if (c.code == '"')
-            fputs("\"\"", out);
-        else if (is_control(c) && !is_one_of(c, "\t\r\n"))
-            fputs(REPLACEMENT, out);
-        else
-            copy(out, c);
-    }
+    each(text, put_csv, out);
     fputs(quoted ? "\"" : "", out);
 }
 
-static const char *entity(character c)
+static const char *entity(qs_character c)
 {
     static const char special[] = "&<>\"'\t\n\r";
     static const char *const entities[] = { "&amp;", "&lt;", "&gt;", "&quot;", "&#39;", "&#9;", "&#10;", "&#13;" };
     return is_one_of(c, special) ? entities[strchr(special, (int)c.code) - special] : NULL;
 }
 
+static void put_xml(void *out, qs_character c)
+{
+    const char *spelled = entity(c);
+    if (spelled)
+        fputs(spelled, out);
+    else if (is_control(c) || c.code == 0xfffe || c.code == 0xffff) /* XML has no way to write most of these */
+        fputs(REPLACEMENT, out);
+    else
+        copy(out, c);
+}
+
 void escape_xml(FILE *out, const char *text)
 {
-    FOR_EACH_CHARACTER (c, text) {
-        const char *spelled = entity(c);
-        if (spelled)
-            fputs(spelled, out);
-        else if (is_control(c) || c.code == 0xfffe || c.code == 0xffff) /* XML has no way to write most of these */
-            fputs(REPLACEMENT, out);
-        else
-            copy(out, c);
-    }
+    each(text, put_xml, out);
+}
+
+static void put_markdown(void *out, qs_character c)
+{
+    bool starts_block = c.offset == 0 && is_one_of(c, "#+-=");
+    if (is_one_of(c, "&<>"))
+        fputs(entity(c), out);
+    else if (is_one_of(c, "\\`*_[]|~$@") || starts_block || strncmp(c.bytes, "://", 3) == 0)
+        fprintf(out, "\\%c", (int)c.code);
+    else if (is_control(c))
+        fputs(is_one_of(c, "\t\r\n") ? " " : REPLACEMENT, out);
+    else
+        copy(out, c);
 }
 
 void escape_markdown(FILE *out, const char *text)
 {
-    FOR_EACH_CHARACTER (c, text) {
-        bool starts_block = c.bytes == text && is_one_of(c, "#+-=");
-        if (is_one_of(c, "&<>"))
-            fputs(entity(c), out);
-        else if (is_one_of(c, "\\`*_[]|~$@") || starts_block || strncmp(c.bytes, "://", 3) == 0)
-            fprintf(out, "\\%c", (int)c.code);
-        else if (is_control(c))
-            fputs(is_one_of(c, "\t\r\n") ? " " : REPLACEMENT, out);
-        else
-            copy(out, c);
-    }
+    each(text, put_markdown, out);
 }
 
-/* Returns the length of the spelling, or 0 for a character that is safe as it is. */
-static size_t spell_out(character c, char spelling[static 12])
+static void put_terminal(void *out, qs_character c)
 {
     if (c.valid && !is_control(c))
-        return 0;
-    return (size_t)snprintf(spelling, 12, c.length == 1 ? "\\x%02x" : "\\u%04x", c.code);
+        copy(out, c);
+    else
+        fprintf(out, c.length == 1 ? "\\x%02x" : "\\u%04x", c.code);
 }
 
 void escape_terminal(FILE *out, const char *text)
 {
-    char spelling[12];
-    FOR_EACH_CHARACTER (c, text) {
-        if (spell_out(c, spelling))
-            fputs(spelling, out);
-        else
-            copy(out, c);
-    }
+    each(text, put_terminal, out);
+}
+
+static void add_width(void *width, qs_character c)
+{
+    *(size_t *)width += c.valid && !is_control(c) ? 1 : strlen(c.length == 1 ? "\\x00" : "\\u0000");
 }
 
 size_t terminal_width(const char *text)
 {
-    char spelling[12];
     size_t width = 0;
-    FOR_EACH_CHARACTER (c, text) {
-        size_t spelled = spell_out(c, spelling);
-        width += spelled ? spelled : 1;
-    }
+    each(text, add_width, &width);
     return width;
 }
 

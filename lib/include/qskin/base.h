@@ -60,9 +60,4 @@ QS_API const char *qs_version(void);
 /* Writes "file:line:column: message", without the parts that are absent, cut to fit. Returns `text`. */
 QS_API const char *qs_error_format(const qs_error *err, char *text, size_t capacity);
 
-/* For escaping text that may not be UTF-8, such as an error's. Decodes up to `capacity` characters of the `length`
- * bytes, stopping before an invalid one, and returns how many. Each took QS_UTF8_BYTES of the text. */
-QS_API size_t qs_decode_utf8(const char *text, size_t length, uint32_t *codes, size_t capacity);
-#define QS_UTF8_BYTES(code) (1u + ((code) >= 0x80) + ((code) >= 0x800) + ((code) >= 0x10000))
-
 #endif
