@@ -48,8 +48,28 @@ static void floats_are_short(void **state)
     json_float_rows(list, NULL, values, 2, 3);
     json_float_rows(list, NULL, values, 0, 3);
     json_index_rows(list, NULL, (const uint32_t[]){ 0, 4000000000 }, 1, 2);
-    assert_writes(list, "[[0.1, 0.33333334, 16777216, -1e-07], [[0.1,0.33333334,16777216],"
-                        "[-1e-07,3.4028235e+38,null]], [], [[0,4000000000]]]\n");
+    assert_writes(list, "[[0.1, 0.333333343, 16777216, -1e-07], [[0.100000001,0.333333343,16777216],"
+                        "[-1.00000001e-07,3.40282347e+38,null]], [], [[0,4000000000]]]\n");
+}
+
+static void many_rows_are_one_list(void **state)
+{
+    (void)state;
+    uint32_t values[513];
+    for (uint32_t i = 0; i < 513; i++)
+        values[i] = i;
+    for (int count = 512; count <= 513; count++) {
+        cJSON *root = cJSON_CreateArray();
+        json_index_rows(root, NULL, values, count, 1);
+        char *text = written(root);
+        root = cJSON_Parse(text);
+        int seen = 0;
+        for (const cJSON *row = root->child->child; row; row = row->next)
+            assert_int_equal(row->child->valueint, seen++);
+        assert_int_equal(seen, count);
+        cJSON_Delete(root);
+        free(text);
+    }
 }
 
 static void floats_of_every_size_come_back(void **state)
@@ -85,11 +105,12 @@ static void a_failed_allocation_loses_no_field(void **state)
         cJSON *root = cJSON_CreateObject(), *item = json_object(json_list(root, "items"), NULL);
         json_bool(item, "on", true);
         json_numbers(item, "at", (const double[]){ 0.5, 2 }, 2);
+        json_index_rows(item, "rows", (const uint32_t[]){ 1, 2 }, 2, 1);
         json_one_line(item);
         text = written(root);
     }
     cJSON_InitHooks(NULL);
-    assert_string_equal(text, "{\n\t\"items\":\t[\n\t\t{\"on\":true,\"at\":[0.5,2]}]\n}\n");
+    assert_string_equal(text, "{\n\t\"items\":\t[\n\t\t{\"on\":true,\"at\":[0.5,2],\"rows\":[[1],[2]]}]\n}\n");
     free(text);
 }
 
@@ -98,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_stays_text),
         cmocka_unit_test(floats_are_short),
+        cmocka_unit_test(many_rows_are_one_list),
         cmocka_unit_test(floats_of_every_size_come_back),
         cmocka_unit_test(a_failed_allocation_loses_no_field),
     };

@@ -1,8 +1,8 @@
 #include "common/json.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/escape.h"
 #include "common/report.h"
@@ -28,20 +28,12 @@ static void become_text(cJSON *item, char *text)
     item->type = text ? cJSON_Raw : cJSON_Invalid;
 }
 
-/* The shortest decimal that rounds to `value`. Any of FLT_DIG digits or fewer is found by the first round. */
-static double shortest_decimal(float value)
+/* cJSON prints doubles, and so would give a float 17 digits. */
+static double rounded(float value, int digits)
 {
-    if (value == 0 || !isfinite(value))
-        return value;
-    int exponent = (int)floor(log10(fabs((double)value)));
-    for (int digits = isnormal(value) ? FLT_DIG : 1; digits <= FLT_DECIMAL_DIG; digits++) {
-        int places = digits - 1 - exponent;
-        double scale = pow(10, abs(places));
-        double decimal = places < 0 ? rint(value / scale) * scale : rint(value * scale) / scale;
-        if ((float)decimal == value)
-            return decimal;
-    }
-    return value;
+    char text[32];
+    snprintf(text, sizeof text, "%.*g", digits, value);
+    return strtod(text, NULL);
 }
 
 cJSON *json_object(cJSON *parent, const char *key)
@@ -78,7 +70,8 @@ void json_numbers(cJSON *parent, const char *key, const double *values, size_t c
 
 void json_float(cJSON *parent, const char *key, float value)
 {
-    json_number(parent, key, shortest_decimal(value));
+    double brief = rounded(value, 7);
+    json_number(parent, key, (float)brief == value ? brief : rounded(value, 9));
 }
 
 void json_floats(cJSON *parent, const char *key, const float *values, size_t count)
@@ -88,30 +81,21 @@ void json_floats(cJSON *parent, const char *key, const float *values, size_t cou
         json_float(list, NULL, values[i]);
 }
 
-/* One of `floats` and `indices` is given. */
+/* One of `floats` and `indices` is given. Each batch of rows is printed, and kept without its outer brackets. */
 static void add_rows(cJSON *list, const float *floats, const uint32_t *indices, size_t rows, size_t columns)
 {
-    if (!list || !rows || !columns)
-        return;
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    bool ok = out;
-    for (size_t i = 0; ok && i < rows * columns; i++) {
-        const char *before = i % columns ? "," : i ? "],[" : "[[";
-        if (!floats)
-            ok = fprintf(out, "%s%u", before, indices[i]) > 0;
-        else if (isfinite(floats[i]))
-            ok = fprintf(out, "%s%.9g", before, shortest_decimal(floats[i])) > 0;
-        else
-            ok = fprintf(out, "%snull", before) > 0;
+    enum { BATCH_ROWS = 256 };
+    cJSON *batch;
+    for (size_t row = 0; row < rows && (batch = json_list(list, NULL));) {
+        do {
+            cJSON *numbers = json_list(batch, NULL);
+            for (size_t i = row * columns; i < (row + 1) * columns; i++)
+                json_number(numbers, NULL, floats ? rounded(floats[i], 9) : indices[i]);
+        } while (++row < rows && row % BATCH_ROWS);
+        char *text = cJSON_PrintUnformatted(batch);
+        become_text(batch, text ? strndup(text + 1, strlen(text) - 2) : NULL);
+        cJSON_free(text);
     }
-    ok = ok && fputs("]]", out) >= 0;
-    if (out && (fclose(out) != 0 || !ok)) {
-        free(text);
-        text = NULL;
-    }
-    become_text(list, text);
 }
 
 void json_float_rows(cJSON *parent, const char *key, const float *values, size_t rows, size_t columns)

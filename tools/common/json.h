@@ -24,11 +24,11 @@ void json_bool(cJSON *parent, const char *key, bool value);
 /* For doubles and for counts, which are exact up to 2^52. */
 void json_number(cJSON *parent, const char *key, double value);
 void json_numbers(cJSON *parent, const char *key, const double *values, size_t count);
-/* With the fewest digits that give the float back. */
+/* With 7 digits where those give the float back, and otherwise 9. */
 void json_float(cJSON *parent, const char *key, float value);
 void json_floats(cJSON *parent, const char *key, const float *values, size_t count);
 
-/* A list of `rows` lists, kept as text: a node for each number would take ten times the memory. */
+/* A list of `rows` lists, with 9 digits and kept as text: a node for each number would take ten times the memory. */
 void json_float_rows(cJSON *parent, const char *key, const float *values, size_t rows, size_t columns);
 void json_index_rows(cJSON *parent, const char *key, const uint32_t *values, size_t rows, size_t columns);
 /* Replaces a finished item of a list by its text, on a line of its own. For lists that are long, or read in a diff. */
