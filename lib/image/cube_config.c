@@ -81,7 +81,7 @@ void qs_read_cube_config(qs_image_search *search, const char *base, const char *
     for (const char *at = search->loader.data, *end = at + search->loader.size; at < end && !search->failed;) {
         at = read_command(at, &next);
         if (is(&next, "md5dir", 1)) {
-            memcpy(folder, next.words[1], strlen(next.words[1]) + 1);
+            snprintf(folder, sizeof folder, "packages/models/%.*s", PATH_MAX / 2, next.words[1]);
         } else if (is(&next, "md5load", 1)) {
             fold_stem(search, next.words[1], loaded);
             is_ours = wcscmp(loaded, model) == 0;

@@ -94,6 +94,12 @@ static void offer(choice *best, token image, int rank)
         *best = (choice){ image, rank };
 }
 
+/* The second is RBDOOM-3-BFG's. */
+static bool means_diffuse(token word)
+{
+    return is(word, "diffusemap") || is(word, "basecolormap");
+}
+
 /* From after the opening brace. Returns whether the closing one was met. */
 static bool read_body(scanner *in, choice *best)
 {
@@ -106,16 +112,16 @@ static bool read_body(scanner *in, choice *best)
             depth = word.mark == '{' ? depth + 1 : depth - 1;
             offer(best, stage.image, stage.rank);
             stage = (choice){ .rank = OTHER_STAGE };
-        } else if (is(word, "diffusemap")) {
+        } else if (means_diffuse(word)) {
             offer(best, read_image(in), DIFFUSE);
         } else if (is(word, "qer_editorimage")) {
             offer(best, read_image(in), EDITOR_IMAGE);
         } else if (is(word, "map")) {
             stage.image = read_image(in);
-        } else if (is(word, "blend") && peek(in).mark == 'w') {
+        } else if ((is(word, "blend") || is(word, "stage")) && peek(in).mark == 'w') { /* XreaL has stage */
             token mode = next_token(in);
-            bool is_lighting = is(mode, "bumpmap") || is(mode, "specularmap");
-            stage.rank = is(mode, "diffusemap") ? DIFFUSE : is_lighting ? NO_IMAGE : OTHER_STAGE;
+            bool is_lighting = is(mode, "bumpmap") || is(mode, "normalmap") || is(mode, "specularmap");
+            stage.rank = means_diffuse(mode) ? DIFFUSE : is_lighting ? NO_IMAGE : OTHER_STAGE;
         }
     }
     return true;

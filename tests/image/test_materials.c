@@ -83,6 +83,8 @@ static void a_materials_diffuse_stage_names_the_image(void **state)
         "/* models/imp { diffusemap art/other } */ models/imp { // diffusemap art/other }\n diffusemap art/skin }",
         "models/imp { diffusemap art/skin } models/imp { diffusemap art/other }",
         "models/imp { { blend bumpmap map art/other } { blend gl_one, gl_one map art/skin } diffusemap _white }",
+        "models/imp { { stage normalMap map art/other } { stage diffuseMap map art/skin } }",
+        "models/imp { qer_editorimage art/other basecolormap art/skin }",
     };
     put("game/art/skin.webp", "");
     put("game/art/other.png", "");
@@ -138,6 +140,8 @@ static void md5skin_lines_name_each_meshs_image(void **state)
     assert_string_equal(images_of(PLAIN(""), "game/ogre/Gun.qsk"), "game/ogre/gun.png ");
     put("game/ogre/md5.cfg", "md5dir other\nmd5load m.md5mesh\nmd5skin * top.png");
     assert_string_equal(images_of(PLAIN("x"), "game/ogre/m.md5mesh"), "game/other/top.png ");
+    put("game/packages/models/other/top.png", "");
+    assert_string_equal(images_of(PLAIN("x"), "game/ogre/m.md5mesh"), "game/packages/models/other/top.png ");
 }
 
 static void quake_names_a_skin_after_its_material(void **state)
