@@ -67,6 +67,18 @@ class Export(GltfTest):
         self.assertGreater(error, 0.01)
         self.assertIn(f"up to {error:.2g} of its diagonal", done.stderr)
 
+    def test_a_packed_copy_does_not_replace_its_source(self):
+        source = self.scratch / "hero.glb"
+        original = (TESTDATA / "gltf/hero.glb").read_bytes()
+        source.write_bytes(original)
+        self.pack(*ARM, "-o", "hero.qsk")
+        for output in ("hero.glb", "new/../hero.glb"):
+            self.assertIn("--force", self.pack("export", "hero.qsk", "-o", output, status=2).stderr)
+        self.assertEqual(source.read_bytes(), original)
+        self.pack("export", "hero.qsk", "-o", "hero.glb", "--force")
+        self.assertNotEqual(source.read_bytes(), original)
+        self.pack("export", "hero.qsk", "-o", "hero.glb")
+
     def test_refusals(self):
         self.assertIn("Spine", self.pack("export", TESTDATA / "spine/angler.json", "-o", "a.glb", status=2).stderr)
         for output in ("walk.md5anim", "a.gltf"):

@@ -19,7 +19,7 @@
 
 typedef struct settings {
     const char *output;
-    bool tangents, json;
+    bool tangents, force, json;
     texture_options textures;
     qs_load_opts load;
 } settings;
@@ -90,6 +90,21 @@ static bool write_counting(void *user, const void *data, size_t size)
     return sink.write(sink.user, data, size);
 }
 
+/* Whether a .glb is there that export did not write. Ours name their generator at the start. */
+static bool is_original(const char *path)
+{
+    char start[128];
+    struct stat status;
+    FILE *in =
+        strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!in)
+        return false;
+    static const char MARK[] = "\"generator\":\"qskin ";
+    size_t size = fread(start, 1, sizeof start, in);
+    fclose(in);
+    return size >= 4 && memcmp(start, "glTF", 4) == 0 && !memmem(start, size, MARK, strlen(MARK));
+}
+
 static bool write_glb(job *self, const char *model_path, qs_error *err)
 {
     const settings *given = self->given;
@@ -101,6 +116,13 @@ static bool write_glb(job *self, const char *model_path, qs_error *err)
         !mesh_images_find(&self->found, self->model, model_path, &given->textures, &given->load, err) ||
         !read_images(self, err) || !(self->out = output_open(given->output, err)))
         return false;
+    /* As in `export hero.qsk -o hero.glb`, beside the file that it was packed from. */
+    if (!given->force && strcmp(qs_model_describe(self->model)->format, "qsk") == 0 && is_original(given->output)) {
+        output_discard(self->out);
+        return tool_fail(err, QS_ERR_ARGUMENT, given->output,
+                         "export did not write this file, and would replace it with a less exact copy; name another, "
+                         "or give --force");
+    }
     qs_export_opts opts = QS_EXPORT_DEFAULTS;
     opts.images = self->images;
     bool written = qs_export_glb(self->model, &opts, (qs_sink){ write_counting, self }, &self->error, err);
@@ -153,6 +175,7 @@ static const cli_option rows[] = {
     { "output", CLI_OUTPUT, offsetof(settings, output), "FILE", "the .glb file to write", .letter = 'o',
       .required = true },
     { "tangents", CLI_FLAG, offsetof(settings, tangents), .help = "compute tangents where there are none" },
+    { "force", CLI_FLAG, offsetof(settings, force), .help = "let a .qsk replace a .glb that export did not write" },
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print the report as JSON" },
     { 0 },
 };
