@@ -45,7 +45,7 @@ class Tree(PackTest):
         got = self.clips_by_model({"m.md5mesh": MESH, "a/x/idle.md5anim": SWAY, "a/y/idle.MD5ANIM": DROP,
                                    "a/y/idle.md5anim": SWAY, "a/y/run.md5anim": SWAY})
         self.assertEqual(got, {"m.qsk": ["x-idle", "y-idle", "y-idle.md5anim", "run"]})
-        self.assertRegex(self.pack("in", "-o", "out").stderr, 'in/a/x/idle.md5anim: .* packed as "x-idle"')
+        self.assertRegex(self.pack("in", "-o", "out").stderr, 'in/a/x/idle.md5anim: .* read as "x-idle"')
         self.pack("verify", "out/m.qsk", "in/m.md5mesh", "x-idle=in/a/x/idle.md5anim")
 
     def test_it_goes_on_past_failures(self):

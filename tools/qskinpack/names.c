@@ -56,7 +56,7 @@ static bool name_by_paths(qs_source **group, size_t count, text_list *names)
         for (char *slash = name; (slash = strchr(slash, '/'));)
             *slash = '-';
         group[i]->name = name;
-        report_warning("%s: another clip has its name, so it is packed as \"%s\"", path, group[i]->name);
+        report_warning("%s: another clip file has its name, so it is read as \"%s\"", path, group[i]->name);
     }
     return true;
 }

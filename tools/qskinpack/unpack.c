@@ -10,6 +10,10 @@
 #include "qskinpack/paths.h"
 #include "qskinpack/verbs.h"
 
+/* What the library's MD5 text starts with. In release 1.0 it had the same bytes after another start. */
+#define START "MD5Version 10\ncommandline \"qskinpack unpack\"\n"
+#define START_IN_1_0 "MD5Version 10\ncommandline \"\"\n"
+
 enum { LONGEST_STEM = 200, STEM_ROOM = 240 };
 
 typedef struct settings {
@@ -89,9 +93,9 @@ static bool was_unpacked(const packed *file, int32_t clip, const char *path)
     FILE *existing = fopen(path, "rbe");
     if (!existing)
         return false;
-    comparison rest = { existing, strlen(QS_UNPACK_START) };
-    bool ours = starts_with(existing, QS_UNPACK_START) ||
-                (starts_with(existing, QS_UNPACK_START_1_0) && unpack(file, clip, (qs_sink){ compare, &rest }, NULL) &&
+    comparison rest = { existing, strlen(START) };
+    bool ours = starts_with(existing, START) ||
+                (starts_with(existing, START_IN_1_0) && unpack(file, clip, (qs_sink){ compare, &rest }, NULL) &&
                  getc(existing) == EOF);
     fclose(existing);
     return ours;
