@@ -1,5 +1,6 @@
 /* From a file's integers to keys. A value is a base, eight times finer than the step, plus whole steps; a rotation
  * is a small turn after a base rotation, so that a hinge moves one channel. The packer measures with this very code. */
+#include "base/assert.h"
 #include "qsk/format.h"
 
 /* The stereographic projection: unit length with no square root, and equally fine in every direction. */
@@ -56,6 +57,7 @@ static bool rows_are_sound(float rows[][QSK_RUN], uint32_t count)
 bool qs_qsk_expand_keys(const qsk_track *track, const int32_t *values, uint32_t count, qs_transform *keys,
                         size_t stride)
 {
+    QS_ASSERT(count <= QSK_RUN);
     float rows[QSK_CHANNELS][QSK_RUN];
     if (track->rotation_step)
         expand_rotation(track->base, track->rotation_step, values, QSK_RUN, count, rows);

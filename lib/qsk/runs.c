@@ -1,6 +1,8 @@
-/* Decodes the Exp-Golomb runs of a bit-coded column. */
+/* Decodes the runs of a bit-coded column. Keys change smoothly, so a run stores what a prediction from the values
+ * before misses, in Exp-Golomb codes whose order suits that run. It trusts that eight bytes can be read at the end. */
 #include <endian.h>
 
+#include "base/assert.h"
 #include "qsk/cursor.h"
 
 enum { WINDOW_BITS = 56, LONGEST_TAIL = 32 };
@@ -62,6 +64,7 @@ static inline uint32_t read_code(bit_window *w, unsigned order)
 
 bool qs_qsk_read_run(qsk_cursor *in, int32_t *values, uint32_t count)
 {
+    QS_ASSERT(count >= 1 && count <= QSK_RUN);
     bit_window w = { .data = in->data, .end = in->end };
     move_to(&w, in->bit);
     uint32_t mode = w.bits & 3;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/model.h"
+#include "qsk/band_check.h"
 #include "qsk/packing.h"
 #include "support/synthetic.h"
 
@@ -85,6 +86,16 @@ static void every_size_and_width_poses_the_same(void **state)
         expect_same_packed((qs_source[]){ vector_source(&bytes) }, 1);
         qs_vector_release(&bytes);
         qs_model_free(source);
+    }
+}
+
+static void rows_of_every_width_give_back_their_integers(void **state)
+{
+    (void)state;
+    for (uint32_t k = 0; qs_skin_kernel(k); k++) {
+        const char *fault = check_bands(qs_skin_kernel(k));
+        if (fault)
+            fail_msg("%s: %s", qs_skin_kernel(k), fault);
     }
 }
 
@@ -223,6 +234,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_samples_pose_the_same_packed),
         cmocka_unit_test(every_size_and_width_poses_the_same),
+        cmocka_unit_test(rows_of_every_width_give_back_their_integers),
         cmocka_unit_test(a_packed_clip_takes_a_fraction_of_the_memory),
         cmocka_unit_test(files_of_clips_serve_other_models),
         cmocka_unit_test(curves_find_their_joints_by_name),

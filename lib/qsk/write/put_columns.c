@@ -1,6 +1,8 @@
-/* Encodes a column of integers in each of the three codings. */
+/* Encodes a column of integers in each of the three codings. A bit-coded run tries every prediction and order, and
+ * keeps the shortest. Indices must not be negative, and must fill their groups. */
 #include <math.h>
 
+#include "base/assert.h"
 #include "qsk/write/output.h"
 
 static unsigned width_of(uint32_t bits)
@@ -53,6 +55,7 @@ static unsigned index_digit(int32_t index, int32_t fresh, const int32_t *group_b
 
 static void put_indices(qsk_output *out, const int32_t *values, size_t count, unsigned size)
 {
+    QS_ASSERT(count % size == 0);
     uint8_t *codes = qs_qsk_output_scratch(out, count / size, 1);
     int32_t *listed = qs_qsk_output_scratch(out, count, sizeof *listed), fresh = 0;
     size_t listed_count = 0;

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/assert.h"
 #include "qsk/write/chunks.h"
 
 typedef struct pull {
@@ -116,6 +117,7 @@ static void make_points(const qs_model *model, const qsk_skin_plan *plan, point 
                 copy_strongest(&mesh->info, v, p);
             else
                 copy_pulls(model, mesh, v, plan->whole && plan->joint_space, p);
+            QS_ASSERT(p->key.count > 0);
             if (!plan->whole) {
                 round_weights(p, plan);
                 round_position(p, plan);

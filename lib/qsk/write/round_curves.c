@@ -1,4 +1,5 @@
-/* From a curve's keys to its integers. */
+/* From a curve's keys to its integers: steps from the middle of its range, so that they are small. Times stay exact. A
+ * curve that rounds to its rest value is left out, and one whose integers would pass QSK_MAX_STEPS keeps its floats. */
 #include "qsk/write/output.h"
 #include "qsk/write/tracks.h"
 

@@ -1,4 +1,5 @@
-/* From transforms to a track's integers. */
+/* From transforms to a track's integers: steps from the middle of each channel's range, so that they are small and a
+ * channel that barely moves rounds to zeros. It trusts that rotations are of unit length. */
 #include <math.h>
 
 #include "qsk/write/output.h"
