@@ -5,6 +5,7 @@
 
 #include "model/model.h"
 #include "qsk/packing.h"
+#include "qsk/write/measure.h"
 #include "qskin/build.h"
 
 static const qs_source KITE = { .path = SAMPLES "kite.gltf" };
@@ -91,6 +92,43 @@ static void rounding_does_not_make_a_model_stretched(void **state)
         assert_near(played_error(source, packed), 0, exact ? 1e-6 : 1e-3);
         qs_model_free(packed);
     }
+    qs_model_free(source);
+}
+
+static void the_tolerance_holds_where_each_joint_has_its_own_times(void **state)
+{
+    (void)state;
+    enum { JOINTS = 60, KEYS = 4 };
+    static float times[JOINTS][KEYS];
+    static qs_quat keys[JOINTS][KEYS];
+    qs_joint_desc joints[JOINTS];
+    qs_channel_desc channels[JOINTS];
+    uint64_t seed = 1;
+    for (uint32_t j = 0; j < JOINTS; j++) {
+        joints[j] = (qs_joint_desc)QS_JOINT_DESC_DEFAULTS;
+        joints[j].parent = j ? (int32_t)(j - 1) / 2 : -1;
+        joints[j].translation.y = 1;
+        for (int k = 0; k < KEYS; k++) {
+            times[j][k] = (float)(k + random_between(&seed, 0, 0.9));
+            keys[j][k] = qs_quat_normalize((qs_quat){ (float)random_between(&seed, -1, 1), 0.2f, (float)k / 5, 1 });
+        }
+        channels[j] = (qs_channel_desc){
+            sizeof *channels, j,          QS_CHANNEL_ROTATION, j % 5 ? QS_KEYS_LINEAR : QS_KEYS_STEP, KEYS, 0,
+            times[j],         &keys[j]->x
+        };
+    }
+    qs_clip_desc clip = { sizeof clip, JOINTS, channels, "clip", 0 };
+    qs_model *source = qs_model_build(&(qs_model_desc){ sizeof(qs_model_desc), .joint_count = JOINTS, .clip_count = 1,
+                                                        .joints = joints, .clips = &clip },
+                                      NULL, NULL);
+    qs_arena arena = { 0 };
+    qsk_moments moments;
+    assert_true(qs_qsk_moments(&moments, source, source->clips, NULL, &arena, NULL));
+    assert_true(moments.thinned && moments.count < JOINTS * KEYS);
+    qs_model *packed = pack_and_load(source, 1e-3, 0);
+    assert_near(played_error(source, packed), 0, 1e-3);
+    qs_arena_release(&arena);
+    qs_model_free(packed);
     qs_model_free(source);
 }
 
@@ -229,6 +267,7 @@ int main(void)
         cmocka_unit_test(the_tolerance_holds_between_the_moments_measured),
         cmocka_unit_test(tolerance_zero_keeps_every_pose),
         cmocka_unit_test(rounding_does_not_make_a_model_stretched),
+        cmocka_unit_test(the_tolerance_holds_where_each_joint_has_its_own_times),
         cmocka_unit_test(verifying_finds_each_kind_of_change),
         cmocka_unit_test(reordering_keeps_the_surface_and_merges_vertices),
         cmocka_unit_test(computed_tangents_are_kept),

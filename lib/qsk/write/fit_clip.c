@@ -50,6 +50,7 @@ static bool find_bones(clip_fit *fit, double *bones, qs_arena *arena, qs_error *
     if (!qs_qsk_moments(&moments, c->source->model, clip, NULL, arena, err) ||
         !qs_qsk_pose_room(&pose, c->source, clip, arena, err))
         return false;
+    fit->comparison.limit *= moments.thinned ? 15.0 / 16 : 1;
     for (uint64_t i = 0; qsk_has_curves(clip) && i < moments.count + QSK_ROUGH_STRIDE; i += QSK_ROUGH_STRIDE) {
         qs_qsk_pose(c->source, i < moments.count ? clip : NULL, i < moments.count ? qsk_moment_at(&moments, i) : 0,
                     &pose);

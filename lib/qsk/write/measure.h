@@ -8,6 +8,7 @@
 typedef struct qsk_moments {
     uint64_t count;
     const double *times; /* NULL for half frames */
+    bool thinned;        /* keys are only approached, so the worst error may be a sixteenth more than is measured */
 } qsk_moments;
 
 /* `clip` is NULL for the rest pose, and then each morph alone, since a caller may set one that no clip does. The keys

@@ -1,11 +1,15 @@
 /* When a clip is measured. Rows are at every frame and half frame. Between the keys of curves the error is a smooth
  * function of small differences, so it can peak only a little above its samples if these are close in angle: each span
- * is cut until no joint turns far in a piece, and every piece is measured in its middle too. */
+ * is cut until no joint turns far in a piece, and every piece is measured in its middle too.
+ *
+ * Where each of many joints has times of its own, that would take the square of their number. Those times are then
+ * moved onto grids of powers of two, where they coincide. None moves by over 1/32 of its span, so a curve's error at a
+ * key is missed by a sixteenth at most. */
 #include <stdlib.h>
 
 #include "qsk/write/measure.h"
 
-enum { CUBIC_PIECES = 8 };
+enum { CUBIC_PIECES = 8, GRID_STEPS_A_SPAN = 16, MOST_MOMENTS_A_KEY = 64 };
 #define PIECES_PER_CHORD 4 /* so a piece turns by half a radian at most */
 
 static uint32_t pieces_for(const qs_curve *curve, size_t key)
@@ -19,17 +23,28 @@ static uint32_t pieces_for(const qs_curve *curve, size_t key)
     return 1 + (uint32_t)(PIECES_PER_CHORD * sqrt(fmax(2 - 2 * fabs(dot), 0)));
 }
 
-static bool add(qs_vector *times, double time, double duration, qs_error *err)
+typedef struct lister {
+    qs_vector times;
+    double duration;
+    bool thin;
+    qs_error *err;
+} lister;
+
+/* `span` is that of the keys round the time. */
+static bool add(lister *l, double time, double span)
 {
-    double *slot = qs_vector_extend(times, 1, sizeof time, err);
+    double *slot = qs_vector_extend(&l->times, 1, sizeof time, l->err);
+    if (l->thin && span > 0) {
+        double grid = ldexp(1, ilogb(span / GRID_STEPS_A_SPAN));
+        time = rint(time / grid) * grid;
+    }
     if (slot)
-        *slot = fmin(fmax(time, 0), duration);
+        *slot = fmin(fmax(time, 0), l->duration);
     return slot;
 }
 
 /* For curves that share their times. A jump is measured on both its sides. */
-static bool add_keys(qs_vector *list, const qs_curve *curves, const qs_curve *end, bool cut, double duration,
-                     qs_error *err)
+static bool add_keys(lister *l, const qs_curve *curves, const qs_curve *end, bool cut)
 {
     const float *times = curves->times;
     for (size_t k = 0; k + 1 < curves->key_count; k++) {
@@ -39,21 +54,22 @@ static bool add_keys(qs_vector *list, const qs_curve *curves, const qs_curve *en
             pieces = pieces_for(curve, k) > pieces ? pieces_for(curve, k) : pieces;
             jumps |= curve->interpolation == QS_CURVE_STEP;
         }
-        for (uint32_t i = 0; i < pieces; i++)
-            if (!add(list, times[k] + ((double)times[k + 1] - times[k]) * i / pieces, duration, err))
+        pieces *= l->thin && cut ? 2 : 1;
+        double span = (double)times[k + 1] - times[k];
+        for (uint32_t i = 0; i <= pieces; i++)
+            if (!add(l, i < pieces ? times[k] + span * i / pieces : times[k + 1], span))
                 return false;
-        if ((jumps && !add(list, nextafterf(times[k + 1], 0), duration, err)) ||
-            (k + 2 == curves->key_count && !add(list, times[k + 1], duration, err)))
+        if (jumps && !add(l, nextafterf(times[k + 1], 0), span))
             return false;
     }
     return true;
 }
 
-static bool add_clip(qs_vector *list, const qs_clip_data *clip, bool cut, qs_error *err)
+static bool add_clip(lister *l, const qs_clip_data *clip, bool cut)
 {
     for (uint32_t first = 0, end; first < clip->curve_count; first = end) {
         end = qsk_timeline_end(clip, first);
-        if (!add_keys(list, clip->curves + first, clip->curves + end, cut, clip->info.duration, err))
+        if (!add_keys(l, clip->curves + first, clip->curves + end, cut))
             return false;
     }
     return true;
@@ -65,30 +81,41 @@ static int earliest_first(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-bool qs_qsk_moments(qsk_moments *moments, const qs_model *model, const qs_clip_data *clip, const qs_clip_data *other,
-                    qs_arena *arena, qs_error *err)
+static bool list_times(qsk_moments *moments, const qs_clip_data *clip, const qs_clip_data *other, qs_arena *arena,
+                       qs_error *err)
 {
-    *moments =
-        (qsk_moments){ clip ? 2 * (uint64_t)clip->info.frame_count - 1 : 1 + (uint64_t)model->info.morph_count, NULL };
-    if (!qsk_has_curves(clip))
-        return true;
-    double duration = clip->info.duration;
-    qs_vector list = { .arena = qs_arena_like(arena) };
-    bool listed = add(&list, 0, duration, err) && add(&list, duration, duration, err) &&
-                  add_clip(&list, clip, true, err) && (!other || add_clip(&list, other, false, err));
-    double *times = listed ? qs_arena_alloc(arena, list.count, 2 * sizeof *times, err) : NULL;
+    lister l = { { .arena = qs_arena_like(arena) }, clip->info.duration, moments->thinned, err };
+    bool listed =
+        add(&l, 0, 0) && add(&l, l.duration, 0) && add_clip(&l, clip, true) && (!other || add_clip(&l, other, false));
+    double *times = listed ? qs_arena_alloc(arena, l.times.count, 2 * sizeof *times, err) : NULL;
     if (times) {
-        const double *keys = list.items;
-        qsort(list.items, list.count, sizeof *keys, earliest_first);
-        *moments = (qsk_moments){ 1, times };
+        const double *keys = l.times.items;
+        qsort(l.times.items, l.times.count, sizeof *keys, earliest_first);
+        *moments = (qsk_moments){ 1, times, l.thin };
         times[0] = 0;
-        for (size_t i = 1; i < list.count; i++) {
-            if (keys[i] - keys[i - 1] > 1e-6 * keys[i])
+        for (size_t i = 1; i < l.times.count; i++) {
+            if (!l.thin && keys[i] - keys[i - 1] > 1e-6 * keys[i])
                 times[moments->count++] = (keys[i - 1] + keys[i]) / 2;
             if (keys[i] > keys[i - 1])
                 times[moments->count++] = keys[i];
         }
     }
-    qs_vector_release(&list);
+    qs_vector_release(&l.times);
     return times;
+}
+
+bool qs_qsk_moments(qsk_moments *moments, const qs_model *model, const qs_clip_data *clip, const qs_clip_data *other,
+                    qs_arena *arena, qs_error *err)
+{
+    *moments = (qsk_moments){ .count = clip ? 2 * (uint64_t)clip->info.frame_count - 1
+                                            : 1 + (uint64_t)model->info.morph_count };
+    if (!qsk_has_curves(clip))
+        return true;
+    uint64_t most_keys = 1;
+    for (uint32_t i = 0; i < clip->curve_count; i++)
+        most_keys = clip->curves[i].key_count > most_keys ? clip->curves[i].key_count : most_keys;
+    if (!list_times(moments, clip, other, arena, err))
+        return false;
+    moments->thinned = moments->count > MOST_MOMENTS_A_KEY * most_keys;
+    return !moments->thinned || list_times(moments, clip, other, arena, err);
 }
