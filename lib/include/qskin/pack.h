@@ -120,13 +120,9 @@ QS_API bool qs_pack_verify(const qs_pack_file *file, const qs_model *source, con
  * clips to pack with which meshes. */
 QS_API const char *qs_clip_joint_name(const qs_model *model, uint32_t clip, uint32_t joint);
 
-/* What the text of the next two functions starts with. That of qskin 1.0 started with QS_UNPACK_START_1_0, and had the
- * same bytes after it. */
-#define QS_UNPACK_START "MD5Version 10\ncommandline \"qskinpack unpack\"\n"
-#define QS_UNPACK_START_1_0 "MD5Version 10\ncommandline \"\"\n"
-
-/* Write a model that has QS_MODEL_LOCAL_POSES as MD5 version 10 text. What that cannot hold is QS_ERR_UNSUPPORTED:
- * a scaled joint, a name with a quotation mark or a line break, uneven keys, morphs, or a rest pose of its own. */
+/* Write a model that has QS_MODEL_LOCAL_POSES as MD5 version 10 text, whose commandline is "qskinpack unpack". What
+ * that cannot hold is QS_ERR_UNSUPPORTED: a scaled joint, a name with a quotation mark or a line break, uneven keys,
+ * morphs, or a rest pose of its own. */
 QS_API bool qs_unpack_mesh(const qs_model *model, qs_sink sink, qs_error *err);
 QS_API bool qs_unpack_clip(const qs_model *model, int32_t clip, qs_sink sink, qs_error *err);
 

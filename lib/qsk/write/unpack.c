@@ -1,4 +1,5 @@
-/* Writes a model as MD5 version 10 text, laid out as id's exporter does, since some readers go line by line. */
+/* Writes a model as MD5 version 10 text, laid out as id's exporter does, since some readers go line by line.
+ * qskinpack knows its own files by their commandline, and those of 1.0 by the rest being the same. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -214,7 +215,7 @@ static bool unpack(const qs_model *model, const qs_clip_data *clip, qs_sink sink
         w.failed = !qs_fail(err, QS_ERR_UNSUPPORTED, "MD5 cannot hold %s; export this model as glTF instead", lacks);
     if (!w.failed) {
         locale_t previous = qs_c_locale_enter();
-        put_text(&w, QS_UNPACK_START "\n");
+        put_text(&w, "MD5Version 10\ncommandline \"qskinpack unpack\"\n\n");
         if (clip)
             put_clip(&w, clip);
         else
