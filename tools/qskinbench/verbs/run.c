@@ -35,6 +35,16 @@ static void record_command(run_context *context)
         fclose(file);
 }
 
+/* A pointer means nothing in a worker, so only the flags and the limits go there. */
+static qs_load_opts limits_of(const qs_load_opts *opts)
+{
+    const size_t first = offsetof(qs_load_opts, max_file_bytes), end = offsetof(qs_load_opts, find_file);
+    qs_load_opts limits = QS_LOAD_DEFAULTS;
+    limits.flags = opts->flags;
+    memcpy((char *)&limits + first, (const char *)opts + first, end - first);
+    return limits;
+}
+
 /* What the command line leaves open comes from the run that is being repeated, if there is one. */
 static job_settings settle(plan *p, const settings *s, const cli_args *args)
 {
@@ -48,8 +58,7 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
                        .instances = (uint32_t)s->instances,
                        .deadline = s->deadline,
                        .like = *like,
-                       .load = s->load };
-    j.load.warn = NULL;
+                       .load = limits_of(&s->load) };
     SET_TEXT(j.device, "%s", s->device ? s->device : "");
     SET_TEXT(j.clip, "%s", s->clip ? s->clip : like->clip);
     SET_TEXT(j.skin, "%s", s->skin ? s->skin : like->skin);
