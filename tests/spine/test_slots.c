@@ -52,6 +52,27 @@ static void each_influence_has_its_own_offset_and_deform(void **state)
     assert_vertex("s", 1, 3.5, 0);
 }
 
+static void a_deform_key_may_cover_any_run_of_numbers(void **state)
+{
+    (void)state;
+    static const char numbers[] = "1,2,3,4,5,6,7,8";
+    for (int first = 0; first < 3; first++) {
+        for (int count = 1; count <= 8; count++) {
+            load("3.8",
+                 "'bones':[" ROOT "],'slots':[{'name':'s','bone':'root','attachment':'k'}],'skins':{'default':{'s':{"
+                 "'k':{'type':'mesh','uvs':[0,0,0,0,0,0,0,0,0,0],'vertices':[9,9,9,9,9,9,9,9,9,9],'triangles':[]}}}},"
+                 "'animations':{'a':{'deform':{'default':{'s':{'k':[{},{'time':2,'offset':%d,'vertices':[%.*s]}]}}}}}",
+                 first, 2 * count - 1, numbers);
+            pose(1);
+            double moved[10] = { 0 };
+            for (int i = 0; i < count; i++)
+                moved[first + i] = (i + 1) / 2.0;
+            for (uint32_t vertex = 0; vertex < 5; vertex++)
+                assert_vertex("s", vertex, 9 + moved[2 * vertex], 9 + moved[2 * vertex + 1]);
+        }
+    }
+}
+
 static void a_deform_eases_and_follows_links(void **state)
 {
     (void)state;
@@ -261,6 +282,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_region_is_a_quad_in_its_bone),
         cmocka_unit_test(each_influence_has_its_own_offset_and_deform),
+        cmocka_unit_test(a_deform_key_may_cover_any_run_of_numbers),
         cmocka_unit_test(a_deform_eases_and_follows_links),
         cmocka_unit_test(links_cross_slots_and_sliders_mix_deforms_in_4_3),
         cmocka_unit_test(each_sequence_mode),

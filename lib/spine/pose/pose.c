@@ -162,8 +162,10 @@ void qs_spine_pose_mix(const spine_skeleton *skeleton, spine_pose *out, const sp
     uint32_t done = 0;
     for (uint32_t i = 0; i < skeleton->deformable.count; i++) {
         uint32_t slot = skeleton->deformable.items[i];
-        if (!(older->slots[slot].deformed | newer->slots[slot].deformed) ||
-            !mix_deform(skeleton, out, older, newer, slot, (float)weight))
+        bool in_newer = newer->slots[slot].deformed;
+        if (!in_newer && !older->slots[slot].deformed)
+            continue;
+        if (!mix_deform(skeleton, out, older, newer, slot, (float)weight) || in_newer)
             continue;
         memmove(&out->slots[done], &newer->slots[done], (slot + 1 - done) * sizeof *out->slots);
         out->slots[slot].deformed = true;

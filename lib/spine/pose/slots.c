@@ -14,7 +14,8 @@ void qs_spine_show(spine_solver *solver, spine_pose *pose, uint32_t slot, int32_
 
 /* Steps through the slots that now show the keyed attachment or a linked mesh that follows it. Start `cursor` at the
  * keyed attachment. Returns NONE at the end. */
-static int32_t next_keyed_slot(const spine_skeleton *skeleton, const spine_pose *pose, int32_t keyed, int32_t *cursor)
+static inline int32_t next_keyed_slot(const spine_skeleton *skeleton, const spine_pose *pose, int32_t keyed,
+                                      int32_t *cursor)
 {
     const spine_attachment *attachments = skeleton->attachments;
     while (*cursor != NONE) {
@@ -28,8 +29,10 @@ static int32_t next_keyed_slot(const spine_skeleton *skeleton, const spine_pose 
     return NONE;
 }
 
-/* A key may start or end between a weight's x and its y. */
-static void add_offsets(qs_weight *weights, const spine_deform_key *key, float share)
+typedef float quad __attribute__((vector_size(4 * sizeof(float))));
+
+/* Whole weights are read and written, two at a time. A key may start or end between a weight's x and its y. */
+static inline void add_offsets(qs_weight *weights, const spine_deform_key *key, float share)
 {
     if (key->count == 0 || share == 0)
         return;
@@ -37,19 +40,26 @@ static void add_offsets(qs_weight *weights, const spine_deform_key *key, float s
     qs_weight *weight = &weights[key->first / 2];
     if (key->first % 2)
         weight++->position.y += *offset++ * share;
-#pragma GCC unroll 4
-    for (size_t pairs = (size_t)(end - offset) / 2; pairs > 0; pairs--, offset += 2, weight++) {
-        float __attribute__((vector_size(2 * sizeof(float)))) position, moved;
-        memcpy(&position, &weight->position, sizeof position);
+    for (; end - offset >= 4; offset += 4, weight += 2) {
+        quad two[2], moved;
+        memcpy(&two[0], &weight[0], sizeof two[0]);
+        memcpy(&two[1], &weight[1], sizeof two[1]);
         memcpy(&moved, offset, sizeof moved);
-        position += moved * share;
-        memcpy(&weight->position, &position, sizeof position);
+        moved *= share;
+        two[0] += (quad){ moved[0], moved[1], 0, 0 };
+        two[1] += (quad){ moved[2], moved[3], 0, 0 };
+        memcpy(&weight[0], &two[0], sizeof two[0]);
+        memcpy(&weight[1], &two[1], sizeof two[1]);
+    }
+    if (end - offset >= 2) {
+        weight->position.x += *offset++ * share;
+        weight++->position.y += *offset++ * share;
     }
     if (offset < end)
         weight->position.x += *offset * share;
 }
 
-static void add_deform(qs_weight *weights, const spine_timeline *timeline, spine_deform_point at, double weight)
+static inline void add_deform(qs_weight *weights, const spine_timeline *timeline, spine_deform_point at, double weight)
 {
     QS_ASSERT(at.fraction == 0 || (uint32_t)at.key + 1 < timeline->key_count);
     add_offsets(weights, &timeline->deforms[at.key], (float)((1 - at.fraction) * weight));
