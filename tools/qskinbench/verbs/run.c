@@ -38,7 +38,7 @@ static void record_command(run_context *context)
 /* A pointer means nothing in a worker, so only the flags and the limits go there. */
 static qs_load_opts limits_of(const qs_load_opts *opts)
 {
-    const size_t first = offsetof(qs_load_opts, max_file_bytes), end = offsetof(qs_load_opts, find_file);
+    const size_t first = offsetof(qs_load_opts, max_memory), end = offsetof(qs_load_opts, find_file);
     qs_load_opts limits = QS_LOAD_DEFAULTS;
     limits.flags = opts->flags;
     memcpy((char *)&limits + first, (const char *)opts + first, end - first);
