@@ -157,6 +157,8 @@ static void an_unclear_decimal_mark_names_its_flag(void **state)
     assert_reads("time_ms;x;y\n1.000.000;1.250;1\n1.001.000;2;2\n", "0,1250,1 1,2,2");
     assert_warns("time;x;y\n0;1.250;1\n1;2;2\n", "0,1.25,1 1,2,2", "--decimal-mark comma");
     assert_refused("time;x;y\n0,5;1;1\n1;2.5;2\n", 3, "x is '2.5'; expected a decimal comma");
+    assert_reads("client timestamp;button;state;x;y\n4.000;Left;Pressed;1.250;1\n4.008;Left;Released;2;2\n",
+                 "0,1250,1 0.008,2,2");
 }
 
 static void geometry_survives_a_spreadsheet(void **state)

@@ -78,6 +78,11 @@ bool qs_infer_decimal_mark(qs_recording *recording, const qs_table *table, char 
     }
     if (*mark)
         return true;
+    bool whole_numbers = table->layout == QS_LAYOUT_SAPIMOUSE && !recording->opts.time_unit;
+    if (whole_numbers && !with_comma.at != !with_point.at) {
+        *mark = with_comma.at ? '.' : ',';
+        return true;
+    }
     /* Semicolons go with decimal commas, and the other separators with points. */
     bool semicolons = table->separator == ';';
     *mark = with_comma.at ? ',' : '.';
