@@ -146,7 +146,10 @@ static void rrweb_follows_the_window(void **state)
     assert_true(read_text(json(SIZE(0, 10) RESIZE(1, 20) CLICK(2) RESIZE(3, 30))).geometry.width == 20);
     assert_true(read_text(json(CLICK(2) RESIZE(3, 30))).geometry.width == 0);
     const char *clicks = "0,1,0 0,1,0 | 0.003,1,0 0.003,1,0";
-    assert_warns(json(SIZE(0, 10) CLICK(1) RESIZE(2, 30) CLICK(4)), clicks, "--strokes 1: --viewport 30x50");
+    assert_warns(json(SIZE(0, 10) CLICK(1) RESIZE(2, 30) CLICK(4)), clicks, "--strokes 1:2 --viewport 30x50");
+    assert_warns(json(SIZE(0, 10) CLICK(1) RESIZE(2, 30) CLICK(4) CLICK(5) RESIZE(6, 10) CLICK(7)),
+                 "0,1,0 0,1,0 | 0.003,1,0 0.003,1,0 | 0.004,1,0 0.004,1,0 | 0.006,1,0 0.006,1,0",
+                 "--strokes 1:3 --viewport 30x50");
     assert_reads(json(SIZE(0, 10) CLICK(1) RESIZE(2, 30) RESIZE(3, 10) CLICK(4)), clicks);
 }
 

@@ -29,10 +29,11 @@ typedef struct reader {
     qs_recording *recording;
     qs_vector steps;
     double x, y;
-    size_t fingers;      /* without names that are down, and sure to be released */
-    double busy_until;   /* the latest `until` so far */
-    const step *resized; /* the size in force, if it is no longer the viewport */
-    bool warned_of_resize;
+    size_t fingers;       /* without names that are down, and sure to be released */
+    double busy_until;    /* the latest `until` so far */
+    const step *size;     /* of the window */
+    const step *run_size; /* at the presses of the strokes from `run_start` on */
+    size_t run_start;
 } reader;
 
 static bool add_step(reader *r, step added)
@@ -207,19 +208,29 @@ static void resize(reader *r, const step *next)
         geometry->width = next->x;
         geometry->height = next->y;
     }
-    r->resized = next->x != geometry->width || next->y != geometry->height ? next : NULL;
+    r->size = next;
 }
 
-static void warn_of_resize(reader *r)
+/* Ends the run of strokes that had one size of window. Only the user knows where the page then put its control. */
+static void end_run(reader *r, size_t end)
+{
+    const qs_trace_geometry *geometry = &r->recording->geometry;
+    const step *size = r->run_size;
+    if (size && end > r->run_start && (size->x != geometry->width || size->y != geometry->height))
+        qs_loader_warn(r->recording->loader, size->at,
+                       "the window is resized before stroke %zu, but the ball stays where it was; replay that part "
+                       "with --strokes %zu:%zu --viewport %gx%g",
+                       r->run_start, r->run_start, end, size->x, size->y);
+    r->run_size = r->size;
+    r->run_start = end;
+}
+
+static void note_size_at_press(reader *r)
 {
     const qs_recording *recording = r->recording;
-    if (!r->resized || r->warned_of_resize || recording->finger_count != 1 || !recording->in_stroke)
-        return;
-    qs_loader_warn(recording->loader, r->resized->at,
-                   "the window is resized before stroke %zu, but the ball stays where it was; replay the rest with "
-                   "--strokes %zu: --viewport %gx%g",
-                   recording->stroke_ends.count, recording->stroke_ends.count, r->resized->x, r->resized->y);
-    r->warned_of_resize = true;
+    bool same = !r->size || (r->run_size && r->run_size->x == r->size->x && r->run_size->y == r->size->y);
+    if (!same && recording->finger_count == 1 && recording->in_stroke)
+        end_run(r, recording->stroke_ends.count);
 }
 
 static bool replay_step(reader *r, const step *next)
@@ -236,7 +247,7 @@ static bool replay_step(reader *r, const step *next)
     qs_touch touch = { next->at, id_of(next->pointer), next->time, r->x, r->y };
     if (next->kind == PRESS) {
         bool pressed = press(r, next, touch);
-        warn_of_resize(r);
+        note_size_at_press(r);
         return pressed;
     }
     /* A file may name the pointer in some kinds of event only. */
@@ -268,6 +279,8 @@ bool qs_read_rrweb(qs_recording *recording)
     }
     for (size_t i = 0; fine && steps && i < r.steps.count; i++)
         fine = replay_step(&r, &steps[i]);
+    if (fine)
+        end_run(&r, recording->stroke_ends.count + recording->in_stroke);
     qs_vector_release(&r.steps);
     return fine;
 }
