@@ -90,13 +90,37 @@ class Fit(ReplayTest):
         log = self.write([(1000 * t, *q) for t, *q in rows], "My app\n\nTime (ms),Q_x,Q_y,Q_z,Q_w")
         self.assert_found(self.json("fit", FLICKS, "--to", log)["fits"][0], *TRUTHS[0], 0.001)
 
+    def test_other_titles(self):
+        rows = self.motion(*TRUTHS[0])
+        for header, row in (("t_ms,w,x,y,z", lambda t, x, y, z, w: (1e3 * t, w, x, y, z)),
+                            ("x,y,z,Elapsed (µs),rotation.x,rotation.y,rotation.z,rotation.w",
+                             lambda t, *q: (1, 2, 3, 1e6 * t, *q)),
+                            ("x,y,z,w,t_ms,time,qx,qy,qz,qw", lambda *row: (0, 0, 0, 1, 7, *row)),
+                            ("# time,qx,qy,qz,qw", lambda *row: row),
+                            ("# time,qw,qx,qy,qz\ntime,qx,qy,qz,qw", lambda *row: row),
+                            ("time,quatX,quatY,quatZ,quatW\n[ms],,,,", lambda t, *q: (1e3 * t, *q))):
+            log = self.write([row(*values) for values in rows], header)
+            self.qrotsim(FLICKS, "--drag=grip", "--damping=2.5", "--grip=33", "--duration=5", "--expect-log", log)
+        self.refused("fit", FLICKS, "--to", self.write(rows, "time,x,y,z,qw"), says=["there is no column"])
+
+    def test_the_offset_that_is_suggested_fits(self):
+        rows = self.motion(*TRUTHS[2])
+        for offset in (1.2, 1.7e9):
+            log = self.write([(t + offset, *q) for t, *q in [(-1, 0, 0, 0, 1), *rows]])
+            said = self.qrotsim("fit", FLICKS, "--to", log, status=2 if offset > 9 else 0).stderr
+            best = self.json("fit", FLICKS, "--to", log, "--offset", said.split("suggests --offset ")[1].strip())
+            self.assert_found(best["fits"][0], *TRUTHS[2], 0.001)
+
     def test_logs_that_cannot_be_of_this_run(self):
         rows = self.motion("grip", {})
         for bad, says in (([], "empty"), (rows[:2], "too few rows"), (rows[:9] + rows[5:], "app.csv:11: the times must rise"),
                           ([(t + 100, *q) for t, *q in rows], "another time span"),
                           ([(t + 1.7e9, *q) for t, *q in rows], "--offset"),
                           ([(t - 100, *q) for t, *q in rows], "another time span"),
-                          ([(t * 1000, *q) for t, *q in rows], "time_ms")):
+                          ([(t * 1000, *q) for t, *q in rows], "time_ms"),
+                          ([(t * 1000 + 1.7e12, *q) for t, *q in rows], "time_ms"),
+                          ([(t * 1e9 + 1.7e18, *q) for t, *q in rows], "time_ns"),
+                          ([(f'"{round(t * 1000):,}"', *q) for t, *q in rows], "marks thousands")):
             self.refused("fit", FLICKS, "--to", self.write(bad), says=["app.csv", says])
         self.refused("fit", FLICKS, "--to", self.write(rows), "--plot", "app.csv", says=["app.csv"])
 

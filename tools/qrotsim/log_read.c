@@ -8,19 +8,31 @@
 enum { TIME, COLUMN_COUNT = 5, LONGEST_FIELD = 63, LINES_TO_HEADER = 100 };
 static const char *const column_names[COLUMN_COUNT] = { "time", "qx", "qy", "qz", "qw" };
 
-/* Other titles of the time, without case or punctuation, and their ticks in a second. */
+/* Titles are compared without case or punctuation. The time's is a stem, a unit or both. A quaternion's four are one
+ * stem and x, y, z and w; of several quaternions, the one with the earliest stem here is read. */
+static const char *const time_stems[] = { "timestamp", "time", "elapsed", "t" };
+static const char *const quaternion_stems[] = { "q", "quat", "quaternion", "orientation", "rotation", "rot", "" };
 static const struct {
-    const char *title;
-    double ticks;
-} time_titles[] = {
-    { "t", 1 },        { "timestamp", 1 },     { "times", 1 },    { "seconds", 1 },
-    { "timems", 1e3 }, { "timestampms", 1e3 }, { "timeus", 1e6 }, { "timens", 1e9 },
+    const char *name;
+    double ticks; /* in a second */
+} time_units[] = {
+    { "", 1 },
+    { "s", 1 },
+    { "sec", 1 },
+    { "seconds", 1 },
+    { "ms", 1e3 },
+    { "milliseconds", 1e3 },
+    { "millis", 1e3 },
+    { "us", 1e6 },
+    { "\xc2\xb5s", 1e6 },
+    { "\xce\xbcs", 1e6 },
+    { "ns", 1e9 },
 };
 
 typedef struct header {
     char separator;
     size_t places[COLUMN_COUNT]; /* of each column in a row, from 1 */
-    size_t found, width;
+    size_t found;
     double ticks;
     uint32_t line;
 } header;
@@ -30,7 +42,8 @@ typedef struct log_reader {
     log_kind kind;
     const qs_load_opts *opts;
     size_t capacity;
-    header titles; /* the likeliest line, until one has every column */
+    header titles;    /* the likeliest line, until one has every column */
+    header commented; /* the likeliest comment above it, as NumPy writes a header so */
     uint32_t line;
     qs_error failure;
 } log_reader;
@@ -59,14 +72,7 @@ static const char *next_field(char separator, const char *at, const char *end, c
     return at < end ? at + 1 : NULL;
 }
 
-static void place_column(header *titles, size_t column, double ticks)
-{
-    titles->found += !titles->places[column];
-    titles->places[column] = titles->width;
-    titles->ticks = column == TIME ? ticks : titles->ticks;
-}
-
-static void consider_title(header *titles, char *title)
+static void make_plain(char *title)
 {
     char *out = title;
     for (const char *at = title; *at; at++) {
@@ -74,28 +80,71 @@ static void consider_title(header *titles, char *title)
             *out++ = (char)tolower((unsigned char)*at);
     }
     *out = '\0';
-    for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        if (strcmp(title, column_names[i]) == 0)
-            place_column(titles, i, 1);
-    }
-    for (size_t i = 0; i < COUNT_OF(time_titles) && !titles->places[TIME]; i++) {
-        if (strcmp(title, time_titles[i].title) == 0)
-            place_column(titles, TIME, time_titles[i].ticks);
-    }
 }
 
-static void look_for_header(log_reader *reader, const char *line, const char *end)
+/* What follows the stem, or NULL. */
+static const char *after(const char *title, const char *stem)
+{
+    return strncmp(title, stem, strlen(stem)) == 0 ? title + strlen(stem) : NULL;
+}
+
+/* 0 if it is no unit. */
+static double ticks_of_unit(const char *name)
+{
+    for (size_t i = 0; name && i < COUNT_OF(time_units); i++) {
+        if (strcmp(name, time_units[i].name) == 0)
+            return time_units[i].ticks;
+    }
+    return 0;
+}
+
+static double ticks_of_title(const char *title)
+{
+    double ticks = strlen(title) > 1 ? ticks_of_unit(title) : 0;
+    for (size_t i = 0; i < COUNT_OF(time_stems) && ticks == 0; i++)
+        ticks = ticks_of_unit(after(title, time_stems[i]));
+    return ticks;
+}
+
+static header split_titles(char separator, const char *at, const char *end)
+{
+    header time = { .separator = separator };
+    size_t quaternions[COUNT_OF(quaternion_stems)][4] = { 0 };
+    for (size_t place = 1; at; place++) {
+        char title[LONGEST_FIELD + 1];
+        at = next_field(separator, at, end, title);
+        make_plain(title);
+        size_t length = strlen(title);
+        if (!length)
+            continue;
+        if ((!time.found || strcmp(title, column_names[TIME]) == 0) && ticks_of_title(title) > 0)
+            time = (header){ separator, { place }, .found = 1, .ticks = ticks_of_title(title) };
+        const char *letters = "xyzw", *letter = strchr(letters, title[length - 1]);
+        for (size_t i = 0; letter && i < COUNT_OF(quaternion_stems); i++) {
+            if (after(title, quaternion_stems[i]) == title + length - 1)
+                quaternions[i][letter - letters] = place;
+        }
+    }
+    header best = time;
+    for (size_t i = 0; i < COUNT_OF(quaternion_stems); i++) {
+        header titles = time;
+        for (size_t j = 0; j < 4; j++) {
+            titles.places[TIME + 1 + j] = quaternions[i][j];
+            titles.found += quaternions[i][j] > 0;
+        }
+        bool counts = *quaternion_stems[i] || titles.found == time.found + 4; /* a bare x is more often a position */
+        best = counts && titles.found > best.found ? titles : best;
+    }
+    return best;
+}
+
+/* Replaces `best` if this line has more of the columns. */
+static void look_for_header(header *best, const char *at, const char *end, uint32_t line)
 {
     for (const char *separator = "\t;,| "; *separator; separator++) {
-        header titles = { .separator = *separator, .line = reader->line };
-        for (const char *at = line; at;) {
-            char field[LONGEST_FIELD + 1];
-            at = next_field(*separator, at, end, field);
-            titles.width++;
-            consider_title(&titles, field);
-        }
-        if (titles.found > reader->titles.found)
-            reader->titles = titles;
+        header titles = split_titles(*separator, at, end);
+        titles.line = line;
+        *best = titles.found > best->found ? titles : *best;
     }
 }
 
@@ -127,10 +176,15 @@ static bool append(log_reader *reader, log_row row)
     return true;
 }
 
-static bool check_time(log_reader *reader, double time)
+static bool check_time(log_reader *reader, double time, const char *field)
 {
     const stored_log *log = reader->log;
     double last = log->count ? log->rows[log->count - 1].time : -INFINITY;
+    const char *comma = strrchr(field, ',');
+    if (time < last && comma && strlen(comma) == 4 && reader->titles.separator != ';')
+        return tool_fail(
+            &reader->failure, QS_ERR_INPUT, NULL,
+            "the times must rise, but '%s' is read with a decimal comma; if that marks thousands, remove it", field);
     if (time < last)
         return tool_fail(&reader->failure, QS_ERR_INPUT, NULL,
                          "the times must rise, but %.15g s comes after %.15g s; put the rows in order of time", time,
@@ -149,12 +203,11 @@ static bool take_units(header *titles, char fields[COLUMN_COUNT][LONGEST_FIELD +
         if (strpbrk(fields[i], "0123456789"))
             return false;
     }
-    char title[LONGEST_FIELD + sizeof "time"];
-    snprintf(title, sizeof title, "time%.*s", LONGEST_FIELD, fields[TIME]);
-    header unit = { .width = 1 };
-    consider_title(&unit, title);
-    titles->ticks = unit.found && *fields[TIME] ? unit.ticks : titles->ticks;
-    return unit.found;
+    char unit[LONGEST_FIELD + 1];
+    make_plain(memcpy(unit, fields[TIME], sizeof unit));
+    double ticks = ticks_of_unit(unit);
+    titles->ticks = ticks > 0 && *unit ? ticks : titles->ticks;
+    return ticks > 0;
 }
 
 static bool read_row(log_reader *reader, const char *at, const char *end)
@@ -180,7 +233,7 @@ static bool read_row(log_reader *reader, const char *at, const char *end)
     }
     double time = values[TIME] / titles->ticks,
            length = hypot(hypot(values[1], values[2]), hypot(values[3], values[4]));
-    if (!check_time(reader, time))
+    if (!check_time(reader, time, fields[TIME]))
         return false;
     if (!(fabs(length - 1) < (reader->kind == LOG_STORED ? 0.01 : 0.1)))
         return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "the quaternion is not of unit length");
@@ -194,6 +247,14 @@ static bool is_comment(const char *line)
     return *line == '#' && !(capitals && strspn(line + 1 + capitals, "/!?"));
 }
 
+static bool starts_with_number(char separator, const char *at, const char *end)
+{
+    char field[LONGEST_FIELD + 1];
+    double value;
+    next_field(separator, at, end, field);
+    return cli_read_number(field, &value);
+}
+
 static bool read_lines(void *user, const void *data, size_t size)
 {
     log_reader *reader = user;
@@ -205,8 +266,13 @@ static bool read_lines(void *user, const void *data, size_t size)
         if (end < stop && *end == '\0')
             return tool_fail(&reader->failure, QS_ERR_INPUT, NULL, "a log is text, but this has a zero byte");
         bool blank = is_comment(at) || at + strspn(at, " \t,;|\"") >= end;
+        if (is_comment(at) && reader->line <= LINES_TO_HEADER)
+            look_for_header(&reader->commented, at + 1, end, reader->line);
+        if (!blank && !above_header && !reader->log->count && reader->commented.found == COLUMN_COUNT &&
+            starts_with_number(reader->commented.separator, at, end))
+            reader->titles = reader->commented;
         if (!blank && reader->titles.found < COLUMN_COUNT) {
-            look_for_header(reader, at, end);
+            look_for_header(&reader->titles, at, end, reader->line);
             above_header++;
         } else if (!blank && !read_row(reader, at, end)) {
             return false;

@@ -6,8 +6,10 @@
 #include "qrotsim/plot.h"
 #include "qrotsim/verbs.h"
 
-enum { FLAGS_SIZE = 160, FEWEST_ROWS = 5 };
-static const double LONGEST_ROW = 1; /* seconds from one to the next, on average */
+enum { FLAGS_SIZE = 160, ADVICE_SIZE = 80, FEWEST_ROWS = 5 };
+static const double LONGEST_ROW = 1;          /* seconds from one to the next, on average */
+static const double FIRST_TURN = 1 / DEGREES; /* well above a log's rounding */
+static const double FIRST_MOVE = 0.02;        /* of the ball's radius: about as far */
 
 typedef struct fit_settings {
     const char *log, *plot;
@@ -17,10 +19,38 @@ typedef struct fit_settings {
     recording_options recording;
 } fit_settings;
 
-/* Moves the log to the recording's clock, and refuses one that cannot be of the same run. */
-static bool align(stored_log *log, const recording *trace, const fit_settings *settings, qs_error *err)
+/* NaN if it never does. */
+static double time_of_first_move(const recording *trace)
+{
+    double far = FIRST_MOVE * trace->geometry.surface.ball_radius;
+    for (const qs_stroke *stroke = trace->strokes; stroke < trace->strokes + trace->stroke_count; stroke++) {
+        for (const qs_trace_sample *press = stroke->samples, *at = press; at <= stroke_release(stroke); at++) {
+            if (hypot(at->x - press->x, at->y - press->y) > far)
+                return at->time;
+        }
+    }
+    return NAN;
+}
+
+/* The offset at which the body starts to turn as the finger starts to move, or NaN. */
+static double likely_offset(const stored_log *log, const recording *trace)
+{
+    for (const log_row *row = log->rows; row < log->rows + log->count; row++) {
+        if (rotation_angle(rotation_between(log->rows->orientation, row->orientation)) > FIRST_TURN)
+            return row->time - time_of_first_move(trace);
+    }
+    return NAN;
+}
+
+/* Moves the log to the recording's clock, and refuses one that cannot be of the same run. `advice` is left with a
+ * better offset, if the log suggests one. */
+static bool align(stored_log *log, const recording *trace, const fit_settings *settings, char advice[ADVICE_SIZE],
+                  qs_error *err)
 {
     double first = log->rows[0].time, last = log->rows[log->count - 1].time, end = recording_end(trace);
+    double likely = likely_offset(log, trace);
+    if (fabs(likely - settings->offset) > MOST_OFFSET)
+        snprintf(advice, ADVICE_SIZE, "; the log's first turn suggests --offset %.2f", likely);
     for (size_t i = 0; i < log->count; i++)
         log->rows[i].time -= settings->offset;
     double from = first - settings->offset, to = last - settings->offset;
@@ -30,18 +60,21 @@ static bool align(stored_log *log, const recording *trace, const fit_settings *s
     size_t during = 0;
     for (size_t i = 0; i < log->count && log->rows[i].time <= end; i++)
         during += log->rows[i].time > 0;
+    double step = (last - first) / (double)(log->count - 1);
+    if (step > LONGEST_ROW && (double)during < end / LONGEST_ROW + 1) {
+        const char *unit = step < 1e3 ? "ms" : step < 1e6 ? "us" : "ns";
+        return tool_fail(
+            err, QS_ERR_INPUT, settings->log,
+            "the log is for another time span: its %zu rows run from %.15g to %.15g s, but the strokes last %g s; "
+            "if its times are in %s, head that column time_%s",
+            log->count, first, last, end, unit, unit);
+    }
     if (from > end + MOST_OFFSET || to <= 0)
         return tool_fail(
             err, QS_ERR_INPUT, settings->log,
             "the log is for another time span: it runs from %.15g to %.15g s, but the strokes from %.15g to "
-            "%.15g s; give --offset with the log's time at the first press",
-            first, last, settings->offset, settings->offset + end);
-    if ((to - from) / (double)(log->count - 1) > LONGEST_ROW && (double)during < end / LONGEST_ROW + 1)
-        return tool_fail(
-            err, QS_ERR_INPUT, settings->log,
-            "the log is for another time span: its %zu rows run from %g to %g s, but the strokes last %g s; "
-            "if its times are milliseconds, head that column time_ms",
-            log->count, first, last, end);
+            "%.15g s; give --offset with the log's time at the first press%s",
+            first, last, settings->offset, settings->offset + end, advice);
     if (from - MOST_OFFSET > stroke_release(trace->strokes)->time ||
         to + MOST_OFFSET < trace->strokes[trace->stroke_count - 1].samples[0].time)
         report_warning("the log covers only %g to %g s of the recording's %g s", fmax(from, 0), fmin(to, end), end);
@@ -89,14 +122,14 @@ static void print_table(const fit *fits, double offset)
     }
 }
 
-static void warn_of_doubts(const fit *fits)
+static void warn_of_doubts(const fit *fits, const char *advice)
 {
     const char *best = drag_names[fits->scene.physics.spinner.drag];
     if (!fits->matches) {
         report_warning(
             "no model fits this log: the nearest, %s, is %g degrees off; check --ball-center, --ball-radius, "
-            "--fov and --offset, and that the log is of this recording",
-            best, fits->error);
+            "--fov and --offset, and that the log is of this recording, in right-handed axes with x right and y up%s",
+            best, fits->error, advice);
         return;
     }
     for (const fit *other = fits + 1; other < fits + DRAG_COUNT && other->error <= fits->error * AS_WELL; other++)
@@ -134,14 +167,15 @@ static int fit_log(const fit_settings *settings, const recording *trace, stored_
     scenario start = { .trace = trace, .physics = settings->physics, .fps = settings->fps };
     start.physics.spinner = (qs_spinner_opts)QS_SPINNER_DEFAULTS;
     fit fits[DRAG_COUNT];
+    char advice[ADVICE_SIZE] = "";
     qs_error err;
     if (!log_read(log, &(qs_source){ .path = settings->log }, LOG_OF_APP, &settings->recording.load, &err) ||
-        !align(log, trace, settings, &err))
+        !align(log, trace, settings, advice, &err))
         return report_error(&err);
     recording_report_geometry(trace);
     if (!fit_search(&start, log, fits, &err) || (settings->plot && !write_plot(settings->plot, fits, log, &err)))
         return report_error(&err);
-    warn_of_doubts(fits);
+    warn_of_doubts(fits, advice);
     if (settings->json)
         return print_json(fits, settings->offset);
     if (!settings->plot || strcmp(settings->plot, "-") != 0)
