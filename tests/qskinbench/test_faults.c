@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "qskinbench/measure/job.h"
@@ -18,6 +20,7 @@ static const char *const vertex_rows[] = { "gpu/vertex/mat4/ubo", "gpu/vertex/qu
 static job *shared;
 static const char *fault;
 static bool context_lost;
+static double added_seconds;
 static PFNGLFINISHPROC real_finish;
 static PFNGLGETERRORPROC real_get_error;
 static PFNGLDRAWARRAYSINSTANCEDPROC real_draw;
@@ -25,6 +28,14 @@ static PFNGLDRAWARRAYSINSTANCEDPROC real_draw;
 static bool is_fault(const char *name)
 {
     return strcmp(fault, name) == 0;
+}
+
+/* The "fast" GPU's time is made up, on a scale where the real time does not show. */
+int clock_gettime(clockid_t clock, struct timespec *time) /* NOLINT(readability-inconsistent-declaration-*) */
+{
+    int status = (int)syscall(SYS_clock_gettime, clock, time);
+    time->tv_sec += clock == CLOCK_MONOTONIC ? (time_t)added_seconds : 0;
+    return status;
 }
 
 /* It strikes in the second timed process, when the row already has a sample. */
@@ -36,6 +47,7 @@ static void GLAPIENTRY faulty_finish(void)
     if (strikes && is_fault("crash"))
         raise(SIGKILL);
     context_lost |= strikes && is_fault("lose");
+    added_seconds += is_fault("fast") ? 1000 : 0;
     real_finish();
 }
 
@@ -47,6 +59,10 @@ static GLenum GLAPIENTRY faulty_get_error(void)
 static void GLAPIENTRY faulty_draw(GLenum mode, GLint first, GLsizei count, GLsizei copies)
 {
     bool captured = mode == GL_POINTS;
+    if (is_fault("fast") && copies > 1) {
+        added_seconds += 50e-6 * count * copies; /* a full output buffer costs a fifth of a glFinish */
+        return;
+    }
     if (captured || !(is_fault("skip") || (is_fault("skip-discarded") && glIsEnabled(GL_RASTERIZER_DISCARD))))
         real_draw(mode, first, count, copies);
 }
@@ -134,6 +150,14 @@ static void skipped_draws_are_unmeasurable(void **state)
     results_release(&run);
 }
 
+static void a_gpu_that_fills_the_output_buffer_at_once_is_measurable(void **state)
+{
+    (void)state;
+    results run = run_with("fast", (const char *const[]){ "gpu/feedback/quat/ubo", NULL }, 600);
+    assert_string_equal(status_of(run.rows), "timed");
+    results_release(&run);
+}
+
 int main(void)
 {
     const char *descriptor = getenv(WORKER_VARIABLE);
@@ -144,6 +168,7 @@ int main(void)
         cmocka_unit_test(a_lost_context_fails_one_row),
         cmocka_unit_test(a_hang_fails_one_row),
         cmocka_unit_test(skipped_draws_are_unmeasurable),
+        cmocka_unit_test(a_gpu_that_fills_the_output_buffer_at_once_is_measurable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

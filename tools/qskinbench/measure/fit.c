@@ -64,12 +64,17 @@ static double vertices_done_in_no_time(worker *w, row *r)
     const geometry *g = w->scene.geometry;
     double limit = has_flag(r, STAGE_WRITES_VERTICES) ? (double)max_output_vertices(g) : most_vertices_tried;
     uint32_t most_copies = (uint32_t)fmax(limit / g->vertex_count, 1);
-    for (uint32_t copies = 1;; copies = 8 * copies < most_copies ? 8 * copies : most_copies) {
+    for (workload size = { 1, 1 };;) {
         frame_cost cost;
-        if (!try_size(w, r, (workload){ 1, copies }, &cost) || cost.whole > clear_growth * cost.fixed + clock_noise)
+        if (!try_size(w, r, size, &cost) || cost.whole > clear_growth * cost.fixed + clock_noise)
             return 0;
-        if (copies == most_copies)
-            return (double)copies * g->vertex_count;
+        double vertices = (double)size.instances * size.copies * g->vertex_count;
+        if (size.copies < most_copies)
+            size.copies = 8 * size.copies < most_copies ? 8 * size.copies : most_copies;
+        else if (2 * vertices <= most_vertices_tried)
+            size.instances *= 2; /* a fast GPU fills the output buffer in less time than glFinish takes */
+        else
+            return vertices;
     }
 }
 
