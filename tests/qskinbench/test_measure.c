@@ -1,11 +1,13 @@
 #include "support/support.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "qskinbench/measure/compiler.h"
+#include "qskinbench/measure/yardstick.h"
 
 static character creature;
 static geometry whole;
@@ -283,7 +285,12 @@ static void each_compilers_statistics_are_read(void **state)
         "Shader Stats: SGPRS: 40 VGPRS: 56 Code Size: 980 LDS: 0 Scratch: 0 Max Waves: 8 Spilled SGPRs: 1 "
         "Spilled VGPRs: 2 PrivMem VGPRs: 0 DivergentLoop: 0 (VS, W32)";
     const char *nvidia = "type: 5, local: 0, shared: 0, gpr: 41, inst: 251, bytes: 2680, cached: 7192";
+    const char *intel = "VS SIMD8 shader: 212 inst, 0 loops, 1890 cycles, 2:5 spills:fills, 9 sends, scheduled with "
+                        "mode top-down, Promoted 0 constants, compacted 3392 to 2704 bytes.\n";
     compiler_output found;
+    assert_true(read_compiler_message(intel, false, &found));
+    assert_memory_equal(&found, (&(compiler_output){ 0, 0, 2, 212, 2704, 0 }), sizeof found);
+    assert_false(read_compiler_message(intel, true, &found));
     assert_true(read_compiler_message(amd, false, &found));
     assert_memory_equal(&found, (&(compiler_output){ 56, 40, 3, 0, 980, 8 }), sizeof found);
     assert_true(read_compiler_message(nvidia, true, &found));
@@ -312,11 +319,26 @@ static void each_vendors_log_gives_the_line_or_the_interface(void **state)
     }
 }
 
+/* OpenGL 3.3 reads the normal's bytes 127, 0, 0 as (2c + 1) / 255. */
+static void the_yardstick_takes_either_reading_of_a_signed_byte(void **state)
+{
+    (void)state;
+    static row r;
+    qs_error err;
+    const float zeros[] = { 0, 1 / 255.0f, 2 / 255.0f };
+    for (size_t i = 0; i < COUNT_OF(zeros); i++) {
+        float z = zeros[i], length = sqrtf(1 + 2 * z * z);
+        const float first[6] = { 30, 0, 0, (0.8f - 0.6f * z) / length, (0.6f + 0.8f * z) / length, z / length };
+        assert_int_equal(sheet_check(first, 1, &r, &err), i < 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splitting_keeps_every_triangle_and_its_joints),
         cmocka_unit_test(a_sweep_has_the_shape_that_it_names),
+        cmocka_unit_test(the_yardstick_takes_either_reading_of_a_signed_byte),
         cmocka_unit_test(a_gl_error_never_becomes_a_time),
         cmocka_unit_test(a_frame_may_outgrow_the_output_buffer),
         cmocka_unit_test(a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees),

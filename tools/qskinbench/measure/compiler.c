@@ -29,6 +29,13 @@ bool read_compiler_message(const char *message, bool compute, compiler_output *f
                                     .code_bytes = number_after(message, "bytes:") };
         return true;
     }
+    const char *sizes = strstr(message, "compacted "); /* before and after */
+    if (strstr(message, compute ? "CS " : "VS ") == message && sizes) {
+        *found = (compiler_output){ .spills = number_after(message, "cycles,"),
+                                    .instructions = number_after(message, "shader:"),
+                                    .code_bytes = number_after(sizes, " to ") };
+        return true;
+    }
     return false;
 }
 

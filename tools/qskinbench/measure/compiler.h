@@ -5,7 +5,7 @@
 
 #include "qskinbench/measure/gpu_row.h"
 
-/* Reads radeonsi's or nouveau's message about a vertex or compute shader. False for any other. */
+/* Reads the message of Mesa's AMD, NVIDIA or Intel driver about a vertex or compute shader. False for any other. */
 bool read_compiler_message(const char *message, bool compute, compiler_output *found);
 
 /* Called by one thread at a time, which may be the driver's. */

@@ -36,10 +36,14 @@ static bool record_error(double error, row *r, qs_error *err)
 bool sheet_check(const float *skinned, uint32_t count, row *r, qs_error *err)
 {
     const double diagonal = 80;
+    /* Before OpenGL 4.2, a signed byte of 0 may read as 1/255. */
+    const double zero = skinned[5] > 0.5 / 255 ? 1.0 / 255 : 0;
     double worst = 0;
     for (uint32_t v = 0; v < count; v++) {
         double x = v % SHEET_COLUMNS, y = (v - x) / SHEET_COLUMNS;
-        const double want[6] = { 0.8 * x - 0.6 * y + 30, 0.6 * x + 0.8 * y, 0, 0.8, 0.6, 0 };
+        const double want[6] = {
+            0.8 * x - 0.6 * y + 30, 0.6 * x + 0.8 * y, 0, 0.8 - 0.6 * zero, 0.6 + 0.8 * zero, zero
+        };
         for (int i = 0; i < 6; i++) {
             double off = fabs(skinned[6 * v + i] - want[i]) / diagonal;
             worst = isnan(off) || off > worst ? off : worst;
