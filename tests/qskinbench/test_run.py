@@ -115,7 +115,7 @@ class Run(ToolTest):
         self.tool(*gate, "old", *options, "--instances", 3, env=path)
         old = json.loads((self.scratch / "old/run.json").read_text())
         for row in old["benchmarks"]:
-            row["items_per_second"] /= 1000
+            row["items_per_second"] /= 1 if "yardstick" in row["name"] else 1000  # so that no noise can fail it
         (self.scratch / "old/run.json").write_text(json.dumps(old))
         (self.scratch / "suite.json").write_text('{"sets": [{"cpu": ["skin/simd", "skin/simd-mat3x4"]}]}')
         self.assertRegex(self.tool(*gate, "new", *options, env=path).stdout, r"(?m)^cpu/skin/simd-mat3x4 .* new$")
@@ -160,6 +160,10 @@ class Run(ToolTest):
         self.assertEqual((len(rows), run["not_timed"]), (8, []))
         self.assertGreater(run["context"]["stretch"], 0.1)
         self.assertLess(rows["gpu/vertex/quat/ubo"]["exact_error"], 1e-5)  # so its bind form has the morph
+        (self.scratch / "old.json").write_text(json.dumps(run))
+        self.run_rows("art/a.gltf", "--like", "old.json", "--filter", "simd$")
+        (self.scratch / "art/a.bin").write_bytes(struct.pack("f", 0.5) + (self.scratch / "art/a.bin").read_bytes()[4:])
+        self.assertIn("another model", self.tool("qskinbench", "art/a.gltf", "--like", "old.json", status=2).stderr)
 
     def test_a_device_without_desktop_gl_3_3_uses_es(self):
         old_gl = {**SOFTWARE, "MESA_GL_VERSION_OVERRIDE": "3.1"}
@@ -175,10 +179,12 @@ class Run(ToolTest):
                 for files in ([], ["-", CLIP])]
         self.assertEqual(runs[0]["context"]["model_hash"], runs[1]["context"]["model_hash"])
 
-    def test_ctrl_c_keeps_what_was_measured(self):
-        command = [BUILD / "bin/qskinbench", "--filter", "cpu/skin/simd$", "--repetitions", "100", "-o", "run.json"]
+    def cut_short(self, cut, *args, env=None):
+        """Calls `cut` with the process once some samples are in, and returns its exit status and messages."""
+        command = [BUILD / "bin/qskinbench", *args, "--repetitions", "100", "-o", "run.json"]
         (self.scratch / "run.json").write_text("a finished baseline")
-        with subprocess.Popen(command, cwd=self.scratch, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+        with subprocess.Popen(command, cwd=self.scratch, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
+                              env={**os.environ, **(env or {})},
                               preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as bench:
             children = Path(f"/proc/{bench.pid}/task/{bench.pid}/children")
             if not children.exists():
@@ -188,13 +194,26 @@ class Run(ToolTest):
             while len(workers) < 3 and bench.poll() is None:  # the checks and one repetition have then ended
                 workers.update(children.read_text().split())
                 time.sleep(0.005)
-            bench.send_signal(signal.SIGINT)
-            self.assertIn(b"run.partial.json", bench.stderr.read())
+            cut(bench)
+            messages = bench.stderr.read()
+        self.assertIn("run.partial.json", messages)
         self.assertEqual((self.scratch / "run.json").read_text(), "a finished baseline")
-        self.assertEqual(bench.returncode, -signal.SIGINT)
         run = json.loads((self.scratch / "run.partial.json").read_text())
         self.assertTrue(run["context"]["interrupted"])
         self.assertIn(len(run["benchmarks"]), range(1, 100))
+        return bench.returncode, messages
+
+    def test_ctrl_c_keeps_what_was_measured(self):
+        status, _ = self.cut_short(lambda bench: bench.send_signal(signal.SIGINT), "--filter", "cpu/skin/simd$")
+        self.assertEqual(status, -signal.SIGINT)
+
+    def test_a_device_that_goes_away_leaves_what_was_measured(self):
+        driver = self.scratch / "mesa.json"
+        driver.write_text('{"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_mesa.so.0"}}')
+        status, messages = self.cut_short(lambda _: driver.unlink(), "--filter", "cpu/skin/simd$", "--device", "llvmpipe",
+                                          env={**SOFTWARE, "__EGL_VENDOR_LIBRARY_FILENAMES": str(driver)})
+        self.assertEqual(status, 3)
+        self.assertIn("no usable EGL device", messages)
 
     def test_devices_and_their_absence(self):
         devices = json.loads(self.tool("qskinbench", "devices", "--json").stdout)["devices"]

@@ -66,7 +66,7 @@ qs_source *job_sources(job *j);
 int work(job *j);
 
 /* Runs the checks and every repetition, and fills in `run`, which holds the plan. Returns the number of the signal
- * that interrupted it, 0 if none did, or -1 on failure. */
+ * that interrupted it, 0 if none did, or -1 on failure. Unless it is 0, `run` has the samples that were finished. */
 int run_workers(results *run, const job_settings *settings, const user_shaders *shaders, const qs_source *sources,
                 size_t source_count, qs_error *err);
 

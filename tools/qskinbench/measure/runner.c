@@ -1,6 +1,7 @@
 /* Starts the workers one after another, and gathers what they found. It never touches the GPU itself, so
  * it outlives any driver: a worker that crashes or stops making steps costs the row that it was at. */
 #include <errno.h>
+#include <nettle/base64.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -161,29 +162,22 @@ static bool write_bytes(void *stream, const void *data, size_t size)
 
 static char *picture_as_base64(job *j)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     char *png = NULL;
     size_t size = 0;
     FILE *stream = must_exist(open_memstream(&png, &size));
     bool written = qs_image_write_png(&(qs_image){ PICTURE_SIDE, PICTURE_SIDE, j->picture }, QS_PNG_NO_ALPHA,
                                       (qs_sink){ write_bytes, stream }, NULL);
     must_exist(fclose(stream) == 0 && written ? png : NULL);
-    char *text = must_allocate(size / 3 * 4 + 5, 1), *next = text;
-    for (size_t i = 0; i < size; i += 3) {
-        uint32_t bits = 0;
-        for (size_t k = 0; k < 3; k++)
-            bits = bits << 8 | (i + k < size ? (uint8_t)png[i + k] : 0);
-        for (size_t k = 0; k < 4; k++)
-            *next++ = i + k <= size ? digits[bits >> (18 - 6 * k) & 63] : '=';
-    }
+    char *text = must_allocate(BASE64_ENCODE_RAW_LENGTH(size) + 1, 1);
+    base64_encode_raw(text, size, (const uint8_t *)png);
     free(png);
     return text;
 }
 
-static void gather(results *run, job *j)
+static void gather(results *run, job *j, bool finished)
 {
     run->context = j->context;
-    run->context.interrupted = interruption != 0;
+    run->context.interrupted = !finished;
     for (size_t i = 0; i < j->row_count; i++) {
         row *r = &run->rows[i];
         *r = j->rows[i];
@@ -217,8 +211,7 @@ int run_workers(results *run, const job_settings *settings, const user_shaders *
     for (size_t i = 0; i < COUNT_OF(caught); i++)
         sigaction(caught[i], &previous[i], NULL);
 
-    if (going)
-        gather(run, j);
+    gather(run, j, going && !interruption);
     job_unmap(j);
     close(descriptor);
     return going ? interruption : -1;

@@ -112,17 +112,39 @@ void inputs_release(inputs *in)
     free(in->sources);
 }
 
+typedef struct buffer_reader {
+    const qs_load_opts *opts;
+    uint64_t hash;
+} buffer_reader;
+
+/* A glTF file's buffers are part of the model, and its images are not. The loader reports one that cannot be read. */
+static void hash_buffer(void *user, const char *path)
+{
+    buffer_reader *reader = user;
+    if (reader->opts->note_file)
+        reader->opts->note_file(reader->opts->note_user, path);
+    const char *extension = strrchr(path, '.');
+    qs_source buffer = { .path = path };
+    qs_error err;
+    if (extension && strcasecmp(extension, ".bin") == 0 && read_source(&buffer, reader->opts->max_file_bytes, &err))
+        add_to_hash(&reader->hash, buffer.data, buffer.size);
+    free((void *)buffer.data);
+}
+
 bool describe_model(run_context *context, const inputs *in, const job_settings *settings, const qs_load_opts *opts,
                     qs_error *err)
 {
     character a;
     qs_load_opts with_warnings = *opts;
+    buffer_reader buffers = { opts, in->hash };
     with_warnings.flags = settings->load.flags;
+    with_warnings.note_file = hash_buffer;
+    with_warnings.note_user = &buffers;
     if (!character_load(&a, in->sources, in->count, &with_warnings, *settings->clip ? settings->clip : NULL,
                         *settings->skin ? settings->skin : NULL, err))
         return false;
     SET_TEXT(context->model, "%s", in->built_in ? "the built-in creature" : in->sources[0].path);
-    SET_TEXT(context->model_hash, "%016" PRIx64, in->hash);
+    SET_TEXT(context->model_hash, "%016" PRIx64, buffers.hash);
     SET_TEXT(context->clip, "%s", a.clip == QS_REST ? "" : qs_model_clip(a.model, (uint32_t)a.clip)->name);
     SET_TEXT(context->skin, "%s", a.skin ? a.skin : "");
     context->joints = qs_model_describe(a.model)->joint_count;

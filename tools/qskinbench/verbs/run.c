@@ -113,6 +113,19 @@ static int finish(const results *run, const output_options *output, int interrup
     return failed ? EXIT_MISMATCH : EXIT_DONE;
 }
 
+/* A GPU that has hung may never come back, and what it did measure is still worth having. */
+static int give_up(const results *run, const output_options *output, const qs_error *cause)
+{
+    size_t timed = 0;
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
+        timed += is_timed(r);
+    int status = report_error(cause);
+    qs_error err;
+    if (timed > 0 && !write_outputs(output, (findings){ .run = run }, &err))
+        report_error(&err);
+    return status;
+}
+
 static int run(void *fields, const cli_args *args)
 {
     const settings *s = fields;
@@ -126,7 +139,7 @@ static int run(void *fields, const cli_args *args)
         if (describe_model(&p.run.context, &in, &j, &s->load, &err) && is_same_model(&p, s->plan.like, &err))
             interruption = run_workers(&p.run, &j, p.shaders, in.sources, in.count, &err);
     }
-    int status = interruption < 0 ? report_error(&err) : finish(&p.run, &s->output, interruption);
+    int status = interruption < 0 ? give_up(&p.run, &s->output, &err) : finish(&p.run, &s->output, interruption);
     inputs_release(&in);
     plan_release(&p);
     if (interruption > 0) {
