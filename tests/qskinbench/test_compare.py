@@ -65,14 +65,15 @@ class Gate(StoredRunTest):
         versions = {**dict.fromkeys(ROWS, 1), QUAT: 2}
         new = self.made("new", {QUAT: 3}, versions=versions, workload_version=2)
         self.assertEqual(self.verdicts(old, new, "-o", "gate.xml"), {QUAT: "revised"})
-        self.assertIn("store a new baseline", ElementTree.parse(self.scratch / "gate.xml").find(".//skipped").text)
+        self.assertIn("store a new baseline, made without --like",
+                      ElementTree.parse(self.scratch / "gate.xml").find(".//skipped").text)
         self.assertIn("Warning: 1 revised row is not compared", self.bench("compare", old, new).stdout)
         new = self.made("new", {ROWS[0]: 1.3}, versions=versions, workload_version=2)
         self.assertEqual(self.verdicts(old, new, status=1), {ROWS[0]: "slower", QUAT: "revised"})
         rows = [*ROWS, YARDSTICK]
         done = self.bench("compare", self.made("old", rows=rows),
                           self.made("new", rows=rows, versions=dict.fromkeys(ROWS, 2)), status=2)
-        self.assertIn("store a new baseline", done.stderr)
+        self.assertIn("store a new baseline, made without --like", done.stderr)
 
     def test_a_row_that_a_new_release_did_not_speed_up_does_not_fail(self):
         new = self.made("new", dict.fromkeys(ROWS[:3], 0.6), versions=dict.fromkeys(ROWS, 1), workload_version=2)

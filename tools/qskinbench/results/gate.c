@@ -107,7 +107,8 @@ static void list_other_rows(comparison *c)
             add_change(c, before, NULL, after->state == ROW_UNMEASURABLE ? OUTCOME_UNMEASURABLE : OUTCOME_VANISHED)
                 ->reason = after->reason;
         else if (before->version != after->version)
-            add_change(c, before, after, OUTCOME_REVISED)->reason = "its work has changed, so store a new baseline";
+            add_change(c, before, after, OUTCOME_REVISED)->reason =
+                "its work has changed, so store a new baseline, made without --like";
     }
     FOR_ITEMS (const row, after, c->after->rows, c->after->row_count)
         if (is_timed(after) && !timed_row(c->before, after->name))
@@ -127,7 +128,7 @@ static bool gates_something(const comparison *c, qs_error *err)
     if (left_out && left_out->outcome == OUTCOME_REVISED)
         return tool_fail(err, QS_ERR_INPUT, NULL,
                          "no row can be compared: their workload versions differ (%u and %u for %s); store a new "
-                         "baseline",
+                         "baseline, made without --like",
                          left_out->before->version, left_out->after->version, left_out->name);
     return !left_out ||
            tool_fail(err, QS_ERR_INPUT, NULL, "no row can be compared; store a new baseline. %s is unmeasurable: %s",
