@@ -34,6 +34,33 @@ class Outputs(StoredRunTest):
                 self.assertAlmostEqual(float(row["frame_ns"]) / statistics.median(times), 1, 5)
         self.bench("compare", FROZEN, "out.json", "--absolute", "--threshold", 0)
 
+    def test_the_frozen_runs_of_1_1_keep_every_field(self):
+        for name in ("run-1.1.json", "compiler-1.1.json"):
+            frozen = json.loads(FROZEN.with_name(name).read_text())
+            again = json.loads(self.report(FROZEN.with_name(name))["json"])
+            self.assertEqual(again.get("frame_png"), frozen.get("frame_png"))
+            entries = [(frozen["context"], again["context"])]
+            for key in ("benchmarks", "summary", "not_timed", "compiler", "uniforms"):
+                self.assertEqual(len(again[key]), len(frozen[key]))
+                entries += zip(frozen[key], again[key])
+            for old, new in entries:
+                for field, value in old.items():
+                    if isinstance(value, float):
+                        self.assertAlmostEqual(new[field] / value, 1, 12, field)
+                    else:
+                        self.assertEqual(new[field], value, field)
+
+    def test_the_frozen_run_of_1_1_gates_by_its_yardsticks(self):
+        baseline = FROZEN.with_name("run-1.1.json")
+        slower = json.loads(baseline.read_text())
+        for sample in slower["benchmarks"]:
+            sample["items_per_second"] /= 2 if "yardstick" in sample["name"] else 8
+        (self.scratch / "new").write_text(json.dumps(slower))
+        rows = json.loads(self.bench("compare", baseline, "new", "--json", status=1).stdout)["rows"]
+        self.assertEqual([row["name"] for row in rows if row["verdict"] == "slower"],
+                         ["gpu/frame/mat4/ubo", "gpu/frame/quat/ubo", "cpu/skin/simd"])
+        self.assertEqual(self.bench("list", "--like", baseline).stdout.split(), [row["name"] for row in rows])
+
     def test_every_output_labels_a_software_renderer(self):
         outputs = self.report(FROZEN)
         self.assertIs(json.loads(outputs["json"])["context"]["software_renderer"], True)
