@@ -1,6 +1,6 @@
 /* A Spine skeleton's loading, and its frame, which is posing and skinning: in a cross-fade, and beside an earlier
- * release. The environment's SKELETON names the file, CLIP and NEXT_CLIP two of its clips, and QSKIN_BASELINE the
- * earlier libqskin.so. */
+ * release. The environment's SKELETON names the file, CLIP and NEXT_CLIP two of its clips, SKIN a skin, and
+ * QSKIN_BASELINE the earlier libqskin.so. */
 #include <cjson/cJSON.h>
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -83,6 +83,7 @@ static void run_fade(void *context)
 static playback play(const qs_model *model, int32_t clip)
 {
     playback p = { qs_instance_pose, qs_skin, posed_instance(model), clip, QS_SKIN_DEFAULTS };
+    require(qs_instance_set_skin(p.instance, setting("SKIN"), NULL), "the skeleton has no such skin: check SKIN");
     p.job.positions = allocate(qs_model_describe(model)->max_vertices, sizeof(qs_vec3));
     return p;
 }
@@ -141,6 +142,7 @@ static void race_baseline(const qs_source *source, const qs_model *model, playba
     playback old = { FROM(library, qs_instance_pose), FROM(library, qs_skin),
                      FROM(library, qs_instance_create)(old_model, NULL), 0, QS_SKIN_DEFAULTS };
     require(old.instance, "out of memory");
+    require(FROM(library, qs_instance_set_skin)(old.instance, setting("SKIN"), NULL), "the baseline has no such skin");
     old.job.size = offsetof(qs_skin_job, palette); /* as in 1.0 */
     old.job.positions = allocate(qs_model_describe(model)->max_vertices, sizeof(qs_vec3));
     for (playback *ours = clips; ours < clips + 2; ours++) {

@@ -100,6 +100,29 @@ static void a_deform_mixes_only_where_both_show_its_attachment(void **state)
     }
 }
 
+/* A clip alone only notes its deform's keys, whereas a mix holds moved weights. */
+static void a_deform_mixes_alike_from_a_clip_and_from_a_mix(void **state)
+{
+    (void)state;
+    load_clips(DEFORM("m", "{'vertices':[8]}"), DEFORM("m", "{'vertices':[16]},{'time':2,'vertices':[48,64]}"));
+    const qs_animator *animator = model->animator;
+    qs_clip_layer first = { .clip = 0, .weight = 1 }, second = { .clip = 1, .time = 1, .weight = 1 };
+    for (int way = 0; way < 3; way++) {
+        mixer mix = begin_mixing();
+        void *out = mix.poses[0], *clip = mix.poses[1];
+        animator->apply(figure, out, NULL, &first);
+        animator->apply(figure, clip, NULL, &second);
+        if (way == 0) {
+            animator->apply(figure, out, out, &(qs_clip_layer){ .clip = 1, .time = 1, .weight = 0.625f });
+        } else {
+            animator->mix(figure, out, out, clip, 0.5f);
+            animator->mix(figure, out, way == 1 ? out : clip, way == 1 ? clip : out, way == 1 ? 0.25f : 0.75f);
+        }
+        end_mixing(&mix, 0);
+        assert_vertex("t", 0, 1 + 0.375 * 8 + 0.625 * 32, 0.625 * 32);
+    }
+}
+
 static void an_additive_layer_adds_its_change_since_time_0(void **state)
 {
     (void)state;
@@ -309,6 +332,7 @@ int main(void)
         cmocka_unit_test(what_cannot_be_mixed_comes_from_the_newer_at_once),
         cmocka_unit_test(a_layer_changes_only_what_it_has_begun_to_key),
         cmocka_unit_test(a_deform_mixes_only_where_both_show_its_attachment),
+        cmocka_unit_test(a_deform_mixes_alike_from_a_clip_and_from_a_mix),
         cmocka_unit_test(an_additive_layer_adds_its_change_since_time_0),
         cmocka_unit_test(a_mask_takes_slots_with_their_bones_and_the_order_with_the_root),
         cmocka_unit_test(constraints_run_once_on_the_mixed_pose),

@@ -114,6 +114,7 @@ static void apply(qs_instance *instance, void *to, const void *below, const qs_c
         mark_bones(out, clip->shaped, BONE_SHAPED);
         mark_bones(out, clip->distorted, BONE_DISTORTED);
     }
+    out->deferred = alone;
     qs_spine_apply_clip(solver, out, clip, &mixing);
     out->sampled = alone && !clip->overlaps ? clip : NULL;
     out->sampled_time = mixing.time;

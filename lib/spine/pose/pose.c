@@ -4,6 +4,7 @@
 
 #include "base/assert.h"
 #include "spine/affine.h"
+#include "spine/pose/deform.h"
 
 static size_t block_bytes(const spine_skeleton *skeleton)
 {
@@ -29,6 +30,7 @@ void qs_spine_pose_init(spine_pose *pose, const spine_skeleton *skeleton, spine_
     qs_spine_setup_init(pose, skeleton, from);
     pose->values = allocate(from, skeleton->value_count, sizeof *pose->values);
     pose->weights = allocate(from, skeleton->deformed_weight_count, sizeof *pose->weights);
+    pose->deforms = allocate(from, skeleton->slot_count, sizeof *pose->deforms);
     if (!from->failed)
         memcpy(pose->values, skeleton->setup, skeleton->value_count * sizeof *pose->values);
 }
@@ -43,8 +45,31 @@ static void copy_values(double *out, const double *from, uint32_t first, uint32_
     }
 }
 
+/* Of a slot that shows `shown`, before any deferred deform. */
+static inline const qs_weight *stored_weights(const spine_skeleton *skeleton, const spine_pose *pose,
+                                              const spine_attachment *shown)
+{
+    return pose->deferred ? shown->geometry.weights : current_weights(skeleton, pose, shown);
+}
+
+static void copy_deforms(const spine_skeleton *skeleton, spine_pose *out, const spine_pose *from)
+{
+    for (uint32_t i = 0; i < skeleton->deformable.count; i++) {
+        uint32_t slot = skeleton->deformable.items[i];
+        if (!from->slots[slot].deformed)
+            continue;
+        const spine_attachment *shown = &skeleton->attachments[from->slots[slot].attachment];
+        qs_weight *weights = deformed_weights(skeleton, out, slot);
+        memmove(weights, stored_weights(skeleton, from, shown), shown->geometry.weight_count * sizeof *weights);
+        if (from->deferred)
+            add_deform(weights, from->deforms[slot], 1);
+    }
+    out->deferred = false;
+}
+
 void qs_spine_pose_copy(const spine_skeleton *skeleton, spine_pose *out, const spine_pose *from)
 {
+    copy_deforms(skeleton, out, from);
     if (out == from)
         return;
     out->sampled = NULL;
@@ -56,12 +81,6 @@ void qs_spine_pose_copy(const spine_skeleton *skeleton, spine_pose *out, const s
     }
     out->tinted = from->tinted;
     memcpy(out->slots, from->slots, block_bytes(skeleton));
-    for (uint32_t i = 0; i < skeleton->deformable.count; i++) {
-        uint32_t slot = skeleton->deformable.items[i];
-        if (from->slots[slot].deformed)
-            memcpy(deformed_weights(skeleton, out, slot), deformed_weights(skeleton, from, slot),
-                   skeleton->attachments[from->slots[slot].attachment].geometry.weight_count * sizeof(qs_weight));
-    }
 }
 
 static inline point pair_at(const double *values)
@@ -132,12 +151,18 @@ static bool mix_deform(const spine_skeleton *skeleton, spine_pose *out, const sp
         return false;
     const spine_attachment *shown = &skeleton->attachments[after.attachment];
     QS_ASSERT(shown->geometry.weight_count <= skeleton->slots[slot].max_deformed_weights);
-    const qs_weight *to = current_weights(skeleton, newer, shown);
-    const qs_weight *from = mixes ? current_weights(skeleton, older, shown) : to;
+    const qs_weight *to = stored_weights(skeleton, newer, shown);
+    const qs_weight *from = mixes ? stored_weights(skeleton, older, shown) : to;
     qs_weight *weights = deformed_weights(skeleton, out, slot);
-#pragma GCC unroll 4
-    for (size_t i = 0, count = shown->geometry.weight_count; i < count; i++)
-        mix_weight(&weights[i], &from[i], &to[i], weight);
+    if (from == to)
+        memmove(weights, to, shown->geometry.weight_count * sizeof *weights);
+    else
+        for (size_t i = 0, count = shown->geometry.weight_count; i < count; i++)
+            mix_weight(&weights[i], &from[i], &to[i], weight);
+    if (older->deferred && before.deformed && mixes)
+        add_deform(weights, older->deforms[slot], 1 - weight);
+    if (newer->deferred && after.deformed)
+        add_deform(weights, newer->deforms[slot], mixes ? weight : 1);
     return true;
 }
 
@@ -171,6 +196,7 @@ void qs_spine_pose_mix(const spine_skeleton *skeleton, spine_pose *out, const sp
         out->slots[slot].deformed = true;
         done = slot + 1;
     }
+    out->deferred = false;
     memmove(&out->slots[done], &newer->slots[done],
             (size_t)skeleton->slot_count * SLOT_AND_ORDER_BYTES - done * sizeof *out->slots);
 }

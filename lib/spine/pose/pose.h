@@ -16,10 +16,21 @@ typedef struct spine_slot_state {
 /* What may differ from the setup in a bone: its position, anything else, and of that anything but its rotation. */
 enum { BONE_SHIFTED = 1, BONE_SHAPED = 2, BONE_DISTORTED = 4 };
 
+/* A place in a deform timeline: a key, and a fraction of the way to the next. */
+typedef struct spine_deform_point {
+    const spine_timeline *timeline;
+    int32_t key;
+    float fraction;
+} spine_deform_point;
+
 typedef struct spine_pose {
     double *values;
     bool tinted;        /* some slot's values may differ from the setup */
     qs_weight *weights; /* each slot's, from its first_deformed_weight on; meaningless unless it is deformed */
+
+    /* A deferred pose has `deforms`, one for each deformed slot, and no weights. Copying or mixing it makes them. */
+    bool deferred;
+    spine_deform_point *deforms;
 
     /* If not NULL, the values and the order are the setup's under this clip alone, at this time. A later time keys all
      * that this one did, so it needs no reset, and can pass over the timelines that had already ended. */

@@ -1,4 +1,5 @@
 /* What slots show: attachments, their deforms and frames, and the draw order. */
+#include "spine/pose/deform.h"
 #include "spine/pose/solver.h"
 
 void qs_spine_show(spine_solver *solver, spine_pose *pose, uint32_t slot, int32_t placeholder)
@@ -29,50 +30,22 @@ static inline int32_t next_keyed_slot(const spine_skeleton *skeleton, const spin
     return NONE;
 }
 
-typedef float quad __attribute__((vector_size(4 * sizeof(float))));
-
-/* Whole weights are read and written, two at a time. A key may start or end between a weight's x and its y. */
-static inline void add_offsets(qs_weight *weights, const spine_deform_key *key, float share)
+void qs_spine_defer_deform(const spine_skeleton *skeleton, spine_pose *pose, spine_deform_point at)
 {
-    if (key->count == 0 || share == 0)
-        return;
-    const float *offset = key->offsets, *end = offset + key->count;
-    qs_weight *weight = &weights[key->first / 2];
-    if (key->first % 2)
-        weight++->position.y += *offset++ * share;
-    for (; end - offset >= 4; offset += 4, weight += 2) {
-        quad two[2], moved;
-        memcpy(&two[0], &weight[0], sizeof two[0]);
-        memcpy(&two[1], &weight[1], sizeof two[1]);
-        memcpy(&moved, offset, sizeof moved);
-        moved *= share;
-        two[0] += (quad){ moved[0], moved[1], 0, 0 };
-        two[1] += (quad){ moved[2], moved[3], 0, 0 };
-        memcpy(&weight[0], &two[0], sizeof two[0]);
-        memcpy(&weight[1], &two[1], sizeof two[1]);
+    int32_t keyed = at.timeline->target, cursor = skeleton->attachments[keyed].geometry.weight_count > 0 ? keyed : NONE;
+    for (int32_t slot; (slot = next_keyed_slot(skeleton, pose, keyed, &cursor)) != NONE;) {
+        pose->slots[slot].deformed = true;
+        pose->deforms[slot] = at;
     }
-    if (end - offset >= 2) {
-        weight->position.x += *offset++ * share;
-        weight++->position.y += *offset++ * share;
-    }
-    if (offset < end)
-        weight->position.x += *offset * share;
-}
-
-static inline void add_deform(qs_weight *weights, const spine_timeline *timeline, spine_deform_point at, double weight)
-{
-    QS_ASSERT(at.fraction == 0 || (uint32_t)at.key + 1 < timeline->key_count);
-    add_offsets(weights, &timeline->deforms[at.key], (float)((1 - at.fraction) * weight));
-    if (at.fraction != 0)
-        add_offsets(weights, &timeline->deforms[at.key + 1], (float)(at.fraction * weight));
 }
 
 /* The pose holds moved weights, not offsets, so that skinning can read them as they are. Mixing therefore takes them
  * back towards the attachment's own by the weight, and adds as much of the keys' offsets. */
-void qs_spine_deform(const spine_solver *solver, spine_pose *pose, const spine_timeline *timeline,
-                     spine_deform_point at, spine_deform_point base, const spine_mixing *mixing)
+void qs_spine_deform(const spine_solver *solver, spine_pose *pose, spine_deform_point at, spine_deform_point base,
+                     const spine_mixing *mixing)
 {
     const spine_skeleton *skeleton = solver->skeleton;
+    const spine_timeline *timeline = at.timeline;
     const qs_mesh *geometry = &skeleton->attachments[timeline->target].geometry;
     int32_t cursor = geometry->weight_count > 0 ? timeline->target : NONE;
     for (int32_t slot; (slot = next_keyed_slot(skeleton, pose, timeline->target, &cursor)) != NONE;) {
@@ -86,9 +59,9 @@ void qs_spine_deform(const spine_solver *solver, spine_pose *pose, const spine_t
             for (uint32_t i = 0; i < geometry->weight_count; i++)
                 mix_weight(&weights[i], &weights[i], &geometry->weights[i], (float)weight);
         pose->slots[slot].deformed = true;
-        add_deform(weights, timeline, at, weight);
+        add_deform(weights, at, weight);
         if (base.key != NONE)
-            add_deform(weights, timeline, base, -weight);
+            add_deform(weights, base, -weight);
     }
 }
 

@@ -124,16 +124,11 @@ axes qs_spine_unreflected(axes parent);
 void qs_spine_apply_clip(spine_solver *solver, spine_pose *pose, const spine_clip *clip, const spine_mixing *mixing);
 
 /* slots.c */
-/* A place in a deform timeline: a key, and a fraction of the way to the next. */
-typedef struct spine_deform_point {
-    int32_t key;
-    double fraction;
-} spine_deform_point;
-
 void qs_spine_show(spine_solver *solver, spine_pose *pose, uint32_t slot, int32_t placeholder);
+void qs_spine_defer_deform(const spine_skeleton *skeleton, spine_pose *pose, spine_deform_point at);
 /* An additive mix leaves out the deform at `base`, whose key may be NONE. */
-void qs_spine_deform(const spine_solver *solver, spine_pose *pose, const spine_timeline *timeline,
-                     spine_deform_point at, spine_deform_point base, const spine_mixing *mixing);
+void qs_spine_deform(const spine_solver *solver, spine_pose *pose, spine_deform_point at, spine_deform_point base,
+                     const spine_mixing *mixing);
 void qs_spine_advance_sequence(const spine_skeleton *skeleton, spine_pose *pose, const spine_timeline *timeline,
                                uint32_t key, double time);
 /* A key of NONE is the setup order. */

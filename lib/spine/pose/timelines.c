@@ -100,11 +100,19 @@ static __attribute__((noinline)) void apply_deforms(const batch *pending, const 
     spine_mixing mixing = *pending->mixing;
     for (uint32_t i = 0; i < pending->deform_count; i++) {
         const spine_timeline *timeline = pending->deforms[i].timeline;
-        spine_deform_point at = { pending->deforms[i].key, fractions[i] }, base = { NONE, 0 };
+        spine_deform_point at = { timeline, pending->deforms[i].key, fractions[i] }, base = { timeline, NONE, 0 };
         if (mixing.additive && mixing.mode == MIXING_LAYER && (base.key = key_at(timeline, 0)) != NONE)
             base.fraction = follow_curve(&timeline->knots[base.key], 0);
         mixing.weight = pending->deforms[i].weight;
-        qs_spine_deform(pending->solver, pending->pose, timeline, at, base, &mixing);
+        qs_spine_deform(pending->solver, pending->pose, at, base, &mixing);
+    }
+}
+
+static __attribute__((noinline)) void defer_deforms(const batch *pending, const float *fractions)
+{
+    for (uint32_t i = 0; i < pending->deform_count; i++) {
+        spine_deform_point at = { pending->deforms[i].timeline, pending->deforms[i].key, fractions[i] };
+        qs_spine_defer_deform(pending->solver->skeleton, pending->pose, at);
     }
 }
 
@@ -126,7 +134,7 @@ static void flush(batch *pending)
         mix_in(pending, keyed);
     }
     if (pending->deform_count > 0)
-        apply_deforms(pending, &keyed[count]);
+        (pending->pose->deferred ? defer_deforms : apply_deforms)(pending, &keyed[count]);
     pending->count = pending->deform_count = 0;
 }
 
