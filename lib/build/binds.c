@@ -24,7 +24,7 @@ bool qs_build_open_skins(qs_builder *b)
         qs_binding *skin = &b->skins[i];
         skin->count = given->joint_count;
         if (!(skin->maps = qs_scratch_raw(b->loader, skin->count, sizeof *skin->maps)) ||
-            !(skin->joints = qs_keep_raw(b->loader, skin->count, sizeof *skin->joints)) ||
+            !(skin->joints = qs_scratch_raw(b->loader, skin->count, sizeof *skin->joints)) ||
             !(skin->used = qs_scratch(b->loader, skin->count, sizeof *skin->used)) ||
             !(skin->places = qs_scratch(b->loader, skin->count, sizeof *skin->places)))
             return false;
@@ -52,12 +52,11 @@ static void bind_hidden_parts_larger(const binder *s)
     for (uint32_t i = 0; i < desc->clip_count; i++)
         for (uint32_t j = 0; j < desc->clips[i].channel_count; j++) {
             const qs_channel_desc *channel = &desc->clips[i].channels[j];
-            if (channel->property != QS_CHANNEL_SCALE || channel->target >= desc->joint_count || !channel->values)
+            if (!qs_keys_a_scale(desc, channel))
                 continue;
             float *scale = &s->locals[s->b->joint_of[channel->target]].scale;
-            size_t cubic = channel->interpolation == QS_KEYS_CUBIC, stride = channel->stride ? channel->stride : 3;
             for (size_t key = 0; key < channel->key_count; key++) {
-                float size = fabsf(channel->values[(key + cubic * (2 * key + 1)) * stride]);
+                float size = fabsf(qs_scale_key(channel, key).x);
                 if (size > 16 * fabsf(*scale) && size <= QS_MAX_COORDINATE)
                     *scale = copysignf(size, *scale);
             }
@@ -185,11 +184,15 @@ static bool map_skin(const binder *s, qs_binding *skin)
         return true;
     qs_skin_residue *residue = qs_keep(s->b->loader, 1, sizeof *residue);
     qs_matrix *maps = residue ? qs_keep_raw(s->b->loader, skin->count, sizeof *maps) : NULL;
-    if (!maps)
+    uint32_t *used_joints = maps ? qs_keep_raw(s->b->loader, skin->count, sizeof *used_joints) : NULL;
+    if (!used_joints)
         return false;
+    *residue = (qs_skin_residue){ 0, used_joints, maps };
     for (uint32_t slot = 0; slot < skin->count; slot++)
-        maps[slot] = skin->used[slot] ? qs_matrix_multiply(&skin->maps[slot], &back) : QS_MATRIX_IDENTITY;
-    *residue = (qs_skin_residue){ skin->count, skin->joints, maps };
+        if (skin->used[slot]) {
+            used_joints[residue->count] = skin->joints[slot];
+            maps[residue->count++] = qs_matrix_multiply(&skin->maps[slot], &back);
+        }
     skin->residue = residue;
     return true;
 }

@@ -59,6 +59,20 @@ qs_quat qs_fold_rotation(const qs_joint_fold *fold, qs_quat rotation);
 /* Also evens out scales that differ only by rounding, at a size of `unit` or their own. */
 qs_vec3 qs_fold_scale(const qs_joint_fold *fold, qs_vec3 scale, float unit);
 
+/* These two look at a channel before it has been checked. */
+static inline bool qs_keys_a_scale(const qs_model_desc *desc, const qs_channel_desc *channel)
+{
+    return channel->property == QS_CHANNEL_SCALE && channel->target < desc->joint_count && channel->values &&
+           (channel->stride == 0 || channel->stride >= 3);
+}
+
+static inline qs_vec3 qs_scale_key(const qs_channel_desc *channel, size_t key)
+{
+    size_t place = channel->interpolation == QS_KEYS_CUBIC ? 3 * key + 1 : key;
+    const float *value = channel->values + place * (channel->stride ? channel->stride : 3);
+    return (qs_vec3){ value[0], value[1], value[2] };
+}
+
 /* The place of the first number that is not finite or is too large, or `count`. */
 size_t qs_first_unusable(const float *numbers, size_t count);
 

@@ -14,6 +14,11 @@ static float largest(qs_vec3 v)
     return larger(fabsf(v.x), larger(fabsf(v.y), fabsf(v.z)));
 }
 
+static float smallest(qs_vec3 v)
+{
+    return fminf(fabsf(v.x), fminf(fabsf(v.y), fabsf(v.z)));
+}
+
 static inline qs_vec3 even_out(qs_vec3 v, float unit)
 {
     float spread = largest((qs_vec3){ v.x - v.y, v.y - v.z, v.z - v.x });
@@ -31,7 +36,7 @@ qs_joint_fold qs_choose_fold(qs_vec3 scale, bool is_leaf)
     qs_joint_fold fold = { { y * z, z * x, x * y }, { 1, 1, 1 } };
     qs_vec3 size = even_out((qs_vec3){ fabsf(scale.x), fabsf(scale.y), fabsf(scale.z) }, 0);
     float most = largest(size);
-    if (is_leaf && fminf(size.x, fminf(size.y, size.z)) > 1e-9f * most)
+    if (is_leaf && smallest(size) > 1e-9f * most)
         fold.stretch = (qs_vec3){ size.x / most, size.y / most, size.z / most };
     return fold;
 }
@@ -97,16 +102,38 @@ static bool sort_joints(qs_builder *b, bool *has_children)
     return true;
 }
 
+/* Vertices that are stored nearly flat have lost their depth to rounding, so a flattened joint keeps its own scale if a
+ * clip fills it out. Such a model has stretch either way. */
+static void keep_scales_that_fill_out(const qs_model_desc *desc, bool *keeps_scale)
+{
+    enum { MOST_GAIN = 8 };
+    bool any = false;
+    for (uint32_t i = 0; i < desc->joint_count; i++)
+        any |= !keeps_scale[i] && MOST_GAIN * smallest(desc->joints[i].scale) < largest(desc->joints[i].scale);
+    for (uint32_t i = 0; any && i < desc->clip_count; i++)
+        for (uint32_t j = 0; j < desc->clips[i].channel_count; j++) {
+            const qs_channel_desc *channel = &desc->clips[i].channels[j];
+            if (!qs_keys_a_scale(desc, channel))
+                continue;
+            qs_vec3 stretch = qs_choose_fold(desc->joints[channel->target].scale, true).stretch;
+            for (size_t key = 0; MOST_GAIN * smallest(stretch) < 1 && key < channel->key_count; key++) {
+                qs_vec3 v = qs_scale_key(channel, key), left = { v.x / stretch.x, v.y / stretch.y, v.z / stretch.z };
+                keeps_scale[channel->target] |= largest(left) > MOST_GAIN * largest(v);
+            }
+        }
+}
+
 bool qs_build_joints(qs_builder *b)
 {
     qs_model *model = b->model;
     uint32_t count = b->desc->joint_count;
-    bool *has_children = qs_scratch(b->loader, count, sizeof *has_children);
-    qs_joint_fold *folds = has_children ? qs_keep_raw(b->loader, count, sizeof *folds) : NULL;
+    bool *keeps_scale = qs_scratch(b->loader, count, sizeof *keeps_scale);
+    qs_joint_fold *folds = keeps_scale ? qs_keep_raw(b->loader, count, sizeof *folds) : NULL;
     model->rest_locals = folds ? qs_keep(b->loader, (size_t)count + QS_POSE_PADDING, sizeof(qs_transform)) : NULL;
     model->rest_stretches = model->rest_locals ? qs_keep_raw(b->loader, count, sizeof(qs_vec3)) : NULL;
-    if (!model->rest_stretches || !sort_joints(b, has_children))
+    if (!model->rest_stretches || !sort_joints(b, keeps_scale))
         return false;
+    keep_scales_that_fill_out(b->desc, keeps_scale);
     b->folds = folds;
     for (uint32_t i = 0; i < count; i++) {
         const qs_joint_desc *given = &b->desc->joints[i];
@@ -117,7 +144,7 @@ bool qs_build_joints(qs_builder *b)
         joint->name = qs_build_name(b, given->name);
         if (!joint->name)
             return false;
-        folds[index] = qs_choose_fold(given->scale, !has_children[i]);
+        folds[index] = qs_choose_fold(given->scale, !keeps_scale[i]);
         model->rest_locals[index] =
             (qs_transform){ qs_fold_rotation(&folds[index], qs_quat_normalize(given->rotation)), given->translation,
                             qs_split_scale(qs_fold_scale(&folds[index], given->scale, 0),

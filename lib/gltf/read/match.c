@@ -131,7 +131,8 @@ static const qs_joint_fold *infer_folds(gltf_reader *r, const qs_model *model, c
         qs_quat inner;
         if (node_of[i] >= 0)
             qs_gltf_read_transform(&r->doc, r->doc.nodes.items[node_of[i]], &rest, &inner);
-        folds[i] = qs_choose_fold(rest.scale, !has_children[i]);
+        qs_vec3 kept = model->rest_stretches ? model->rest_stretches[i] : (qs_vec3){ 1, 1, 1 };
+        folds[i] = qs_choose_fold(rest.scale, !has_children[i] && kept.x == kept.y && kept.y == kept.z);
         if (model->joints[i].parent >= 0)
             has_children[model->joints[i].parent] = true;
     }
