@@ -77,6 +77,8 @@ CARELESS = [
     (f"{PRIMITIVE}.attributes.NORMAL", lambda s: s.accessor([[0, 0, 0], [NAN] * 3, [0, 0, 7]])),
     (f"{PRIMITIVE}.attributes.TEXCOORD_0", lambda s: s.accessor([[NAN, 0], [1, 0], [0, 1]])),
     (f"{SAMPLER}.output", lambda s: s.accessor([[0, 0, 0, 2], [0, 0, -3, -4]])),
+    (f"{PRIMITIVE}.attributes.TANGENT", lambda s: s.accessor([[1, 0, 0]] * 3)),
+    (f"{PRIMITIVE}.targets", [{"POSITION": -1, "NORMAL": -1, "TANGENT": -1}]),
     ("animations.0.channels.0.target", {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": "/nodes/1/rotation"}}}),
 ]
 
@@ -136,6 +138,11 @@ class Files(GltfTest):
         self.assertIn('images[0]: cannot read "C:/art/Skin.PNG"', self.tool("qskinplay", "info", path).stderr)
         shutil.copy(TESTDATA / "gltf/md5/hero.png", self.scratch / "skin.png")
         self.assertEqual(self.tool("qskinplay", "info", path).stderr, "")
+
+    def test_morphs_are_named_where_vrm_names_them(self):
+        scene = edited(f"{PRIMITIVE}.targets", [{"POSITION": 0}])
+        scene.json["meshes"][0]["primitives"][0]["extras"] = {"targetNames": ["smile"]}
+        self.assertEqual(self.info(scene.save(self.scratch / "a.glb"))["morphs"], ["smile"])
 
     def test_limits(self):
         path = arm().save(self.scratch / "a.glb")

@@ -172,7 +172,8 @@ static gltf_array *find_array(gltf_document *doc, const cJSON *reference, uint32
     }
     if (array->width != width && !((flags & GLTF_OR_WIDER) && array->width == width + 1))
         qs_gltf_error(doc, QS_ERR_INPUT, reference, "accessors[%d] has the type \"%.20s\", but this needs %u %s", index,
-                      qs_gltf_text(doc, json, "type", ""), width, width == 1 ? "component" : "components");
+                      qs_gltf_text(doc, json, "type", ""), flags & GLTF_OR_WIDER ? width + 1 : width,
+                      width == 1 ? "component" : "components");
     return doc->failed ? NULL : array;
 }
 

@@ -51,6 +51,14 @@ static void read_colors(gltf_document *doc, const cJSON *reference, qs_mesh_desc
     part->colors = given && !lacks_alpha ? given->floats : colors;
 }
 
+static void read_tangents(gltf_document *doc, const cJSON *reference, qs_mesh_desc *part)
+{
+    const gltf_array *given = check_length(doc, reference, qs_gltf_floats(doc, reference, 3, GLTF_OR_WIDER), part);
+    if (given && given->width == 3)
+        qs_gltf_warn(doc, reference, "it is left out: tangents need a fourth component, for their handedness");
+    part->tangents = given && given->width == 4 ? given->floats : NULL;
+}
+
 /* The builder takes all of a vertex's sets side by side. */
 static void read_weights(gltf_document *doc, const cJSON *attributes, qs_mesh_desc *part)
 {
@@ -105,15 +113,21 @@ static void read_triangles(gltf_document *doc, const cJSON *reference, uint32_t 
     part->triangles = triangles;
 }
 
+/* Early VRM exporters write -1 for what a target does not move. */
+static const float *read_moves(gltf_document *doc, const cJSON *target, const char *key, const qs_mesh_desc *part)
+{
+    const cJSON *reference = qs_gltf_member(target, key);
+    return reference && reference->valueint == -1 ? NULL : read_floats(doc, reference, 3, part);
+}
+
 static void read_targets(gltf_document *doc, const cJSON *primitive, qs_mesh_desc *part)
 {
     gltf_list list;
     qs_target_desc *targets =
         qs_gltf_list(doc, primitive, "targets", &list) ? qs_gltf_alloc(doc, list.count, sizeof *targets) : NULL;
     for (uint32_t i = 0; targets && i < list.count; i++)
-        targets[i] =
-            (qs_target_desc){ sizeof *targets, i, read_floats(doc, qs_gltf_member(list.items[i], "POSITION"), 3, part),
-                              read_floats(doc, qs_gltf_member(list.items[i], "NORMAL"), 3, part) };
+        targets[i] = (qs_target_desc){ sizeof *targets, i, read_moves(doc, list.items[i], "POSITION", part),
+                                       read_moves(doc, list.items[i], "NORMAL", part) };
     part->targets = targets;
     part->target_count = targets ? list.count : 0;
 }
@@ -144,7 +158,7 @@ static bool read_primitive(gltf_reader *r, const cJSON *json, uint64_t vertices_
     part->material = qs_gltf_read_material(r, qs_gltf_member(json, "material"));
     part->positions = read_floats(doc, position, 3, part);
     part->normals = read_floats(doc, qs_gltf_member(attributes, "NORMAL"), 3, part);
-    part->tangents = read_floats(doc, qs_gltf_member(attributes, "TANGENT"), 4, part);
+    read_tangents(doc, qs_gltf_member(attributes, "TANGENT"), part);
     read_uvs(r, attributes, part);
     read_colors(doc, qs_gltf_member(attributes, "COLOR_0"), part);
     read_weights(doc, attributes, part);
@@ -170,6 +184,8 @@ const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index)
         qs_mesh_desc *part = &mesh->parts[mesh->part_count];
         if (!read_primitive(r, primitives.items[i], mesh->vertex_count, part))
             continue;
+        if (!mesh->morph_names) /* where VRM has them */
+            mesh->morph_names = qs_gltf_member(qs_gltf_member(primitives.items[i], "extras"), "targetNames");
         mesh->primitives[mesh->part_count++] = i;
         mesh->vertex_count += part->vertex_count;
         mesh->morph_count = part->target_count > mesh->morph_count ? part->target_count : mesh->morph_count;
