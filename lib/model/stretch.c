@@ -8,6 +8,9 @@
 
 /* A packed clip does not tell the times of its keys, so it is tried at this rate. */
 enum { PACKED_RATE = 60, MOST_PACKED_TIMES = 100000 };
+/* Where each joint has its own key times, skinning at all of them would take the square of the joints. Past this many,
+ * and this many for each key of the longest curve, they are thinned evenly. */
+enum { FEW_TIMES = 256, TIMES_PER_KEY = 4 };
 
 typedef struct comparison {
     const qs_model *model;
@@ -50,9 +53,23 @@ static int compare_times(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static float most_unequal_time(const qs_clip_data *clip)
+{
+    float worst = 0, time = 0;
+    for (const qs_curve *curve = clip->curves; curve < clip->curves + clip->curve_count; curve++)
+        for (size_t key = 0; curve->property == QS_CURVE_SCALE && key < curve->key_count; key++) {
+            const float *v = curve->values + 3 * (curve->interpolation == QS_CURVE_CUBIC ? 3 * key + 1 : key);
+            float spread = fabsf(v[0] - v[1]) + fabsf(v[1] - v[2]) + fabsf(v[2] - v[0]);
+            time = spread > worst ? curve->times[key] : time;
+            worst = fmaxf(worst, spread);
+        }
+    return time;
+}
+
 static bool compare_curves(comparison *c, int32_t index, qs_vector *times, qs_error *err)
 {
     const qs_clip_data *clip = &c->model->clips[index];
+    size_t most = FEW_TIMES, count = 0;
     times->count = 0;
     for (const qs_curve *curve = clip->curves; curve < clip->curves + clip->curve_count; curve++) {
         if (curve > clip->curves && curve->times == curve[-1].times && curve->key_count == curve[-1].key_count)
@@ -62,13 +79,19 @@ static bool compare_curves(comparison *c, int32_t index, qs_vector *times, qs_er
             return false;
         for (uint32_t key = 0; key < curve->key_count; key++)
             added[key] = curve->times[key];
+        most = TIMES_PER_KEY * (size_t)curve->key_count > most ? TIMES_PER_KEY * (size_t)curve->key_count : most;
     }
     float *sorted = times->items;
     if (sorted)
         qsort(sorted, times->count, sizeof *sorted, compare_times);
     for (size_t i = 0; i < times->count; i++)
-        if (i == 0 || sorted[i] != sorted[i - 1])
-            compare_at(c, index, qs_clip_time(&clip->info, sorted[i], 0));
+        if (i == 0 || sorted[i] != sorted[count - 1])
+            sorted[count++] = sorted[i];
+    size_t tried = count < most ? count : most;
+    for (uint64_t i = 0; i < tried; i++)
+        compare_at(c, index, qs_clip_time(&clip->info, sorted[i ? i * (count - 1) / (tried - 1) : 0], 0));
+    if (tried < count)
+        compare_at(c, index, qs_clip_time(&clip->info, most_unequal_time(clip), 0));
     return true;
 }
 

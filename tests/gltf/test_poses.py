@@ -57,6 +57,24 @@ class Poses(GltfTest):
             scene.animate("grow", (0, "scale", [0, 1], [[size] * 3, [1, 1, 1]]))
             self.assert_pose([scene.save(self.scratch / "a.glb")], scene, "grow", 0.9)
 
+    def test_what_is_flat_at_rest_fills_out(self):
+        scene = prop(scale=[1, 1, 1e-4], rotation=unit([1, 2, 3, 4]), translation=[1, 2, 3])
+        scene.animate("fill", (0, "scale", [0, 1], [[1, 1, 1e-4], [1, 1, 1]]))
+        path = scene.save(self.scratch / "a.glb")
+        self.assert_pose([path], scene, "fill", 0.9)
+        self.tool("qskinpack", path, "-o", "a.qsk", "--tolerance", 1e-6)
+        self.assert_points(*(self.posed("a.qsk", f"again={path}", clip=clip, time=0.9)["meshes"][0]["positions"]
+                             for clip in ("again", "fill")))
+
+    def test_a_brief_stretch_is_measured_among_many_key_times(self):
+        for brief in 100, 101, 102:
+            scene = prop()
+            for _ in range(599):
+                scene.add("nodes", mesh=0)
+            scene.animate("own", *((i, "translation", [i, 600], [[0, 0, 0], [0, 0, 1]]) for i in range(600)),
+                          (0, "scale", [brief - 1, brief, brief + 1], [[1, 1, 1], [4, 1, 1], [1, 1, 1]]))
+            self.assertAlmostEqual(self.info(scene.save(self.scratch / "a.glb"))["stretch"], 2 / math.sqrt(3), 5)
+
     def test_flattening_matrices(self):
         for scale in [1, 0, 2], [0, 0, 2], [0, 3, 0]:
             scene = prop(matrix=to_columns(local_matrix({"scale": scale, "rotation": [1, 2, 3, 4]})))
