@@ -82,8 +82,9 @@ static bool compare_curves(comparison *c, int32_t index, qs_vector *times, qs_er
         most = TIMES_PER_KEY * (size_t)curve->key_count > most ? TIMES_PER_KEY * (size_t)curve->key_count : most;
     }
     float *sorted = times->items;
-    if (sorted)
-        qsort(sorted, times->count, sizeof *sorted, compare_times);
+    if (!sorted)
+        return true;
+    qsort(sorted, times->count, sizeof *sorted, compare_times);
     for (size_t i = 0; i < times->count; i++)
         if (i == 0 || sorted[i] != sorted[count - 1])
             sorted[count++] = sorted[i];
