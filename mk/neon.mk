@@ -2,7 +2,8 @@
 NEON_CC ?= aarch64-linux-gnu-gcc
 NEON_FOLDERS := base math model skin build md5 spine
 NEON_SOURCES := $(filter-out lib/base/json.c,$(wildcard $(NEON_FOLDERS:%=lib/%/*.c) $(NEON_FOLDERS:%=lib/%/*/*.c))) \
-	$(wildcard tests/neon/*.c) tests/model/job_check.c tests/skin/kernel_check.c \
+	$(patsubst %,lib/qsk/%.c,bands bands_simd4 keys sample) \
+	$(wildcard tests/neon/*.c) tests/model/job_check.c tests/qsk/band_check.c tests/skin/kernel_check.c \
 	$(patsubst %,tests/support/%.c,built random synthetic)
 
 .PHONY: test-neon

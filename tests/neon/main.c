@@ -6,6 +6,7 @@
 #include "model/formats.h"
 #include "model/job_check.h"
 #include "neon/spine.h"
+#include "qsk/band_check.h"
 #include "skin/kernel_check.h"
 #include "support/synthetic.h"
 
@@ -67,7 +68,8 @@ static const char *check_posing(void)
 
 int main(void)
 {
-    const char *faults[] = { check_kernel("simd4"), check_posing(), check_jobs("simd4"), check_spine() };
+    const char *faults[] = { check_kernel("simd4"), check_posing(), check_jobs("simd4"), check_spine(),
+                             check_bands("simd4") };
     int failed = 0;
     for (size_t i = 0; i < QS_COUNT(faults); i++)
         failed += faults[i] && puts(faults[i]) >= 0;
