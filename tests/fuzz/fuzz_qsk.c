@@ -7,7 +7,7 @@
 #include "qsk/seal.h"
 #include "qskin/qskin.h"
 
-enum { MOST_CLIPS = 3, MOST_WORK_TO_PACK = 400 };
+enum { MOST_CLIPS = 3, MOST_WORK_TO_PACK = 400, SLOW_PARTS_ONE_IN = 16 };
 
 static void require(bool condition)
 {
@@ -21,6 +21,7 @@ static bool discard(void *user, const void *data, size_t size)
     return true;
 }
 
+/* `file` may be NULL. */
 static void play(const qs_model *model, const qs_pack_file *file)
 {
     const qs_model_info *info = qs_model_describe(model);
@@ -32,7 +33,7 @@ static void play(const qs_model *model, const qs_pack_file *file)
     job.normals = job.positions + 3 * (size_t)info->max_vertices;
     for (int32_t clip = QS_REST; clip < (int32_t)info->clip_count && clip < MOST_CLIPS; clip++) {
         require(qs_instance_pose(instance, clip, 1.31, QS_POSE_LOOP, NULL) && qs_skin(instance, &job, NULL));
-        require(qs_pack_sample(file, clip, 1.31, QS_POSE_LOOP, locals, NULL));
+        require(!file || qs_pack_sample(file, clip, 1.31, QS_POSE_LOOP, locals, NULL));
     }
     free(job.positions);
     free(locals);
@@ -58,7 +59,7 @@ static void rewrite(const qs_model *model)
 }
 
 /* Whatever loads must load packed too, unless that passes a limit. */
-static void play_packed(const qs_source *source, qs_load_opts opts, const qs_pack_file *file)
+static void play_packed(const qs_source *source, qs_load_opts opts)
 {
     qs_error err;
     opts.flags |= QS_LOAD_PACKED_CLIPS;
@@ -66,7 +67,7 @@ static void play_packed(const qs_source *source, qs_load_opts opts, const qs_pac
     qs_model *model = qs_model_load_packed(source, 1, &opts, &err);
     require(model || err.code == QS_ERR_LIMIT);
     if (model)
-        play(model, file);
+        play(model, NULL);
     qs_model_free(model);
     qs_source twice[] = { *source, *source };
     twice[1].name = "again";
@@ -83,12 +84,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     qs_load_opts opts = fuzz_opts();
     opts.flags |= QS_LOAD_STRETCH;
     qs_error err;
-    qs_pack_file *file = qs_pack_open(&source, &opts, &err);
-    qs_model *model = file ? qs_model_load(&source, 1, &opts, &err) : NULL;
+    /* These decode the same bytes many times over, so only seeds and a share of the rest get them. */
+    bool slow_parts = memcmp(sealed, data, size) == 0 || crc32_z(0, data, size) % SLOW_PARTS_ONE_IN == 0;
+    qs_model *model = qs_model_load(&source, 1, &opts, &err);
+    qs_pack_file *file = slow_parts ? qs_pack_open(&source, &opts, NULL) : NULL;
     if (model) {
         play(model, file);
-        play_packed(&source, opts, file);
-        rewrite(model);
+        play_packed(&source, opts);
+        if (slow_parts)
+            rewrite(model);
     } else {
         require(err.code != QS_OK && err.message[0] != '\0');
     }
