@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "math/vector.h"
 #include "model/model.h"
 #include "qsk/packing.h"
 #include "qsk/write/measure.h"
@@ -130,6 +131,37 @@ static void the_tolerance_holds_where_each_joint_has_its_own_times(void **state)
     qs_arena_release(&arena);
     qs_model_free(packed);
     qs_model_free(source);
+}
+
+static void expect_tolerance_for_turn(uint32_t interpolation, const qs_quat *keys)
+{
+    qs_model *source = build_noisy(&(qs_channel_desc){ sizeof(qs_channel_desc), 1, QS_CHANNEL_ROTATION, interpolation,
+                                                       2, 0, (const float[]){ 0, 1 }, &keys->x });
+    qs_model *packed = pack_and_load(source, 1e-3, 0);
+    assert_near(played_error(source, packed), 0, 1e-3);
+    qs_model_free(packed);
+    qs_model_free(source);
+}
+
+static void a_half_turn_goes_the_way_of_its_source(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (int i = 0; i < 100; i++) {
+        qs_quat q = random_rotation(&seed);
+        expect_tolerance_for_turn(QS_KEYS_LINEAR, (qs_quat[]){ q, qs_quat_multiply(q, (qs_quat){ 0.6f, 0, 0.8f, 0 }) });
+    }
+}
+
+static void the_tolerance_holds_where_a_cubic_rotation_passes_near_zero(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (int i = 0; i < 30; i++) {
+        qs_quat q = random_rotation(&seed), slope = qs_quat_combine(q, 0.3f, random_rotation(&seed), 0.1f);
+        qs_quat opposite = qs_quat_normalize(qs_quat_combine(q, -1, random_rotation(&seed), 0.05f));
+        expect_tolerance_for_turn(QS_KEYS_CUBIC, (qs_quat[]){ slope, q, slope, { 0, 0, 0, 0 }, opposite, slope });
+    }
 }
 
 static bool passes(const char *path, const qs_model *source, const char *difference)
@@ -268,6 +300,8 @@ int main(void)
         cmocka_unit_test(tolerance_zero_keeps_every_pose),
         cmocka_unit_test(rounding_does_not_make_a_model_stretched),
         cmocka_unit_test(the_tolerance_holds_where_each_joint_has_its_own_times),
+        cmocka_unit_test(a_half_turn_goes_the_way_of_its_source),
+        cmocka_unit_test(the_tolerance_holds_where_a_cubic_rotation_passes_near_zero),
         cmocka_unit_test(verifying_finds_each_kind_of_change),
         cmocka_unit_test(reordering_keeps_the_surface_and_merges_vertices),
         cmocka_unit_test(computed_tangents_are_kept),

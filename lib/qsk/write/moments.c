@@ -9,8 +9,9 @@
 
 #include "qsk/write/measure.h"
 
-enum { CUBIC_PIECES = 8, GRID_STEPS_A_SPAN = 16, MOST_MOMENTS_A_KEY = 64 };
-#define PIECES_PER_CHORD 4 /* so a piece turns by half a radian at most */
+enum { CUBIC_PIECES = 8, MOST_HALVINGS = 16, GRID_STEPS_A_SPAN = 16, MOST_MOMENTS_A_KEY = 64 };
+#define PIECES_PER_CHORD 4    /* so a piece turns by half a radian at most */
+#define LEAST_PIECE_DOT 0.969 /* likewise */
 
 static uint32_t pieces_for(const qs_curve *curve, size_t key)
 {
@@ -43,16 +44,46 @@ static bool add(lister *l, double time, double span)
     return slot;
 }
 
+static bool turns_far(const qs_curve *curve, qs_curve_place from, qs_curve_place to)
+{
+    double a[4], b[4], ab = 0, aa = 0, bb = 0;
+    qs_qsk_evaluate(curve, from, false, a);
+    qs_qsk_evaluate(curve, to, false, b);
+    for (int i = 0; i < 4; i++) {
+        ab += a[i] * b[i];
+        aa += a[i] * a[i];
+        bb += b[i] * b[i];
+    }
+    return ab <= LEAST_PIECE_DOT * sqrt(aa * bb);
+}
+
+/* A cubic rotation whips round where it passes near zero, as between keys of opposite sign, and magnifies its rounding
+ * there. So a piece is halved until it turns little. */
+static bool add_swings(lister *l, const qs_curve *curve, uint32_t key, float from, float to, int halvings)
+{
+    double span = (double)curve->times[key + 1] - curve->times[key];
+    if (halvings == MOST_HALVINGS || span == 0 ||
+        !turns_far(curve, (qs_curve_place){ key, from, (float)span }, (qs_curve_place){ key, to, (float)span }))
+        return true;
+    float middle = (from + to) / 2;
+    return add(l, curve->times[key] + span * middle, span * (to - from) * CUBIC_PIECES) &&
+           add_swings(l, curve, key, from, middle, halvings + 1) && add_swings(l, curve, key, middle, to, halvings + 1);
+}
+
 /* For curves that share their times. A jump is measured on both its sides. */
 static bool add_keys(lister *l, const qs_curve *curves, const qs_curve *end, bool cut)
 {
     const float *times = curves->times;
-    for (size_t k = 0; k + 1 < curves->key_count; k++) {
+    for (uint32_t k = 0; k + 1 < curves->key_count; k++) {
         uint32_t pieces = 1;
         bool jumps = k + 2 < curves->key_count && times[k + 1] == times[k + 2];
         for (const qs_curve *curve = curves; cut && curve < end; curve++) {
             pieces = pieces_for(curve, k) > pieces ? pieces_for(curve, k) : pieces;
             jumps |= curve->interpolation == QS_CURVE_STEP;
+            bool swings = curve->interpolation == QS_CURVE_CUBIC && curve->property == QS_CURVE_ROTATION;
+            for (int i = 0; swings && i < CUBIC_PIECES; i++)
+                if (!add_swings(l, curve, k, (float)i / CUBIC_PIECES, (float)(i + 1) / CUBIC_PIECES, 0))
+                    return false;
         }
         pieces *= l->thin && cut ? 2 : 1;
         double span = (double)times[k + 1] - times[k];

@@ -101,7 +101,7 @@ static void slerp(const double a[4], const double b[4], double t, double out[4])
         out[i] = from * a[i] + to * b[i];
 }
 
-static void evaluate(const qs_curve *curve, qs_curve_place at, bool one_scale, double *out)
+void qs_qsk_evaluate(const qs_curve *curve, qs_curve_place at, bool one_scale, double *out)
 {
     bool cubic = curve->interpolation == QS_CURVE_CUBIC, holds = at.blend == 0 || curve->interpolation == QS_CURVE_STEP;
     size_t width = qs_curve_width(curve->property), count = holds ? 1 : cubic ? 4 : 2;
@@ -135,9 +135,9 @@ static void pose_curves(const qs_model *model, const qs_clip_data *clip, double 
         const qs_curve *curve = &clip->curves[i];
         if (i == 0 || curve->times != curve[-1].times || curve->key_count != curve[-1].key_count)
             at = qs_find_key(curve->times, curve->key_count, time);
-        evaluate(curve, at, curve->property == QS_CURVE_SCALE && !(model->info.flags & QS_MODEL_STRETCHED),
-                 curve->property == QS_CURVE_MORPH ? &pose->morphs[curve->target]
-                                                   : pose->locals[curve->target][curve->property]);
+        qs_qsk_evaluate(curve, at, curve->property == QS_CURVE_SCALE && !(model->info.flags & QS_MODEL_STRETCHED),
+                        curve->property == QS_CURVE_MORPH ? &pose->morphs[curve->target]
+                                                          : pose->locals[curve->target][curve->property]);
     }
     for (uint32_t j = 0; j < model->info.joint_count; j++) {
         double(*local)[4] = pose->locals[j], *q = local[QS_CURVE_ROTATION];

@@ -47,6 +47,9 @@ bool qs_qsk_pose_room(qsk_pose *pose, const qsk_reference *reference, const qs_c
  * that with morph m alone. The clip may belong to another model with the same skeleton. */
 void qs_qsk_pose(const qsk_reference *reference, const qs_clip_data *clip, double at, const qsk_pose *pose);
 
+/* A cubic rotation is not normalised. */
+void qs_qsk_evaluate(const qs_curve *curve, qs_curve_place at, bool one_scale, double *out);
+
 /* The most that the matrix stretches an axis. */
 double qs_qsk_largest_scale(const qsk_matrix *matrix);
 

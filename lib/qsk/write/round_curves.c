@@ -113,7 +113,19 @@ static void round_channel(const qs_curve *curve, qsk_curve *head, size_t channel
     }
 }
 
-void qs_qsk_round_curve(const qs_model *model, const qs_curve *curve, int32_t step, qsk_curve *head, int32_t *columns,
+/* Between keys half a turn apart the last bit decides which way round a player goes. Only the source's own floats are
+ * sure to go the source's way. */
+static bool has_half_turn(const qs_curve *curve, const float *keys)
+{
+    for (size_t key = 1; curve->interpolation == QS_CURVE_LINEAR && key < curve->key_count; key++) {
+        const float *q = keys + 4 * (key - 1);
+        if (fabs((double)q[0] * q[4] + (double)q[1] * q[5] + (double)q[2] * q[6] + (double)q[3] * q[7]) < 2e-6)
+            return true;
+    }
+    return false;
+}
+
+static void round_curve(const qs_model *model, const qs_curve *curve, int32_t step, qsk_curve *head, int32_t *columns,
                         float *values)
 {
     enum { POWER_OF_TWO = ~7 };
@@ -140,4 +152,12 @@ void qs_qsk_round_curve(const qs_model *model, const qs_curve *curve, int32_t st
             head->moving |= (columns[c * count + i] != 0) << c;
     }
     qs_qsk_expand_curve(head, columns, curve->key_count, values);
+}
+
+void qs_qsk_round_curve(const qs_model *model, const qs_curve *curve, int32_t step, qsk_curve *head, int32_t *columns,
+                        float *values)
+{
+    round_curve(model, curve, step, head, columns, values);
+    if (qsk_is_projected(head) && (has_half_turn(curve, curve->values) || has_half_turn(curve, values)))
+        round_curve(model, curve, 0, head, columns, values);
 }
