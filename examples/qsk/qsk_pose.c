@@ -91,7 +91,8 @@ static void apply(const qsk_matrix *matrix, const float v[3], float origin, floa
 static void compose(const qsk_matrix *parent, qsk_matrix *joint)
 {
     const float *l = (const float *)joint;
-    float x = l[0], y = l[1], z = l[2], w = l[3], k = 2 / (x * x + y * y + z * z + w * w);
+    float x = l[0], y = l[1], z = l[2], w = l[3], squared = x * x + y * y + z * z + w * w;
+    float k = squared > 0 ? 2 / squared : 0; /* a cubic may pass through zero */
     qsk_matrix local = { { { 1 - k * (y * y + z * z), k * (x * y + z * w), k * (x * z - y * w) },
                            { k * (x * y - z * w), 1 - k * (x * x + z * z), k * (y * z + x * w) },
                            { k * (x * z + y * w), k * (y * z - x * w), 1 - k * (x * x + y * y) },

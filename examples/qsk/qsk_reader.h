@@ -1,6 +1,6 @@
 /* Reads, poses and skins .qsk version 1 files that were packed with `--compress none`. It follows docs/qsk-format.md
- * and needs only C99. It skips normals, tangents, colours, materials and images. Copy this file, qsk_reader.c and
- * qsk_pose.c into your engine; they are under qskin's licence. */
+ * and needs only C99. It skips normals, tangents, colours, materials and images. Copy the qsk_* files into your
+ * engine; they are under qskin's licence. */
 #ifndef QSK_READER_H
 #define QSK_READER_H
 

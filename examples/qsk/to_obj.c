@@ -1,6 +1,6 @@
-/* Uses qsk_reader.c to print one pose of a .qsk file as a Wavefront OBJ.
+/* Uses qsk_reader.h to print one pose of a .qsk file as a Wavefront OBJ.
  *
- *     cc to_obj.c qsk_reader.c qsk_pose.c -lm -o to_obj
+ *     cc to_obj.c qsk_*.c -lm -o to_obj
  *     ./to_obj [CLIP TIME] < model.qsk > pose.obj */
 #include <stdio.h>
 #include <stdlib.h>

@@ -103,4 +103,5 @@ def later_model(**changes):
     for key, value in changes.items():
         assert key[5:] in parts[key[:4]], key
         parts[key[:4]][key[5:]] = value
-    return file([*chunks().values(), *(chunk(tag, b"".join(part.values())) for tag, part in parts.items())])
+    return file([*chunks().values(), *(chunk(tag, b"".join(part.values()), int(tag in ("NODE", "MRPH", "ANIM")))
+                                       for tag, part in parts.items())])

@@ -319,7 +319,8 @@ def pose(model, clip_name=None, time=0):
         frame = min(max(time * clip.rate, 0), len(clip.frames) - 1)
         keys = [interpolate(a, b, frame % 1) for a, b in zip(clip.frames[int(frame)], clip.frames[math.ceil(frame)])]
         parents, drivers = clip.parents, clip.drivers
-        stretches = stretches if parents == model.parents else [(1, 1, 1)] * len(keys)
+        same = parents == model.parents and list(drivers) == list(range(len(parents)))
+        stretches = stretches if same else [(1, 1, 1)] * len(keys)
     local = [[key[:4], key[4:7], [key[7] * s for s in stretch]] for key, stretch in zip(keys, stretches)]
     for curve in getattr(clip, "curves", ()):
         value = sample(curve, min(max(time, 0), clip.duration))
@@ -329,7 +330,7 @@ def pose(model, clip_name=None, time=0):
             local[curve.target][curve.kind] = value
     own = []
     for (rotation, translation, scale), parent in zip(local, parents):
-        unit = [c / math.hypot(*rotation) for c in rotation]
+        unit = [c / math.hypot(*rotation) for c in rotation] if any(rotation) else [0, 0, 0, 1]
         matrix = [turn(unit, [scale[i] * (i == axis) for i in range(3)]) for axis in range(3)] + [translation]
         own.append(matrix if parent < 0 else [place(own[parent], v, i == 3) for i, v in enumerate(matrix)])
     joints = [own[driver] for driver in drivers]

@@ -158,6 +158,15 @@ class CReader(PackTest):
         self.assert_close([(u, 1 - v) for u, v in self.records(data, "vt")], want["uvs"], 1e-6)
         self.assertEqual(self.records(data, "f")[0], [v + 1 for v in reversed(want["meshes"][0]["triangles"][0])])
 
+    def test_all_three_readers_take_a_cubic_rotation_of_zero_as_no_turn(self):
+        data = forge.later_model(ANIM_properties=forge.column([0, 3]), ANIM_interpolations=forge.column([2, 1]),
+                                 ANIM_values=forge.column([0, 0]) * 4)
+        (self.scratch / "a.qsk").write_bytes(data)
+        want = self.played(["a.qsk"])["positions"]
+        for got in (self.played(["a.qsk"], "slide", 0.5)["positions"], self.records(data, "v", "slide", 0.5),
+                    qsk_reader.pose(qsk_reader.read(data), "slide", 0.5)[1]):
+            self.assert_close(got, want, FLOAT32)
+
     def test_it_refuses_what_it_cannot_read(self):
         whole = forge.model()
         for data, cause in (((SAMPLES / "default.qsk").read_bytes(), "--compress none"), (whole[:-1], "size"),
