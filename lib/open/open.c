@@ -23,7 +23,7 @@ qs_model *qs_model_load(const qs_source *sources, size_t count, const qs_load_op
     static const qs_format *const formats[] = { &qs_qsk_format, &qs_glb_format,  &qs_fbx_format, &SPINE_BINARY,
                                                 &MD5,           &qs_gltf_format, &SPINE,         NULL };
     static const qs_format_table table = {
-        formats, "glTF, an MD5 mesh (which starts with MD5Version), a .qsk file or Spine JSON",
+        formats, "an MD5 mesh (which starts with MD5Version), glTF, a .qsk file or Spine JSON",
         "an MD5 clip (which starts with MD5Version), glTF or a .qsk file"
     };
     return qs_model_load_from(&table, sources, count, opts, err);

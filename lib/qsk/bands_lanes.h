@@ -16,16 +16,33 @@ typedef struct row_recipe {
     size_t upper_start, row_bytes;
 } row_recipe;
 
-#define UPPER_START(s) (QSK_ROW_BYTES(s) <= QSK_SHORT_ROW ? 0 : QSK_FIELD_START(s, 4) / 8)
-#define BYTES(s, i) ((QSK_FIELD_START(s, i) / 8 - ((i) < 4 ? 0 : UPPER_START(s))) * 0x01010101 + 0x03020100)
-#define UP(s, i) (32 - QSK_FIELD_WIDTH(s, i) - (QSK_FIELD_WIDTH(s, i) ? QSK_FIELD_START(s, i) % 8 : 0))
-#define DOWN(s, i) (32 - QSK_FIELD_WIDTH(s, i))
-#define BY_LANE(F, s) F(s, 0), F(s, 1), F(s, 2), F(s, 3), F(s, 4), F(s, 5), F(s, 6), F(s, 7)
-#define RECIPE(s) { { BY_LANE(BYTES, s) }, { BY_LANE(UP, s) }, { BY_LANE(DOWN, s) }, UPPER_START(s), QSK_ROW_BYTES(s) },
-#define RECIPES_4(s) RECIPE(s) RECIPE((s) + 1) RECIPE((s) + 2) RECIPE((s) + 3)
-#define RECIPES_16(s) RECIPES_4(s) RECIPES_4((s) + 4) RECIPES_4((s) + 8) RECIPES_4((s) + 12)
-#define RECIPES_64(s) RECIPES_16(s) RECIPES_16((s) + 16) RECIPES_16((s) + 32) RECIPES_16((s) + 48)
-static const row_recipe RECIPES[256] = { RECIPES_64(0) RECIPES_64(64) RECIPES_64(128) RECIPES_64(192) };
+/* For a row whose first four fields have `a` bits, and its last four `b`. Lane i's field starts at bit START. */
+#define ROW_BYTES(a, b) (((a) + (b) + 1) / 2)
+#define UPPER_START(a, b) ((ROW_BYTES(a, b) > QSK_SHORT_ROW) * ((a) / 2))
+#define START(before, width, i) (4 * (before) + (i) * (width))
+#define BYTES(before, width, skipped, i) ((START(before, width, i) / 8 - (skipped)) * 0x01010101 + 0x03020100)
+#define UP(before, width, skipped, i) (32 - (width) - ((width) > 0) * (START(before, width, i) % 8))
+#define DOWN(before, width, skipped, i) (32 - (width))
+#define BY_QUAD(F, ...) F(__VA_ARGS__, 0), F(__VA_ARGS__, 1), F(__VA_ARGS__, 2), F(__VA_ARGS__, 3)
+#define BY_LANE(F, a, b)                                                                                               \
+    {                                                                                                                  \
+        BY_QUAD(F, 0, a, 0), BY_QUAD(F, a, b, UPPER_START(a, b))                                                       \
+    }
+#define RECIPE(a, b)                                                                                                   \
+    {                                                                                                                  \
+        BY_LANE(BYTES, a, b), BY_LANE(UP, a, b), BY_LANE(DOWN, a, b), UPPER_START(a, b), ROW_BYTES(a, b)               \
+    }
+enum { WIDTH_13 = QSK_WIDTH(13), WIDTH_14 = QSK_WIDTH(14), WIDTH_15 = QSK_WIDTH(15) };
+#define RECIPES_WITH(b)                                                                                                \
+    RECIPE(0, b), RECIPE(1, b), RECIPE(2, b), RECIPE(3, b), RECIPE(4, b), RECIPE(5, b), RECIPE(6, b), RECIPE(7, b),    \
+        RECIPE(8, b), RECIPE(9, b), RECIPE(10, b), RECIPE(11, b), RECIPE(12, b), RECIPE(WIDTH_13, b),                  \
+        RECIPE(WIDTH_14, b), RECIPE(WIDTH_15, b)
+static const row_recipe RECIPES[256] = { RECIPES_WITH(0),       RECIPES_WITH(1),        RECIPES_WITH(2),
+                                         RECIPES_WITH(3),       RECIPES_WITH(4),        RECIPES_WITH(5),
+                                         RECIPES_WITH(6),       RECIPES_WITH(7),        RECIPES_WITH(8),
+                                         RECIPES_WITH(9),       RECIPES_WITH(10),       RECIPES_WITH(11),
+                                         RECIPES_WITH(12),      RECIPES_WITH(WIDTH_13), RECIPES_WITH(WIDTH_14),
+                                         RECIPES_WITH(WIDTH_15) };
 
 LANES_INLINE size_t row_bytes(unsigned shape)
 {

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     qs_load_opts opts = fuzz_opts();
     qs_error err;
-    timeline self = { .root = -1 };
+    timeline self = { .max_seconds = opts.max_seconds, .root = -1 };
     if (!script_read(&self.script, &(qs_source){ "script.json", size ? data : (const uint8_t *)"", size, NULL }, model,
                      &opts, 100, &err)) {
         if (strcmp(err.file, "script.json") != 0)
