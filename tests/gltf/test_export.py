@@ -6,7 +6,7 @@ import struct
 import subprocess
 import unittest
 
-from gltf.scenes import GltfTest, RandomScene, arm, cross, dot
+from gltf.scenes import GltfTest, RandomScene, arm, cross, dot, local_matrix, to_columns
 from support.tools import TESTDATA
 
 HERO = TESTDATA / "gltf/hero.glb"
@@ -82,6 +82,24 @@ class Export(GltfTest):
         self.assertEqual(view(document["images"][0]["bufferView"]), MD5[0].with_suffix(".png").read_bytes())
         before, after = (self.posed(path, clip="idle", time=1.6)["meshes"][1] for path in (HERO, "out.glb"))
         self.assert_points(after["positions"], before["positions"], 2e-4)
+
+    def test_a_joint_that_a_skin_lists_again_keeps_its_stretched_bind(self):
+        scene = arm()
+        binds = [to_columns(local_matrix({"scale": [1, y, 1]})) for y in (1, 2, 1)]
+        scene.json["skins"][0] = {"joints": [0, 1, 1], "inverseBindMatrices": scene.accessor(binds)}
+        self.export(scene.save(self.scratch / "a.glb"))
+        self.assert_pose(["out.glb"], scene, "bend", 0.5)
+
+    def test_an_embedded_image_that_cannot_be_decoded_is_left_out(self):
+        """This is what gltfpack writes for an image that it did not find."""
+        scene = arm()
+        texture = scene.add("textures", source=scene.add("images", uri="data:image/png;base64,ERR/"))
+        scene.json["meshes"][0]["primitives"][0]["material"] = scene.add("materials", pbrMetallicRoughness={"baseColorTexture": {"index": texture}})
+        path = scene.save(self.scratch / "a.glb")
+        self.assertNotIn("images", self.export(path)[1])
+        done = self.tool("qskinpack", "export", path, "-o", "out.glb")
+        self.assertIn("leaving it out", done.stderr)
+        self.assertIn("(0 textured)", done.stdout)
 
     def test_spine_is_refused(self):
         self.tool("qskinpack", "export", TESTDATA / "spine/angler.json", "-o", "out.glb", status=2)

@@ -59,7 +59,22 @@ static bool read_image(job *self, const mesh_image *item, qs_export_image *resul
     return read_bytes(item->path, result, err);
 }
 
-static bool read_images(job *self, qs_error *err)
+static bool check_embedded(job *self, const mesh_image *item, const char *model_path, qs_export_image *result,
+                           qs_error *err)
+{
+    char label[sizeof err->file];
+    snprintf(label, sizeof label, "%s, the image of \"%.100s\"", model_path, item->mesh->material);
+    qs_source source = { label, item->embedded->data, item->embedded->size, NULL };
+    qs_image *image = qs_image_load(&source, &self->given->load, err);
+    bool is_kept = image || err->code == QS_ERR_LIMIT; /* one too large to check is copied as it is */
+    qs_image_free(image);
+    if (is_kept)
+        return true;
+    /* Data of no size replaces the model's image by none. */
+    return warn_and_go_on(err, "leaving it out") && (result->data = allocate_zeroed(1, 1, err));
+}
+
+static bool read_images(job *self, const char *model_path, qs_error *err)
 {
     for (size_t first = 0, count; first < self->found.count; first += count) {
         const mesh_image *item = &self->found.items[first];
@@ -67,9 +82,11 @@ static bool read_images(job *self, qs_error *err)
         count = mesh_images_sharing(&self->found, first);
         if (item->path && !read_image(self, item, image, err))
             return false;
+        if (!item->path && item->embedded && !check_embedded(self, item, model_path, image, err))
+            return false;
         for (size_t i = 1; i < count; i++)
             self->images[item[i].mesh_index] = *image;
-        self->textured += image->data || item->embedded ? (uint32_t)count : 0;
+        self->textured += image->size || (item->embedded && !image->data) ? (uint32_t)count : 0;
     }
     return true;
 }
@@ -114,7 +131,7 @@ static bool write_glb(job *self, const char *model_path, qs_error *err)
     self->images = allocate_zeroed(qs_model_describe(self->model)->mesh_count, sizeof *self->images, err);
     if (!self->images ||
         !mesh_images_find(&self->found, self->model, model_path, &given->textures, &given->load, err) ||
-        !read_images(self, err) || !(self->out = output_open(given->output, err)))
+        !read_images(self, model_path, err) || !(self->out = output_open(given->output, err)))
         return false;
     /* As in `export hero.qsk -o hero.glb`, beside the file that it was packed from. */
     if (!given->force && strcmp(qs_model_describe(self->model)->format, "qsk") == 0 && is_original(given->output)) {

@@ -17,7 +17,7 @@ static qs_export_image image_of(const glb_writer *w, uint32_t mesh)
     const qs_material *surface = w->model->meshes[mesh].info.surface;
     const qs_model_image *own = surface && surface->image >= 0 ? &w->model->images[surface->image] : NULL;
     if (w->images && w->images[mesh].data)
-        return w->images[mesh];
+        return w->images[mesh].size ? w->images[mesh] : (qs_export_image){ 0 };
     return own ? (qs_export_image){ own->data, own->size, false } : (qs_export_image){ 0 };
 }
 

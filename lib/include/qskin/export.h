@@ -7,8 +7,8 @@
 /* A plain value that never grows. */
 typedef struct qs_export_image {
     const void *data; /* a PNG, JPEG, WebP or TGA file, or NULL; meshes with the same pointer share one image */
-    size_t size;
-    bool is_mask; /* its alpha cuts holes; used where the mesh has no material to say so */
+    size_t size;      /* 0, with data that is not NULL, leaves the mesh without an image */
+    bool is_mask;     /* its alpha cuts holes; used where the mesh has no material to say so */
 } qs_export_image;
 
 typedef struct qs_export_opts {

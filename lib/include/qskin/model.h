@@ -124,7 +124,8 @@ enum { QS_NO_CLIP = -2 };
 QS_API int32_t qs_model_find_clip(const qs_model *model, const char *name);
 
 /* What quaternions lose of this model: how far off a vertex would be, over the diagonal, at rest or at any key, if
- * every joint had one scale. It is 0 at once without QS_MODEL_STRETCHED, and otherwise skins every key twice. */
+ * every joint had one scale. It is 0 at once without QS_MODEL_STRETCHED, and otherwise skins every key twice, or an
+ * even share of the keys where each joint has its own times. */
 QS_API bool qs_model_measure_stretch(const qs_model *model, double *stretch, qs_error *err);
 
 /* What most engines keep of a vertex: its `limit` strongest joints, strongest first, with weights that sum to 1.
