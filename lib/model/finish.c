@@ -9,36 +9,9 @@
 /* Weights whose positions agree this closely, as a fraction of the diagonal, may share one. */
 #define AGREEMENT 1e-5f
 
-static bool place_vertices(qs_loader *loader, const qs_model *model, qs_mesh_data *mesh, qs_box *bounds)
-{
-    qs_mesh *info = &mesh->info;
-    qs_vec3 *positions = qs_keep_raw(loader, info->vertex_count, sizeof *positions);
-    if (!positions)
-        return false;
-    for (uint32_t i = 0; mesh->offsets && i < info->weight_count; i++)
-        mesh->weights[i].position = qs_apply(&model->joints[info->weight_joints[i]].bind, mesh->offsets[i]);
-    qs_box own = *bounds;
-    uint32_t most = 0;
-    for (uint32_t vertex = 0; vertex < info->vertex_count; vertex++) {
-        uint32_t first = info->weight_starts[vertex], end = info->weight_starts[vertex + 1];
-        qs_vec3 sum = { 0, 0, 0 };
-        for (uint32_t i = first; i < end; i++)
-            sum = qs_add(sum, qs_scale(mesh->weights[i].position, mesh->weights[i].weight));
-        positions[vertex] = sum;
-        qs_box_extend(&own, sum);
-        most = end - first > most ? end - first : most;
-    }
-    *bounds = own;
-    info->positions = positions;
-    info->weights = mesh->weights;
-    info->max_weights = most;
-    return true;
-}
-
 static bool finish_meshes(qs_loader *loader, qs_model *model)
 {
     uint64_t vertices = 0;
-    qs_box bounds = QS_EMPTY_BOX;
     model->draws = qs_keep_raw(loader, model->info.mesh_count, sizeof *model->draws);
     if (!model->draws)
         return false;
@@ -47,13 +20,18 @@ static bool finish_meshes(qs_loader *loader, qs_model *model)
         model->draws[i] =
             (qs_draw){ &mesh->info, mesh->weights, i, (uint32_t)vertices, .color = { 1, 1, 1, 1 }, .frame = -1 };
         vertices += mesh->info.vertex_count;
-        if (!qs_within(loader, NULL, vertices, max_vertices, "vertices") ||
-            !place_vertices(loader, model, mesh, &bounds))
+        if (!qs_within(loader, NULL, vertices, max_vertices, "vertices"))
             return false;
+        mesh->info.weights = mesh->weights;
+        for (uint32_t w = 0; mesh->offsets && w < mesh->info.weight_count; w++)
+            mesh->weights[w].position = qs_apply(&model->joints[mesh->info.weight_joints[w]].bind, mesh->offsets[w]);
     }
     if (vertices > INT32_MAX)
         return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "there are more vertices than can be indexed");
     model->info.max_vertices = (uint32_t)vertices;
+    qs_box bounds;
+    if (!qs_place_vertices(loader, model, &bounds))
+        return false;
     float diagonal = qs_box_diagonal(bounds);
     if (diagonal < FLT_MIN) {
         for (uint32_t joint = 0; joint < model->info.joint_count; joint++)
@@ -188,16 +166,14 @@ bool qs_model_finish(qs_loader *loader, qs_model *model)
     if (model->animator != &qs_keyed_animator)
         return true;
     model->info.flags |= QS_MODEL_LOCAL_POSES;
-    qs_reach *reach = NULL;
     /* Normals are welded by the diagonal of the bind pose, before the rest pose's replaces it. */
-    if (!finish_skeleton(loader, model) || !finish_meshes(loader, model) || !finish_directions(loader, model) ||
-        !(model->reach = reach = qs_reach_build(loader, model)))
+    if (!finish_skeleton(loader, model) || !finish_meshes(loader, model) || !finish_directions(loader, model))
         return false;
     finish_clips(model);
     float scale = 1;
     if (!is_plain_at_rest(model) && !qs_measure_rest(loader, model, &scale))
         return false;
     finish_clips(model); /* again, now that it is known whether the model is stretched */
-    reach->slack = AGREEMENT * model->info.diagonal / (scale > 0 ? scale : 1);
+    model->reach->slack = AGREEMENT * model->info.diagonal / (scale > 0 ? scale : 1);
     return (loader->opts.flags & QS_LOAD_NO_LAYOUT) || finish_layout(loader, model);
 }

@@ -62,7 +62,7 @@ struct qs_model {
     bool rests_in_bind; /* the format gave no rest pose */
     int32_t *parents;
     qs_hierarchy hierarchy;
-    const struct qs_reach *reach;
+    struct qs_reach *reach;
     qs_transform *inverse_binds; /* padded */
     qs_draw *draws;
     float *rest_morphs;

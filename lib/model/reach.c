@@ -10,25 +10,38 @@
 #define LANES 4
 #include "math/lanes.h"
 
-static void add_mesh(qs_reach *reach, lanes *corners, const qs_mesh *mesh)
+/* `corners` has two for each joint, and `extent` two for the vertices. */
+static void add_mesh(qs_reach *reach, lanes *corners, lanes extent[2], qs_mesh *mesh, qs_vec3 *positions)
 {
-    qs_reach sums = *reach;
-    for (uint32_t vertex = 0, i = 0; vertex < mesh->vertex_count; vertex++) {
-        float sum = 0, absolute = 0;
-        for (i = mesh->weight_starts[vertex]; i < mesh->weight_starts[vertex + 1]; i++) {
-            if (mesh->weights[i].weight == 0)
-                continue;
-            lanes point = load(&mesh->weights[i]), *box = &corners[2 * (size_t)mesh->weight_joints[i]];
-            box[0] = minimum(point, box[0]);
-            box[1] = maximum(point, box[1]);
-            sum += point[3];
-            absolute += fabsf(point[3]);
+    const qs_mesh own = *mesh;
+    lanes low = extent[0], high = extent[1];
+    float most_absolute = reach->most_absolute;
+    uint32_t most = 0;
+    for (uint32_t vertex = 0; vertex < own.vertex_count; vertex++) {
+        uint32_t first = own.weight_starts[vertex], end = own.weight_starts[vertex + 1];
+        lanes sum = splat(0); /* the position, and then the sum of the weights */
+        float absolute = 0;
+        for (uint32_t i = first; i < end; i++) {
+            float weight = own.weights[i].weight;
+            lanes point = load(&own.weights[i]), *box = &corners[2 * (size_t)own.weight_joints[i]];
+            sum += point * (lanes){ weight, weight, weight, 1 };
+            absolute += fabsf(weight);
+            if (weight != 0) {
+                box[0] = minimum(point, box[0]);
+                box[1] = maximum(point, box[1]);
+            }
         }
-        sums.least_sum = sum < sums.least_sum ? sum : sums.least_sum;
-        sums.most_sum = sum > sums.most_sum ? sum : sums.most_sum;
-        sums.most_absolute = absolute > sums.most_absolute ? absolute : sums.most_absolute;
+        store_part(&positions[vertex], sum, 0, 3);
+        low = minimum(sum, low);
+        high = maximum(sum, high);
+        most_absolute = absolute > most_absolute ? absolute : most_absolute;
+        most = end - first > most ? end - first : most;
     }
-    *reach = sums;
+    extent[0] = low;
+    extent[1] = high;
+    reach->most_absolute = most_absolute;
+    mesh->positions = positions;
+    mesh->max_weights = most;
 }
 
 static void add_targets(float *morph_moves, const qs_mesh_data *mesh)
@@ -45,21 +58,27 @@ static void add_targets(float *morph_moves, const qs_mesh_data *mesh)
     }
 }
 
-qs_reach *qs_reach_build(qs_loader *loader, const qs_model *model)
+bool qs_place_vertices(qs_loader *loader, qs_model *model, qs_box *bounds)
 {
     size_t count = model->info.joint_count;
-    lanes *corners = qs_scratch_raw(loader, 2 * count, sizeof *corners);
-    qs_reach *reach = corners ? qs_keep(loader, 1, sizeof *reach) : NULL;
+    lanes *corners = qs_scratch_raw(loader, 2 * (count + 1), sizeof *corners);
+    qs_reach *reach = model->reach = corners ? qs_keep(loader, 1, sizeof *reach) : NULL;
     if (!reach || !(reach->boxes = qs_keep(loader, count, sizeof *reach->boxes)) ||
         !(reach->morph_moves = qs_keep(loader, model->info.morph_count, sizeof *reach->morph_moves)))
-        return NULL;
-    reach->least_sum = reach->most_sum = 1;
-    for (size_t i = 0; i < 2 * count; i++)
+        return false;
+    lanes *extent = corners + 2 * count;
+    for (size_t i = 0; i < 2 * (count + 1); i++)
         corners[i] = splat(i % 2 ? -FLT_MAX : FLT_MAX);
-    for (uint32_t i = 0; i < model->info.mesh_count; i++) {
-        add_mesh(reach, corners, &model->meshes[i].info);
-        add_targets(reach->morph_moves, &model->meshes[i]);
+    for (qs_mesh_data *mesh = model->meshes; mesh < model->meshes + model->info.mesh_count; mesh++) {
+        qs_vec3 *positions = qs_keep_raw(loader, mesh->info.vertex_count, sizeof *positions);
+        if (!positions)
+            return false;
+        add_mesh(reach, corners, extent, &mesh->info, positions);
+        add_targets(reach->morph_moves, mesh);
     }
+    *bounds = (qs_box){ { extent[0][0], extent[0][1], extent[0][2] }, { extent[1][0], extent[1][1], extent[1][2] } };
+    reach->least_sum = fminf(extent[0][3], 1);
+    reach->most_sum = fmaxf(extent[1][3], 1);
     for (size_t joint = 0; joint < count; joint++) {
         lanes low = corners[2 * joint], high = corners[2 * joint + 1];
         if (low[0] > high[0])
@@ -68,7 +87,7 @@ qs_reach *qs_reach_build(qs_loader *loader, const qs_model *model)
         reach->boxes[joint] =
             (qs_joint_box){ { centre[0], centre[1], centre[2] }, 1, { half[0], half[1], half[2] }, 0 };
     }
-    return reach;
+    return true;
 }
 
 static void widen(const qs_reach *reach, float *low, float *high)

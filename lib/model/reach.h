@@ -13,8 +13,9 @@ typedef struct qs_reach {
     float slack;               /* for the positions that the skinning layout merges */
 } qs_reach;
 
-/* For a model whose weights have their positions. */
-qs_reach *qs_reach_build(qs_loader *loader, const qs_model *model);
+/* One walk over the weights, which must have their positions, gives the model's reach, each mesh's `positions` and
+ * `max_weights`, and the box round those. */
+bool qs_place_vertices(qs_loader *loader, qs_model *model, qs_box *bounds);
 /* With `matrices`, the palette is not read. */
 qs_box qs_reach_bounds(const qs_model *model, const qs_transform *palette, const float *matrices, const float *morphs);
 
