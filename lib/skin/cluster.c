@@ -3,6 +3,7 @@
 #include "skin/cluster.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/group.h"
 
@@ -94,12 +95,45 @@ static void send_to_mixed(clustering *c, const qs_cluster *cluster)
     }
 }
 
+/* Moves pairs of consecutive members to the front, and counts those members. */
+static uint32_t pair_up(qs_cluster *cluster)
+{
+    uint16_t *members = cluster->members, singles[QS_COLUMN];
+    for (uint32_t i = 1; i < cluster->count; i++) {
+        uint16_t member = members[i];
+        uint32_t at = i;
+        for (; at > 0 && members[at - 1] > member; at--)
+            members[at] = members[at - 1];
+        members[at] = member;
+    }
+    uint32_t paired = 0, single = 0;
+    for (uint32_t i = 0; i < cluster->count; i++)
+        if (i + 1 < cluster->count && members[i + 1] == members[i] + 1) {
+            members[paired++] = members[i++];
+            members[paired++] = members[i];
+        } else
+            singles[single++] = members[i];
+    memcpy(members + paired, singles, single * sizeof *members);
+    return paired;
+}
+
+/* The 8-wide kernel stores consecutive vertices by the pair, and the 16-wide one by the whole block. */
+static uint32_t arrange_for_stores(qs_cluster *cluster, uint32_t width)
+{
+    if (width == 8)
+        return pair_up(cluster);
+    bool whole = cluster->count == QS_COLUMN && cluster->members[QS_COLUMN - 1] - cluster->members[0] == QS_COLUMN - 1;
+    return whole ? QS_COLUMN : 0;
+}
+
 static bool append(clustering *c, const qs_cluster *cluster)
 {
     qs_cluster *slot = qs_vector_extend(c->clusters, 1, sizeof *slot, c->err);
-    if (slot)
-        *slot = *cluster;
-    return slot != NULL;
+    if (!slot)
+        return false;
+    *slot = *cluster;
+    slot->consecutive = arrange_for_stores(slot, c->width);
+    return true;
 }
 
 /* Works the form out from the members themselves, so a poor grouping can cost only speed. */

@@ -23,6 +23,7 @@ typedef struct qs_member {
 typedef struct qs_cluster {
     uint32_t form, influences;
     uint32_t count;
+    uint32_t consecutive; /* members that the kernel stores together with their neighbours in the mesh */
     uint16_t members[QS_COLUMN];
 } qs_cluster;
 

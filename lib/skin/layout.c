@@ -193,17 +193,12 @@ static int compare_kinds(const qs_cluster *a, const qs_cluster *b)
     return (a->influences > b->influences) - (a->influences < b->influences);
 }
 
-static bool is_consecutive(const qs_cluster *cluster)
-{
-    return cluster->count == QS_COLUMN && cluster->members[QS_COLUMN - 1] - cluster->members[0] == QS_COLUMN - 1;
-}
-
 static int compare_clusters(const void *left, const void *right)
 {
     const qs_cluster *a = left, *b = right;
     int order = compare_kinds(a, b);
     /* Blocks of consecutive vertices come together, so that the branch for them is foreseen. */
-    order = order ? order : is_consecutive(b) - is_consecutive(a);
+    order = order ? order : (int)b->consecutive - (int)a->consecutive;
     return order ? order : a->members[0] - b->members[0];
 }
 

@@ -80,7 +80,54 @@ LANES_INLINE void scatter_apart(output out, const uint32_t *vertices, skinned v)
     }
 }
 
-#if LANES == 16
+#if LANES == 8
+/* Two lanes' vectors as x y z x, in turns from the two heads, and then y z. */
+typedef struct lane_pairs {
+    lanes heads[2], tails;
+} lane_pairs;
+
+LANES_INLINE lane_pairs pair_lanes(lanes3 v)
+{
+    lanes xy = MIX(v.x, v.y, 0, 2, 4, 6), yz = MIX(v.y, v.z, 1, 3, 5, 7), zx = MIX(v.z, v.x, 0, 2, 5, 7);
+    return (lane_pairs){ { MIX(xy, zx, 0, 2, 4, 6), MIX(xy, zx, 1, 3, 5, 7) }, SWIZZLE(yz, 0, 2, 1, 3) };
+}
+
+LANES_INLINE void store_pair(float *base, const uint32_t vertices[2], lane_pairs v, int pair, bool consecutive)
+{
+    float *first = base + 3 * (size_t)vertices[0], *second = consecutive ? first + 3 : base + 3 * (size_t)vertices[1];
+    quad head = quad_of(v.heads[pair % 2], pair / 2);
+    store_part(first, head, 0, consecutive ? 4 : 2);
+    if (!consecutive) {
+        first[2] = head[2];
+        second[0] = head[3];
+    }
+    store_part(second + 1, quad_of(v.tails, pair / 2), pair % 2 * 2, 2);
+}
+
+/* Stores bound this kernel. In arrays with no gaps, two consecutive vertices need two of them in place of four. */
+LANES_INLINE bool store_consecutive(output out, const uint32_t *vertices, skinned v)
+{
+    if (out.normal_place == NORMALS_ADJACENT || out.normal_place == NORMALS_ANYWHERE ||
+        out.position_stride != 3 * sizeof(float))
+        return false;
+    lane_pairs positions = pair_lanes(v.position), normals = pair_lanes(v.normal);
+    UNROLLED
+    for (int pair = 0; pair < LANES / 2; pair++) {
+        const uint32_t two[2] = { vertices[2 * pair], vertices[2 * pair + 1] };
+        /* One branch serves both arrays: a branch for each costs a tenth more. */
+        if (__builtin_expect(two[1] == two[0] + 1, 1)) {
+            store_pair(out.positions, two, positions, pair, true);
+            if (out.normal_place == NORMALS_PARALLEL)
+                store_pair(out.normals, two, normals, pair, true);
+        } else {
+            store_pair(out.positions, two, positions, pair, false);
+            if (out.normal_place == NORMALS_PARALLEL)
+                store_pair(out.normals, two, normals, pair, false);
+        }
+    }
+    return true;
+}
+#elif LANES == 16
 /* The widest kernel outruns its stores' cache misses, so it asks for the next block's lines. The others only lose. */
 LANES_INLINE void prefetch_next(output out, const uint32_t *vertices)
 {
@@ -136,6 +183,8 @@ LANES_INLINE void scatter(output out, const uint32_t *vertices, skinned v)
 {
 #if LANES == 16
     prefetch_next(out, vertices);
+#endif
+#if LANES >= 8
     if (store_consecutive(out, vertices, v))
         return;
 #endif
