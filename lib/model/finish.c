@@ -124,6 +124,7 @@ static bool finish_layout(qs_loader *loader, qs_model *model)
                             .draw_count = model->info.mesh_count,
                             .joint_count = model->info.joint_count,
                             .width = model->kernels->skin_width,
+                            .batch = model->kernels->skin_batch,
                             .tolerance = model->reach->slack,
                             .tangents = model->info.flags & QS_MODEL_TANGENTS };
     if (model->info.morph_count && !(plan.morphing = find_morphing(loader, model)))

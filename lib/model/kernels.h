@@ -13,6 +13,7 @@ typedef struct qs_kernels {
     bool (*supported)(void); /* NULL if every CPU can run it */
     uint32_t vectors;        /* a QS_VECTORS_* value */
     uint32_t skin_width;     /* of the blocks that `skin` wants */
+    uint32_t skin_batch;     /* how many consecutive vertices it can store at once */
     const qs_pose_kernels *pose;
     void (*skin)(const qs_skin_work *work);
     /* qs_transform_from_planar for `count` maps of six floats, `stride` floats apart. */

@@ -27,7 +27,7 @@ typedef struct joint_use {
 typedef struct clustering {
     qs_vector *clusters;
     const qs_member *members;
-    uint32_t width, *by_joint;
+    uint32_t width, batch, *by_joint;
     qs_arena scratch;
     qs_error *err;
     leftover *leftovers;
@@ -95,35 +95,28 @@ static void send_to_mixed(clustering *c, const qs_cluster *cluster)
     }
 }
 
-/* Moves pairs of consecutive members to the front, and counts those members. */
-static uint32_t pair_up(qs_cluster *cluster)
+/* Moves each `batch` consecutive members to the front, and counts those members. Without any, the order stays. */
+static uint32_t batch_members(qs_cluster *cluster, uint32_t batch)
 {
-    uint16_t *members = cluster->members, singles[QS_COLUMN];
-    for (uint32_t i = 1; i < cluster->count; i++) {
-        uint16_t member = members[i];
+    if (batch < 2)
+        return 0;
+    uint16_t sorted[QS_COLUMN], rest[QS_COLUMN];
+    for (uint32_t i = 0; i < cluster->count; i++) {
         uint32_t at = i;
-        for (; at > 0 && members[at - 1] > member; at--)
-            members[at] = members[at - 1];
-        members[at] = member;
+        for (; at > 0 && sorted[at - 1] > cluster->members[i]; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = cluster->members[i];
     }
-    uint32_t paired = 0, single = 0;
-    for (uint32_t i = 0; i < cluster->count; i++)
-        if (i + 1 < cluster->count && members[i + 1] == members[i] + 1) {
-            members[paired++] = members[i++];
-            members[paired++] = members[i];
-        } else
-            singles[single++] = members[i];
-    memcpy(members + paired, singles, single * sizeof *members);
-    return paired;
-}
-
-/* The 8-wide kernel stores consecutive vertices by the pair, and the 16-wide one by the whole block. */
-static uint32_t arrange_for_stores(qs_cluster *cluster, uint32_t width)
-{
-    if (width == 8)
-        return pair_up(cluster);
-    bool whole = cluster->count == QS_COLUMN && cluster->members[QS_COLUMN - 1] - cluster->members[0] == QS_COLUMN - 1;
-    return whole ? QS_COLUMN : 0;
+    uint32_t batched = 0, left = 0;
+    for (uint32_t i = 0; i < cluster->count;)
+        if (batch <= cluster->count - i && sorted[i + batch - 1] == sorted[i] + batch - 1)
+            for (uint32_t end = i + batch; i < end; i++)
+                cluster->members[batched++] = sorted[i];
+        else
+            rest[left++] = sorted[i++];
+    if (batched)
+        memcpy(cluster->members + batched, rest, left * sizeof *rest);
+    return batched;
 }
 
 static bool append(clustering *c, const qs_cluster *cluster)
@@ -132,7 +125,7 @@ static bool append(clustering *c, const qs_cluster *cluster)
     if (!slot)
         return false;
     *slot = *cluster;
-    slot->consecutive = arrange_for_stores(slot, c->width);
+    slot->batched = batch_members(slot, c->batch);
     return true;
 }
 
@@ -290,10 +283,12 @@ static bool fill_mixed_blocks(clustering *c)
     return true;
 }
 
-bool qs_cluster_members(qs_vector *clusters, const qs_member *members, uint32_t count, uint32_t width,
+bool qs_cluster_members(qs_vector *clusters, const qs_member *members, uint32_t count, const qs_layout_plan *plan,
                         uint32_t *by_joint, qs_error *err)
 {
-    clustering c = { clusters, members, width, by_joint, qs_arena_like(&clusters->arena), .err = err };
+    clustering c = {
+        clusters, members, plan->width, plan->batch, by_joint, qs_arena_like(&clusters->arena), .err = err
+    };
     bool ok = fill_whole_blocks(&c, count) && merge_leftovers(&c) && fill_mixed_blocks(&c);
     qs_arena_release(&c.scratch);
     return ok;

@@ -23,16 +23,16 @@ typedef struct qs_member {
 typedef struct qs_cluster {
     uint32_t form, influences;
     uint32_t count;
-    uint32_t consecutive; /* members that the kernel stores together with their neighbours in the mesh */
+    uint32_t batched; /* the first members, which come in batches of consecutive vertices */
     uint16_t members[QS_COLUMN];
 } qs_cluster;
 
 /* Adds the joints that move a member. False, with the set spoiled, if there are too many. */
 bool qs_joint_set_add_member(qs_joint_set *set, const qs_member *member);
 
-/* Puts each of at most 65535 members into one qs_cluster of at most `width`, appended to `clusters`. `by_joint` is
- * scratch for one value a joint, which must be zero and is left so. */
-bool qs_cluster_members(qs_vector *clusters, const qs_member *members, uint32_t count, uint32_t width,
+/* Puts each of at most 65535 members into one qs_cluster of at most the plan's width, appended to `clusters`.
+ * `by_joint` is scratch for one value a joint, which must be zero and is left so. */
+bool qs_cluster_members(qs_vector *clusters, const qs_member *members, uint32_t count, const qs_layout_plan *plan,
                         uint32_t *by_joint, qs_error *err);
 
 #endif

@@ -198,14 +198,14 @@ static int compare_clusters(const void *left, const void *right)
     const qs_cluster *a = left, *b = right;
     int order = compare_kinds(a, b);
     /* Blocks of consecutive vertices come together, so that the branch for them is foreseen. */
-    order = order ? order : (int)b->consecutive - (int)a->consecutive;
+    order = order ? order : (int)b->batched - (int)a->batched;
     return order ? order : a->members[0] - b->members[0];
 }
 
 static bool flush_window(builder *b)
 {
     b->clusters.count = 0;
-    if (!qs_cluster_members(&b->clusters, b->members, b->member_count, b->plan->width, b->by_joint, b->loader->err))
+    if (!qs_cluster_members(&b->clusters, b->members, b->member_count, b->plan, b->by_joint, b->loader->err))
         return false;
     b->member_count = 0;
     qs_cluster *clusters = b->clusters.items;

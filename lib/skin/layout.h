@@ -51,6 +51,7 @@ typedef struct qs_layout_plan {
     const qs_draw *draws;
     uint32_t draw_count, joint_count;
     uint32_t width;
+    uint32_t batch;       /* this many consecutive vertices take neighbouring lanes, if a block has them */
     float tolerance;      /* a vertex's weights share one position where that moves it by no more than this */
     bool tangents;        /* every mesh has them */
     const bool *morphing; /* for each vertex of the draws, whether a morph moves it; or NULL */
