@@ -6,13 +6,13 @@ PKG_CONFIG ?= pkg-config
 PYTHON ?= $(if $(wildcard /etc/debian_version),/usr/bin/python3,python3)
 
 VERSION := $(shell sed -n 's/.*define QS_VERSION "\(.*\)"/\1/p' lib/include/qskin/base.h)
-ABI := 1
+ABI := 2
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
-.PHONY: all clean deps demo help FORCE
+.PHONY: all clean deps demo help check-layers FORCE
 
 # `make -j deps test` must install before it compiles.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
@@ -38,11 +38,11 @@ LINK = $(CC) $(SANITIZER_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 say = $(if $(V),,@printf '  %-5s %s\n' $(1) $@;) mkdir -p $(@D);
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-LIB_OBJECTS := $(call objects,$(sort $(filter-out lib/gl/%,$(wildcard lib/*/*.c lib/*/*/*.c))))
-# What a game needs to load a .qsk, pose and skin. libqskin holds all of it too.
-RUNTIME_OBJECTS := $(call objects,$(sort $(filter-out lib/base/json.c,$(wildcard lib/qsk/*.c \
-	$(foreach folder,base math skin model build player,lib/$(folder)/*.c lib/$(folder)/*/*.c)))))
-GL_OBJECTS := $(call objects,$(sort $(wildcard lib/gl/*.c lib/gl/*/*.c)))
+sources_in = $(sort $(shell find $(1) -name '*.c'))
+# libqskin holds the runtime too, so that a program links only one of them.
+RUNTIME_OBJECTS := $(call objects,$(call sources_in,lib/runtime))
+LIB_OBJECTS := $(RUNTIME_OBJECTS) $(call objects,$(call sources_in,lib/import lib/export))
+GL_OBJECTS := $(call objects,$(call sources_in,lib/gpu))
 TOOLS := $(patsubst tools/%/main.c,%,$(wildcard tools/*/main.c))
 GL_TOOLS := $(filter-out qskinpack,$(TOOLS))
 tool_objects = $(call objects,$(sort $(filter-out %/main.c,$(wildcard tools/$(1)/*.c tools/$(1)/*/*.c))))
@@ -58,7 +58,7 @@ PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 
 include $(sort $(wildcard mk/*.mk))
 
-all: $(LIB_SO) $(LIB_A) $(RUNTIME_SO) $(RUNTIME_A) $(GL_SO) $(GL_A) $(PROGRAMS) ## the libraries and the tools
+all: check-layers $(LIB_SO) $(LIB_A) $(RUNTIME_SO) $(RUNTIME_A) $(GL_SO) $(GL_A) $(PROGRAMS) ## the libraries and the tools
 
 # Rewritten only when the settings change, which then rebuilds everything.
 $(BUILD)/settings: export SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS) $(LANGUAGE) $(WARNINGS) $(SANITIZE)
@@ -68,14 +68,14 @@ $(BUILD)/settings: FORCE | $(AFTER_DEPS)
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	$(call say,CC) $(COMPILE) -MMD -MP -c $< -o $@
 
-# Tools see only the public headers. They link lib/base/utf8.c, which keeps iconv in one place and out of the API.
+# Tools see only the public headers. They link lib/runtime/base/utf8.c, which keeps iconv in one place and out of the API.
 $(BUILD)/obj/tools/%.o: INCLUDES = -Ilib/include -Itools
 $(BUILD)/obj/tools/%.o: FILE_FLAGS += -fopenmp
 
 $(LIB_A): $(LIB_OBJECTS)
 $(RUNTIME_A): $(RUNTIME_OBJECTS)
 $(GL_A): $(GL_OBJECTS)
-$(COMMON_A): $(call tool_objects,common) $(call objects,lib/base/utf8.c)
+$(COMMON_A): $(call tool_objects,common) $(call objects,lib/runtime/base/utf8.c)
 $(BUILD)/%.a:
 	$(call say,AR) rm -f $@; $(AR) qcs $@ $^
 
@@ -87,7 +87,7 @@ $(RUNTIME_SO).$(VERSION): $(RUNTIME_OBJECTS)
 	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin-runtime.so.$(ABI) $(if $(SANITIZE),,-z defs) $^ \
 		$(RUNTIME_LIBS) $(LDLIBS) -o $@
 
-# The archive supplies private helpers from lib/base; public functions come from the shared library before it.
+# The archive supplies private helpers from lib/runtime/base; public functions come from the shared library before it.
 $(GL_SO).$(VERSION): $(GL_OBJECTS) $(LIB_SO) $(LIB_A)
 	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin-gl.so.$(ABI) -Wl,-rpath,'$$ORIGIN' $^ \
 		-Wl,--exclude-libs,ALL $(GL_LIBS) $(LDLIBS) -o $@
@@ -102,6 +102,9 @@ $(GL_TOOLS:%=$(BUILD)/bin/%): TOOL_LIBS += $(GL_SO) $(GL_LIBS)
 $(foreach tool,$(TOOLS),$(eval $(BUILD)/obj/tools/$(tool).a: $(call tool_objects,$(tool))))
 $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/tools/%/main.o $(BUILD)/obj/tools/%.a $(COMMON_A) $(LIB_SO)
 	$(call say,LINK) $(LINK) $(RUN_PATH) $(filter %.o %.a,$^) $(LIB_SO) $(TOOL_LIBS) $(LDLIBS) -o $@
+
+check-layers:
+	@sh scripts/check-layers.sh
 
 deps: ## install the packages that are missing
 	@sh scripts/install-packages.sh $(or $(PACKAGES),build test)

@@ -4,7 +4,7 @@ GL_OBJECTS += $(BUILD)/obj/generated/shaders.o
 
 # The folders are listed so that adding or removing a file counts as a change.
 $(BUILD)/generated/shaders.c: scripts/embed-files.sh $(SHADERS) $(sort $(dir $(SHADERS)))
-	$(call say,EMBED) sh $< gl/shaders.h qs_shader_file shaders/ $(SHADERS) > $@
+	$(call say,EMBED) sh $< gpu/shaders.h qs_shader_file shaders/ $(SHADERS) > $@
 
 $(BUILD)/obj/generated/shaders.o: $(BUILD)/generated/shaders.c $(BUILD)/settings
 	$(call say,CC) $(COMPILE) -MMD -MP -c $< -o $@

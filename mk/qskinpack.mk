@@ -1,7 +1,7 @@
 .PHONY: demo-qskinpack bench-pack
 
 # The decoder's loops are written for the vectoriser, which GCC all but turns off at -O2.
-$(call objects,lib/qsk/columns.c lib/qsk/keys.c lib/qsk/read_mesh.c lib/qsk/read_skin.c): FILE_FLAGS += -ftree-vectorize -funroll-loops
+$(call objects,lib/runtime/qsk/columns.c lib/runtime/qsk/keys.c lib/runtime/qsk/read_mesh.c lib/runtime/qsk/read_skin.c): FILE_FLAGS += -ftree-vectorize -funroll-loops
 
 CREATURE_SOURCES := $(addprefix testdata/creature/,creature.md5mesh walk.md5anim fly.md5anim)
 

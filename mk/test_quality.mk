@@ -1,7 +1,7 @@
 # The tests again under other builds, the tests of an installation, and the record of the ABI.
 STAGE := $(abspath $(BUILD))/stage
 TOOL_TESTS := $(filter-out tests/install/% tests/docs/% tests/sturdy/%,$(PYTHON_TESTS))
-ABI_LIBRARIES := $(LIB_SO).$(VERSION) $(GL_SO).$(VERSION)
+ABI_LIBRARIES := $(LIB_SO).$(VERSION) $(GL_SO).$(VERSION) $(RUNTIME_SO).$(VERSION)
 
 .PHONY: stage test-install sanitize coverage abi-record abi-check
 
@@ -25,11 +25,9 @@ coverage: ## the share of the libraries' lines that the tests run; fails under 9
 		PYTHON_TESTS='$(TOOL_TESTS)' test
 	@$(PYTHON) -B scripts/coverage.py 90 $(patsubst $(BUILD)/%,$(BUILD)/coverage/%,$(LIB_OBJECTS) $(GL_OBJECTS))
 
-abi-record: $(ABI_LIBRARIES) $(RUNTIME_SO).$(VERSION) ## record the ABI in abi/VERSION, as of a release
+abi-record: $(ABI_LIBRARIES) ## record the ABI in abi/VERSION, as of a release
 	@$(PYTHON) -B scripts/abi.py record abi/$(VERSION) lib/include/qskin $^
 
-# The files in abi/ itself are those of 1.0.0, which had no runtime library.
-abi-check: $(ABI_LIBRARIES) $(RUNTIME_SO).$(VERSION) ## fail if the ABI breaks that of any release in abi/
-	@$(PYTHON) -B scripts/abi.py check abi lib/include/qskin $(ABI_LIBRARIES)
+abi-check: $(ABI_LIBRARIES) ## fail if the ABI breaks that of any release in abi/
 	@$(foreach release,$(wildcard abi/*/constants.txt),$(PYTHON) -B scripts/abi.py check $(dir $(release)) \
 		lib/include/qskin $^ &&) true

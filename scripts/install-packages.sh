@@ -11,7 +11,7 @@ group() {
     ci) echo clang clang-format clang-tidy libclang-rt-dev libomp-dev mypy shellcheck glslang-tools \
         mesa-vulkan-drivers assimp-utils libbenchmark-tools python3-scipy python3-numpy abigail-tools cmake locales \
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
-    browser) echo chromium npm python3 ;;
+    browser) echo chromium python3 "$(command -v npm >/dev/null || echo npm)" ;;
     peers) echo libassimp-dev libogre-1.12-dev ;;
     *) echo "no package group is named $1; there are build, test, ci, browser and peers" >&2 && exit 2 ;;
     esac

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/group.h"
-#include "base/json.h"
-#include "base/names.h"
-#include "base/number.h"
-#include "md5/lexer.h"
+#include "import/json/json.h"
+#include "import/md5/lexer.h"
+#include "runtime/base/group.h"
+#include "runtime/base/names.h"
+#include "runtime/base/number.h"
 #include "support/support.h"
 
 static void options_from_older_and_newer_programs_are_read(void **state)

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/arena.h"
 #include "qskin/build.h"
 #include "qskin/export.h"
 #include "qskin/qskin.h"
+#include "runtime/base/arena.h"
 #include "support/support.h"
 
 /* A triangle on an elbow that is listed before its shoulder. The clip turns the elbow a quarter, and the morph pulls

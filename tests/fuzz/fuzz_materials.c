@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
-#include "image/search.h"
+#include "import/image/search.h"
 
 static void check(qs_key_table *table)
 {

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "gl/context.h"
+#include "gpu/gl/context.h"
 #include "qskin/gl_technique.h"
 
 typedef struct listing {

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gl/mesh.h"
-#include "gl/skinner.h"
+#include "gpu/gl/mesh.h"
+#include "gpu/gl/skinner.h"
 #include "qskin/skin.h"
 
 enum { JOINTS = 301 }; /* more than a line of the texture, and not a multiple of four */

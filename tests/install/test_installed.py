@@ -24,7 +24,7 @@ class Installed(InstallationTest):
             declared = {name for path in headers for name in re.findall(r"^QS_API[^;(]*?(\w+)\(", path.read_text(), re.M)}
             exported = self.staged(f"nm -D --defined-only --format=just-symbols $STAGE/lib/{library}.so").split()
             self.assertEqual(set(exported), declared)
-            self.assertIn(f"soname: [{library}.so.1]", self.staged(f"readelf -d $STAGE/lib/{library}.so"))
+            self.assertIn(f"soname: [{library}.so.2]", self.staged(f"readelf -d $STAGE/lib/{library}.so"))
 
     def test_the_runtime_exports_a_part_of_that(self):
         runtime, whole = (set(self.staged(f"nm -D --defined-only --format=just-symbols $STAGE/lib/{name}.so").split())
@@ -121,7 +121,7 @@ class Installed(InstallationTest):
         make = f"make -s -C {shlex.quote(str(ROOT))} -o all BUILD={BUILD} DESTDIR=\"$PWD/a b\" PREFIX=/opt/q"
         self.shell(f"umask 077; {make} install")
         root = self.scratch / "a b/opt/q"
-        for path in ("bin/qrotsim", "share/qskin/record.html", "share/qskin/shaders/quat.glsl", "lib/libqskin.so.1"):
+        for path in ("bin/qrotsim", "share/qskin/record.html", "share/qskin/shaders/quat.glsl", "lib/libqskin.so.2"):
             self.assertTrue((root / path).stat().st_mode & 0o004, path)
         self.assertIn("prefix=/opt/q\n", (root / "lib/pkgconfig/qskin.pc").read_text())
         (root / "share/qskin/mine").touch()

@@ -1,7 +1,7 @@
 /* Seeded properties of quaternions, transforms, dual quaternions and planar maps. */
 #include <math.h>
 
-#include "base/error.h"
+#include "runtime/base/error.h"
 #include "support/support.h"
 
 enum { ROUNDS = 2000 };

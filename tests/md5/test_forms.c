@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "md5/arm.h"
+#include "runtime/base/error.h"
 
 static void the_model_is_described(void **state)
 {

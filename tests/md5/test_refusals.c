@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "md5/arm.h"
+#include "runtime/base/error.h"
 #include "support/synthetic.h"
 
 typedef struct refusal {

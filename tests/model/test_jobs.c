@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "model/job_check.h"
+#include "runtime/base/error.h"
 #include "support/built.h"
 #include "support/support.h"
 

@@ -1,9 +1,9 @@
 /* Posing against plain slerp and composition, at every SIMD width. */
 #include <math.h>
 
-#include "math/vector.h"
-#include "model/instance.h"
-#include "model/kernels.h"
+#include "runtime/math/vector.h"
+#include "runtime/model/instance.h"
+#include "runtime/model/kernels.h"
 #include "support/support.h"
 #include "support/synthetic.h"
 

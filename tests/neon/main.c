@@ -2,11 +2,11 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "md5/md5.h"
-#include "model/formats.h"
+#include "import/md5/md5.h"
 #include "model/job_check.h"
 #include "neon/spine.h"
 #include "qsk/band_check.h"
+#include "runtime/model/formats.h"
 #include "skin/kernel_check.h"
 #include "support/synthetic.h"
 

@@ -1,9 +1,9 @@
 #include "spine.h"
 
-#include "model/formats.h"
+#include "import/spine/spine.h"
 #include "qskin/skin.h"
-#include "spine/affine.h"
-#include "spine/spine.h"
+#include "runtime/model/formats.h"
+#include "runtime/spine/affine.h"
 
 #define HEAD "{'skeleton':{'spine':'4.2'},'bones':[{'name':'root'},"
 

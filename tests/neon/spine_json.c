@@ -1,9 +1,9 @@
-/* Stands in for lib/base/json.c, since no cJSON library is installed for Arm and the Spine reader needs only its tree.
- * It takes the skeletons of spine.c on trust: they have ' for ", no spaces outside strings, and no escapes. */
+/* Stands in for lib/import/json/json.c, since no cJSON library is installed for Arm and the Spine reader needs only its
+ * tree. It takes the skeletons of spine.c on trust: they have ' for ", no spaces outside strings, and no escapes. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
+#include "import/json/json.h"
 
 static char *take_string(qs_loader *loader, const char **at)
 {

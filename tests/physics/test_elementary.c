@@ -1,5 +1,5 @@
-#include "physics/elementary.h"
 #include "physics/spin.h"
+#include "runtime/physics/elementary.h"
 
 static void sine_and_cosine_match_libm(void **unused)
 {

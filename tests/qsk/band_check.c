@@ -1,8 +1,8 @@
 #include "qsk/band_check.h"
 
-#include "math/vector.h"
-#include "model/kernels.h"
-#include "qsk/bands.h"
+#include "runtime/math/vector.h"
+#include "runtime/model/kernels.h"
+#include "runtime/qsk/bands.h"
 #include "support/random.h"
 
 enum { JOINTS = 11, FRAMES = 30, STEP_OF_ONE = 1016 };

@@ -2,8 +2,8 @@
 #ifndef QS_TESTS_QSK_PACKING_H
 #define QS_TESTS_QSK_PACKING_H
 
-#include "base/arena.h"
 #include "qskin/qskin.h"
+#include "runtime/base/arena.h"
 #include "support/support.h"
 
 #define SAMPLES "testdata/qsk/"

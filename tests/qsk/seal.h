@@ -4,7 +4,7 @@
 
 #include <zlib.h>
 
-#include "qsk/container.h"
+#include "runtime/qsk/container.h"
 
 static inline void store_little_endian(uint8_t *bytes, uint64_t value, unsigned count)
 {

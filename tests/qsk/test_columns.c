@@ -1,6 +1,6 @@
 /* Every coding gives back every column, whatever its values. */
-#include "qsk/cursor.h"
-#include "qsk/write/output.h"
+#include "export/qsk/output.h"
+#include "runtime/qsk/cursor.h"
 #include "support/support.h"
 
 enum { LONGEST = 99 };

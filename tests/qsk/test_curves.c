@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "math/vector.h"
-#include "model/model.h"
+#include "export/qsk/measure.h"
 #include "qsk/packing.h"
-#include "qsk/write/measure.h"
 #include "qskin/build.h"
+#include "runtime/math/vector.h"
+#include "runtime/model/model.h"
 
 static const qs_source KITE = { .path = SAMPLES "kite.gltf" };
 

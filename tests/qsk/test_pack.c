@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/model.h"
 #include "qsk/packing.h"
+#include "runtime/model/model.h"
 
 typedef struct outcome {
     qs_pack_info info;

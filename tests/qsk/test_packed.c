@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/model.h"
 #include "qsk/band_check.h"
 #include "qsk/packing.h"
+#include "runtime/model/model.h"
 #include "support/synthetic.h"
 
 static const qs_source SPROUT_MESH = { .path = SAMPLES "sprout.md5mesh" }, KITE = { .path = SAMPLES "kite.gltf" };

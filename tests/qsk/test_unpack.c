@@ -1,6 +1,6 @@
 /* MD5 text from a model. */
-#include "model/model.h"
 #include "qsk/packing.h"
+#include "runtime/model/model.h"
 
 /* Frees the model. */
 static void expect_same_after_text(qs_model *model)

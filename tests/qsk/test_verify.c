@@ -1,6 +1,6 @@
 /* Verdicts on the frozen samples, against their source and against altered ones. */
-#include "base/error.h"
 #include "qsk/packing.h"
+#include "runtime/base/error.h"
 
 /* Frees the source. */
 static qs_pack_verdict judge(const char *path, qs_model *source, const qs_pack_opts *opts)

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "gl/skinner.h"
+#include "gpu/gl/skinner.h"
 #include "qskin/build.h"
 #include "render/stage.h"
 

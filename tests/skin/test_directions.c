@@ -1,8 +1,8 @@
 /* Skinned normals and tangents against values known from geometry. */
 #include <math.h>
 
-#include "math/vector.h"
 #include "qskin/qskin.h"
+#include "runtime/math/vector.h"
 #include "support/support.h"
 
 static const uint32_t TRIANGLE[] = { 0, 1, 2 };

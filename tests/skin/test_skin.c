@@ -1,9 +1,9 @@
 /* CPU skinning. */
 #include <string.h>
 
-#include "model/model.h"
+#include "runtime/model/model.h"
+#include "runtime/skin/layout.h"
 #include "skin/kernel_check.h"
-#include "skin/layout.h"
 #include "support/support.h"
 #include "support/synthetic.h"
 

@@ -2,7 +2,7 @@
 #ifndef QS_TESTS_SPINE_MIXER_H
 #define QS_TESTS_SPINE_MIXER_H
 
-#include "model/model.h"
+#include "runtime/model/model.h"
 
 typedef struct mixer {
     qs_arena arena;

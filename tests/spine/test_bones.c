@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "figure.h"
-#include "spine/affine.h"
+#include "runtime/spine/affine.h"
 
 static void fast_trigonometry_agrees_with_libm(void **state)
 {

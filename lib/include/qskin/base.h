@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define QS_VERSION "1.1.0"
+#define QS_VERSION "2.0.0"
 
 #ifdef __GNUC__
 #define QS_EXPORT __attribute__((visibility("default")))

@@ -1,0 +1,240 @@
+/* Starts each joint at the step that its lever arm would allow if it alone were rounded. Then measures, and tightens
+ * only the chains of joints above whatever is too far off, until nothing is. */
+#include <math.h>
+
+#include "export/qsk/tracks.h"
+
+/* Tightening doubles in each round after the patient ones, and the last round is exact. So the work is linear. */
+enum { ROUGH_ROUNDS = 10, PATIENT_ROUNDS = 16, LAST_ROUND = 24 };
+
+typedef struct joint_fit {
+    double lever;
+    double scale;     /* in model space, at most; for curves */
+    int32_t steps[3]; /* by QS_CURVE_* property: codes, eight to the octave */
+    int32_t tighten;  /* by how many codes */
+    bool changed;     /* since it was last rounded */
+} joint_fit;
+
+typedef struct clip_fit {
+    qsk_comparison comparison;
+    qs_clip_data packed; /* the source clip with keys of its own */
+    const int32_t *parents;
+    joint_fit *joints;
+    joint_fit morphs; /* all share the first step */
+    qsk_rounded_clip *rounded;
+} clip_fit;
+
+static double length_of(const double v[3])
+{
+    return sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+}
+
+static joint_fit *driver_of(const clip_fit *fit, uint32_t joint)
+{
+    return &fit->joints[fit->packed.drivers ? fit->packed.drivers[joint] : joint];
+}
+
+/* The scale of each joint, and how far it gets from its parent. Rows seldom scale, and are taken not to. */
+static bool find_bones(clip_fit *fit, double *bones, qs_arena *arena, qs_error *err)
+{
+    const qsk_comparison *c = &fit->comparison;
+    const qs_clip_data *clip = c->source_clip;
+    for (uint32_t j = 0; !qsk_has_curves(clip) && j < clip->joint_count; j++) {
+        for (uint32_t frame = 0; frame < qsk_key_count(clip, j); frame++) {
+            qs_vec3 t = qs_clip_key(clip, frame, j)->translation;
+            bones[j] = fmax(bones[j], length_of((double[]){ t.x, t.y, t.z }));
+        }
+    }
+    qsk_moments moments;
+    qsk_pose pose;
+    if (!qs_qsk_moments(&moments, c->source->model, clip, NULL, arena, err) ||
+        !qs_qsk_pose_room(&pose, c->source, clip, arena, err))
+        return false;
+    fit->comparison.limit *= moments.thinned ? 15.0 / 16 : 1;
+    for (uint64_t i = 0; qsk_has_curves(clip) && i < moments.count + QSK_ROUGH_STRIDE; i += QSK_ROUGH_STRIDE) {
+        qs_qsk_pose(c->source, i < moments.count ? clip : NULL, i < moments.count ? qsk_moment_at(&moments, i) : 0,
+                    &pose);
+        for (uint32_t j = 0; j < clip->joint_count; j++) {
+            const double *a = pose.joints[j].columns[3],
+                         *b = fit->parents[j] < 0 ? a : pose.joints[fit->parents[j]].columns[3];
+            bones[j] = fmax(bones[j], length_of((double[]){ a[0] - b[0], a[1] - b[1], a[2] - b[2] }));
+            fit->joints[j].scale = fmax(fit->joints[j].scale, qs_qsk_largest_scale(&pose.joints[j]));
+        }
+    }
+    for (uint32_t j = 0; j < clip->joint_count; j++)
+        fit->joints[j].scale = isnormal(fit->joints[j].scale) ? fit->joints[j].scale : 1;
+    return true;
+}
+
+/* How far from each joint the skin and the joints that it carries can be, and how far a morph can move the skin. */
+static void find_levers(clip_fit *fit, const double *bones)
+{
+    const qsk_reference *reference = fit->comparison.packed;
+    for (size_t p = 0; p < reference->starts[reference->vertex_count]; p++) {
+        joint_fit *joint = driver_of(fit, reference->joints[p]);
+        joint->lever = fmax(joint->lever, joint->scale * length_of(reference->pulls[p]));
+    }
+    for (size_t p = 0; p < reference->morph_pull_count; p++) {
+        const qsk_morph_pull *pull = &reference->morph_pulls[p];
+        fit->morphs.lever = fmax(fit->morphs.lever, driver_of(fit, pull->joint)->scale * length_of(pull->move));
+    }
+    for (uint32_t j = fit->packed.joint_count; j-- > 0;) {
+        joint_fit *parent = fit->parents[j] < 0 ? NULL : &fit->joints[fit->parents[j]];
+        if (parent)
+            parent->lever = fmax(parent->lever, bones[j] + fit->joints[j].lever);
+    }
+}
+
+static void choose_first_steps(clip_fit *fit)
+{
+    /* A joint with little or no skin may still carry a weapon or a camera. */
+    double least_lever = fit->comparison.source->model->info.diagonal / 10, limit = fit->comparison.limit;
+    for (uint32_t j = 0; j < fit->packed.joint_count; j++) {
+        joint_fit *joint = &fit->joints[j];
+        double lever = fmax(joint->lever, least_lever),
+               above = fit->parents[j] < 0 ? 1 : fit->joints[fit->parents[j]].scale;
+        /* A step of the projection turns by four times as much, and rounding loses most of one at worst. */
+        joint->steps[QS_CURVE_ROTATION] = qsk_step_code(fmin(limit / (3 * lever), 1.0 / 64));
+        joint->steps[QS_CURVE_TRANSLATION] = qsk_step_code(limit / 2 / above);
+        joint->steps[QS_CURVE_SCALE] = qsk_step_code(fmin(limit / (2 * lever) * joint->scale / above, 1.0 / 64));
+        joint->changed = true;
+    }
+    fit->morphs.steps[0] = qsk_step_code(fmin(limit / (2 * fmax(fit->morphs.lever, least_lever)), 1.0 / 64));
+    fit->morphs.changed = true;
+}
+
+static void round_joint(clip_fit *fit, uint32_t j)
+{
+    const qs_clip_data *source = fit->comparison.source_clip;
+    qs_clip_data *packed = &fit->packed;
+    qsk_track *track = &fit->rounded->tracks[j];
+    *track = qs_qsk_plan_track(source, j, fit->joints[j].steps[QS_CURVE_ROTATION],
+                               fit->joints[j].steps[QS_CURVE_TRANSLATION]);
+    bool keyed = source->tracks[j] != QS_NO_TRACK;
+    for (uint32_t frame = 0; frame < qsk_key_count(source, j); frame += QSK_RUN) {
+        int32_t values[QSK_CHANNELS * QSK_RUN];
+        uint32_t count = keyed ? qsk_run_length(source, frame) : 1;
+        track->moving |= qs_qsk_round_keys(source, j, track, frame, count, values);
+        qs_transform *keys =
+            keyed ? &packed->keys[(size_t)frame * packed->track_count + packed->tracks[j]] : &packed->bases[j];
+        qs_qsk_expand_keys(track, values, count, keys, packed->track_count);
+    }
+}
+
+static void round_changed(clip_fit *fit)
+{
+    const qs_clip_data *source = fit->comparison.source_clip;
+    for (uint32_t i = 0; i < source->curve_count; i++) {
+        const qs_curve *curve = &source->curves[i];
+        bool is_morph = curve->property == QS_CURVE_MORPH;
+        const joint_fit *owner = is_morph ? &fit->morphs : &fit->joints[curve->target];
+        if (owner->changed)
+            qs_qsk_round_curve(fit->comparison.source->model, curve, owner->steps[is_morph ? 0 : curve->property],
+                               &fit->rounded->heads[i], fit->rounded->columns[i],
+                               (float *)fit->packed.curves[i].values);
+    }
+    for (uint32_t j = 0; !qsk_has_curves(source) && j < source->joint_count; j++)
+        if (fit->joints[j].changed)
+            round_joint(fit, j);
+}
+
+static int32_t larger(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
+
+static void take_finer_steps(joint_fit *joint, int round)
+{
+    int32_t codes = round + 1 == LAST_ROUND ? QSK_MAX_STEP : joint->tighten;
+    for (size_t i = 0; i < QS_COUNT(joint->steps); i++)
+        joint->steps[i] = larger(joint->steps[i] - codes, 0);
+    joint->changed = codes != 0;
+    joint->tighten = 0;
+}
+
+static void tighten(clip_fit *fit, int round)
+{
+    const qsk_comparison *c = &fit->comparison;
+    for (uint32_t j = 0; j < c->source->model->info.joint_count; j++) {
+        int32_t codes = 1 + (int32_t)fmin((c->blame[j] / c->limit - 1) * 3, 8);
+        joint_fit *driver = driver_of(fit, j);
+        if (c->blame[j] > 0)
+            driver->tighten = larger(driver->tighten, codes << larger(round - PATIENT_ROUNDS, 0));
+    }
+    for (uint32_t j = fit->packed.joint_count; j-- > 0;) {
+        joint_fit *above = fit->parents[j] < 0 ? &fit->morphs : &fit->joints[fit->parents[j]];
+        above->tighten = larger(above->tighten, fit->joints[j].tighten);
+        take_finer_steps(&fit->joints[j], round);
+    }
+    take_finer_steps(&fit->morphs, round);
+    round_changed(fit);
+}
+
+/* Rough rounds get near cheaply. Each round also blames what is just within the limit, since rounding again with other
+ * steps would as likely as not push it over. */
+static bool search(clip_fit *fit, qs_error *err)
+{
+    qsk_comparison *c = &fit->comparison;
+    double limit = c->limit;
+    choose_first_steps(fit);
+    round_changed(fit);
+    c->limit = limit * 0.97;
+    c->rough = true;
+    for (int round = 0;; round++) {
+        qsk_measures measures;
+        if (!qs_qsk_measure(c, &measures, err))
+            return false;
+        double worst = fmax(measures.vertex.distance, measures.joint.distance);
+        if (!c->rough && (worst <= limit || round == LAST_ROUND)) {
+            fit->rounded->bounds = measures.box;
+            return true;
+        }
+        if (worst > limit)
+            tighten(fit, round);
+        c->rough = c->rough && worst > limit && round < ROUGH_ROUNDS;
+    }
+}
+
+static bool make_room_for_rows(clip_fit *fit, qs_arena *arena, qs_error *err)
+{
+    qs_clip_data *clip = &fit->packed;
+    return (clip->keys =
+                qs_arena_alloc(arena, (size_t)clip->track_count * clip->info.frame_count, sizeof(qs_transform), err)) &&
+           (clip->bases = qs_arena_alloc(arena, clip->joint_count, sizeof(qs_transform), err)) &&
+           (fit->rounded->tracks = qs_arena_alloc(arena, clip->joint_count, sizeof(qsk_track), err));
+}
+
+static bool make_room_for_curves(clip_fit *fit, qs_arena *arena, qs_error *err)
+{
+    uint32_t count = fit->packed.curve_count;
+    qs_curve *curves = qs_arena_alloc(arena, count, sizeof *curves, err);
+    if (!curves || !(fit->rounded->heads = qs_arena_alloc(arena, count, sizeof(qsk_curve), err)) ||
+        !(fit->rounded->columns = qs_arena_alloc(arena, count, sizeof(int32_t *), err)))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        curves[i] = fit->packed.curves[i];
+        size_t floats =
+            (size_t)qs_curve_width(curves[i].property) * (curves[i].interpolation == QS_CURVE_CUBIC ? 3 : 1);
+        if (!(curves[i].values = qs_arena_alloc(arena, curves[i].key_count, floats * sizeof(float), err)) ||
+            !(fit->rounded->columns[i] = qs_arena_alloc(arena, curves[i].key_count, floats * sizeof(int32_t), err)))
+            return false;
+    }
+    fit->packed.curves = curves;
+    return true;
+}
+
+bool qs_qsk_fit_clip(const qsk_comparison *comparison, qsk_rounded_clip *rounded, qs_arena *arena, qs_error *err)
+{
+    const qs_model *model = comparison->source->model;
+    const qs_clip_data *clip = comparison->source_clip;
+    clip_fit fit = { *comparison, *clip, qsk_has_curves(clip) ? model->parents : clip->parents, .rounded = rounded };
+    fit.comparison.packed_clip = &fit.packed;
+    double *bones = qs_arena_zalloc(arena, clip->joint_count, sizeof *bones, err);
+    if (!bones || !(qsk_has_curves(clip) ? make_room_for_curves : make_room_for_rows)(&fit, arena, err) ||
+        !(fit.joints = qs_arena_zalloc(arena, clip->joint_count, sizeof *fit.joints, err)) ||
+        !(fit.comparison.blame = qs_arena_alloc(arena, model->info.joint_count, sizeof(double), err)) ||
+        !find_bones(&fit, bones, arena, err))
+        return false;
+    find_levers(&fit, bones);
+    return search(&fit, err);
+}

@@ -1,0 +1,271 @@
+/* The packer: shares the tolerance between skin and clips, fits each, and checks the finished bytes as a user would. */
+#include <float.h>
+#include <math.h>
+
+#include "export/qsk/chunks.h"
+#include "export/qsk/verify.h"
+
+/* A model decoded from a tentative encoding of the source's geometry. */
+typedef struct draft {
+    qs_model *model;
+    qs_arena arena;
+    qsk_reference reference;
+} draft;
+
+typedef struct packer {
+    const qs_model *given;
+    const qs_model *model; /* the same, or a view of it that is reordered */
+    qs_pack_opts opts;
+    qs_error *err;
+    qs_arena arena;
+    qsk_reference source;
+    const qsk_reference *target; /* what the tolerance is kept to: the source, or its four-weight form */
+    draft form, skin;
+    double limit, reach;  /* the tolerance as a distance, and the largest coordinate in any pose */
+    double magnification; /* the most that a pose enlarges the bind pose */
+    qs_pack_info info;
+    qsk_geometry geometry;
+    qsk_output chunks, file;
+} packer;
+
+static void release_draft(draft *t)
+{
+    qs_model_free(t->model);
+    t->model = NULL;
+    qs_arena_release(&t->arena);
+}
+
+/* Puts a header and an INFO chunk before the other chunks. */
+static bool assemble(packer *p)
+{
+    qs_qsk_output_release(&p->file);
+    qsk_output info = qsk_chunk_output(&p->file, QSK_PLAIN);
+    qs_qsk_put_info(&info, &p->info);
+    p->file.failed |= info.failed || p->chunks.failed;
+    qs_qsk_put_header(&p->file, info.bytes.count + p->chunks.bytes.count);
+    qs_qsk_put_output(&p->file, &info);
+    qs_qsk_put_output(&p->file, &p->chunks);
+    qs_qsk_output_release(&info);
+    return !p->file.failed;
+}
+
+/* With no limits: the source has passed its own. */
+static qs_pack_file *reopen(packer *p)
+{
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.flags = QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT | QS_LOAD_STRETCH;
+    opts.allocator = p->arena.allocator;
+    opts.max_memory = opts.max_file_bytes = opts.max_joints = opts.max_vertices = opts.max_frames = INT64_MAX;
+    if (!assemble(p))
+        return NULL;
+    qs_source source = { "the packed model", p->file.bytes.items, p->file.bytes.count, NULL };
+    return qs_pack_open(&source, &opts, p->err);
+}
+
+static bool try_skin(packer *p, qsk_skin_plan plan, draft *t)
+{
+    release_draft(t);
+    p->geometry.skin = plan;
+    qs_qsk_put_geometry(&p->chunks, &p->geometry);
+    qs_pack_file *file = reopen(p);
+    t->model = file ? qs_pack_load(file, NULL, 0, p->err) : NULL;
+    qs_pack_close(file);
+    qs_qsk_output_release(&p->chunks);
+    return t->model && qs_qsk_reference(&t->reference, t->model, &t->arena, p->err);
+}
+
+/* The worst distance between two skins on the source's own clips. Also finds the reach, for which an estimate will do.
+ */
+static bool compare_skins(packer *p, const qsk_reference *a, const qsk_reference *b, double *worst)
+{
+    *worst = 0;
+    for (uint32_t i = 0; i <= p->model->info.clip_count; i++) {
+        const qs_clip_data *clip = i ? &p->model->clips[i - 1] : NULL;
+        qsk_measures measures;
+        qsk_comparison comparison = { a, b, clip, clip, p->opts.parallel, .rough = a == b };
+        if (!qs_qsk_measure(&comparison, &measures, p->err))
+            return false;
+        *worst = fmax(*worst, measures.vertex.distance);
+        p->magnification = fmax(p->magnification, measures.magnification);
+        for (int axis = 0; axis < 3; axis++)
+            p->reach = fmax(p->reach, fmax(-measures.box.low[axis], measures.box.high[axis]));
+    }
+    return true;
+}
+
+static qsk_skin_plan unrounded_skin(const packer *p)
+{
+    bool bind4 = p->opts.vertex_form == QS_VERTEX_BIND4;
+    /* Offsets would round weights that came without them, but are what qskin 1.0 can read. */
+    bool joint_space =
+        !qs_qsk_has_chunk(p->model, QSK_NODE) || (p->model->info.mesh_count && p->model->meshes->offsets);
+    return (qsk_skin_plan){ .whole = !bind4, .joint_space = joint_space, .bind4 = bind4 };
+}
+
+/* Far from the origin, every joint of a chain rounds its place to float32 once, by up to half a unit on each axis, and
+ * the palette and the skin do so a few times more. */
+static bool state_far_bound(packer *p)
+{
+    enum { NEAR = 8, ROUNDINGS_AFTER_JOINTS = 8 };
+    const qs_model *model = p->model;
+    double reach = p->reach / model->info.diagonal, deepest = 0;
+    double *depths = qs_arena_alloc(&p->arena, model->info.joint_count, sizeof *depths, p->err);
+    for (uint32_t j = 0; depths && j < model->info.joint_count; j++) {
+        depths[j] = model->joints[j].parent < 0 ? 1 : depths[model->joints[j].parent] + 1;
+        deepest = fmax(deepest, depths[j]);
+    }
+    double bound = p->limit / model->info.diagonal + FLT_EPSILON * reach * (deepest + ROUNDINGS_AFTER_JOINTS);
+    if (reach > NEAR && p->limit <= p->opts.tolerance * model->info.diagonal / 2) {
+        p->info.reach = reach;
+        p->info.far_bound = bound;
+    }
+    return depths;
+}
+
+static bool choose_target(packer *p)
+{
+    bool bind4 = p->opts.vertex_form == QS_VERTEX_BIND4;
+    p->target = bind4 ? &p->form.reference : &p->source;
+    bool has_curves = false;
+    for (uint32_t i = 0; i < p->model->info.clip_count; i++)
+        has_curves |= qsk_has_curves(&p->model->clips[i]);
+    double form_distance, diagonal = p->model->info.diagonal, allowed = p->opts.tolerance * diagonal;
+    if (!compare_skins(p, &p->source, &p->source, &form_distance) ||
+        (bind4 &&
+         (!try_skin(p, unrounded_skin(p), &p->form) || !compare_skins(p, &p->source, p->target, &form_distance))))
+        return false;
+    p->info.form_error = form_distance / diagonal;
+    /* Players pose in float32, and play curves between the moments that are measured. */
+    double room = allowed / (has_curves ? 25 : 100) + FLT_EPSILON * (8 * diagonal + 4 * p->reach);
+    p->limit = allowed - fmin(room, allowed / 2);
+    return state_far_bound(p);
+}
+
+/* Halving a step costs a bit for each value, so the side that has more values should have more of the error. */
+static double skin_share(const packer *p)
+{
+    double keys = 0, vertices = p->source.vertex_count;
+    for (const qs_clip_data *clip = p->model->clips; clip < p->model->clips + p->model->info.clip_count; clip++) {
+        keys += (double)clip->track_count * clip->info.frame_count;
+        for (uint32_t i = 0; i < clip->curve_count; i++)
+            keys += clip->curves[i].property == QS_CURVE_ROTATION ? clip->curves[i].key_count : 0;
+    }
+    return p->model->info.clip_count ? fmin(fmax(vertices / (vertices + keys / 2 + 1), 0.3), 0.8) : 0.95;
+}
+
+/* Weights that sum to more than 1 magnify the rounding of their position. */
+static double heaviest_vertex(const qsk_reference *reference)
+{
+    double heaviest = 1;
+    for (uint32_t v = 0; v < reference->vertex_count; v++) {
+        double sum = 0;
+        for (size_t p = reference->starts[v]; p < reference->starts[v + 1]; p++)
+            sum += fabs(reference->pulls[p][3]);
+        heaviest = fmax(heaviest, sum);
+    }
+    return heaviest;
+}
+
+/* The error of the positions is known beforehand. That of the weights depends on the poses, so it is measured. */
+static bool fit_skin(packer *p)
+{
+    enum { ROUNDS = 10 };
+    double share = skin_share(p), allowance = share * p->limit, diagonal = p->model->info.diagonal;
+    double ceiling = p->model->info.clip_count ? (allowance + p->limit) / 2 : p->limit;
+    /* A decimal fraction, since artists and exporters like them. */
+    double weight_units = 100 * ceil(fmin(diagonal / p->limit, 1e9) / 1100);
+    /* Positions are in the bind pose, whose units may not be the model's. */
+    allowance /= fabs(p->magnification - 1) > 1e-3 && p->magnification > 0 ? p->magnification : 1;
+    double position_step = allowance / (sqrt(0.75) * heaviest_vertex(p->target));
+    double excess_step = p->limit / (16 * fmax(p->reach, diagonal));
+    for (int round = 0; p->limit > FLT_EPSILON * diagonal && round < ROUNDS; round++) {
+        qsk_skin_plan plan = { .bind4 = p->opts.vertex_form == QS_VERTEX_BIND4,
+                               .position_step = (float)(position_step * (1 - round / 32.0)),
+                               .weight_step = (float)(1 / ldexp(weight_units, round)),
+                               .excess_step = (float)ldexp(excess_step, -round),
+                               .morph_step = (float)ldexp(position_step / 2, -round),
+                               .allowance = allowance };
+        double worst;
+        if (!try_skin(p, plan, &p->skin) || !compare_skins(p, p->target, &p->skin.reference, &worst))
+            return false;
+        if (worst <= ceiling)
+            return true;
+    }
+    return try_skin(p, unrounded_skin(p), &p->skin);
+}
+
+static bool put_chunks(packer *p)
+{
+    bool plain = p->opts.compress == QS_COMPRESS_NONE, clips_only = p->opts.flags & QS_PACK_CLIPS_ONLY;
+    qs_model skeleton = *p->model;
+    skeleton.info.mesh_count = skeleton.info.max_vertices = skeleton.info.image_count = 0;
+    qsk_geometry geometry = p->geometry;
+    geometry.model = clips_only ? &skeleton : p->model;
+    geometry.coding = plain ? QSK_PLAIN : QSK_PLANES;
+    qs_qsk_put_geometry(&p->chunks, &geometry);
+    for (uint32_t i = 0; !p->chunks.failed && i < p->model->info.clip_count; i++) {
+        const qs_clip_data *clip = &p->model->clips[i];
+        qsk_comparison comparison = {
+            p->target, clips_only ? p->target : &p->skin.reference, clip, NULL, p->opts.parallel, .limit = p->limit
+        };
+        qsk_rounded_clip rounded;
+        qs_arena arena = qs_arena_like(&p->arena);
+        if (qs_qsk_fit_clip(&comparison, &rounded, &arena, p->err))
+            qs_qsk_put_clip(&p->chunks, plain ? QSK_PLAIN : QSK_BITS, p->model, clip, &rounded);
+        else
+            p->chunks.failed = true;
+        qs_arena_release(&arena);
+    }
+    return !p->chunks.failed;
+}
+
+static bool check_and_send(packer *p, qs_sink sink)
+{
+    qs_pack_verdict verdict = QS_PACK_VERDICT_DEFAULTS;
+    qs_pack_file *file = reopen(p);
+    bool measured = file && qs_pack_verify(file, p->given, &p->opts, &verdict, p->err);
+    qs_pack_close(file);
+    if (!measured)
+        return false;
+    if (!verdict.passed)
+        return qs_fail(p->err, QS_ERR_UNSUPPORTED, "even with float32 values the error is %.3g, above the tolerance",
+                       verdict.worst.error);
+    p->info.worst = verdict.worst;
+    return assemble(p) && (sink.write(sink.user, p->file.bytes.items, p->file.bytes.count) ||
+                           qs_fail(p->err, QS_ERR_WRITE, "the packed model could not be written"));
+}
+
+bool qs_pack(const qs_model *model, const qs_pack_opts *opts, qs_sink sink, qs_error *err)
+{
+    qs_arena arena = { .allocator = model->arena.allocator };
+    qsk_output empty = qs_qsk_output(QSK_PLAIN, arena.allocator, err);
+    packer p = { .given = model,
+                 .model = model,
+                 .opts = QS_PACK_DEFAULTS,
+                 .err = err,
+                 .arena = arena,
+                 .form.arena = arena,
+                 .skin.arena = arena,
+                 .chunks = empty,
+                 .file = empty };
+    if (!qs_qsk_read_pack_opts(&p.opts, opts, err))
+        return false;
+    bool clips_only = p.opts.flags & QS_PACK_CLIPS_ONLY;
+    if (clips_only && !model->info.clip_count)
+        return qs_fail(err, QS_ERR_ARGUMENT, "only clips were asked for, and the model has none");
+    if (clips_only) {
+        p.opts.flags = QS_PACK_CLIPS_ONLY;
+        p.opts.vertex_form = QS_VERTEX_EXACT;
+    }
+    p.info = (qs_pack_info){ .tolerance = p.opts.tolerance, .vertex_form = p.opts.vertex_form, .flags = p.opts.flags };
+    p.model = p.opts.flags & QS_PACK_REORDER ? qs_qsk_reorder(model, &p.arena, err) : model;
+    p.geometry = (qsk_geometry){ .model = p.model, .exact = p.opts.tolerance == 0 };
+    bool done = p.model && qs_qsk_reference(&p.source, p.model, &p.arena, err) && choose_target(&p) &&
+                (clips_only || fit_skin(&p)) && put_chunks(&p) && check_and_send(&p, sink);
+    release_draft(&p.form);
+    release_draft(&p.skin);
+    qs_qsk_output_release(&p.chunks);
+    qs_qsk_output_release(&p.file);
+    qs_arena_release(&p.arena);
+    return done;
+}

@@ -1,0 +1,87 @@
+/* The GL steps that every way of drawing shares. */
+#include "gpu/render/renderer.h"
+
+#include <stdio.h>
+
+enum { POSITION, NORMAL, UV, COLOR, HANDEDNESS, LOOSE_ATTRIBUTES = 2 };
+
+static GLuint link_look(const qs_pass *pass, uint32_t look)
+{
+    const char *name = look == QS_LOOK_PLANAR ? "planar" : look == QS_LOOK_SKELETON ? "skeleton" : "lit";
+    uint32_t steps = look < QS_LOOK_PLANAR ? look : 0;
+    char vertex[32], fragment[32], defines[96];
+    snprintf(vertex, sizeof vertex, "render/%s.vert", name);
+    snprintf(fragment, sizeof fragment, "render/%s.frag", name);
+    snprintf(defines, sizeof defines, "%s%s%s%s", steps & QS_LOOK_TEXTURED ? "#define TEXTURED\n" : "",
+             steps & QS_LOOK_CUT_OUT ? "#define CUT_OUT\n" : "", steps & QS_LOOK_TINTED ? "#define TINTED\n" : "",
+             steps & QS_LOOK_MIRRORED ? "#define MIRRORED\n" : "");
+    qs_gl_program source = QS_GL_PROGRAM_DEFAULTS;
+    source.vertex = qs_gl_shader(vertex);
+    source.fragment = qs_gl_shader(fragment);
+    source.defines = defines;
+    return qs_gl_link(pass->renderer->gl, &source, pass->err);
+}
+
+GLuint qs_pass_use(const qs_pass *pass, uint32_t look)
+{
+    GLuint *program = &pass->renderer->programs[look];
+    if (!*program)
+        *program = link_look(pass, look);
+    if (!*program)
+        return 0;
+    glUseProgram(*program);
+    glUniformMatrix4fv(glGetUniformLocation(*program, "model_to_clip"), 1, GL_FALSE, pass->model_to_clip);
+    glUniformMatrix3fv(glGetUniformLocation(*program, "model_to_view"), 1, GL_FALSE, pass->model_to_view);
+    return *program;
+}
+
+static const void *buffer_offset(size_t bytes)
+{
+    return (const void *)bytes; /* NOLINT(performance-no-int-to-ptr): GL's way to pass an offset */
+}
+
+static void point_attribute(GLuint location, GLuint buffer, GLint size, size_t stride, size_t offset)
+{
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    glEnableVertexAttribArray(location);
+    glVertexAttribPointer(location, size, GL_FLOAT, GL_FALSE, (GLsizei)stride, buffer_offset(offset));
+}
+
+void qs_pass_draw_mesh(const qs_pass *pass, const qs_draw *draw)
+{
+    const qs_gl_renderer *renderer = pass->renderer;
+    const qs_surface *surface = &renderer->surfaces[draw->mesh_index];
+    size_t stride = sizeof(qs_gl_skinned_vertex), first = draw->first_vertex * stride;
+    if (!draw->mesh->triangle_count)
+        return;
+    glBindVertexArray(renderer->mesh_array);
+    point_attribute(POSITION, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, position));
+    point_attribute(NORMAL, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, normal));
+    point_attribute(UV, renderer->uv_buffer, 2, 0, surface->uv_offset);
+    point_attribute(HANDEDNESS, pass->skinned, 1, stride, first + offsetof(qs_gl_skinned_vertex, handedness));
+    if (draw->mesh->colors) {
+        point_attribute(COLOR, renderer->color_buffer, 4, 0, surface->color_offset);
+    } else {
+        glDisableVertexAttribArray(COLOR);
+        glVertexAttrib4f(COLOR, 1, 1, 1, 1);
+    }
+    glDrawElements(GL_TRIANGLES, (GLsizei)(draw->mesh->triangle_count * 3), GL_UNSIGNED_INT,
+                   buffer_offset(surface->index_offset));
+}
+
+void qs_pass_load_loose(const qs_pass *pass, const float *data, size_t count, GLuint attributes, GLint size,
+                        GLuint divisor)
+{
+    GLuint buffer = pass->renderer->loose_buffer;
+    size_t attribute_bytes = (size_t)size * sizeof *data, stride = attributes * attribute_bytes;
+    glBindVertexArray(pass->renderer->loose_array);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * stride), data, GL_STREAM_DRAW);
+    for (GLuint i = 0; i < LOOSE_ATTRIBUTES; i++) {
+        glVertexAttribDivisor(i, divisor);
+        if (i < attributes)
+            point_attribute(i, buffer, size, stride, i * attribute_bytes);
+        else
+            glDisableVertexAttribArray(i);
+    }
+}

@@ -1,0 +1,93 @@
+/* The inside of a renderer. Meshes are skinned into one buffer, from which lit.c or planar.c draws them. */
+#ifndef QS_GPU_RENDER_RENDERER_H
+#define QS_GPU_RENDER_RENDERER_H
+
+#include "gpu/gl/skinner.h"
+#include "qskin/gl_render.h"
+#include "runtime/base/arena.h"
+
+/* A program: any sum of the first four, which are lit.frag's steps, or one of the others. Each is linked when first
+ * used, since a software driver compiles slowly. */
+enum {
+    QS_LOOK_TEXTURED = 1,
+    QS_LOOK_CUT_OUT = 2,
+    QS_LOOK_TINTED = 4,
+    QS_LOOK_MIRRORED = 8,
+    QS_LOOK_PLANAR = 16,
+    QS_LOOK_SKELETON,
+    QS_LOOK_COUNT
+};
+
+typedef struct qs_surface {
+    size_t uv_offset, color_offset, index_offset; /* bytes into the renderer's buffers */
+    GLuint texture;                               /* of a lit mesh, or 0 */
+    bool has_alpha;                               /* the texture has, and is premultiplied by it */
+} qs_surface;
+
+typedef struct qs_sorted_draw {
+    uint32_t index;
+    float nearness;
+} qs_sorted_draw;
+
+typedef struct qs_page {
+    GLuint texture; /* 0 until it is set */
+    float width, height;
+} qs_page;
+
+struct qs_gl_renderer {
+    qs_gl *gl;
+    const qs_model *model;
+    qs_arena arena;
+    qs_gl_skinner *skinner;
+    GLuint programs[QS_LOOK_COUNT];
+    GLuint mesh_array, uv_buffer, color_buffer, index_buffer;
+    GLuint loose_array, loose_buffer; /* for masks and bones, which change each frame */
+    qs_surface *surfaces;             /* one a mesh */
+    qs_sorted_draw *sorted_draws;     /* likewise */
+    qs_vec3 *bone_ends;               /* two a joint */
+    qs_vector textures;               /* of GLuint: all that it has made */
+    GLuint white;                     /* in place of a missing page */
+    const qs_atlas *atlas;
+    qs_page *pages;
+};
+
+/* What one call of qs_gl_renderer_draw works from. Matrices are by columns. */
+typedef struct qs_pass {
+    qs_gl_renderer *renderer;
+    const qs_instance *instance;
+    const qs_gl_canvas_info *canvas;
+    GLuint skinned; /* the buffer of qs_gl_skinned_vertex */
+    bool mirrored;  /* some joint is */
+    float model_to_clip[16], model_to_view[9];
+    qs_error *err;
+} qs_pass;
+
+/* Puts the program in use with the pass's matrices, and returns it; or 0. */
+GLuint qs_pass_use(const qs_pass *pass, uint32_t look);
+void qs_pass_draw_mesh(const qs_pass *pass, const qs_draw *draw);
+/* Binds the loose array to these floats: `size` of them for each of the first `attributes` locations in turn. */
+void qs_pass_load_loose(const qs_pass *pass, const float *data, size_t count, GLuint attributes, GLint size,
+                        GLuint divisor);
+
+bool qs_draw_lit(const qs_pass *pass);
+bool qs_draw_planar(const qs_pass *pass);
+bool qs_draw_skeleton(const qs_pass *pass);
+
+/* Makes a texture with linear filtering, leaves it bound, and returns it; or 0. Premultiplies it unless `as_it_is`. */
+GLuint qs_renderer_upload(qs_gl_renderer *renderer, const qs_image *image, bool as_it_is, qs_error *err);
+
+/* The mesh's own or, where the format has none, one that cuts holes and shows both sides, as flags and grills need. */
+const qs_material *qs_material_of(const qs_mesh *mesh);
+
+static inline bool qs_material_uses_alpha(const qs_material *material)
+{
+    return material->alpha_mode == QS_ALPHA_BLEND ||
+           (material->alpha_mode == QS_ALPHA_MASK && material->alpha_cutoff > 0);
+}
+
+static inline bool qs_model_is_planar(const qs_model *model)
+{
+    return qs_model_describe(model)->flags & QS_MODEL_PLANAR;
+}
+
+#endif

@@ -1,0 +1,188 @@
+/* The table of techniques, and each one's palette encoding. */
+#include <math.h>
+#include <string.h>
+
+#include "qskin/gl_technique.h"
+#include "runtime/base/error.h"
+
+typedef float vec4 __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t ivec4 __attribute__((vector_size(16)));
+
+static inline void transpose(vec4 *out, size_t stride, vec4 a, vec4 b, vec4 c, vec4 d)
+{
+    vec4 ab_low = { a[0], b[0], a[1], b[1] }, ab_high = { a[2], b[2], a[3], b[3] };
+    vec4 cd_low = { c[0], d[0], c[1], d[1] }, cd_high = { c[2], d[2], c[3], d[3] };
+    out[0] = (vec4){ ab_low[0], ab_low[1], cd_low[0], cd_low[1] };
+    out[stride] = (vec4){ ab_low[2], ab_low[3], cd_low[2], cd_low[3] };
+    out[2 * stride] = (vec4){ ab_high[0], ab_high[1], cd_high[0], cd_high[1] };
+    out[3 * stride] = (vec4){ ab_high[2], ab_high[3], cd_high[2], cd_high[3] };
+}
+
+/* Encoders work on four joints at once, one in each lane. */
+typedef struct four_joints {
+    vec4 q[4]; /* x, y, z, w */
+    vec4 t[4]; /* x, y, z, scale */
+} four_joints;
+
+static inline four_joints load_four(const qs_transform *palette)
+{
+    const vec4 *in = (const vec4 *)palette;
+    four_joints joints;
+    transpose(joints.q, 1, in[0], in[2], in[4], in[6]);
+    transpose(joints.t, 1, in[1], in[3], in[5], in[7]);
+    return joints;
+}
+
+static inline __attribute__((always_inline)) void encode_by_fours(void *out, const qs_transform *palette, size_t count,
+                                                                  size_t rows, void (*four)(vec4 *, four_joints))
+{
+    vec4 *next = out;
+    for (; count >= 4; count -= 4, palette += 4, next += 4 * rows)
+        four(next, load_four(palette));
+    if (count > 0) {
+        qs_transform rest[4] = { 0 };
+        vec4 encoded[16];
+        memcpy(rest, palette, count * sizeof *rest);
+        four(encoded, load_four(rest));
+        memcpy(next, encoded, count * rows * sizeof *encoded);
+    }
+}
+
+static inline void rotation_matrices(vec4 m[3][3], four_joints joints)
+{
+    vec4 x = joints.q[0], y = joints.q[1], z = joints.q[2], w = joints.q[3], s = joints.t[3];
+    vec4 x2 = x * (s + s), y2 = y * (s + s), z2 = z * (s + s);
+    m[0][0] = s - y * y2 - z * z2, m[0][1] = x * y2 - w * z2, m[0][2] = x * z2 + w * y2;
+    m[1][0] = x * y2 + w * z2, m[1][1] = s - x * x2 - z * z2, m[1][2] = y * z2 - w * x2;
+    m[2][0] = x * z2 - w * y2, m[2][1] = y * z2 + w * x2, m[2][2] = s - x * x2 - y * y2;
+}
+
+static inline void four_mat4(vec4 *out, four_joints joints)
+{
+    vec4 m[3][3], zero = { 0 };
+    rotation_matrices(m, joints);
+    transpose(out, 4, m[0][0], m[1][0], m[2][0], zero);
+    transpose(out + 1, 4, m[0][1], m[1][1], m[2][1], zero);
+    transpose(out + 2, 4, m[0][2], m[1][2], m[2][2], zero);
+    transpose(out + 3, 4, joints.t[0], joints.t[1], joints.t[2], zero + 1);
+}
+
+static inline void four_mat3x4(vec4 *out, four_joints joints)
+{
+    vec4 m[3][3];
+    rotation_matrices(m, joints);
+    transpose(out, 3, m[0][0], m[0][1], m[0][2], joints.t[0]);
+    transpose(out + 1, 3, m[1][0], m[1][1], m[1][2], joints.t[1]);
+    transpose(out + 2, 3, m[2][0], m[2][1], m[2][2], joints.t[2]);
+}
+
+static inline void four_dualquat(vec4 *out, four_joints joints)
+{
+    vec4 x = joints.q[0], y = joints.q[1], z = joints.q[2], w = joints.q[3];
+    vec4 a = joints.t[0] * 0.5f, b = joints.t[1] * 0.5f, c = joints.t[2] * 0.5f;
+    transpose(out, 2, x, y, z, w);
+    transpose(out + 1, 2, a * w + b * z - c * y, b * w + c * x - a * z, c * w + a * y - b * x,
+              -(a * x + b * y + c * z));
+}
+
+static void encode_mat4(void *out, const qs_transform *palette, size_t count)
+{
+    encode_by_fours(out, palette, count, 4, four_mat4);
+}
+
+static void encode_mat3x4(void *out, const qs_transform *palette, size_t count)
+{
+    encode_by_fours(out, palette, count, 3, four_mat3x4);
+}
+
+static void encode_dualquat(void *out, const qs_transform *palette, size_t count)
+{
+    encode_by_fours(out, palette, count, 2, four_dualquat);
+}
+
+static void encode_quat(void *out, const qs_transform *palette, size_t count)
+{
+    memcpy(out, palette, count * sizeof *palette);
+}
+
+static inline ivec4 larger(ivec4 a, ivec4 b)
+{
+    ivec4 first = a > b;
+    return (a & first) | (b & ~first);
+}
+
+/* Rounds four numbers to signed 16-bit multiples of one power of two, and returns that power's biased exponent. */
+static inline ivec4 share_exponent(ivec4 mantissas[4], const vec4 values[4])
+{
+    ivec4 largest = (ivec4){ 0 } + (16 << 23);
+    for (int i = 0; i < 4; i++)
+        largest = larger(largest, (ivec4)values[i] & 0x7fffffff);
+    /* The margin keeps the largest from rounding up to 32768. */
+    ivec4 exponent = ((ivec4)((vec4)largest * 1.0001f) >> 23 & 0xff) - 14;
+    vec4 per_step = (vec4)((254 - exponent) << 23);
+    /* Adding 1.5 * 2^23 leaves the nearest integer in a float's low bits. */
+    for (int i = 0; i < 4; i++)
+        mantissas[i] = (ivec4)(values[i] * per_step + 12582912.0f) & 0xffff;
+    return exponent;
+}
+
+/* shaders/quat-packed.glsl gives the layout. */
+static inline void four_packed(vec4 *out, four_joints joints)
+{
+    typedef uint32_t uvec4 __attribute__((vector_size(16)));
+    vec4 root, words[4];
+    for (int lane = 0; lane < 4; lane++)
+        root[lane] = sqrtf(fabsf(joints.t[3][lane]));
+    const vec4 q[4] = { joints.q[0] * root, joints.q[1] * root, joints.q[2] * root, joints.q[3] * root };
+    const vec4 t[4] = { joints.t[0], joints.t[1], joints.t[2] };
+    ivec4 high[4], low[4];
+    ivec4 q_exponent = share_exponent(high, q), t_exponent = share_exponent(low, t);
+    low[3] = q_exponent << 8 | t_exponent;
+    for (int i = 0; i < 4; i++)
+        words[i] = (vec4)((uvec4)high[i] << 16 | (uvec4)low[i]);
+    transpose(out, 1, words[0], words[1], words[2], words[3]);
+}
+
+static void encode_packed(void *out, const qs_transform *palette, size_t count)
+{
+    encode_by_fours(out, palette, count, 1, four_packed);
+}
+
+static qs_transform decode_packed(const void *joint)
+{
+    uint32_t words[4];
+    memcpy(words, joint, sizeof words);
+    float q[4], t[4];
+    for (int i = 0; i < 4; i++) {
+        q[i] = ldexpf((int16_t)(words[i] >> 16), (int)(words[3] >> 8 & 0xff) - 127);
+        t[i] = ldexpf((int16_t)(words[i] & 0xffff), (int)(words[3] & 0xff) - 127);
+    }
+    return (qs_transform){ qs_quat_normalize((qs_quat){ q[0], q[1], q[2], q[3] }),
+                           { t[0], t[1], t[2] },
+                           q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] };
+}
+
+static const qs_gl_technique techniques[] = {
+    { "mat4", "4x4 matrices, blended and then applied", 0, 64, encode_mat4, NULL },
+    { "mat3x4", "three rows of each matrix, blended and then applied", 0, 48, encode_mat3x4, NULL },
+    { "quat", "quaternion, translation and scale, with no matrix", 0, 32, encode_quat, NULL },
+    { "quat-expand", "the quat palette, with a matrix built in the shader", 0, 32, encode_quat, NULL },
+    { "dualquat", "dual quaternions: keeps volume, has no scale", QS_GL_TECHNIQUE_DUALQUAT, 32, encode_dualquat, NULL },
+    { "quat-packed", "the quat palette rounded to 16-bit numbers", QS_GL_TECHNIQUE_INTEGER, 16, encode_packed,
+      decode_packed },
+    { "quat-exact", "the quat palette with any number of weights, each with its own offset", QS_GL_TECHNIQUE_EXACT, 32,
+      encode_quat, NULL },
+};
+
+const qs_gl_technique *qs_gl_technique_at(uint32_t index)
+{
+    return index < QS_COUNT(techniques) ? &techniques[index] : NULL;
+}
+
+const qs_gl_technique *qs_gl_find_technique(const char *name)
+{
+    for (size_t i = 0; i < QS_COUNT(techniques); i++)
+        if (strcmp(techniques[i].name, name) == 0)
+            return &techniques[i];
+    return NULL;
+}

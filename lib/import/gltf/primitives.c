@@ -1,0 +1,196 @@
+/* A mesh's primitives: their attributes, triangles, weights and morph targets. */
+#include <stdio.h>
+#include <string.h>
+
+#include "import/gltf/reader.h"
+
+static const gltf_array *check_length(gltf_document *doc, const cJSON *reference, const gltf_array *array,
+                                      const qs_mesh_desc *part)
+{
+    if (!reference || !array || array->count >= part->vertex_count)
+        return array;
+    qs_gltf_error(doc, QS_ERR_INPUT, reference, "accessors[%d] has %u elements, but there are %u vertices",
+                  reference->valueint, array->count, part->vertex_count);
+    return NULL;
+}
+
+static const float *read_floats(gltf_document *doc, const cJSON *reference, uint32_t width, const qs_mesh_desc *part)
+{
+    const gltf_array *array = check_length(doc, reference, qs_gltf_floats(doc, reference, width, 0), part);
+    return array ? array->floats : NULL;
+}
+
+static const cJSON *numbered(const cJSON *attributes, const char *name, uint32_t number)
+{
+    char key[32];
+    snprintf(key, sizeof key, "%s_%u", name, number);
+    return qs_gltf_member(attributes, key);
+}
+
+static void read_uvs(gltf_reader *r, const cJSON *attributes, qs_mesh_desc *part)
+{
+    gltf_mapping mapping = part->material < 0 ? (gltf_mapping){ 0 } : r->mappings[part->material];
+    const cJSON *reference = numbered(attributes, "TEXCOORD", mapping.set);
+    const float *given = read_floats(&r->doc, reference ? reference : numbered(attributes, "TEXCOORD", 0), 2, part);
+    float *moved = given && mapping.transforms ? qs_gltf_alloc(&r->doc, part->vertex_count, 2 * sizeof *moved) : NULL;
+    for (size_t i = 0; moved && i < 2 * (size_t)part->vertex_count; i++) {
+        const float *row = mapping.rows[i % 2], *uv = given + i - i % 2;
+        moved[i] = row[0] * uv[0] + row[1] * uv[1] + row[2];
+    }
+    part->uvs = moved ? moved : given;
+}
+
+static void read_colors(gltf_document *doc, const cJSON *reference, qs_mesh_desc *part)
+{
+    const gltf_array *given =
+        check_length(doc, reference, qs_gltf_floats(doc, reference, 3, GLTF_OR_WIDER | GLTF_FRACTIONS), part);
+    bool lacks_alpha = given && given->width == 3;
+    float *colors = lacks_alpha ? qs_gltf_alloc(doc, part->vertex_count, 4 * sizeof *colors) : NULL;
+    for (size_t i = 0; colors && i < 4 * (size_t)part->vertex_count; i++)
+        colors[i] = i % 4 < 3 ? given->floats[i - i / 4] : 1;
+    part->colors = given && !lacks_alpha ? given->floats : colors;
+}
+
+static void read_tangents(gltf_document *doc, const cJSON *reference, qs_mesh_desc *part)
+{
+    const gltf_array *given = check_length(doc, reference, qs_gltf_floats(doc, reference, 3, GLTF_OR_WIDER), part);
+    if (given && given->width == 3)
+        qs_gltf_warn(doc, reference, "it is left out: tangents need a fourth component, for their handedness");
+    part->tangents = given && given->width == 4 ? given->floats : NULL;
+}
+
+/* The builder takes all of a vertex's sets side by side. */
+static void read_weights(gltf_document *doc, const cJSON *attributes, qs_mesh_desc *part)
+{
+    enum { MOST_SETS = 1024, SET_BYTES = 16 };
+    size_t sets = 0;
+    while (sets <= MOST_SETS &&
+           (numbered(attributes, "JOINTS", (uint32_t)sets) || numbered(attributes, "WEIGHTS", (uint32_t)sets)))
+        sets++;
+    if (sets > MOST_SETS)
+        qs_gltf_error(doc, QS_ERR_UNSUPPORTED, attributes, "there are more than %d sets of weights", MOST_SETS);
+    uint32_t *all_joints = sets > 1 ? qs_gltf_alloc(doc, part->vertex_count, sets * SET_BYTES) : NULL;
+    float *all_weights = sets > 1 ? qs_gltf_alloc(doc, part->vertex_count, sets * SET_BYTES) : NULL;
+    part->weights_per_vertex = (uint32_t)(4 * sets);
+    for (uint32_t set = 0; !doc->failed && set < sets; set++) {
+        const cJSON *joint_index = numbered(attributes, "JOINTS", set),
+                    *weight_index = numbered(attributes, "WEIGHTS", set);
+        if (!joint_index || !weight_index)
+            qs_gltf_error(doc, QS_ERR_INPUT, attributes, "JOINTS_%u and WEIGHTS_%u must come together", set, set);
+        const gltf_array *joints = check_length(doc, joint_index, qs_gltf_integers(doc, joint_index, 4), part);
+        const gltf_array *weights =
+            check_length(doc, weight_index, qs_gltf_floats(doc, weight_index, 4, GLTF_FRACTIONS), part);
+        if (!joints || !weights)
+            return;
+        for (size_t vertex = 0; all_joints && all_weights && vertex < part->vertex_count; vertex++) {
+            memcpy(all_joints + 4 * (vertex * sets + set), joints->integers + 4 * vertex, SET_BYTES);
+            memcpy(all_weights + 4 * (vertex * sets + set), weights->floats + 4 * vertex, SET_BYTES);
+        }
+        part->joints = all_joints ? all_joints : joints->integers;
+        part->weights = all_weights ? all_weights : weights->floats;
+    }
+}
+
+static void read_triangles(gltf_document *doc, const cJSON *reference, uint32_t mode, qs_mesh_desc *part)
+{
+    const gltf_array *indices = qs_gltf_integers(doc, reference, 1);
+    uint32_t count = indices ? indices->count : part->vertex_count;
+    part->triangle_count = mode == GLTF_TRIANGLES ? count / 3 : count < 3 ? 0 : count - 2;
+    if (indices && mode == GLTF_TRIANGLES) {
+        part->triangles = indices->integers;
+        return;
+    }
+    uint32_t *triangles = qs_gltf_alloc(doc, part->triangle_count, 3 * sizeof *triangles);
+    for (uint32_t i = 0; triangles && i < part->triangle_count; i++) {
+        const uint32_t corners[][3] = { { 3 * i, 3 * i + 1, 3 * i + 2 },
+                                        { i, i + 1 + i % 2, i + 2 - i % 2 },
+                                        { i + 1, i + 2, 0 } };
+        for (size_t k = 0; k < 3; k++) {
+            uint32_t corner = corners[mode - GLTF_TRIANGLES][k];
+            triangles[3 * (size_t)i + k] = indices ? indices->integers[corner] : corner;
+        }
+    }
+    part->triangles = triangles;
+}
+
+/* Early VRM exporters write -1 for what a target does not move. */
+static const float *read_moves(gltf_document *doc, const cJSON *target, const char *key, const qs_mesh_desc *part)
+{
+    const cJSON *reference = qs_gltf_member(target, key);
+    return reference && reference->valueint == -1 ? NULL : read_floats(doc, reference, 3, part);
+}
+
+static void read_targets(gltf_document *doc, const cJSON *primitive, qs_mesh_desc *part)
+{
+    gltf_list list;
+    qs_target_desc *targets =
+        qs_gltf_list(doc, primitive, "targets", &list) ? qs_gltf_alloc(doc, list.count, sizeof *targets) : NULL;
+    for (uint32_t i = 0; targets && i < list.count; i++)
+        targets[i] = (qs_target_desc){ sizeof *targets, i, read_moves(doc, list.items[i], "POSITION", part),
+                                       read_moves(doc, list.items[i], "NORMAL", part) };
+    part->targets = targets;
+    part->target_count = targets ? list.count : 0;
+}
+
+/* False for a primitive that is left out, as well as on failure. */
+static bool read_primitive(gltf_reader *r, const cJSON *json, uint64_t vertices_before, qs_mesh_desc *part)
+{
+    gltf_document *doc = &r->doc;
+    const cJSON *attributes = qs_gltf_required(doc, json, "attributes");
+    const cJSON *position = qs_gltf_member(attributes, "POSITION"), *mode_json = qs_gltf_member(json, "mode");
+    uint32_t mode = qs_gltf_whole(doc, mode_json, GLTF_TRIANGLES);
+    if (mode > GLTF_TRIANGLE_FAN)
+        return qs_gltf_reject(doc, mode_json, "%u is not a primitive mode", mode);
+    if (mode < GLTF_TRIANGLES || !position) {
+        qs_gltf_warn(doc, json, "it is left out: %s",
+                     position ? "points and lines are not read" : "it has no POSITION");
+        return false;
+    }
+    *part = (qs_mesh_desc)QS_MESH_DESC_DEFAULTS;
+    part->vertex_count = qs_gltf_count(doc, position);
+    doc->failed = doc->failed ||
+                  !qs_within(doc->loader, NULL, vertices_before + part->vertex_count, max_vertices, "vertices or more");
+    if (doc->failed)
+        return false;
+    const cJSON *draco = qs_gltf_extension(json, "KHR_draco_mesh_compression");
+    if (draco && !qs_gltf_member(doc->accessors.items[position->valueint], "bufferView"))
+        return qs_gltf_refuse_draco(doc, draco);
+    part->material = qs_gltf_read_material(r, qs_gltf_member(json, "material"));
+    part->positions = read_floats(doc, position, 3, part);
+    part->normals = read_floats(doc, qs_gltf_member(attributes, "NORMAL"), 3, part);
+    read_tangents(doc, qs_gltf_member(attributes, "TANGENT"), part);
+    read_uvs(r, attributes, part);
+    read_colors(doc, qs_gltf_member(attributes, "COLOR_0"), part);
+    read_weights(doc, attributes, part);
+    read_triangles(doc, qs_gltf_member(json, "indices"), mode, part);
+    read_targets(doc, json, part);
+    return !doc->failed;
+}
+
+const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index)
+{
+    gltf_document *doc = &r->doc;
+    gltf_mesh *mesh = &r->meshes[index];
+    gltf_list primitives;
+    if (mesh->parts)
+        return mesh;
+    if (!qs_gltf_list(doc, doc->meshes.items[index], "primitives", &primitives))
+        return NULL;
+    mesh->parts = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->parts);
+    mesh->weights = qs_gltf_array(doc, doc->meshes.items[index], "weights");
+    mesh->morph_names = qs_gltf_member(qs_gltf_member(doc->meshes.items[index], "extras"), "targetNames");
+    mesh->primitives = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->primitives);
+    for (uint32_t i = 0; !doc->failed && i < primitives.count; i++) {
+        qs_mesh_desc *part = &mesh->parts[mesh->part_count];
+        if (!read_primitive(r, primitives.items[i], mesh->vertex_count, part))
+            continue;
+        if (!mesh->morph_names) /* where VRM has them */
+            mesh->morph_names = qs_gltf_member(qs_gltf_member(primitives.items[i], "extras"), "targetNames");
+        mesh->primitives[mesh->part_count++] = i;
+        mesh->vertex_count += part->vertex_count;
+        mesh->morph_count = part->target_count > mesh->morph_count ? part->target_count : mesh->morph_count;
+        mesh->has_weights |= part->weights != NULL;
+        mesh->has_rigid_part |= !part->weights;
+    }
+    return doc->failed ? NULL : mesh;
+}

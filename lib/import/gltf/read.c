@@ -1,0 +1,68 @@
+/* A glTF file as a model, or as further clips for one. */
+#include <stdio.h>
+
+#include "import/gltf/gltf.h"
+#include "import/gltf/reader.h"
+
+static void name_part(void *user, qs_part part, char *text, size_t capacity)
+{
+    static const char *const LISTS[] = { [QS_PART_JOINT] = "nodes",
+                                         [QS_PART_SKIN] = "skins",
+                                         [QS_PART_MORPH] = "nodes",
+                                         [QS_PART_MATERIAL] = "materials",
+                                         [QS_PART_CLIP] = "animations" };
+    const gltf_reader *r = user;
+    if (part.kind == QS_PART_CHANNEL)
+        snprintf(text, capacity, "animations[%u].samplers[%u]", part.index, r->samplers[part.index][part.item]);
+    else if (part.kind == QS_PART_MESH)
+        snprintf(text, capacity, "meshes[%u].primitives[%u]", r->origins[part.kind][part.index],
+                 r->primitives[part.index]);
+    else
+        snprintf(text, capacity, "%s[%u]", LISTS[part.kind],
+                 r->origins[part.kind] ? r->origins[part.kind][part.index] : part.index);
+}
+
+static bool reserve(gltf_reader *r)
+{
+    gltf_document *doc = &r->doc;
+    r->meshes = qs_gltf_alloc(doc, doc->meshes.count, sizeof *r->meshes);
+    r->desc.materials = r->materials = qs_gltf_alloc(doc, doc->materials.count, sizeof *r->materials);
+    r->material_numbers = qs_gltf_alloc(doc, doc->materials.count, sizeof *r->material_numbers);
+    r->mappings = qs_gltf_alloc(doc, doc->materials.count, sizeof *r->mappings);
+    r->origins[QS_PART_MATERIAL] = qs_gltf_alloc(doc, doc->materials.count, sizeof(uint32_t));
+    r->desc.images = r->images = qs_gltf_alloc(doc, doc->images.count, sizeof *r->images);
+    r->image_numbers = qs_gltf_alloc(doc, doc->images.count, sizeof *r->image_numbers);
+    return !doc->failed;
+}
+
+static qs_model *read_model(qs_loader *loader)
+{
+    gltf_reader r = { .desc = QS_MODEL_DESC_DEFAULTS };
+    bool ok = qs_gltf_open(&r.doc, loader) && reserve(&r) && qs_gltf_read_nodes(&r) && qs_gltf_mark_movers(&r) &&
+              qs_gltf_make_joints(&r) && qs_gltf_make_meshes(&r) && qs_gltf_read_animations(&r) &&
+              qs_gltf_name_clips(&r, NULL, NULL);
+    /* The model takes its place in memory. */
+    qs_gltf_free_tree(&r.doc);
+    qs_model *model = ok ? qs_build(loader, "gltf", &r.desc, (qs_part_namer){ name_part, &r }) : NULL;
+    if (model)
+        model->info.version = "2.0";
+    qs_gltf_close(&r.doc);
+    return model;
+}
+
+static bool read_clips(qs_loader *loader, qs_model *model, const char *file_name)
+{
+    gltf_reader r = { .desc = QS_MODEL_DESC_DEFAULTS };
+    bool ok =
+        qs_gltf_open(&r.doc, loader) &&
+        (r.doc.animations.count || qs_gltf_reject(&r.doc, NULL, "it has no \"animations\" to add to the model")) &&
+        qs_gltf_read_nodes(&r);
+    const qs_joint_fold *folds = ok ? qs_gltf_match_nodes(&r, model) : NULL;
+    ok = folds && qs_gltf_read_animations(&r) && qs_gltf_name_clips(&r, model, file_name) &&
+         qs_build_clips(loader, model, r.clips, r.desc.clip_count, folds, (qs_part_namer){ name_part, &r });
+    qs_gltf_close(&r.doc);
+    return ok;
+}
+
+const qs_format qs_glb_format = { false, qs_glb_recognise, read_model, read_clips };
+const qs_format qs_gltf_format = { true, qs_gltf_recognise, read_model, read_clips };

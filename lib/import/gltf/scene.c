@@ -1,0 +1,114 @@
+/* The meshes that the scene shows, each with its node's skin and morphs. */
+#include <stdio.h>
+#include <string.h>
+
+#include "import/gltf/reader.h"
+
+typedef struct scene {
+    qs_mesh_desc *meshes;
+    qs_morph_desc *morphs;
+    qs_skin_desc *skins;
+    uint32_t *skin_numbers; /* from 1 */
+} scene;
+
+static int32_t add_skin(gltf_reader *r, const scene *s, int32_t index)
+{
+    gltf_document *doc = &r->doc;
+    if (s->skin_numbers[index])
+        return (int32_t)s->skin_numbers[index] - 1;
+    const cJSON *json = doc->skins.items[index], *list = qs_gltf_array(doc, json, "joints");
+    const cJSON *reference = qs_gltf_member(json, "inverseBindMatrices");
+    const gltf_array *matrices = qs_gltf_floats(doc, reference, 16, 0);
+    uint32_t count = 0, *joints = qs_gltf_alloc(doc, (size_t)cJSON_GetArraySize(list), sizeof *joints);
+    if (!joints)
+        return -1;
+    FOR_EACH (item, list)
+        joints[count++] = (uint32_t)r->nodes[item->valueint].tip;
+    if (matrices && matrices->count < count)
+        qs_gltf_error(doc, QS_ERR_INPUT, reference, "accessors[%d] has %u matrices, but the skin has %u joints",
+                      reference->valueint, matrices->count, count);
+    r->origins[QS_PART_SKIN][r->desc.skin_count] = (uint32_t)index;
+    s->skins[r->desc.skin_count] =
+        (qs_skin_desc){ sizeof *s->skins, count, joints, matrices ? matrices->floats : NULL };
+    s->skin_numbers[index] = ++r->desc.skin_count;
+    return (int32_t)r->desc.skin_count - 1;
+}
+
+static const cJSON *first_of(const cJSON *array)
+{
+    return cJSON_IsArray(array) ? array->child : NULL;
+}
+
+static void add_morphs(gltf_reader *r, const scene *s, uint32_t index)
+{
+    enum { NAME_BYTES = 80 };
+    gltf_document *doc = &r->doc;
+    gltf_node *node = &r->nodes[index];
+    const cJSON *json = doc->nodes.items[index];
+    const gltf_mesh *mesh = &r->meshes[node->mesh];
+    const cJSON *weight = first_of(qs_gltf_array(doc, json, "weights"));
+    weight = weight ? weight : first_of(mesh->weights);
+    const cJSON *name = first_of(mesh->morph_names);
+    node->first_morph = r->desc.morph_count;
+    node->morph_count = mesh->morph_count;
+    for (uint32_t i = 0; !doc->failed && i < node->morph_count; i++) {
+        char *made_up = cJSON_IsString(name) ? NULL : qs_gltf_alloc(doc, NAME_BYTES, 1);
+        if (made_up)
+            snprintf(made_up, NAME_BYTES, "%s_%u", strnlen(node->name, 64) < 64 ? node->name : "morph", i);
+        r->origins[QS_PART_MORPH][r->desc.morph_count] = index;
+        s->morphs[r->desc.morph_count++] =
+            (qs_morph_desc){ sizeof *s->morphs, node->joint, made_up ? made_up : qs_gltf_copy_text(doc, name),
+                             qs_gltf_number(doc, weight, 0), 0 };
+        weight = weight ? weight->next : NULL;
+        name = name ? name->next : NULL;
+    }
+}
+
+static void add_parts(gltf_reader *r, const scene *s, const gltf_node *node)
+{
+    const gltf_mesh *mesh = &r->meshes[node->mesh];
+    int32_t skin = node->skin < 0 ? -1 : add_skin(r, s, node->skin);
+    for (uint32_t i = 0; !r->doc.failed && i < mesh->part_count; i++) {
+        qs_mesh_desc part = mesh->parts[i];
+        qs_target_desc *targets = qs_gltf_alloc(&r->doc, part.target_count, sizeof *targets);
+        for (uint32_t k = 0; targets && k < part.target_count; k++) {
+            targets[k] = part.targets[k];
+            targets[k].morph += node->first_morph;
+        }
+        part.targets = targets;
+        part.name = node->name;
+        part.skin = part.weights ? skin : -1;
+        part.joint = (uint32_t)node->tip;
+        r->origins[QS_PART_MESH][r->desc.mesh_count] = (uint32_t)node->mesh;
+        r->primitives[r->desc.mesh_count] = mesh->primitives[i];
+        s->meshes[r->desc.mesh_count++] = part;
+    }
+}
+
+bool qs_gltf_make_meshes(gltf_reader *r)
+{
+    gltf_document *doc = &r->doc;
+    uint64_t mesh_count = 0, morph_count = 0;
+    for (uint32_t i = 0; i < doc->nodes.count; i++)
+        if (r->nodes[i].mesh >= 0) {
+            mesh_count += r->meshes[r->nodes[i].mesh].part_count;
+            morph_count += r->meshes[r->nodes[i].mesh].morph_count;
+        }
+    doc->failed = !qs_within(doc->loader, NULL, mesh_count, max_vertices, "meshes") ||
+                  !qs_within(doc->loader, NULL, morph_count, max_vertices, "morphs");
+    scene s = { 0 };
+    r->desc.meshes = s.meshes = qs_gltf_alloc(doc, (size_t)mesh_count, sizeof *s.meshes);
+    r->desc.morphs = s.morphs = qs_gltf_alloc(doc, (size_t)morph_count, sizeof *s.morphs);
+    r->desc.skins = s.skins = qs_gltf_alloc(doc, doc->skins.count, sizeof *s.skins);
+    s.skin_numbers = qs_gltf_alloc(doc, doc->skins.count, sizeof *s.skin_numbers);
+    r->origins[QS_PART_MESH] = qs_gltf_alloc(doc, (size_t)mesh_count, sizeof(uint32_t));
+    r->primitives = qs_gltf_alloc(doc, (size_t)mesh_count, sizeof(uint32_t));
+    r->origins[QS_PART_MORPH] = qs_gltf_alloc(doc, (size_t)morph_count, sizeof(uint32_t));
+    r->origins[QS_PART_SKIN] = qs_gltf_alloc(doc, doc->skins.count, sizeof(uint32_t));
+    for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++)
+        if (r->nodes[i].mesh >= 0) {
+            add_morphs(r, &s, i);
+            add_parts(r, &s, &r->nodes[i]);
+        }
+    return !doc->failed;
+}

@@ -1,0 +1,16 @@
+/* cJSON behind the loader's limits. */
+#ifndef QS_IMPORT_JSON_JSON_H
+#define QS_IMPORT_JSON_JSON_H
+
+#include <cjson/cJSON.h>
+
+#include "runtime/base/loader.h"
+
+/* Parses the loader's whole text; free the tree with cJSON_Delete. Refuses trailing junk, too deep a nesting and a
+ * tree that would pass the memory cap, against which it stays counted. cJSON reads 1e999 as infinity, so check each
+ * number that you use. */
+cJSON *qs_json_parse(qs_loader *loader);
+/* Only the check against the memory cap, with nothing left counted. */
+bool qs_json_fits(qs_loader *loader);
+
+#endif

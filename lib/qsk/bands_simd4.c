@@ -1,3 +1,0 @@
-#define LANES 4
-#define BAND_KERNELS qs_qsk_bands_simd4
-#include "qsk/bands_lanes.h"

@@ -1,0 +1,28 @@
+/* Filling in a qs_error, and reading the callers' growable structs. */
+#ifndef QS_RUNTIME_BASE_ERROR_H
+#define QS_RUNTIME_BASE_ERROR_H
+
+#include <stdarg.h>
+
+#include "qskin/base.h"
+
+#define QS_PRINTF(format_index, first_argument) __attribute__((format(printf, format_index, first_argument)))
+#define QS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* err may be NULL. Both clear the file and the place. */
+void qs_error_set(qs_error *err, int32_t code, const char *format, ...) QS_PRINTF(3, 4);
+void qs_error_vset(qs_error *err, int32_t code, const char *format, va_list arguments) QS_PRINTF(3, 0);
+void qs_error_set_file(qs_error *err, const char *file);
+
+static inline bool qs_failure(void)
+{
+    return false;
+}
+
+/* For `return qs_fail(...)`. A macro, so that static analysis sees the false. */
+#define qs_fail(err, code, ...) (qs_error_set(err, code, __VA_ARGS__), qs_failure())
+
+/* Lays `given`, a struct that starts with its uint32_t size, or NULL, over `known`, which holds the defaults. */
+bool qs_read_opts(void *known, size_t known_size, const void *given, qs_error *err);
+
+#endif

@@ -1,0 +1,13 @@
+/* Finds equal 64-bit keys in linear time. */
+#ifndef QS_RUNTIME_BASE_GROUP_H
+#define QS_RUNTIME_BASE_GROUP_H
+
+#include "qskin/base.h"
+
+/* How many slots the table needs for `count` keys. */
+size_t qs_group_table_size(size_t count);
+/* leaders[i] becomes the first index whose key equals keys[i]. Keys crafted to collide stay alone instead of making
+ * it slow, so use it where a missed match does no harm. */
+void qs_group_keys(uint32_t *leaders, const uint64_t *keys, size_t count, uint32_t *table);
+
+#endif

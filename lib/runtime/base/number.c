@@ -1,0 +1,93 @@
+#include "runtime/base/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* glibc and musl return a constant object for this locale, so it cannot fail and needs no freeing. */
+locale_t qs_c_locale(void)
+{
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t qs_c_locale_enter(void)
+{
+    return uselocale(qs_c_locale());
+}
+
+void qs_c_locale_leave(locale_t previous)
+{
+    uselocale(previous);
+}
+
+static bool is_digit(const char *at, const char *end)
+{
+    return at < end && (unsigned)(*at - '0') < 10;
+}
+
+typedef struct decimal {
+    uint64_t digits; /* meaningless once digit_count passes 19 */
+    size_t digit_count;
+} decimal;
+
+static const char *scan_digits(const char *at, const char *end, decimal *number)
+{
+    for (; is_digit(at, end); at++, number->digit_count++)
+        number->digits = number->digits * 10 + (uint64_t)(*at - '0');
+    return at;
+}
+
+/* An `e` with no digits after it is not part of the number. */
+static const char *scan_exponent(const char *at, const char *end, int64_t *exponent)
+{
+    if (at == end || (*at != 'e' && *at != 'E'))
+        return at;
+    const char *next = at + 1;
+    bool negative = next < end && *next == '-';
+    next += next < end && (*next == '-' || *next == '+');
+    if (!is_digit(next, end))
+        return at;
+    int64_t value = 0;
+    for (; is_digit(next, end); next++)
+        value = value < 100000 ? value * 10 + (*next - '0') : value;
+    *exponent += negative ? -value : value;
+    return next;
+}
+
+static bool convert_slowly(const char *start, size_t length, double *value)
+{
+    char text[1100]; /* any double, written out in full */
+    if (length >= sizeof text)
+        return false;
+    memcpy(text, start, length);
+    text[length] = '\0';
+    *value = strtod_l(text, NULL, qs_c_locale());
+    return isfinite(*value);
+}
+
+const char *qs_scan_double(const char *at, const char *end, double *value)
+{
+    static const double POWERS[] = { 1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22 };
+    const char *start = at;
+    bool negative = at < end && *at == '-';
+    at += at < end && (*at == '-' || *at == '+');
+    decimal number = { 0, 0 };
+    int64_t exponent = 0;
+    at = scan_digits(at, end, &number);
+    if (at < end && *at == '.') {
+        const char *fraction = at + 1;
+        at = scan_digits(fraction, end, &number);
+        exponent = fraction - at;
+    }
+    if (number.digit_count == 0)
+        return NULL;
+    at = scan_exponent(at, end, &exponent);
+    /* With both operands exact, one operation rounds correctly. */
+    if (number.digit_count > 19 || number.digits >> 53 || exponent < -22 || exponent > 22)
+        return convert_slowly(start, (size_t)(at - start), value) ? at : NULL;
+    double magnitude = (double)number.digits;
+    magnitude = exponent < 0 ? magnitude / POWERS[-exponent] : magnitude * POWERS[exponent];
+    *value = negative ? -magnitude : magnitude;
+    return at;
+}

@@ -1,0 +1,191 @@
+/* The builder's steps in order, its messages, and the parts that need only checking and copying. */
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/build/builder.h"
+
+#define LANES 4
+#include "runtime/math/lanes.h"
+
+enum { PART_NAME_BYTES = 200 };
+
+static void name_part(const qs_builder *b, qs_part part, char *text)
+{
+    static const char *const LISTS[] = { "joints", "skins", "morphs", "meshes", "materials", "images", "clips" };
+    if (b->namer.name)
+        b->namer.name(b->namer.user, part, text, PART_NAME_BYTES);
+    else if (part.kind == QS_PART_CHANNEL)
+        snprintf(text, PART_NAME_BYTES, "clips[%u].channels[%u]", part.index, part.item);
+    else
+        snprintf(text, PART_NAME_BYTES, "%s[%u]", LISTS[part.kind], part.index);
+}
+
+void qs_build_error(const qs_builder *b, qs_part part, const char *format, ...)
+{
+    qs_error cause;
+    char name[PART_NAME_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    qs_error_vset(&cause, QS_ERR_INPUT, format, arguments);
+    va_end(arguments);
+    name_part(b, part, name);
+    qs_loader_error(b->loader, QS_ERR_INPUT, NULL, "%s: %s", name, cause.message);
+}
+
+void qs_build_warn(const qs_builder *b, qs_part part, const char *text)
+{
+    char name[PART_NAME_BYTES];
+    name_part(b, part, name);
+    qs_loader_warn(b->loader, NULL, "%s: %s", name, text);
+}
+
+const char *qs_build_name(const qs_builder *b, const char *name)
+{
+    return name ? qs_keep_name(b->loader, name, strlen(name)) : "";
+}
+
+size_t qs_first_unusable(const float *numbers, size_t count)
+{
+    lane_bits usable = { -1, -1, -1, -1 };
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        usable &= (lanes)((lane_bits)load(numbers + i) & INT32_MAX) <= splat(QS_MAX_COORDINATE);
+    i = usable[0] & usable[1] & usable[2] & usable[3] ? i : 0;
+    while (i < count && fabsf(numbers[i]) <= QS_MAX_COORDINATE)
+        i++;
+    return i;
+}
+
+static bool copy_images(qs_builder *b)
+{
+    qs_model_image *images = qs_keep(b->loader, b->desc->image_count, sizeof *images);
+    for (uint32_t i = 0; images && i < b->desc->image_count; i++) {
+        const qs_image_desc *given = &b->desc->images[i];
+        if (!(images[i].name = qs_build_name(b, given->name)))
+            return false;
+        if (!given->data || !given->data_size)
+            continue;
+        images[i].size = given->data_size;
+        if (!(images[i].data = qs_keep_text(b->loader, given->data, given->data_size)))
+            return false;
+    }
+    b->model->images = images;
+    b->model->info.image_count = b->desc->image_count;
+    return images != NULL;
+}
+
+static bool check_material(const qs_builder *b, const qs_material_desc *given, uint32_t index)
+{
+    qs_part part = { QS_PART_MATERIAL, index, 0 };
+    if (given->image < -1 || given->image >= (int64_t)b->desc->image_count)
+        return qs_build_reject(b, part, "it uses image %d, but there are %u", given->image, b->desc->image_count);
+    if ((uint32_t)given->wrap[0] > QS_WRAP_MIRROR || (uint32_t)given->wrap[1] > QS_WRAP_MIRROR ||
+        (uint32_t)given->alpha_mode > QS_ALPHA_BLEND)
+        return qs_build_reject(b, part, "its wrapping or its alpha mode is unknown");
+    return (qs_first_unusable(given->color, 4) == 4 && qs_first_unusable(&given->alpha_cutoff, 1) == 1) ||
+           qs_build_reject(b, part, "its colour or its cutoff " QS_UNUSABLE);
+}
+
+static bool copy_materials(qs_builder *b)
+{
+    static const qs_material_desc PLAIN = QS_MATERIAL_DESC_DEFAULTS;
+    size_t count = b->desc->material_count;
+    qs_material *surfaces = qs_keep(b->loader, count + 1, sizeof *surfaces);
+    b->material_names = surfaces ? qs_scratch(b->loader, count + 1, sizeof *b->material_names) : NULL;
+    for (size_t i = 0; b->material_names && i <= count; i++) {
+        const qs_material_desc *given = i < count ? &b->desc->materials[i] : &PLAIN;
+        if (!check_material(b, given, (uint32_t)i) || !(b->material_names[i] = qs_build_name(b, given->name)))
+            return false;
+        memcpy(surfaces[i].color, given->color, sizeof given->color);
+        memcpy(surfaces[i].wrap, given->wrap, sizeof given->wrap);
+        surfaces[i].image = given->image;
+        surfaces[i].alpha_mode = given->alpha_mode;
+        surfaces[i].alpha_cutoff = given->alpha_cutoff;
+        surfaces[i].double_sided = given->double_sided != 0;
+    }
+    b->surfaces = surfaces;
+    return b->material_names != NULL;
+}
+
+static bool copy_morphs(qs_builder *b)
+{
+    qs_morph *morphs = qs_keep(b->loader, b->desc->morph_count, sizeof *morphs);
+    for (uint32_t i = 0; morphs && i < b->desc->morph_count; i++) {
+        const qs_morph_desc *given = &b->desc->morphs[i];
+        qs_part part = { QS_PART_MORPH, i, 0 };
+        if (given->joint < -1 || given->joint >= (int64_t)b->desc->joint_count)
+            return qs_build_reject(b, part, "it follows joint %d, but there are %u", given->joint,
+                                   b->desc->joint_count);
+        if (qs_first_unusable(&given->rest, 1) == 0)
+            return qs_build_reject(b, part, "its weight at rest " QS_UNUSABLE);
+        morphs[i] = (qs_morph){ qs_build_name(b, given->name),
+                                given->joint < 0 ? -1 : (int32_t)b->joint_of[given->joint], given->rest };
+        if (!morphs[i].name)
+            return false;
+    }
+    b->model->morphs = morphs;
+    b->model->info.morph_count = b->desc->morph_count;
+    return morphs != NULL;
+}
+
+/* Meshes may share their arrays, so the work is bounded before any is done. */
+static bool check_sizes(const qs_builder *b)
+{
+    uint64_t vertices = 0, bytes = 0;
+    for (uint32_t i = 0; i < b->desc->mesh_count; i++) {
+        const qs_mesh_desc *mesh = &b->desc->meshes[i];
+        vertices += mesh->vertex_count;
+        if (!qs_within(b->loader, NULL, vertices, max_vertices, "vertices or more"))
+            return false;
+        bytes += (uint64_t)mesh->vertex_count *
+                 ((mesh->skin < 0 ? 0 : mesh->weights_per_vertex) + (uint64_t)mesh->target_count);
+        if (!qs_within(b->loader, NULL, bytes, max_memory, "weights and morph moves"))
+            return false;
+    }
+    return qs_build_check_key_count(b, b->desc->clips, b->desc->clip_count);
+}
+
+static bool build_meshes(qs_builder *b)
+{
+    uint32_t count = b->desc->mesh_count;
+    qs_built *built = qs_keep(b->loader, 1, sizeof *built);
+    const qs_skin_residue **residues = built ? qs_keep(b->loader, count, sizeof(const qs_skin_residue *)) : NULL;
+    const qs_slot_weight **shares = residues ? qs_scratch(b->loader, count, sizeof(const qs_slot_weight *)) : NULL;
+    if (!shares || !qs_build_open_skins(b))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (!(shares[i] = qs_build_weights(b, i)))
+            return false;
+    if (!qs_build_binds(b))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!qs_build_mesh(b, i, shares[i]))
+            return false;
+        residues[i] = b->desc->meshes[i].skin < 0 ? NULL : b->skins[b->desc->meshes[i].skin].residue;
+    }
+    *built = (qs_built){ b->folds, residues };
+    b->model->format_data = built;
+    return true;
+}
+
+qs_model *qs_build(qs_loader *loader, const char *format, const qs_model_desc *desc, qs_part_namer namer)
+{
+    qs_builder b = { loader, namer, .desc = desc };
+    if (desc->joint_count == 0) {
+        qs_loader_error(loader, QS_ERR_INPUT, NULL, "a model needs at least one joint");
+        return NULL;
+    }
+    b.model = check_sizes(&b) ? qs_model_begin(loader, format, desc->joint_count, desc->mesh_count, 0) : NULL;
+    if (!b.model)
+        return NULL;
+    b.model->info.flags |= desc->flags;
+    bool ok = qs_build_joints(&b) && copy_images(&b) && copy_materials(&b) && copy_morphs(&b) && build_meshes(&b) &&
+              qs_build_add_clips(&b, desc->clips, desc->clip_count);
+    return ok ? b.model : NULL;
+}
+
+const qs_built *qs_model_built(const qs_model *model)
+{
+    return strcmp(model->info.format, "gltf") == 0 || strcmp(model->info.format, "built") == 0 ? model->format_data
+                                                                                               : NULL;
+}

@@ -1,0 +1,81 @@
+/* A mesh's weights without their zeros and repeats, each vertex's adding up to 1. This comes before the binds are
+ * chosen, which needs to know the joints in use. */
+#include "runtime/build/builder.h"
+
+/* Appends a vertex's shares at `first`, and returns where they end, or 0 on failure. A joint that has no weight may
+ * be anything. */
+static inline uint32_t add_vertex(const qs_builder *b, uint32_t mesh, size_t vertex, qs_slot_weight *shares,
+                                  uint32_t first)
+{
+    const qs_mesh_desc *given = &b->desc->meshes[mesh];
+    const qs_binding *skin = &b->skins[given->skin];
+    qs_part part = { QS_PART_MESH, mesh, 0 };
+    size_t width = given->weights_per_vertex;
+    const float *weights = given->weights + vertex * width;
+    const uint32_t *slots = given->joints + vertex * width;
+    while (width > 1 && weights[width - 1] == 0)
+        width--;
+    uint32_t end = first;
+    float sum = 0, size = 0;
+    for (size_t i = 0; i < width; i++) {
+        if (weights[i] == 0 && width > 1)
+            continue;
+        if (slots[i] >= skin->count)
+            return qs_build_reject(b, part, "vertex %zu uses joint %u, but its skin has %u joints", vertex, slots[i],
+                                   skin->count);
+        uint32_t place = skin->places[slots[i]];
+        if (place - first < end - first && shares[place].slot == slots[i]) {
+            shares[place].weight += weights[i];
+        } else {
+            skin->places[slots[i]] = end;
+            shares[end++] = (qs_slot_weight){ slots[i], weights[i] };
+        }
+        skin->used[slots[i]] = true;
+        sum += weights[i];
+        size += fabsf(weights[i]);
+    }
+    if (!(size <= QS_MAX_COORDINATE) || sum < 1e-3f * size)
+        return qs_build_reject(b, part, "the weights of vertex %zu add up to %g", vertex, sum);
+    if (end - first == 1)
+        shares[first].weight = 1;
+    else
+        for (uint32_t i = first; i < end; i++)
+            shares[i].weight /= sum;
+    return end;
+}
+
+static bool check_binding(const qs_builder *b, uint32_t mesh)
+{
+    const qs_mesh_desc *given = &b->desc->meshes[mesh];
+    qs_part part = { QS_PART_MESH, mesh, 0 };
+    if (given->skin == -1)
+        return given->joint < b->desc->joint_count ||
+               qs_build_reject(b, part, "it follows joint %u, but there are %u", given->joint, b->desc->joint_count);
+    if ((uint32_t)given->skin >= b->desc->skin_count)
+        return qs_build_reject(b, part, "it uses skin %d, but there are %u", given->skin, b->desc->skin_count);
+    if (given->vertex_count && (!given->weights_per_vertex || !given->joints || !given->weights))
+        return qs_build_reject(b, part, "it has a skin, but no joints or weights");
+    return (uint64_t)given->vertex_count * given->weights_per_vertex <= INT32_MAX ||
+           qs_build_reject(b, part, "it has more weights than can be indexed");
+}
+
+const qs_slot_weight *qs_build_weights(const qs_builder *b, uint32_t mesh)
+{
+    const qs_mesh_desc *given = &b->desc->meshes[mesh];
+    size_t count = given->vertex_count, width = given->skin < 0 ? 1 : given->weights_per_vertex;
+    uint32_t *starts = check_binding(b, mesh) ? qs_keep_raw(b->loader, count + 1, sizeof *starts) : NULL;
+    qs_slot_weight *shares = starts ? qs_scratch_raw(b->loader, count * width, sizeof *shares) : NULL;
+    if (!shares)
+        return NULL;
+    uint32_t end = starts[0] = 0;
+    for (size_t vertex = 0; vertex < count; vertex++) {
+        if (given->skin < 0)
+            shares[end++] = (qs_slot_weight){ 0, 1 };
+        else if (!(end = add_vertex(b, mesh, vertex, shares, end)))
+            return NULL;
+        starts[vertex + 1] = end;
+    }
+    b->model->meshes[mesh].info.weight_starts = starts;
+    b->model->meshes[mesh].info.weight_count = end;
+    return shares;
+}

@@ -1,0 +1,160 @@
+/* Vectors and transforms with one in each lane. */
+#ifndef QS_RUNTIME_MATH_LANES_TRANSFORM_H
+#define QS_RUNTIME_MATH_LANES_TRANSFORM_H
+
+#include "runtime/math/lanes.h"
+
+enum { TRANSFORM_FLOATS = 8 };
+
+/* The rotation is (u, w). */
+typedef struct lanes_transform {
+    lanes3 u;
+    lanes w;
+    lanes3 translation;
+    lanes scale;
+} lanes_transform;
+
+LANES_INLINE lanes3 splat3(qs_vec3 v)
+{
+    return (lanes3){ splat(v.x), splat(v.y), splat(v.z) };
+}
+
+LANES_INLINE lanes3 add3(lanes3 a, lanes3 b)
+{
+    return (lanes3){ a.x + b.x, a.y + b.y, a.z + b.z };
+}
+
+LANES_INLINE lanes3 scale3(lanes3 v, lanes k)
+{
+    return (lanes3){ v.x * k, v.y * k, v.z * k };
+}
+
+/* v * k + sum */
+LANES_INLINE lanes3 madd3(lanes3 v, lanes k, lanes3 sum)
+{
+    return (lanes3){ madd(v.x, k, sum.x), madd(v.y, k, sum.y), madd(v.z, k, sum.z) };
+}
+
+LANES_INLINE lanes dot3(lanes3 a, lanes3 b)
+{
+    return madd(a.z, b.z, madd(a.y, b.y, a.x * b.x));
+}
+
+LANES_INLINE lanes3 cross3(lanes3 a, lanes3 b)
+{
+    lanes3 sum = { a.y * b.z, a.z * b.x, a.x * b.y };
+    return (lanes3){ nmadd(a.z, b.y, sum.x), nmadd(a.x, b.z, sum.y), nmadd(a.y, b.x, sum.z) };
+}
+
+/* cross(a, b) + sum */
+LANES_INLINE lanes3 add_cross3(lanes3 a, lanes3 b, lanes3 sum)
+{
+    sum = (lanes3){ madd(a.y, b.z, sum.x), madd(a.z, b.x, sum.y), madd(a.x, b.y, sum.z) };
+    return (lanes3){ nmadd(a.z, b.y, sum.x), nmadd(a.x, b.z, sum.y), nmadd(a.y, b.x, sum.z) };
+}
+
+/* What the rotation adds to v, added to `sum`. */
+LANES_INLINE lanes3 add_turn3(const lanes_transform *t, lanes3 v, lanes3 sum)
+{
+    lanes3 half = cross3(t->u, v), twice = add3(half, half);
+    return add_cross3(t->u, twice, madd3(twice, t->w, sum));
+}
+
+LANES_INLINE lanes3 rotate3(const lanes_transform *t, lanes3 v)
+{
+    return add_turn3(t, v, v);
+}
+
+LANES_INLINE lanes3 transform3(const lanes_transform *t, lanes3 p)
+{
+    return madd3(rotate3(t, p), t->scale, t->translation);
+}
+
+LANES_INLINE lanes_transform compose_lanes(const lanes_transform *parent, const lanes_transform *child)
+{
+    lanes3 u = add_cross3(parent->u, child->u, madd3(parent->u, child->w, scale3(child->u, parent->w)));
+    return (
+        lanes_transform){ u,
+                          nmadd(parent->u.z, child->u.z,
+                                nmadd(parent->u.y, child->u.y, nmadd(parent->u.x, child->u.x, parent->w * child->w))),
+                          transform3(parent, child->translation), parent->scale * child->scale };
+}
+
+LANES_INLINE lanes_transform splat_transform(const float *t)
+{
+    return (lanes_transform){
+        { splat(t[0]), splat(t[1]), splat(t[2]) }, splat(t[3]), { splat(t[4]), splat(t[5]), splat(t[6]) }, splat(t[7])
+    };
+}
+
+LANES_INLINE lanes_transform load_transforms(const float *const rows[LANES], size_t offset)
+{
+    lanes q[4], t[4];
+    load_columns(q, rows, offset);
+    load_columns(t, rows, offset + 4);
+    return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
+}
+
+#if LANES < 16 /* which only skins */
+/* From LANES whole transforms, as they lie in memory. */
+LANES_INLINE lanes_transform transpose_transforms(const lanes v[TRANSFORM_FLOATS])
+{
+    lanes q[4], t[4];
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+#if LANES == 8
+        q[i] = lower_quads(v[i], v[i + 4]);
+        t[i] = upper_quads(v[i], v[i + 4]);
+#else
+        q[i] = v[2 * i];
+        t[i] = v[2 * i + 1];
+#endif
+    }
+    transpose(q);
+    transpose(t);
+    return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
+}
+
+LANES_INLINE void store_transforms(float *const rows[LANES], size_t offset, const lanes_transform *t)
+{
+    lanes q[4] = { t->u.x, t->u.y, t->u.z, t->w };
+    lanes place[4] = { t->translation.x, t->translation.y, t->translation.z, t->scale };
+    transpose(q);
+    transpose(place);
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        store_part(rows[i] + offset, quad_of(q[i], 0), 0, 4);
+        store_part(rows[i] + offset + 4, quad_of(place[i], 0), 0, 4);
+#if LANES == 8
+        store(rows[i + 4] + offset, upper_quads(q[i], place[i]));
+#endif
+    }
+}
+
+/* Lanes past the last of `count` things repeat it, so that nothing beyond is touched. */
+LANES_INLINE size_t lane_within(size_t lane, size_t count)
+{
+    return lane < count ? lane : count - 1;
+}
+
+/* The same for transforms that lie one after another: LANES of them, or `count` if that is fewer. */
+LANES_INLINE lanes_transform load_adjacent(const qs_transform *first, size_t count)
+{
+    const float *rows[LANES];
+    UNROLLED
+    for (size_t i = 0; i < LANES; i++)
+        rows[i] = (const float *)&first[lane_within(i, count)];
+    return load_transforms(rows, 0);
+}
+
+LANES_INLINE void store_adjacent(qs_transform *first, size_t count, const lanes_transform *t)
+{
+    float *rows[LANES];
+    UNROLLED
+    for (size_t i = 0; i < LANES; i++)
+        rows[i] = (float *)&first[lane_within(i, count)];
+    store_transforms(rows, 0, t);
+}
+#endif
+
+#endif

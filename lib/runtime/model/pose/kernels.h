@@ -1,0 +1,66 @@
+/* The SIMD kernels that pose keyed clips. They trust their arguments, which the jobs have checked. */
+#ifndef QS_RUNTIME_MODEL_POSE_KERNELS_H
+#define QS_RUNTIME_MODEL_POSE_KERNELS_H
+
+#include "runtime/math/cpu.h"
+#include "runtime/model/clip.h"
+
+enum { QS_WIDEST_CROWD = 8, QS_MATRIX_FLOATS = 12 };
+
+/* Two rotations, one after the other in memory, and where their slerp goes. */
+typedef struct qs_key_pair {
+    const float *keys;
+    qs_quat *out;
+} qs_key_pair;
+
+/* One layer. `out` may be any of the others. */
+typedef struct qs_blend_work {
+    qs_transform *out;
+    const qs_transform *below, *layer;
+    const qs_transform *reference; /* NULL unless additive */
+    const float *joint_weights;    /* may be NULL */
+    float weight;                  /* from 0 to 1 */
+    size_t count;
+} qs_blend_work;
+
+/* The box in bind space round the weights of one joint. It is laid out as a transform, and loaded like one. */
+typedef struct qs_joint_box {
+    qs_vec3 centre;
+    float used; /* 1, or 0 if the joint has no weights */
+    qs_vec3 half;
+    float spare;
+} qs_joint_box;
+
+typedef struct qs_pose_kernels {
+    /* A padded row of tracks, or the local transform of each of the clip's joints. */
+    void (*sample_tracks)(qs_transform *tracks, const qs_clip_data *clip, qs_moment moment);
+    void (*sample_joints)(qs_transform *locals, const qs_clip_data *clip, qs_moment moment);
+    /* `blends` has room for QS_POSE_PADDING more than `count`, and those are finite. */
+    void (*slerp_keys)(const qs_key_pair *pairs, const float *blends, size_t count);
+    void (*blend)(const qs_blend_work *work);
+    /* `world` may be `constants` or `locals`. */
+    void (*compose)(qs_transform *world, const qs_hierarchy *hierarchy, const qs_transform *constants,
+                    const qs_transform *tracks);
+    void (*compose_range)(qs_transform *world, const int32_t *parents, const qs_transform *locals, uint32_t first,
+                          uint32_t end);
+    /* out[i] = a[i] * b[i] */
+    void (*multiply)(qs_transform *out, const qs_transform *a, const qs_transform *b, size_t count);
+    /* The same, as matrices. */
+    void (*multiply_to_rows)(float *out, const qs_transform *a, const qs_transform *b, size_t count);
+    /* The box round the joints' boxes, each first grown by `margin` and then moved by its matrix, or with no matrices
+     * by its transform. */
+    qs_box (*bound)(const qs_joint_box *boxes, float margin, const qs_transform *palette, const float *matrices,
+                    size_t count);
+
+    /* Samples and composes `crowd_width` characters. The clip's hierarchy must have steps. */
+    void (*crowd)(qs_transform *const *worlds, const qs_moment *moments, const qs_clip_data *clip);
+    size_t crowd_width;
+    const struct qs_pose_kernels *narrower; /* for what is left of a crowd; or NULL */
+} qs_pose_kernels;
+
+extern const qs_pose_kernels qs_pose_simd4;
+#ifdef QS_BUILDS_AVX2
+extern const qs_pose_kernels qs_pose_avx2;
+#endif
+
+#endif

@@ -1,0 +1,192 @@
+/* The animator for keyed clips: the posing stages, run over an instance's own buffers. */
+#include "runtime/model/pose/keyed.h"
+
+static bool create(qs_instance *instance, qs_error *err)
+{
+    const qs_model *model = instance->model;
+    qs_arena *arena = &instance->arena;
+    qs_keyed_state *state = qs_arena_zalloc(arena, 1, sizeof *state, err);
+    instance->state = state;
+    instance->draw_count = model->info.mesh_count;
+    instance->vertex_count = model->info.max_vertices;
+    instance->palette = state ? qs_instance_transforms(instance, model->info.joint_count, err) : NULL;
+    /* Tracks come first, and then a clip's own joints. */
+    if (!instance->palette ||
+        !(state->scratch = qs_instance_transforms(instance, model->info.scratch_joints + model->most_tracks, err)) ||
+        !qs_morpher_init(&state->morpher, model, arena, err))
+        return false;
+    instance->draws = state->morpher.draws ? state->morpher.draws : model->draws;
+    instance->morphs = state->morpher.weights;
+    if (qs_is_stretched(model) &&
+        !(instance->matrices = qs_arena_alloc(arena, model->info.joint_count, QS_MATRIX_FLOATS * sizeof(float), err)))
+        return false;
+    return model->all_fused || qs_pose_allocate(model, &state->pose, arena, err);
+}
+
+static void make_palette(qs_instance *instance)
+{
+    const qs_model *model = instance->model;
+    /* Into the padding, which saves the kernel a tail. */
+    size_t count = ((size_t)model->info.joint_count + QS_POSE_PADDING - 1) / QS_POSE_PADDING * QS_POSE_PADDING;
+    model->kernels->pose->multiply(instance->palette, instance->joints, model->inverse_binds, count);
+}
+
+static void show(qs_instance *instance, const qs_pose *pose, uint32_t flags)
+{
+    const qs_model *model = instance->model;
+    qs_keyed_state *state = instance->state;
+    qs_compose_pose(model, pose, 0, model->info.joint_count, instance->joints, instance->matrices);
+    if (instance->matrices)
+        qs_unbind_matrices(model, instance->matrices, instance->matrices);
+    if (!(flags & QS_POSE_JOINTS_ONLY))
+        make_palette(instance);
+    if (model->info.morph_count)
+        qs_morpher_set(&state->morpher, model, pose->morphs ? pose->morphs : model->rest_morphs);
+}
+
+qs_transform *qs_fused_world(qs_instance *instance, const qs_clip_data *clip)
+{
+    const qs_keyed_state *state = instance->state;
+    return clip->same_hierarchy ? instance->joints : state->scratch + instance->model->most_tracks;
+}
+
+void qs_fused_finish(qs_instance *instance, const qs_clip_data *clip, uint32_t flags)
+{
+    if (!clip->same_hierarchy) {
+        const qs_transform *world = qs_fused_world(instance, clip);
+        for (uint32_t joint = 0; joint < instance->model->info.joint_count; joint++)
+            instance->joints[joint] = world[clip->drivers[joint]];
+    }
+    if (!(flags & QS_POSE_JOINTS_ONLY))
+        make_palette(instance);
+}
+
+/* Exact, which composing the rest pose would not be. */
+static void show_bind_pose(qs_instance *instance)
+{
+    for (uint32_t joint = 0; joint < instance->model->info.joint_count; joint++) {
+        instance->joints[joint] = instance->model->joints[joint].bind;
+        instance->palette[joint] = (qs_transform)QS_TRANSFORM_IDENTITY;
+    }
+}
+
+static void pose_clip(qs_instance *instance, int32_t index, double time, uint32_t flags)
+{
+    const qs_model *model = instance->model;
+    const qs_clip_data *clip = &model->clips[index];
+    const qs_pose_kernels *kernels = model->kernels->pose;
+    qs_keyed_state *state = instance->state;
+    time = qs_clip_time(&clip->info, time, flags);
+    if (qs_is_fused(model, clip)) {
+        kernels->sample_tracks(state->scratch, clip, qs_clip_moment(&clip->info, time));
+        kernels->compose(qs_fused_world(instance, clip), &clip->hierarchy, clip->bases, state->scratch);
+        qs_fused_finish(instance, clip, flags);
+    } else if (!clip->same_hierarchy && !instance->matrices && !model->info.morph_count) {
+        /* Straight to model space: a way round through the model's hierarchy would lose a joint scaled to nothing. */
+        qs_transform *world = qs_fused_world(instance, clip);
+        qs_sample_own(model, clip, time, &(qs_pose){ world, NULL, NULL });
+        kernels->compose_range(world, clip->parents, world, 0, clip->joint_count);
+        qs_fused_finish(instance, clip, flags);
+    } else {
+        qs_sample_clip(model, index, time, &state->pose, state->scratch);
+        show(instance, &state->pose, flags);
+    }
+}
+
+static bool pose(qs_instance *instance, int32_t clip, double time, uint32_t flags, qs_error *err)
+{
+    (void)err;
+    const qs_model *model = instance->model;
+    if (clip != QS_REST) {
+        pose_clip(instance, clip, time, flags);
+    } else if (model->rests_in_bind && !instance->matrices && !model->info.morph_count) {
+        show_bind_pose(instance);
+    } else {
+        const qs_pose rest = qs_rest_pose(model);
+        show(instance, &rest, flags);
+    }
+    return true;
+}
+
+static void *create_pose(qs_instance *instance, qs_arena *arena, qs_error *err)
+{
+    const qs_model *model = instance->model;
+    qs_keyed_state *state = instance->state;
+    qs_pose *const own[] = { &state->pose, &state->reference };
+    for (size_t i = 0; i < QS_COUNT(own); i++)
+        if (!own[i]->locals && !qs_pose_allocate(model, own[i], &instance->arena, err)) {
+            own[i]->locals = NULL;
+            return NULL;
+        }
+    qs_pose *made = qs_arena_alloc(arena, 1, sizeof *made, err);
+    return made && qs_pose_allocate(model, made, arena, err) ? made : NULL;
+}
+
+static void mix(qs_instance *instance, void *out, const void *older, const void *newer, float weight)
+{
+    const qs_pose rest = qs_rest_pose(instance->model);
+    const qs_layer layer = { .weight = weight, .pose = newer ? *(const qs_pose *)newer : rest };
+    qs_blend_layer(instance->model, out, older ? older : &rest, &layer);
+}
+
+static void apply(qs_instance *instance, void *out, const void *below, const qs_clip_layer *clip)
+{
+    const qs_model *model = instance->model;
+    qs_keyed_state *state = instance->state;
+    const qs_pose rest = qs_rest_pose(model), *under = below ? below : &rest;
+    if (!clip || clip->weight == 0) {
+        qs_pose_copy(model, out, under);
+        return;
+    }
+    if (clip->weight == 1 && !clip->joint_weights && !clip->additive) {
+        qs_sample_clip(model, clip->clip, clip->time, out, state->scratch);
+        return;
+    }
+    qs_layer layer = { .weight = clip->weight, .pose = state->pose, .joint_weights = clip->joint_weights };
+    qs_sample_clip(model, clip->clip, clip->time, &layer.pose, state->scratch);
+    if (clip->additive) {
+        layer.reference = state->reference;
+        qs_sample_clip(model, clip->clip, 0, &layer.reference, state->scratch);
+    }
+    qs_blend_layer(model, out, under, &layer);
+}
+
+static bool finish(qs_instance *instance, const void *local_pose, double elapsed, qs_error *err)
+{
+    (void)elapsed;
+    if (!local_pose)
+        return pose(instance, QS_REST, 0, 0, err);
+    show(instance, local_pose, 0);
+    return true;
+}
+
+const qs_animator qs_keyed_animator = {
+    .create = create, .pose = pose, .create_pose = create_pose, .apply = apply, .mix = mix, .finish = finish
+};
+
+bool qs_instance_sample(qs_instance *instance, int32_t clip, double time, uint32_t flags, qs_transform *locals,
+                        qs_error *err)
+{
+    const qs_model *model = instance->model;
+    if (!qs_check_local_poses(model, err) || !qs_check_clip_time(model, clip, time, flags, err))
+        return false;
+    const qs_keyed_state *state = instance->state;
+    time = clip == QS_REST ? 0 : qs_clip_time(&model->clips[clip].info, time, flags);
+    qs_sample_clip(model, clip, time, &(qs_pose){ locals, NULL, NULL }, state->scratch);
+    return true;
+}
+
+bool qs_instance_set_pose(qs_instance *instance, const qs_pose *local_pose, qs_error *err)
+{
+    if (!qs_check_local_poses(instance->model, err))
+        return false;
+    if (!local_pose || (!local_pose->locals && instance->model->info.joint_count))
+        return qs_fail(err, QS_ERR_ARGUMENT, "the pose has no local transforms");
+    show(instance, local_pose, 0);
+    return true;
+}
+
+bool qs_instance_set_locals(qs_instance *instance, const qs_transform *locals, qs_error *err)
+{
+    return qs_instance_set_pose(instance, &(qs_pose){ (qs_transform *)locals, NULL, NULL }, err);
+}

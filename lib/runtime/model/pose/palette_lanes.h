@@ -1,0 +1,98 @@
+/* What follows composing, a joint in each lane: the palette, its matrices and its bounds. */
+#include <float.h>
+
+#include "runtime/math/lanes_transform.h"
+#include "runtime/model/pose/kernels.h"
+
+LANES_INLINE lanes_transform product_of(const qs_transform *a, const qs_transform *b, size_t count)
+{
+    lanes_transform left = load_adjacent(a, count), right = load_adjacent(b, count);
+    return compose_lanes(&left, &right);
+}
+
+static LANES_TARGET void multiply(qs_transform *out, const qs_transform *a, const qs_transform *b, size_t count)
+{
+    size_t first = 0;
+    for (; first + LANES <= count; first += LANES) {
+        lanes_transform product = product_of(a + first, b + first, LANES);
+        store_adjacent(out + first, LANES, &product);
+    }
+    if (first < count) {
+        lanes_transform product = product_of(a + first, b + first, count - first);
+        store_adjacent(out + first, count - first, &product);
+    }
+}
+
+LANES_INLINE void find_matrices(lanes m[3][4], const lanes_transform *t)
+{
+    lanes3 u = t->u, d = scale3(u, t->scale + t->scale);
+    const lanes rows[3][4] = {
+        { nmadd(d.y, u.y, nmadd(d.z, u.z, t->scale)), nmadd(d.z, t->w, d.x * u.y), madd(d.y, t->w, d.x * u.z),
+          t->translation.x },
+        { madd(d.z, t->w, d.x * u.y), nmadd(d.x, u.x, nmadd(d.z, u.z, t->scale)), nmadd(d.x, t->w, d.y * u.z),
+          t->translation.y },
+        { nmadd(d.y, t->w, d.x * u.z), madd(d.x, t->w, d.y * u.z), nmadd(d.x, u.x, nmadd(d.y, u.y, t->scale)),
+          t->translation.z },
+    };
+    memcpy(m, rows, sizeof rows);
+}
+
+static LANES_TARGET void multiply_to_rows(float *out, const qs_transform *a, const qs_transform *b, size_t count)
+{
+    for (size_t first = 0; first < count; first += LANES) {
+        lanes_transform product = product_of(a + first, b + first, count - first);
+        lanes m[3][4];
+        find_matrices(m, &product);
+        UNROLLED
+        for (size_t r = 0; r < 3; r++) {
+            float *rows[LANES];
+            UNROLLED
+            for (size_t lane = 0; lane < LANES; lane++)
+                rows[lane] = out + (first + lane_within(lane, count - first)) * QS_MATRIX_FLOATS + 4 * r;
+            store_columns(rows, m[r][0], m[r][1], m[r][2], m[r][3], 4);
+        }
+    }
+}
+
+LANES_INLINE void load_matrices(lanes m[3][4], const float *matrices, size_t count)
+{
+    const float *rows[LANES];
+    UNROLLED
+    for (size_t lane = 0; lane < LANES; lane++)
+        rows[lane] = matrices + lane_within(lane, count) * QS_MATRIX_FLOATS;
+    UNROLLED
+    for (size_t r = 0; r < 3; r++)
+        load_columns(m[r], rows, 4 * r);
+}
+
+/* A matrix moves a box's centre, and its absolute values move the half sides. */
+static LANES_TARGET qs_box bound(const qs_joint_box *boxes, float margin, const qs_transform *palette,
+                                 const float *matrices, size_t count)
+{
+    lanes low[3] = { splat(FLT_MAX), splat(FLT_MAX), splat(FLT_MAX) }, high[3] = { -low[0], -low[0], -low[0] };
+    for (size_t first = 0; first < count; first += LANES) {
+        lanes m[3][4];
+        if (matrices) {
+            load_matrices(m, matrices + first * QS_MATRIX_FLOATS, count - first);
+        } else {
+            lanes_transform t = load_adjacent(palette + first, count - first);
+            find_matrices(m, &t);
+        }
+        lanes_transform box = load_adjacent((const qs_transform *)(const void *)(boxes + first), count - first);
+        lanes3 half = add3(box.translation, (lanes3){ splat(margin), splat(margin), splat(margin) });
+        UNROLLED
+        for (int r = 0; r < 3; r++) {
+            lanes3 row = { m[r][0], m[r][1], m[r][2] };
+            lanes3 sizes = { flip_sign(row.x, row.x), flip_sign(row.y, row.y), flip_sign(row.z, row.z) };
+            lanes centre = dot3(row, box.u) + m[r][3], reach = dot3(sizes, half);
+            low[r] = choose((box.w > 0) & (centre - reach < low[r]), centre - reach, low[r]);
+            high[r] = choose((box.w > 0) & (centre + reach > high[r]), centre + reach, high[r]);
+        }
+    }
+    for (int r = 0; r < 3; r++)
+        for (int lane = 1; lane < LANES; lane++) {
+            low[r][0] = low[r][lane] < low[r][0] ? low[r][lane] : low[r][0];
+            high[r][0] = high[r][lane] > high[r][0] ? high[r][lane] : high[r][0];
+        }
+    return (qs_box){ { low[0][0], low[1][0], low[2][0] }, { high[0][0], high[1][0], high[2][0] } };
+}

@@ -1,0 +1,33 @@
+/* The last moments of a stroke, from which `fling` takes its spin. */
+#ifndef QS_RUNTIME_PHYSICS_FLICK_H
+#define QS_RUNTIME_PHYSICS_FLICK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "runtime/physics/vector.h"
+
+enum { QS_FLICK_MARKS = 1024 };
+
+typedef struct qs_flick_mark {
+    double time;
+    dquat orientation;
+} qs_flick_mark;
+
+/* A ring of the body's orientations at rising times, between which it turned steadily. Of three marks that fall within
+ * 1/511 of the window the middle one is dropped, so the ring spans the window at any event rate. For 80 ms, none is
+ * dropped below 12 kHz. */
+typedef struct qs_flick {
+    double window;
+    size_t count; /* since the press */
+    qs_flick_mark marks[QS_FLICK_MARKS];
+} qs_flick;
+
+void qs_flick_start(qs_flick *flick, double time, dquat orientation);
+/* A mark at the time of the last one replaces it, as the two came in one batch. */
+void qs_flick_mark_at(qs_flick *flick, double time, dquat orientation);
+double qs_flick_last_time(const qs_flick *flick);
+/* The net turn in the window that ends at the last mark, or since the press if that is later, over that time. */
+dvec qs_flick_spin(const qs_flick *flick);
+
+#endif

@@ -1,0 +1,48 @@
+/* The skinning kernels. They trust their work: the loaders and qs_skin have checked it. */
+#ifndef QS_RUNTIME_SKIN_KERNELS_H
+#define QS_RUNTIME_SKIN_KERNELS_H
+
+#include "qskin/skin.h"
+#include "runtime/math/cpu.h"
+
+typedef struct qs_skin_work {
+    qs_skin_job job;             /* with the instance's matrices, if those are to be used */
+    const qs_transform *palette; /* the job's or the instance's */
+    const qs_draw *draws;
+    uint32_t draw_count, joint_count;
+    const struct qs_skin_layout *layout; /* of all the draws, or NULL */
+    bool planar;
+    bool stretched; /* normals take the inverse transpose of the matrices */
+    bool mirrored;  /* tangents are wanted, and some joint mirrors, which turns their sign */
+    bool morphed;   /* the layout's copy of the vertices that morphs move is out of date */
+} qs_skin_work;
+
+void qs_skin_scalar(const qs_skin_work *work);
+void qs_skin_simd4(const qs_skin_work *work);
+#ifdef QS_BUILDS_AVX2
+void qs_skin_avx2(const qs_skin_work *work);
+void qs_skin_avx512(const qs_skin_work *work);
+#endif
+
+typedef struct qs_share {
+    uint32_t first, end;
+} qs_share;
+
+/* The scalar kernel, for some vertices of one draw. */
+void qs_skin_vertices(const qs_skin_work *work, const qs_draw *draw, qs_share vertices);
+
+/* The job's part of `count` things. */
+static inline qs_share qs_share_of(const qs_skin_job *job, uint32_t count)
+{
+    if (job->part_count == 1)
+        return (qs_share){ 0, count };
+    return (qs_share){ (uint32_t)((uint64_t)count * job->part / job->part_count),
+                       (uint32_t)((uint64_t)count * (job->part + 1) / job->part_count) };
+}
+
+static inline float *qs_strided(float *first, size_t stride, size_t index)
+{
+    return (float *)(void *)((char *)first + stride * index);
+}
+
+#endif

@@ -1,0 +1,274 @@
+/* Building the clustered layout. */
+#include "runtime/skin/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/math/vector.h"
+#include "runtime/skin/cluster.h"
+
+/* Vertices are clustered a window at a time, and their blocks then run a region at a time, so that the scattered output
+ * stays in the cache. */
+enum { WINDOW = 8192, REGION = 1024 };
+
+typedef struct builder {
+    qs_loader *loader;
+    const qs_layout_plan *plan;
+    qs_member *members;
+    uint32_t member_count;
+    uint32_t *by_joint;
+    qs_vector clusters, runs;
+} builder;
+
+/* The one position that stands for all of a vertex's weights, and their sum. */
+static qs_weight merged_weight(const qs_mesh *mesh, uint32_t vertex)
+{
+    float sum = 0;
+    for (uint32_t i = mesh->weight_starts[vertex]; i < mesh->weight_starts[vertex + 1]; i++)
+        sum += mesh->weights[i].weight;
+    return (qs_weight){ qs_scale(mesh->positions[vertex], fabsf(sum) > 1e-3f ? 1 / sum : 0), sum };
+}
+
+static inline void order_pair(uint64_t *low, uint64_t *high)
+{
+    uint64_t least = *low < *high ? *low : *high;
+    *high ^= *low ^ least;
+    *low = least;
+}
+
+static inline uint64_t joint_code(const qs_mesh *mesh, uint32_t start, uint32_t count, uint32_t i)
+{
+    return i < count && mesh->weights[start + i].weight != 0 ? mesh->weight_joints[start + i] + 1ull : 0;
+}
+
+static inline uint64_t pack_joints(const qs_mesh *mesh, uint32_t start, uint32_t count)
+{
+    uint64_t a = joint_code(mesh, start, count, 0), b = joint_code(mesh, start, count, 1);
+    uint64_t c = joint_code(mesh, start, count, 2), d = joint_code(mesh, start, count, 3);
+    order_pair(&a, &b);
+    order_pair(&c, &d);
+    order_pair(&a, &c);
+    order_pair(&b, &d);
+    order_pair(&b, &c);
+    return count > 4 || d >> 15 ? 0 : a << 45 | b << 30 | c << 15 | d;
+}
+
+/* To the bit, and with no weight of 0: so it is in most formats but MD5. */
+static bool have_one_position(const qs_weight *weights, uint32_t count)
+{
+    qs_vec3 p = weights->position;
+    for (const qs_weight *w = weights; w < weights + count; w++)
+        if (w->weight == 0 || w->position.x != p.x || w->position.y != p.y || w->position.z != p.z)
+            return false;
+    return true;
+}
+
+static qs_member describe_vertex(const builder *b, const qs_draw *draw, uint32_t vertex)
+{
+    const qs_mesh *mesh = draw->mesh;
+    uint32_t start = mesh->weight_starts[vertex], count = mesh->weight_starts[vertex + 1] - start;
+    const qs_weight *first = &mesh->weights[start];
+    if (count == 1 && first->weight == 1)
+        return (qs_member){ draw, vertex, 1, QS_BLOCK_RIGID, first->position, pack_joints(mesh, start, 1) };
+    if (count > 1 && have_one_position(first, count))
+        return (qs_member){ draw, vertex, count, 0, first->position, pack_joints(mesh, start, count) };
+    qs_weight merged = merged_weight(mesh, vertex);
+    uint32_t influences = 0;
+    float disagreement = 0; /* bounds how far sharing can move the vertex, in any pose at unit scale */
+    for (uint32_t i = mesh->weight_starts[vertex]; i < mesh->weight_starts[vertex + 1]; i++) {
+        qs_vec3 apart = qs_subtract(mesh->weights[i].position, merged.position);
+        disagreement += fabsf(mesh->weights[i].weight) * sqrtf(qs_dot(apart, apart));
+        influences += mesh->weights[i].weight != 0;
+    }
+    uint32_t form = !(disagreement <= b->plan->tolerance)   ? QS_BLOCK_EXACT
+                    : influences == 1 && merged.weight == 1 ? QS_BLOCK_RIGID
+                                                            : 0;
+    return (qs_member){ draw, vertex,          influences ? influences : 1,
+                        form, merged.position, pack_joints(mesh, start, count) };
+}
+
+static void set_columns(float *lane, qs_vec3 v)
+{
+    lane[0] = v.x;
+    lane[QS_COLUMN] = v.y;
+    lane[2 * QS_COLUMN] = v.z;
+}
+
+static void add_to_columns(float *lane, qs_vec3 v)
+{
+    lane[0] += v.x;
+    lane[QS_COLUMN] += v.y;
+    lane[2 * QS_COLUMN] += v.z;
+}
+
+/* Where a lane is in the first column, in an array that has this many columns. */
+static size_t lane_place(size_t lane, size_t columns)
+{
+    return lane / QS_COLUMN * QS_COLUMN * columns + lane % QS_COLUMN;
+}
+
+/* A run while it is written. Its arrays start zeroed. */
+typedef struct open_run {
+    uint32_t form, influences;
+    float *floats, *tangents;
+    uint32_t *vertices, *joints;
+} open_run;
+
+/* `shared` gives each of the block's joints its place among them, and is NULL in a mixed block. */
+static void write_lane(const open_run *run, size_t lane, const qs_member *member, const uint32_t *shared)
+{
+    const qs_mesh *mesh = member->draw->mesh;
+    bool exact = run->form & QS_BLOCK_EXACT;
+    float *floats = run->floats + lane_place(lane, qs_block_columns(run->form, run->influences));
+    run->vertices[lane] = member->draw->first_vertex + member->vertex;
+    if (mesh->normals)
+        set_columns(floats, mesh->normals[member->vertex]);
+    for (size_t i = 0; run->tangents && i < QS_TANGENT_COLUMNS; i++)
+        run->tangents[lane_place(lane, QS_TANGENT_COLUMNS) + i * QS_COLUMN] =
+            mesh->tangents[4 * (size_t)member->vertex + i];
+    if (!exact)
+        set_columns(floats + 3 * QS_COLUMN, member->position);
+    if (run->form & QS_BLOCK_RIGID)
+        return;
+    size_t next = 0;
+    for (uint32_t i = mesh->weight_starts[member->vertex]; i < mesh->weight_starts[member->vertex + 1]; i++) {
+        const qs_weight *weight = &mesh->weights[i];
+        if (weight->weight == 0)
+            continue;
+        size_t influence = shared ? shared[mesh->weight_joints[i]] : next++;
+        if (!shared)
+            run->joints[lane_place(lane, run->influences) + QS_COLUMN * influence] = mesh->weight_joints[i];
+        float *column = floats + QS_COLUMN * qs_block_columns(run->form, influence);
+        column[0] += weight->weight;
+        if (exact)
+            add_to_columns(column + QS_COLUMN, qs_scale(weight->position, weight->weight));
+    }
+}
+
+static void write_block(const builder *b, const open_run *run, size_t block, const qs_cluster *cluster)
+{
+    qs_joint_set set = { 0 };
+    bool shared = !(cluster->form & QS_BLOCK_MIXED);
+    for (uint32_t i = 0; shared && set.count < cluster->influences; i++)
+        qs_joint_set_add_member(&set, &b->members[cluster->members[i]]);
+    for (uint32_t i = 0; i < set.count; i++)
+        b->by_joint[set.joints[i]] = i;
+    for (uint32_t lane = 0; lane < b->plan->width; lane++) {
+        size_t place = block * b->plan->width + lane;
+        if (lane % QS_NARROWEST == 0)
+            memcpy(run->joints + place / QS_NARROWEST * set.count, set.joints, set.count * sizeof *run->joints);
+        const qs_member *member = &b->members[cluster->members[lane < cluster->count ? lane : 0]];
+        write_lane(run, place, member, shared ? b->by_joint : NULL);
+    }
+    for (uint32_t i = 0; i < set.count; i++)
+        b->by_joint[set.joints[i]] = 0;
+}
+
+static bool write_run(builder *b, const qs_cluster *clusters, size_t count)
+{
+    open_run run = { .form = clusters->form, .influences = clusters->influences };
+    size_t lanes = (count * b->plan->width + QS_COLUMN - 1) / QS_COLUMN * QS_COLUMN;
+    qs_block_run *added = qs_vector_extend(&b->runs, 1, sizeof *added, b->loader->err);
+    if (!added ||
+        !(run.floats = qs_keep(b->loader, lanes, qs_block_columns(run.form, run.influences) * sizeof(float))) ||
+        (b->plan->tangents && !(run.tangents = qs_keep(b->loader, lanes, QS_TANGENT_COLUMNS * sizeof(float)))) ||
+        !(run.vertices = qs_keep(b->loader, lanes + QS_COLUMN, sizeof(uint32_t))) ||
+        !(run.joints = qs_keep(b->loader, run.form & QS_BLOCK_MIXED ? lanes : lanes / QS_NARROWEST,
+                               run.influences * sizeof(uint32_t))))
+        return false;
+    *added = (qs_block_run){ run.form,     run.influences, (uint32_t)count * b->plan->width, run.floats, run.tangents,
+                             run.vertices, run.joints };
+    for (size_t i = 0; i < count; i++)
+        write_block(b, &run, i, &clusters[i]);
+    return true;
+}
+
+static int compare_kinds(const qs_cluster *a, const qs_cluster *b)
+{
+    int regions = a->members[a->count / 2] / REGION - b->members[b->count / 2] / REGION;
+    if (regions)
+        return regions;
+    if (a->form != b->form)
+        return a->form < b->form ? -1 : 1;
+    return (a->influences > b->influences) - (a->influences < b->influences);
+}
+
+static int compare_clusters(const void *left, const void *right)
+{
+    const qs_cluster *a = left, *b = right;
+    int order = compare_kinds(a, b);
+    /* Blocks of consecutive vertices come together, so that the branch for them is foreseen. */
+    order = order ? order : (int)b->batched - (int)a->batched;
+    return order ? order : a->members[0] - b->members[0];
+}
+
+static bool flush_window(builder *b)
+{
+    b->clusters.count = 0;
+    if (!qs_cluster_members(&b->clusters, b->members, b->member_count, b->plan, b->by_joint, b->loader->err))
+        return false;
+    b->member_count = 0;
+    qs_cluster *clusters = b->clusters.items;
+    qsort(clusters, b->clusters.count, sizeof *clusters, compare_clusters);
+    for (size_t first = 0, end = 0; first < b->clusters.count; first = end) {
+        while (end < b->clusters.count && compare_kinds(&clusters[first], &clusters[end]) == 0)
+            end++;
+        if (!write_run(b, &clusters[first], end - first))
+            return false;
+    }
+    return true;
+}
+
+/* The vertices that morphs move, which are also listed, or with no list all the others. */
+static bool add_vertices(builder *b, qs_draw_vertex *list)
+{
+    const qs_layout_plan *plan = b->plan;
+    for (uint32_t d = 0; d < plan->draw_count; d++) {
+        const qs_draw *draw = &plan->draws[d];
+        for (uint32_t vertex = 0; vertex < draw->mesh->vertex_count; vertex++) {
+            if (plan->morphing && plan->morphing[draw->first_vertex + vertex] != (list != NULL))
+                continue;
+            if (list)
+                *list++ = (qs_draw_vertex){ d, vertex };
+            b->members[b->member_count++] = describe_vertex(b, draw, vertex);
+            if (b->member_count == WINDOW && !flush_window(b))
+                return false;
+        }
+    }
+    return !b->member_count || flush_window(b);
+}
+
+static const qs_skin_layout *build(builder *b, size_t vertex_count)
+{
+    qs_skin_layout *layout = qs_keep(b->loader, 1, sizeof *layout);
+    if (!layout || !add_vertices(b, NULL))
+        return NULL;
+    layout->width = b->plan->width;
+    layout->still_run_count = b->runs.count;
+    for (size_t i = 0; b->plan->morphing && i < vertex_count; i++)
+        layout->morphing_count += b->plan->morphing[i];
+    qs_draw_vertex *morphing = qs_keep_raw(b->loader, layout->morphing_count, sizeof *morphing);
+    if (!morphing || (layout->morphing_count && !add_vertices(b, morphing)))
+        return NULL;
+    qs_block_run *runs = qs_keep_raw(b->loader, b->runs.count, sizeof *runs);
+    if (runs && b->runs.count)
+        memcpy(runs, b->runs.items, b->runs.count * sizeof *runs);
+    layout->runs = runs;
+    layout->run_count = b->runs.count;
+    layout->morphing = morphing;
+    return runs ? layout : NULL;
+}
+
+const qs_skin_layout *qs_skin_layout_build(qs_loader *loader, const qs_layout_plan *plan)
+{
+    const qs_draw *last = plan->draw_count ? &plan->draws[plan->draw_count - 1] : NULL;
+    size_t vertices = last ? (size_t)last->first_vertex + last->mesh->vertex_count : 0;
+    builder b = { loader, plan, .clusters = { .arena = qs_arena_like(&loader->scratch) } };
+    b.runs = b.clusters;
+    b.members = qs_scratch_raw(loader, vertices < WINDOW ? vertices : WINDOW, sizeof *b.members);
+    b.by_joint = b.members ? qs_scratch(loader, plan->joint_count, sizeof *b.by_joint) : NULL;
+    const qs_skin_layout *layout = b.by_joint ? build(&b, vertices) : NULL;
+    qs_vector_release(&b.clusters);
+    qs_vector_release(&b.runs);
+    return layout;
+}

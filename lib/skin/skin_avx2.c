@@ -1,7 +1,0 @@
-#include "math/cpu.h"
-
-#ifdef QS_BUILDS_AVX2
-#define LANES 8
-#define SKIN_KERNEL qs_skin_avx2
-#include "skin/skin_lanes.h"
-#endif
