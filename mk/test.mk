@@ -7,7 +7,7 @@ TEST_PROGRAMS := $(C_TESTS:%.c=$(BUILD)/%)
 SUPPORT_A := $(BUILD)/obj/tests/support.a
 CMOCKA_LIBS = $(call ask_once,CMOCKA_PACKAGE_LIBS,--libs cmocka)
 
-.PHONY: test test-c
+.PHONY: test test-c test-programs
 
 $(BUILD)/obj/tests/%.o: INCLUDES = -Ilib/include -Ilib -Itools -Itests
 $(SUPPORT_A): $(call objects,$(wildcard tests/support/*.c))
@@ -29,3 +29,5 @@ test: all $(TEST_PROGRAMS) ## build and run the tests
 
 test-c: $(TEST_PROGRAMS) ## the cmocka tests alone
 	@$(RUN_TESTS) $(TEST_PROGRAMS)
+
+test-programs: $(TEST_PROGRAMS) ## build the cmocka tests without running them

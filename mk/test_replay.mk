@@ -6,4 +6,4 @@ $(foreach name,$(FUZZ_NAMES),$(eval $(BUILD)/tests/fuzz/fuzz_$(name): $(call fuz
 $(REPLAYS): $(BUILD)/obj/tests/fuzz/replay.o $(SUPPORT_A) $(LIB_A)
 	$(call say,LINK) $(link_fuzz_target) $(CMOCKA_LIBS) $(LDLIBS) -o $@
 
-test test-c: $(REPLAYS)
+test test-c test-programs: $(REPLAYS)
