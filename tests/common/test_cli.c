@@ -59,7 +59,7 @@ static int run_check(void *fields, const cli_args *args)
 static const char *const modes[] = { "torque", "grip", NULL };
 static const cli_option draw_options[] = {
     { "loop", CLI_FLAG, FIELD(loop), .help = "go round" },
-    { "name", CLI_TEXT, FIELD(name), "NAME", .help = "a name, as in it's or a\\b" },
+    { "name", CLI_TEXT, FIELD(name), "NAME", .help = "a name, as in it's or a\\b", .once = true },
     { "config", CLI_INPUT, FIELD(config), "FILE", .help = "settings" },
     { "count", CLI_INTEGER, FIELD(count), "N", "how many", .min = 1, .max = INFINITY },
     { "fps", CLI_NUMBER, FIELD(fps), "N", "frames a second", "60", .above_min = true, .max = 1000 },
@@ -76,14 +76,20 @@ static const cli_option check_options[] = {
     { "key", CLI_TEXT, 0, "KEY", "what to check", .required = true },
     { 0 },
 };
-static const cli_group draw_group = { .options = draw_options }, check_group = { .options = check_options };
-static const cli_use draw_uses[] = { { &draw_group, 0 }, { &load_limits_group, FIELD(load) }, { 0 } };
-static const cli_use check_uses[] = { { &check_group, 0 }, { 0 } };
-static const cli_example examples[] = { { "tool draw a.txt", "draws it" }, { 0 } };
-static const cli_verb draw = {
-    "draw", "A [B]", "draw it", "First.\nSecond.", 1, 2, draw_uses, examples, sizeof(settings), run_draw,
+static const cli_verb draw = { "draw",
+                               "A [B]",
+                               "draw it",
+                               "First.\nSecond.",
+                               1,
+                               2,
+                               { CLI_OWN(NULL, draw_options), LOAD_USE(settings) },
+                               { { "tool draw a.txt", "draws it" } },
+                               sizeof(settings),
+                               run_draw };
+static const cli_verb check = {
+    "check",         NULL, "check it", .uses = { CLI_OWN(NULL, check_options) }, .settings_size = sizeof(char *),
+    .run = run_check
 };
-static const cli_verb check = { "check", NULL, "check it", NULL, 0, 0, check_uses, NULL, sizeof(char *), run_check };
 static const cli_verb *const verbs[] = { &draw, &check, NULL };
 static const cli_tool tool = { "tool", "does things", "At length.", verbs };
 
@@ -150,6 +156,7 @@ static void reads_each_type(void **state)
 static void explains_misuse(void **state)
 {
     (void)state;
+    assert_runs("a.txt --name a --name b", EXIT_INPUT, "");
     static const char *const cases[][2] = {
         { "draw", "tool: draw needs A [B]\nTry 'tool draw --help'." },
         { "a.txt b c", "unexpected c" },

@@ -4,14 +4,10 @@
  *     static const cli_option options[] = {
  *         { "fps", CLI_NUMBER, offsetof(settings, fps), "N", "frames a second", "60", .min = 1, .max = 1000 }, { 0 }
  *     };
- *     static const cli_group group = { .title = "Options", .options = options };
- *     static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
- *     static const cli_verb render = { .name = "render", .uses = uses, .settings_size = sizeof(settings), ... };
- *     static const cli_verb *const verbs[] = { &render, NULL };
- *     int main(int argc, char **argv) { return cli_main(&(cli_tool){ "tool", "what it does", NULL, verbs }, argc,
- * argv); }
+ *     static const cli_verb render = { .name = "render", .uses = { CLI_OWN("Options", options), LOAD_USE(settings) },
+ * ... };
  *
- * Every table ends with a zeroed row. A row with a .designated field may leave the others out without a warning. */
+ * Every table of options ends with a zeroed row. A row with a .designated field may leave the others out. */
 #ifndef QS_TOOLS_CLI_H
 #define QS_TOOLS_CLI_H
 
@@ -58,10 +54,11 @@ typedef struct cli_option {
     const char *fallback; /* the default, as a user would write it; NULL leaves the field as it is */
     char letter;          /* the short form, as in -o */
     bool required;
-    bool repeats;               /* for text, input and output: the field is a cli_list. Otherwise the last one wins. */
-    bool above_min;             /* `min` itself is refused */
-    double min, max;            /* of each number or side. Both 0 is unbounded; so is max = INFINITY above. */
-    uint32_t count;             /* of CLI_NUMBERS */
+    bool repeats;    /* for text, input and output: the field is a cli_list */
+    bool once;       /* a second one is refused, as users would expect both to count; otherwise the last wins */
+    bool above_min;  /* `min` itself is refused */
+    double min, max; /* of each number or side. Both 0 is unbounded; so is max = INFINITY above. */
+    uint32_t count;  /* of CLI_NUMBERS */
     const char *const *choices; /* ends with NULL. For types other than CLI_CHOICE they only feed completion. */
     /* Says in `err` what was expected; the parser adds the option and the value. */
     bool (*parse)(const char *text, void *field, qs_error *err);
@@ -79,6 +76,12 @@ typedef struct cli_use {
     size_t offset; /* of the group's struct in the verb's settings */
 } cli_use;
 
+/* The options of one verb alone, whose offsets are into its settings. */
+#define CLI_OWN(heading, rows)                                                                                         \
+    {                                                                                                                  \
+        &(const cli_group){ .title = (heading), .options = (rows) }, 0                                                 \
+    }
+
 typedef struct cli_example {
     const char *command, *purpose;
 } cli_example;
@@ -89,7 +92,7 @@ typedef struct cli_args {
     cli_list given; /* the names of the options on the command line */
 } cli_args;
 
-enum { CLI_MANY = 1 << 30 };
+enum { CLI_MANY = 1 << 30, CLI_MAX_USES = 12, CLI_MAX_EXAMPLES = 10 };
 
 typedef struct cli_verb {
     const char *name;
@@ -97,9 +100,9 @@ typedef struct cli_verb {
     const char *summary;  /* one line, in lower case */
     const char *details;  /* paragraphs split by '\n', which are wrapped when shown; may be NULL */
     size_t min_operands, max_operands;
-    const cli_use *uses;         /* may be NULL */
-    const cli_example *examples; /* may be NULL */
-    size_t settings_size;        /* they start zeroed, then get the defaults, then the command line */
+    cli_use uses[CLI_MAX_USES + 1];             /* the last stays zero, which ends the list */
+    cli_example examples[CLI_MAX_EXAMPLES + 1]; /* likewise */
+    size_t settings_size;                       /* they start zeroed, then get the defaults, then the command line */
     int (*run)(void *settings, const cli_args *args); /* returns the exit status */
 } cli_verb;
 

@@ -8,6 +8,11 @@
 /* Fills a qs_load_opts: the defaults, the user's limits, stretched models accepted, inputs protected from being
  * outputs, and warnings sent to standard error. */
 extern const cli_group load_limits_group;
+/* For a verb whose settings have a qs_load_opts named `load`. */
+#define LOAD_USE(type)                                                                                                 \
+    {                                                                                                                  \
+        &load_limits_group, offsetof(type, load)                                                                       \
+    }
 
 /* Fails with QS_ERR_LIMIT when value > limit: within_limit(n, s->max_output_frames, "max_output_frames", "frames", err)
  */

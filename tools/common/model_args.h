@@ -4,6 +4,9 @@
 
 #include "qskin/instance.h"
 
+/* The fields of a cli_verb that takes a model and its clips. */
+#define MODEL_OPERANDS .operands = "MODEL [[NAME=]CLIP_FILE...]", .min_operands = 1, .max_operands = CLI_MANY
+
 /* One source an operand, in one block for free(). A clip may be written NAME=FILE, unless a file has that whole name.
  * "-" is standard input, at most once. The files are protected from being outputs. */
 qs_source *model_sources(const char *const *operands, size_t count, qs_error *err);

@@ -34,12 +34,6 @@ static const cli_option rows[] = {
     { "output", CLI_OUTPUT, offsetof(convert_settings, output), "FILE", "the CSV to write", "-", .letter = 'o' },
     { 0 },
 };
-static const cli_group group = { .title = "Output", .options = rows };
-static const cli_use uses[] = { { &group, 0 }, RECORDING_USES(offsetof(convert_settings, recording)), { 0 } };
-static const cli_example examples[] = {
-    { "qrotsim convert session.json --strokes 3:5 --max-gap 1 -o flick.csv", "keep two gestures of a long recording" },
-    { 0 },
-};
 
 const cli_verb convert_verb = {
     .name = "convert",
@@ -48,8 +42,9 @@ const cli_verb convert_verb = {
     .details = "The CSV replays to the same bits as the recording does under the same flags.",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Output", rows), RECORDING_USES(offsetof(convert_settings, recording)) },
+    .examples = { { "qrotsim convert session.json --strokes 3:5 --max-gap 1 -o flick.csv",
+                    "keep two gestures of a long recording" } },
     .settings_size = sizeof(convert_settings),
     .run = run,
 };

@@ -54,9 +54,6 @@ static int run(void *fields, const cli_args *args)
 }
 
 static const cli_option rows[] = { { "json", CLI_FLAG, offsetof(info_settings, json), .help = "print JSON" }, { 0 } };
-static const cli_group group = { .title = "Output", .options = rows };
-static const cli_use uses[] = { { &group, 0 }, RECORDING_USES(offsetof(info_settings, recording)), { 0 } };
-static const cli_example examples[] = { { "qrotsim info drag.csv", "list the strokes" }, { 0 } };
 
 const cli_verb info_verb = {
     .name = "info",
@@ -64,8 +61,8 @@ const cli_verb info_verb = {
     .summary = "list a recording's format, geometry and strokes",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Output", rows), RECORDING_USES(offsetof(info_settings, recording)) },
+    .examples = { { "qrotsim info drag.csv", "list the strokes" } },
     .settings_size = sizeof(info_settings),
     .run = run,
 };

@@ -227,16 +227,7 @@ static int run(void *fields, const cli_args *args)
     return status;
 }
 
-static const cli_example examples[] = {
-    { "qrotsim drag.csv -o frames --sheet sheet.png", "draw each frame, and a contact sheet" },
-    { "qrotsim drag.csv --drag grip -o - | ffmpeg -i - drag.mp4", "make a video" },
-    { "qrotsim drag.csv --plot speed.svg --overlay all", "compare the drag models" },
-    { "qrotsim drag.csv --drag fling --overlay fling:half-life=0.3 --side-by-side -o both.apng", "compare settings" },
-    { "qrotsim drag.csv --log golden.csv", "store the motion" },
-    { "qrotsim drag.csv --expect-log golden.csv --max-angle 0.1deg", "fail if it has changed" },
-    { "qrotsim --body box --omega 0.1,6,0 --damping 0 --axis -o flip.apng", "flip about the middle axis" },
-    { 0 },
-};
+#define AT(field) offsetof(replay_settings, field)
 
 const cli_verb replay_verb = {
     .name = "replay",
@@ -245,8 +236,22 @@ const cli_verb replay_verb = {
     .details = "Time 0 is the first press. Without a trace the body spins from --omega. Without --duration the run "
                "lasts until the spin falls below 0.01 rad/s, and at most 10 s past the last release.",
     .max_operands = 1,
-    .uses = replay_uses,
-    .examples = examples,
+    .uses = { { &results_group, 0 },
+              { &physics_group, AT(physics) },
+              { &hit_test_group, AT(physics) },
+              { &frames_group, AT(frames) },
+              { &picture_group, AT(picture) },
+              { &textures_group, AT(picture.model_textures) },
+              RECORDING_USES(AT(recording)) },
+    .examples = { { "qrotsim drag.csv -o frames --sheet sheet.png", "draw each frame, and a contact sheet" },
+                  { "qrotsim drag.csv --drag grip -o - | ffmpeg -i - drag.mp4", "make a video" },
+                  { "qrotsim drag.csv --plot speed.svg --overlay all", "compare the drag models" },
+                  { "qrotsim drag.csv --drag fling --overlay fling:half-life=0.3 --side-by-side -o both.apng",
+                    "compare settings" },
+                  { "qrotsim drag.csv --log golden.csv", "store the motion" },
+                  { "qrotsim drag.csv --expect-log golden.csv --max-angle 0.1deg", "fail if it has changed" },
+                  { "qrotsim --body box --omega 0.1,6,0 --damping 0 --axis -o flip.apng",
+                    "flip about the middle axis" } },
     .settings_size = sizeof(replay_settings),
     .run = run,
 };

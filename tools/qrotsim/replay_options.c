@@ -35,18 +35,7 @@ static const cli_option rows[] = {
     { 0 },
 };
 
-static const cli_group group = { .title = "Results that need no GL", .options = rows };
-
-const cli_use replay_uses[] = {
-    { &group, 0 },
-    { &physics_group, AT(physics) },
-    { &hit_test_group, AT(physics) },
-    { &frames_group, AT(frames) },
-    { &picture_group, AT(picture) },
-    { &textures_group, AT(picture.model_textures) },
-    RECORDING_USES(AT(recording)),
-    { 0 },
-};
+const cli_group results_group = { .title = "Results that need no GL", .options = rows };
 
 bool replay_fills_stdout(const replay_settings *settings)
 {

@@ -16,7 +16,7 @@ typedef struct replay_settings {
     recording_options recording;
 } replay_settings;
 
-extern const cli_use replay_uses[];
+extern const cli_group results_group;
 
 /* Refuses flags that contradict each other, and fills in the settings that depend on several. */
 bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *err);

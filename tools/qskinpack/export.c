@@ -196,29 +196,16 @@ static const cli_option rows[] = {
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print the report as JSON" },
     { 0 },
 };
-static const cli_group group = { .title = "Options", .options = rows };
-static const cli_use uses[] = {
-    { &group, 0 },
-    { &textures_group, offsetof(settings, textures) },
-    { &load_limits_group, offsetof(settings, load) },
-    { 0 },
-};
-
-static const cli_example examples[] = {
-    { "qskinpack export imp.md5mesh *.md5anim --textures base -o imp.glb", "MD5 art, for Blender, Godot or three.js" },
-    { 0 },
-};
 
 const cli_verb export_verb = {
     .name = "export",
-    .operands = "MODEL [[NAME=]CLIP_FILE...]",
+    MODEL_OPERANDS,
     .summary = "write an MD5, glTF or .qsk model as one .glb file",
     .details = "Meshes, vertices and clips keep their order and names, and the images are embedded. MD5 is turned from "
                "z up to y up.",
-    .min_operands = 1,
-    .max_operands = CLI_MANY,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Options", rows), { &textures_group, offsetof(settings, textures) }, LOAD_USE(settings) },
+    .examples = { { "qskinpack export imp.md5mesh *.md5anim --textures base -o imp.glb",
+                    "MD5 art, for Blender, Godot or three.js" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

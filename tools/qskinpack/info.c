@@ -23,13 +23,6 @@ static const cli_option rows[] = {
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print JSON, with every mesh and each clip's bounds" },
     { 0 },
 };
-static const cli_group group = { .title = "Options", .options = rows };
-static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
-
-static const cli_example examples[] = {
-    { "qskinpack info hero.qsk", "its clips, its bytes by part, and the error measured when it was packed" },
-    { 0 },
-};
 
 const cli_verb info_verb = {
     .name = "info",
@@ -37,8 +30,9 @@ const cli_verb info_verb = {
     .summary = "check a .qsk file and say what it holds",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .examples = { { "qskinpack info hero.qsk",
+                    "its clips, its bytes by part, and the error measured when it was packed" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

@@ -80,16 +80,6 @@ static const cli_option rows[] = {
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print the report as JSON" },
     { 0 },
 };
-static const cli_group group = { .title = "Options", .options = rows };
-static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
-
-static const cli_example examples[] = {
-    { "qskinpack hero.glb -o hero.qsk --tolerance 1e-3 --reorder", "a glTF character, small" },
-    { "qskinpack hero.md5mesh walk.md5anim idle=stand2.md5anim -o hero.qsk", "a model with clips named walk and idle" },
-    { "qskinpack hero.md5mesh *.md5anim -o hero.qsk --vertex-form bind4 --compress none", "for a small engine" },
-    { "qskinpack models -o packed --tolerance 1e-3", "every model in a tree, less exactly" },
-    { 0 },
-};
 
 const cli_verb pack_verb = {
     .name = "pack",
@@ -102,8 +92,13 @@ const cli_verb pack_verb = {
                "summary.",
     .min_operands = 1,
     .max_operands = CLI_MANY,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .examples = { { "qskinpack hero.glb -o hero.qsk --tolerance 1e-3 --reorder", "a glTF character, small" },
+                  { "qskinpack hero.md5mesh walk.md5anim idle=stand2.md5anim -o hero.qsk",
+                    "a model with clips named walk and idle" },
+                  { "qskinpack hero.md5mesh *.md5anim -o hero.qsk --vertex-form bind4 --compress none",
+                    "for a small engine" },
+                  { "qskinpack models -o packed --tolerance 1e-3", "every model in a tree, less exactly" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

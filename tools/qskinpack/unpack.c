@@ -183,13 +183,6 @@ static const cli_option rows[] = {
     { "force", CLI_FLAG, offsetof(settings, force), .help = "also replace files that unpack did not write" },
     { 0 },
 };
-static const cli_group group = { .title = "Options", .options = rows };
-static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
-
-static const cli_example examples[] = {
-    { "qskinpack unpack hero.qsk -o text", "writes text/hero.md5mesh, and text/CLIP.md5anim for each clip" },
-    { 0 },
-};
 
 const cli_verb unpack_verb = {
     .name = "unpack",
@@ -197,8 +190,9 @@ const cli_verb unpack_verb = {
     .summary = "write a .qsk file as MD5 text",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .examples = { { "qskinpack unpack hero.qsk -o text",
+                    "writes text/hero.md5mesh, and text/CLIP.md5anim for each clip" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

@@ -91,13 +91,6 @@ static const cli_option rows[] = {
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print the verdict as JSON" },
     { 0 },
 };
-static const cli_group group = { .title = "Options", .options = rows };
-static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
-
-static const cli_example examples[] = {
-    { "qskinpack verify hero.qsk hero.md5mesh walk.md5anim", "exits with 1 if the sources have changed since packing" },
-    { 0 },
-};
 
 const cli_verb verify_verb = {
     .name = "verify",
@@ -108,8 +101,9 @@ const cli_verb verify_verb = {
                "every clip. Clips are paired by name.",
     .min_operands = 2,
     .max_operands = CLI_MANY,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .examples = { { "qskinpack verify hero.qsk hero.md5mesh walk.md5anim",
+                    "exits with 1 if the sources have changed since packing" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

@@ -3,6 +3,7 @@
 
 #include "common/escape.h"
 #include "common/load_limits.h"
+#include "common/model_args.h"
 #include "common/model_json.h"
 #include "qskin/spine.h"
 #include "qskinplay/playback.h"
@@ -204,23 +205,14 @@ static const cli_option rows[] = {
     { "joints", CLI_FLAG, offsetof(settings, joints), .help = "list the joints too" },
     { 0 },
 };
-static const cli_group group = { .title = "Options", .options = rows };
-static const cli_use uses[] = { { &group, 0 }, { &load_limits_group, offsetof(settings, load) }, { 0 } };
-
-static const cli_example examples[] = {
-    { "qskinplay info hero.json", "the clips, skins and features of a Spine skeleton" },
-    { "qskinplay info hero.md5mesh --joints", "the names that masks and --scale-joint take" },
-    { 0 },
-};
 
 const cli_verb info_verb = {
     .name = "info",
-    .operands = "MODEL [CLIP_FILE...]",
+    MODEL_OPERANDS,
     .summary = "list a model's meshes, clips, morphs, skins and features",
-    .min_operands = 1,
-    .max_operands = CLI_MANY,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .examples = { { "qskinplay info hero.json", "the clips, skins and features of a Spine skeleton" },
+                  { "qskinplay info hero.md5mesh --joints", "the names that masks and --scale-joint take" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

@@ -6,6 +6,7 @@
 #include "common/allocate.h"
 #include "common/json.h"
 #include "common/load_limits.h"
+#include "common/model_args.h"
 #include "qskin/gl.h"
 #include "qskin/skin.h"
 #include "qskinplay/playback.h"
@@ -167,31 +168,17 @@ static const cli_option rows[] = {
     { "json", CLI_FLAG, offsetof(settings, json), .help = "changes nothing, as a pose is always JSON" },
     { 0 },
 };
-static const cli_group group = { .title = "Options", .options = rows };
-
-static const cli_use uses[] = {
-    { &group, 0 },
-    { &playback_group, offsetof(settings, playback) },
-    { &load_limits_group, offsetof(settings, load) },
-    { 0 },
-};
-
-static const cli_example examples[] = {
-    { "qskinplay pose hero.md5mesh walk.md5anim --time 0.5", "joints and vertices half a second into the walk" },
-    { "qskinplay pose hero.json --rest --skin knight", "the setup pose of a Spine skeleton" },
-    { 0 },
-};
 
 const cli_verb pose_verb = {
     .name = "pose",
-    .operands = "MODEL [CLIP_FILE...]",
+    MODEL_OPERANDS,
     .summary = "print the joints and skinned vertices of one moment, as JSON",
     .details = "Everything is in model space, in the file's own axes and vertex order. For Spine, the joints are the "
                "active bones and the meshes are the attachments shown, in draw order; no atlas is read.",
-    .min_operands = 1,
-    .max_operands = CLI_MANY,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Options", rows), { &playback_group, offsetof(settings, playback) }, LOAD_USE(settings) },
+    .examples = { { "qskinplay pose hero.md5mesh walk.md5anim --time 0.5",
+                    "joints and vertices half a second into the walk" },
+                  { "qskinplay pose hero.json --rest --skin knight", "the setup pose of a Spine skeleton" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

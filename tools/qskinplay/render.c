@@ -6,6 +6,7 @@
 
 #include "common/frames/frames.h"
 #include "common/load_limits.h"
+#include "common/model_args.h"
 #include "common/progress.h"
 #include "common/textures.h"
 #include "qskin/gl_technique.h"
@@ -221,40 +222,29 @@ static const cli_option rows[] = {
     { "device", CLI_TEXT, offsetof(settings, device), "INDEX|NAME", .help = "as qskinbench devices lists them" },
     { 0 },
 };
-static const cli_group group = { .title = "Drawing", .options = rows };
-
-static const cli_use uses[] = {
-    { &frames_group, offsetof(settings, frames) },
-    { &sprites_group, offsetof(settings, sprites) },
-    { &playback_group, offsetof(settings, playback) },
-    { &camera_group, offsetof(settings, camera) },
-    { &textures_group, offsetof(settings, textures) },
-    { &pages_group, offsetof(settings, pages) },
-    { &group, 0 },
-    { &load_limits_group, offsetof(settings, load) },
-    { 0 },
-};
-
-static const cli_example examples[] = {
-    { "qskinplay hero.md5mesh walk.md5anim -o frames", "the whole walk, as PNG files" },
-    { "qskinplay hero.json --clip run --background transparent -o run.apng", "a Spine clip, as an animated PNG" },
-    { "qskinplay hero.glb --script greet.json -o greet.apng", "fades and layers" },
-    { "qskinplay hero.json --all-clips --loop --fps 12 --size 128x128 --sprites sheet.json", "a sprite sheet" },
-    { "qskinplay hero.qsk --clip walk -o - | ffmpeg -i - walk.mp4", "a video" },
-    { "qskinplay hero.qsk --every 10 --expect golden", "fail if the pictures have changed" },
-    { 0 },
-};
 
 const cli_verb render_verb = {
     .name = "render",
-    .operands = "MODEL [CLIP_FILE...]",
+    MODEL_OPERANDS,
     .summary = "draw a clip or a script as frames",
     .details = "Frame i shows time i / fps, and the run lasts as long as the clip. The camera stands still, fitted to "
                "the whole clip. Textures are found from the material names, beside the model or under --textures.",
-    .min_operands = 1,
-    .max_operands = CLI_MANY,
-    .uses = uses,
-    .examples = examples,
+    .uses = { { &frames_group, offsetof(settings, frames) },
+              { &sprites_group, offsetof(settings, sprites) },
+              { &playback_group, offsetof(settings, playback) },
+              { &camera_group, offsetof(settings, camera) },
+              { &textures_group, offsetof(settings, textures) },
+              { &pages_group, offsetof(settings, pages) },
+              CLI_OWN("Drawing", rows),
+              LOAD_USE(settings) },
+    .examples = { { "qskinplay hero.md5mesh walk.md5anim -o frames", "the whole walk, as PNG files" },
+                  { "qskinplay hero.json --clip run --background transparent -o run.apng",
+                    "a Spine clip, as an animated PNG" },
+                  { "qskinplay hero.glb --script greet.json -o greet.apng", "fades and layers" },
+                  { "qskinplay hero.json --all-clips --loop --fps 12 --size 128x128 --sprites sheet.json",
+                    "a sprite sheet" },
+                  { "qskinplay hero.qsk --clip walk -o - | ffmpeg -i - walk.mp4", "a video" },
+                  { "qskinplay hero.qsk --every 10 --expect golden", "fail if the pictures have changed" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

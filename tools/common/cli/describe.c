@@ -79,7 +79,7 @@ static void describe_option(const manual *m, const cli_option *option)
 
 static bool uses_group(const cli_verb *verb, const cli_group *group)
 {
-    for (const cli_use *use = verb->uses; use && use->group; use++)
+    for (const cli_use *use = verb->uses; use->group; use++)
         if (use->group == group)
             return true;
     return false;
@@ -162,7 +162,7 @@ static void describe_examples(const manual *m)
 {
     bool titled = false;
     for (const cli_verb *const *verb = m->verbs; *verb; verb++)
-        for (const cli_example *example = (*verb)->examples; example && example->command; example++) {
+        for (const cli_example *example = (*verb)->examples; example->command; example++) {
             if (!titled)
                 m->format->heading(m->out, "Examples");
             titled = true;

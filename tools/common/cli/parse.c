@@ -201,6 +201,8 @@ static bool read_option(const cli_line *line, const option_table *table, int ind
     value = value ? value + (value == word + 2 && *value == '=') : ""; /* as in -o=file */
     if (row.option == &limit_option)
         return store_limit(line->verb, value, settings, err);
+    if (row.option->once && cli_given(args, row.option->name))
+        return misuse(err, "--%s is given twice, and takes only one %s", row.option->name, row.option->value_name);
     return store(row, value, settings, err) && append(&args->given, row.option->name, err);
 }
 

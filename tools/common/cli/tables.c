@@ -4,7 +4,7 @@
 
 static cli_row first_row_from(const cli_use *use)
 {
-    for (; use && use->group; use++)
+    for (; use->group; use++)
         if (use->group->options && use->group->options->name)
             return (cli_row){ use, use->group->options };
     return (cli_row){ NULL, NULL };
@@ -41,7 +41,7 @@ void *cli_default_settings(const cli_verb *verb, qs_error *err)
         tool_error(err, QS_ERR_MEMORY, NULL, "out of memory");
         return NULL;
     }
-    for (const cli_use *use = verb->uses; use && use->group; use++)
+    for (const cli_use *use = verb->uses; use->group; use++)
         if (use->group->prepare)
             use->group->prepare(settings + use->offset);
     FOR_EACH_ROW (row, verb) {

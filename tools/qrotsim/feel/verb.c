@@ -192,17 +192,6 @@ static const cli_option rows[] = {
     { "json", CLI_FLAG, AT(json), .help = "print JSON" },
     { 0 },
 };
-static const cli_group group = { .title = "Feel", .options = rows };
-static const cli_use uses[] = { { &group, 0 },
-                                { &physics_group, AT(physics) },
-                                { &hit_test_group, AT(physics) },
-                                RECORDING_USES(AT(recording)),
-                                { 0 } };
-static const cli_example examples[] = {
-    { "qrotsim feel drag.csv --overlay all", "set the drag models side by side" },
-    { "qrotsim feel drag.csv --drag fling --overlay fling:half-life=0.3", "see what a setting changes" },
-    { 0 },
-};
 
 const cli_verb feel_verb = {
     .name = "feel",
@@ -214,8 +203,13 @@ const cli_verb feel_verb = {
                "summary leaves out taps.",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Feel", rows),
+              { &physics_group, AT(physics) },
+              { &hit_test_group, AT(physics) },
+              RECORDING_USES(AT(recording)) },
+    .examples = { { "qrotsim feel drag.csv --overlay all", "set the drag models side by side" },
+                  { "qrotsim feel drag.csv --drag fling --overlay fling:half-life=0.3",
+                    "see what a setting changes" } },
     .settings_size = sizeof(feel_settings),
     .run = run,
 };

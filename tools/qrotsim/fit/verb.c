@@ -213,12 +213,6 @@ static const cli_option rows[] = {
     { "json", CLI_FLAG, AT(json), .help = "print JSON" },
     { 0 },
 };
-static const cli_group group = { .title = "Fit", .options = rows };
-static const cli_use uses[] = { { &group, 0 }, { &hit_test_group, AT(physics) }, RECORDING_USES(AT(recording)), { 0 } };
-static const cli_example examples[] = {
-    { "qrotsim fit drag.csv --to app.csv --plot fit.svg", "find the settings that match an app" },
-    { 0 },
-};
 
 const cli_verb fit_verb = {
     .name = "fit",
@@ -228,8 +222,8 @@ const cli_verb fit_verb = {
                "body is taken to be a sphere, at rest before the first press. The log may start at any orientation.",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Fit", rows), { &hit_test_group, AT(physics) }, RECORDING_USES(AT(recording)) },
+    .examples = { { "qrotsim fit drag.csv --to app.csv --plot fit.svg", "find the settings that match an app" } },
     .settings_size = sizeof(fit_settings),
     .run = run,
 };

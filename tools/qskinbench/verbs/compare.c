@@ -35,16 +35,6 @@ static const cli_option options[] = {
     { 0 },
 };
 
-static const cli_group group = { .title = "Judging", .options = options };
-static const cli_use uses[] = { { &group, 0 },
-                                { &output_group, offsetof(settings, output) },
-                                { &load_limits_group, offsetof(settings, load) },
-                                { 0 } };
-static const cli_example examples[] = {
-    { "qskinbench compare baseline.json new.json -o gate.md -o gate.xml", "gate a job, with a summary and JUnit" },
-    { 0 },
-};
-
 const cli_verb compare_verb = {
     .name = "compare",
     .operands = "OLD.json NEW.json",
@@ -54,8 +44,9 @@ const cli_verb compare_verb = {
                "change among rows of one kind.",
     .min_operands = 2,
     .max_operands = 2,
-    .uses = uses,
-    .examples = examples,
+    .uses = { CLI_OWN("Judging", options), { &output_group, offsetof(settings, output) }, LOAD_USE(settings) },
+    .examples = { { "qskinbench compare baseline.json new.json -o gate.md -o gate.xml",
+                    "gate a job, with a summary and JUnit" } },
     .settings_size = sizeof(settings),
     .run = compare,
 };

@@ -67,13 +67,11 @@ static const cli_option options[] = {
     { 0 },
 };
 
-static const cli_group group = { .title = "Options", .options = options };
-
 const cli_verb devices_verb = {
     .name = "devices",
     .summary = "show each EGL device, or why it cannot be used",
-    .uses = (const cli_use[]){ { &group, 0 }, { 0 } },
-    .examples = (const cli_example[]){ { "qskinbench devices --require-hardware", "check a runner's set-up" }, { 0 } },
+    .uses = { CLI_OWN("Options", options) },
+    .examples = { { "qskinbench devices --require-hardware", "check a runner's set-up" } },
     .settings_size = sizeof(settings),
     .run = list_devices,
 };

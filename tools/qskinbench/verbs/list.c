@@ -83,16 +83,12 @@ static int list(void *fields, const cli_args *args)
 }
 
 static const cli_option options[] = { { "json", CLI_FLAG, offsetof(settings, json), .help = "print JSON" }, { 0 } };
-static const cli_group group = { .title = "Output", .options = options };
 
 const cli_verb list_verb = {
     .name = "list",
     .summary = "show what can be measured, or the rows that some options choose",
-    .uses = (const cli_use[]){ { &plan_group, offsetof(settings, plan) },
-                               { &group, 0 },
-                               { &load_limits_group, offsetof(settings, load) },
-                               { 0 } },
-    .examples = (const cli_example[]){ { "qskinbench list --suite full --shard 2/4", "the rows of one shard" }, { 0 } },
+    .uses = { { &plan_group, offsetof(settings, plan) }, CLI_OWN("Output", options), LOAD_USE(settings) },
+    .examples = { { "qskinbench list --suite full --shard 2/4", "the rows of one shard" } },
     .settings_size = sizeof(settings),
     .run = list,
 };

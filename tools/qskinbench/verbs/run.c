@@ -151,8 +151,8 @@ static int run(void *fields, const cli_args *args)
 
 #define AT(member) offsetof(settings, member)
 static const cli_option options[] = {
-    { "clip", CLI_TEXT, AT(clip), "NAME", .help = "the clip to take poses from (default: the first)" },
-    { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin" },
+    { "clip", CLI_TEXT, AT(clip), "NAME", .help = "the clip to take poses from (default: the first)", .once = true },
+    { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin", .once = true },
     { "tangents", CLI_FLAG, AT(tangents), .help = "skin a tangent too, in every row, as normal mapping needs" },
     { "device", CLI_TEXT, AT(device), "INDEX|NAME", .help = "from `devices` (default: the first hardware that works)" },
     { "require-hardware", CLI_FLAG, AT(require_hardware), .help = "exit 3 rather than use a software renderer" },
@@ -172,19 +172,6 @@ static const cli_option options[] = {
     { 0 },
 };
 
-static const cli_group group = { .title = "Measuring", .options = options };
-static const cli_use uses[] = {
-    { &plan_group, AT(plan) }, { &group, 0 }, { &output_group, AT(output) }, { &load_limits_group, AT(load) }, { 0 }
-};
-
-static const cli_example examples[] = {
-    { "qskinbench --quick", "a first answer, with the built-in character" },
-    { "qskinbench hero.glb -o run.json -o run.html", "every technique on your own model" },
-    { "qskinbench run --shader mine=skin.glsl --technique mine --stage vertex", "check and time your own shader" },
-    { "qskinbench run --like baseline.json --require-hardware -o new.json", "repeat a stored run in a GPU job" },
-    { 0 },
-};
-
 const cli_verb run_verb = {
     .name = "run",
     .operands = "[MODEL [CLIP_FILE...]]",
@@ -194,8 +181,16 @@ const cli_verb run_verb = {
         "row whose "
         "output is wrong is not timed, and the run exits 1. Ctrl-C keeps what has been measured, and replaces no file.",
     .max_operands = CLI_MANY,
-    .uses = uses,
-    .examples = examples,
+    .uses = { { &plan_group, AT(plan) },
+              CLI_OWN("Measuring", options),
+              { &output_group, AT(output) },
+              LOAD_USE(settings) },
+    .examples = { { "qskinbench --quick", "a first answer, with the built-in character" },
+                  { "qskinbench hero.glb -o run.json -o run.html", "every technique on your own model" },
+                  { "qskinbench run --shader mine=skin.glsl --technique mine --stage vertex",
+                    "check and time your own shader" },
+                  { "qskinbench run --like baseline.json --require-hardware -o new.json",
+                    "repeat a stored run in a GPU job" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

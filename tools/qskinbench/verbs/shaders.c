@@ -58,13 +58,12 @@ static const cli_option options[] = {
     { "tangents", CLI_FLAG, offsetof(settings, tangents), .help = "the shaders that skin a tangent too" },
     { 0 },
 };
-static const cli_group group = { .title = "Options", .options = options };
 
 const cli_verb shaders_verb = {
     .name = "shaders",
     .summary = "write the whole text of every shader variant, for a validator or an offline compiler",
-    .uses = (const cli_use[]){ { &group, 0 }, { 0 } },
-    .examples = (const cli_example[]){ { "qskinbench shaders -o glsl", "then run glslangValidator glsl/*" }, { 0 } },
+    .uses = { CLI_OWN("Options", options) },
+    .examples = { { "qskinbench shaders -o glsl", "then run glslangValidator glsl/*" } },
     .settings_size = sizeof(settings),
     .run = write_shaders,
 };

@@ -150,11 +150,7 @@ static const cli_option options[] = {
     { 0 },
 };
 
-static const cli_group group = { .title = "Times", .options = options };
-static const cli_use uses[] = { { &group, 0 },
-                                { &output_group, offsetof(settings, output) },
-                                { &load_limits_group, offsetof(settings, load) },
-                                { 0 } };
+static const cli_group times_group = { .title = "Times", .options = options };
 
 const cli_verb report_verb = {
     .name = "report",
@@ -162,8 +158,8 @@ const cli_verb report_verb = {
     .summary = "make any output from a stored run",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = uses,
-    .examples = (const cli_example[]){ { "qskinbench report run.json -o run.html", "a page with charts" }, { 0 } },
+    .uses = { { &times_group, 0 }, { &output_group, offsetof(settings, output) }, LOAD_USE(settings) },
+    .examples = { { "qskinbench report run.json -o run.html", "a page with charts" } },
     .settings_size = sizeof(settings),
     .run = report,
 };
@@ -174,8 +170,8 @@ const cli_verb merge_verb = {
     .summary = "join the shards of a run, or runs with different rows",
     .min_operands = 1,
     .max_operands = CLI_MANY,
-    .uses = uses,
-    .examples = (const cli_example[]){ { "qskinbench merge shard-*.json -o run.json", "after --shard" }, { 0 } },
+    .uses = { { &times_group, 0 }, { &output_group, offsetof(settings, output) }, LOAD_USE(settings) },
+    .examples = { { "qskinbench merge shard-*.json -o run.json", "after --shard" } },
     .settings_size = sizeof(settings),
     .run = merge,
 };
