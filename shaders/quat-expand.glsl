@@ -15,24 +15,8 @@ uniform vec4 qs_palette[2 * QS_JOINTS];
 #define QS_WEIGHTS 4
 #endif
 
-// A rotation matrix is linear in the ten products of its quaternion's parts. So the products are blended, and one
-// matrix is built for the vertex rather than one for each joint.
-struct qs_products {
-    vec4 squares;         // xx, yy, zz, ww
-    vec3 pairs, by_w;     // yz, zx, xy and xw, yw, zw
-    vec3 translation;
-};
-
-void qs_add_products(inout qs_products sums, int joint, float weight)
-{
-    vec4 q = QS_ROW(joint, 0), place = QS_ROW(joint, 1);
-    vec4 scaled = q * (weight * place.w);
-    sums.squares += scaled * q;
-    sums.pairs += scaled.yzx * q.zxy;
-    sums.by_w += scaled.xyz * q.w;
-    sums.translation += weight * place.xyz;
-}
-
+// With q = (u, w), half of a rotation matrix is (w w - 1/2) I + u u^T + w [u]x, which is linear in nine products. So
+// the products are blended, and give one matrix for the vertex rather than one for each joint.
 #ifdef QS_TANGENTS
 #define QS_SKINS_TANGENT
 void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 joints, vec4 weights)
@@ -40,23 +24,26 @@ void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 j
 void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
 #endif
 {
-    qs_products sums = qs_products(vec4(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
-    qs_add_products(sums, joints.x, QS_WEIGHTS > 1 ? weights.x : 1.0);
-#if QS_WEIGHTS > 1
-    qs_add_products(sums, joints.y, weights.y);
-#endif
-#if QS_WEIGHTS > 2
-    qs_add_products(sums, joints.z, weights.z);
-#endif
-#if QS_WEIGHTS > 3
-    qs_add_products(sums, joints.w, weights.w);
-#endif
-    vec3 diagonal = sums.squares.xyz + dot(sums.squares, vec4(-0.5, -0.5, -0.5, 0.5));
-    vec3 plus = sums.pairs + sums.by_w, minus = sums.pairs - sums.by_w;
-    mat3 halved = mat3(diagonal.x, plus.z, minus.y, minus.z, diagonal.y, plus.x, plus.y, minus.x, diagonal.z);
-    position = 2.0 * (halved * position) + sums.translation;
-    normal = halved * normal;
+    vec3 axis[QS_WEIGHTS], weighted[QS_WEIGHTS], skew = vec3(0.0, 0.0, 0.0);
+    vec4 place = vec4(0.0, 0.0, 0.0, 0.0); // the translation, and the factor of I
+    for (int i = 0; i < QS_WEIGHTS; i++) {
+        vec4 q = QS_ROW(joints[i], 0), moved = QS_ROW(joints[i], 1);
+        float weight = QS_WEIGHTS > 1 ? weights[i] : 1.0, scale = weight * moved.w;
+        place += vec4(weight * moved.xyz, scale * (q.w * q.w - 0.5));
+        axis[i] = q.xyz;
+        weighted[i] = scale * q.xyz;
+        skew += q.w * weighted[i];
+    }
+    // Each sum starts from an earlier one, so that every step is one multiply-add.
+    vec3 diagonal = place.www, plus = skew;
+    for (int k = 0; k < QS_WEIGHTS; k++) {
+        diagonal += weighted[k] * axis[k];
+        plus += weighted[k].yzx * axis[k].zxy;
+    }
+    vec3 minus = plus - 2.0 * skew;
+    position = place.xyz + 2.0 * (diagonal * position + minus.zxy * position.yzx + plus.yzx * position.zxy);
+    normal = diagonal * normal + minus.zxy * normal.yzx + plus.yzx * normal.zxy;
 #ifdef QS_TANGENTS
-    tangent = halved * tangent;
+    tangent = diagonal * tangent + minus.zxy * tangent.yzx + plus.yzx * tangent.zxy;
 #endif
 }

@@ -1,4 +1,5 @@
 /* The table of techniques, and each one's palette encoding. */
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -83,6 +84,23 @@ static inline void four_dualquat(vec4 *out, four_joints joints)
     transpose(out, 2, x, y, z, w);
     transpose(out + 1, 2, a * w + b * z - c * y, b * w + c * x - a * z, c * w + a * y - b * x,
               -(a * x + b * y + c * z));
+}
+
+/* shaders/quat-fold.glsl gives the layout. */
+static inline void four_fold(vec4 *out, four_joints joints)
+{
+    vec4 w = joints.q[3], s = joints.t[3], root, folded_w;
+    for (int lane = 0; lane < 4; lane++) {
+        root[lane] = copysignf(sqrtf(2 * fabsf(s[lane])), w[lane]);
+        folded_w[lane] = copysignf(w[lane] * root[lane] + FLT_MIN, s[lane]);
+    }
+    transpose(out, 2, joints.q[0] * root, joints.q[1] * root, joints.q[2] * root, folded_w);
+    transpose(out + 1, 2, joints.t[0], joints.t[1], joints.t[2], s * (2 * w * w - 1));
+}
+
+static void encode_fold(void *out, const qs_transform *palette, size_t count)
+{
+    encode_by_fours(out, palette, count, 2, four_fold);
 }
 
 static void encode_mat4(void *out, const qs_transform *palette, size_t count)
@@ -172,6 +190,7 @@ static const qs_gl_technique techniques[] = {
       decode_packed },
     { "quat-exact", "the quat palette with any number of weights, each with its own offset", QS_GL_TECHNIQUE_EXACT, 32,
       encode_quat, NULL },
+    { "quat-fold", "quaternions with the scale folded in, blended as nine products", 0, 32, encode_fold, NULL },
 };
 
 const qs_gl_technique *qs_gl_technique_at(uint32_t index)

@@ -10,7 +10,7 @@ class Plan(StoredRunTest):
 
     def test_list_shows_every_table(self):
         listed = json.loads(self.bench("list", "--json", "--suite", "full").stdout)
-        self.assertEqual([len(listed[key]) for key in ("stages", "techniques", "storages")], [5, 10, 4])
+        self.assertEqual([len(listed[key]) for key in ("stages", "techniques", "storages")], [5, 11, 4])
         self.assertEqual(len(listed["rows"]), 5 * 8 * 4 + 9 + 9)
         catalog = self.bench("list").stdout
         for name in [*listed["stages"], *listed["techniques"], *(path.stem for path in ROOT.glob("bench/suites/*"))]:
