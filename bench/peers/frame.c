@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "peers.h"
+#include "support/locals.h"
 #include "support/random.h"
 
 enum { POSES = 256 };
@@ -26,10 +27,10 @@ static void run_blend(void *context)
 {
     const blending *f = context;
     for (size_t i = 0; i < POSES; i++) {
-        qs_instance_sample(f->instance, f->clips[0], f->times[i][0], 0, f->a, NULL);
-        qs_instance_sample(f->instance, f->clips[1], f->times[i][1], 0, f->b, NULL);
-        qs_pose_blend(f->a, f->a, f->b, 0.3f, f->joints);
-        qs_instance_set_locals(f->instance, f->a, NULL);
+        sample_locals(qs_instance_model(f->instance), f->clips[0], f->times[i][0], f->a);
+        sample_locals(qs_instance_model(f->instance), f->clips[1], f->times[i][1], f->b);
+        blend_locals(qs_instance_model(f->instance), f->a, f->b, 0.3f);
+        set_locals(f->instance, f->a);
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "peers.h"
 #include "support/counting.h"
+#include "support/locals.h"
 #include "support/random.h"
 
 enum { POSES = 1000, MANY_CLIPS = 200 };
@@ -72,7 +73,7 @@ static void run_sample(void *context)
 {
     const playing *p = context;
     for (size_t i = 0; i < POSES; i++)
-        qs_instance_sample(p->instance, p->clips[i], p->times[i], 0, p->locals, NULL);
+        sample_locals(p->model, p->clips[i], p->times[i], p->locals);
 }
 
 static void run_pose(void *context)

@@ -3,6 +3,7 @@
 
 #include "peers.h"
 #include "rivals.h"
+#include "support/locals.h"
 #include "support/random.h"
 
 enum { POSES = 1024, CROWD = 64 };
@@ -47,8 +48,7 @@ static cglm_clip copy_clip(qs_instance *instance)
     for (uint32_t joint = 0; joint < joints; joint++)
         clip.parents[joint] = qs_model_joint(model, joint)->parent;
     for (size_t frame = 0; frame < clip.frame_count; frame++)
-        require(qs_instance_sample(instance, 0, (double)frame / clip.frame_rate, 0, clip.keys + frame * joints, NULL),
-                "cannot sample");
+        require(sample_locals(model, 0, (double)frame / clip.frame_rate, clip.keys + frame * joints), "cannot sample");
     return clip;
 }
 

@@ -21,22 +21,17 @@ static bool discard(void *user, const void *data, size_t size)
     return true;
 }
 
-/* `file` may be NULL. */
-static void play(const qs_model *model, const qs_pack_file *file)
+static void play(const qs_model *model)
 {
     const qs_model_info *info = qs_model_describe(model);
     qs_instance *instance = qs_instance_create(model, NULL);
-    qs_transform *locals = calloc((size_t)info->joint_count + 1, sizeof *locals);
     qs_skin_job job = QS_SKIN_DEFAULTS;
     job.positions = calloc((size_t)info->max_vertices + 1, 6 * sizeof(float));
-    require(instance && locals && job.positions);
+    require(instance && job.positions);
     job.normals = job.positions + 3 * (size_t)info->max_vertices;
-    for (int32_t clip = QS_REST; clip < (int32_t)info->clip_count && clip < MOST_CLIPS; clip++) {
+    for (int32_t clip = QS_REST; clip < (int32_t)info->clip_count && clip < MOST_CLIPS; clip++)
         require(qs_instance_pose(instance, clip, 1.31, QS_POSE_LOOP, NULL) && qs_skin(instance, &job, NULL));
-        require(!file || qs_pack_sample(file, clip, 1.31, QS_POSE_LOOP, locals, NULL));
-    }
     free(job.positions);
-    free(locals);
     qs_instance_free(instance);
 }
 
@@ -67,7 +62,7 @@ static void play_packed(const qs_source *source, qs_load_opts opts)
     qs_model *model = qs_model_load_packed(source, 1, &opts, &err);
     require(model || err.code == QS_ERR_LIMIT);
     if (model)
-        play(model, NULL);
+        play(model);
     qs_model_free(model);
     qs_source twice[] = { *source, *source };
     twice[1].name = "again";
@@ -89,7 +84,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     qs_model *model = qs_model_load(&source, 1, &opts, &err);
     qs_pack_file *file = slow_parts ? qs_pack_open(&source, &opts, NULL) : NULL;
     if (model) {
-        play(model, file);
+        play(model);
+        qs_model_free(file ? qs_pack_load(file, NULL, qs_pack_describe(file)->clip_count > 0, NULL) : NULL);
         play_packed(&source, opts);
         if (slow_parts)
             rewrite(model);

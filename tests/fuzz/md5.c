@@ -5,6 +5,7 @@
 
 #include "fuzz.h"
 #include "qskin/skin.h"
+#include "support/locals.h"
 
 enum { CROWD = 8 };
 
@@ -43,8 +44,8 @@ static void play(const qs_model *model)
     require(qs_instance_pose_crowd(crowd, times, count, clip, QS_POSE_LOOP, NULL));
     skin_every_way(crowd[0]);
     qs_transform *locals = calloc((size_t)info->joint_count + 1, sizeof *locals);
-    require(locals && qs_instance_sample(crowd[0], clip, 0.2, 0, locals, NULL) &&
-            qs_instance_set_locals(crowd[0], locals, NULL) && qs_instance_pose(crowd[0], clip, 1e9, 0, NULL));
+    require(locals && sample_locals(model, clip, 0.2, locals) && set_locals(crowd[0], locals) &&
+            qs_instance_pose(crowd[0], clip, 1e9, 0, NULL));
     free(locals);
     for (size_t i = 0; i < count; i++)
         qs_instance_free(crowd[i]);

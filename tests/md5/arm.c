@@ -1,4 +1,5 @@
 #include "md5/arm.h"
+#include "support/locals.h"
 
 #include <stdlib.h>
 
@@ -47,8 +48,8 @@ void assert_vertices(const qs_model *model, int32_t clip, double time, const qs_
             for (int i = 0; i < 3; i++)
                 assert_near(vec3_distance(got[i], want[i]), 0, 3e-6);
         }
-        assert_true(qs_instance_sample(instance, clip, time, 0, locals, NULL));
-        assert_true(qs_instance_set_locals(instance, locals, NULL));
+        assert_true(sample_locals(model, clip, time, locals));
+        assert_true(set_locals(instance, locals));
     }
     qs_instance_free(instance);
 }

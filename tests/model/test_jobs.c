@@ -52,19 +52,6 @@ static void every_kernel_matches_plain_code(void **state)
     assert_non_null(check_jobs("absent"));
 }
 
-static void blending_two_poses_reaches_past_its_ends(void **state)
-{
-    (void)state;
-    qs_transform a = QS_TRANSFORM_IDENTITY, b = { qs_quat_exp((qs_vec3){ 0.3f, 0, 0 }), { 1, 0, 0 }, 1 }, out;
-    qs_pose_blend(&out, &a, &b, 3, 1);
-    assert_near(quat_distance(out.rotation, qs_quat_exp((qs_vec3){ 0.9f, 0, 0 })), 0, 1e-6);
-    assert_near(out.translation.x, 3, 1e-6);
-    a.rotation = b.rotation = (qs_quat){ 0, 0, 0, 0 };
-    qs_pose_blend(&out, &a, &b, 0.3f, 1);
-    assert_near(quat_distance(out.rotation, (qs_quat){ 0, 0, 0, 1 }), 0, 0);
-    assert_true(out.scale == 1);
-}
-
 static void scales_mix_along_each_axis_and_morphs_follow_their_joint(void **state)
 {
     (void)state;
@@ -291,7 +278,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_matches_plain_code),
-        cmocka_unit_test(blending_two_poses_reaches_past_its_ends),
         cmocka_unit_test(scales_mix_along_each_axis_and_morphs_follow_their_joint),
         cmocka_unit_test(a_stretch_is_refused_unless_asked_for_and_is_then_measured),
         cmocka_unit_test(a_stretch_moves_the_joints_below_it),

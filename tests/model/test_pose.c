@@ -4,6 +4,7 @@
 #include "runtime/math/vector.h"
 #include "runtime/model/instance.h"
 #include "runtime/model/kernels.h"
+#include "support/locals.h"
 #include "support/support.h"
 #include "support/synthetic.h"
 
@@ -199,15 +200,15 @@ static void local_poses_blend_and_carry_scale(void **state)
     for (int narrow = 0; narrow < 2; narrow++) {
         qs_instance *instance = make_instance(model, narrow);
         qs_transform a[5], b[5];
-        assert_true(qs_instance_sample(instance, 0, 2.0 / 24, 0, a, NULL));
-        assert_true(qs_instance_sample(instance, 0, 3.0 / 24, 0, b, NULL));
-        qs_pose_blend(a, a, b, 0.25f, 5);
-        assert_true(qs_instance_set_locals(instance, a, NULL));
+        assert_true(sample_locals(model, 0, 2.0 / 24, a));
+        assert_true(sample_locals(model, 0, 3.0 / 24, b));
+        assert_true(blend_locals(model, a, b, 0.25f));
+        assert_true(set_locals(instance, a));
         assert_posed_at(instance, 2.25 / 24);
 
-        assert_true(qs_instance_sample(instance, QS_REST, 0, 0, a, NULL));
+        assert_true(sample_locals(model, QS_REST, 0, a));
         a[1].scale = 3;
-        assert_true(qs_instance_set_locals(instance, a, NULL));
+        assert_true(set_locals(instance, a));
         const qs_transform *joints = qs_instance_joints(instance);
         assert_same(joints[0], model->joints[0].bind);
         assert_near(joints[4].scale, 3, 1e-6);

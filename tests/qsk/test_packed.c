@@ -7,6 +7,7 @@
 #include "qsk/band_check.h"
 #include "qsk/packing.h"
 #include "runtime/model/model.h"
+#include "support/locals.h"
 #include "support/synthetic.h"
 
 static const qs_source SPROUT_MESH = { .path = SAMPLES "sprout.md5mesh" }, KITE = { .path = SAMPLES "kite.gltf" };
@@ -15,14 +16,12 @@ static const qs_source SPROUT_MESH = { .path = SAMPLES "sprout.md5mesh" }, KITE 
 static void expect_same_locals(const qs_model *plain, const qs_model *packed)
 {
     uint32_t count = plain->info.joint_count;
-    qs_instance *a = qs_instance_create(plain, NULL), *b = qs_instance_create(packed, NULL);
     qs_transform *want = test_calloc(count, sizeof *want), *got = test_calloc(count, sizeof *got);
     for (int32_t clip = 0; clip < (int32_t)plain->info.clip_count; clip++) {
         assert_non_null(packed->clips[clip].packed);
         for (int step = -3; step < 160; step++) {
             double time = plain->clips[clip].info.duration * step / 156;
-            assert_true(qs_instance_sample(a, clip, time, 0, want, NULL) &&
-                        qs_instance_sample(b, clip, time, 0, got, NULL));
+            assert_true(sample_locals(plain, clip, time, want) && sample_locals(packed, clip, time, got));
             for (uint32_t j = 0; j < count; j++) {
                 assert_near(quat_distance(got[j].rotation, want[j].rotation), 0, 2e-6);
                 assert_near(vec3_distance(got[j].translation, want[j].translation), 0, 2e-6 * plain->info.diagonal);
@@ -32,8 +31,6 @@ static void expect_same_locals(const qs_model *plain, const qs_model *packed)
     }
     test_free(want);
     test_free(got);
-    qs_instance_free(a);
-    qs_instance_free(b);
 }
 
 static void expect_same_packed(const qs_source *sources, size_t count)
@@ -173,12 +170,10 @@ static void curves_find_their_joints_by_name(void **state)
     qs_model *model = qs_model_load(sources, 2, &opts, NULL);
     assert_contains(warning.message, "\"root\", \"spar\"");
     qs_transform locals[3];
-    qs_instance *instance = qs_instance_create(model, NULL);
-    assert_true(qs_instance_sample(instance, qs_model_find_clip(model, "gust"), 0.5, 0, locals, NULL));
+    assert_true(sample_locals(model, qs_model_find_clip(model, "gust"), 0.5, locals));
     assert_near(vec3_distance(locals[2].translation, (qs_vec3){ 0.3f, 1, 0 }), 0, 1e-3);
     assert_near(vec3_distance(locals[1].translation, (qs_vec3){ 0, 0, 1 }), 0, 0);
     expect_same_packed(sources, 2);
-    qs_instance_free(instance);
     qs_model_free(model);
 }
 

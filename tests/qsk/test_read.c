@@ -27,12 +27,11 @@ static bool load_whole(const qs_source *source, const qs_load_opts *opts, qs_err
 
 static bool load_in_parts(const qs_source *source, const qs_load_opts *opts, qs_error *err)
 {
-    qs_transform locals[8];
     qs_load_opts packed = *opts;
     packed.flags |= QS_LOAD_STRETCH | QS_LOAD_PACKED_CLIPS;
     qs_pack_file *file = qs_pack_open(source, &packed, err);
     qs_model *model = file ? qs_pack_load(file, NULL, qs_pack_describe(file)->clip_count, err) : NULL;
-    bool loaded = model && qs_pack_sample(file, 0, 0.3, 0, locals, err);
+    bool loaded = model;
     qs_pack_close(file);
     qs_model_free(model);
     return loaded;
@@ -125,37 +124,6 @@ static void a_file_lists_its_clips_and_chunks(void **state)
     qs_pack_close(file);
 }
 
-static void expect_samples_as_the_whole_model(const char *path)
-{
-    qs_pack_file *file = must_open((qs_source){ .path = path });
-    qs_model *whole = must_load(&(qs_source){ .path = path }, 1);
-    qs_instance *instance = qs_instance_create(whole, NULL);
-    for (int32_t clip = QS_REST; clip < (int32_t)qs_pack_describe(file)->clip_count; clip++) {
-        for (int step = -5; step < 200; step++) {
-            qs_transform got[8], want[8];
-            double time = step / 96.0;
-            uint32_t flags = step % 3 ? 0 : QS_POSE_LOOP;
-            assert_true(qs_pack_sample(file, clip, time, flags, got, NULL));
-            assert_true(qs_instance_sample(instance, clip, time, flags, want, NULL));
-            for (uint32_t j = 0; j < qs_pack_describe(file)->joint_count; j++) {
-                assert_near(quat_distance(got[j].rotation, want[j].rotation), 0, 1e-6);
-                assert_near(vec3_distance(got[j].translation, want[j].translation), 0, 1e-5);
-                assert_near(got[j].scale, want[j].scale, 1e-6);
-            }
-        }
-    }
-    qs_instance_free(instance);
-    qs_model_free(whole);
-    qs_pack_close(file);
-}
-
-static void one_moment_is_what_the_whole_model_gives(void **state)
-{
-    (void)state;
-    for (size_t i = 0; i < QS_COUNT(PATHS); i++)
-        expect_samples_as_the_whole_model(PATHS[i]);
-}
-
 static void parts_are_decoded_without_the_rest(void **state)
 {
     (void)state;
@@ -166,13 +134,10 @@ static void parts_are_decoded_without_the_rest(void **state)
     memset((char *)source.data + end_of_sway - 24, 0, 20); /* the end of its second segment */
     seal((uint8_t *)source.data, source.size);
 
-    qs_transform locals[6];
     qs_error err;
     file = must_open(source);
-    assert_true(qs_pack_sample(file, 0, 31 / 24.0 - 1e-9, 0, locals, NULL));
-    assert_false(qs_pack_sample(file, 0, 31.5 / 24, 0, locals, &err));
+    assert_null(qs_pack_load(file, NULL, 2, &err));
     assert_contains(err.message, "the CLIP chunk at byte");
-    assert_null(qs_pack_load(file, NULL, 2, NULL));
     qs_model *model = qs_pack_load(file, (int32_t[]){ 1 }, 1, NULL);
     qs_pack_close(file);
     assert_int_equal(qs_model_describe(model)->clip_count, 1);
@@ -188,12 +153,9 @@ static void wrong_calls_are_refused(void **state)
 {
     (void)state;
     qs_pack_file *file = must_open((qs_source){ .path = PATHS[0] });
-    qs_transform locals[6];
-    qs_error errors[4];
+    qs_error errors[2];
     assert_null(qs_pack_load(file, NULL, 3, &errors[0]));
     assert_null(qs_pack_load(file, (int32_t[]){ -1 }, 1, &errors[1]));
-    assert_false(qs_pack_sample(file, 2, 0, 0, locals, &errors[2]));
-    assert_false(qs_pack_sample(file, 0, NAN, 0, locals, &errors[3]));
     for (size_t i = 0; i < QS_COUNT(errors); i++)
         assert_int_equal(errors[i].code, QS_ERR_ARGUMENT);
     qs_pack_close(file);
@@ -207,7 +169,6 @@ int main(void)
         cmocka_unit_test(altered_contents_are_refused_or_harmless),
         cmocka_unit_test(limits_are_obeyed),
         cmocka_unit_test(a_file_lists_its_clips_and_chunks),
-        cmocka_unit_test(one_moment_is_what_the_whole_model_gives),
         cmocka_unit_test(parts_are_decoded_without_the_rest),
         cmocka_unit_test(wrong_calls_are_refused),
     };

@@ -3,6 +3,7 @@
 
 #include "qskin/gl_technique.h"
 #include "render/stage.h"
+#include "support/locals.h"
 
 /* A square from -1 to 1 that faces +z, with the image's top along +y, and a strip behind its right half. */
 static const char squares[] =
@@ -94,7 +95,7 @@ static void a_mirrored_pose_is_lit_from_outside(void **state)
         draw_figure(&self, &view, clear);
         uint8_t want[4];
         memcpy(want, stage_pixel(20, 20), sizeof want);
-        assert_true(qs_instance_set_locals(self.instance, locals, NULL));
+        assert_true(set_locals(self.instance, locals));
         draw_figure(&self, &view, clear);
         assert_pixel(20, 20, want[0], want[1], want[2], 255);
     }

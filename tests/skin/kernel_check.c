@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "support/built.h"
+#include "support/locals.h"
 #include "support/random.h"
 #include "support/synthetic.h"
 
@@ -107,15 +108,15 @@ static const char *check_shape(const synthetic *shape, const qs_load_opts *opts,
     qs_instance *instance = qs_instance_create(model, NULL);
     qs_transform locals[JOINTS];
     const char *fault = "the model does not load";
-    if (instance && qs_instance_sample(instance, QS_REST, 0, 0, locals, NULL)) {
+    if (instance && sample_locals(model, QS_REST, 0, locals)) {
         uint64_t seed = shape->vertices;
         for (size_t joint = 0; joint < JOINTS; joint++)
             locals[joint].rotation = qs_quat_multiply(locals[joint].rotation, qs_quat_exp(random_vector(&seed, 0.2)));
-        qs_instance_set_locals(instance, locals, NULL);
+        set_locals(instance, locals);
         fault = check_pose(instance, kernel);
         for (size_t joint = 0; joint < JOINTS; joint++)
             locals[joint].scale = (float)random_between(&seed, 0.8, 1.2) * (joint == 0 ? -1.0f : 1.0f);
-        qs_instance_set_locals(instance, locals, NULL);
+        set_locals(instance, locals);
         fault = fault ? fault : check_pose(instance, kernel);
     }
     qs_instance_free(instance);

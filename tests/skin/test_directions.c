@@ -3,6 +3,7 @@
 
 #include "qskin/qskin.h"
 #include "runtime/math/vector.h"
+#include "support/locals.h"
 #include "support/support.h"
 
 static const uint32_t TRIANGLE[] = { 0, 1, 2 };
@@ -41,7 +42,7 @@ static void tangents_follow_u_and_turn_their_sign_in_a_mirror(void **state)
                         .tangent_stride = sizeof *out };
     for (int sign = 1; sign >= -1; sign -= 2) {
         qs_transform quarter_turn = { qs_quat_exp((qs_vec3){ 0, 0, (float)M_PI_4 }), { 0, 0, 0 }, 2.0f * (float)sign };
-        assert_true(qs_instance_set_locals(instance, &quarter_turn, NULL) && qs_skin(instance, &job, NULL));
+        assert_true(set_locals(instance, &quarter_turn) && qs_skin(instance, &job, NULL));
         for (size_t v = 0; v < 6; v++) {
             assert_near(out[v][5], sign, 5e-4);
             assert_near(out[v][7], v < 3 ? sign : -sign, 5e-4);

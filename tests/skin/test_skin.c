@@ -4,6 +4,7 @@
 #include "runtime/model/model.h"
 #include "runtime/skin/layout.h"
 #include "skin/kernel_check.h"
+#include "support/locals.h"
 #include "support/support.h"
 #include "support/synthetic.h"
 
@@ -95,8 +96,8 @@ static void a_frame_allocates_nothing(void **state)
     qs_transform locals[6];
     qs_skin_job job = QS_SKIN_DEFAULTS;
     job.positions = out;
-    assert_true(qs_instance_pose(instance, 0, 0.01, 0, NULL) && qs_instance_sample(instance, 0, 0, 0, locals, NULL) &&
-                qs_instance_set_locals(instance, locals, NULL) && qs_skin(instance, &job, NULL));
+    assert_true(qs_instance_pose(instance, 0, 0.01, 0, NULL) && sample_locals(model, 0, 0, locals) &&
+                set_locals(instance, locals) && qs_skin(instance, &job, NULL));
     assert_int_equal(heap.allocations, before);
     qs_instance_free(instance);
     qs_model_free(model);

@@ -45,14 +45,7 @@ QS_API bool qs_instance_pose(qs_instance *instance, int32_t clip, double time, u
 QS_API bool qs_instance_pose_crowd(qs_instance *const *instances, const double *times, size_t count, int32_t clip,
                                    uint32_t flags, qs_error *err);
 
-/* Local poses, for models with QS_MODEL_LOCAL_POSES: one transform a joint, relative to its parent in the model,
- * whatever hierarchy the clip has. Sample, then blend or edit, then set. Sampling leaves the pose as it is. */
-QS_API bool qs_instance_sample(qs_instance *instance, int32_t clip, double time, uint32_t flags, qs_transform *locals,
-                               qs_error *err);
-/* Weight 0 gives a, and 1 gives b. `out` may be either. */
-QS_API void qs_pose_blend(qs_transform *out, const qs_transform *a, const qs_transform *b, float weight, size_t count);
-QS_API bool qs_instance_set_locals(qs_instance *instance, const qs_transform *locals, qs_error *err);
-/* The same for a whole pose, with its stretches and morph weights. */
+/* Shows a local pose from the jobs of pose.h. The model needs QS_MODEL_LOCAL_POSES. */
 QS_API bool qs_instance_set_pose(qs_instance *instance, const qs_pose *pose, qs_error *err);
 
 /* One transform a joint, at addresses that never change: in model space, and the same after the inverse bind. */

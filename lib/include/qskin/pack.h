@@ -91,11 +91,6 @@ QS_API int32_t qs_pack_find_clip(const qs_pack_file *file, const char *name);
 /* Decodes the skeleton, the meshes and the `count` clips listed, in that order. With `clips` NULL, the first `count`.
  */
 QS_API qs_model *qs_pack_load(const qs_pack_file *file, const int32_t *clips, uint32_t count, qs_error *err);
-/* Decodes only the one or two segments round a time (all of a clip with no frame rate), and gives what
- * qs_instance_sample would: `joint_count` local transforms for qs_instance_set_locals. It allocates and frees memory
- * each time; QS_LOAD_PACKED_CLIPS does not. */
-QS_API bool qs_pack_sample(const qs_pack_file *file, int32_t clip, double time, uint32_t flags, qs_transform *locals,
-                           qs_error *err);
 
 typedef struct qs_pack_verdict {
     uint32_t size;

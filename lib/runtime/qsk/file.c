@@ -145,37 +145,10 @@ qs_model *qs_pack_load(const qs_pack_file *file, const int32_t *clips, uint32_t 
     for (uint32_t i = 0; i < count; i++)
         if (!has_clip(file, clips ? clips[i] : (int64_t)i, err))
             return NULL;
-    return load(file, &(qsk_selection){ true, clips, count, 0, UINT32_MAX }, false, err);
+    return load(file, &(qsk_selection){ true, clips, count }, false, err);
 }
 
 qs_model *qs_qsk_load_plainly(const qs_pack_file *file, qs_error *err)
 {
-    return load(file, &(qsk_selection){ true, NULL, file->info.clip_count, 0, UINT32_MAX }, true, err);
-}
-
-/* A skeleton with a clip of just the segments that are needed, which then goes the usual way. */
-bool qs_pack_sample(const qs_pack_file *file, int32_t clip, double time, uint32_t flags, qs_transform *locals,
-                    qs_error *err)
-{
-    if (clip != QS_REST && !has_clip(file, clip, err))
-        return false;
-    if (!isfinite(time))
-        return qs_fail(err, QS_ERR_ARGUMENT, "the time is not finite");
-    qsk_selection selection = { .clips = &clip, .clip_count = clip != QS_REST };
-    if (clip != QS_REST && !file->clips[clip].segment_frames) {
-        time = qs_clip_time(&file->clips[clip].info, time, flags);
-    } else if (clip != QS_REST) {
-        const qsk_clip_head *head = &file->clips[clip];
-        double frame = fmin(qs_clip_time(&head->info, time, flags) * head->info.frame_rate, head->info.frame_count - 1);
-        selection.first_frame = (uint32_t)frame;
-        selection.last_frame = (uint32_t)ceil(frame);
-        time = (frame - (selection.first_frame - selection.first_frame % head->segment_frames)) / head->info.frame_rate;
-    }
-    qs_model *model = load(file, &selection, true, err);
-    qs_instance *instance = model ? qs_instance_create(model, err) : NULL;
-    bool sampled = instance && qs_instance_sample(instance, clip == QS_REST ? QS_REST : 0, time,
-                                                  flags & ~(uint32_t)QS_POSE_LOOP, locals, err);
-    qs_instance_free(instance);
-    qs_model_free(model);
-    return sampled;
+    return load(file, &(qsk_selection){ true, NULL, file->info.clip_count }, true, err);
 }

@@ -9,7 +9,7 @@ static qs_model *read_model(qs_loader *loader)
     qsk_swap_result(loader, &passing);
     bool opened = qs_qsk_read_container(loader, &container);
     qsk_swap_result(loader, &passing);
-    qsk_selection all = { .meshes = true, .clip_count = container.clip_count, .last_frame = UINT32_MAX };
+    qsk_selection all = { .meshes = true, .clip_count = container.clip_count };
     qs_model *model = opened ? qs_qsk_decode(loader, &container, &all) : NULL;
     qs_arena_release(&passing);
     return model;
@@ -19,7 +19,7 @@ static qs_model *read_model(qs_loader *loader)
 static bool read_clips(qs_loader *loader, qs_model *model, const char *name)
 {
     qsk_container container;
-    qsk_selection selection = { .last_frame = UINT32_MAX };
+    qsk_selection selection = { 0 };
     qsk_clip_target target = { .model = model };
     qs_arena passing = qs_arena_like(&loader->result);
     qsk_swap_result(loader, &passing);

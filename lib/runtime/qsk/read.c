@@ -180,7 +180,7 @@ bool qs_qsk_read_clips(qs_loader *loader, const qsk_container *container, const 
         if (!done)
             break;
         clips[i].info = head.info;
-        done = chunk->kind == QSK_CLIP ? qs_qsk_read_rows(&in, &head, selection, target, &clips[i])
+        done = chunk->kind == QSK_CLIP ? qs_qsk_read_rows(&in, &head, target, &clips[i])
                                        : qs_qsk_read_curves(&in, target, &clips[i]);
     }
     return done;

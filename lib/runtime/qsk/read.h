@@ -12,7 +12,6 @@ typedef struct qsk_selection {
     bool meshes;
     const int32_t *clips; /* NULL for the first `clip_count` */
     uint32_t clip_count;
-    uint32_t first_frame, last_frame; /* only the segments that hold these are decoded, and make up the clip */
 } qsk_selection;
 
 /* The model still needs qs_model_finish. */
@@ -56,8 +55,7 @@ typedef struct qsk_clip_head {
 
 bool qs_qsk_read_clip_head(qsk_reader *reader, const qsk_chunk *chunk, qsk_cursor *in, qsk_clip_head *head);
 /* These go on from the head. */
-bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qsk_selection *selection,
-                      const qsk_clip_target *target, qs_clip_data *clip);
+bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qsk_clip_target *target, qs_clip_data *clip);
 bool qs_qsk_read_curves(qsk_cursor *in, qsk_clip_target *target, qs_clip_data *clip);
 
 /* Reads a column of parents, each an earlier joint or -1. */

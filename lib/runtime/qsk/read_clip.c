@@ -1,4 +1,4 @@
-/* The CLIP chunk: its hierarchy, its tracks, and as many of its segments as are wanted. */
+/* The CLIP chunk: its hierarchy, its tracks, and its segments. */
 #include <float.h>
 
 #include "runtime/qsk/bands.h"
@@ -140,7 +140,7 @@ static bool read_segment(const clip_reader *r, qsk_cursor *in, uint32_t first, u
 }
 
 /* The segments' sizes are checked before the keys are allocated, so that a small file cannot ask for many. */
-static bool read_segments(clip_reader *r, const qsk_clip_head *head, uint32_t first_frame)
+static bool read_segments(clip_reader *r, const qsk_clip_head *head)
 {
     qsk_cursor *in = r->in;
     qs_clip_data *clip = r->clip;
@@ -148,17 +148,14 @@ static bool read_segments(clip_reader *r, const qsk_clip_head *head, uint32_t fi
     if (!read_tracks(r, &channel_count))
         return false;
     const int32_t *sizes = qs_qsk_column_within(in, count, (int32_t)channel_count, INT32_MAX, "a segment's size");
-    uint64_t total = 0, skipped = 0;
-    for (uint32_t s = 0; sizes && s < count; s++) {
+    uint64_t total = 0;
+    for (uint32_t s = 0; sizes && s < count; s++)
         total += (uint32_t)sizes[s];
-        skipped = s < first_frame / length ? total : skipped;
-    }
     qsk_cursor segment = *in;
     const uint8_t *bytes = qs_qsk_bytes(in, total);
     if (!sizes || !qs_qsk_leave(in) || !qs_clip_reserve_keys(in->loader, clip) || !reserve_channels(r))
         return false;
-    segment.data = bytes + skipped;
-    sizes += first_frame / length;
+    segment.data = bytes;
     for (uint64_t frame = 0; clip->track_count && frame < clip->info.frame_count; frame += length) {
         uint32_t left = clip->info.frame_count - (uint32_t)frame;
         segment.bit = 0;
@@ -186,17 +183,13 @@ static bool check_scales(qsk_cursor *in, const qsk_track *tracks, const qs_clip_
     return largest;
 }
 
-static bool decode(clip_reader *r, const qsk_clip_head *head, const qsk_selection *selection,
-                   const qsk_clip_target *target, uint32_t own_count)
+static bool decode(clip_reader *r, const qsk_clip_head *head, const qsk_clip_target *target, uint32_t own_count)
 {
     qsk_cursor *in = r->in;
     qs_clip_data *clip = r->clip;
-    uint32_t length = head->segment_frames, first = selection->first_frame / length * length;
-    uint64_t end = ((uint64_t)selection->last_frame / length + 1) * length;
-    uint32_t frame_count = (end < head->info.frame_count ? (uint32_t)end : head->info.frame_count) - first;
-    if (!qs_clip_begin(in->loader, clip, clip->joint_count, frame_count, head->info.frame_rate) ||
+    if (!qs_clip_begin(in->loader, clip, clip->joint_count, head->info.frame_count, head->info.frame_rate) ||
         !(own_count ? read_hierarchy(in, target->own, clip) : borrow_hierarchy(in->loader, target->own, clip)) ||
-        !read_segments(r, head, first) || !check_scales(in, r->tracks, clip))
+        !read_segments(r, head) || !check_scales(in, r->tracks, clip))
         return false;
     if (target->model != target->own)
         clip->drivers = NULL; /* to be matched by name, as an MD5 clip is */
@@ -276,8 +269,7 @@ static bool keep_packed(const clip_reader *r, const qs_model *model, qs_clip_dat
 }
 
 /* A clip that is to stay packed is decoded once all the same, which checks every key. */
-bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qsk_selection *selection,
-                      const qsk_clip_target *target, qs_clip_data *clip)
+bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qsk_clip_target *target, qs_clip_data *clip)
 {
     qs_loader *loader = in->loader;
     uint32_t own_count = qs_qsk_u32(in);
@@ -286,14 +278,14 @@ bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qsk_selec
     if (!qs_qsk_holds(in, (uint64_t)clip->joint_count * QSK_TRACK_FIELDS))
         return false;
     if (!qsk_stays_packed(loader, clip->joint_count))
-        return decode(&r, head, selection, target, own_count) &&
+        return decode(&r, head, target, own_count) &&
                (target->model == target->own || keep_names(loader, target->model, clip));
     qs_clip_data plain = *clip;
     qs_arena passing = qs_arena_like(&loader->result);
     r.clip = &plain;
     qsk_swap_result(loader, &passing);
-    bool done = (r.channels = qs_scratch(loader, clip->joint_count, sizeof *r.channels)) &&
-                decode(&r, head, selection, target, own_count);
+    bool done =
+        (r.channels = qs_scratch(loader, clip->joint_count, sizeof *r.channels)) && decode(&r, head, target, own_count);
     qsk_swap_result(loader, &passing);
     done = done && keep_packed(&r, target->model, clip);
     qs_arena_release(&passing);

@@ -60,14 +60,3 @@ void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *be
     for (uint32_t joint = 0; out->stretches && joint < count; joint++)
         out->locals[joint].scale = qs_split_scale(out->stretches[joint], &out->stretches[joint]);
 }
-
-void qs_pose_blend(qs_transform *out, const qs_transform *a, const qs_transform *b, float weight, size_t count)
-{
-    if (weight >= 0 && weight <= 1) {
-        qs_kernels_at(0)->pose->blend(&(qs_blend_work){ out, a, b, NULL, NULL, weight, count });
-        return;
-    }
-    /* The kernel's series does not reach beyond its two ends. */
-    for (size_t i = 0; i < count; i++)
-        out[i] = qs_transform_interpolate(a[i], b[i], weight);
-}

@@ -164,18 +164,6 @@ const qs_animator qs_keyed_animator = {
     .create = create, .pose = pose, .create_pose = create_pose, .apply = apply, .mix = mix, .finish = finish
 };
 
-bool qs_instance_sample(qs_instance *instance, int32_t clip, double time, uint32_t flags, qs_transform *locals,
-                        qs_error *err)
-{
-    const qs_model *model = instance->model;
-    if (!qs_check_local_poses(model, err) || !qs_check_clip_time(model, clip, time, flags, err))
-        return false;
-    const qs_keyed_state *state = instance->state;
-    time = clip == QS_REST ? 0 : qs_clip_time(&model->clips[clip].info, time, flags);
-    qs_sample_clip(model, clip, time, &(qs_pose){ locals, NULL, NULL }, state->scratch);
-    return true;
-}
-
 bool qs_instance_set_pose(qs_instance *instance, const qs_pose *local_pose, qs_error *err)
 {
     if (!qs_check_local_poses(instance->model, err))
@@ -184,9 +172,4 @@ bool qs_instance_set_pose(qs_instance *instance, const qs_pose *local_pose, qs_e
         return qs_fail(err, QS_ERR_ARGUMENT, "the pose has no local transforms");
     show(instance, local_pose, 0);
     return true;
-}
-
-bool qs_instance_set_locals(qs_instance *instance, const qs_transform *locals, qs_error *err)
-{
-    return qs_instance_set_pose(instance, &(qs_pose){ (qs_transform *)locals, NULL, NULL }, err);
 }
