@@ -178,8 +178,8 @@ static void every_count_index_and_number_is_checked(void **state)
     REFUSES(a.mesh.vertex_count = UINT32_MAX, "max_vertices");
     REFUSES(a.slots[1] = 2, "vertex 0 uses joint 2");
     REFUSES(a.triangles[2] = 3, "triangle 0 has the index 3");
-    REFUSES(a.material.image = 0, "materials[0]: it uses image 0");
-    REFUSES(a.material.wrap[1] = 3, "is unknown");
+    REFUSES(a.material.image = 0, "materials[0]: map 0 uses an image that");
+    REFUSES(a.material.wrap[1] = 3, "unknown wrapping");
     REFUSES(a.channels[1].target = 1, "clips[0].channels[1]: it moves morph 1");
     REFUSES(a.channels[0].property = 4, "is unknown");
     REFUSES(a.channels[0].stride = 3, "its stride");

@@ -82,11 +82,16 @@ typedef struct qs_mesh_desc {
     const uint32_t *joints;
     const float *weights;
     const qs_target_desc *targets;
+    /* In place of `uvs`, for a material whose maps read several sets of them. */
+    const float *const *uv_sets;
+    uint32_t uv_set_count;
+    uint32_t flat; /* as in qs_mesh */
 } qs_mesh_desc;
 
 #define QS_MESH_DESC_DEFAULTS                                                                                          \
     {                                                                                                                  \
-        sizeof(qs_mesh_desc), -1, NULL, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 4, 0, NULL, NULL, NULL         \
+        sizeof(qs_mesh_desc), -1, NULL, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, 4, 0, NULL, NULL, NULL, NULL,  \
+            0, 0                                                                                                       \
     }
 
 /* The fields are those of qs_material. */
@@ -100,12 +105,19 @@ typedef struct qs_material_desc {
     float alpha_cutoff;
     uint32_t double_sided;
     uint32_t reserved; /* 0 */
+    uint32_t unlit;
+    float metallic, roughness;
+    float emissive[3], emissive_strength;
+    float normal_scale, occlusion_strength;
+    uint32_t map_count; /* any number; with one or more, `image` and `wrap` are not read */
+    const qs_map *maps;
+    const char *extensions; /* may be NULL */
 } qs_material_desc;
 
 #define QS_MATERIAL_DESC_DEFAULTS                                                                                      \
     {                                                                                                                  \
         sizeof(qs_material_desc), -1, NULL, { 1, 1, 1, 1 }, { QS_WRAP_REPEAT, QS_WRAP_REPEAT }, QS_ALPHA_OPAQUE, 0.5f, \
-            0, 0                                                                                                       \
+            0, 0, 0, 0, 1, { 0, 0, 0 }, 1, 1, 1, 0, NULL, NULL                                                         \
     }
 
 typedef struct qs_image_desc {
@@ -156,7 +168,7 @@ typedef struct qs_clip_desc {
 
 typedef struct qs_model_desc {
     uint32_t size;
-    uint32_t flags; /* QS_MODEL_Y_UP, or 0 for z up */
+    uint32_t flags; /* QS_MODEL_Y_UP, with or without QS_MODEL_FACES_BACK; or 0 for z up */
     uint32_t joint_count, skin_count, morph_count, mesh_count, material_count, image_count, clip_count;
     uint32_t reserved; /* 0 */
     const qs_joint_desc *joints;
@@ -166,11 +178,12 @@ typedef struct qs_model_desc {
     const qs_material_desc *materials;
     const qs_image_desc *images;
     const qs_clip_desc *clips;
+    const char *copyright; /* may be NULL */
 } qs_model_desc;
 
 #define QS_MODEL_DESC_DEFAULTS                                                                                         \
     {                                                                                                                  \
-        sizeof(qs_model_desc), QS_MODEL_Y_UP, 0, 0, 0, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL         \
+        sizeof(qs_model_desc), QS_MODEL_Y_UP, 0, 0, 0, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL   \
     }
 
 /* The model poses as the arrays say, but chooses its own bind space, near the rest pose. A mirror becomes a half turn

@@ -14,7 +14,8 @@ enum {
     /* Some joint is scaled unequally along its axes, which a qs_transform cannot hold. The palette is then only near,
      * and qs_instance_matrices is exact. */
     QS_MODEL_STRETCHED = 8,
-    QS_MODEL_TANGENTS = 16 /* every mesh has tangents */
+    QS_MODEL_TANGENTS = 16,  /* every mesh has tangents */
+    QS_MODEL_FACES_BACK = 32 /* with QS_MODEL_Y_UP: its front is toward -z instead, as in VRM 0.x */
 };
 
 typedef struct qs_model_info {
@@ -27,6 +28,8 @@ typedef struct qs_model_info {
     float diagonal;
     uint32_t morph_count, image_count;
     uint32_t scratch_joints; /* see qs_sample_job; 0 unless a clip has a hierarchy of its own */
+    const char *copyright;   /* as the file gives it; never NULL, but may be empty, like the next */
+    const char *left_out;    /* what its files hold and the model does not, for people to read: "1 camera, 2 lights" */
 } qs_model_info;
 
 typedef struct qs_joint {
@@ -46,21 +49,67 @@ typedef struct qs_morph {
 /* An image that the model's file holds or names. */
 typedef struct qs_model_image {
     const char *name; /* its path relative to the model, or a name for an embedded one; may be empty */
-    const void *data; /* the bytes of its PNG, JPEG or WebP file; NULL if it is not embedded */
+    const void *data; /* the bytes of its file, such as a PNG, JPEG, WebP or KTX2; NULL if it is not embedded */
     size_t size;
 } qs_model_image;
 
 enum { QS_ALPHA_OPAQUE = 0, QS_ALPHA_MASK = 1, QS_ALPHA_BLEND = 2 };
 enum { QS_WRAP_REPEAT = 0, QS_WRAP_CLAMP = 1, QS_WRAP_MIRROR = 2 };
 
-/* A surface's colour is the product of `color`, the image and the vertex colours. */
+/* The MIPMAP filters are for minifying only, and are named as in glTF and OpenGL. */
+enum {
+    QS_FILTER_ANY = 0, /* the file leaves the choice to the renderer */
+    QS_FILTER_NEAREST = 1,
+    QS_FILTER_LINEAR = 2,
+    QS_FILTER_NEAREST_MIPMAP_NEAREST = 3,
+    QS_FILTER_LINEAR_MIPMAP_NEAREST = 4,
+    QS_FILTER_NEAREST_MIPMAP_LINEAR = 5,
+    QS_FILTER_LINEAR_MIPMAP_LINEAR = 6
+};
+
+/* How a material uses one image. A plain value that never grows. */
+typedef struct qs_map {
+    int32_t image;                       /* of the model, or -1 */
+    uint32_t uv_set;                     /* for qs_mesh_uvs */
+    int32_t wrap[2];                     /* QS_WRAP_* values, for u and v */
+    int32_t mag_filter, min_filter;      /* QS_FILTER_* values */
+    float offset[2], rotation, scale[2]; /* of the texture coordinates: see qs_map_matrix */
+} qs_map;
+
+#define QS_MAP_DEFAULTS                                                                                                \
+    {                                                                                                                  \
+        -1, 0, { QS_WRAP_REPEAT, QS_WRAP_REPEAT }, QS_FILTER_ANY, QS_FILTER_ANY, { 0, 0 }, 0,                          \
+        {                                                                                                              \
+            1, 1                                                                                                       \
+        }                                                                                                              \
+    }
+
+enum {
+    QS_MAP_COLOR = 0,           /* sRGB, with linear alpha */
+    QS_MAP_NORMAL = 1,          /* in tangent space */
+    QS_MAP_OCCLUSION = 2,       /* in the red channel */
+    QS_MAP_EMISSIVE = 3,        /* sRGB */
+    QS_MAP_METAL_ROUGHNESS = 4, /* roughness in the green channel, and metalness in the blue */
+    QS_CORE_MAPS = 5
+};
+
+/* glTF's material. A surface's colour is the product of `color`, the image and the vertex colours, and each of the
+ * other factors likewise multiplies its map. */
 typedef struct qs_material {
-    float color[4];     /* linear, and not premultiplied */
-    int32_t image;      /* of the model, in sRGB; or -1 */
-    int32_t wrap[2];    /* QS_WRAP_* values, for u and v */
+    float color[4]; /* linear, and not premultiplied */
+    int32_t image;  /* that of maps[QS_MAP_COLOR], like `wrap`; with the mesh's `uvs`, these draw the colour */
+    int32_t wrap[2];
     int32_t alpha_mode; /* a QS_ALPHA_* value */
     float alpha_cutoff; /* below which a mask cuts holes */
     bool double_sided;
+    bool unlit; /* it shows its colour as it is, whatever the light */
+    float metallic, roughness;
+    float emissive[3], emissive_strength; /* it gives off their product, in linear light */
+    float normal_scale, occlusion_strength;
+    uint32_t map_count; /* at least QS_CORE_MAPS */
+    const qs_map *maps; /* in the order of the QS_MAP_* values, and then those of the extensions */
+    /* Its further glTF extensions as a JSON object, in which each texture's "index" counts in `maps`; or empty. */
+    const char *extensions;
 } qs_material;
 
 /* One joint's pull on a vertex, which is the sum of weight * transform(palette[joint], position) over its weights.
@@ -78,7 +127,7 @@ typedef struct qs_mesh {
     uint32_t max_weights;          /* on one vertex */
     const qs_vec3 *positions;      /* in the bind pose; NULL in a planar model */
     const qs_vec3 *normals;        /* likewise, of unit length; also NULL with QS_LOAD_NO_NORMALS */
-    const float *uvs;              /* two a vertex; v = 0 is the top of the image */
+    const float *uvs;              /* two a vertex, ready for the colour's image; v = 0 is its top */
     const uint32_t *triangles;     /* three vertices each; front faces are clockwise */
     const uint32_t *weight_starts; /* vertex v has the weights from weight_starts[v] up to weight_starts[v + 1] */
     const qs_weight *weights;
@@ -88,6 +137,11 @@ typedef struct qs_mesh {
     const float *tangents;
     const float *colors;        /* four a vertex, linear; or NULL */
     const qs_material *surface; /* NULL where the format has no materials: MD5 and Spine */
+    /* The file's sets of texture coordinates, before any map's transform. There are none where `uvs` serve every map.
+     */
+    const float *const *uv_sets;
+    uint32_t uv_set_count;
+    bool flat; /* its file has no normals, so glTF shades each face by its own; `normals` are smooth all the same */
 } qs_mesh;
 
 typedef struct qs_clip {
@@ -127,6 +181,11 @@ QS_API int32_t qs_model_find_clip(const qs_model *model, const char *name);
  * every joint had one scale. It is 0 at once without QS_MODEL_STRETCHED, and otherwise skins every key twice, or an
  * even share of the keys where each joint has its own times. */
 QS_API bool qs_model_measure_stretch(const qs_model *model, double *stretch, qs_error *err);
+
+/* The texture coordinates that a map with this `uv_set` reads, two a vertex. A set that the mesh lacks is its first. */
+QS_API const float *qs_mesh_uvs(const qs_mesh *mesh, uint32_t uv_set);
+/* A map looks its image up at (m[0] u + m[1] v + m[2], m[3] u + m[4] v + m[5]). Returns false for the identity. */
+QS_API bool qs_map_matrix(const qs_map *map, float m[6]);
 
 /* What most engines keep of a vertex: its `limit` strongest joints, strongest first, with weights that sum to 1.
  * Returns how many it has, and fills the rest of both arrays with its first joint and weight 0. */

@@ -56,57 +56,6 @@ size_t qs_first_unusable(const float *numbers, size_t count)
     return i;
 }
 
-static bool copy_images(qs_builder *b)
-{
-    qs_model_image *images = qs_keep(b->loader, b->desc->image_count, sizeof *images);
-    for (uint32_t i = 0; images && i < b->desc->image_count; i++) {
-        const qs_image_desc *given = &b->desc->images[i];
-        if (!(images[i].name = qs_build_name(b, given->name)))
-            return false;
-        if (!given->data || !given->data_size)
-            continue;
-        images[i].size = given->data_size;
-        if (!(images[i].data = qs_keep_text(b->loader, given->data, given->data_size)))
-            return false;
-    }
-    b->model->images = images;
-    b->model->info.image_count = b->desc->image_count;
-    return images != NULL;
-}
-
-static bool check_material(const qs_builder *b, const qs_material_desc *given, uint32_t index)
-{
-    qs_part part = { QS_PART_MATERIAL, index, 0 };
-    if (given->image < -1 || given->image >= (int64_t)b->desc->image_count)
-        return qs_build_reject(b, part, "it uses image %d, but there are %u", given->image, b->desc->image_count);
-    if ((uint32_t)given->wrap[0] > QS_WRAP_MIRROR || (uint32_t)given->wrap[1] > QS_WRAP_MIRROR ||
-        (uint32_t)given->alpha_mode > QS_ALPHA_BLEND)
-        return qs_build_reject(b, part, "its wrapping or its alpha mode is unknown");
-    return (qs_first_unusable(given->color, 4) == 4 && qs_first_unusable(&given->alpha_cutoff, 1) == 1) ||
-           qs_build_reject(b, part, "its colour or its cutoff " QS_UNUSABLE);
-}
-
-static bool copy_materials(qs_builder *b)
-{
-    static const qs_material_desc PLAIN = QS_MATERIAL_DESC_DEFAULTS;
-    size_t count = b->desc->material_count;
-    qs_material *surfaces = qs_keep(b->loader, count + 1, sizeof *surfaces);
-    b->material_names = surfaces ? qs_scratch(b->loader, count + 1, sizeof *b->material_names) : NULL;
-    for (size_t i = 0; b->material_names && i <= count; i++) {
-        const qs_material_desc *given = i < count ? &b->desc->materials[i] : &PLAIN;
-        if (!check_material(b, given, (uint32_t)i) || !(b->material_names[i] = qs_build_name(b, given->name)))
-            return false;
-        memcpy(surfaces[i].color, given->color, sizeof given->color);
-        memcpy(surfaces[i].wrap, given->wrap, sizeof given->wrap);
-        surfaces[i].image = given->image;
-        surfaces[i].alpha_mode = given->alpha_mode;
-        surfaces[i].alpha_cutoff = given->alpha_cutoff;
-        surfaces[i].double_sided = given->double_sided != 0;
-    }
-    b->surfaces = surfaces;
-    return b->material_names != NULL;
-}
-
 static bool copy_morphs(qs_builder *b)
 {
     qs_morph *morphs = qs_keep(b->loader, b->desc->morph_count, sizeof *morphs);
@@ -179,8 +128,9 @@ qs_model *qs_build(qs_loader *loader, const char *format, const qs_model_desc *d
     if (!b.model)
         return NULL;
     b.model->info.flags |= desc->flags;
-    bool ok = qs_build_joints(&b) && copy_images(&b) && copy_materials(&b) && copy_morphs(&b) && build_meshes(&b) &&
-              qs_build_add_clips(&b, desc->clips, desc->clip_count);
+    b.model->info.copyright = qs_build_name(&b, desc->copyright);
+    bool ok = b.model->info.copyright && qs_build_joints(&b) && qs_build_materials(&b) && copy_morphs(&b) &&
+              build_meshes(&b) && qs_build_add_clips(&b, desc->clips, desc->clip_count);
     return ok ? b.model : NULL;
 }
 

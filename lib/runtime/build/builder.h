@@ -36,7 +36,7 @@ typedef struct qs_builder {
     uint32_t *joint_of; /* the model's joint for each one given; NULL where they are the same */
     const qs_joint_fold *folds;
     qs_binding *skins;
-    const qs_material *surfaces; /* each material's, then the default */
+    const qs_material *surfaces;
     const char **material_names;
 } qs_builder;
 
@@ -49,10 +49,12 @@ const char *qs_build_name(const qs_builder *b, const char *name);
 /* The steps, in order. */
 bool qs_build_check_key_count(const qs_builder *b, const qs_clip_desc *clips, uint32_t count);
 bool qs_build_joints(qs_builder *b);
+bool qs_build_materials(qs_builder *b);
 bool qs_build_open_skins(qs_builder *b);
 const qs_slot_weight *qs_build_weights(const qs_builder *b, uint32_t mesh);
 bool qs_build_binds(qs_builder *b);
 bool qs_build_mesh(qs_builder *b, uint32_t index, const qs_slot_weight *shares);
+bool qs_build_surface(const qs_builder *b, uint32_t mesh);
 bool qs_build_add_clips(const qs_builder *b, const qs_clip_desc *clips, uint32_t count);
 
 qs_quat qs_fold_rotation(const qs_joint_fold *fold, qs_quat rotation);

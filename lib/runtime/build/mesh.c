@@ -110,21 +110,6 @@ static bool copy_triangles(const mesh_builder *m)
     return true;
 }
 
-/* Exporters leave NaN in the texture coordinates and colours of faces that nobody sees. */
-static const float *copy_attribute(const mesh_builder *m, const float *given, size_t width, const char *warning)
-{
-    size_t count = width * m->given->vertex_count;
-    float *copy = (given ? qs_keep_raw : qs_keep)(m->b->loader, m->given->vertex_count, width * sizeof *copy);
-    if (!copy || !given)
-        return copy;
-    size_t bad = qs_first_unusable(memcpy(copy, given, count * sizeof *copy), count);
-    if (bad < count)
-        qs_build_warn(m->b, m->part, warning);
-    for (size_t i = bad; i < count; i++)
-        copy[i] = fabsf(copy[i]) <= QS_MAX_COORDINATE ? copy[i] : 0;
-    return copy;
-}
-
 /* A vertex has one normal, so where its weights' maps differ it takes their blend. */
 static qs_matrix map_of_vertex(const mesh_builder *m, size_t vertex)
 {
@@ -266,21 +251,6 @@ static bool copy_targets(const mesh_builder *m)
     return targets != NULL;
 }
 
-static bool name_mesh(const mesh_builder *m)
-{
-    const qs_builder *b = m->b;
-    qs_mesh *info = &m->mesh->info;
-    int32_t material = m->given->material;
-    if (material < -1 || material >= (int64_t)b->desc->material_count)
-        return qs_build_reject(b, m->part, "it uses material %d, but there are %u", material, b->desc->material_count);
-    info->surface = &b->surfaces[material < 0 ? b->desc->material_count : (uint32_t)material];
-    info->material = material < 0 ? "" : b->material_names[material];
-    if (info->surface->image >= 0 && !b->model->images[info->surface->image].data)
-        info->texture = b->model->images[info->surface->image].name;
-    info->name = qs_build_name(b, m->given->name);
-    return info->name != NULL;
-}
-
 bool qs_build_mesh(qs_builder *b, uint32_t index, const qs_slot_weight *shares)
 {
     const qs_mesh_desc *given = &b->desc->meshes[index];
@@ -303,10 +273,7 @@ bool qs_build_mesh(qs_builder *b, uint32_t index, const qs_slot_weight *shares)
     info->vertex_count = given->vertex_count;
     info->triangle_count = given->triangle_count;
     bool has_normals = given->normals && !(b->loader->opts.flags & QS_LOAD_NO_NORMALS);
-    return name_mesh(&m) && place_weights(&m) && copy_triangles(&m) &&
-           (info->uvs = copy_attribute(&m, given->uvs, 2, "texture coordinates that are not finite became 0")) &&
-           (!given->colors ||
-            (info->colors = copy_attribute(&m, given->colors, 4, "colours that are not finite became 0"))) &&
+    return qs_build_surface(b, index) && place_weights(&m) && copy_triangles(&m) &&
            (!has_normals || copy_normals(&m)) && (!has_normals || !given->tangents || copy_tangents(&m)) &&
            copy_targets(&m);
 }

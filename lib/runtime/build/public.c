@@ -54,8 +54,9 @@ static bool read_desc(qs_model_desc *known, const qs_model_desc *desc, qs_error 
         return qs_fail(err, QS_ERR_ARGUMENT, "a model needs a description");
     if (!qs_read_opts(known, sizeof *known, desc, err))
         return false;
-    return !(known->flags & ~(uint32_t)QS_MODEL_Y_UP) ||
-           qs_fail(err, QS_ERR_UNSUPPORTED, "a description's only flag is QS_MODEL_Y_UP");
+    return !(known->flags & ~(uint32_t)QS_MODEL_Y_UP) || known->flags == (QS_MODEL_Y_UP | QS_MODEL_FACES_BACK) ||
+           qs_fail(err, QS_ERR_UNSUPPORTED,
+                   "a description's only flags are QS_MODEL_Y_UP and, with it, QS_MODEL_FACES_BACK");
 }
 
 qs_model *qs_model_build(const qs_model_desc *desc, const qs_load_opts *opts, qs_error *err)

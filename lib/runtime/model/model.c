@@ -13,7 +13,9 @@ qs_model *qs_model_begin(qs_loader *loader, const char *format, uint32_t joint_c
     qs_model *model = qs_keep(loader, 1, sizeof *model);
     if (!model)
         return NULL;
-    model->info = (qs_model_info){ format, "", .joint_count = joint_count, .mesh_count = mesh_count };
+    model->info =
+        (qs_model_info){ format,        "", .joint_count = joint_count, .mesh_count = mesh_count, .copyright = "",
+                         .left_out = "" };
     model->animator = &qs_keyed_animator;
     model->kernels = loader->opts.kernel ? qs_kernels_named(loader->opts.kernel) : qs_kernels_at(0);
     if (!model->kernels) {

@@ -1,4 +1,5 @@
 /* The IMAG and MATL chunks. */
+#include "runtime/model/material.h"
 #include "runtime/qsk/read.h"
 
 static bool read_images(qsk_cursor *in, qs_model *model)
@@ -33,13 +34,22 @@ static bool read_surfaces(qsk_cursor *in, qs_model *model)
     for (size_t i = 0; i < QS_COUNT(c); i++)
         c[i] = qs_qsk_reals(in, count);
     qs_material *surfaces = qs_qsk_leave(in) ? qs_keep_raw(in->loader, count, sizeof *surfaces) : NULL;
-    for (uint32_t m = 0; surfaces && m < count; m++) {
-        surfaces[m] = (qs_material){
-            { c[0][m], c[1][m], c[2][m], c[3][m] }, images[m], { wrap_u[m], wrap_v[m] }, modes[m], c[4][m], sides[m]
-        };
-        model->meshes[m].info.surface = modes[m] < 0 ? NULL : &surfaces[m];
+    qs_map *maps = surfaces ? qs_keep_raw(in->loader, count, QS_CORE_MAPS * sizeof *maps) : NULL;
+    for (uint32_t m = 0; maps && m < count; m++, maps += QS_CORE_MAPS) {
+        qs_material *surface = &surfaces[m];
+        *surface = qs_plain_material;
+        surface->maps = memcpy(maps, surface->maps, QS_CORE_MAPS * sizeof *maps);
+        surface->image = maps->image = images[m];
+        surface->wrap[0] = maps->wrap[0] = wrap_u[m];
+        surface->wrap[1] = maps->wrap[1] = wrap_v[m];
+        for (size_t i = 0; i < 4; i++)
+            surface->color[i] = c[i][m];
+        surface->alpha_mode = modes[m];
+        surface->alpha_cutoff = c[4][m];
+        surface->double_sided = sides[m];
+        model->meshes[m].info.surface = modes[m] < 0 ? NULL : surface;
     }
-    return surfaces;
+    return maps;
 }
 
 bool qs_qsk_read_materials(qsk_reader *reader, qs_model *model)
