@@ -42,7 +42,7 @@ WRONG_FIELDS = [
     ("MESH_sizes", u32(3 * 10**6, 1), "too short"),
     ("MESH_triangles", column([0, 1, 3]), "not one of its 3"),
     ("TEXC_uvs", reals([0, 0, 0]), "ends too soon"),
-    ("SKIN_space", b"\2", "space"),
+    ("SKIN_space", b"\3", "space"),
     ("SKIN_count", u32(4), "4 points for 3 vertices"),
     ("SKIN_points", column([0, 1, -1]), "point is -1"),
     ("SKIN_counts", column([1, 0, 1]), "number of weights is 0"),

@@ -53,15 +53,11 @@ class Frozen(PackTest):
 
 
 class Growth(PackTest):
-    """qskin 1.0 skips the chunks that it does not know, and refuses the file if one is required."""
+    """A reader skips the chunks that it does not know, and refuses the file if one is required."""
 
     def required(self, *args):
         chunks = forge.split(self.pack(*args, "-o", "-", text=False).stdout)
         return {chunk[:4].decode() for chunk in chunks if chunk[4] & 1} - {"SKEL", "MESH", "TEXC", "SKIN", "CLIP"}
-
-    def test_md5_needs_nothing_new(self):
-        for options in ([], ["--reorder"], ["--tangents"], ["--clips-only"], ["--tolerance", 0]):
-            self.assertEqual(self.required(*SPROUT, *options), set())
 
     def test_what_changes_a_pose_is_required(self):
         self.assertEqual(self.required(KITE), {"NODE", "MRPH", "ANIM"})

@@ -132,11 +132,9 @@ class Unpack(PackTest):
         self.pack(*unpack, "text", "--force")
         marked = source.read_text()
         self.pack("unpack", SAMPLES / "exact.qsk", "-o", "text")
-        unmarked = marked.replace('"qskinpack unpack"', '""')  # as release 1.0 wrote it
-        for text, status in ((unmarked + "// mine", 2), (unmarked[:-2], 2), (unmarked, 0)):
-            source.write_text(text)
-            self.pack(*unpack, "text", status=status)
-            self.assertEqual(source.read_text(), text if status else marked)
+        self.assertNotEqual(source.read_text(), marked)
+        source.write_text(marked.replace('"qskinpack unpack"', '""'))
+        self.pack(*unpack, "text", status=2)
 
     @unittest.skipUnless(shutil.which("assimp"), "assimp is not installed")
     def test_assimp_opens_the_text(self):

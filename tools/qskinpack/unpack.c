@@ -10,9 +10,8 @@
 #include "qskinpack/paths.h"
 #include "qskinpack/verbs.h"
 
-/* What the library's MD5 text starts with. In release 1.0 it had the same bytes after another start. */
-#define START "MD5Version 10\ncommandline \"qskinpack unpack\"\n"
-#define START_IN_1_0 "MD5Version 10\ncommandline \"\"\n"
+/* What the library's MD5 text starts with. */
+static const char START[] = "MD5Version 10\ncommandline \"qskinpack unpack\"\n";
 
 enum { LONGEST_STEM = 200, STEM_ROOM = 240 };
 
@@ -64,39 +63,13 @@ static bool unpack(const packed *file, int32_t clip, qs_sink sink, qs_error *err
     return clip == QS_REST ? qs_unpack_mesh(file->model, sink, err) : qs_unpack_clip(file->model, clip, sink, err);
 }
 
-typedef struct comparison {
-    FILE *existing;
-    size_t skip; /* of the new text */
-} comparison;
-
-static bool compare(void *user, const void *data, size_t size)
+static bool was_unpacked(const char *path)
 {
-    comparison *with = user;
-    for (const unsigned char *at = data, *end = at + size; at < end; at++) {
-        if (with->skip)
-            with->skip--;
-        else if (getc(with->existing) != *at)
-            return false;
-    }
-    return true;
-}
-
-static bool starts_with(FILE *existing, const char *text)
-{
-    rewind(existing);
-    return compare(&(comparison){ existing, 0 }, text, strlen(text));
-}
-
-/* Release 1.0 left no mark, so its files are known by all their bytes. */
-static bool was_unpacked(const packed *file, int32_t clip, const char *path)
-{
+    char start[sizeof START] = "";
     FILE *existing = fopen(path, "rbe");
     if (!existing)
         return false;
-    comparison rest = { existing, strlen(START) };
-    bool ours = starts_with(existing, START) ||
-                (starts_with(existing, START_IN_1_0) && unpack(file, clip, (qs_sink){ compare, &rest }, NULL) &&
-                 getc(existing) == EOF);
+    bool ours = fread(start, strlen(START), 1, existing) == 1 && strcmp(start, START) == 0;
     fclose(existing);
     return ours;
 }
@@ -109,8 +82,7 @@ static bool write_text(const packed *file, const settings *given, int32_t clip, 
     /* Opening comes first: until its folders exist, new/../source does not show what it is. */
     if (!(text->out = output_open(text->path, err)))
         return false;
-    if (!given->force && stat(text->path, &status) == 0 && S_ISREG(status.st_mode) &&
-        !was_unpacked(file, clip, text->path))
+    if (!given->force && stat(text->path, &status) == 0 && S_ISREG(status.st_mode) && !was_unpacked(text->path))
         return tool_fail(err, QS_ERR_ARGUMENT, text->path,
                          "unpack did not write this file, and would replace it with a less exact copy; name another "
                          "folder, or give --force");

@@ -23,8 +23,6 @@ typedef struct qsk_geometry {
 } qsk_geometry;
 
 void qs_qsk_put_info(qsk_output *file, const qs_pack_info *info);
-/* Whether the model needs that chunk, which is not a clip. */
-bool qs_qsk_has_chunk(const qs_model *model, qsk_kind kind);
 /* Every chunk but INFO and the clips. */
 void qs_qsk_put_geometry(qsk_output *file, const qsk_geometry *geometry);
 void qs_qsk_put_clip(qsk_output *file, qsk_coding coding, const qs_model *model, const qs_clip_data *clip,

@@ -96,9 +96,7 @@ static bool compare_skins(packer *p, const qsk_reference *a, const qsk_reference
 static qsk_skin_plan unrounded_skin(const packer *p)
 {
     bool bind4 = p->opts.vertex_form == QS_VERTEX_BIND4;
-    /* Offsets would round weights that came without them, but are what qskin 1.0 can read. */
-    bool joint_space =
-        !qs_qsk_has_chunk(p->model, QSK_NODE) || (p->model->info.mesh_count && p->model->meshes->offsets);
+    bool joint_space = p->model->info.mesh_count && p->model->meshes->offsets;
     return (qsk_skin_plan){ .whole = !bind4, .joint_space = joint_space, .bind4 = bind4 };
 }
 

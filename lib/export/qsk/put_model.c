@@ -143,7 +143,7 @@ static void put_nodes(qsk_output *out, const qs_model *model)
         qs_qsk_put_tuples(out, stretches, 3, count, 0, QSK_AS_IS);
 }
 
-bool qs_qsk_has_chunk(const qs_model *model, qsk_kind kind)
+static bool has_chunk(const qs_model *model, qsk_kind kind)
 {
     bool has = kind <= QSK_SKIN || (kind == QSK_IMAG && model->info.image_count) ||
                (kind == QSK_MRPH && model->info.morph_count) || (kind == QSK_NODE && node_flags(model));
@@ -183,7 +183,7 @@ void qs_qsk_put_geometry(qsk_output *file, const qsk_geometry *geometry)
     kept.starts = qs_qsk_output_scratch(file, (size_t)model->info.max_vertices + 1, sizeof *kept.starts);
     kept.weights = qs_qsk_output_scratch(file, weight_count, sizeof *kept.weights);
     for (qsk_kind kind = QSK_SKEL; !file->failed && kind < QSK_CLIP; kind++) {
-        if (!qs_qsk_has_chunk(model, kind))
+        if (!has_chunk(model, kind))
             continue;
         /* Images are compressed already. */
         qsk_output out = qsk_chunk_output(file, kind == QSK_IMAG ? QSK_PLAIN : geometry->coding);

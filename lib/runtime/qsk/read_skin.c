@@ -13,11 +13,11 @@ typedef struct skin {
     int32_t *offset_ends; /* of each loose point; 0 for the others */
 } skin;
 
-static bool read_points(qsk_cursor *in, skin *s, uint32_t vertex_count, uint32_t joint_count, bool has_nodes)
+static bool read_points(qsk_cursor *in, skin *s, uint32_t vertex_count, uint32_t joint_count)
 {
     s->space = qs_qsk_u8(in);
     s->point_count = qs_qsk_u32(in);
-    if (s->space > (has_nodes ? QSK_WHOLE_WEIGHTS : QSK_JOINT_SPACE))
+    if (s->space > QSK_WHOLE_WEIGHTS)
         return qsk_invalid(in, "its space, %u, is unknown", s->space);
     if (s->point_count > vertex_count)
         return qsk_invalid(in, "it has %u points for %u vertices", s->point_count, vertex_count);
@@ -144,8 +144,8 @@ bool qs_qsk_read_skin(qsk_reader *reader, qs_model *model, uint32_t vertex_count
     qsk_cursor in;
     skin s = { 0 };
     if (!qs_qsk_enter(reader, reader->container->single[QSK_SKIN], &in) ||
-        !read_points(&in, &s, vertex_count, model->info.joint_count, reader->container->single[QSK_NODE]) ||
-        !check_sharing(&in, &s, vertex_count) || !read_weights(&in, &s) || (reader->bind4 && !check_bind4(&in, &s)))
+        !read_points(&in, &s, vertex_count, model->info.joint_count) || !check_sharing(&in, &s, vertex_count) ||
+        !read_weights(&in, &s) || (reader->bind4 && !check_bind4(&in, &s)))
         return false;
     const int32_t *points = s.point_of_vertex;
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {
