@@ -130,6 +130,63 @@ static void a_long_step_loses_none(void **state)
     walker_close(self);
 }
 
+static void a_higher_track_takes_weight_from_what_it_hides(void **state)
+{
+    (void)state;
+    static const struct {
+        uint32_t flags;
+        int32_t mask;
+        float weight, shown;
+        double fade;
+    } cases[] = { { 0, QS_ALL_JOINTS, 1, 0, 0 },
+                  { 0, QS_ALL_JOINTS, 0.25f, 0.75f, 0 },
+                  { 0, QS_ALL_JOINTS, 1, 0.8f, 0.5 },
+                  { 0, FRAME, 1, 0, 0 },
+                  { 0, HEAD, 1, 1, 0 },
+                  { QS_PLAY_ADDITIVE, QS_ALL_JOINTS, 1, 1, 0 } };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        walker self = play_marked(0, 1, 0);
+        qs_play_opts opts = QS_PLAY_DEFAULTS;
+        opts.flags = cases[i].flags;
+        opts.mask = cases[i].mask;
+        opts.weight = cases[i].weight;
+        opts.fade = cases[i].fade;
+        assert_true(qs_player_play(self.player, 2, NOD, &opts, NULL));
+        advance(self, 0.1);
+        play(self, 3, NOD, 0, 0); /* too late to hide anything */
+        assert_near(qs_player_next_event(self.player)->weight, cases[i].fade ? 1 : cases[i].shown, 1e-6);
+        assert_near(qs_player_next_event(self.player)->weight, cases[i].shown, 1e-6);
+        assert_true(qs_player_stop(self.player, 2, 0, NULL) && qs_player_stop(self.player, 3, 0.8, NULL));
+        advance(self, 0.5);
+        assert_near(qs_player_next_event(self.player)->weight, 0.5, 1e-6);
+        walker_close(self);
+    }
+}
+
+static void blending_by_speed_gives_each_footfall_once(void **state)
+{
+    (void)state;
+    static const qs_marker walk[] = { { "left", 0.2 }, { "right", 0.7 } },
+                           run[] = { { "left", 0.1 }, { "right", 0.35 } };
+    for (int eighths = 0; eighths <= 8; eighths++) {
+        walker self = walker_open(walker_model(false, NULL));
+        qs_play_opts opts = QS_PLAY_DEFAULTS;
+        opts.flags = QS_PLAY_SYNC;
+        opts.marker_count = 2;
+        opts.markers = walk;
+        assert_true(qs_player_play(self.player, 0, WALK, &opts, NULL));
+        opts.markers = run;
+        opts.weight = (float)eighths / 8;
+        assert_true(qs_player_play(self.player, 1, RUN, &opts, NULL));
+        advance(self, 3 * (1 - opts.weight / 2));
+        int footfalls = 0;
+        for (const qs_player_event *event; (event = qs_player_next_event(self.player));)
+            footfalls += event->kind == QS_EVENT_KEY && event->weight > 0.5f;
+        assert_int_equal(footfalls, 6);
+        walker_close(self);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +196,8 @@ int main(void)
         cmocka_unit_test(a_loop_that_gives_way_at_its_end_does_not_begin_again),
         cmocka_unit_test(an_event_tells_its_time_and_weight_and_may_start_a_clip),
         cmocka_unit_test(a_long_step_loses_none),
+        cmocka_unit_test(a_higher_track_takes_weight_from_what_it_hides),
+        cmocka_unit_test(blending_by_speed_gives_each_footfall_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

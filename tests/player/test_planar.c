@@ -51,6 +51,21 @@ static void events_are_the_skeleton_s_own(void **state)
     walker_close(self);
 }
 
+static void a_clip_hides_only_what_it_keys_or_is_synced_with(void **state)
+{
+    (void)state;
+    for (uint32_t flags = 0; flags <= QS_PLAY_SYNC; flags += QS_PLAY_SYNC) {
+        for (int32_t upper = STRIDE; upper <= RAISE; upper++) {
+            walker self = open_skeleton();
+            play(self, 0, STRIDE, flags, 0);
+            play(self, 1, upper, flags, 0);
+            advance(self, 0.1);
+            assert_near(qs_player_next_event(self.player)->weight, upper == RAISE && !flags, 0);
+            walker_close(self);
+        }
+    }
+}
+
 static void physics_and_its_reset_keys_run_as_for_one_clip(void **state)
 {
     (void)state;
@@ -188,6 +203,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_are_the_skeleton_s_own),
+        cmocka_unit_test(a_clip_hides_only_what_it_keys_or_is_synced_with),
         cmocka_unit_test(physics_and_its_reset_keys_run_as_for_one_clip),
         cmocka_unit_test(physics_lives_on_across_a_change_of_clip),
         cmocka_unit_test(a_clip_that_does_not_key_the_root_leaves_its_motion),

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "player/walker.h"
+#include "qskin/build.h"
 
 #define CLOSE 1e-4
 
@@ -106,6 +107,119 @@ static void a_fade_between_turns_does_not_depend_on_the_steps(void **state)
     assert_near(quat_distance(places[0].rotation, places[1].rotation), 0, CLOSE);
 }
 
+/* The hips' heading and pitch, and how far along z they are, a part `t` of the way through a clip. */
+typedef struct move {
+    double heading, pitch, z;
+} move;
+
+static move somersault(double t)
+{
+    return (move){ 0, 2 * M_PI * t, 2 * t };
+}
+
+static move twisting_somersault(double t)
+{
+    return (move){ 2.5 * t, 2 * M_PI * t, 2 * t };
+}
+
+static move swing(double t)
+{
+    return (move){ sin(2 * M_PI * t), 0, 0.2 * sin(M_PI * t) };
+}
+
+static move lunge(double t)
+{
+    return (move){ sin(2 * M_PI * t), 0, t };
+}
+
+static move turn_early(double t)
+{
+    return (move){ 1.5 * M_PI * fmin(2 * t, 1), 0, 0 };
+}
+
+static move fall_sideways(double t)
+{
+    return (move){ t, M_PI / 2 * t, 0 };
+}
+
+/* A model of one joint, whose clip 0 stands still and whose clip 1 is playing. The axis of its pitch leans a little. */
+static walker open_move(move (*shape)(double t), double duration)
+{
+    enum { KEYS = 121 };
+    float times[KEYS];
+    qs_vec3 places[KEYS];
+    qs_quat turns[KEYS];
+    for (size_t i = 0; i < KEYS; i++) {
+        move now = shape((double)i / (KEYS - 1));
+        times[i] = (float)(duration * (double)i / (KEYS - 1));
+        places[i] = (qs_vec3){ 0, 0, (float)now.z };
+        turns[i] = qs_quat_multiply(turn_about(0, 1, 0, now.heading), turn_about(0.9998f, 0.02f, 0, now.pitch));
+    }
+    const qs_channel_desc channels[] = {
+        { sizeof *channels, 0, QS_CHANNEL_TRANSLATION, QS_KEYS_LINEAR, KEYS, 0, times, &places->x },
+        { sizeof *channels, 0, QS_CHANNEL_ROTATION, QS_KEYS_LINEAR, KEYS, 0, times, &turns->x },
+    };
+    const qs_clip_desc clips[] = { { sizeof *clips, 0, NULL, "stand", 1 }, { sizeof *clips, 2, channels, "move", 0 } };
+    qs_mesh_desc mesh = QS_MESH_DESC_DEFAULTS;
+    mesh.vertex_count = 3;
+    mesh.triangle_count = 1;
+    mesh.positions = (const float[]){ 0, 0, 0, 1, 0, 0, 0, 2, 0 };
+    mesh.triangles = (const uint32_t[]){ 0, 1, 2 };
+    mesh.skin = -1;
+    mesh.joint = 0;
+    qs_model_desc desc = QS_MODEL_DESC_DEFAULTS;
+    desc.joint_count = desc.mesh_count = 1;
+    desc.clip_count = 2;
+    desc.joints = &(qs_joint_desc)QS_JOINT_DESC_DEFAULTS;
+    desc.clips = clips;
+    desc.meshes = &mesh;
+    walker self = walker_open(qs_model_build(&desc, NULL, NULL));
+    assert_true(qs_player_set_root(self.player, &(qs_root_opts)QS_ROOT_DEFAULTS, NULL));
+    play(self, 0, 1, 0, 0);
+    return self;
+}
+
+#define assert_heading(place, angle, tolerance)                                                                        \
+    assert_near(quat_distance((place).rotation, turn_about(0, 1, 0, angle)), 0, tolerance)
+
+static void tumbling_and_sway_leave_the_heading_wherever_they_are_cut(void **state)
+{
+    (void)state;
+    move (*const shapes[])(double) = { somersault, swing, lunge };
+    for (size_t i = 0; i < 3; i++) {
+        for (int tenths = 1; tenths <= 10; tenths++) {
+            walker self = open_move(shapes[i], 1);
+            qs_transform place = travel(self, tenths / 10.0, 3);
+            assert_heading(place, 0, CLOSE);
+            assert_near(qs_transform_compose(place, joint_now(self, 0)).translation.z, shapes[i](tenths / 10.0).z,
+                        CLOSE);
+            play(self, 0, 0, 0, 0.3);
+            place = qs_transform_compose(place, travel(self, 1, 7));
+            assert_heading(place, 0, CLOSE);
+            assert_int_equal(fabsf(place.translation.z) < CLOSE, shapes[i] == swing);
+            walker_close(self);
+        }
+    }
+}
+
+static void a_lasting_turn_is_handed_over_as_it_happens(void **state)
+{
+    (void)state;
+    static const struct {
+        move (*shape)(double);
+        double duration, part, tolerance;
+    } cases[] = { { turn_early, 1, 0.2, CLOSE },        { turn_early, 1, 0.45, CLOSE },
+                  { turn_early, 1, 1, CLOSE },          { turn_early, 100, 0.4, CLOSE },
+                  { twisting_somersault, 1, 1, CLOSE }, { twisting_somersault, 1, 0.5, 0.02 },
+                  { fall_sideways, 1, 1, 0.03 },        { lunge, 30, 0.15, 0.01 } };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        walker self = open_move(cases[i].shape, cases[i].duration);
+        qs_transform place = travel(self, cases[i].duration * cases[i].part, 5);
+        assert_heading(place, cases[i].shape(cases[i].part).heading, cases[i].tolerance);
+        walker_close(self);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -113,6 +227,8 @@ int main(void)
         cmocka_unit_test(the_motion_and_the_pose_make_up_the_clip),
         cmocka_unit_test(a_fade_mixes_the_speeds),
         cmocka_unit_test(a_fade_between_turns_does_not_depend_on_the_steps),
+        cmocka_unit_test(tumbling_and_sway_leave_the_heading_wherever_they_are_cut),
+        cmocka_unit_test(a_lasting_turn_is_handed_over_as_it_happens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

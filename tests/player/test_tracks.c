@@ -213,8 +213,10 @@ static void only_playing_allocates_and_entries_are_used_again(void **state)
     opts.allocator = counting_allocator(&heap);
     walker self = walker_open(walker_model(false, &opts));
     busy_scene(self, 1, 3);
-    size_t allocations = heap.allocations;
+    size_t allocations = 0;
     for (int i = 0; i < 20000; i++) {
+        if (i == 5) /* by now there are as many entries as the fades need */
+            allocations = heap.allocations;
         play(self, 0, i % CLIP_COUNT, QS_PLAY_LOOP, 0.02);
         advance(self, 0.016);
         morph_now(self);

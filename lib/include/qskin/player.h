@@ -84,7 +84,8 @@ typedef struct qs_player_event {
     uint32_t index;   /* of a key among the markers, or for qs_spine_event_at */
     const char *name; /* of a key; otherwise the clip's */
     double ago;       /* seconds before the end of the advance */
-    float weight;     /* the clip's, times its share of the track then: one that is fading out still has events */
+    /* How much of the clip showed then, from 0 to 1: its weight, less what fades and higher tracks hid. */
+    float weight;
 } qs_player_event;
 
 /* The events that the last advance passed, once each and in order of time, and then NULL. Each is valid until the
@@ -113,7 +114,8 @@ typedef struct qs_root_opts {
     }
 
 /* From now on takes the joint's travel over the ground, and its turn about `up`, out of the pose; NULL stops that.
- * An advance is then at most an hour. */
+ * Sway that a clip soon undoes stays in the pose. With root motion on, qs_player_advance refuses a step longer than an
+ * hour. */
 QS_API bool qs_player_set_root(qs_player *player, const qs_root_opts *opts, qs_error *err);
 /* What the last advance took out, in model space: place = qs_transform_compose(place, motion). */
 QS_API qs_transform qs_player_root_motion(const qs_player *player);

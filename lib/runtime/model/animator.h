@@ -49,6 +49,8 @@ typedef struct qs_animator {
     void (*pass)(qs_instance *instance, int32_t clip, double from, double to);
     /* The name and the time of one of a clip's events, which are in order of time; NULL past the last. */
     const char *(*event)(const qs_model *model, int32_t clip, uint32_t index, double *time);
+    /* Whether clip `upper` keys everything that `lower` does. NULL where every clip gives the whole pose. */
+    bool (*hides)(const qs_model *model, int32_t upper, int32_t lower);
 } qs_animator;
 
 extern const qs_animator qs_keyed_animator;

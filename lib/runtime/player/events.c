@@ -93,14 +93,47 @@ static double next_tick(const qs_player *player, const qs_entry *entry)
     return first + (last - first) * (to > from ? qs_clamp((position - from) / (to - from), 0, 1) : 0);
 }
 
-static float share_at(const qs_entry *entry, double tick)
+/* How much of `lower` the clip of `upper` hides, once it has faded in. A layer that leaves any joint alone hides
+ * nothing, since the event may be about that joint. */
+static double opacity(const qs_player *player, const qs_entry *upper, const qs_entry *lower)
 {
-    double share = entry->weight * qs_entry_fade(entry, tick);
-    for (const qs_entry *later = entry->next; later && later->track == entry->track; later = later->next) {
-        if (later->begin < round(tick))
-            share *= 1 - qs_entry_fade(later, tick);
+    if (upper->clip == QS_STOP || (upper->flags & QS_PLAY_ADDITIVE))
+        return 0;
+    /* Synced clips are versions of one movement, whatever each of them keys. */
+    bool are_synced = upper->flags & lower->flags & QS_PLAY_SYNC;
+    if (!are_synced && player->animator->hides && !player->animator->hides(player->model, upper->clip, lower->clip))
+        return 0;
+    float least = 1;
+    for (uint32_t joint = 0; upper->joint_weights && joint < player->model->info.joint_count; joint++)
+        least = fminf(least, upper->joint_weights[joint]);
+    return upper->weight * least;
+}
+
+/* The part of an entry that shows through the tracks above it. */
+static double uncovered_at(const qs_player *player, const qs_entry *entry, double tick)
+{
+    double uncovered = 1, track_opacity = 0;
+    for (const qs_entry *upper = entry->next; upper; upper = upper->next) {
+        if (upper->track != entry->track && upper->advances && upper->begin <= tick)
+            track_opacity += (opacity(player, upper, entry) - track_opacity) * qs_entry_fade(upper, tick);
+        if (!upper->next || upper->next->track != upper->track) {
+            uncovered *= 1 - track_opacity;
+            track_opacity = 0;
+        }
     }
-    return (float)share;
+    return uncovered;
+}
+
+static float share_at(const qs_player *player, const qs_entry *entry, double tick)
+{
+    double own = entry->weight * qs_entry_fade(entry, tick), shown = uncovered_at(player, entry, tick);
+    for (const qs_entry *later = entry->next; later && later->track == entry->track; later = later->next) {
+        if (later->begin < tick)
+            shown *= 1 - qs_entry_fade(later, tick);
+    }
+    /* The covered clip wins a tie, so that exactly one of two blended clips weighs more than a half. */
+    float share = (float)(own * shown);
+    return share == 0.5f && shown < 1 ? nextafterf(share, 1) : share;
 }
 
 const qs_player_event *qs_player_next_event(qs_player *player)
@@ -128,7 +161,7 @@ const qs_player_event *qs_player_next_event(qs_player *player)
                                 .clip = first->clip,
                                 .name = player->model->clips[first->clip].info.name,
                                 .ago = (player->now - earliest) / QS_TICKS_PER_SECOND,
-                                .weight = share_at(first, earliest) };
+                                .weight = share_at(player, first, earliest) };
     if (rank < first->key_count) {
         event->kind = QS_EVENT_KEY;
         event->index = key_index(first, rank);

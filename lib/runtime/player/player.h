@@ -6,7 +6,6 @@
 #ifndef QS_RUNTIME_PLAYER_PLAYER_H
 #define QS_RUNTIME_PLAYER_PLAYER_H
 
-#include <complex.h>
 #include <math.h>
 
 #include "qskin/player.h"
@@ -17,17 +16,31 @@
 /* Clip times this close are one, since keys are stored as floats. */
 #define QS_TIME_SLACK 1e-6
 
-/* A rigid motion over the ground, which is the complex plane, and along the up axis. */
+/* A point or a displacement on the ground, along the two axes in qs_root. */
+typedef struct qs_ground {
+    double x, y;
+} qs_ground;
+
+/* A rigid motion over the ground and along the up axis. The turn is in radians, and may pass a full circle. */
 typedef struct qs_stride {
-    double complex travel;
+    qs_ground travel;
     double turn, rise;
 } qs_stride;
+
+enum { QS_HEADING_INTERVALS = 64 };
+
+/* A clip's heading at evenly spaced times, starting from 0 at its first frame. */
+typedef struct qs_headings {
+    int intervals;
+    float at[QS_HEADING_INTERVALS + 1];
+} qs_headings;
 
 /* What root motion keeps of one clip. Strides are from its first frame. */
 typedef struct qs_root_path {
     bool known, moves; /* a Spine clip that does not key the joint leaves it to the pose below */
-    qs_vec3 first_position;
-    qs_quat first_rotation;
+    bool on_the_spot;  /* the joint only sways, and ends where it began */
+    qs_vec3 first_position, last_position;
+    qs_headings headings;
     qs_stride whole, at_span, now;
     double span_position, position; /* that the last two were taken at */
     qs_transform in_place;          /* the joint's local transform, less `now` */
@@ -64,9 +77,9 @@ typedef struct qs_entry {
 typedef struct qs_root {
     int32_t joint; /* -1 without root motion */
     uint32_t flags;
-    qs_vec3 real, imaginary, up; /* a right-handed frame */
-    qs_stride handed;            /* what has been counted of this span */
-    qs_stride motion;            /* of the last advance */
+    qs_vec3 ground_x, ground_y, up; /* a right-handed frame */
+    qs_stride handed;               /* what has been counted of this span */
+    qs_stride motion;               /* of the last advance */
 } qs_root;
 
 struct qs_player {
@@ -145,6 +158,17 @@ enum { QS_MIXED_VALUES = 4 };
 typedef double qs_entry_values(const qs_player *player, const qs_entry *entry, double values[QS_MIXED_VALUES]);
 /* Mixes numbers from zero as poses are mixed, with the weights of the present span. */
 void qs_player_mix_values(const qs_player *player, qs_entry_values *own, double mixed[QS_MIXED_VALUES]);
+
+/* heading.c */
+
+/* Moves `heading` the short way round to the twist of `turn` about `up`. Returns false, and leaves it, if the turn
+ * tilts the body too far to tell. */
+bool qs_heading_follow(double *heading, qs_quat turn, qs_vec3 up, bool is_last);
+/* Fills in the headings that are NaN, which the last may not be, and removes every turn that is undone within
+ * `longest_sway`, a fraction of the clip. */
+void qs_heading_settle(qs_headings *headings, double longest_sway);
+/* `progress` runs from 0 to 1 through the clip. */
+double qs_heading_at(const qs_headings *headings, double progress);
 
 /* mix.c */
 

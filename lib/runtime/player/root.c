@@ -4,40 +4,59 @@
 #include "runtime/base/error.h"
 #include "runtime/player/space.h"
 
-static double complex heading(double turn)
+/* A clip is measured this often a second, so that even a quick spin is followed the right way round. */
+#define SAMPLE_RATE 20
+#define MOST_SAMPLES_IN_INTERVAL 16
+/* A turn that the clip undoes within this many seconds is sway, and stays in the pose. */
+#define LONGEST_SWAY 3.0
+/* A clip is on the spot if the joint stays and ends this near to its first place, over the model's diagonal. */
+#define SPOT_RADIUS 0.25
+#define SPOT_END_RADIUS 0.002
+
+/* from + scale * (`vector` turned by `angle`) */
+static qs_ground add_turned(qs_ground from, double scale, qs_ground vector, double angle)
 {
-    return cos(turn) + I * sin(turn);
+    double cosine = scale * cos(angle), sine = scale * sin(angle);
+    return (qs_ground){ from.x + cosine * vector.x - sine * vector.y, from.y + sine * vector.x + cosine * vector.y };
 }
 
 /* `second`, from where `first` ends. */
 static qs_stride chain(qs_stride first, qs_stride second)
 {
-    return (qs_stride){ first.travel + heading(first.turn) * second.travel, first.turn + second.turn,
+    return (qs_stride){ add_turned(first.travel, 1, second.travel, first.turn), first.turn + second.turn,
                         first.rise + second.rise };
 }
 
 static qs_stride between(qs_stride from, qs_stride to)
 {
-    return (qs_stride){ heading(-from.turn) * (to.travel - from.travel), to.turn - from.turn, to.rise - from.rise };
+    qs_ground travel = { to.travel.x - from.travel.x, to.travel.y - from.travel.y };
+    return (qs_stride){ add_turned((qs_ground){ 0 }, 1, travel, -from.turn), to.turn - from.turn, to.rise - from.rise };
 }
 
-/* The travel is a geometric series. The count may be negative. */
+/* The strides are equal chords of one circle, whose sum has a closed form. The count may be negative. */
 static qs_stride repeat(qs_stride stride, double count)
 {
-    double half = stride.turn / 2, chords = fabs(half) < 1e-12 ? count : sin(count * half) / sin(half);
-    return (qs_stride){ stride.travel * heading((count - 1) * half) * chords, count * stride.turn,
+    double half = remainder(stride.turn, 2 * M_PI) / 2;
+    double chords = fabs(half) < 1e-12 ? count : sin(count * half) / sin(half);
+    return (qs_stride){ add_turned((qs_ground){ 0 }, chords, stride.travel, (count - 1) * half), count * stride.turn,
                         count * stride.rise };
 }
 
-static double complex on_ground(const qs_root *root, qs_vec3 point)
+static qs_ground on_ground(const qs_root *root, qs_vec3 point)
 {
-    return qs_dot(point, root->real) + I * qs_dot(point, root->imaginary);
+    return (qs_ground){ qs_dot(point, root->ground_x), qs_dot(point, root->ground_y) };
+}
+
+static double ground_distance(const qs_root *root, qs_vec3 from, qs_vec3 to)
+{
+    qs_ground travel = on_ground(root, qs_subtract(to, from));
+    return hypot(travel.x, travel.y);
 }
 
 static qs_transform as_transform(const qs_root *root, qs_stride stride)
 {
-    qs_vec3 travel = qs_add(qs_scale(root->real, (float)creal(stride.travel)),
-                            qs_scale(root->imaginary, (float)cimag(stride.travel)));
+    qs_vec3 travel =
+        qs_add(qs_scale(root->ground_x, (float)stride.travel.x), qs_scale(root->ground_y, (float)stride.travel.y));
     return (qs_transform){ qs_turn_about(root->up, (float)remainder(stride.turn, 2 * M_PI)),
                            qs_add(travel, qs_scale(root->up, (float)stride.rise)), 1 };
 }
@@ -52,17 +71,16 @@ static qs_transform sample_root(qs_player *player, const qs_entry *entry, double
                            1 };
 }
 
-static qs_stride stride_to(const qs_root *root, const qs_root_path *path, qs_transform joint)
+/* G(t), given where the joint is at that point of the clip. */
+static qs_stride stride_to(const qs_root *root, const qs_root_path *path, double progress, qs_vec3 joint)
 {
-    qs_stride stride = { 0 };
-    if (!(root->flags & QS_ROOT_KEEP_TURN)) {
-        qs_quat turn = qs_quat_multiply(joint.rotation, qs_conjugate(path->first_rotation));
-        double sine = qs_dot((qs_vec3){ turn.x, turn.y, turn.z }, root->up);
-        stride.turn = remainder(2 * atan2(sine, turn.w), 2 * M_PI);
-    }
-    stride.travel = on_ground(root, joint.translation) - heading(stride.turn) * on_ground(root, path->first_position);
+    qs_stride stride = { .turn = qs_heading_at(&path->headings, progress) };
     if (root->flags & QS_ROOT_TAKE_RISE)
-        stride.rise = qs_dot(qs_subtract(joint.translation, path->first_position), root->up);
+        stride.rise = qs_dot(qs_subtract(joint, path->first_position), root->up);
+    if (path->on_the_spot)
+        joint = qs_add(path->first_position,
+                       qs_scale(qs_subtract(path->last_position, path->first_position), (float)progress));
+    stride.travel = add_turned(on_ground(root, joint), -1, on_ground(root, path->first_position), stride.turn);
     return stride;
 }
 
@@ -80,15 +98,40 @@ static bool keys_root(qs_player *player, const qs_entry *entry)
     return fminf(fabsf(change.x), fabsf(change.y)) < far / 2;
 }
 
+/* Fills in the path's last position and its raw headings, and returns how far the joint strays from its first place. */
+static double scan_clip(qs_player *player, qs_entry *entry, qs_quat first_rotation)
+{
+    const qs_root *root = &player->root;
+    qs_root_path *path = &entry->path;
+    double wanted = fmax(1, ceil(entry->duration * SAMPLE_RATE)), heading = 0, farthest = 0;
+    int intervals = path->headings.intervals = (int)fmin(wanted, QS_HEADING_INTERVALS);
+    int in_interval = (int)fmin(ceil(wanted / intervals), MOST_SAMPLES_IN_INTERVAL), samples = intervals * in_interval;
+    for (int i = 1; i <= samples; i++) {
+        qs_transform joint = sample_root(player, entry, entry->duration * i / samples, NULL);
+        qs_quat turn = qs_quat_multiply(joint.rotation, qs_conjugate(first_rotation));
+        bool is_known = (root->flags & QS_ROOT_KEEP_TURN) || qs_heading_follow(&heading, turn, root->up, i == samples);
+        if (i % in_interval == 0)
+            path->headings.at[i / in_interval] = is_known || i == samples ? (float)heading : NAN;
+        path->last_position = joint.translation;
+        farthest = fmax(farthest, ground_distance(root, path->first_position, joint.translation));
+    }
+    return farthest;
+}
+
 static void measure_path(qs_player *player, qs_entry *entry)
 {
     qs_transform first = sample_root(player, entry, 0, NULL);
     qs_root_path *path = &entry->path;
-    *path = (qs_root_path){
-        .known = true, .first_position = first.translation, .first_rotation = first.rotation, .position = NAN
-    };
-    path->whole = stride_to(&player->root, path, sample_root(player, entry, entry->duration, NULL));
+    *path = (qs_root_path){ .known = true, .first_position = first.translation, .position = NAN };
     path->moves = !(entry->flags & QS_PLAY_ADDITIVE) && keys_root(player, entry);
+    if (!path->moves)
+        return;
+    double farthest = scan_clip(player, entry, first.rotation), size = player->model->info.diagonal;
+    path->on_the_spot =
+        farthest <= SPOT_RADIUS * size &&
+        ground_distance(&player->root, first.translation, path->last_position) <= SPOT_END_RADIUS * size;
+    qs_heading_settle(&path->headings, path->on_the_spot ? 1 : LONGEST_SWAY / fmax(entry->duration, LONGEST_SWAY));
+    path->whole = stride_to(&player->root, path, 1, path->last_position);
 }
 
 static void follow_path(qs_player *player, qs_entry *entry)
@@ -98,8 +141,9 @@ static void follow_path(qs_player *player, qs_entry *entry)
     if (!path->moves || position == path->position)
         return;
     path->position = position;
-    qs_transform joint = sample_root(player, entry, qs_entry_place(entry, position).time, NULL);
-    path->now = stride_to(&player->root, path, joint);
+    double time = qs_entry_place(entry, position).time;
+    qs_transform joint = sample_root(player, entry, time, NULL);
+    path->now = stride_to(&player->root, path, time > 0 ? time / entry->duration : 0, joint.translation);
 
     qs_transform back = qs_transform_invert(as_transform(&player->root, path->now));
     int32_t parent = qs_parent(player, player->root.joint);
@@ -136,9 +180,9 @@ static double stride_values(const qs_player *player, const qs_entry *entry, doub
         return 0;
     double loops = qs_entry_loops(entry, path->position) - qs_entry_loops(entry, path->span_position);
     qs_stride stride = between(path->at_span, loops != 0 ? chain(repeat(path->whole, loops), path->now) : path->now);
-    values[0] = creal(stride.travel);
-    values[1] = cimag(stride.travel);
-    values[2] = remainder(stride.turn, 2 * M_PI);
+    values[0] = stride.travel.x;
+    values[1] = stride.travel.y;
+    values[2] = stride.turn;
     values[3] = stride.rise;
     return qs_root_weight(player, entry);
 }
@@ -151,7 +195,7 @@ void qs_root_catch_up(qs_player *player)
     }
     double mixed[QS_MIXED_VALUES];
     qs_player_mix_values(player, stride_values, mixed);
-    qs_stride so_far = { mixed[0] + I * mixed[1], mixed[2], mixed[3] };
+    qs_stride so_far = { { mixed[0], mixed[1] }, mixed[2], mixed[3] };
     qs_root *root = &player->root;
     root->motion = chain(root->motion, between(root->handed, so_far));
     root->handed = so_far;
@@ -167,10 +211,10 @@ static bool read_root(const qs_player *player, const qs_root_opts *given, qs_roo
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a root flag is set that qskin %s does not know", QS_VERSION);
     *root = (qs_root){ .joint = opts.joint,
                        .flags = opts.flags | (qs_is_planar(player) ? QS_ROOT_KEEP_TURN : 0),
-                       .real = fabsf(opts.up.x) < 0.9f ? (qs_vec3){ 1, 0, 0 } : (qs_vec3){ 0, 1, 0 },
+                       .ground_x = fabsf(opts.up.x) < 0.9f ? (qs_vec3){ 1, 0, 0 } : (qs_vec3){ 0, 1, 0 },
                        .up = opts.up };
-    qs_make_perpendicular(&root->real, root->up);
-    root->imaginary = qs_cross(root->up, root->real);
+    qs_make_perpendicular(&root->ground_x, root->up);
+    root->ground_y = qs_cross(root->up, root->ground_x);
     return true;
 }
 

@@ -200,6 +200,26 @@ static const char *event(const qs_model *model, int32_t clip, uint32_t index, do
     return found ? found->name : NULL;
 }
 
+static bool keys_the_same(const spine_timeline *a, const spine_timeline *b)
+{
+    return a->kind == b->kind && a->target == b->target && a->first_value == b->first_value &&
+           a->channel_count == b->channel_count && !memcmp(a->places, b->places, a->channel_count);
+}
+
+/* The editor exports timelines in one order, so each search starts where the last one ended. */
+static bool hides(const qs_model *model, int32_t upper, int32_t lower)
+{
+    const spine_skeleton *skeleton = model->format_data;
+    const spine_clip *over = &skeleton->clips[upper], *under = &skeleton->clips[lower];
+    uint32_t found = 0, misses = 0;
+    for (uint32_t i = 0; found < under->timeline_count && misses < over->timeline_count; i++) {
+        bool matches = keys_the_same(&over->timelines[i % over->timeline_count], &under->timelines[found]);
+        found += matches;
+        misses = matches ? 0 : misses + 1;
+    }
+    return found > 0 && found == under->timeline_count;
+}
+
 const qs_animator qs_spine_animator = {
     .create = create,
     .set_skin = set_skin,
@@ -213,4 +233,5 @@ const qs_animator qs_spine_animator = {
     .descend = descend,
     .pass = pass,
     .event = event,
+    .hides = hides,
 };
