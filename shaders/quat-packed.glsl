@@ -1,10 +1,10 @@
 // Linear blend skinning with 16 bytes a joint: one uvec4, of signed 16-bit numbers that share two exponents.
-//   high halves of x, y, z, w   the quaternion times the square root of the scale, which must not be negative
+//   high halves of x, y, z, w   the quaternion, with w >= 0, times the square root of |scale|; w takes the scale's sign
 //   low halves of x, y, z       the translation
 //   low half of w               bits 8 to 15 and 0 to 7: the float exponents of one step of each
 // Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
 // Define QS_JOINTS to size the palette, QS_WEIGHTS (1 to 4) to skip unused weights, or QS_ROW for another storage.
-// Define QS_TANGENTS to skin a tangent too.
+// Define QS_TANGENTS to skin a tangent too, and QS_MIRRORS if a joint's scale can be negative.
 // palette: quat-packed
 #ifndef QS_ROW
 #ifndef QS_JOINTS
@@ -28,7 +28,12 @@ void qs_add_packed(inout qs_packed_sums sums, vec3 position, vec3 normal, vec3 t
     uvec4 words = QS_ROW(joint, 0);
     vec2 steps = uintBitsToFloat((uvec2(words.w) << uvec2(15u, 23u)) & 0x7f800000u);
     vec4 q = vec4(ivec4(words) >> 16);
-    vec4 scaled = q * (weight * steps.x * steps.x);
+    float share = weight * steps.x * steps.x;
+#ifdef QS_MIRRORS
+    share = q.w < 0.0 ? -share : share;
+    q.w = abs(q.w);
+#endif
+    vec4 scaled = q * share;
     sums.position += dot(q.xyz, position) * scaled.xyz;
     sums.normal += dot(q.xyz, normal) * scaled.xyz;
     sums.tangent += dot(q.xyz, tangent) * scaled.xyz;

@@ -11,3 +11,13 @@ const char *qs_gl_shader(const char *path)
             return (const char *)file->data;
     return NULL;
 }
+
+const qs_gl_technique *qs_gl_technique_at(uint32_t index)
+{
+    return qs_technique_at(index);
+}
+
+const qs_gl_technique *qs_gl_find_technique(const char *name)
+{
+    return qs_find_technique(name);
+}

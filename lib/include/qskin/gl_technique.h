@@ -3,24 +3,16 @@
 #ifndef QSKIN_GL_TECHNIQUE_H
 #define QSKIN_GL_TECHNIQUE_H
 
+#include "buffers.h"
 #include "gl.h"
 
+/* The runtime's techniques. */
+typedef qs_technique qs_gl_technique;
 enum {
-    QS_GL_TECHNIQUE_EXACT = 1,    /* reads any number of weights, each with its own position, from textures */
-    QS_GL_TECHNIQUE_DUALQUAT = 2, /* blends dual quaternions, which is not linear blend skinning and has no scale */
-    QS_GL_TECHNIQUE_INTEGER = 4   /* its palette is of uvec4, not vec4 */
+    QS_GL_TECHNIQUE_EXACT = QS_TECHNIQUE_EXACT,
+    QS_GL_TECHNIQUE_DUALQUAT = QS_TECHNIQUE_DUALQUAT,
+    QS_GL_TECHNIQUE_INTEGER = QS_TECHNIQUE_INTEGER
 };
-
-typedef struct qs_gl_technique {
-    const char *name; /* its source is the shader NAME.glsl */
-    const char *summary;
-    uint32_t flags;       /* QS_GL_TECHNIQUE_* bits */
-    uint32_t joint_bytes; /* a multiple of 16 */
-    /* Writes count * joint_bytes bytes, aligned as floats. */
-    void (*encode)(void *out, const qs_transform *palette, size_t count);
-    /* For an encoding that rounds, the transform that the shader sees in one encoded joint; otherwise NULL. */
-    qs_transform (*decode)(const void *joint);
-} qs_gl_technique;
 
 /* Each gives NULL past the last, or for an unknown name. */
 QS_API const qs_gl_technique *qs_gl_technique_at(uint32_t index);

@@ -4,6 +4,7 @@
 
 #include "atlas.h"
 #include "base.h"
+#include "buffers.h"
 #include "build.h"
 #include "export.h"
 #include "image.h"

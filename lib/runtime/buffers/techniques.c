@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "qskin/gl_technique.h"
+#include "qskin/buffers.h"
 #include "runtime/base/error.h"
 
 typedef float vec4 __attribute__((vector_size(16), aligned(4), may_alias));
@@ -86,16 +86,33 @@ static inline void four_dualquat(vec4 *out, four_joints joints)
               -(a * x + b * y + c * z));
 }
 
+static inline ivec4 larger(ivec4 a, ivec4 b)
+{
+    ivec4 first = a > b;
+    return (a & first) | (b & ~first);
+}
+
+/* Multiplies each quaternion by sqrt(factor * |scale|). Since q and -q are the same turn, the sign of w is free to hold
+ * the sign of the scale. `least` keeps w from being 0, which would have none. */
+static inline void fold_scale(vec4 q[4], four_joints joints, float factor, float least)
+{
+    vec4 scale = joints.t[3], root;
+    for (int lane = 0; lane < 4; lane++)
+        root[lane] = sqrtf(factor * fabsf(scale[lane]));
+    vec4 signed_root = (vec4)((ivec4)root | ((ivec4)joints.q[3] & INT32_MIN));
+    for (int i = 0; i < 4; i++)
+        q[i] = joints.q[i] * signed_root;
+    ivec4 mirrored = scale < 0;
+    q[3] = (vec4)(larger((ivec4)q[3], (ivec4)(root * least) & mirrored) | (mirrored & INT32_MIN));
+}
+
 /* shaders/quat-fold.glsl gives the layout. */
 static inline void four_fold(vec4 *out, four_joints joints)
 {
-    vec4 w = joints.q[3], s = joints.t[3], root, folded_w;
-    for (int lane = 0; lane < 4; lane++) {
-        root[lane] = copysignf(sqrtf(2 * fabsf(s[lane])), w[lane]);
-        folded_w[lane] = copysignf(w[lane] * root[lane] + FLT_MIN, s[lane]);
-    }
-    transpose(out, 2, joints.q[0] * root, joints.q[1] * root, joints.q[2] * root, folded_w);
-    transpose(out + 1, 2, joints.t[0], joints.t[1], joints.t[2], s * (2 * w * w - 1));
+    vec4 q[4], w = joints.q[3];
+    fold_scale(q, joints, 2, FLT_EPSILON);
+    transpose(out, 2, q[0], q[1], q[2], q[3]);
+    transpose(out + 1, 2, joints.t[0], joints.t[1], joints.t[2], joints.t[3] * (2 * w * w - 1));
 }
 
 static void encode_fold(void *out, const qs_transform *palette, size_t count)
@@ -118,15 +135,21 @@ static void encode_dualquat(void *out, const qs_transform *palette, size_t count
     encode_by_fours(out, palette, count, 2, four_dualquat);
 }
 
+static void copy_rows(void *out, const float *matrices, size_t count)
+{
+    memcpy(out, matrices, count * sizeof(vec4[3]));
+}
+
+static void columns_from_rows(void *out, const float *matrices, size_t count)
+{
+    const vec4 *rows = (const vec4 *)matrices;
+    for (size_t i = 0; i < count; i++, rows += 3)
+        transpose((vec4 *)out + 4 * i, 1, rows[0], rows[1], rows[2], (vec4){ 0, 0, 0, 1 });
+}
+
 static void encode_quat(void *out, const qs_transform *palette, size_t count)
 {
     memcpy(out, palette, count * sizeof *palette);
-}
-
-static inline ivec4 larger(ivec4 a, ivec4 b)
-{
-    ivec4 first = a > b;
-    return (a & first) | (b & ~first);
 }
 
 /* Rounds four numbers to signed 16-bit multiples of one power of two, and returns that power's biased exponent. */
@@ -148,10 +171,8 @@ static inline ivec4 share_exponent(ivec4 mantissas[4], const vec4 values[4])
 static inline void four_packed(vec4 *out, four_joints joints)
 {
     typedef uint32_t uvec4 __attribute__((vector_size(16)));
-    vec4 root, words[4];
-    for (int lane = 0; lane < 4; lane++)
-        root[lane] = sqrtf(fabsf(joints.t[3][lane]));
-    const vec4 q[4] = { joints.q[0] * root, joints.q[1] * root, joints.q[2] * root, joints.q[3] * root };
+    vec4 q[4], words[4];
+    fold_scale(q, joints, 1, 0x1.1p-15f); /* just over half of the largest step, so that it rounds to one */
     const vec4 t[4] = { joints.t[0], joints.t[1], joints.t[2] };
     ivec4 high[4], low[4];
     ivec4 q_exponent = share_exponent(high, q), t_exponent = share_exponent(low, t);
@@ -175,32 +196,34 @@ static qs_transform decode_packed(const void *joint)
         q[i] = ldexpf((int16_t)(words[i] >> 16), (int)(words[3] >> 8 & 0xff) - 127);
         t[i] = ldexpf((int16_t)(words[i] & 0xffff), (int)(words[3] & 0xff) - 127);
     }
-    return (qs_transform){ qs_quat_normalize((qs_quat){ q[0], q[1], q[2], q[3] }),
+    return (qs_transform){ qs_quat_normalize((qs_quat){ q[0], q[1], q[2], fabsf(q[3]) }),
                            { t[0], t[1], t[2] },
-                           q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] };
+                           copysignf(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3], q[3]) };
 }
 
-static const qs_gl_technique techniques[] = {
-    { "mat4", "4x4 matrices, blended and then applied", 0, 64, encode_mat4, NULL },
-    { "mat3x4", "three rows of each matrix, blended and then applied", 0, 48, encode_mat3x4, NULL },
-    { "quat", "quaternion, translation and scale, with no matrix", 0, 32, encode_quat, NULL },
-    { "quat-expand", "the quat palette, with a matrix built in the shader", 0, 32, encode_quat, NULL },
-    { "dualquat", "dual quaternions: keeps volume, has no scale", QS_GL_TECHNIQUE_DUALQUAT, 32, encode_dualquat, NULL },
-    { "quat-packed", "the quat palette rounded to 16-bit numbers", QS_GL_TECHNIQUE_INTEGER, 16, encode_packed,
-      decode_packed },
-    { "quat-exact", "the quat palette with any number of weights, each with its own offset", QS_GL_TECHNIQUE_EXACT, 32,
-      encode_quat, NULL },
-    { "quat-fold", "quaternions with the scale folded in, blended as nine products", 0, 32, encode_fold, NULL },
+static const qs_technique techniques[] = {
+    { "mat4", "4x4 matrices, blended and then applied", 0, 64, encode_mat4, NULL, columns_from_rows },
+    { "mat3x4", "three rows of each matrix, blended and then applied", 0, 48, encode_mat3x4, NULL, copy_rows },
+    { "quat", "quaternion, translation and scale, with no matrix", 0, 32, encode_quat, NULL, NULL },
+    { "quat-expand", "the quat palette, with a matrix built in the shader", 0, 32, encode_quat, NULL, NULL },
+    { "dualquat", "dual quaternions: keeps volume, has no scale", QS_TECHNIQUE_DUALQUAT, 32, encode_dualquat, NULL,
+      NULL },
+    { "quat-packed", "the quat palette rounded to 16-bit numbers", QS_TECHNIQUE_INTEGER | QS_TECHNIQUE_FOLDED, 16,
+      encode_packed, decode_packed, NULL },
+    { "quat-exact", "the quat palette with any number of weights, each with its own offset", QS_TECHNIQUE_EXACT, 32,
+      encode_quat, NULL, NULL },
+    { "quat-fold", "quaternions with the scale folded in, blended as nine products", QS_TECHNIQUE_FOLDED, 32,
+      encode_fold, NULL, NULL },
 };
 
-const qs_gl_technique *qs_gl_technique_at(uint32_t index)
+const qs_technique *qs_technique_at(uint32_t index)
 {
     return index < QS_COUNT(techniques) ? &techniques[index] : NULL;
 }
 
-const qs_gl_technique *qs_gl_find_technique(const char *name)
+const qs_technique *qs_find_technique(const char *name)
 {
-    for (size_t i = 0; i < QS_COUNT(techniques); i++)
+    for (size_t i = 0; name && i < QS_COUNT(techniques); i++)
         if (strcmp(techniques[i].name, name) == 0)
             return &techniques[i];
     return NULL;
