@@ -30,10 +30,11 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion 
 SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer \
 	-DQS_INSTRUMENTED)
 # No contraction into FMA: the physics and the packer must give the same bits everywhere. SIMD kernels opt in.
-LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
+LANGUAGE := -std=c11 -ffp-contract=off -fno-math-errno
 INCLUDES = -Ilib/include -Ilib
-COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(PACKAGE_CFLAGS) $(CPPFLAGS) $(WARNINGS) -fPIC -fvisibility=hidden \
-	-fno-semantic-interposition $(SANITIZER_FLAGS) $(CFLAGS) $(FILE_FLAGS)
+SYSTEM_API = -D_GNU_SOURCE
+COMPILE = $(CC) $(LANGUAGE) $(SYSTEM_API) $(INCLUDES) $(PACKAGE_CFLAGS) $(CPPFLAGS) $(WARNINGS) -fPIC -fvisibility=hidden \
+	-fno-semantic-interposition -ffunction-sections -fdata-sections $(SANITIZER_FLAGS) $(CFLAGS) $(FILE_FLAGS)
 LINK = $(CC) $(SANITIZER_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 say = $(if $(V),,@printf '  %-5s %s\n' $(1) $@;) mkdir -p $(@D);
 
@@ -68,14 +69,17 @@ $(BUILD)/settings: FORCE | $(AFTER_DEPS)
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	$(call say,CC) $(COMPILE) -MMD -MP -c $< -o $@
 
-# Tools see only the public headers. They link lib/runtime/base/utf8.c, which keeps iconv in one place and out of the API.
+# The runtime is shown only ISO C's library, so that a call which Windows or WebAssembly lacks fails here too.
+$(BUILD)/obj/lib/runtime/%.o: SYSTEM_API = -Werror=implicit-function-declaration
+
+# Tools see only the public headers. They link lib/import/text/utf8.c, which keeps iconv in one place and out of the API.
 $(BUILD)/obj/tools/%.o: INCLUDES = -Ilib/include -Itools
 $(BUILD)/obj/tools/%.o: FILE_FLAGS += -fopenmp
 
 $(LIB_A): $(LIB_OBJECTS)
 $(RUNTIME_A): $(RUNTIME_OBJECTS)
 $(GL_A): $(GL_OBJECTS)
-$(COMMON_A): $(call tool_objects,common) $(call objects,lib/runtime/base/utf8.c)
+$(COMMON_A): $(call tool_objects,common) $(call objects,lib/import/text/utf8.c)
 $(BUILD)/%.a:
 	$(call say,AR) rm -f $@; $(AR) qcs $@ $^
 

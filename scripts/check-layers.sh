@@ -4,9 +4,11 @@ set -eu
 cd "${1:-.}"
 status=0
 
-# The first argument is a folder, and the second the layers that it may not include.
+# The first argument is a folder, and the second the layers that it may not include. The tools may use utf8.h, so
+# that they need no decoder of their own.
 forbid() {
-    if grep -rnE --include='*.c' --include='*.h' --include='*.cpp' "#[[:space:]]*include[[:space:]]*[\"<]([^\">]*\.\./)?(lib/)?($2)/" "$1" >&2; then
+    if grep -rnE --include='*.c' --include='*.h' --include='*.cpp' "#[[:space:]]*include[[:space:]]*[\"<]([^\">]*\.\./)?(lib/)?($2)/" "$1" |
+        grep -v '^tools/.*import/text/utf8.h' >&2; then
         echo "$1 may not include from these layers: $2 (see docs/architecture.md)" >&2
         status=1
     fi
@@ -17,5 +19,5 @@ forbid lib/runtime 'import|export|gpu'
 forbid lib/import 'export|gpu'
 forbid lib/export 'gpu'
 forbid lib/gpu 'import|export'
-forbid tools 'import|export|gpu'
+forbid tools 'runtime|import|export|gpu'
 exit $status

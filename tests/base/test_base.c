@@ -6,9 +6,9 @@
 
 #include "import/json/json.h"
 #include "import/md5/lexer.h"
+#include "import/text/number.h"
 #include "runtime/base/group.h"
 #include "runtime/base/names.h"
-#include "runtime/base/number.h"
 #include "support/support.h"
 
 static void options_from_older_and_newer_programs_are_read(void **state)
@@ -127,8 +127,12 @@ static void text_becomes_utf8(void **state)
     qs_error err;
     assert_true(qs_read_text(BYTES("\xFF\xFE\xE4\0\xAC\x20\x3D\xD8\0\xDE\0\xD8"), NULL, sink, NULL));
     assert_string_equal(text, "\xC3\xA4\xE2\x82\xAC\xF0\x9F\x98\x80\xEF\xBF\xBD");
-    assert_true(qs_read_text(BYTES("\0h\0i"), NULL, sink, NULL));
+    assert_true(qs_read_text(BYTES("\xFE\xFF\0h\0i"), NULL, sink, NULL));
     assert_string_equal(text, "hi");
+    assert_false(qs_read_text(BYTES("\0h\0i"), NULL, sink, &err));
+    assert_contains(err.message, "UTF-16 text with no byte order mark");
+    assert_false(qs_read_text(BYTES("h\0i\0"), NULL, sink, &err));
+    assert_contains(err.message, "UTF-16 text with no byte order mark");
     assert_true(qs_read_text(BYTES("\xEF\xBB\xBFok\x1A\0"), NULL, sink, NULL));
     assert_string_equal(text, "ok");
     assert_true(qs_read_text(BYTES("ok\r\n\x1A\0\r\n"), NULL, sink, NULL));

@@ -3,6 +3,7 @@
 
 #include "fuzz.h"
 #include "import/image/search.h"
+#include "import/text/text.h"
 
 static void check(qs_key_table *table)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../lib/runtime/base/utf8.h"
+#include "../../lib/import/text/utf8.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "export/gltf/writer.h"
-#include "runtime/base/number.h"
+#include "import/text/c_locale.h"
 #include "runtime/math/vector.h"
 
 /* A quarter turn about x, which takes z up to y up. */
@@ -84,7 +84,7 @@ static char *put_bytes(char *at, const void *data, size_t size)
 
 static bool assemble(glb_writer *w, qs_source *file)
 {
-    locale_t previous = qs_c_locale_enter();
+    qs_locale previous = qs_c_locale_enter();
     char *json = cJSON_PrintUnformatted(w->root);
     qs_c_locale_leave(previous);
     if (!json)

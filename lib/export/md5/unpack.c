@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "export/qsk/reference.h"
+#include "import/text/c_locale.h"
 #include "qskin/pack.h"
-#include "runtime/base/number.h"
 
 typedef struct writer {
     qs_sink sink;
@@ -214,7 +214,7 @@ static bool unpack(const qs_model *model, const qs_clip_data *clip, qs_sink sink
     if (!w.failed && lacks)
         w.failed = !qs_fail(err, QS_ERR_UNSUPPORTED, "MD5 cannot hold %s; export this model as glTF instead", lacks);
     if (!w.failed) {
-        locale_t previous = qs_c_locale_enter();
+        qs_locale previous = qs_c_locale_enter();
         put_text(&w, "MD5Version 10\ncommandline \"qskinpack unpack\"\n\n");
         if (clip)
             put_clip(&w, clip);

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "import/gltf/document.h"
-#include "runtime/base/number.h"
+#include "import/text/c_locale.h"
+#include "import/text/text.h"
 
 typedef struct tree_reader {
     qs_loader *loader;
@@ -89,7 +90,7 @@ const cJSON *qs_gltf_parse(qs_loader *loader, qs_arena *arena)
     if (!qs_loader_decode_text(loader) || !qs_json_fits(loader))
         return NULL;
     tree_reader t = { loader, arena, loader->data, loader->data + loader->size, false };
-    locale_t previous = qs_c_locale_enter();
+    qs_locale previous = qs_c_locale_enter();
     const cJSON *root = parse_root(&t);
     qs_c_locale_leave(previous);
     if (root || t.explained)

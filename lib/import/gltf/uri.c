@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 #include "import/gltf/document.h"
-#include "runtime/base/number.h"
+#include "import/text/c_locale.h"
 
 /* Returns the length. A % that starts no escape stands for itself. */
 static size_t unescape(const char *text, char *out)

@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "import/image/search.h"
-#include "runtime/base/number.h"
+#include "import/text/c_locale.h"
 
 enum { KEPT_WORDS = 3 };
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "import/image/search.h"
-#include "runtime/base/number.h"
+#include "import/text/c_locale.h"
 
 enum { MAX_PARTS = 16 };
 

@@ -8,7 +8,7 @@
 #include <wctype.h>
 
 #include "import/image/search.h"
-#include "runtime/base/utf8.h"
+#include "import/text/utf8.h"
 
 typedef struct folding {
     locale_t unicode;

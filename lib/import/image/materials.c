@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "import/image/search.h"
+#include "import/text/text.h"
 #include "runtime/model/model.h"
 
 /* The folder searched may be a whole home. */

@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "import/image/search.h"
-#include "runtime/base/number.h"
+#include "import/text/c_locale.h"
 
 /* How good a guess at the colour an image is. A material that is not lit has no diffuse stage. */
 enum { NO_IMAGE, OTHER_STAGE, EDITOR_IMAGE, DIFFUSE };

@@ -3,7 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "runtime/base/number.h"
+#include "import/text/c_locale.h"
+#include "import/text/text.h"
 
 /* A node and up to two strings, with malloc's overhead on each. */
 enum { BYTES_PER_VALUE = 80, BYTES_PER_STRING = 32 };
@@ -107,7 +108,7 @@ cJSON *qs_json_parse(qs_loader *loader)
     if (!qs_loader_decode_text(loader) || !check_cost(loader))
         return NULL;
     const char *stop = NULL;
-    locale_t previous = qs_c_locale_enter();
+    qs_locale previous = qs_c_locale_enter();
     errno = 0;
     cJSON *root = cJSON_ParseWithLengthOpts(loader->data, loader->size + 1, &stop, false);
     if (!root)

@@ -84,10 +84,10 @@ static void read_boxes(qs_lexer *lex, qs_clip *info)
     uint32_t rows = 0;
     qs_lex_char(lex, '{');
     for (; *qs_lex_peek(lex) == '('; rows++) {
-        vec3s low = to_vec3s(qs_lex_vec3(lex));
-        vec3s high = to_vec3s(qs_lex_vec3(lex));
-        info->bounds_min = from_vec3s(rows ? glms_vec3_minv(low, to_vec3s(info->bounds_min)) : low);
-        info->bounds_max = from_vec3s(rows ? glms_vec3_maxv(high, to_vec3s(info->bounds_max)) : high);
+        qs_vec3 low = qs_lex_vec3(lex);
+        qs_vec3 high = qs_lex_vec3(lex);
+        info->bounds_min = rows ? qs_least(low, info->bounds_min) : low;
+        info->bounds_max = rows ? qs_greatest(high, info->bounds_max) : high;
     }
     qs_lex_char(lex, '}');
     info->has_bounds = rows >= info->frame_count;

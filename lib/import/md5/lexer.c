@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "runtime/base/number.h"
+#include "import/text/number.h"
 #include "runtime/model/model.h"
 
 enum { LONGEST_QUOTE = 40 };

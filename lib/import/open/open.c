@@ -2,6 +2,7 @@
 #include "import/gltf/gltf.h"
 #include "import/md5/md5.h"
 #include "import/spine/spine.h"
+#include "import/text/text.h"
 #include "runtime/model/formats.h"
 #include "runtime/qsk/qsk.h"
 
@@ -24,7 +25,7 @@ qs_model *qs_model_load(const qs_source *sources, size_t count, const qs_load_op
                                                 &MD5,           &qs_gltf_format, &SPINE,         NULL };
     static const qs_format_table table = {
         formats, "an MD5 mesh (which starts with MD5Version), glTF, a .qsk file or Spine JSON",
-        "an MD5 clip (which starts with MD5Version), glTF or a .qsk file"
+        "an MD5 clip (which starts with MD5Version), glTF or a .qsk file", qs_loader_decode_text, qs_decode_name
     };
     return qs_model_load_from(&table, sources, count, opts, err);
 }

@@ -3,9 +3,10 @@
 
 #include <string.h>
 
+#include "import/text/number.h"
+#include "import/text/text.h"
 #include "runtime/base/loader.h"
 #include "runtime/base/names.h"
-#include "runtime/base/number.h"
 
 enum { MAX_PIXELS = 1 << 20 }; /* along one side; floats hold every position exactly */
 
@@ -266,6 +267,7 @@ qs_atlas *qs_atlas_load(const qs_source *source, const qs_load_opts *opts, qs_er
     if (!qs_loader_begin(&loader, opts, err))
         return NULL;
     qs_atlas *atlas = NULL;
+    loader.decode_name = qs_decode_name;
     if (qs_loader_open(&loader, source) && qs_loader_decode_text(&loader)) {
         scanner in = { .loader = &loader, .next = loader.data };
         in.pages.arena = in.regions.arena = in.spellings.arena = qs_arena_like(&loader.scratch);

@@ -1,4 +1,6 @@
 /* The setup of constraints, and the order in which they run. */
+#include <stdio.h>
+
 #include "import/spine/fields.h"
 #include "import/spine/sections.h"
 
@@ -157,7 +159,7 @@ static void read_physics(spine_reader *reader, const cJSON *object, spine_constr
     };
     for (int i = 0; i <= PHYSICS_MIX; i++) {
         char global[32];
-        stpcpy(stpcpy(global, qs_spine_physics_layouts[i].name), "Global");
+        snprintf(global, sizeof global, "%sGlobal", qs_spine_physics_layouts[i].name);
         values[i] = get_number(reader, object, qs_spine_physics_layouts[i].name, fallbacks[i]);
         physics->globals |= (uint32_t)get_flag(reader, object, global, false) << i;
     }

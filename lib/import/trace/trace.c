@@ -1,6 +1,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "import/text/text.h"
 #include "import/trace/formats.h"
 
 /* The description of a keyboard, before its first event, runs to several hundred lines. */

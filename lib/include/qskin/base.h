@@ -15,7 +15,10 @@
 
 #define QS_VERSION "2.0.0"
 
-#ifdef __GNUC__
+/* QS_BUILDING_DLL is for the library's own build. A program needs no definition to call into the DLL. */
+#if defined(_WIN32) && defined(QS_BUILDING_DLL)
+#define QS_EXPORT __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define QS_EXPORT __attribute__((visibility("default")))
 #else
 #define QS_EXPORT

@@ -60,8 +60,9 @@ typedef struct qs_load_opts {
             900, 67108864, 4000000, 86400, NULL, NULL, NULL, NULL, NULL                                                \
     }
 
-/* Reads a text file as the loaders do (UTF-8 or UTF-16, without its byte order mark) and sends it to `sink` as UTF-8,
- * in one piece that is followed by a NUL. opts may be NULL, here and in every loader. */
+/* Reads a text file as the loaders do (UTF-8, or UTF-16 with a byte order mark) and sends it to `sink` as UTF-8 with no
+ * mark, in one piece that is followed by a NUL. It is not in the runtime. opts may be NULL, here and in every loader.
+ */
 QS_API bool qs_read_text(const qs_source *source, const qs_load_opts *opts, qs_sink sink, qs_error *err);
 
 #endif

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/base/number.h"
-
 const char *qs_version(void)
 {
     return QS_VERSION;
@@ -16,9 +14,7 @@ void qs_error_vset(qs_error *err, int32_t code, const char *format, va_list argu
         return;
     /* An argument may be the message that is being replaced. */
     qs_error fresh = { .code = code };
-    locale_t previous = qs_c_locale_enter();
     vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
-    qs_c_locale_leave(previous);
     *err = fresh;
 }
 

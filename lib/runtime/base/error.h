@@ -6,7 +6,12 @@
 
 #include "qskin/base.h"
 
+/* For MinGW's GCC, "printf" names Microsoft's old one, which has no %zu. In C11 mode it links its own. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define QS_PRINTF(format_index, first_argument) __attribute__((format(gnu_printf, format_index, first_argument)))
+#else
 #define QS_PRINTF(format_index, first_argument) __attribute__((format(printf, format_index, first_argument)))
+#endif
 #define QS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* err may be NULL. Both clear the file and the place. */

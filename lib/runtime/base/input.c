@@ -1,12 +1,10 @@
 /* Getting a source's bytes into a loader. */
 #include <errno.h>
-#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "runtime/base/file.h"
 #include "runtime/base/loader.h"
-#include "runtime/base/number.h"
 
 enum { CHUNK_BYTES = 65536 };
 
@@ -18,8 +16,7 @@ typedef struct chunk {
 
 static bool fail_to_read(qs_loader *loader, int error_number)
 {
-    const char *cause = strerror_l(error_number, qs_c_locale());
-    return qs_reject_as(loader, QS_ERR_READ, NULL, "cannot read it: %s", cause);
+    return qs_reject_as(loader, QS_ERR_READ, NULL, "cannot read it: %s", strerror(error_number));
 }
 
 static bool reserve_input(qs_loader *loader, uint64_t size)
@@ -37,23 +34,21 @@ static bool reserve_input(qs_loader *loader, uint64_t size)
 }
 
 /* Reads up to *size bytes; fewer means the end. */
-static bool read_fully(qs_loader *loader, int file, char *into, size_t *size)
+static bool read_fully(qs_loader *loader, FILE *file, char *into, size_t *size)
 {
     size_t done = 0;
-    while (done < *size) {
-        ssize_t got = read(file, into + done, *size - done);
-        if (got == 0)
-            break;
-        if (got < 0 && errno != EINTR)
-            return fail_to_read(loader, errno);
-        done += got > 0 ? (size_t)got : 0;
-    }
+    do {
+        clearerr(file);
+        done += fread(into + done, 1, *size - done, file);
+    } while (ferror(file) && errno == EINTR);
+    if (ferror(file))
+        return fail_to_read(loader, errno);
     *size = done;
     return true;
 }
 
 /* Chunks rather than a doubling buffer, so that an endless stream is refused having used no more than the limit. */
-static bool read_stream(qs_loader *loader, int file)
+static bool read_stream(qs_loader *loader, FILE *file)
 {
     chunk *first = NULL, **link = &first;
     uint64_t total = 0;
@@ -81,14 +76,23 @@ static bool read_stream(qs_loader *loader, int file)
     return true;
 }
 
-static bool read_descriptor(qs_loader *loader, int file)
+static bool read_file(qs_loader *loader, FILE *file)
 {
-    struct stat status;
-    if (fstat(file, &status) != 0)
+    /* A folder opens and may have a length, so only reading tells it from a file. */
+    char first;
+    size_t count = 1;
+    if (!read_fully(loader, file, &first, &count))
+        return false;
+    if (count == 0)
+        return reserve_input(loader, 0);
+    /* A pipe has no length, and a device claims none. */
+    long next = ftell(file), end = next > 0 && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+    if (next > 0 && fseek(file, next, SEEK_SET) != 0)
         return fail_to_read(loader, errno);
-    if (!S_ISREG(status.st_mode) || status.st_size == 0)
+    ungetc((unsigned char)first, file);
+    if (end < next || next <= 0)
         return read_stream(loader, file);
-    return reserve_input(loader, (uint64_t)status.st_size) && read_fully(loader, file, loader->data, &loader->size);
+    return reserve_input(loader, (uint64_t)(end - next) + 1) && read_fully(loader, file, loader->data, &loader->size);
 }
 
 static bool read_source(qs_loader *loader, const qs_source *source)
@@ -104,15 +108,15 @@ static bool read_source(qs_loader *loader, const qs_source *source)
     }
     if (strcmp(source->path, "-") == 0) {
         loader->file = "(standard input)";
-        return read_descriptor(loader, STDIN_FILENO);
+        return read_file(loader, qs_binary_stdin());
     }
-    int file = open(source->path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
+    FILE *file = qs_open_binary(source->path);
+    if (!file)
         return fail_to_read(loader, errno);
     if (loader->opts.note_file)
         loader->opts.note_file(loader->opts.note_user, source->path);
-    bool ok = read_descriptor(loader, file);
-    close(file);
+    bool ok = read_file(loader, file);
+    fclose(file);
     return ok;
 }
 
@@ -125,18 +129,4 @@ bool qs_loader_open(qs_loader *loader, const qs_source *source)
         return false;
     memset(loader->data + loader->size, 0, QS_INPUT_PADDING);
     return true;
-}
-
-bool qs_read_text(const qs_source *source, const qs_load_opts *opts, qs_sink sink, qs_error *err)
-{
-    qs_loader loader;
-    if (!sink.write)
-        return qs_fail(err, QS_ERR_ARGUMENT, "the sink has no write function");
-    if (!qs_loader_begin(&loader, opts, err))
-        return false;
-    bool ok = qs_loader_open(&loader, source) && qs_loader_decode_text(&loader) &&
-              (sink.write(sink.user, loader.data, loader.size) ||
-               qs_reject_as(&loader, QS_ERR_WRITE, NULL, "its text was not accepted"));
-    qs_loader_abandon(&loader);
-    return ok;
 }

@@ -78,6 +78,11 @@ char *qs_keep_text(qs_loader *loader, const char *text, size_t length)
     return copy;
 }
 
+char *qs_keep_name(qs_loader *loader, const char *text, size_t length)
+{
+    return (loader->decode_name ? loader->decode_name : qs_keep_text)(loader, text, length);
+}
+
 static void set_place(const qs_loader *loader, const char *at, qs_error *err)
 {
     qs_error_set_file(err, loader->file);

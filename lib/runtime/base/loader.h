@@ -24,14 +24,14 @@ typedef struct qs_loader {
     size_t size;
     bool is_text; /* errors then get a line and a column */
     uint32_t warning_count;
+    /* Set by the readers of formats whose names may not be UTF-8. */
+    char *(*decode_name)(struct qs_loader *loader, const char *text, size_t length);
 } qs_loader;
 
 /* Nothing needs releasing when this fails. */
 bool qs_loader_begin(qs_loader *loader, const qs_load_opts *opts, qs_error *err);
 /* Closes the current input, if any, and reads the next. */
 bool qs_loader_open(qs_loader *loader, const qs_source *source);
-/* Turns the input into UTF-8 with no byte order mark and no trailing NULs. Line ends stay as they are. */
-bool qs_loader_decode_text(qs_loader *loader);
 /* Frees the input's bytes, for a reader that is done with them. Errors still name the file. */
 void qs_loader_drop_input(qs_loader *loader);
 /* Every begun load ends in one of these two. */
@@ -44,7 +44,7 @@ void *qs_keep_raw(qs_loader *loader, size_t count, size_t size);
 void *qs_scratch(qs_loader *loader, size_t count, size_t size);
 void *qs_scratch_raw(qs_loader *loader, size_t count, size_t size);
 char *qs_keep_text(qs_loader *loader, const char *text, size_t length);
-/* The same for a name from a file of no stated encoding: what is not valid UTF-8 is read as Latin-1. */
+/* The same for a name, which passes through decode_name if that is set. */
 char *qs_keep_name(qs_loader *loader, const char *text, size_t length);
 
 /* `at` points into the input, or is NULL for the file as a whole. */

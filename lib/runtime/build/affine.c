@@ -88,6 +88,18 @@ static void turn_columns(qs_matrix *a, int i, int j, double angle)
     }
 }
 
+/* Shepperd's method. Row i of `products` is four times the quaternion times its own component i, so any row has the
+ * quaternion's direction. Those of w, or of the largest of x, y and z, lose nothing to cancellation. */
+static qs_quat quat_from_axes(qs_vec3 x, qs_vec3 y, qs_vec3 z)
+{
+    float trace = x.x + y.y + z.z;
+    const qs_quat products[4] = { { 1 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y },
+                                  { x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z },
+                                  { x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x },
+                                  { y.z - z.y, z.x - x.z, x.y - y.x, 1 + trace } };
+    return qs_quat_normalize(products[trace >= 0 ? 3 : x.x >= y.y && x.x >= z.z ? 0 : y.y >= z.z ? 1 : 2]);
+}
+
 /* The rotation whose axes are the columns over their `scales`. Any axis will do for a column of no length. */
 static qs_quat rotation_of(const qs_matrix *a, const double scales[3])
 {
@@ -96,21 +108,22 @@ static qs_quat rotation_of(const qs_matrix *a, const double scales[3])
         first = fabs(scales[i]) > fabs(scales[first]) ? i : first;
     if (scales[first] == 0)
         return (qs_quat){ 0, 0, 0, 1 };
-    mat3s axes = GLMS_MAT3_ZERO_INIT;
+    qs_vec3 axes[3] = { { 0, 0, 0 } };
     bool usable[3];
     for (int i = 0; i < 3; i++) {
         usable[i] = fabs(scales[i]) > 1e-9 * fabs(scales[first]);
-        for (int row = 0; usable[i] && row < 3; row++)
-            axes.raw[i][row] = (float)(a->m[row][i] / scales[i]);
+        if (usable[i])
+            axes[i] = (qs_vec3){ (float)(a->m[0][i] / scales[i]), (float)(a->m[1][i] / scales[i]),
+                                 (float)(a->m[2][i] / scales[i]) };
     }
     int second = (first + 1) % 3, third = (first + 2) % 3;
     if (!usable[second]) {
-        vec3s other = fabsf(axes.raw[first][0]) < 0.5f ? (vec3s){ { 1, 0, 0 } } : (vec3s){ { 0, 1, 0 } };
-        axes.col[second] = glms_vec3_crossn(usable[third] ? axes.col[third] : other, axes.col[first]);
+        qs_vec3 other = fabsf(axes[first].x) < 0.5f ? (qs_vec3){ 1, 0, 0 } : (qs_vec3){ 0, 1, 0 };
+        axes[second] = qs_normalize(qs_cross(usable[third] ? axes[third] : other, axes[first]));
     }
     if (!usable[third])
-        axes.col[third] = glms_vec3_cross(axes.col[first], axes.col[second]);
-    return qs_quat_normalize(from_versors(glms_mat3_quat(axes)));
+        axes[third] = qs_cross(axes[first], axes[second]);
+    return quat_from_axes(axes[0], axes[1], axes[2]);
 }
 
 /* A singular value decomposition by one-sided Jacobi: pairs of columns are turned until all are at right angles.
@@ -124,7 +137,7 @@ qs_matrix_parts qs_matrix_split(const qs_matrix *a, double slack)
         double ii = column_dot(&columns, i, i), jj = column_dot(&columns, j, j), ij = column_dot(&columns, i, j);
         if (fabs(ij) <= slack * sqrt(ii * jj))
             continue;
-        double angle = ii == jj ? GLM_PI_4 : atan(2 * ij / (ii - jj)) / 2;
+        double angle = ii == jj ? M_PI_4 : atan(2 * ij / (ii - jj)) / 2;
         turn_columns(&columns, i, j, angle);
         turn_columns(&turns, i, j, angle);
         quiet = -1;

@@ -18,8 +18,8 @@
 
 static inline void qs_box_extend(qs_box *box, qs_vec3 p)
 {
-    box->min = from_vec3s(glms_vec3_minv(to_vec3s(box->min), to_vec3s(p)));
-    box->max = from_vec3s(glms_vec3_maxv(to_vec3s(box->max), to_vec3s(p)));
+    box->min = qs_least(box->min, p);
+    box->max = qs_greatest(box->max, p);
 }
 
 /* 0 for an empty box. */

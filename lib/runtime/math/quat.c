@@ -20,7 +20,11 @@ static double length3(double x, double y, double z)
 
 qs_quat qs_quat_multiply(qs_quat a, qs_quat b)
 {
-    return from_versors(glms_quat_mul(to_versors(a), to_versors(b)));
+    typedef float quad __attribute__((vector_size(16)));
+    quad product = a.w * (quad){ b.x, b.y, b.z, b.w } + a.x * (quad){ 1, -1, 1, -1 } * (quad){ b.w, b.z, b.y, b.x } +
+                   a.y * (quad){ 1, 1, -1, -1 } * (quad){ b.z, b.w, b.x, b.y } +
+                   a.z * (quad){ -1, 1, 1, -1 } * (quad){ b.y, b.x, b.w, b.z };
+    return (qs_quat){ product[0], product[1], product[2], product[3] };
 }
 
 qs_quat qs_quat_normalize(qs_quat q)
@@ -33,7 +37,7 @@ qs_vec3 qs_quat_rotate(qs_quat q, qs_vec3 v)
     return qs_rotate(q, v);
 }
 
-/* cglm's slerp returns nearly zero for q and about -q, which real clips contain. */
+/* It takes the shorter way, also from q to about -q, which real clips contain. */
 qs_quat qs_quat_slerp(qs_quat a, qs_quat b, float t)
 {
     float sign = qs_quat_dot(a, b) < 0 ? -1 : 1;

@@ -2,34 +2,52 @@
 #ifndef QS_RUNTIME_MATH_VECTOR_H
 #define QS_RUNTIME_MATH_VECTOR_H
 
-#include "runtime/math/cglm_bridge.h"
+#include "qskin/transform.h"
+#include "runtime/math/constants.h"
 
 static inline qs_vec3 qs_add(qs_vec3 a, qs_vec3 b)
 {
-    return from_vec3s(glms_vec3_add(to_vec3s(a), to_vec3s(b)));
+    return (qs_vec3){ a.x + b.x, a.y + b.y, a.z + b.z };
 }
 
 static inline qs_vec3 qs_subtract(qs_vec3 a, qs_vec3 b)
 {
-    return from_vec3s(glms_vec3_sub(to_vec3s(a), to_vec3s(b)));
+    return (qs_vec3){ a.x - b.x, a.y - b.y, a.z - b.z };
 }
 
 static inline qs_vec3 qs_scale(qs_vec3 v, float factor)
 {
-    return from_vec3s(glms_vec3_scale(to_vec3s(v), factor));
+    return (qs_vec3){ v.x * factor, v.y * factor, v.z * factor };
 }
 
 static inline qs_vec3 qs_cross(qs_vec3 a, qs_vec3 b)
 {
-    return from_vec3s(glms_vec3_cross(to_vec3s(a), to_vec3s(b)));
+    return (qs_vec3){ a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x };
 }
 
 static inline float qs_dot(qs_vec3 a, qs_vec3 b)
 {
-    return glms_vec3_dot(to_vec3s(a), to_vec3s(b));
+    return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-/* cglm's own rotation normalises the quaternion on every call. */
+/* A vector of no length stays so. */
+static inline qs_vec3 qs_normalize(qs_vec3 v)
+{
+    float length = sqrtf(qs_dot(v, v));
+    return length == 0 ? (qs_vec3){ 0, 0, 0 } : qs_scale(v, 1 / length);
+}
+
+static inline qs_vec3 qs_least(qs_vec3 a, qs_vec3 b)
+{
+    return (qs_vec3){ a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, a.z < b.z ? a.z : b.z };
+}
+
+static inline qs_vec3 qs_greatest(qs_vec3 a, qs_vec3 b)
+{
+    return (qs_vec3){ a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z };
+}
+
+/* The quaternion must be of unit length. */
 static inline qs_vec3 qs_rotate(qs_quat q, qs_vec3 v)
 {
     qs_vec3 axis = { q.x, q.y, q.z }, twice = qs_scale(qs_cross(axis, v), 2);
@@ -54,7 +72,7 @@ static inline qs_quat qs_quat_combine(qs_quat a, float ka, qs_quat b, float kb)
 
 static inline float qs_quat_dot(qs_quat a, qs_quat b)
 {
-    return glms_quat_dot(to_versors(a), to_versors(b));
+    return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
 }
 
 #endif

@@ -12,7 +12,7 @@ static const qs_format *open_source(qs_loader *loader, const qs_format_table *ta
     for (const qs_format *const *format = table->formats; *format; format++) {
         if (for_clips && !(*format)->read_clips)
             continue;
-        if ((*format)->is_text && !qs_loader_decode_text(loader))
+        if ((*format)->is_text && !table->decode_text(loader))
             return NULL;
         if ((*format)->recognise(loader))
             return *format;
@@ -77,6 +77,7 @@ qs_model *qs_model_load_from(const qs_format_table *table, const qs_source *sour
     qs_loader loader;
     if (!qs_loader_begin(&loader, opts, err))
         return NULL;
+    loader.decode_name = table->decode_name;
     qs_model *model = read_all(&loader, table, sources, count);
     if (model) {
         model->arena = qs_loader_finish(&loader);

@@ -16,6 +16,9 @@ typedef struct qs_format {
 typedef struct qs_format_table {
     const qs_format *const *formats; /* ending in NULL */
     const char *models, *clips;      /* what is taken, for "this is not ..." */
+    /* From import/text, for a table that has text formats. */
+    bool (*decode_text)(qs_loader *loader);
+    char *(*decode_name)(qs_loader *loader, const char *text, size_t length);
 } qs_format_table;
 
 qs_model *qs_model_load_from(const qs_format_table *table, const qs_source *sources, size_t count,

@@ -3,6 +3,8 @@
 #ifndef QS_RUNTIME_PHYSICS_ELEMENTARY_H
 #define QS_RUNTIME_PHYSICS_ELEMENTARY_H
 
+#include "runtime/math/constants.h"
+
 typedef struct qs_sincos {
     double sin, cos;
 } qs_sincos;

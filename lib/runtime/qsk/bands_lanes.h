@@ -3,9 +3,8 @@
  *
  * It trusts qs_qsk_pack_clip for every offset and for the padding after the rows, and the caller for a moment that has
  * a frame after it. */
-#include <endian.h>
-
 #include "runtime/base/assert.h"
+#include "runtime/base/endian.h"
 #include "runtime/model/pose/slerp_lanes.h"
 #include "runtime/qsk/bands.h"
 
@@ -77,7 +76,7 @@ LANES_INLINE int32_t bits_at(const uint8_t *row, unsigned bit)
 {
     uint32_t word;
     memcpy(&word, row + bit / 8, sizeof word);
-    return (int32_t)(le32toh(word) >> bit % 8);
+    return (int32_t)(qs_from_le32(word) >> bit % 8);
 }
 
 LANES_INLINE lane_bits read_row(const uint8_t *row, unsigned shape, int first_lane, bool may_be_long)

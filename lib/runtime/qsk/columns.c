@@ -1,9 +1,9 @@
 /* Decodes a column of integers. Planes put the bytes of like weight together, where zstd finds the high ones nearly
  * constant; the index filter turns a triangle into one byte of references to the one before. It trusts the padding
  * after a chunk. Checks are summed up and acted on after a loop, so that it becomes vector code. */
-#include <endian.h>
 #include <math.h>
 
+#include "runtime/base/endian.h"
 #include "runtime/model/model.h"
 #include "runtime/qsk/cursor.h"
 
@@ -26,7 +26,7 @@ static bool read_plain(qsk_cursor *in, int32_t *values, uint32_t count)
     for (size_t i = 0; i < count; i++) {
         uint32_t cell;
         memcpy(&cell, cells + i * width, sizeof cell);
-        values[i] = (int32_t)(lowest + (le32toh(cell) & mask));
+        values[i] = (int32_t)(lowest + (qs_from_le32(cell) & mask));
     }
     return true;
 }

@@ -121,7 +121,9 @@ const char *qs_qsk_string(qsk_cursor *in)
     const char *text = (const char *)qs_qsk_bytes(in, 0);
     if (!text)
         return NULL;
-    size_t length = strnlen(text, (in->end - in->bit) / 8);
+    size_t room = (size_t)((in->end - in->bit) / 8);
+    const char *end = memchr(text, 0, room);
+    size_t length = end ? (size_t)(end - text) : room;
     const char *copy = qs_qsk_bytes(in, length + 1) ? qs_keep_name(in->loader, text, length) : NULL;
     in->failed = !copy;
     return copy;

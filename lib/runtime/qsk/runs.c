@@ -1,8 +1,7 @@
 /* Decodes the runs of a bit-coded column. Keys change smoothly, so a run stores what a prediction from the values
  * before misses, in Exp-Golomb codes whose order suits that run. It trusts that eight bytes can be read at the end. */
-#include <endian.h>
-
 #include "runtime/base/assert.h"
+#include "runtime/base/endian.h"
 #include "runtime/qsk/cursor.h"
 
 enum { WINDOW_BITS = 56, LONGEST_TAIL = 32 };
@@ -26,7 +25,7 @@ static inline void move_to(bit_window *w, uint64_t bit)
     uint64_t word = 0;
     if (bit <= w->end)
         memcpy(&word, w->data + bit / 8, sizeof word);
-    w->bits = le64toh(word) >> bit % 8;
+    w->bits = qs_from_le64(word) >> bit % 8;
     w->after = bit + WINDOW_BITS;
     w->left = WINDOW_BITS;
 }

@@ -45,22 +45,19 @@ static float skin_axes(const qs_skin_work *work, const qs_draw *draw, uint32_t v
     return qs_dot(axes[0], qs_cross(axes[1], axes[2])) < 0 ? -1 : 1;
 }
 
-static inline qs_vec3 unit(qs_vec3 v)
-{
-    return from_vec3s(glms_vec3_normalize(to_vec3s(v)));
-}
-
 static qs_vec3 skin_normal(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
 {
-    return work->planar ? (qs_vec3){ 0, 0, 1 } : unit(skin_direction(work, draw, vertex, draw->normals[vertex]));
+    return work->planar ? (qs_vec3){ 0, 0, 1 }
+                        : qs_normalize(skin_direction(work, draw, vertex, draw->normals[vertex]));
 }
 
 /* The cofactors are the inverse transpose times the determinant, and exist for a flattened joint too. */
 static qs_vec3 stretch_normal(const qs_skin_work *work, const qs_draw *draw, uint32_t vertex)
 {
     qs_vec3 axes[3], n = qs_scale(draw->normals[vertex], skin_axes(work, draw, vertex, axes));
-    return unit(qs_add(qs_add(qs_scale(qs_cross(axes[1], axes[2]), n.x), qs_scale(qs_cross(axes[2], axes[0]), n.y)),
-                       qs_scale(qs_cross(axes[0], axes[1]), n.z)));
+    return qs_normalize(
+        qs_add(qs_add(qs_scale(qs_cross(axes[1], axes[2]), n.x), qs_scale(qs_cross(axes[2], axes[0]), n.y)),
+               qs_scale(qs_cross(axes[0], axes[1]), n.z)));
 }
 
 static void put(float *out, qs_vec3 v)
@@ -74,7 +71,7 @@ static void put_tangent(float *out, const qs_skin_work *work, const qs_draw *dra
 {
     const float *tangent = draw->mesh->tangents + 4 * (size_t)vertex;
     qs_vec3 axes[3];
-    put(out, unit(skin_direction(work, draw, vertex, (qs_vec3){ tangent[0], tangent[1], tangent[2] })));
+    put(out, qs_normalize(skin_direction(work, draw, vertex, (qs_vec3){ tangent[0], tangent[1], tangent[2] })));
     out[3] = work->mirrored ? tangent[3] * skin_axes(work, draw, vertex, axes) : tangent[3];
 }
 

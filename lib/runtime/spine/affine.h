@@ -2,9 +2,10 @@
 #ifndef QS_RUNTIME_SPINE_AFFINE_H
 #define QS_RUNTIME_SPINE_AFFINE_H
 
-#include <math.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "runtime/math/constants.h"
 
 #define RADIANS_PER_DEGREE (M_PI / 180)
 

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "import/text/number.h"
 #include "import/trace/csv/table.h"
-#include "runtime/base/number.h"
 
 enum { LONGEST_NUMBER = 64 };
 

@@ -3,8 +3,9 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "import/text/c_locale.h"
+#include "import/text/number.h"
 #include "runtime/base/error.h"
-#include "runtime/base/number.h"
 
 enum { LONGEST_LINE = 128 };
 
@@ -103,7 +104,7 @@ bool qs_trace_write_csv(const qs_stroke *strokes, size_t stroke_count, const qs_
         !check_strokes(strokes, stroke_count, err))
         return false;
     writer out = { .sink = sink };
-    locale_t previous = qs_c_locale_enter();
+    qs_locale previous = qs_c_locale_enter();
     put_geometry(&out, &known);
     put_line(&out, "time,phase,x,y\n");
     for (size_t i = 0; i < stroke_count; i++)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/base/number.h"
+#include "import/text/number.h"
 
 const char *qs_json_skip_space(const char *at)
 {

@@ -26,21 +26,25 @@ static void blend_morphs(const qs_model *model, float *out, const qs_pose *below
                       weight_of(layer, model->morphs[i].joint));
 }
 
-static vec3s scales_of(const qs_pose *pose, uint32_t joint)
+static qs_vec3 scales_of(const qs_pose *pose, uint32_t joint)
 {
-    return to_vec3s(
-        qs_scale(pose->stretches ? pose->stretches[joint] : (qs_vec3){ 1, 1, 1 }, pose->locals[joint].scale));
+    return qs_scale(pose->stretches ? pose->stretches[joint] : (qs_vec3){ 1, 1, 1 }, pose->locals[joint].scale);
+}
+
+static float ratio(float a, float b)
+{
+    return b != 0 ? a / b : 1;
 }
 
 /* It is the whole scale along each axis that mixes linearly, not its two factors. */
 static void blend_scales(const qs_model *model, qs_vec3 *out, const qs_pose *below, const qs_layer *layer)
 {
     for (uint32_t joint = 0; joint < model->info.joint_count; joint++) {
-        vec3s under = scales_of(below, joint), own = scales_of(&layer->pose, joint);
+        qs_vec3 under = scales_of(below, joint), own = scales_of(&layer->pose, joint);
         if (layer->reference.locals) {
-            vec3s reference = scales_of(&layer->reference, joint);
-            for (int axis = 0; axis < 3; axis++)
-                own.raw[axis] = under.raw[axis] * (reference.raw[axis] != 0 ? own.raw[axis] / reference.raw[axis] : 1);
+            qs_vec3 reference = scales_of(&layer->reference, joint);
+            own = (qs_vec3){ under.x * ratio(own.x, reference.x), under.y * ratio(own.y, reference.y),
+                             under.z * ratio(own.z, reference.z) };
         }
         float t = weight_of(layer, (int32_t)joint);
         out[joint] = (qs_vec3){ lerp(under.x, own.x, t), lerp(under.y, own.y, t), lerp(under.z, own.z, t) };

@@ -29,7 +29,8 @@ static const char *name_frame(char *name, const spine_attachment *attachment, ui
         number /= 10;
     } while (number > 0 || digits < attachment->sequence.digits);
 
-    char *end = stpcpy(name, attachment->region);
+    size_t length = strlen(attachment->region);
+    char *end = (char *)memcpy(name, attachment->region, length) + length;
     while (digits > 0)
         *end++ = reversed[--digits];
     *end = '\0';

@@ -1,24 +1,8 @@
-#include "runtime/base/number.h"
+#include "import/text/number.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* glibc and musl return a constant object for this locale, so it cannot fail and needs no freeing. */
-locale_t qs_c_locale(void)
-{
-    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
-locale_t qs_c_locale_enter(void)
-{
-    return uselocale(qs_c_locale());
-}
-
-void qs_c_locale_leave(locale_t previous)
-{
-    uselocale(previous);
-}
 
 static bool is_digit(const char *at, const char *end)
 {
@@ -54,14 +38,18 @@ static const char *scan_exponent(const char *at, const char *end, int64_t *expon
     return next;
 }
 
-static bool convert_slowly(const char *start, size_t length, double *value)
+/* strtod is given the digits without their point, which is the one thing that a locale changes. */
+static bool convert_slowly(const char *at, const char *end, int64_t exponent, double *value)
 {
-    char text[1100]; /* any double, written out in full */
-    if (length >= sizeof text)
+    enum { MOST_DIGITS = 1100 }; /* any double, written out in full */
+    char text[MOST_DIGITS + sizeof "e-9223372036854775808"], *out = text;
+    if (end - at >= MOST_DIGITS)
         return false;
-    memcpy(text, start, length);
-    text[length] = '\0';
-    *value = strtod_l(text, NULL, qs_c_locale());
+    for (; at < end; at++)
+        if (*at != '.')
+            *out++ = *at;
+    snprintf(out, (size_t)(text + sizeof text - out), "e%lld", (long long)exponent);
+    *value = strtod(text, NULL);
     return isfinite(*value);
 }
 
@@ -82,10 +70,11 @@ const char *qs_scan_double(const char *at, const char *end, double *value)
     }
     if (number.digit_count == 0)
         return NULL;
+    const char *digits_end = at;
     at = scan_exponent(at, end, &exponent);
     /* With both operands exact, one operation rounds correctly. */
     if (number.digit_count > 19 || number.digits >> 53 || exponent < -22 || exponent > 22)
-        return convert_slowly(start, (size_t)(at - start), value) ? at : NULL;
+        return convert_slowly(start, digits_end, exponent, value) ? at : NULL;
     double magnitude = (double)number.digits;
     magnitude = exponent < 0 ? magnitude / POWERS[-exponent] : magnitude * POWERS[exponent];
     *value = negative ? -magnitude : magnitude;

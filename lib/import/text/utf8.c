@@ -1,5 +1,6 @@
 #include "utf8.h"
 
+#ifndef QS_ISO_C
 #include <errno.h>
 #include <iconv.h>
 #include <string.h>
@@ -64,3 +65,4 @@ size_t qs_utf8_from(const char *encoding, size_t unit, const char *text, size_t 
     iconv_close(converter);
     return total;
 }
+#endif

@@ -1,6 +1,6 @@
 /* The one place that calls iconv. It uses nothing else of the library, so that the tools can link it too. */
-#ifndef QS_RUNTIME_BASE_UTF8_H
-#define QS_RUNTIME_BASE_UTF8_H
+#ifndef QS_IMPORT_TEXT_UTF8_H
+#define QS_IMPORT_TEXT_UTF8_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,10 +1,21 @@
-/* Text encodings: everything becomes UTF-8. */
+#include "import/text/text.h"
+
 #include <errno.h>
 #include <string.h>
 
-#include "runtime/base/loader.h"
-#include "runtime/base/utf8.h"
+#include "import/text/utf8.h"
 
+#ifdef QS_ISO_C
+char *qs_decode_name(qs_loader *loader, const char *text, size_t length)
+{
+    return qs_keep_text(loader, text, length);
+}
+
+static bool decode_utf16(qs_loader *loader, const char *encoding)
+{
+    return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "this is %s text; save it as UTF-8", encoding);
+}
+#else
 /* Into `arena`, followed by `padding` zero bytes. */
 static char *to_utf8(qs_loader *loader, qs_arena *arena, const char *encoding, size_t unit, const char *text,
                      size_t *length, size_t padding)
@@ -22,24 +33,10 @@ static char *to_utf8(qs_loader *loader, qs_arena *arena, const char *encoding, s
     return result;
 }
 
-char *qs_keep_name(qs_loader *loader, const char *text, size_t length)
+char *qs_decode_name(qs_loader *loader, const char *text, size_t length)
 {
     return qs_utf8_each(text, length, NULL, NULL) ? qs_keep_text(loader, text, length)
                                                   : to_utf8(loader, &loader->result, "ISO-8859-1", 1, text, &length, 1);
-}
-
-/* With no byte order mark, the zero halves of the first two characters give it away. */
-static const char *detect_utf16(const unsigned char *start, size_t size)
-{
-    if (size >= 2 && start[0] == 0xFF && start[1] == 0xFE)
-        return "UTF-16LE";
-    if (size >= 2 && start[0] == 0xFE && start[1] == 0xFF)
-        return "UTF-16BE";
-    if (size >= 4 && start[0] && !start[1] && start[2] && !start[3])
-        return "UTF-16LE";
-    if (size >= 4 && !start[0] && start[1] && !start[2] && start[3])
-        return "UTF-16BE";
-    return NULL;
 }
 
 static bool decode_utf16(qs_loader *loader, const char *encoding)
@@ -55,6 +52,7 @@ static bool decode_utf16(qs_loader *loader, const char *encoding)
     loader->size = text ? length : 0;
     return text != NULL;
 }
+#endif
 
 /* Some exporters end text with a NUL, and DOS tools with Ctrl-Z. An editor may have added a line end after either. */
 static void drop_end_marks(qs_loader *loader)
@@ -84,6 +82,10 @@ static bool check_signature(qs_loader *loader)
     for (size_t i = 0; i < QS_COUNT(SIGNATURES); i++)
         if (loader->size > SIGNATURES[i].length && memcmp(loader->data, SIGNATURES[i].start, SIGNATURES[i].length) == 0)
             return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "this is %s", SIGNATURES[i].advice);
+    const char *start = loader->data;
+    if (loader->size >= 4 && !start[0] == !start[2] && !start[1] == !start[3] && !start[0] != !start[1])
+        return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL,
+                            "this looks like UTF-16 text with no byte order mark; save it as UTF-8");
     return true;
 }
 
@@ -93,8 +95,10 @@ bool qs_loader_decode_text(qs_loader *loader)
         return true;
     if (!check_signature(loader))
         return false;
-    const char *utf16 = detect_utf16((const unsigned char *)loader->data, loader->size);
-    if (utf16 && !decode_utf16(loader, utf16))
+    /* The input's padding makes it safe to look past a short file's end. */
+    const char *start = loader->data;
+    bool little = memcmp(start, "\xFF\xFE", 2) == 0, big = memcmp(start, "\xFE\xFF", 2) == 0;
+    if ((little || big) && !decode_utf16(loader, little ? "UTF-16LE" : "UTF-16BE"))
         return false;
     /* Some editors add a mark to a file that already has one. */
     while (loader->size >= 3 && memcmp(loader->data, "\xEF\xBB\xBF", 3) == 0) {
@@ -104,4 +108,18 @@ bool qs_loader_decode_text(qs_loader *loader)
     drop_end_marks(loader);
     loader->is_text = true;
     return true;
+}
+
+bool qs_read_text(const qs_source *source, const qs_load_opts *opts, qs_sink sink, qs_error *err)
+{
+    qs_loader loader;
+    if (!sink.write)
+        return qs_fail(err, QS_ERR_ARGUMENT, "the sink has no write function");
+    if (!qs_loader_begin(&loader, opts, err))
+        return false;
+    bool ok = qs_loader_open(&loader, source) && qs_loader_decode_text(&loader) &&
+              (sink.write(sink.user, loader.data, loader.size) ||
+               qs_reject_as(&loader, QS_ERR_WRITE, NULL, "its text was not accepted"));
+    qs_loader_abandon(&loader);
+    return ok;
 }

@@ -1,0 +1,16 @@
+/* <math.h> with the constants that POSIX has and ISO C lacks. */
+#ifndef QS_RUNTIME_MATH_CONSTANTS_H
+#define QS_RUNTIME_MATH_CONSTANTS_H
+
+#include <math.h>
+
+#ifndef M_PI
+#define M_PI 3.14159265358979323846
+#define M_PI_2 1.57079632679489661923
+#define M_PI_4 0.78539816339744830962
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 0.70710678118654752440
+#define M_LN2 0.69314718055994530942
+#endif
+
+#endif
