@@ -10,10 +10,16 @@ qs_vec3 qs_transform_point(qs_transform t, qs_vec3 p)
     return qs_apply(&t, p);
 }
 
+/* A game composes a character's place with its motion in every frame, so rounding must not build up in the rotation's
+ * length. It may stray by this much, squared, before it is put right. */
+#define LENGTH_SLACK 1e-6f
+
 qs_transform qs_transform_compose(qs_transform parent, qs_transform child)
 {
-    return (qs_transform){ qs_quat_multiply(parent.rotation, child.rotation), qs_apply(&parent, child.translation),
-                           parent.scale * child.scale };
+    qs_quat rotation = qs_quat_multiply(parent.rotation, child.rotation);
+    if (fabsf(qs_quat_dot(rotation, rotation) - 1) > LENGTH_SLACK)
+        rotation = qs_quat_normalize(rotation);
+    return (qs_transform){ rotation, qs_apply(&parent, child.translation), parent.scale * child.scale };
 }
 
 qs_transform qs_transform_invert(qs_transform t)
