@@ -1,5 +1,6 @@
 """What is read poses as the specification says."""
 
+import itertools
 import math
 
 from gltf.scenes import GltfTest, RandomScene, Scene, arm, cross, dot, local_matrix, to_columns, unit
@@ -148,6 +149,45 @@ class FurtherClips(GltfTest):
     def test_clips_for_another_skeleton_are_refused(self):
         done = self.tool("qskinplay", "info", arm().save(self.scratch / "arm.glb"), self.clips("tail"), status=2)
         self.assertIn("flex.glb: its clips are for another skeleton", done.stderr)
+
+    def test_namespaces_are_ignored(self):
+        model = arm().save(self.scratch / "arm.glb")
+        want = self.posed(model, self.clips("shoulder", "elbow"), clip="flex", time=0.5)
+        for prefix in "mixamorig:", "mixamorig7_", "Take|rig:":
+            clips = self.clips(prefix + "shoulder", prefix + "elbow")
+            self.assertEqual(self.posed(model, clips, clip="flex", time=0.5), want)
+
+    def face(self, meshes, weights=None):
+        """Each mesh is a triangle whose morph i lifts it by 10 to the power i."""
+        scene = Scene()
+        for name, morphs in meshes.items():
+            targets = [{"POSITION": scene.accessor([[0, 0, 10 ** i]] * 3)} for i in range(len(morphs))]
+            mesh = scene.add("meshes", extras={"targetNames": morphs}, primitives=[
+                {"attributes": {"POSITION": scene.accessor([[0, 0, 0], [1, 0, 0], [0, 1, 0]])}, "targets": targets}])
+            scene.add("nodes", name=name, mesh=mesh)
+        if weights:
+            scene.animate("talk", *((node, "weights", [0], row) for node, row in enumerate(weights)))
+        return scene.save(self.scratch / ("clips.glb" if weights else "face.glb"))
+
+    def test_morphs_are_matched_by_name_whatever_the_files_are_stored_as(self):
+        model = self.face({"head": ["smile", "blink", "jaw"], "teeth": ["jaw"]})
+        self.tool("qskinpack", model, "-o", "face.qsk")
+        for meshes, weights, lifts in (
+                ({"head": ["jaw", "smile", "blink"]}, [[3, 1, 2]], [321, 3]),
+                ({"head": ["blink"]}, [[2]], [20, 0]),
+                ({"head": ["frown", "blink", "smile", "pout"]}, [[9, 2, 1, 9]], [21, 0]),
+                ({"teeth": ["jaw"], "head": ["jaw"]}, [[1], [2]], [200, 1]),
+                ({"visage": ["jaw", "smile"]}, [[3, 1]], [301, 3])):
+            clips = self.face(meshes, weights)
+            self.tool("qskinpack", clips, "-o", "clips.qsk")
+            for files in itertools.product((model, "face.qsk"), (clips, "clips.qsk")):
+                with self.subTest(meshes=meshes, files=files):
+                    got = self.posed(*files, clip="talk", time=0)["meshes"]
+                    self.assert_points([[mesh["positions"][0][2] for mesh in got]], [lifts], 0.05)
+
+    def test_morphs_with_no_names_go_by_their_places(self):
+        files = self.face({"head": ["smile", "blink"]}), self.face({"head": [None, None]}, [[1, 2]])
+        self.assertAlmostEqual(self.posed(*files, clip="talk", time=0)["meshes"][0]["positions"][0][2], 21, 4)
 
     def test_a_bone_and_its_mesh_may_have_one_name(self):
         scene = prop(translation=[1, 0, 0])

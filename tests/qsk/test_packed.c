@@ -168,7 +168,7 @@ static void curves_find_their_joints_by_name(void **state)
     opts.warn = keep_warning;
     opts.warn_user = &warning;
     qs_model *model = qs_model_load(sources, 2, &opts, NULL);
-    assert_contains(warning.message, "\"root\", \"spar\"");
+    assert_contains(warning.message, "no match here for 1 of the model's joints, which stay at rest: root");
     qs_transform locals[3];
     assert_true(sample_locals(model, qs_model_find_clip(model, "gust"), 0.5, locals));
     assert_near(vec3_distance(locals[2].translation, (qs_vec3){ 0.3f, 1, 0 }), 0, 1e-3);

@@ -131,7 +131,8 @@ bool qs_gltf_mark_movers(gltf_reader *r)
     return !doc->failed;
 }
 
-bool qs_gltf_read_transform(gltf_document *doc, const cJSON *node, qs_joint_desc *joint, qs_quat *inner)
+/* True if it takes a second joint, with the rotation `inner`. */
+static bool read_transform(gltf_document *doc, const cJSON *node, qs_joint_desc *joint, qs_quat *inner)
 {
     float columns[16];
     qs_gltf_numbers(doc, node, "rotation", (float *)&joint->rotation, 4);
@@ -178,7 +179,7 @@ bool qs_gltf_make_joints(gltf_reader *r)
         *joint = second;
         joint->name = node->name;
         joint->node = (int32_t)i;
-        if (qs_gltf_read_transform(doc, doc->nodes.items[i], joint, &second.rotation)) {
+        if (read_transform(doc, doc->nodes.items[i], joint, &second.rotation)) {
             second.parent = node->joint;
             second.name = "(shear)";
             node->tip = (int32_t)count++;

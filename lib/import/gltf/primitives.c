@@ -167,6 +167,15 @@ static bool read_primitive(gltf_reader *r, const cJSON *json, uint64_t vertices_
     return !doc->failed;
 }
 
+const cJSON *qs_gltf_morph_names(const cJSON *mesh)
+{
+    const cJSON *names = qs_gltf_member(qs_gltf_member(mesh, "extras"), "targetNames");
+    const cJSON *primitives = qs_gltf_member(mesh, "primitives");
+    FOR_EACH (primitive, primitives) /* VRM has them here */
+        names = names ? names : qs_gltf_member(qs_gltf_member(primitive, "extras"), "targetNames");
+    return names;
+}
+
 const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index)
 {
     gltf_document *doc = &r->doc;
@@ -178,14 +187,12 @@ const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index)
         return NULL;
     mesh->parts = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->parts);
     mesh->weights = qs_gltf_array(doc, doc->meshes.items[index], "weights");
-    mesh->morph_names = qs_gltf_member(qs_gltf_member(doc->meshes.items[index], "extras"), "targetNames");
+    mesh->morph_names = qs_gltf_morph_names(doc->meshes.items[index]);
     mesh->primitives = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->primitives);
     for (uint32_t i = 0; !doc->failed && i < primitives.count; i++) {
         qs_mesh_desc *part = &mesh->parts[mesh->part_count];
         if (!read_primitive(r, primitives.items[i], mesh->vertex_count, part))
             continue;
-        if (!mesh->morph_names) /* where VRM has them */
-            mesh->morph_names = qs_gltf_member(qs_gltf_member(primitives.items[i], "extras"), "targetNames");
         mesh->primitives[mesh->part_count++] = i;
         mesh->vertex_count += part->vertex_count;
         mesh->morph_count = part->target_count > mesh->morph_count ? part->target_count : mesh->morph_count;

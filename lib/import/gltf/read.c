@@ -3,6 +3,7 @@
 
 #include "import/gltf/gltf.h"
 #include "import/gltf/reader.h"
+#include "import/retarget/clip_file.h"
 
 static void name_part(void *user, qs_part part, char *text, size_t capacity)
 {
@@ -57,9 +58,11 @@ static bool read_clips(qs_loader *loader, qs_model *model, const char *file_name
         qs_gltf_open(&r.doc, loader) &&
         (r.doc.animations.count || qs_gltf_reject(&r.doc, NULL, "it has no \"animations\" to add to the model")) &&
         qs_gltf_read_nodes(&r);
-    const qs_joint_fold *folds = ok ? qs_gltf_match_nodes(&r, model) : NULL;
-    ok = folds && qs_gltf_read_animations(&r) && qs_gltf_name_clips(&r, model, file_name) &&
-         qs_build_clips(loader, model, r.clips, r.desc.clip_count, folds, (qs_part_namer){ name_part, &r });
+    for (uint32_t i = 0; ok && i < r.doc.nodes.count; i++)
+        r.nodes[i].moves = true;
+    ok = ok && qs_gltf_make_joints(&r) && qs_gltf_make_keyed_morphs(&r) && qs_gltf_read_animations(&r) &&
+         qs_gltf_name_clips(&r, model, file_name) &&
+         qs_add_clip_file(loader, model, &r.desc, (qs_part_namer){ name_part, &r });
     qs_gltf_close(&r.doc);
     return ok;
 }

@@ -53,17 +53,19 @@ bool qs_gltf_read_nodes(gltf_reader *r);
 /* Reads the meshes that are shown, and marks the nodes that move them. */
 bool qs_gltf_mark_movers(gltf_reader *r);
 bool qs_gltf_make_joints(gltf_reader *r);
-/* True if it takes a second joint, with the rotation `inner`. */
-bool qs_gltf_read_transform(gltf_document *doc, const cJSON *node, qs_joint_desc *joint, qs_quat *inner);
 
 /* primitives.c */
 const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index);
+/* NULL if the mesh does not name its morphs. */
+const cJSON *qs_gltf_morph_names(const cJSON *mesh);
 
 /* materials.c. The index in `desc`, or -1. */
 int32_t qs_gltf_read_material(gltf_reader *r, const cJSON *reference);
 
 /* scene.c */
 bool qs_gltf_make_meshes(gltf_reader *r);
+/* For a file of clips, whose meshes are not read and may be missing: the morphs that its channels key. */
+bool qs_gltf_make_keyed_morphs(gltf_reader *r);
 
 /* animations.c. Channels go to each node's `joint` and morphs. */
 bool qs_gltf_read_animations(gltf_reader *r);
@@ -71,8 +73,5 @@ bool qs_gltf_read_animations(gltf_reader *r);
 int32_t qs_gltf_channel_target(gltf_document *doc, const cJSON *channel, uint32_t *property);
 /* Renames the clips whose names are taken, in `model` if there is one or by an earlier clip. */
 bool qs_gltf_name_clips(gltf_reader *r, const qs_model *model, const char *file_name);
-
-/* match.c. Points the nodes at a model's joints and morphs, and gives the folds for its joints. */
-const qs_joint_fold *qs_gltf_match_nodes(gltf_reader *r, const qs_model *model);
 
 #endif

@@ -39,13 +39,12 @@ static const cJSON *first_of(const cJSON *array)
     return cJSON_IsArray(array) ? array->child : NULL;
 }
 
-static void add_morphs(gltf_reader *r, const scene *s, uint32_t index)
+static void add_morphs(gltf_reader *r, const scene *s, uint32_t index, const gltf_mesh *mesh)
 {
     enum { NAME_BYTES = 80 };
     gltf_document *doc = &r->doc;
     gltf_node *node = &r->nodes[index];
     const cJSON *json = doc->nodes.items[index];
-    const gltf_mesh *mesh = &r->meshes[node->mesh];
     const cJSON *weight = first_of(qs_gltf_array(doc, json, "weights"));
     weight = weight ? weight : first_of(mesh->weights);
     const cJSON *name = first_of(mesh->morph_names);
@@ -107,8 +106,54 @@ bool qs_gltf_make_meshes(gltf_reader *r)
     r->origins[QS_PART_SKIN] = qs_gltf_alloc(doc, doc->skins.count, sizeof(uint32_t));
     for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++)
         if (r->nodes[i].mesh >= 0) {
-            add_morphs(r, &s, i);
+            add_morphs(r, &s, i, &r->meshes[r->nodes[i].mesh]);
             add_parts(r, &s, &r->nodes[i]);
         }
+    return !doc->failed;
+}
+
+/* A channel has a value for each morph at each key. */
+static void count_keyed_morphs(gltf_reader *r, const cJSON *animation)
+{
+    gltf_document *doc = &r->doc;
+    gltf_list samplers;
+    const cJSON *channels = qs_gltf_array(doc, animation, "channels");
+    qs_gltf_list(doc, animation, "samplers", &samplers);
+    qs_gltf_check_shared(doc, &samplers);
+    FOR_EACH (channel, channels) {
+        uint32_t property;
+        int32_t node = qs_gltf_channel_target(doc, channel, &property);
+        if (doc->failed || node < 0 || property != QS_CHANNEL_MORPH)
+            continue;
+        int32_t index = qs_gltf_index(doc, qs_gltf_required(doc, channel, "sampler"), &samplers);
+        const cJSON *sampler = index < 0 ? NULL : samplers.items[index];
+        uint32_t keys = qs_gltf_count(doc, qs_gltf_required(doc, sampler, "input"));
+        bool cubic = strcmp(qs_gltf_text(doc, sampler, "interpolation", ""), GLTF_INTERPOLATIONS[QS_KEYS_CUBIC]) == 0;
+        if (keys)
+            r->nodes[node].morph_count =
+                qs_gltf_count(doc, qs_gltf_required(doc, sampler, "output")) / keys / (cubic ? 3 : 1);
+    }
+}
+
+bool qs_gltf_make_keyed_morphs(gltf_reader *r)
+{
+    gltf_document *doc = &r->doc;
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < doc->animations.count; i++)
+        count_keyed_morphs(r, doc->animations.items[i]);
+    for (uint32_t i = 0; i < doc->nodes.count; i++)
+        count += r->nodes[i].morph_count;
+    doc->failed = doc->failed || !qs_within(doc->loader, NULL, count, max_vertices, "morphs");
+    scene s = { 0 };
+    r->desc.morphs = s.morphs = qs_gltf_alloc(doc, (size_t)count, sizeof *s.morphs);
+    r->origins[QS_PART_MORPH] = qs_gltf_alloc(doc, (size_t)count, sizeof(uint32_t));
+    for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++) {
+        if (!r->nodes[i].morph_count)
+            continue;
+        int32_t index = qs_gltf_index(doc, qs_gltf_member(doc->nodes.items[i], "mesh"), &doc->meshes);
+        gltf_mesh mesh = { .morph_count = r->nodes[i].morph_count,
+                           .morph_names = index < 0 ? NULL : qs_gltf_morph_names(doc->meshes.items[index]) };
+        add_morphs(r, &s, i, &mesh);
+    }
     return !doc->failed;
 }

@@ -5,7 +5,7 @@
 
 #include "qskin/pack.h"
 #include "runtime/math/vector.h"
-#include "runtime/model/model.h"
+#include "runtime/model/match.h"
 
 bool qs_clip_begin(qs_loader *loader, qs_clip_data *clip, uint32_t joint_count, uint32_t frame_count, double frame_rate)
 {
@@ -37,67 +37,6 @@ bool qs_clip_reserve_keys(qs_loader *loader, qs_clip_data *clip)
     for (size_t i = 0; clip->keys && i < QS_POSE_PADDING; i++)
         clip->keys[count + i] = (qs_transform)QS_TRANSFORM_IDENTITY;
     return clip->keys != NULL;
-}
-
-static bool same_names(const qs_clip_data *clip, const qs_model *model)
-{
-    bool same = clip->joint_count == model->info.joint_count;
-    for (uint32_t joint = 0; same && joint < clip->joint_count; joint++)
-        same = strcmp(clip->joint_names[joint], model->joints[joint].name) == 0;
-    return same;
-}
-
-static bool same_parents(const qs_clip_data *clip, const qs_model *model)
-{
-    bool same = clip->joint_count == model->info.joint_count;
-    for (uint32_t joint = 0; same && joint < clip->joint_count; joint++)
-        same = clip->parents[joint] == model->joints[joint].parent;
-    return same;
-}
-
-/* Sets *unmatched to a name of the model that does not occur exactly once on both sides, or to NULL. */
-static bool match_by_name(qs_loader *loader, qs_clip_data *clip, const qs_model *model, const char **unmatched)
-{
-    qs_names names;
-    bool *taken = qs_scratch(loader, clip->joint_count, sizeof *taken);
-    if (!taken || !qs_names_reserve(&names, &loader->scratch, clip->joint_count, loader->err))
-        return false;
-    for (uint32_t joint = 0; joint < clip->joint_count; joint++)
-        qs_names_add(&names, clip->joint_names[joint], (int32_t)joint);
-    qs_names_sort(&names);
-    *unmatched = NULL;
-    for (uint32_t joint = 0; joint < model->info.joint_count; joint++) {
-        int32_t driver = qs_names_find_only(&names, model->joints[joint].name);
-        if (driver < 0 || taken[driver]) {
-            *unmatched = model->joints[joint].name;
-            break;
-        }
-        taken[driver] = true;
-        clip->drivers[joint] = (uint32_t)driver;
-    }
-    return true;
-}
-
-static bool find_drivers(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
-{
-    clip->drivers = qs_keep_raw(loader, model->info.joint_count, sizeof *clip->drivers);
-    if (!clip->drivers)
-        return false;
-    if (!same_names(clip, model)) {
-        const char *unmatched;
-        if (!match_by_name(loader, clip, model, &unmatched))
-            return false;
-        if (!unmatched)
-            return true;
-        if (!same_parents(clip, model))
-            return qs_reject(loader, NULL,
-                             "this clip is for another skeleton: the model's joint \"%.100s\" does not match exactly "
-                             "one of its %u joints, and the hierarchies differ (the model has %u joints)",
-                             unmatched, clip->joint_count, model->info.joint_count);
-    }
-    for (uint32_t joint = 0; joint < model->info.joint_count; joint++)
-        clip->drivers[joint] = joint;
-    return true;
 }
 
 static bool same_transform(const qs_transform *a, const qs_transform *b)
@@ -197,19 +136,14 @@ static bool link_frames(qs_loader *loader, qs_clip_data *clip)
     return true;
 }
 
-bool qs_clip_match_joints(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
-{
-    if (!clip->drivers && !find_drivers(loader, clip, model))
-        return false;
-    clip->same_hierarchy = same_parents(clip, model);
-    for (uint32_t joint = 0; joint < model->info.joint_count; joint++)
-        clip->same_hierarchy &= clip->drivers[joint] == joint;
-    return true;
-}
-
 bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
 {
-    return qs_clip_match_joints(loader, clip, model) && drop_still_tracks(loader, clip) && link_frames(loader, clip) &&
+    if (!clip->drivers && !qs_match_hierarchy(loader, clip, model))
+        return false;
+    clip->same_hierarchy = clip->joint_count == model->info.joint_count;
+    for (uint32_t joint = 0; clip->same_hierarchy && joint < clip->joint_count; joint++)
+        clip->same_hierarchy = clip->drivers[joint] == joint && clip->parents[joint] == model->joints[joint].parent;
+    return drop_still_tracks(loader, clip) && link_frames(loader, clip) &&
            qs_hierarchy_build(loader, &clip->hierarchy, clip->parents, clip->tracks, clip->joint_count);
 }
 

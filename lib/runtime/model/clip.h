@@ -85,9 +85,6 @@ bool qs_clip_reserve_keys(qs_loader *loader, qs_clip_data *clip);
  * negates keys so that each is in the same hemisphere as the one before, and turns still tracks into bases. */
 bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model);
 
-/* The first step of qs_clip_bind, for a clip with a sampler of its own: sets `drivers` and `same_hierarchy`. */
-bool qs_clip_match_joints(qs_loader *loader, qs_clip_data *clip, const qs_model *model);
-
 /* Takes over curves in the result arena, at most one for each property of each target, and reorders them. */
 void qs_clip_set_curves(qs_clip_data *clip, const qs_model *model, qs_curve *curves, uint32_t count);
 /* Lays the clip's curves over a pose, for a sampler that keeps only some of its keys as curves. */

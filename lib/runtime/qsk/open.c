@@ -15,26 +15,32 @@ static qs_model *read_model(qs_loader *loader)
     return model;
 }
 
-/* The file's own skeleton is decoded only to say what its clips move. */
+/* Clips are decoded for their own skeleton too only if something in it has no match, to see whether they move that. */
+static bool match_file(qs_loader *passing, const qsk_container *container, const qs_model *model, qs_match *match)
+{
+    qsk_selection selection = { 0 };
+    const qs_model *own = qs_qsk_decode(passing, container, &selection);
+    if (!own || !qs_match_names(passing, own, model, match))
+        return false;
+    selection.clip_count = container->clip_count;
+    return match->is_whole || (match->own = qs_qsk_decode(passing, container, &selection));
+}
+
 static bool read_clips(qs_loader *loader, qs_model *model, const char *name)
 {
+    qs_loader passing = qs_match_loader(loader);
     qsk_container container;
-    qsk_selection selection = { 0 };
-    qsk_clip_target target = { .model = model };
-    qs_arena passing = qs_arena_like(&loader->result);
-    qsk_swap_result(loader, &passing);
-    bool done = qs_qsk_read_container(loader, &container) &&
-                (container.clip_count || qs_reject(loader, NULL, "this .qsk file has no clips")) &&
-                (target.own = qs_qsk_decode(loader, &container, &selection)) && qs_qsk_match_targets(loader, &target);
-    qsk_swap_result(loader, &passing);
-    selection.clip_count = container.clip_count;
+    qs_match match;
     uint32_t first = model->info.clip_count;
-    done = done && qs_model_add_clips(loader, model, container.clip_count) &&
-           qs_qsk_read_clips(loader, &container, &selection, &target, model->clips + first);
+    bool done = qs_qsk_read_container(&passing, &container) &&
+                (container.clip_count || qs_reject(loader, NULL, "this .qsk file has no clips")) &&
+                match_file(&passing, &container, model, &match) && qs_match_report(loader, &match) &&
+                qs_model_add_clips(loader, model, container.clip_count) &&
+                qs_qsk_read_clips(loader, &container, &(qsk_selection){ .clip_count = container.clip_count }, &match,
+                                  model->clips + first);
     if (done && loader->source->name && container.clip_count == 1)
         model->clips[first].info.name = name;
-    done = done && qs_qsk_report_unmatched(loader, &target);
-    qs_arena_release(&passing);
+    qs_loader_abandon(&passing);
     return done;
 }
 

@@ -166,7 +166,7 @@ static qs_model *read_geometry(qsk_reader *reader, const qsk_selection *selectio
 }
 
 bool qs_qsk_read_clips(qs_loader *loader, const qsk_container *container, const qsk_selection *selection,
-                       qsk_clip_target *target, qs_clip_data *clips)
+                       const qs_match *target, qs_clip_data *clips)
 {
     bool done = true;
     for (uint32_t i = 0; done && i < selection->clip_count; i++) {
@@ -191,6 +191,6 @@ qs_model *qs_qsk_decode(qs_loader *loader, const qsk_container *container, const
     qsk_reader reader = qs_qsk_reader(loader, container);
     qs_model *model = read_geometry(&reader, selection);
     qs_qsk_reader_release(&reader);
-    qsk_clip_target target = { model, model, NULL, false };
+    const qs_match target = { .own = model, .model = model };
     return model && qs_qsk_read_clips(loader, container, selection, &target, model->clips) ? model : NULL;
 }

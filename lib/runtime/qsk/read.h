@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "qskin/pack.h"
-#include "runtime/model/model.h"
+#include "runtime/model/match.h"
 #include "runtime/qsk/cursor.h"
 
 typedef struct qsk_selection {
@@ -31,22 +31,9 @@ bool qs_qsk_read_materials(qsk_reader *reader, qs_model *model);
 /* The model's morphs and, with `meshes`, what they move. */
 bool qs_qsk_read_morphs(qsk_reader *reader, qs_model *model, bool meshes);
 
-/* Whom clips are read for. */
-typedef struct qsk_clip_target {
-    const qs_model *own; /* the skeleton and the morphs of the clips' file */
-    const qs_model *model;
-    int32_t *places; /* if those two differ: for each joint and then each morph of `own`, the model's */
-    bool matched;    /* some curve found its place */
-} qsk_clip_target;
-
-enum { QSK_NO_MATCH = -1, QSK_MISSED = -2 }; /* places; the second once a curve has asked for it */
-
-bool qs_qsk_match_targets(qs_loader *loader, qsk_clip_target *target);
-/* Warns of the curves that were left out, and fails if all were. */
-bool qs_qsk_report_unmatched(qs_loader *loader, const qsk_clip_target *target);
-
+/* Clips are read for `target->model`. If that is the file's own, the match has no arrays. */
 bool qs_qsk_read_clips(qs_loader *loader, const qsk_container *container, const qsk_selection *selection,
-                       qsk_clip_target *target, qs_clip_data *clips);
+                       const qs_match *target, qs_clip_data *clips);
 
 typedef struct qsk_clip_head {
     qs_clip info;
@@ -55,8 +42,8 @@ typedef struct qsk_clip_head {
 
 bool qs_qsk_read_clip_head(qsk_reader *reader, const qsk_chunk *chunk, qsk_cursor *in, qsk_clip_head *head);
 /* These go on from the head. */
-bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qsk_clip_target *target, qs_clip_data *clip);
-bool qs_qsk_read_curves(qsk_cursor *in, qsk_clip_target *target, qs_clip_data *clip);
+bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qs_match *target, qs_clip_data *clip);
+bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, qs_clip_data *clip);
 
 /* Reads a column of parents, each an earlier joint or -1. */
 int32_t *qs_qsk_read_parents(qsk_cursor *in, uint32_t count);

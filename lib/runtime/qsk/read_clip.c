@@ -183,7 +183,7 @@ static bool check_scales(qsk_cursor *in, const qsk_track *tracks, const qs_clip_
     return largest;
 }
 
-static bool decode(clip_reader *r, const qsk_clip_head *head, const qsk_clip_target *target, uint32_t own_count)
+static bool decode(clip_reader *r, const qsk_clip_head *head, const qs_match *target, uint32_t own_count)
 {
     qsk_cursor *in = r->in;
     qs_clip_data *clip = r->clip;
@@ -269,7 +269,7 @@ static bool keep_packed(const clip_reader *r, const qs_model *model, qs_clip_dat
 }
 
 /* A clip that is to stay packed is decoded once all the same, which checks every key. */
-bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qsk_clip_target *target, qs_clip_data *clip)
+bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qs_match *target, qs_clip_data *clip)
 {
     qs_loader *loader = in->loader;
     uint32_t own_count = qs_qsk_u32(in);

@@ -24,7 +24,7 @@ typedef struct entry {
 
 typedef struct curve_reader {
     qsk_cursor *in;
-    qsk_clip_target *target;
+    const qs_match *target;
     timeline *timelines;
     uint32_t timeline_count;
     entry *entries;
@@ -82,16 +82,16 @@ static bool read_keys(curve_reader *r, const qsk_curve *head, entry *e)
     return true;
 }
 
-/* Whether the curve has anything to move in the model, which is then its target. */
-static bool find_target(qsk_clip_target *target, entry *e, size_t index)
+/* Adds the curve once for each thing that it moves in the model. */
+static void add_entry(curve_reader *r, entry e)
 {
-    if (!target->places)
-        return true;
-    int32_t *place = &target->places[index];
-    *place = *place < 0 ? QSK_MISSED : *place;
-    target->matched |= *place >= 0;
-    e->curve.target = (uint32_t)*place;
-    return *place >= 0;
+    const qs_match *match = r->target;
+    bool is_morph = e.curve.property == QS_CURVE_MORPH;
+    int32_t target = match->joints ? (is_morph ? match->morphs : match->joints)[e.curve.target] : e.head->target;
+    for (; target >= 0; target = is_morph && match->joints ? match->next_morphs[target] : -1) {
+        e.curve.target = (uint32_t)target;
+        r->entries[r->count++] = e;
+    }
 }
 
 static bool read_entries(curve_reader *r)
@@ -100,8 +100,9 @@ static bool read_entries(curve_reader *r)
     const qs_model_info *own = &r->target->own->info;
     uint32_t count = qs_qsk_u32(in);
     const qsk_curve *heads = qs_qsk_read_table(in, count, QSK_CURVE_FIELDS);
+    size_t most = (size_t)count + r->target->model->info.morph_count;
     uint8_t *taken = heads ? qs_scratch(in->loader, (size_t)own->joint_count + own->morph_count, 1) : NULL;
-    if (!taken || !(r->entries = qs_scratch_raw(in->loader, count, sizeof *r->entries)))
+    if (!taken || !(r->entries = qs_scratch_raw(in->loader, most, sizeof *r->entries)))
         return false;
     for (uint32_t i = 0; i < count; i++) {
         const qsk_curve *head = &heads[i];
@@ -111,11 +112,12 @@ static bool read_entries(curve_reader *r)
         if (taken[index] >> qsk_property(head) & 1)
             return qsk_invalid(in, "curve %u moves what an earlier one does", i);
         taken[index] |= (uint8_t)(1 << qsk_property(head));
-        if (!read_keys(r, head, &r->entries[r->count]))
+        entry e;
+        if (!read_keys(r, head, &e))
             return false;
         if (head->moving)
             r->timelines[head->timeline].keys += r->timelines[head->timeline].count;
-        r->count += find_target(r->target, &r->entries[r->count], index);
+        add_entry(r, e);
     }
     return qs_qsk_leave(in);
 }
@@ -249,7 +251,7 @@ static bool keep_packed(curve_reader *r, qs_clip_data *clip)
     return keep_curves(r, r->entries, left, clip) && qs_qsk_pack_clip(loader, clip, stills, plans, sheets);
 }
 
-bool qs_qsk_read_curves(qsk_cursor *in, qsk_clip_target *target, qs_clip_data *clip)
+bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, qs_clip_data *clip)
 {
     curve_reader r = { .in = in, .target = target };
     if (!read_timelines(&r) || !read_entries(&r))
