@@ -126,9 +126,13 @@ static void check_worked_example(qs_gl *gl, const qs_gl_technique *technique, co
     if (!run_worked_example(gl, &program, &got))
         return;
 
-    /* Dual quaternions ignore the scale, and go half way round instead of half way across. */
+    /* Dual quaternions ignore the scale, and go half way round instead of half way across. A vertex's 16-bit weights
+     * cannot hold a half. */
     bool dual = technique->flags & QS_GL_TECHNIQUE_DUALQUAT;
-    const double position[3] = { dual ? sqrt(0.5) : 0.5, dual ? sqrt(0.5) : 1, 2 };
+    double half = technique->flags & QS_GL_TECHNIQUE_EXACT ? 0.5 : 32768 / 65535.0;
+    double z = half * sqrt(0.5), w = 1 - half + z, angle = 2 * atan2(z, w);
+    const double position[3] = { dual ? cos(angle) : 1 - half, dual ? sin(angle) : 2 * half,
+                                 dual ? 4 * z * (w + z) / (w * w + z * z) : 4 * half };
     for (int i = 0; i < 3; i++) {
         assert_near(got.position[i], position[i], technique->decode ? 2e-4 : 2e-6);
         assert_near(got.normal[i], i < 2 ? position[i] / hypot(position[0], position[1]) : 0, 2e-4);

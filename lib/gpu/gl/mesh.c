@@ -2,17 +2,7 @@
 
 #include "gpu/gl/texture.h"
 
-/* What a morph changes has a buffer of its own. */
-enum { SHAPES, BINDINGS };
-
-typedef struct shape {
-    qs_vec3 position, normal;
-} shape;
-
-typedef struct binding {
-    uint32_t joints[4]; /* in the exact form, the first weight and the count */
-    float weights[4];
-} binding;
+enum { VERTICES, INDICES };
 
 static const qs_gl_array_format weight_format = { GL_RGBA32F, GL_RGBA, GL_FLOAT, 16, QS_GL_WEIGHT_TEXTURE_WIDTH };
 static const qs_gl_array_format joint_format = { GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, 4,
@@ -35,68 +25,68 @@ static qs_vec3 bind_position(const qs_mesh *source, const qs_weight *weights, ui
     return position;
 }
 
-/* Vertices are written straight into a fresh store, so that drawing needs no memory of ours. One more than is needed,
- * as GL maps no empty range. */
-static void *map_vertices(const qs_gl_mesh *mesh, int which, size_t size, qs_error *err)
+/* Buffers are written straight into a fresh store, so that drawing needs no memory of ours. They get a byte more than
+ * is needed, as GL maps no empty range. */
+static void *map_fresh(GLenum target, GLuint buffer, size_t bytes, qs_error *err)
 {
-    GLsizeiptr bytes = (GLsizeiptr)(((size_t)mesh->source->vertex_count + 1) * size);
-    glBindBuffer(GL_ARRAY_BUFFER, mesh->buffers[which]);
-    glBufferData(GL_ARRAY_BUFFER, bytes, NULL, GL_STATIC_DRAW);
-    void *mapped = glMapBufferRange(GL_ARRAY_BUFFER, 0, bytes, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+    glBindBuffer(target, buffer);
+    glBufferData(target, (GLsizeiptr)bytes + 1, NULL, GL_STATIC_DRAW);
+    void *mapped = glMapBufferRange(target, 0, (GLsizeiptr)bytes + 1, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
     if (!mapped && qs_gl_check("uploading a mesh", err))
-        qs_error_set(err, QS_ERR_DEVICE, "the device has no room for %u vertices", mesh->source->vertex_count);
+        qs_error_set(err, QS_ERR_DEVICE, "the device has no room for %zu bytes of a mesh", bytes);
     return mapped;
 }
 
-static bool unmap_vertices(qs_error *err)
+/* `shape` is the source, or a copy of it with other positions and normals. */
+static bool send(const qs_gl_mesh *mesh, int which, const qs_mesh *shape, qs_error *err)
 {
-    return glUnmapBuffer(GL_ARRAY_BUFFER) || qs_fail(err, QS_ERR_DEVICE, "the device lost a mesh's vertices");
+    GLenum target = which == VERTICES ? GL_ARRAY_BUFFER : GL_ELEMENT_ARRAY_BUFFER;
+    qs_buffers_job job = { sizeof job, mesh->flags, .vertex_capacity = mesh->layout.vertex_bytes,
+                           .index_capacity = mesh->layout.index_bytes };
+    void *mapped =
+        map_fresh(target, mesh->buffers[which], which == VERTICES ? job.vertex_capacity : job.index_capacity, err);
+    if (!mapped)
+        return false;
+    *(which == VERTICES ? &job.vertices : &job.indices) = mapped;
+    bool written = qs_mesh_buffers(NULL, shape, &job, NULL, err);
+    return (glUnmapBuffer(target) || qs_fail(err, QS_ERR_DEVICE, "the device lost a mesh")) && written;
 }
 
-static bool send_shapes(const qs_gl_mesh *mesh, const qs_weight *weights, const qs_vec3 *normals, qs_error *err)
+void qs_gl_mesh_point(const qs_gl_mesh *mesh, int attribute, GLuint location)
 {
-    shape *shapes = map_vertices(mesh, SHAPES, sizeof *shapes, err);
-    for (uint32_t i = 0; shapes && i < mesh->source->vertex_count; i++)
-        shapes[i] = (shape){ is_exact(mesh) ? (qs_vec3){ 0 } : bind_position(mesh->source, weights, i),
-                             normals ? normals[i] : (qs_vec3){ 0, 0, 1 } };
-    return shapes && unmap_vertices(err);
-}
-
-static bool send_bindings(const qs_gl_mesh *mesh, qs_error *err)
-{
-    const qs_mesh *source = mesh->source;
-    binding *bindings = map_vertices(mesh, BINDINGS, sizeof *bindings, err);
-    for (uint32_t i = 0; bindings && i < source->vertex_count; i++) {
-        binding made = { .joints = { source->weight_starts[i],
-                                     source->weight_starts[i + 1] - source->weight_starts[i] } };
-        if (!is_exact(mesh))
-            qs_mesh_strongest(source, i, 4, made.joints, made.weights);
-        bindings[i] = made;
+    static const GLenum types[] = {
+        [QS_TYPE_FLOAT32] = GL_FLOAT,       [QS_TYPE_SNORM16] = GL_SHORT,         [QS_TYPE_UNORM16] = GL_UNSIGNED_SHORT,
+        [QS_TYPE_UINT8] = GL_UNSIGNED_BYTE, [QS_TYPE_UINT16] = GL_UNSIGNED_SHORT, [QS_TYPE_UINT32] = GL_UNSIGNED_INT
+    };
+    qs_attribute a = mesh->layout.attributes[attribute];
+    if (!a.components) {
+        glDisableVertexAttribArray(location);
+        return;
     }
-    return bindings && unmap_vertices(err);
+    const void *offset = (const void *)(size_t)a.offset; /* NOLINT(performance-no-int-to-ptr): GL takes it so */
+    GLsizei stride = (GLsizei)mesh->layout.stride;
+    glBindBuffer(GL_ARRAY_BUFFER, mesh->buffers[VERTICES]);
+    glEnableVertexAttribArray(location);
+    if (a.type >= QS_TYPE_UINT8)
+        glVertexAttribIPointer(location, (GLint)a.components, types[a.type], stride, offset);
+    else
+        glVertexAttribPointer(location, (GLint)a.components, types[a.type], a.type != QS_TYPE_FLOAT32, stride, offset);
 }
 
-static void describe_attribute(GLuint location, GLint size, GLenum type, GLsizei stride, size_t offset)
+void qs_gl_mesh_draw_triangles(const qs_gl_mesh *mesh)
 {
-    const void *pointer = (const void *)offset; /* NOLINT(performance-no-int-to-ptr): GL's way to pass an offset */
-    glEnableVertexAttribArray(location);
-    if (type == GL_FLOAT)
-        glVertexAttribPointer(location, size, type, GL_FALSE, stride, pointer);
-    else
-        glVertexAttribIPointer(location, size, type, stride, pointer);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, mesh->buffers[INDICES]);
+    glDrawElements(GL_TRIANGLES, (GLsizei)mesh->layout.index_count,
+                   mesh->layout.index_size == sizeof(uint16_t) ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT, NULL);
 }
 
 static bool upload_vertices(qs_gl_mesh *mesh, qs_error *err)
 {
     glBindVertexArray(mesh->vertex_array);
-    if (!send_shapes(mesh, mesh->source->weights, mesh->source->normals, err))
+    if (!send(mesh, VERTICES, mesh->source, err) || !send(mesh, INDICES, mesh->source, err))
         return false;
-    describe_attribute(QS_GL_POSITION, 3, GL_FLOAT, sizeof(shape), offsetof(shape, position));
-    describe_attribute(QS_GL_NORMAL, 3, GL_FLOAT, sizeof(shape), offsetof(shape, normal));
-    if (!send_bindings(mesh, err))
-        return false;
-    describe_attribute(QS_GL_JOINTS, 4, GL_UNSIGNED_INT, sizeof(binding), offsetof(binding, joints));
-    describe_attribute(QS_GL_WEIGHTS, 4, GL_FLOAT, sizeof(binding), offsetof(binding, weights));
+    for (int attribute = QS_ATTRIBUTE_POSITION; attribute <= QS_ATTRIBUTE_WEIGHTS; attribute++)
+        qs_gl_mesh_point(mesh, attribute, (GLuint)attribute);
     return true;
 }
 
@@ -121,11 +111,13 @@ static bool upload_weights(qs_gl_mesh *mesh, qs_error *err)
 
 bool qs_gl_mesh_init(qs_gl_mesh *mesh, const qs_mesh *source, const qs_gl_technique *technique, qs_error *err)
 {
-    *mesh = (qs_gl_mesh){ .source = source };
-    bool exact = technique->flags & QS_GL_TECHNIQUE_EXACT;
-    if (!exact && !source->positions && source->vertex_count > 0)
-        return qs_fail(err, QS_ERR_UNSUPPORTED, "a 2D model has no bind pose, which %s needs; use quat-exact",
-                       technique->name);
+    bool exact = technique->flags & QS_TECHNIQUE_EXACT;
+    uint32_t flags = QS_BUFFERS_CLOCKWISE | (exact ? QS_BUFFERS_EXACT : 0) | (source->colors ? QS_BUFFERS_COLORS : 0);
+    qs_buffer_layout layout;
+    *mesh = (qs_gl_mesh){ 0 };
+    if (!qs_mesh_buffers(NULL, source, &(qs_buffers_job){ sizeof(qs_buffers_job), .flags = flags }, &layout, err))
+        return false;
+    *mesh = (qs_gl_mesh){ source, flags, .layout = layout };
     glGenVertexArrays(1, &mesh->vertex_array);
     glGenBuffers(2, mesh->buffers);
     if ((!exact || upload_weights(mesh, err)) && upload_vertices(mesh, err) && qs_gl_check("uploading a mesh", err))
@@ -144,7 +136,7 @@ void qs_gl_mesh_release(qs_gl_mesh *mesh)
     *mesh = (qs_gl_mesh){ 0 };
 }
 
-bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_draw *draw, qs_error *err)
+bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_draw *draw, qs_vec3 *positions, qs_error *err)
 {
     const qs_mesh *source = mesh->source;
     const qs_vec3 *normals = source->normals ? draw->normals : NULL;
@@ -158,8 +150,14 @@ bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_draw *draw, qs_error *err)
         qs_gl_array_fill(weight_format, source->weight_count, draw->weights);
         glActiveTexture(GL_TEXTURE0);
     }
-    bool new_shapes = new_normals || (new_weights && !is_exact(mesh));
-    return !new_shapes || send_shapes(mesh, draw->weights, normals, err);
+    if (!new_normals && (!new_weights || is_exact(mesh)))
+        return true;
+    qs_mesh shape = *source;
+    shape.normals = normals;
+    for (uint32_t i = 0; !is_exact(mesh) && i < source->vertex_count; i++)
+        positions[i] = bind_position(source, draw->weights, i);
+    shape.positions = is_exact(mesh) ? NULL : positions;
+    return send(mesh, VERTICES, &shape, err);
 }
 
 void qs_gl_mesh_bind(const qs_gl_mesh *mesh)

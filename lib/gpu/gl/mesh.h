@@ -1,4 +1,4 @@
-/* A model's mesh on the device, in the vertex form that a technique reads. */
+/* A model's mesh on the device, in the buffers that the runtime makes for a technique. */
 #ifndef QS_GPU_GL_MESH_H
 #define QS_GPU_GL_MESH_H
 
@@ -8,6 +8,8 @@
 /* All zero is an empty mesh, which may be released. */
 typedef struct qs_gl_mesh {
     const qs_mesh *source;
+    uint32_t flags; /* QS_BUFFERS_* bits */
+    qs_buffer_layout layout;
     GLuint vertex_array, buffers[2];
     GLuint weight_textures[2]; /* of the exact form only */
     bool moved, turned;        /* the device has a draw's weights, or its normals, in place of the source's */
@@ -16,9 +18,14 @@ typedef struct qs_gl_mesh {
 /* A planar mesh has no bind form, so it needs an exact technique. Needs no release after a failure. */
 bool qs_gl_mesh_init(qs_gl_mesh *mesh, const qs_mesh *source, const qs_gl_technique *technique, qs_error *err);
 void qs_gl_mesh_release(qs_gl_mesh *mesh);
-/* Takes a draw's weights and normals, where a morph or a Spine deform has changed them. */
-bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_draw *draw, qs_error *err);
+/* Takes a draw's weights and normals, where a morph or a Spine deform has changed them. `positions` is scratch
+ * with room for the mesh's vertices. */
+bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_draw *draw, qs_vec3 *positions, qs_error *err);
 /* Ready for glDrawArrays. Leaves texture unit 0 active, as all of these do. */
 void qs_gl_mesh_bind(const qs_gl_mesh *mesh);
+/* These two serve another vertex array, which is bound. The first feeds a location with one of the QS_ATTRIBUTE_*
+ * values, or disables it if the mesh has none. Front faces are clockwise. */
+void qs_gl_mesh_point(const qs_gl_mesh *mesh, int attribute, GLuint location);
+void qs_gl_mesh_draw_triangles(const qs_gl_mesh *mesh);
 
 #endif

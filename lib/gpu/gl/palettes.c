@@ -1,6 +1,5 @@
 /* Palettes on the device, in any storage. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "gpu/gl/storage.h"
 
@@ -62,11 +61,14 @@ void qs_gl_palettes_upload(qs_gl_palettes *palettes, const qs_transform *transfo
         palettes->storage->send(palettes);
 }
 
-void qs_gl_palettes_upload_encoded(qs_gl_palettes *palettes, const void *encoded)
+bool qs_gl_palettes_upload_instance(qs_gl_palettes *palettes, const qs_instance *instance, qs_error *err)
 {
-    memcpy(palettes->encoded, encoded, (size_t)palettes->joints * palettes->technique->joint_bytes);
+    if (!qs_instance_write_palette(instance, palettes->technique, QS_PALETTE_MIRRORS, palettes->encoded,
+                                   palettes->stride, err))
+        return false;
     if (palettes->storage->send)
         palettes->storage->send(palettes);
+    return true;
 }
 
 void qs_gl_palettes_use(qs_gl_palettes *palettes, uint32_t program)

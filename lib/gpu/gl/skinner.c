@@ -3,19 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/gl/mesh.h"
 #include "gpu/gl/storage.h"
-
-/* shaders/stretch.glsl, in the bind form and the exact one. Its palette is the instance's matrices as they are. */
-static const qs_gl_technique stretch_techniques[] = {
-    { .name = "stretch", .joint_bytes = sizeof(float[12]) },
-    { .name = "stretch", .flags = QS_GL_TECHNIQUE_EXACT, .joint_bytes = sizeof(float[12]) },
-};
 
 struct qs_gl_skinner {
     qs_gl *gl;
     const qs_model *model;
-    const qs_gl_technique *technique;
+    qs_gl_technique technique;
+    qs_vec3 *positions; /* scratch for a morphed mesh */
     qs_gl_palettes *palettes;
     GLuint programs[2]; /* the second also finds mirrored vertices, and is linked when a pose first has any */
     GLuint output;
@@ -30,7 +24,7 @@ static qs_gl_program describe_program(const qs_gl_skinner *skinner, bool mirrors
     const char *defines = mirrors ? "#define QS_MIRRORS\n" : NULL;
     return (qs_gl_program){ .size = sizeof(qs_gl_program),
                             .joints = info->joint_count,
-                            .technique = skinner->technique,
+                            .technique = &skinner->technique,
                             .storage = "texture",
                             .defines = info->flags & QS_MODEL_PLANAR ? "#define QS_PLANAR\n" : defines,
                             .vertex = qs_gl_shader("capture.vert"),
@@ -45,18 +39,24 @@ static GLuint program_for(qs_gl_skinner *skinner, bool mirrors, qs_error *err)
     return skinner->programs[mirrors];
 }
 
-static const qs_gl_technique *technique_for(const qs_model *model, const qs_gl_technique *named)
+/* shaders/stretch.glsl reads the palette of mat3x4, in the bind form or the exact one. */
+static qs_gl_technique technique_for(const qs_model *model, const qs_gl_technique *named)
 {
-    bool exact = named->flags & QS_GL_TECHNIQUE_EXACT, has_matrices = named->joint_bytes >= sizeof(float[12]);
-    return (qs_model_describe(model)->flags & QS_MODEL_STRETCHED) && (exact || has_matrices)
-               ? &stretch_techniques[exact]
-               : named;
+    uint32_t exact = named->flags & QS_TECHNIQUE_EXACT;
+    if (!(qs_model_describe(model)->flags & QS_MODEL_STRETCHED) || !(exact || named->encode_matrices))
+        return *named;
+    qs_gl_technique stretch = *qs_find_technique("mat3x4");
+    stretch.name = "stretch";
+    stretch.flags = exact;
+    return stretch;
 }
 
 static bool prepare(qs_gl_skinner *skinner, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(skinner->model);
     const qs_gl_program program = describe_program(skinner, false);
+    if (info->morph_count && !(skinner->positions = calloc((size_t)info->max_vertices + 1, sizeof(qs_vec3))))
+        return qs_fail(err, QS_ERR_MEMORY, "out of memory");
     skinner->palettes = program_for(skinner, false, err) ? qs_gl_palettes_create(skinner->gl, &program, 1, err) : NULL;
     if (!skinner->palettes)
         return false;
@@ -100,7 +100,13 @@ void qs_gl_skinner_free(qs_gl_skinner *skinner)
     glDeleteProgram(skinner->programs[0]);
     glDeleteProgram(skinner->programs[1]);
     glDeleteBuffers(1, &skinner->output);
+    free(skinner->positions);
     free(skinner);
+}
+
+const qs_gl_mesh *qs_gl_skinner_mesh(const qs_gl_skinner *skinner, uint32_t index)
+{
+    return &skinner->meshes[index];
 }
 
 static bool skin_draw(qs_gl_skinner *skinner, const qs_draw *draw, qs_error *err)
@@ -109,9 +115,9 @@ static bool skin_draw(qs_gl_skinner *skinner, const qs_draw *draw, qs_error *err
     qs_gl_mesh *mesh = &skinner->meshes[draw->mesh_index];
     if (count == 0)
         return true;
-    if (!mesh->source && !qs_gl_mesh_init(mesh, draw->mesh, skinner->technique, err))
+    if (!mesh->source && !qs_gl_mesh_init(mesh, draw->mesh, &skinner->technique, err))
         return false;
-    if (!qs_gl_mesh_follow(mesh, draw, err))
+    if (!qs_gl_mesh_follow(mesh, draw, skinner->positions, err))
         return false;
     qs_gl_mesh_bind(mesh);
     glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, skinner->output,
@@ -123,26 +129,6 @@ static bool skin_draw(qs_gl_skinner *skinner, const qs_draw *draw, qs_error *err
     return true;
 }
 
-static double determinant(const float rows[12])
-{
-    double sum = 0;
-    for (size_t i = 0; i < 3; i++)
-        sum += rows[i] * ((double)rows[4 + (i + 1) % 3] * rows[8 + (i + 2) % 3] -
-                          (double)rows[4 + (i + 2) % 3] * rows[8 + (i + 1) % 3]);
-    return sum;
-}
-
-bool qs_gl_pose_mirrors(const qs_instance *instance)
-{
-    const qs_model_info *info = qs_model_describe(qs_instance_model(instance));
-    const qs_transform *palette = qs_instance_palette(instance);
-    const float *matrices = qs_instance_matrices(instance);
-    for (size_t i = 0; i < info->joint_count && !(info->flags & QS_MODEL_PLANAR); i++)
-        if (palette[i].scale < 0 || (matrices && determinant(matrices + 12 * i) < 0))
-            return true;
-    return false;
-}
-
 GLuint qs_gl_skinner_run(qs_gl_skinner *skinner, const qs_instance *instance, qs_error *err)
 {
     if (qs_instance_model(instance) != skinner->model) {
@@ -151,13 +137,9 @@ GLuint qs_gl_skinner_run(qs_gl_skinner *skinner, const qs_instance *instance, qs
     }
     if (qs_instance_vertex_count(instance) == 0)
         return skinner->output;
-    GLuint program = program_for(skinner, qs_gl_pose_mirrors(instance), err);
-    if (!program)
+    GLuint program = program_for(skinner, qs_instance_mirrors(instance), err);
+    if (!program || !qs_gl_palettes_upload_instance(skinner->palettes, instance, err))
         return 0;
-    if (skinner->technique->encode)
-        qs_gl_palettes_upload(skinner->palettes, qs_instance_palette(instance));
-    else
-        qs_gl_palettes_upload_encoded(skinner->palettes, qs_instance_matrices(instance));
     qs_gl_palettes_use(skinner->palettes, program);
     qs_gl_palettes_bind(skinner->palettes, 0);
     glBindFramebuffer(GL_FRAMEBUFFER, skinner->gl->framebuffer);

@@ -2,8 +2,7 @@
 #ifndef QS_GPU_GL_SKINNER_H
 #define QS_GPU_GL_SKINNER_H
 
-#include "gpu/gl/context.h"
-#include "qskin/gl_technique.h"
+#include "gpu/gl/mesh.h"
 
 typedef struct qs_gl_skinner qs_gl_skinner;
 
@@ -21,8 +20,7 @@ void qs_gl_skinner_free(qs_gl_skinner *skinner);
 /* Returns the buffer, the same each time, with each draw's vertices from its first_vertex on; or 0.
  * Changes the bound program, vertex array and framebuffer. */
 GLuint qs_gl_skinner_run(qs_gl_skinner *skinner, const qs_instance *instance, qs_error *err);
-
-/* Whether some joint of a 3D pose has a negative determinant. */
-bool qs_gl_pose_mirrors(const qs_instance *instance);
+/* One of the model's meshes, which is on the device once a run has drawn it. */
+const qs_gl_mesh *qs_gl_skinner_mesh(const qs_gl_skinner *skinner, uint32_t index);
 
 #endif

@@ -31,8 +31,8 @@ typedef struct qs_gl_storage {
     uint32_t (*joint_bytes)(const qs_gl_palettes *palettes);
 } qs_gl_storage;
 
-/* As qs_gl_palettes_upload, for one palette that is already encoded. */
-void qs_gl_palettes_upload_encoded(qs_gl_palettes *palettes, const void *encoded);
+/* As qs_gl_palettes_upload, for one instance's palette. The program must have QS_MIRRORS if the pose mirrors. */
+bool qs_gl_palettes_upload_instance(qs_gl_palettes *palettes, const qs_instance *instance, qs_error *err);
 
 /* Checks a caller's description and completes it. *storage is NULL for a program that does not skin. */
 bool qs_gl_read_program(qs_gl_program *known, const qs_gl_storage **storage, const qs_gl_program *given, qs_error *err);

@@ -50,23 +50,18 @@ static void point_attribute(GLuint location, GLuint buffer, GLint size, size_t s
 void qs_pass_draw_mesh(const qs_pass *pass, const qs_draw *draw)
 {
     const qs_gl_renderer *renderer = pass->renderer;
-    const qs_surface *surface = &renderer->surfaces[draw->mesh_index];
+    const qs_gl_mesh *mesh = qs_gl_skinner_mesh(renderer->skinner, draw->mesh_index);
     size_t stride = sizeof(qs_gl_skinned_vertex), first = draw->first_vertex * stride;
     if (!draw->mesh->triangle_count)
         return;
     glBindVertexArray(renderer->mesh_array);
     point_attribute(POSITION, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, position));
     point_attribute(NORMAL, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, normal));
-    point_attribute(UV, renderer->uv_buffer, 2, 0, surface->uv_offset);
     point_attribute(HANDEDNESS, pass->skinned, 1, stride, first + offsetof(qs_gl_skinned_vertex, handedness));
-    if (draw->mesh->colors) {
-        point_attribute(COLOR, renderer->color_buffer, 4, 0, surface->color_offset);
-    } else {
-        glDisableVertexAttribArray(COLOR);
-        glVertexAttrib4f(COLOR, 1, 1, 1, 1);
-    }
-    glDrawElements(GL_TRIANGLES, (GLsizei)(draw->mesh->triangle_count * 3), GL_UNSIGNED_INT,
-                   buffer_offset(surface->index_offset));
+    qs_gl_mesh_point(mesh, QS_ATTRIBUTE_UV, UV);
+    qs_gl_mesh_point(mesh, QS_ATTRIBUTE_COLOR, COLOR);
+    glVertexAttrib4f(COLOR, 1, 1, 1, 1); /* where the mesh has none */
+    qs_gl_mesh_draw_triangles(mesh);
 }
 
 void qs_pass_load_loose(const qs_pass *pass, const float *data, size_t count, GLuint attributes, GLint size,

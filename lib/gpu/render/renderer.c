@@ -5,43 +5,6 @@
 #include "gpu/render/canvas.h"
 #include "gpu/render/view.h"
 
-static void make_room(GLenum target, GLuint buffer, size_t size)
-{
-    glBindBuffer(target, buffer);
-    glBufferData(target, (GLsizeiptr)size, NULL, GL_STATIC_DRAW);
-}
-
-static void fill(GLenum target, GLuint buffer, size_t from, size_t to, const void *data)
-{
-    glBindBuffer(target, buffer);
-    if (to > from)
-        glBufferSubData(target, (GLintptr)from, (GLsizeiptr)(to - from), data);
-}
-
-static void upload_meshes(qs_gl_renderer *renderer)
-{
-    uint32_t mesh_count = qs_model_describe(renderer->model)->mesh_count;
-    qs_surface *surfaces = renderer->surfaces;
-    for (uint32_t i = 0; i < mesh_count; i++) {
-        const qs_mesh *mesh = qs_model_mesh(renderer->model, i);
-        size_t vertices = mesh->triangle_count ? mesh->vertex_count : 0;
-        surfaces[i + 1].uv_offset = surfaces[i].uv_offset + vertices * sizeof(float[2]);
-        surfaces[i + 1].color_offset = surfaces[i].color_offset + (mesh->colors ? vertices * sizeof(float[4]) : 0);
-        surfaces[i + 1].index_offset = surfaces[i].index_offset + mesh->triangle_count * sizeof(uint32_t[3]);
-    }
-    glBindVertexArray(renderer->mesh_array);
-    make_room(GL_ARRAY_BUFFER, renderer->uv_buffer, surfaces[mesh_count].uv_offset);
-    make_room(GL_ARRAY_BUFFER, renderer->color_buffer, surfaces[mesh_count].color_offset);
-    make_room(GL_ELEMENT_ARRAY_BUFFER, renderer->index_buffer, surfaces[mesh_count].index_offset);
-    for (uint32_t i = 0; i < mesh_count; i++) {
-        const qs_mesh *mesh = qs_model_mesh(renderer->model, i);
-        const qs_surface *own = &surfaces[i], *next = own + 1;
-        fill(GL_ARRAY_BUFFER, renderer->uv_buffer, own->uv_offset, next->uv_offset, mesh->uvs);
-        fill(GL_ARRAY_BUFFER, renderer->color_buffer, own->color_offset, next->color_offset, mesh->colors);
-        fill(GL_ELEMENT_ARRAY_BUFFER, renderer->index_buffer, own->index_offset, next->index_offset, mesh->triangles);
-    }
-}
-
 static bool prepare(qs_gl_renderer *renderer, const char *technique, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(renderer->model);
@@ -49,7 +12,7 @@ static bool prepare(qs_gl_renderer *renderer, const char *technique, qs_error *e
     if (named && !(named->flags & QS_GL_TECHNIQUE_EXACT) && qs_model_is_planar(renderer->model))
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a 2D model has no bind pose, which %s needs; use quat-exact",
                        technique);
-    renderer->surfaces = qs_arena_zalloc(&renderer->arena, (size_t)info->mesh_count + 1, sizeof(qs_surface), err);
+    renderer->surfaces = qs_arena_zalloc(&renderer->arena, info->mesh_count, sizeof(qs_surface), err);
     renderer->sorted_draws = qs_arena_alloc(&renderer->arena, info->mesh_count, sizeof(qs_sorted_draw), err);
     renderer->bone_ends = qs_arena_alloc(&renderer->arena, info->joint_count, sizeof(qs_vec3[2]), err);
     if (!renderer->surfaces || !renderer->sorted_draws || !renderer->bone_ends)
@@ -60,11 +23,7 @@ static bool prepare(qs_gl_renderer *renderer, const char *technique, qs_error *e
 
     glGenVertexArrays(1, &renderer->mesh_array);
     glGenVertexArrays(1, &renderer->loose_array);
-    glGenBuffers(1, &renderer->uv_buffer);
-    glGenBuffers(1, &renderer->color_buffer);
-    glGenBuffers(1, &renderer->index_buffer);
     glGenBuffers(1, &renderer->loose_buffer);
-    upload_meshes(renderer);
     renderer->white = qs_renderer_upload(renderer, &(qs_image){ 1, 1, (uint8_t[]){ 255, 255, 255, 255 } }, true, err);
     return renderer->white != 0;
 }
@@ -95,8 +54,7 @@ void qs_gl_renderer_free(qs_gl_renderer *renderer)
     for (size_t i = 0; i < QS_LOOK_COUNT; i++)
         glDeleteProgram(renderer->programs[i]);
     glDeleteVertexArrays(2, (GLuint[]){ renderer->mesh_array, renderer->loose_array });
-    glDeleteBuffers(
-        4, (GLuint[]){ renderer->uv_buffer, renderer->color_buffer, renderer->index_buffer, renderer->loose_buffer });
+    glDeleteBuffers(1, &renderer->loose_buffer);
     glDeleteTextures((GLsizei)renderer->textures.count, renderer->textures.items);
     qs_gl_skinner_free(renderer->skinner);
     qs_vector_release(&renderer->textures);
@@ -116,7 +74,7 @@ bool qs_gl_renderer_draw(qs_gl_renderer *renderer, qs_gl_canvas *canvas, const q
     qs_pass pass = { .renderer = renderer, .instance = instance, .canvas = &canvas->info, .err = err };
     qs_view_matrices(&known, (float)canvas->info.width / (float)canvas->info.height, pass.model_to_clip,
                      pass.model_to_view);
-    pass.mirrored = qs_gl_pose_mirrors(instance);
+    pass.mirrored = qs_instance_mirrors(instance);
     pass.skinned = qs_gl_skinner_run(renderer->skinner, instance, err);
     qs_gl_canvas_bind(canvas);
     if (!pass.skinned || !(planar ? qs_draw_planar(&pass) : qs_draw_lit(&pass)))

@@ -19,9 +19,8 @@ enum {
 };
 
 typedef struct qs_surface {
-    size_t uv_offset, color_offset, index_offset; /* bytes into the renderer's buffers */
-    GLuint texture;                               /* of a lit mesh, or 0 */
-    bool has_alpha;                               /* the texture has, and is premultiplied by it */
+    GLuint texture; /* of a lit mesh, or 0 */
+    bool has_alpha; /* the texture has, and is premultiplied by it */
 } qs_surface;
 
 typedef struct qs_sorted_draw {
@@ -40,7 +39,7 @@ struct qs_gl_renderer {
     qs_arena arena;
     qs_gl_skinner *skinner;
     GLuint programs[QS_LOOK_COUNT];
-    GLuint mesh_array, uv_buffer, color_buffer, index_buffer;
+    GLuint mesh_array;
     GLuint loose_array, loose_buffer; /* for masks and bones, which change each frame */
     qs_surface *surfaces;             /* one a mesh */
     qs_sorted_draw *sorted_draws;     /* likewise */

@@ -103,7 +103,7 @@ typedef struct qs_buffers_job {
 /* Writes a mesh's interleaved vertices, its indices and its morphs' deltas, and describes them in `layout`, which may
  * be NULL. Call it first with no outputs, to learn their sizes. The outputs are never read, so they may be mapped
  * memory, and only QS_BUFFERS_MORPHS allocates. `mesh` is one of the model's or, with a NULL model, one of your own
- * making, whose joints then take 16 bits. A planar model has no bind pose, and so has only the exact form. */
+ * making, whose own joints then decide their width. A planar model has no bind pose, and so has only the exact form. */
 QS_API bool qs_mesh_buffers(const qs_model *model, const qs_mesh *mesh, const qs_buffers_job *job,
                             qs_buffer_layout *layout, qs_error *err);
 

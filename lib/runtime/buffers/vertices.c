@@ -160,15 +160,21 @@ static bool check_mesh(const qs_model *model, const qs_mesh *mesh, uint32_t flag
         return qs_fail(err, QS_ERR_ARGUMENT, "the mesh is not one of this model's");
     if ((flags & QS_BUFFERS_TANGENTS) && !mesh->tangents && mesh->vertex_count)
         return qs_fail(err, QS_ERR_ARGUMENT, "the mesh has no tangents; load a 3D model with QS_LOAD_TANGENTS");
-    if (flags & QS_BUFFERS_EXACT)
-        return true;
-    if (!mesh->positions && mesh->vertex_count)
+    if (!(flags & QS_BUFFERS_EXACT) && !mesh->positions && mesh->vertex_count)
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a 2D model has no bind pose, which four weights need; use quat-exact");
-    for (uint32_t i = 0; (!model || model->info.joint_count > UINT16_MAX) && i < mesh->weight_count; i++)
-        if (mesh->weight_joints[i] > UINT16_MAX)
-            return qs_fail(err, QS_ERR_UNSUPPORTED, "joint %u does not fit in a vertex's 16 bits; use quat-exact",
-                           mesh->weight_joints[i]);
     return true;
+}
+
+/* Every mesh of a model gets the same width, so that one pipeline can draw them all. */
+static bool choose_joint_width(const qs_model *model, const qs_mesh *mesh, uint32_t *flags, qs_error *err)
+{
+    uint32_t last = 0;
+    for (uint32_t i = 0; (!model || model->info.joint_count > UINT16_MAX) && i < mesh->weight_count; i++)
+        last = mesh->weight_joints[i] > last ? mesh->weight_joints[i] : last;
+    if (last > UINT8_MAX || (model && model->info.joint_count > UINT8_MAX + 1))
+        *flags |= QS_BUFFERS_WIDE_JOINTS;
+    return last <= UINT16_MAX || (*flags & QS_BUFFERS_EXACT) ||
+           qs_fail(err, QS_ERR_UNSUPPORTED, "joint %u does not fit in a vertex's 16 bits; use quat-exact", last);
 }
 
 static bool has_room(const void *buffer, size_t capacity, size_t bytes, const char *name, qs_error *err)
@@ -184,10 +190,9 @@ bool qs_mesh_buffers(const qs_model *model, const qs_mesh *mesh, const qs_buffer
     qs_buffers_job known = QS_BUFFERS_DEFAULTS;
     qs_buffer_layout unwanted;
     layout = layout ? layout : &unwanted;
-    if (!qs_read_opts(&known, sizeof known, job, err) || !check_mesh(model, mesh, known.flags, err))
+    if (!qs_read_opts(&known, sizeof known, job, err) || !check_mesh(model, mesh, known.flags, err) ||
+        !choose_joint_width(model, mesh, &known.flags, err))
         return false;
-    if (!model || model->info.joint_count > UINT8_MAX + 1)
-        known.flags |= QS_BUFFERS_WIDE_JOINTS;
     const qs_mesh_data *data = (const qs_mesh_data *)mesh; /* only if it is a model's */
     uint64_t deltas = model && (known.flags & QS_BUFFERS_MORPHS) ? qs_count_deltas(data) : 0;
     if (!lay_out(layout, mesh, deltas, known.flags, err) ||
