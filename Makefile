@@ -99,7 +99,7 @@ $(GL_SO).$(VERSION): $(GL_OBJECTS) $(LIB_SO) $(LIB_A)
 $(LIB_SO) $(RUNTIME_SO) $(GL_SO): %: %.$(VERSION)
 	@ln -sf $(<F) $@.$(ABI); ln -sf $(<F) $@
 
-TOOL_LIBS = $(LIB_LIBS) -fopenmp -pthread
+TOOL_LIBS = $(LIB_LIBS) $(GLSLANG_LIBS) -fopenmp -pthread
 RUN_PATH ?= -Wl,-rpath,'$$ORIGIN/../lib'
 $(GL_TOOLS:%=$(BUILD)/bin/%): $(GL_SO)
 $(GL_TOOLS:%=$(BUILD)/bin/%): TOOL_LIBS += $(GL_SO) $(GL_LIBS)

@@ -9,6 +9,9 @@ $(BUILD)/obj/generated/qskinbench.o: $(BUILD)/generated/qskinbench.c $(BUILD)/se
 
 $(BUILD)/obj/tools/qskinbench.a: $(BUILD)/obj/generated/qskinbench.o
 
+# glslang compiles its shaders for Vulkan. Debian 12 has it only as static archives of C++.
+GLSLANG_LIBS = -lglslang-default-resource-limits $(call ask_once,GLSLANG_PACKAGE_LIBS,--libs spirv) -lstdc++
+
 # The yardsticks must not slow down with the rest when the flags change.
 $(BUILD)/obj/tools/qskinbench/measure/yardstick_%.o: FILE_FLAGS += -O2 -fno-tree-vectorize -fno-lto
 

@@ -13,7 +13,13 @@ uniform vec4 qs_palette[2 * QS_JOINTS];
 #endif
 
 // A mesh's weights, 2048 to a line. Pass a vertex's range of them as an attribute.
-uniform highp sampler2D qs_weight_texture;        // RGBA32F: a position and a weight, which is a qs_weight
+#ifdef VULKAN
+layout(binding = 6)
+#endif
+uniform highp sampler2D qs_weight_texture; // RGBA32F: a position and a weight, which is a qs_weight
+#ifdef VULKAN
+layout(binding = 7)
+#endif
 uniform highp usampler2D qs_weight_joint_texture; // R32UI: its joint
 
 vec3 qs_rotate(vec4 q, vec3 v)

@@ -6,4 +6,8 @@ layout(std430, binding = 0) restrict readonly buffer qs_palette_block {
     vec4 qs_palette[];
 #endif
 };
-#define QS_ROW(joint, row) qs_palette[QS_ROWS * (joint) + (row)]
+// A program that holds several palettes in one store defines QS_FIRST_JOINT as the start of the one to read.
+#ifndef QS_FIRST_JOINT
+#define QS_FIRST_JOINT 0
+#endif
+#define QS_ROW(joint, row) qs_palette[QS_ROWS * (QS_FIRST_JOINT + (joint)) + (row)]

@@ -4,4 +4,8 @@ uniform uvec4 qs_palette[QS_ROWS * QS_JOINTS];
 #else
 uniform vec4 qs_palette[QS_ROWS * QS_JOINTS];
 #endif
-#define QS_ROW(joint, row) qs_palette[QS_ROWS * (joint) + (row)]
+// A program that holds several palettes in one store defines QS_FIRST_JOINT as the start of the one to read.
+#ifndef QS_FIRST_JOINT
+#define QS_FIRST_JOINT 0
+#endif
+#define QS_ROW(joint, row) qs_palette[QS_ROWS * (QS_FIRST_JOINT + (joint)) + (row)]

@@ -39,6 +39,22 @@ char *must_format(const char *format, ...)
     return text;
 }
 
+static bool write_to_memory(void *stream, const void *data, size_t size)
+{
+    return must_exist(fwrite(data, 1, size, stream) == size ? stream : NULL);
+}
+
+qs_sink memory_file_open(memory_file *file)
+{
+    file->stream = must_exist(open_memstream(&file->data, &file->size));
+    return (qs_sink){ write_to_memory, file->stream };
+}
+
+char *memory_file_close(memory_file *file)
+{
+    return must_exist(fclose(file->stream) == 0 ? file->data : NULL);
+}
+
 void set_text(char *text, size_t capacity, const char *format, ...)
 {
     va_list arguments;

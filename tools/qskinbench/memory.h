@@ -15,6 +15,17 @@ void *must_grow(void *items, size_t count, size_t size) __attribute__((returns_n
 char *must_vformat(const char *format, va_list arguments) TOOL_PRINTF(1, 0) __attribute__((returns_nonnull));
 char *must_format(const char *format, ...) TOOL_PRINTF(1, 2) __attribute__((returns_nonnull));
 
+/* Bytes that are written to memory. It must stay in place while it is open. */
+typedef struct memory_file {
+    FILE *stream;
+    char *data; /* for free(), with a NUL after the last byte */
+    size_t size;
+} memory_file;
+
+qs_sink memory_file_open(memory_file *file);
+/* Returns its data. */
+char *memory_file_close(memory_file *file);
+
 /* Prints into a char array, cut to fit. */
 #define SET_TEXT(array, ...) set_text(array, sizeof(array), __VA_ARGS__)
 void set_text(char *text, size_t capacity, const char *format, ...) TOOL_PRINTF(3, 4);

@@ -2,10 +2,13 @@
 #include "gpu/gl/context.h"
 
 #include <dlfcn.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+
+#include "gpu/choice.h"
 
 enum { MAX_DEVICES = 64, MIN_ADDRESS_SPACE = 512 << 20 };
 
@@ -24,10 +27,11 @@ typedef struct search {
     PFNEGLQUERYDEVICESTRINGEXTPROC device_string;
     EGLDeviceEXT devices[MAX_DEVICES];
     uint32_t device_count;
-    bool has_surfaceless, any_works;
+    bool has_surfaceless;
+
     int32_t first_api, last_api; /* to try on each device */
     char software_seen[256];
-    char answers[640];
+    qs_device_answers answers;
 } search;
 
 static bool can_load(const char *library)
@@ -84,7 +88,7 @@ static bool begin_search(search *s, const qs_gl_opts *opts, qs_error *err)
 /* The surfaceless platform comes last, and only if no device works: otherwise it is one of them again. */
 static uint32_t candidate_count(const search *s)
 {
-    return s->device_count + (s->has_surfaceless && !s->any_works);
+    return s->device_count + (s->answers.any_works ? 0 : s->has_surfaceless);
 }
 
 static const char *device_file(const search *s, EGLDeviceEXT device)
@@ -123,27 +127,13 @@ static qs_gl *open_candidate(search *s, uint32_t index, qs_error *err)
             snprintf(gl->failure, sizeof gl->failure, "it is the same software renderer as an earlier device");
         memcpy(s->software_seen, gl->renderer, sizeof s->software_seen);
     }
-    s->any_works |= qs_gl_works(gl);
-
-    size_t used = strlen(s->answers);
-    snprintf(s->answers + used, sizeof s->answers - used, "%sdevice %u: %s%s", used ? "; " : "", index,
-             qs_gl_works(gl) ? gl->renderer : gl->failure, gl->device.software ? ", a software renderer" : "");
+    qs_note_answer(&s->answers, &gl->device);
     return gl;
 }
 
 static bool explain_failure(const search *s, qs_error *err)
 {
-    if (!s->any_works)
-        return qs_fail(err, QS_ERR_DEVICE, "no usable EGL device: %s. " INSTALL_ADVICE,
-                       s->answers[0] ? s->answers : "EGL found no driver");
-    bool hardware = s->opts.flags & QS_GL_REQUIRE_HARDWARE;
-    if (s->opts.device)
-        return qs_fail(err, QS_ERR_DEVICE, "no usable %sEGL device matches \"%s\": %s", hardware ? "hardware " : "",
-                       s->opts.device, s->answers);
-    return qs_fail(err, QS_ERR_DEVICE,
-                   "no hardware EGL device: %s. Install the GPU's driver; a container needs /dev/dri, or for NVIDIA "
-                   "NVIDIA_DRIVER_CAPABILITIES=graphics and /usr/share/glvnd/egl_vendor.d/10_nvidia.json",
-                   s->answers);
+    return qs_explain_no_device(&s->answers, &s->opts, "EGL", INSTALL_ADVICE, err);
 }
 
 bool qs_gl_list_devices(const qs_gl_opts *opts, void (*found)(void *user, const qs_gl_device *device), void *user,
@@ -159,31 +149,15 @@ bool qs_gl_list_devices(const qs_gl_opts *opts, void (*found)(void *user, const 
         found(user, &gl->device);
         qs_gl_free(gl);
     }
-    return s.any_works || explain_failure(&s, err);
-}
-
-/* The index that a name gives, or -1. A longer number is part of a renderer's name, such as 4090. */
-static int64_t index_named(const char *name)
-{
-    size_t digits = name ? strspn(name, "0123456789") : 0;
-    return digits > 0 && digits <= 2 && name[digits] == '\0' ? strtol(name, NULL, 10) : -1;
-}
-
-static bool is_wanted(const qs_gl_opts *opts, const qs_gl *gl)
-{
-    if (!qs_gl_works(gl) || (gl->device.software && (opts->flags & QS_GL_REQUIRE_HARDWARE)))
-        return false;
-    if (index_named(opts->device) >= 0)
-        return index_named(opts->device) == gl->device.index;
-    return !opts->device || strcasestr(gl->renderer, opts->device);
+    return s.answers.any_works || explain_failure(&s, err);
 }
 
 /* Starting a driver wakes its GPU and may hang, so the other devices are left alone unless this one fails. */
 static qs_gl *open_by_index(search s)
 {
-    int64_t index = index_named(s.opts.device);
+    int64_t index = qs_wanted_index(&s.opts);
     qs_gl *gl = index >= 0 && index < s.device_count ? open_candidate(&s, (uint32_t)index, NULL) : NULL;
-    if (gl && is_wanted(&s.opts, gl))
+    if (gl && qs_device_is_wanted(&s.opts, &gl->device))
         return gl;
     qs_gl_free(gl);
     return NULL;
@@ -203,7 +177,7 @@ qs_gl *qs_gl_create(const qs_gl_opts *opts, qs_error *err)
             qs_gl_free(best);
             return NULL;
         }
-        bool better = is_wanted(&s.opts, gl) && (!best || !gl->device.software);
+        bool better = qs_device_is_wanted(&s.opts, &gl->device) && (!best || !gl->device.software);
         qs_gl_free(better ? best : gl);
         best = better ? gl : best;
     }

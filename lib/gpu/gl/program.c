@@ -28,6 +28,10 @@ static const char *shader_named(const char *folder, const char *name)
 
 static void add_version(stage_text *text, int32_t api, bool compute)
 {
+    if (api == QS_GL_VULKAN) {
+        add(text, "#version 450\n");
+        return;
+    }
     if (api != QS_GL_ES) {
         add(text, compute ? "#version 430 core\n" : "#version 330 core\n");
         return;

@@ -10,7 +10,9 @@ typedef struct qs_gl qs_gl;
 enum {
     QS_GL_OPENGL = 0, /* 3.3 core or later */
     QS_GL_ES = 1,     /* 3.0 or later */
-    QS_GL_ANY = 2     /* on each device OpenGL if it has that, and otherwise ES; qs_gl_describe tells which */
+    QS_GL_ANY = 2,    /* on each device OpenGL if it has that, and otherwise ES; qs_gl_describe tells which */
+    QS_GL_VULKAN =
+        3 /* not for a context: it marks the devices of vulkan.h, and asks qs_gl_program_text for their GLSL */
 };
 
 enum { QS_GL_REQUIRE_HARDWARE = 1 /* refuse a software renderer */ };
@@ -36,7 +38,7 @@ typedef struct qs_gl_device {
     int32_t api;
     uint32_t gl_version;  /* major * 10 + minor */
     bool software;        /* it renders on the CPU */
-    const char *platform; /* "device", or "surfaceless" for the fall-back */
+    const char *platform; /* "device"; "surfaceless" or "gbm" for the fall-backs; or "vulkan" */
     const char *file;     /* such as /dev/dri/renderD128 */
     const char *renderer, *vendor, *version;
     const char *failure; /* why it cannot be used, or empty */
