@@ -10,9 +10,13 @@
 #include "common/load_limits.h"
 #include "common/output.h"
 #include "common/progress.h"
-#include "qskinplay/skyline.h"
+#include "qskinplay/layout.h"
 
-enum { SAFE_TEXTURE_SIDE = 4096 };
+enum { SAFE_TEXTURE_SIDE = 4096, LARGEST_SIDE = 1 << 20 };
+
+typedef struct rectangle {
+    uint32_t x, y, width, height;
+} rectangle;
 
 typedef struct sprite {
     char *name;            /* ANIMATION_00000 */
@@ -144,7 +148,8 @@ static int compare_pointers(const void *a, const void *b)
 static bool place_sprites(sprite_sheet *self, cli_size *size, qs_error *err)
 {
     sprite **order = allocate_zeroed(self->count, sizeof(sprite *), err);
-    rectangle *places = allocate_zeroed(self->count, sizeof *places, err);
+    int padding = (int)self->options->padding;
+    stbrp_rect *places = allocate_zeroed(self->count, sizeof *places, err);
     bool ok = order && places;
     size_t distinct = 0;
     for (size_t i = 0; ok && i < self->count; i++)
@@ -153,13 +158,15 @@ static bool place_sprites(sprite_sheet *self, cli_size *size, qs_error *err)
         qsort(order, self->count, sizeof(sprite *), compare_pointers);
     for (size_t i = 0; ok && i < self->count; i++) {
         if (!i || compare_pictures(order[i - 1], order[i]) != 0)
-            places[distinct++] = order[i]->kept;
+            places[distinct++] =
+                (stbrp_rect){ .w = (int)order[i]->kept.width + padding, .h = (int)order[i]->kept.height + padding };
         order[i]->x = (uint32_t)distinct - 1; /* for now, which place it has */
     }
-    ok = ok && pack_rectangles(places, distinct, (uint32_t)self->options->padding, size, err);
+    ok = ok && lay_out(places, distinct, (cli_size){ LARGEST_SIDE, LARGEST_SIDE }, size, err);
+    *size = (cli_size){ size->width + (uint32_t)padding, size->height + (uint32_t)padding };
     for (sprite *next = self->sprites; ok && next < self->sprites + self->count; next++) {
-        next->y = places[next->x].y;
-        next->x = places[next->x].x;
+        next->y = (uint32_t)(places[next->x].y + padding);
+        next->x = (uint32_t)(places[next->x].x + padding);
     }
     free(places);
     free(order);
@@ -220,7 +227,7 @@ static cJSON *describe(const sprite_sheet *self, cli_size size)
 
 bool sprites_write(sprite_sheet *self, qs_error *err)
 {
-    cli_size size;
+    cli_size size = { 0 };
     if (!place_sprites(self, &size, err))
         return false;
     if (size.width > SAFE_TEXTURE_SIDE || size.height > SAFE_TEXTURE_SIDE)
