@@ -97,15 +97,6 @@ static bool suggest_skins(playback *self, qs_error *err)
     return qs_instance_set_skin(self->instance, NULL, err);
 }
 
-static void warn_of_repeat(const cli_args *args, const char *name, const char *kept, const char *advice)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < args->given.count; i++)
-        count += strcmp(args->given.items[i], name) == 0;
-    if (count > 1 && kept)
-        report_warning("--%s is given %zu times, and only the last, %s, counts; %s", name, count, kept, advice);
-}
-
 static bool wear_skins(playback *self, const playback_options *options, qs_error *err)
 {
     cli_list added = options->added_skins;
@@ -145,8 +136,6 @@ bool playback_open(playback *self, const cli_args *args, const playback_options 
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "give either --rest or --clip, not both");
     if (options->script && (options->rest || options->clip))
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--script takes the place of --clip and --rest");
-    warn_of_repeat(args, "clip", options->clip, "to play several clips, use --script");
-    warn_of_repeat(args, "skin", options->skin, "to wear several skins, use --add-skin");
     self->model = load_model(args->operands, args->operand_count, load, err);
     self->instance = self->model ? qs_instance_create(self->model, err) : NULL;
     return self->instance && choose_clips(self, options, load, err) &&
