@@ -9,6 +9,7 @@
 #ifndef QSKIN_PLAYER_H
 #define QSKIN_PLAYER_H
 
+#include "ik.h"
 #include "instance.h"
 
 typedef struct qs_player qs_player;
@@ -132,50 +133,8 @@ QS_API bool qs_player_get_position(qs_player *player, int32_t joint, qs_vec3 *po
 QS_API bool qs_player_set_position(qs_player *player, int32_t joint, qs_vec3 position, qs_error *err);
 QS_API bool qs_player_set_morph(qs_player *player, int32_t morph, float weight, qs_error *err);
 
-enum {
-    QS_REACH_POLE = 1,    /* bend toward `pole`, instead of the way that the limb already bends */
-    QS_REACH_KEEP_END = 2 /* the end joint keeps its orientation in model space, as a planted foot does */
-};
-
-typedef struct qs_reach_opts {
-    uint32_t size;
-    uint32_t flags;            /* QS_REACH_* bits */
-    int32_t upper, lower, end; /* such as hip, knee and ankle: each under the one before, if not directly */
-    float weight;              /* from 0 to 1 */
-    qs_vec3 target, pole;      /* two points */
-} qs_reach_opts;
-
-#define QS_REACH_DEFAULTS                                                                                              \
-    {                                                                                                                  \
-        sizeof(qs_reach_opts), 0, -1, -1, -1, 1, { 0, 0, 0 },                                                          \
-        {                                                                                                              \
-            0, 0, 0                                                                                                    \
-        }                                                                                                              \
-    }
-
-/* Two-bone IK: turns `upper` and `lower` to bring `end` as near to the target as it can go. */
+/* The edits of ik.h: two-bone IK, and a look-at. Unlike those jobs, these also serve Spine models. */
 QS_API bool qs_player_reach(qs_player *player, const qs_reach_opts *reach, qs_error *err);
-
-typedef struct qs_look_opts {
-    uint32_t size;
-    int32_t joint;
-    float weight; /* from 0 to 1 */
-    /* The most that it turns from the mixed pose, sideways and up or down. In a planar model all is pitch. */
-    float max_yaw, max_pitch;
-    /* The way that the joint looks in the rest pose. Zero takes the format's: z and y for glTF, x and z for MD5. */
-    qs_vec3 forward, up;
-    qs_vec3 target;
-} qs_look_opts;
-
-#define QS_LOOK_DEFAULTS                                                                                               \
-    {                                                                                                                  \
-        sizeof(qs_look_opts), -1, 1, 3.1415927f, 3.1415927f, { 0, 0, 0 }, { 0, 0, 0 },                                 \
-        {                                                                                                              \
-            0, 0, 0                                                                                                    \
-        }                                                                                                              \
-    }
-
-/* Turns a joint toward the target, without rolling it. */
 QS_API bool qs_player_look(qs_player *player, const qs_look_opts *look, qs_error *err);
 
 /* Shows Spine's physics as it stands, and leaves the time since the last pose to the next. */

@@ -7,6 +7,7 @@
 #include "buffers.h"
 #include "build.h"
 #include "export.h"
+#include "ik.h"
 #include "image.h"
 #include "instance.h"
 #include "load.h"

@@ -30,4 +30,9 @@ static inline bool qs_failure(void)
 /* Lays `given`, a struct that starts with its uint32_t size, or NULL, over `known`, which holds the defaults. */
 bool qs_read_opts(void *known, size_t known_size, const void *given, qs_error *err);
 
+/* The same for calls made in every frame: a struct of this release's size is simply copied. */
+#define QS_READ_OPTS(known, given, err)                                                                                \
+    ((given) && (given)->size == sizeof *(known) ? (*(known) = *(given), true)                                         \
+                                                 : qs_read_opts(known, sizeof *(known), given, err))
+
 #endif

@@ -20,6 +20,12 @@ static inline qs_vec3 qs_scale(qs_vec3 v, float factor)
     return (qs_vec3){ v.x * factor, v.y * factor, v.z * factor };
 }
 
+/* Component by component. */
+static inline qs_vec3 qs_times(qs_vec3 a, qs_vec3 b)
+{
+    return (qs_vec3){ a.x * b.x, a.y * b.y, a.z * b.z };
+}
+
 static inline qs_vec3 qs_cross(qs_vec3 a, qs_vec3 b)
 {
     return (qs_vec3){ a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x };
@@ -73,6 +79,48 @@ static inline qs_quat qs_quat_combine(qs_quat a, float ka, qs_quat b, float kb)
 static inline float qs_quat_dot(qs_quat a, qs_quat b)
 {
     return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
+}
+
+static inline float qs_length(qs_vec3 v)
+{
+    return sqrtf(qs_dot(v, v));
+}
+
+static inline bool qs_is_finite(qs_vec3 v)
+{
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+
+/* Makes `v` a unit vector at right angles to the unit `axis`, unless it lies along that. */
+static inline bool qs_make_perpendicular(qs_vec3 *v, qs_vec3 axis)
+{
+    qs_vec3 across = qs_subtract(*v, qs_scale(axis, qs_dot(*v, axis)));
+    float length = qs_length(across);
+    if (!(length > 1e-4f * qs_length(*v)))
+        return false;
+    *v = qs_scale(across, 1 / length);
+    return true;
+}
+
+/* The next three are inline and in float, unlike the public forms, since IK is a long chain of them. */
+static inline qs_quat qs_then(qs_quat first, qs_quat second)
+{
+    const qs_quat a = second, b = first;
+    return (qs_quat){ a.w * b.x + a.x * b.w + (a.y * b.z - a.z * b.y), a.w * b.y + a.y * b.w + (a.z * b.x - a.x * b.z),
+                      a.w * b.z + a.z * b.w + (a.x * b.y - a.y * b.x),
+                      a.w * b.w - a.x * b.x - (a.y * b.y + a.z * b.z) };
+}
+
+static inline qs_quat qs_unit(qs_quat q)
+{
+    float factor = 1 / sqrtf(q.x * q.x + q.y * q.y + (q.z * q.z + q.w * q.w));
+    return (qs_quat){ q.x * factor, q.y * factor, q.z * factor, q.w * factor };
+}
+
+static inline qs_quat qs_turn_about(qs_vec3 axis, float angle)
+{
+    float sine = sinf(angle / 2);
+    return (qs_quat){ axis.x * sine, axis.y * sine, axis.z * sine, cosf(angle / 2) };
 }
 
 #endif

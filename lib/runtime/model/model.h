@@ -64,6 +64,7 @@ struct qs_model {
     qs_hierarchy hierarchy;
     struct qs_reach *reach;
     qs_transform *inverse_binds; /* padded */
+    qs_vec3 (*rest_axes)[3];     /* the model's three axes, as each joint's space has them at rest */
     qs_draw *draws;
     float *rest_morphs;
     uint32_t most_tracks;                /* of any clip of rows, with their padding */

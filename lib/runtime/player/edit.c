@@ -1,11 +1,11 @@
-/* The plain edits of the mixed pose, and look-at. */
+/* Edits of the mixed pose. */
 #include "runtime/base/error.h"
 #include "runtime/player/space.h"
 
 static bool begin_edit(qs_player *player, int32_t joint, qs_error *err)
 {
     qs_player_mix(player);
-    return qs_check_joint(player, joint, err);
+    return qs_check_joint(player->model, joint, err);
 }
 
 bool qs_player_get_local(qs_player *player, int32_t joint, qs_transform *local, qs_vec3 *stretch, qs_error *err)
@@ -43,7 +43,7 @@ bool qs_player_get_position(qs_player *player, int32_t joint, qs_vec3 *position,
 
 bool qs_player_set_position(qs_player *player, int32_t joint, qs_vec3 position, qs_error *err)
 {
-    if (!begin_edit(player, joint, err) || !qs_read_point(player, &position, "position", err))
+    if (!begin_edit(player, joint, err) || !qs_read_point(player->model, &position, "position", err))
         return false;
     qs_local local = qs_local_get(player, player->mixed, joint);
     qs_points_down(player, player->mixed, qs_parent(player, joint), QS_MODEL_SPACE, &position, 1);
@@ -64,63 +64,30 @@ bool qs_player_set_morph(qs_player *player, int32_t morph, float weight, qs_erro
     return true;
 }
 
-/* From a point in its parent's space to the joint's axes, unscaled, where a turn is one of its own rotation. */
-static qs_vec3 seen_from(const qs_player *player, int32_t joint, qs_vec3 point)
+bool qs_player_reach(qs_player *player, const qs_reach_opts *given, qs_error *err)
 {
-    qs_transform local = qs_local_get(player, player->mixed, joint).transform;
-    return qs_rotate(qs_conjugate(local.rotation),
-                     qs_turning_direction(player, player->mixed, joint, qs_subtract(point, local.translation)));
-}
-
-/* The same for what was a direction of the model at rest, and has since been carried along by the joint. */
-static qs_vec3 carried_by(const qs_player *player, int32_t joint, qs_vec3 direction)
-{
-    qs_vec3 ends[] = { { 0, 0, 0 }, qs_scale(direction, player->model->info.diagonal) };
-    qs_points_down(player, player->rest, joint, QS_MODEL_SPACE, ends, QS_COUNT(ends));
-    return seen_from(
-        player, joint,
-        qs_point_up(player, player->mixed, joint, qs_parent(player, joint), qs_subtract(ends[1], ends[0])));
-}
-
-static bool read_look(const qs_player *player, qs_look_opts *look, qs_error *err)
-{
-    if (!(look->weight >= 0 && look->weight <= 1 && look->max_yaw >= 0 && look->max_pitch >= 0))
-        return qs_fail(err, QS_ERR_ARGUMENT, "a look needs a weight from 0 to 1, and limits of 0 or more");
-    if (!qs_read_point(player, &look->target, "target", err) || !qs_read_up(player, &look->up, err) ||
-        !qs_read_point(player, &look->forward, "forward axis", err))
+    qs_reach_opts reach;
+    if (!qs_read_reach(player->model, given, &reach, err))
         return false;
-    float length = qs_length(look->forward);
-    bool along_z = (player->model->info.flags & QS_MODEL_Y_UP) && !qs_is_planar(player);
-    look->forward = length > 0 ? qs_scale(look->forward, 1 / length) : (qs_vec3){ !along_z, 0, along_z };
+    if (reach.weight == 0)
+        return true;
+    qs_player_mix(player);
     if (qs_is_planar(player))
-        look->up = (qs_vec3){ -look->forward.y, look->forward.x, 0 };
-    return qs_make_perpendicular(&look->up, look->forward) ||
-           qs_fail(err, QS_ERR_ARGUMENT, "a look's forward and up must be different axes");
+        qs_planar_reach(player, &reach);
+    else
+        qs_solve_reach(player->model, player->mixed, &reach);
+    return true;
 }
 
 bool qs_player_look(qs_player *player, const qs_look_opts *given, qs_error *err)
 {
-    qs_look_opts look = QS_LOOK_DEFAULTS;
-    if (!qs_read_opts(&look, sizeof look, given, err) || !begin_edit(player, look.joint, err) ||
-        !read_look(player, &look, err))
+    qs_look_opts look;
+    if (!qs_read_look(player->model, given, &look, err))
         return false;
-    qs_points_down(player, player->mixed, qs_parent(player, look.joint), QS_MODEL_SPACE, &look.target, 1);
-    qs_vec3 target = seen_from(player, look.joint, look.target);
-    qs_vec3 forward = carried_by(player, look.joint, look.forward), up = carried_by(player, look.joint, look.up);
-    forward = qs_scale(forward, 1 / qs_length(forward));
-    if (!qs_make_perpendicular(&up, forward) || !(qs_length(target) > 0))
-        return true;
-
-    qs_vec3 left = qs_cross(up, forward);
-    float ahead = qs_dot(target, forward), aside = qs_dot(target, left);
-    bool planar = qs_is_planar(player);
-    float yaw = planar ? 0 : atan2f(aside, ahead);
-    float pitch = atan2f(qs_dot(target, up), planar ? ahead : hypotf(ahead, aside));
-    qs_quat turn =
-        qs_quat_multiply(qs_turn_about(up, look.weight * (float)qs_clamp(yaw, -look.max_yaw, look.max_yaw)),
-                         qs_turn_about(left, -look.weight * (float)qs_clamp(pitch, -look.max_pitch, look.max_pitch)));
-    qs_local local = qs_local_get(player, player->mixed, look.joint);
-    local.transform.rotation = qs_quat_normalize(qs_quat_multiply(local.transform.rotation, turn));
-    qs_local_set(player, player->mixed, look.joint, &local);
+    qs_player_mix(player);
+    if (qs_is_planar(player))
+        qs_planar_look(player, &look);
+    else
+        qs_solve_look(player->model, player->mixed, &look);
     return true;
 }

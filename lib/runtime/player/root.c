@@ -204,8 +204,8 @@ void qs_root_catch_up(qs_player *player)
 static bool read_root(const qs_player *player, const qs_root_opts *given, qs_root *root, qs_error *err)
 {
     qs_root_opts opts = QS_ROOT_DEFAULTS;
-    if (!qs_read_opts(&opts, sizeof opts, given, err) || !qs_check_joint(player, opts.joint, err) ||
-        !qs_read_up(player, &opts.up, err))
+    if (!qs_read_opts(&opts, sizeof opts, given, err) || !qs_check_joint(player->model, opts.joint, err) ||
+        !qs_read_up(player->model, &opts.up, err))
         return false;
     if (opts.flags & ~(uint32_t)(QS_ROOT_KEEP_TURN | QS_ROOT_TAKE_RISE))
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a root flag is set that qskin %s does not know", QS_VERSION);

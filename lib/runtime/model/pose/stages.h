@@ -19,6 +19,12 @@ static inline qs_pose qs_rest_pose(const qs_model *model)
 bool qs_check_clip_time(const qs_model *model, int32_t clip, double time, uint32_t flags, qs_error *err);
 bool qs_check_local_poses(const qs_model *model, qs_error *err);
 
+static inline bool qs_check_pose(const qs_model *model, const qs_pose *pose, qs_error *err)
+{
+    return qs_check_local_poses(model, err) && ((pose && (pose->locals || !model->info.joint_count)) ||
+                                                qs_fail(err, QS_ERR_ARGUMENT, "the pose has no local transforms"));
+}
+
 /* Buffers for all the parts of a pose that the model uses. */
 bool qs_pose_allocate(const qs_model *model, qs_pose *pose, qs_arena *arena, qs_error *err);
 void qs_pose_copy(const qs_model *model, const qs_pose *out, const qs_pose *pose);
