@@ -12,9 +12,9 @@ enum { JOINTS = 40, ROOM = 12 };
 #define UNTOUCHED 12345.0f
 
 static const synthetic SHAPES[] = {
-    { JOINTS, 1, 0, 1, 1, 1, 0, 0 },     { JOINTS, 203, 0, 1, 1, 11, 0, 0 }, { JOINTS, 501, 0, 1, 6, 13, 0, 0 },
-    { JOINTS, 300, 0, 4, 4, 1, 0, 0 },   { JOINTS, 300, 0, 2, 3, 20, 1, 0 }, { JOINTS, 400, 0, 1, 16, 3, 7, 0 },
-    { JOINTS, 9000, 0, 1, 3, 29, 0, 0 },
+    { JOINTS, 1, 0, 1, 1, 1, 0, 0 },    { JOINTS, 203, 0, 1, 1, 11, 0, 0 },  { JOINTS, 501, 0, 1, 6, 13, 0, 0 },
+    { JOINTS, 300, 0, 4, 4, 1, 0, 0 },  { JOINTS, 300, 0, 2, 3, 20, 1, 0 },  { JOINTS, 400, 0, 1, 16, 3, 7, 0 },
+    { JOINTS, 600, 0, 1, 2, 70, 0, 0 }, { JOINTS, 9000, 0, 1, 3, 29, 0, 0 },
 };
 
 /* Where each output starts, in floats and then in whole arrays of three, and its stride in floats, or 0 for none. */
@@ -89,10 +89,11 @@ static const char *check_pose(const qs_instance *instance, const char *kernel)
         job.kernel = "scalar";
         float *want = skin(instance, job, OUTPUTS[output]);
         job.kernel = kernel;
-        for (size_t variant = 0; variant < 4 && !fault; variant++) {
+        for (size_t variant = 0; variant < 5 && !fault; variant++) {
             job.matrices =
                 variant & 1 ? qs_instance_matrices(instance) ? qs_instance_matrices(instance) : matrices[0] : NULL;
             job.part_count = variant & 2 ? 3 : 1;
+            job.flags = variant & 4 ? QS_SKIN_FOLD : 0;
             float *got = skin(instance, job, OUTPUTS[output]);
             fault = compare(got, want, OUTPUTS[output], info->max_vertices, 1e-5 * info->diagonal);
             free(got);

@@ -120,7 +120,7 @@ static void wrong_jobs_are_refused(void **state)
         { { sizeof(qs_skin_job), 2, 2, 12, 12, 0, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "no part 2" },
         { { sizeof(qs_skin_job), 0, 1, 8, 12, 0, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "stride" },
         { { sizeof(qs_skin_job), 0, 1, 12, 14, 0, out, out, NULL, NULL, NULL, NULL, 16, 0 }, "stride" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 1, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "flag" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 2, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "flag" },
         { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, out, NULL, NULL, NULL, NULL, 16, 0 }, "without them" },
         { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, NULL, "mmx", NULL, NULL, NULL, 16, 0 }, "mmx" },
         { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, NULL, NULL, NULL, NULL, out, 16, 0 }, "QS_LOAD_TANGENTS" },

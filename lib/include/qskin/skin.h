@@ -4,13 +4,19 @@
 
 #include "instance.h"
 
+enum {
+    /* Skin each vertex from the quaternions themselves, to compare with. Otherwise they are made matrices once a call
+     * wherever that is faster, which it is for all but tiny meshes and skeletons of over 512 joints. */
+    QS_SKIN_FOLD = 1
+};
+
 typedef struct qs_skin_job {
     uint32_t size;
     /* Skin only one of `part_count` pieces of about equal cost. Pieces write different vertices, in no particular
      * order, so threads may run them at once. */
     uint32_t part, part_count;
     uint32_t position_stride, normal_stride; /* bytes from one vertex to the next: 12 or more, a multiple of 4 */
-    uint32_t flags;                          /* none yet */
+    uint32_t flags;                          /* QS_SKIN_* bits */
     /* Three floats for each of qs_instance_vertex_count vertices, draw after draw. Nothing between them is touched.
      * A planar model gets z = 0 and the normal (0, 0, 1). */
     float *positions;

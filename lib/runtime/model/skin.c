@@ -13,7 +13,7 @@ static bool usable_stride(uint32_t stride, size_t floats)
 
 static bool check_job(const qs_instance *instance, const qs_skin_job *job, qs_error *err)
 {
-    if (job->flags || job->reserved)
+    if (job->flags > QS_SKIN_FOLD || job->reserved)
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a skinning flag is set that qskin %s does not know", QS_VERSION);
     if (!job->positions && instance->vertex_count)
         return qs_fail(err, QS_ERR_ARGUMENT, "the job has nowhere to put positions");

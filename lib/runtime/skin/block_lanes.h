@@ -7,7 +7,7 @@
 
 enum { MATRIX_FLOATS = 12, POSITIONS = 3 * QS_COLUMN };
 
-/* LANES lanes of a block. Inlining makes `form` and `with_tangents` constants, and for common blocks `influences`. */
+/* LANES lanes of a block. For common blocks, inlining makes `form`, `influences` and `with_tangents` constants. */
 typedef struct block_view {
     uint32_t form, influences;
     bool with_tangents;
@@ -19,7 +19,14 @@ typedef struct block_view {
 /* What a kernel does not store is never computed. */
 typedef struct skinned {
     lanes3 position, normal, tangent;
+    lanes handedness; /* negative where the joints mirror the vertex */
 } skinned;
+
+/* Whether the block's first joint counts once, with the others' weights as ratios to its own. See qs_block_run. */
+LANES_INLINE bool has_ratios(block_view block)
+{
+    return !(block.form & (QS_BLOCK_MIXED | QS_BLOCK_EXACT));
+}
 
 LANES_INLINE lanes3 load_vectors(const float *columns)
 {
@@ -34,15 +41,6 @@ LANES_INLINE lanes3 load_tangents(block_view block)
 LANES_INLINE const float *influence_columns(block_view block, uint32_t influence)
 {
     return block.floats + QS_COLUMN * qs_block_columns(block.form, influence);
-}
-
-/* Stops the compiler from keeping what it has loaded from there, for which it would spill the sums. */
-LANES_INLINE const float *read_afresh(const float *floats)
-{
-#if LANES < 16 /* which has twice the registers */
-    __asm__ volatile("" : "+r"(floats));
-#endif
-    return floats;
 }
 
 LANES_INLINE lanes3 normalized(lanes3 v)
@@ -70,6 +68,19 @@ LANES_INLINE void fetch_joints(lanes out[4], block_view block, uint32_t influenc
     UNROLLED
     for (int i = 0; i < 4; i++)
         out[i] = splat(joint[i]);
+}
+
+/* One coordinate of each of the block's vectors, from one row of its blended matrix. */
+LANES_INLINE void apply_row(block_view block, lanes3 row, lanes translation, lanes *position, lanes *normal,
+                            lanes *tangent)
+{
+    lanes3 p = load_vectors(block.floats + POSITIONS);
+    if (block.form == QS_BLOCK_BLENDED)
+        translation *= load(influence_columns(block, 0));
+    *position =
+        block.form & QS_BLOCK_EXACT ? translation : madd(row.x, p.x, madd(row.y, p.y, madd(row.z, p.z, translation)));
+    *normal = dot3(row, load_vectors(block.floats));
+    *tangent = dot3(row, load_tangents(block));
 }
 
 #endif

@@ -9,7 +9,7 @@
 
 /* Rough costs in quarter cycles, which steer the choices: of a lane's output, of a joint's arithmetic for a whole
  * block, and of gathering a joint for one lane. */
-enum { LANE_COST = 10, JOINT_COST = 48, GATHER_COST = 6 };
+enum { LANE_COST = 10, JOINT_COST = 32, GATHER_COST = 20 };
 /* Bounds the search, so that the time stays linear. */
 enum { MOST_CANDIDATES = 24 };
 
@@ -119,6 +119,11 @@ static uint32_t batch_members(qs_cluster *cluster, uint32_t batch)
     return batched;
 }
 
+static uint32_t output_index(const clustering *c, uint32_t member)
+{
+    return c->members[member].draw->first_vertex + c->members[member].vertex;
+}
+
 static bool append(clustering *c, const qs_cluster *cluster)
 {
     qs_cluster *slot = qs_vector_extend(c->clusters, 1, sizeof *slot, c->err);
@@ -126,6 +131,9 @@ static bool append(clustering *c, const qs_cluster *cluster)
         return false;
     *slot = *cluster;
     slot->batched = batch_members(slot, c->batch);
+    slot->consecutive = slot->count == c->width;
+    for (uint32_t i = 1; slot->consecutive && i < slot->count; i++)
+        slot->consecutive = output_index(c, slot->members[i]) == output_index(c, slot->members[0]) + i;
     return true;
 }
 
@@ -171,9 +179,14 @@ static bool fill_whole_blocks(clustering *c, uint32_t count)
     c->leftovers = qs_arena_zalloc(&c->scratch, c->leftover_count, sizeof *c->leftovers, c->err);
     if (!c->leftovers)
         return false;
-    for (uint32_t i = 0; i < count; i++) {
-        qs_cluster *open = &c->leftovers[groups[i]].cluster;
-        open->members[open->count++] = (uint16_t)i;
+    for (uint32_t i = 0; i < count;) {
+        /* Enough consecutive vertices get a block to themselves, which is stored faster. */
+        uint32_t length = 1;
+        while (length < c->width && i + length < count && groups[i + length] == groups[i])
+            length++;
+        qs_cluster alone = { 0 }, *open = length == c->width ? &alone : &c->leftovers[groups[i]].cluster;
+        for (; length > 0 && open->count < c->width; length--)
+            open->members[open->count++] = (uint16_t)i++;
         if (open->count == c->width && !close_cluster(c, open))
             return false;
     }

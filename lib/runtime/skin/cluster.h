@@ -24,6 +24,7 @@ typedef struct qs_cluster {
     uint32_t form, influences;
     uint32_t count;
     uint32_t batched; /* the first members, which come in batches of consecutive vertices */
+    bool consecutive; /* it is full, and holds consecutive vertices in order */
     uint16_t members[QS_COLUMN];
 } qs_cluster;
 

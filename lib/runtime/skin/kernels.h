@@ -4,18 +4,23 @@
 
 #include "qskin/skin.h"
 #include "runtime/math/cpu.h"
+#include "runtime/skin/layout.h"
 
 typedef struct qs_skin_work {
     qs_skin_job job;             /* with the instance's matrices, if those are to be used */
     const qs_transform *palette; /* the job's or the instance's */
     const qs_draw *draws;
     uint32_t draw_count, joint_count;
-    const struct qs_skin_layout *layout; /* of all the draws, or NULL */
+    const qs_skin_layout *layout; /* of all the draws, or NULL */
     bool planar;
     bool stretched; /* normals take the inverse transpose of the matrices */
     bool mirrored;  /* tangents are wanted, and some joint mirrors, which turns their sign */
     bool morphed;   /* the layout's copy of the vertices that morphs move is out of date */
 } qs_skin_work;
+
+typedef struct qs_share {
+    uint32_t first, end;
+} qs_share;
 
 void qs_skin_scalar(const qs_skin_work *work);
 void qs_skin_simd4(const qs_skin_work *work);
@@ -24,9 +29,9 @@ void qs_skin_avx2(const qs_skin_work *work);
 void qs_skin_avx512(const qs_skin_work *work);
 #endif
 
-typedef struct qs_share {
-    uint32_t first, end;
-} qs_share;
+/* Some lanes of one run of the layout, for any job. AVX-512 has none of its own, since it would gain too little. */
+void qs_skin_any_run_simd4(const qs_skin_work *work, const qs_block_run *run, qs_share share);
+void qs_skin_any_run_avx2(const qs_skin_work *work, const qs_block_run *run, qs_share share);
 
 /* The scalar kernel, for some vertices of one draw. */
 void qs_skin_vertices(const qs_skin_work *work, const qs_draw *draw, qs_share vertices);

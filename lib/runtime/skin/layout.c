@@ -10,6 +10,8 @@
 /* Vertices are clustered a window at a time, and their blocks then run a region at a time, so that the scattered output
  * stays in the cache. */
 enum { WINDOW = 8192, REGION = 1024 };
+/* What stands for 0 as a divisor. It moves a vertex by far less than float32's rounding does. */
+#define LEAST_FIRST_WEIGHT 1e-9f
 
 typedef struct builder {
     qs_loader *loader;
@@ -53,12 +55,12 @@ static inline uint64_t pack_joints(const qs_mesh *mesh, uint32_t start, uint32_t
     return count > 4 || d >> 15 ? 0 : a << 45 | b << 30 | c << 15 | d;
 }
 
-/* To the bit, and with no weight of 0: so it is in most formats but MD5. */
+/* To the bit, and with every weight above 0: so it is in most formats but MD5. */
 static bool have_one_position(const qs_weight *weights, uint32_t count)
 {
     qs_vec3 p = weights->position;
     for (const qs_weight *w = weights; w < weights + count; w++)
-        if (w->weight == 0 || w->position.x != p.x || w->position.y != p.y || w->position.z != p.z)
+        if (w->weight <= 0 || w->position.x != p.x || w->position.y != p.y || w->position.z != p.z)
             return false;
     return true;
 }
@@ -71,18 +73,20 @@ static qs_member describe_vertex(const builder *b, const qs_draw *draw, uint32_t
     if (count == 1 && first->weight == 1)
         return (qs_member){ draw, vertex, 1, QS_BLOCK_RIGID, first->position, pack_joints(mesh, start, 1) };
     if (count > 1 && have_one_position(first, count))
-        return (qs_member){ draw, vertex, count, 0, first->position, pack_joints(mesh, start, count) };
+        return (qs_member){ draw, vertex, count, QS_BLOCK_BLENDED, first->position, pack_joints(mesh, start, count) };
     qs_weight merged = merged_weight(mesh, vertex);
     uint32_t influences = 0;
+    bool negative = false;  /* which a ratio of weights cannot be taken to */
     float disagreement = 0; /* bounds how far sharing can move the vertex, in any pose at unit scale */
     for (uint32_t i = mesh->weight_starts[vertex]; i < mesh->weight_starts[vertex + 1]; i++) {
         qs_vec3 apart = qs_subtract(mesh->weights[i].position, merged.position);
         disagreement += fabsf(mesh->weights[i].weight) * sqrtf(qs_dot(apart, apart));
         influences += mesh->weights[i].weight != 0;
+        negative |= mesh->weights[i].weight < 0;
     }
-    uint32_t form = !(disagreement <= b->plan->tolerance)   ? QS_BLOCK_EXACT
-                    : influences == 1 && merged.weight == 1 ? QS_BLOCK_RIGID
-                                                            : 0;
+    uint32_t form = negative || !(disagreement <= b->plan->tolerance) ? QS_BLOCK_EXACT
+                    : influences == 1 && merged.weight == 1           ? QS_BLOCK_RIGID
+                                                                      : QS_BLOCK_BLENDED;
     return (qs_member){ draw, vertex,          influences ? influences : 1,
                         form, merged.position, pack_joints(mesh, start, count) };
 }
@@ -101,12 +105,6 @@ static void add_to_columns(float *lane, qs_vec3 v)
     lane[2 * QS_COLUMN] += v.z;
 }
 
-/* Where a lane is in the first column, in an array that has this many columns. */
-static size_t lane_place(size_t lane, size_t columns)
-{
-    return lane / QS_COLUMN * QS_COLUMN * columns + lane % QS_COLUMN;
-}
-
 /* A run while it is written. Its arrays start zeroed. */
 typedef struct open_run {
     uint32_t form, influences;
@@ -119,12 +117,12 @@ static void write_lane(const open_run *run, size_t lane, const qs_member *member
 {
     const qs_mesh *mesh = member->draw->mesh;
     bool exact = run->form & QS_BLOCK_EXACT;
-    float *floats = run->floats + lane_place(lane, qs_block_columns(run->form, run->influences));
+    float *floats = run->floats + qs_lane_place(lane, qs_block_columns(run->form, run->influences));
     run->vertices[lane] = member->draw->first_vertex + member->vertex;
     if (mesh->normals)
         set_columns(floats, mesh->normals[member->vertex]);
     for (size_t i = 0; run->tangents && i < QS_TANGENT_COLUMNS; i++)
-        run->tangents[lane_place(lane, QS_TANGENT_COLUMNS) + i * QS_COLUMN] =
+        run->tangents[qs_lane_place(lane, QS_TANGENT_COLUMNS) + i * QS_COLUMN] =
             mesh->tangents[4 * (size_t)member->vertex + i];
     if (!exact)
         set_columns(floats + 3 * QS_COLUMN, member->position);
@@ -137,7 +135,7 @@ static void write_lane(const open_run *run, size_t lane, const qs_member *member
             continue;
         size_t influence = shared ? shared[mesh->weight_joints[i]] : next++;
         if (!shared)
-            run->joints[lane_place(lane, run->influences) + QS_COLUMN * influence] = mesh->weight_joints[i];
+            run->joints[qs_lane_place(lane, run->influences) + QS_COLUMN * influence] = mesh->weight_joints[i];
         float *column = floats + QS_COLUMN * qs_block_columns(run->form, influence);
         column[0] += weight->weight;
         if (exact)
@@ -164,6 +162,29 @@ static void write_block(const builder *b, const open_run *run, size_t block, con
         b->by_joint[set.joints[i]] = 0;
 }
 
+static void scale_columns(float *restrict columns, size_t count, const float *restrict factors)
+{
+    for (size_t column = 0; column < count; column++, columns += QS_COLUMN)
+        for (size_t lane = 0; lane < QS_COLUMN; lane++)
+            columns[lane] *= factors[lane];
+}
+
+static void take_ratios(const open_run *run, size_t lanes)
+{
+    size_t columns = qs_block_columns(run->form, run->influences), vectors = qs_block_columns(run->form, 0);
+    for (size_t first = 0; first < lanes; first += QS_COLUMN) {
+        float *floats = run->floats + first * columns, *weights = floats + vectors * QS_COLUMN, inverses[QS_COLUMN];
+        for (size_t lane = 0; lane < QS_COLUMN; lane++) {
+            weights[lane] = weights[lane] > LEAST_FIRST_WEIGHT ? weights[lane] : LEAST_FIRST_WEIGHT;
+            inverses[lane] = 1 / weights[lane];
+        }
+        scale_columns(floats, vectors, weights);
+        scale_columns(weights + QS_COLUMN, run->influences - 1, inverses);
+        if (run->tangents)
+            scale_columns(run->tangents + first * QS_TANGENT_COLUMNS, 3, weights);
+    }
+}
+
 static bool write_run(builder *b, const qs_cluster *clusters, size_t count)
 {
     open_run run = { .form = clusters->form, .influences = clusters->influences };
@@ -176,10 +197,15 @@ static bool write_run(builder *b, const qs_cluster *clusters, size_t count)
         !(run.joints = qs_keep(b->loader, run.form & QS_BLOCK_MIXED ? lanes : lanes / QS_NARROWEST,
                                run.influences * sizeof(uint32_t))))
         return false;
-    *added = (qs_block_run){ run.form,     run.influences, (uint32_t)count * b->plan->width, run.floats, run.tangents,
-                             run.vertices, run.joints };
-    for (size_t i = 0; i < count; i++)
+    *added =
+        (qs_block_run){ run.form,     run.influences, (uint32_t)count * b->plan->width, 0, run.floats, run.tangents,
+                        run.vertices, run.joints };
+    for (size_t i = 0; i < count; i++) {
         write_block(b, &run, i, &clusters[i]);
+        added->consecutive_lanes += clusters[i].consecutive ? b->plan->width : 0;
+    }
+    if (run.form == QS_BLOCK_BLENDED)
+        take_ratios(&run, lanes);
     return true;
 }
 
@@ -198,6 +224,7 @@ static int compare_clusters(const void *left, const void *right)
     const qs_cluster *a = left, *b = right;
     int order = compare_kinds(a, b);
     /* Blocks of consecutive vertices come together, so that the branch for them is foreseen. */
+    order = order ? order : (int)b->consecutive - (int)a->consecutive;
     order = order ? order : (int)b->batched - (int)a->batched;
     return order ? order : a->members[0] - b->members[0];
 }
@@ -244,6 +271,7 @@ static const qs_skin_layout *build(builder *b, size_t vertex_count)
     if (!layout || !add_vertices(b, NULL))
         return NULL;
     layout->width = b->plan->width;
+    layout->vertex_count = (uint32_t)vertex_count;
     layout->still_run_count = b->runs.count;
     for (size_t i = 0; b->plan->morphing && i < vertex_count; i++)
         layout->morphing_count += b->plan->morphing[i];

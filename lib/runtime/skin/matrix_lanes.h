@@ -12,41 +12,39 @@ LANES_INLINE void add_row(lanes sum[4], block_view block, uint32_t influence, si
     fetch_joints(m, block, influence, MATRIX_FLOATS, 4 * row);
     UNROLLED
     for (int c = 0; c < 4; c++)
-        sum[c] = block.form & QS_BLOCK_RIGID ? m[c] : first ? m[c] * load(columns) : madd(m[c], load(columns), sum[c]);
+        sum[c] = first ? m[c] : madd(m[c], load(columns), sum[c]);
     if (block.form & QS_BLOCK_EXACT)
         sum[3] += dot3((lanes3){ m[0], m[1], m[2] }, load_vectors(columns + QS_COLUMN));
 }
 
-/* One coordinate of each vector, from one row of the joints' matrices. Returns the blended row. */
+/* Applies one row of the joints' blended matrix, and returns it. */
 LANES_INLINE lanes3 blend_row(block_view block, size_t row, lanes *position, lanes *normal, lanes *tangent)
 {
-    lanes sum[4];
-    add_row(sum, block, 0, row, true);
-    for (uint32_t i = 1; i < block.influences; i++)
+    lanes sum[4] = { splat(0), splat(0), splat(0), splat(0) };
+    if (has_ratios(block))
+        add_row(sum, block, 0, row, true);
+    for (uint32_t i = has_ratios(block); i < block.influences; i++)
         add_row(sum, block, i, row, false);
-    lanes3 p = load_vectors(block.floats + POSITIONS), linear = { sum[0], sum[1], sum[2] };
-    *position = block.form & QS_BLOCK_EXACT ? sum[3] : madd(sum[0], p.x, madd(sum[1], p.y, madd(sum[2], p.z, sum[3])));
-    *normal = dot3(linear, load_vectors(block.floats));
-    *tangent = dot3(linear, load_tangents(block));
+    lanes3 linear = { sum[0], sum[1], sum[2] };
+    apply_row(block, linear, sum[3], position, normal, tangent);
     return linear;
 }
 
-/* With `stretched`, normals take the blend's cofactors, which are its inverse transpose times its determinant. That is
- * negative where the joints mirror the vertex. */
-LANES_INLINE skinned skin_with_matrices(block_view block, bool stretched, lanes *determinant)
+/* With `stretched`, normals take the blend's cofactors, which are its inverse transpose times its determinant. */
+LANES_INLINE skinned skin_with_matrices(block_view block, bool stretched)
 {
     skinned out;
     lanes3 x = blend_row(block, 0, &out.position.x, &out.normal.x, &out.tangent.x);
     lanes3 y = blend_row(block, 1, &out.position.y, &out.normal.y, &out.tangent.y);
     lanes3 z = blend_row(block, 2, &out.position.z, &out.normal.z, &out.tangent.z);
     lanes3 yz = cross3(y, z);
-    *determinant = dot3(x, yz);
+    lanes determinant = dot3(x, yz);
     if (stretched) {
         /* n . (z x x) and n . (x x y) share the cross product of x and n. */
         lanes3 n = load_vectors(block.floats), xn = cross3(x, n);
-        out.normal = flip_signs((lanes3){ dot3(yz, n), dot3(z, xn), -dot3(y, xn) }, *determinant);
+        out.normal = flip_signs((lanes3){ dot3(yz, n), dot3(z, xn), -dot3(y, xn) }, determinant);
     }
-    return (skinned){ out.position, normalized(out.normal), normalized(out.tangent) };
+    return (skinned){ out.position, normalized(out.normal), normalized(out.tangent), determinant };
 }
 
 #endif

@@ -6,8 +6,7 @@
 #include "runtime/skin/block_lanes.h"
 #include "runtime/skin/kernels.h"
 
-/* Adjacent normals each follow their position, and parallel ones have the same stride. */
-typedef enum normal_place { NO_NORMALS, NORMALS_ADJACENT, NORMALS_PARALLEL, NORMALS_ANYWHERE } normal_place;
+typedef enum outputs { POSITIONS_ALONE, WITH_NORMALS, WITH_TANGENTS } outputs;
 
 /* The lanes whose addresses are in registers at once. */
 enum { GROUP = LANES == 16 ? LANES / 2 : LANES };
@@ -16,8 +15,20 @@ enum { GROUP = LANES == 16 ? LANES / 2 : LANES };
 typedef struct output {
     float *positions, *normals, *tangents;
     size_t position_stride, normal_stride, tangent_stride;
-    normal_place normal_place;
+    bool adjacent; /* each normal follows its position */
+    bool packed;   /* there are no gaps, so consecutive vertices can go out in whole vectors */
 } output;
+
+LANES_INLINE output output_of(const qs_skin_job *job)
+{
+    size_t stride = job->position_stride;
+    bool parallel = !job->normals || job->normal_stride == stride;
+    bool adjacent = parallel && job->normals == job->positions + 3;
+    return (output){ job->positions,     job->normals,
+                     job->tangents,      stride,
+                     job->normal_stride, job->tangent_stride,
+                     adjacent,           parallel && stride == (adjacent ? 2 : 1) * sizeof(qs_vec3) };
+}
 
 LANES_INLINE void find_offsets(size_t offsets[GROUP], size_t stride, const uint32_t *vertices)
 {
@@ -44,8 +55,7 @@ LANES_INLINE void scatter_adjacent(output out, const uint32_t *vertices, skinned
     }
 }
 
-/* Three floats for each of GROUP lanes: in one masked store where there is one, and otherwise as a pair and a single.
- */
+/* Three floats for each of GROUP lanes: in one masked store with AVX-512, and otherwise as a pair and a single. */
 LANES_INLINE void store_vectors(float *base, const size_t offsets[GROUP], lanes3 v, int first)
 {
     lanes pairs[2] = { MIX(v.x, v.y, 0, 4, 1, 5), MIX(v.x, v.y, 2, 6, 3, 7) };
@@ -66,17 +76,18 @@ LANES_INLINE void store_vectors(float *base, const size_t offsets[GROUP], lanes3
 }
 
 /* An array at a time, since neighbouring stores to one cache line go out together. */
-LANES_INLINE void scatter_apart(output out, const uint32_t *vertices, skinned v)
+LANES_INLINE void scatter_apart(output out, bool normals, const uint32_t *vertices, skinned v)
 {
     UNROLLED
     for (int first = 0; first < LANES; first += GROUP) {
         size_t offsets[GROUP];
         find_offsets(offsets, out.position_stride, vertices + first);
         store_vectors(out.positions, offsets, v.position, first);
-        if (out.normal_place == NORMALS_ANYWHERE)
+        if (!normals)
+            continue;
+        if (out.normal_stride != out.position_stride)
             find_offsets(offsets, out.normal_stride, vertices + first);
-        if (out.normal_place != NO_NORMALS)
-            store_vectors(out.normals, offsets, v.normal, first);
+        store_vectors(out.normals, offsets, v.normal, first);
     }
 }
 
@@ -105,40 +116,43 @@ LANES_INLINE void store_pair(float *base, const uint32_t vertices[2], lane_pairs
 }
 
 /* Stores bound this kernel. In arrays with no gaps, two consecutive vertices need two of them in place of four. */
-LANES_INLINE bool store_consecutive(output out, const uint32_t *vertices, skinned v)
+LANES_INLINE void scatter_pairs(output out, bool normals, const uint32_t *vertices, skinned v)
 {
-    if (out.normal_place == NORMALS_ADJACENT || out.normal_place == NORMALS_ANYWHERE ||
-        out.position_stride != 3 * sizeof(float))
-        return false;
-    lane_pairs positions = pair_lanes(v.position), normals = pair_lanes(v.normal);
+    lane_pairs positions = pair_lanes(v.position), turned = pair_lanes(v.normal);
     UNROLLED
     for (int pair = 0; pair < LANES / 2; pair++) {
         const uint32_t two[2] = { vertices[2 * pair], vertices[2 * pair + 1] };
         /* One branch serves both arrays: a branch for each costs a tenth more. */
         if (__builtin_expect(two[1] == two[0] + 1, 1)) {
             store_pair(out.positions, two, positions, pair, true);
-            if (out.normal_place == NORMALS_PARALLEL)
-                store_pair(out.normals, two, normals, pair, true);
+            if (normals)
+                store_pair(out.normals, two, turned, pair, true);
         } else {
             store_pair(out.positions, two, positions, pair, false);
-            if (out.normal_place == NORMALS_PARALLEL)
-                store_pair(out.normals, two, normals, pair, false);
+            if (normals)
+                store_pair(out.normals, two, turned, pair, false);
         }
     }
-    return true;
 }
-#elif LANES == 16
+#endif
+
 /* The widest kernel outruns its stores' cache misses, so it asks for the next block's lines. The others only lose. */
-LANES_INLINE void prefetch_next(output out, const uint32_t *vertices)
+LANES_INLINE void prefetch_scattered(const float *base, size_t stride, const uint32_t *vertices)
 {
     UNROLLED
-    for (int lane = LANES; lane < 2 * LANES; lane += 2) {
-        __builtin_prefetch(qs_strided(out.positions, out.position_stride, vertices[lane]), 1);
-        if (out.normal_place == NORMALS_PARALLEL)
-            __builtin_prefetch(qs_strided(out.normals, out.position_stride, vertices[lane]), 1);
-    }
+    for (int lane = LANES; LANES == QS_COLUMN && lane < 2 * LANES; lane += 2)
+        __builtin_prefetch((const char *)base + stride * vertices[lane], 1);
 }
 
+/* The same for consecutive vertices of this many floats. */
+LANES_INLINE void prefetch_whole(const float *base, size_t floats, const uint32_t *vertices)
+{
+    UNROLLED
+    for (size_t line = 1; LANES == QS_COLUMN && line <= floats; line++)
+        __builtin_prefetch(base + floats * vertices[LANES] + line * QS_COLUMN - 1, 1);
+}
+
+#if LANES == 16
 #define LANE_NUMBERS ((lane_bits){ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 })
 
 /* Stores `unit` floats of x, then of y, then of z, and so on through all three. */
@@ -153,54 +167,86 @@ LANES_INLINE void store_woven(float *to, lanes3 v, int unit)
     }
 }
 
-/* In real meshes about half of the blocks hold consecutive vertices. With no gaps in the output, those go out whole. */
-LANES_INLINE bool store_consecutive(output out, const uint32_t *vertices, skinned v)
+LANES_INLINE void store_whole(float *to, lanes3 v)
 {
-    size_t floats = out.normal_place == NORMALS_ADJACENT ? 6 : 3;
-    if (out.normal_place == NORMALS_ANYWHERE || out.position_stride != floats * sizeof(float) ||
-        _mm512_cmpneq_epi32_mask(_mm512_loadu_si512(vertices), (__m512i)(LANE_NUMBERS + (int32_t)vertices[0])))
-        return false;
-    size_t first = floats * vertices[0];
-    if (out.normal_place != NORMALS_ADJACENT) {
-        store_woven(out.positions + first, v.position, 1);
-        if (out.normal_place == NORMALS_PARALLEL)
-            store_woven(out.normals + first, v.normal, 1);
-        return true;
-    }
+    store_woven(to, v, 1);
+}
+
+LANES_INLINE void store_whole_adjacent(float *to, skinned v)
+{
     UNROLLED
     for (int half = 0; half < 2; half++) {
         __m512i zip = (__m512i)(LANE_NUMBERS / 2 + LANE_NUMBERS % 2 * LANES + half * LANES / 2);
         lanes3 pairs = { _mm512_permutex2var_ps(v.position.x, zip, v.position.y),
                          _mm512_permutex2var_ps(v.position.z, zip, v.normal.x),
                          _mm512_permutex2var_ps(v.normal.y, zip, v.normal.z) };
-        store_woven(out.positions + first + half * 3 * LANES, pairs, 2);
+        store_woven(to + half * 3 * LANES, pairs, 2);
     }
-    return true;
+}
+#else
+/* Stores the first quad of each of `count` vectors, and then the second. */
+LANES_INLINE void store_quads(float *to, const lanes *vectors, int count)
+{
+    UNROLLED
+    for (int i = 0; i < QUADS * count; i++)
+        store_part(to + 4 * i, quad_of(vectors[i % count], i / count), 0, 4);
+}
+
+LANES_INLINE void store_whole(float *to, lanes3 v)
+{
+    lanes xy = MIX(v.x, v.y, 0, 2, 4, 6), yz = MIX(v.y, v.z, 1, 3, 5, 7), zx = MIX(v.z, v.x, 0, 2, 5, 7);
+    store_quads(to, (lanes[]){ MIX(xy, zx, 0, 2, 4, 6), MIX(yz, xy, 0, 2, 5, 7), MIX(zx, yz, 1, 3, 5, 7) }, 3);
+}
+
+LANES_INLINE void store_whole_adjacent(float *to, skinned v)
+{
+    lanes3 p = v.position, n = v.normal;
+    /* Each has two numbers of two vertices: of the first and third in a quad, or of the second and fourth. */
+    lanes xy = MIX(p.x, p.y, 0, 2, 4, 6), zx = MIX(p.z, n.x, 0, 2, 4, 6), yz = MIX(n.y, n.z, 0, 2, 4, 6);
+    lanes next_xy = MIX(p.x, p.y, 1, 3, 5, 7), next_zx = MIX(p.z, n.x, 1, 3, 5, 7), next_yz = MIX(n.y, n.z, 1, 3, 5, 7);
+    store_quads(to,
+                (lanes[]){ MIX(xy, zx, 0, 2, 4, 6), MIX(yz, next_xy, 0, 2, 4, 6), MIX(next_zx, next_yz, 0, 2, 4, 6),
+                           MIX(xy, zx, 1, 3, 5, 7), MIX(yz, next_xy, 1, 3, 5, 7), MIX(next_zx, next_yz, 1, 3, 5, 7) },
+                6);
 }
 #endif
 
-LANES_INLINE void scatter(output out, const uint32_t *vertices, skinned v)
+LANES_INLINE void scatter(output out, outputs wanted, const uint32_t *vertices, bool whole, skinned v)
 {
-#if LANES == 16
-    prefetch_next(out, vertices);
-#endif
-#if LANES >= 8
-    if (store_consecutive(out, vertices, v))
-        return;
-#endif
-    if (out.normal_place == NORMALS_ADJACENT)
+    bool normals = wanted != POSITIONS_ALONE, adjacent = normals && out.adjacent;
+    if (adjacent && whole) {
+        prefetch_whole(out.positions, 6, vertices);
+        store_whole_adjacent(out.positions + 6 * (size_t)vertices[0], v);
+    } else if (adjacent) {
+        prefetch_scattered(out.positions, out.position_stride, vertices);
         scatter_adjacent(out, vertices, v);
-    else
-        scatter_apart(out, vertices, v);
+    } else if (whole) {
+        prefetch_whole(out.positions, 3, vertices);
+        store_whole(out.positions + 3 * (size_t)vertices[0], v.position);
+        if (normals) {
+            prefetch_whole(out.normals, 3, vertices);
+            store_whole(out.normals + 3 * (size_t)vertices[0], v.normal);
+        }
+#if LANES == 8
+    } else if (wanted != WITH_TANGENTS && out.packed) {
+        scatter_pairs(out, normals, vertices, v);
+#endif
+    } else {
+        prefetch_scattered(out.positions, out.position_stride, vertices);
+        if (normals)
+            prefetch_scattered(out.normals, out.normal_stride, vertices);
+        scatter_apart(out, normals, vertices, v);
+    }
 }
 
-LANES_INLINE void scatter_tangents(output out, const uint32_t *vertices, lanes3 tangent, lanes sign)
+LANES_INLINE void scatter_tangents(output out, const uint32_t *vertices, block_view block, skinned v, bool mirrored)
 {
+    lanes sign = load(block.tangents + 3 * QS_COLUMN);
     float *rows[LANES];
     UNROLLED
     for (int lane = 0; lane < LANES; lane++)
         rows[lane] = qs_strided(out.tangents, out.tangent_stride, vertices[lane]);
-    store_columns(rows, tangent.x, tangent.y, tangent.z, sign, 4);
+    store_columns(rows, v.tangent.x, v.tangent.y, v.tangent.z, mirrored ? flip_sign(sign, v.handedness) : sign, 4);
 }
 
 #endif

@@ -1,153 +1,186 @@
-/* The SIMD skinning kernel, for the width that the including file has picked: a loop for each form of block and each
- * kind of job, so that nothing is decided a vertex at a time. It trusts that the layout is at least as wide. */
+/* The SIMD skinning kernel, for the width that the including file has picked. Each kind of job has one loop, which
+ * chooses a block's arithmetic and then its stores. Those choices stay the same for many blocks on end, so they cost
+ * next to nothing, where a loop for each pair of them would take several times the code. It trusts that the layout is
+ * at least as wide. */
 #include "runtime/base/assert.h"
 #include "runtime/skin/matrix_lanes.h"
 #include "runtime/skin/quaternion_lanes.h"
 #include "runtime/skin/scatter_lanes.h"
 
-/* GENERAL is matrices for the rare jobs that need all of one at once: a stretch, or tangents in a mirror. */
+/* GENERAL is matrices for the rare jobs that need all of one at once: tangents under a stretch or in a mirror. */
 typedef enum palette_kind { QUATERNIONS, MATRICES, STRETCHED, GENERAL } palette_kind;
-
-typedef struct variant {
-    palette_kind palette;
-    bool tangents;
-    output out;
-} variant;
-
-LANES_INLINE void skin_lanes(const qs_skin_work *work, variant v, block_view block, const uint32_t *vertices)
-{
-    lanes mirror = splat(1);
-    skinned result =
-        v.palette == QUATERNIONS
-            ? skin_with_quaternions(block)
-            : skin_with_matrices(block, v.palette == STRETCHED || (v.palette == GENERAL && work->stretched), &mirror);
-    scatter(v.out, vertices, result);
-    if (!v.tangents)
-        return;
-    lanes sign = load(block.tangents + 3 * QS_COLUMN);
-    if (v.palette != MATRICES && __builtin_expect(work->mirrored, 0))
-        sign = flip_sign(sign, v.palette == QUATERNIONS ? blended_scale(block) : mirror);
-    scatter_tangents(v.out, vertices, result.tangent, sign);
-}
-
-/* From a lane to the one LANES on: along a column, or from its end to the next set of columns. With two steps to a
- * column they alternate, which costs no test. */
-LANES_INLINE size_t next_step(size_t before, size_t lane, size_t columns)
-{
-    if (2 * LANES == QS_COLUMN)
-        return columns * QS_COLUMN - before;
-    return LANES == QS_COLUMN || (lane + LANES) % QS_COLUMN == 0 ? (columns - 1) * QS_COLUMN + LANES : LANES;
-}
 
 _Static_assert(QS_NARROWEST == LANES / QUADS, "a list of joints serves one quad");
 
-LANES_INLINE void skin_blocks(const qs_skin_work *work, const qs_block_run *run, variant v, uint32_t form,
-                              uint32_t influences)
+/* The most joints whose matrices are made on the stack, and the fewest vertices a joint for which that pays. */
+enum { MOST_EXPANDED = 512, VERTICES_A_JOINT = 3 };
+
+/* What is constant in one compiled loop. */
+typedef struct variant {
+    palette_kind palette;
+    outputs wanted;
+    enum { ANY_BLOCKS, RIGID_BLOCKS, PAIR_BLOCKS } blocks; /* the last two also need adjacent normals */
+} variant;
+
+LANES_INLINE block_view view_block(const qs_block_run *run, size_t lane, const float *palette, bool tangents)
 {
-    qs_share share = qs_share_of(&work->job, (run->lane_count + QS_COLUMN - 1) / QS_COLUMN);
-    size_t first = (size_t)share.first * QS_COLUMN, end = (size_t)share.end * QS_COLUMN;
-    size_t columns = qs_block_columns(form, influences), mixed = form & QS_BLOCK_MIXED;
-    block_view block = { form,
-                         influences,
-                         v.tangents,
-                         run->floats + first * columns,
-                         v.tangents ? run->tangents + first * QS_TANGENT_COLUMNS : NULL,
-                         run->joints + (mixed ? first : first / QS_NARROWEST) * influences,
-                         v.palette == QUATERNIONS ? (const float *)work->palette : work->job.matrices };
-    const uint32_t *vertices = run->vertices + first,
-                   *last = run->vertices + (end < run->lane_count ? end : run->lane_count);
-    size_t step = columns * QS_COLUMN - LANES, tangent_step = QS_TANGENT_COLUMNS * QS_COLUMN - LANES;
-    size_t joint_step = (size_t)influences * QS_COLUMN - LANES;
-    for (size_t lane = 0; vertices < last; vertices += LANES, lane += LANES) {
-        skin_lanes(work, v, block, vertices);
-        block.floats += step = next_step(step, lane, columns);
-        if (v.tangents)
-            block.tangents += tangent_step = next_step(tangent_step, lane, QS_TANGENT_COLUMNS);
-        block.joints += mixed ? joint_step = next_step(joint_step, lane, influences) : (size_t)QUADS * influences;
+    return (block_view){ run->form,
+                         run->influences,
+                         tangents,
+                         run->floats + qs_lane_place(lane, qs_block_columns(run->form, run->influences)),
+                         tangents ? run->tangents + qs_lane_place(lane, QS_TANGENT_COLUMNS) : NULL,
+                         run->joints + lane / QS_NARROWEST * run->influences,
+                         palette };
+}
+
+/* Along a column, or from its end to the next set of columns. Columns start on cache lines. */
+LANES_INLINE const float *next_lanes(const float *floats, size_t columns)
+{
+    floats += LANES;
+    bool ends = LANES == QS_COLUMN || (uintptr_t)floats % (QS_COLUMN * sizeof(float)) == 0;
+    return ends ? floats + (columns - 1) * QS_COLUMN : floats;
+}
+
+LANES_INLINE skinned skin_block(const qs_skin_work *work, variant v, block_view block, uint32_t form,
+                                uint32_t influences)
+{
+    /* Hides that the forms start alike. GCC would hoist that part above the choice, and spill all it had loaded. */
+    __asm__ volatile("" : "+r"(block.floats), "+r"(block.joints));
+    block.form = form;
+    block.influences = influences;
+    if (v.palette == QUATERNIONS)
+        return skin_with_quaternions(block);
+    return skin_with_matrices(block, v.palette == STRETCHED || (v.palette == GENERAL && work->stretched));
+}
+
+LANES_INLINE void skin_run(const qs_skin_work *work, const qs_block_run *run, qs_share share, variant v)
+{
+    output out = output_of(&work->job);
+    const float *palette = v.palette == QUATERNIONS ? (const float *)work->palette : work->job.matrices;
+    block_view block = view_block(run, share.first, palette, v.wanted == WITH_TANGENTS);
+    if (v.blocks != ANY_BLOCKS) {
+        out.adjacent = true;
+        block.form = v.blocks == RIGID_BLOCKS ? QS_BLOCK_RIGID : QS_BLOCK_BLENDED;
+        block.influences = v.blocks == RIGID_BLOCKS ? 1 : 2;
+    }
+    bool tangents = block.with_tangents;
+    QS_ASSERT(has_ratios(block) && block.influences > 0 && (!tangents || run->tangents));
+    size_t columns = qs_block_columns(block.form, block.influences);
+    const uint32_t *vertices = run->vertices + share.first, *end = run->vertices + share.end;
+    const uint32_t *whole_end = run->vertices + (out.packed ? run->consecutive_lanes : 0);
+    for (; vertices < end; vertices += LANES) {
+        skinned result;
+        if (block.form == QS_BLOCK_RIGID) {
+            result = skin_block(work, v, block, QS_BLOCK_RIGID, 1);
+        } else if (v.wanted != WITH_TANGENTS && block.influences == 2) {
+            result = skin_block(work, v, block, QS_BLOCK_BLENDED, 2);
+        } else {
+            result = skin_block(work, v, block, QS_BLOCK_BLENDED, block.influences);
+        }
+        scatter(out, v.wanted, vertices, vertices < whole_end, result);
+        if (tangents) {
+            scatter_tangents(out, vertices, block, result, v.palette != MATRICES && work->mirrored);
+            block.tangents = next_lanes(block.tangents, QS_TANGENT_COLUMNS);
+        }
+        block.floats = next_lanes(block.floats, columns);
+        block.joints += (size_t)QUADS * block.influences;
     }
 }
 
-/* Exact blocks are rare, so they share one loop that tests the form as it goes. */
-LANES_INLINE void skin_runs(const qs_skin_work *work, palette_kind palette, normal_place normals, bool tangents)
-{
-    const qs_skin_job *job = &work->job;
-    variant v = { palette,
-                  tangents,
-                  { job->positions, job->normals, job->tangents, job->position_stride, job->normal_stride,
-                    job->tangent_stride, normals } };
-    size_t count = work->morphed ? work->layout->still_run_count : work->layout->run_count;
-    for (size_t i = 0; i < count; i++) {
-        const qs_block_run *run = &work->layout->runs[i];
-        uint32_t form = run->form, influences = run->influences;
-        QS_ASSERT(influences > 0 && (!tangents || run->tangents));
-        if (form == QS_BLOCK_RIGID)
-            skin_blocks(work, run, v, QS_BLOCK_RIGID, 1);
-        else if (form == 0 && influences == 2)
-            skin_blocks(work, run, v, 0, 2);
-        else if (form == 0)
-            skin_blocks(work, run, v, 0, influences);
-        else if (form == QS_BLOCK_MIXED)
-            skin_blocks(work, run, v, QS_BLOCK_MIXED, influences);
-        else
-            skin_blocks(work, run, v, QS_BLOCK_EXACT | (form & QS_BLOCK_MIXED), influences);
-    }
-}
+/* Skins a share of a run's lanes. */
+typedef void run_skinner(const qs_skin_work *work, const qs_block_run *run, qs_share share);
 
-static normal_place place_of_normals(const qs_skin_job *job)
-{
-    if (job->normal_stride != job->position_stride)
-        return NORMALS_ANYWHERE;
-    return job->normals == job->positions + 3 ? NORMALS_ADJACENT : NORMALS_PARALLEL;
-}
-
-/* The rarer jobs test this as they go, and tell only two places apart. */
-static normal_place rough_place(const qs_skin_job *job)
-{
-    return place_of_normals(job) == NORMALS_ADJACENT ? NORMALS_ADJACENT : NORMALS_ANYWHERE;
-}
-
-/* Apart, since compilers take far longer over one large function. */
-#define VARIANT(name, palette, normals, tangents)                                                                      \
-    LANES_APART void name(const qs_skin_work *work)                                                                    \
+#define RUN_SKINNER(name, ...)                                                                                         \
+    LANES_APART void name(const qs_skin_work *work, const qs_block_run *run, qs_share share)                           \
     {                                                                                                                  \
-        skin_runs(work, palette, normals, tangents);                                                                   \
+        skin_run(work, run, share, (variant){ __VA_ARGS__ });                                                          \
     }
-VARIANT(quaternions_no_normals, QUATERNIONS, NO_NORMALS, false)
-VARIANT(quaternions_parallel, QUATERNIONS, NORMALS_PARALLEL, false)
-VARIANT(quaternions_adjacent, QUATERNIONS, NORMALS_ADJACENT, false)
-VARIANT(quaternions_tangents, QUATERNIONS, rough_place(&work->job), true)
-VARIANT(matrices_no_normals, MATRICES, NO_NORMALS, false)
-VARIANT(matrices_parallel, MATRICES, NORMALS_PARALLEL, false)
-VARIANT(matrices_anywhere, MATRICES, NORMALS_ANYWHERE, false)
-VARIANT(quaternions_anywhere, QUATERNIONS, NORMALS_ANYWHERE, false)
-VARIANT(matrices_adjacent, MATRICES, NORMALS_ADJACENT, false)
-VARIANT(matrices_tangents, MATRICES, rough_place(&work->job), true)
-VARIANT(stretched_normals, STRETCHED, rough_place(&work->job), false)
-VARIANT(general_tangents, GENERAL, rough_place(&work->job), true)
+RUN_SKINNER(quaternion_normals, QUATERNIONS, WITH_NORMALS, ANY_BLOCKS)
+RUN_SKINNER(matrix_positions, MATRICES, POSITIONS_ALONE, ANY_BLOCKS)
+RUN_SKINNER(matrix_normals, MATRICES, WITH_NORMALS, ANY_BLOCKS)
+RUN_SKINNER(matrix_tangents, MATRICES, WITH_TANGENTS, ANY_BLOCKS)
+RUN_SKINNER(stretched_normals, STRETCHED, WITH_NORMALS, ANY_BLOCKS)
+#if LANES < 16
+RUN_SKINNER(general_tangents, GENERAL, WITH_TANGENTS, ANY_BLOCKS)
+#endif
+/* The commonest blocks of the commonest job gain a twentieth from loops of their own. */
+RUN_SKINNER(adjacent_rigid, MATRICES, WITH_NORMALS, RIGID_BLOCKS)
+RUN_SKINNER(adjacent_pairs, MATRICES, WITH_NORMALS, PAIR_BLOCKS)
 
-static void skin_layout(const qs_skin_work *work)
+#if LANES < 16
+/* Any run for any job, deciding everything as it goes. Mixed and exact blocks are few, and so are the other jobs that
+ * come here. */
+LANES_TARGET void SKIN_ANY_RUN(const qs_skin_work *work, const qs_block_run *run, qs_share share)
 {
     const qs_skin_job *job = &work->job;
+    bool is_rare = run->form & (QS_BLOCK_MIXED | QS_BLOCK_EXACT);
+    if (job->matrices && !is_rare) {
+        general_tangents(work, run, share);
+        return;
+    }
+    const output out = output_of(job);
+    const float *palette = job->matrices ? job->matrices : (const float *)work->palette;
+    for (size_t lane = share.first; lane < share.end; lane += LANES) {
+        block_view block = view_block(run, lane, palette, job->tangents);
+        if (block.form & QS_BLOCK_MIXED)
+            block.joints = run->joints + qs_lane_place(lane, block.influences);
+        if (job->matrices && has_ratios(block)) /* which spares the code for them */
+            __builtin_unreachable();
+        skinned result = job->matrices ? skin_with_matrices(block, work->stretched) : skin_with_quaternions(block);
+        scatter_apart(out, job->normals, run->vertices + lane, result);
+        if (job->tangents)
+            scatter_tangents(out, run->vertices + lane, block, result, work->mirrored);
+    }
+}
+#endif
+
+LANES_INLINE run_skinner *choose_skinner(const qs_skin_work *work, const qs_block_run *run)
+{
+    const qs_skin_job *job = &work->job;
+    if (run->form & (QS_BLOCK_MIXED | QS_BLOCK_EXACT))
+        return SKIN_ANY_RUN;
+    if (!job->matrices)
+        return job->normals && !job->tangents ? quaternion_normals : SKIN_ANY_RUN;
+    if (job->tangents)
+        return work->stretched || work->mirrored ? SKIN_ANY_RUN : matrix_tangents;
+    if (!job->normals || work->stretched)
+        return job->normals ? stretched_normals : matrix_positions;
+    if (!output_of(job).adjacent)
+        return matrix_normals;
+    bool pairs = run->form == QS_BLOCK_BLENDED && run->influences == 2;
+    return run->form == QS_BLOCK_RIGID ? adjacent_rigid : pairs ? adjacent_pairs : matrix_normals;
+}
+
+LANES_APART void skin_runs(const qs_skin_work *work)
+{
     const qs_skin_layout *layout = work->layout;
     QS_ASSERT(layout->width % LANES == 0);
-    if (!job->normals)
-        (job->matrices ? matrices_no_normals : quaternions_no_normals)(work);
-    else if (job->tangents)
-        (!job->matrices                      ? quaternions_tangents
-         : work->stretched || work->mirrored ? general_tangents
-                                             : matrices_tangents)(work);
-    else if (work->stretched)
-        stretched_normals(work);
-    else if (place_of_normals(job) == NORMALS_ADJACENT)
-        (job->matrices ? matrices_adjacent : quaternions_adjacent)(work);
-    else if (place_of_normals(job) == NORMALS_PARALLEL)
-        (job->matrices ? matrices_parallel : quaternions_parallel)(work);
-    else
-        (job->matrices ? matrices_anywhere : quaternions_anywhere)(work);
-    qs_share share = qs_share_of(job, work->morphed ? layout->morphing_count : 0);
+    size_t count = work->morphed ? layout->still_run_count : layout->run_count;
+    for (const qs_block_run *run = layout->runs; run < layout->runs + count; run++) {
+        qs_share columns = qs_share_of(&work->job, (run->lane_count + QS_COLUMN - 1) / QS_COLUMN);
+        uint32_t end = columns.end * QS_COLUMN;
+        qs_share share = { columns.first * QS_COLUMN, end < run->lane_count ? end : run->lane_count };
+        choose_skinner(work, run)(work, run, share);
+    }
+    qs_share share = qs_share_of(&work->job, work->morphed ? layout->morphing_count : 0);
     for (uint32_t i = share.first; i < share.end; i++)
         qs_skin_vertices(work, &work->draws[layout->morphing[i].draw],
                          (qs_share){ layout->morphing[i].vertex, layout->morphing[i].vertex + 1 });
+}
+
+/* A vertex costs less with matrices, so a palette of quaternions is expanded first wherever that pays. */
+LANES_APART void skin_layout(const qs_skin_work *work)
+{
+    if (work->job.matrices || (work->job.flags & QS_SKIN_FOLD) || work->joint_count > MOST_EXPANDED ||
+        work->layout->vertex_count < VERTICES_A_JOINT * work->joint_count) {
+        skin_runs(work);
+        return;
+    }
+    float matrices[MOST_EXPANDED * MATRIX_FLOATS];
+    qs_skin_work expanded = *work;
+    expanded.job.matrices = matrices;
+    expand_palette(matrices, work->palette, work->joint_count);
+    skin_runs(&expanded);
 }
 
 #if LANES == 16
