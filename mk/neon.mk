@@ -1,7 +1,7 @@
 # The 4-wide kernels, cross-compiled for 64-bit Arm and run under qemu-user.
 NEON_CC ?= aarch64-linux-gnu-gcc
 NEON_SOURCES := $(call sources_in,$(addprefix lib/runtime/,base math model skin build spine) lib/import/text lib/import/md5 lib/import/spine) \
-	$(patsubst %,lib/runtime/qsk/%.c,bands bands_simd4 keys sample) \
+	$(patsubst %,lib/runtime/qsk/%.c,bands bands_simd4 keys sample) lib/import/json/fields.c lib/import/json/place.c \
 	$(wildcard tests/neon/*.c) tests/model/job_check.c tests/qsk/band_check.c tests/skin/kernel_check.c \
 	$(patsubst %,tests/support/%.c,built random synthetic)
 

@@ -22,7 +22,7 @@ static uint32_t read_component_type(gltf_document *doc, const cJSON *json)
     const cJSON *field = qs_gltf_required(doc, json, "componentType");
     uint32_t type = qs_gltf_whole(doc, field, GLTF_FLOAT);
     if (type < GLTF_BYTE || type > GLTF_FLOAT)
-        qs_gltf_error(doc, QS_ERR_INPUT, field, "%u is not a component type", type);
+        qs_json_complain(&doc->json, field, "%u is not a component type", type);
     return type;
 }
 
@@ -37,18 +37,19 @@ static uint32_t width_of(const char *type)
 /* Fills `data` and `stride` from the "bufferView" and "byteOffset" of `json`. */
 static bool locate(gltf_document *doc, const cJSON *json, const cJSON *view_index, elements *e)
 {
-    uint64_t offset = qs_gltf_whole(doc, qs_gltf_member(json, "byteOffset"), 0);
+    uint64_t offset = qs_gltf_whole(doc, qs_json_get(json, "byteOffset"), 0);
     const gltf_view *view = qs_gltf_view(doc, view_index);
-    if (!view || doc->failed)
+    if (!view || doc->json.failed)
         return false;
     uint32_t size = e->width * component_size(e->type);
     e->stride = view->stride ? view->stride : size;
     if (e->stride < size)
-        return qs_gltf_reject(doc, json, "its elements have %u bytes, but its view's stride is %zu", size, e->stride);
+        return qs_json_reject(&doc->json, json, "its elements have %u bytes, but its view's stride is %zu", size,
+                              e->stride);
     uint64_t end = offset + (e->count ? (uint64_t)(e->count - 1) * e->stride + size : 0);
     if (end > view->bytes.size)
-        return qs_gltf_reject(doc, json, "its %u elements end at byte %llu, past the %zu of bufferViews[%d]", e->count,
-                              (unsigned long long)end, view->bytes.size, view_index->valueint);
+        return qs_json_reject(&doc->json, json, "its %u elements end at byte %llu, past the %zu of bufferViews[%d]",
+                              e->count, (unsigned long long)end, view->bytes.size, view_index->valueint);
     e->data = view->bytes.data + offset;
     return true;
 }
@@ -125,7 +126,7 @@ static bool apply_sparse(gltf_document *doc, const cJSON *sparse, const elements
     values.count = qs_gltf_whole(doc, qs_gltf_required(doc, sparse, "count"), 0);
     elements indices = { .count = values.count, .width = 1, .type = read_component_type(doc, index_json) };
     if (values.count > dense->count)
-        return qs_gltf_reject(doc, sparse, "it replaces %u elements of %u", values.count, dense->count);
+        return qs_json_reject(&doc->json, sparse, "it replaces %u elements of %u", values.count, dense->count);
     if (!locate(doc, index_json, qs_gltf_required(doc, index_json, "bufferView"), &indices) ||
         !locate(doc, value_json, qs_gltf_required(doc, value_json, "bufferView"), &values))
         return false;
@@ -135,7 +136,7 @@ static bool apply_sparse(gltf_document *doc, const cJSON *sparse, const elements
         uint32_t index = 0;
         to_integers(&indices, &index);
         if (index >= dense->count)
-            return qs_gltf_reject(doc, index_json, "it names element %u, but there are %u", index, dense->count);
+            return qs_json_reject(&doc->json, index_json, "it names element %u, but there are %u", index, dense->count);
         convert(&values, out + (size_t)index * dense->width);
     }
     return true;
@@ -144,16 +145,15 @@ static bool apply_sparse(gltf_document *doc, const cJSON *sparse, const elements
 static const void *decode(gltf_document *doc, const cJSON *json, const gltf_array *array, uint32_t flags,
                           converter convert)
 {
-    const cJSON *view = qs_gltf_member(json, "bufferView"), *sparse = qs_gltf_member(json, "sparse");
+    const cJSON *view = qs_json_get(json, "bufferView"), *sparse = qs_json_get(json, "sparse");
     elements e = { .count = array->count, .width = array->width, .type = read_component_type(doc, json) };
-    e.normalised =
-        e.type != GLTF_FLOAT && ((flags & GLTF_FRACTIONS) || cJSON_IsTrue(qs_gltf_member(json, "normalized")));
-    if (doc->failed || (view && !locate(doc, json, view, &e)))
+    e.normalised = e.type != GLTF_FLOAT && ((flags & GLTF_FRACTIONS) || cJSON_IsTrue(qs_json_get(json, "normalized")));
+    if (doc->json.failed || (view && !locate(doc, json, view, &e)))
         return NULL;
     if (e.data && !sparse && e.type == (convert == to_floats ? GLTF_FLOAT : GLTF_UNSIGNED_INT) &&
         e.stride == 4 * e.width && (uintptr_t)e.data % 4 == 0)
         return e.data;
-    uint32_t *out = qs_gltf_alloc(doc, e.count, 4 * (size_t)e.width);
+    uint32_t *out = qs_json_scratch(&doc->json, e.count, 4 * (size_t)e.width);
     if (out && e.data)
         convert(&e, out);
     return out && (!sparse || apply_sparse(doc, sparse, &e, convert, out)) ? out : NULL;
@@ -168,13 +168,13 @@ static gltf_array *find_array(gltf_document *doc, const cJSON *reference, uint32
     gltf_array *array = &doc->arrays[index];
     if (!array->width) {
         array->count = qs_gltf_count(doc, reference);
-        array->width = width_of(qs_gltf_text(doc, json, "type", ""));
+        array->width = width_of(qs_json_string(&doc->json, json, "type", ""));
     }
     if (array->width != width && !((flags & GLTF_OR_WIDER) && array->width == width + 1))
-        qs_gltf_error(doc, QS_ERR_INPUT, reference, "accessors[%d] has the type \"%.20s\", but this needs %u %s", index,
-                      qs_gltf_text(doc, json, "type", ""), flags & GLTF_OR_WIDER ? width + 1 : width,
-                      width == 1 ? "component" : "components");
-    return doc->failed ? NULL : array;
+        qs_json_complain(&doc->json, reference, "accessors[%d] has the type \"%.20s\", but this needs %u %s", index,
+                         qs_json_string(&doc->json, json, "type", ""), flags & GLTF_OR_WIDER ? width + 1 : width,
+                         width == 1 ? "component" : "components");
+    return doc->json.failed ? NULL : array;
 }
 
 const gltf_array *qs_gltf_floats(gltf_document *doc, const cJSON *reference, uint32_t width, uint32_t flags)

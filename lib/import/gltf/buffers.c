@@ -10,33 +10,33 @@ static const gltf_bytes *read_buffer(gltf_document *doc, const cJSON *reference)
     if (index < 0 || doc->buffer_data[index].data)
         return index < 0 ? NULL : &doc->buffer_data[index];
     const cJSON *json = doc->buffers.items[index];
-    const char *uri = qs_gltf_text(doc, json, "uri", "");
-    uint32_t declared = qs_gltf_whole(doc, qs_gltf_member(json, "byteLength"), 0);
+    const char *uri = qs_json_string(&doc->json, json, "uri", "");
+    uint32_t declared = qs_gltf_whole(doc, qs_json_get(json, "byteLength"), 0);
     gltf_bytes bytes = doc->binary;
     qs_error why;
-    if (doc->failed)
+    if (doc->json.failed)
         return NULL;
     if (uri[0] && !qs_gltf_fetch(doc, uri, false, &bytes, &why))
-        qs_gltf_error(doc, why.code, qs_gltf_member(json, "uri"), "%s", why.message);
+        qs_json_error(&doc->json, why.code, qs_json_get(json, "uri"), "%s", why.message);
     else if (!bytes.data)
-        qs_gltf_error(doc, QS_ERR_INPUT, json, "it has no \"uri\", and the file has no binary chunk");
+        qs_json_complain(&doc->json, json, "it has no \"uri\", and the file has no binary chunk");
     else if (bytes.size + 3 < declared) /* some exporters count padding that they do not write */
-        qs_gltf_error(doc, QS_ERR_INPUT, json, "it should have %u bytes but has %zu; its file may be cut short",
-                      declared, bytes.size);
+        qs_json_complain(&doc->json, json, "it should have %u bytes but has %zu; its file may be cut short", declared,
+                         bytes.size);
     doc->buffer_data[index] = bytes;
-    return doc->failed ? NULL : &doc->buffer_data[index];
+    return doc->json.failed ? NULL : &doc->buffer_data[index];
 }
 
 /* `json` is a view, or its compression extension, which has the same three fields. */
 static bool read_range(gltf_document *doc, const cJSON *json, gltf_bytes *range)
 {
-    uint64_t offset = qs_gltf_whole(doc, qs_gltf_member(json, "byteOffset"), 0);
+    uint64_t offset = qs_gltf_whole(doc, qs_json_get(json, "byteOffset"), 0);
     uint64_t length = qs_gltf_whole(doc, qs_gltf_required(doc, json, "byteLength"), 0);
     const gltf_bytes *buffer = read_buffer(doc, qs_gltf_required(doc, json, "buffer"));
-    if (!buffer || doc->failed)
+    if (!buffer || doc->json.failed)
         return false;
     if (offset + length > buffer->size)
-        return qs_gltf_reject(doc, json, "it ends at byte %llu, past the %zu of its buffer",
+        return qs_json_reject(&doc->json, json, "it ends at byte %llu, past the %zu of its buffer",
                               (unsigned long long)(offset + length), buffer->size);
     *range = (gltf_bytes){ buffer->data + offset, (size_t)length };
     return true;
@@ -69,21 +69,23 @@ static bool decompress(gltf_document *doc, const cJSON *json, gltf_bytes *plain)
 {
     uint32_t count = qs_gltf_whole(doc, qs_gltf_required(doc, json, "count"), 0);
     uint32_t stride = qs_gltf_whole(doc, qs_gltf_required(doc, json, "byteStride"), 0);
-    const char *mode = qs_gltf_text(doc, json, "mode", ""), *filter_name = qs_gltf_text(doc, json, "filter", "NONE");
+    const char *mode = qs_json_string(&doc->json, json, "mode", ""),
+               *filter_name = qs_json_string(&doc->json, json, "filter", "NONE");
     gltf_bytes packed;
     if (!read_range(doc, json, &packed))
         return false;
     decoder decode = choose_decoder(mode, count, stride);
     filter unfilter = choose_filter(filter_name, stride);
     if (!decode || (!unfilter && strcmp(filter_name, "NONE") != 0))
-        return qs_gltf_reject(doc, json, "mode \"%.30s\" with filter \"%.30s\" cannot hold %u elements of %u bytes",
-                              mode, filter_name, count, stride);
+        return qs_json_reject(&doc->json, json,
+                              "mode \"%.30s\" with filter \"%.30s\" cannot hold %u elements of %u bytes", mode,
+                              filter_name, count, stride);
     /* No codec shrinks its data as much as this, so a larger claim is refused before memory is spent on it. */
     enum { BEST_RATIO = 1024 };
     bool plausible = (uint64_t)count * stride / BEST_RATIO <= packed.size;
-    uint8_t *out = plausible ? qs_gltf_alloc(doc, count, stride) : NULL;
+    uint8_t *out = plausible ? qs_json_scratch(&doc->json, count, stride) : NULL;
     if (!out || decode(out, count, stride, packed.data, packed.size) != 0)
-        return qs_gltf_reject(doc, json, "the compressed data is damaged, or of a later version of the codec");
+        return qs_json_reject(&doc->json, json, "the compressed data is damaged, or of a later version of the codec");
     if (unfilter)
         unfilter(out, count, stride);
     *plain = (gltf_bytes){ out, (size_t)count * stride };
@@ -99,7 +101,7 @@ const gltf_view *qs_gltf_view(gltf_document *doc, const cJSON *reference)
     if (view->bytes.data)
         return view;
     const cJSON *json = doc->views.items[index], *compression = qs_gltf_extension(json, "EXT_meshopt_compression");
-    view->stride = qs_gltf_whole(doc, qs_gltf_member(json, "byteStride"), 0);
+    view->stride = qs_gltf_whole(doc, qs_json_get(json, "byteStride"), 0);
     bool ok = compression ? decompress(doc, compression, &view->bytes) : read_range(doc, json, &view->bytes);
     return ok ? view : NULL;
 }

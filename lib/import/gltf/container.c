@@ -30,7 +30,7 @@ bool qs_gltf_recognise(qs_loader *loader)
 
 bool qs_gltf_refuse_draco(gltf_document *doc, const cJSON *at)
 {
-    qs_gltf_error(doc, QS_ERR_UNSUPPORTED, at,
+    qs_json_error(&doc->json, QS_ERR_UNSUPPORTED, at,
                   "Draco (KHR_draco_mesh_compression) is not read; decompress the file with: "
                   "npx @gltf-transform/cli copy IN.glb OUT.glb");
     return false;
@@ -38,15 +38,15 @@ bool qs_gltf_refuse_draco(gltf_document *doc, const cJSON *at)
 
 static bool refuse_version(gltf_document *doc, const cJSON *at, const char *version)
 {
-    qs_gltf_error(doc, QS_ERR_UNSUPPORTED, at, "this is glTF %.20s, and only 2.0 is read; export it again as glTF 2.0",
-                  version);
+    qs_json_error(&doc->json, QS_ERR_UNSUPPORTED, at,
+                  "this is glTF %.20s, and only 2.0 is read; export it again as glTF 2.0", version);
     return false;
 }
 
 static bool find_chunks(gltf_document *doc, gltf_bytes *json)
 {
-    const uint8_t *file = (const uint8_t *)doc->loader->data;
-    size_t size = doc->loader->size;
+    const uint8_t *file = (const uint8_t *)doc->json.loader->data;
+    size_t size = doc->json.loader->size;
     glb_header header;
     memcpy(&header, file, sizeof header);
     if (size >= sizeof header && header.version != 2)
@@ -59,7 +59,8 @@ static bool find_chunks(gltf_document *doc, gltf_bytes *json)
             break;
         at += sizeof chunk;
         if (chunk.length > size - at)
-            return qs_gltf_reject(doc, NULL, "the file is cut short: the chunk at byte %zu needs %u bytes, and has %zu",
+            return qs_json_reject(&doc->json, NULL,
+                                  "the file is cut short: the chunk at byte %zu needs %u bytes, and has %zu",
                                   at - sizeof chunk, chunk.length, size - at);
         if (chunk.type == GLB_JSON && !json->data)
             *json = (gltf_bytes){ file + at, chunk.length };
@@ -67,13 +68,13 @@ static bool find_chunks(gltf_document *doc, gltf_bytes *json)
             doc->binary = (gltf_bytes){ file + at, chunk.length };
         at += chunk.length;
     }
-    return json->data || qs_gltf_reject(doc, NULL, "this .glb has no JSON chunk; it may be cut short");
+    return json->data || qs_json_reject(&doc->json, NULL, "this .glb has no JSON chunk; it may be cut short");
 }
 
 /* Keeps the whole file for its buffer, and makes the JSON chunk the loader's input. */
 static bool unwrap(gltf_document *doc)
 {
-    qs_loader *loader = doc->loader;
+    qs_loader *loader = doc->json.loader;
     gltf_bytes json = { 0 };
     qs_arena *kept = find_chunks(doc, &json) ? qs_vector_extend(&doc->files, 1, sizeof *kept, loader->err) : NULL;
     if (!kept)
@@ -89,8 +90,8 @@ static bool unwrap(gltf_document *doc)
 
 static bool check_version(gltf_document *doc)
 {
-    const cJSON *asset = qs_gltf_required(doc, doc->root, "asset");
-    const cJSON *version = qs_gltf_required(doc, asset, "version"), *least = qs_gltf_member(asset, "minVersion");
+    const cJSON *asset = qs_gltf_required(doc, doc->json.root, "asset");
+    const cJSON *version = qs_gltf_required(doc, asset, "version"), *least = qs_json_get(asset, "minVersion");
     if (!version)
         return false;
     /* Some exporters write it as a number. */
@@ -118,18 +119,16 @@ static bool is_harmless(const char *extension)
 
 static bool check_extensions(gltf_document *doc)
 {
-    const cJSON *required = qs_gltf_array(doc, doc->root, "extensionsRequired");
-    FOR_EACH (item, required) {
-        if (!item->valuestring)
-            return qs_gltf_reject(doc, item, "this must be a string");
+    const cJSON *required = qs_json_optional(&doc->json, doc->json.root, "extensionsRequired", cJSON_Array);
+    FOR_EACH (&doc->json, item, required, cJSON_String) {
         if (strcmp(item->valuestring, "KHR_draco_mesh_compression") == 0)
             return qs_gltf_refuse_draco(doc, item);
         if (!is_harmless(item->valuestring))
-            qs_gltf_error(doc, QS_ERR_UNSUPPORTED, item,
+            qs_json_error(&doc->json, QS_ERR_UNSUPPORTED, item,
                           "the file needs the extension %.100s, which is not read; export it without that",
                           item->valuestring);
     }
-    return !doc->failed;
+    return !doc->json.failed;
 }
 
 static bool index_lists(gltf_document *doc)
@@ -144,37 +143,28 @@ static bool index_lists(gltf_document *doc)
                   { "samplers", &doc->samplers },   { "scenes", &doc->scenes },
                   { "skins", &doc->skins },         { "textures", &doc->textures } };
     for (size_t i = 0; i < QS_COUNT(lists); i++)
-        qs_gltf_list(doc, doc->root, lists[i].key, lists[i].list);
+        qs_gltf_list(doc, doc->json.root, lists[i].key, lists[i].list);
     qs_gltf_check_shared(doc, &doc->textures);
     qs_gltf_check_shared(doc, &doc->samplers);
-    doc->buffer_data = qs_gltf_alloc(doc, doc->buffers.count, sizeof *doc->buffer_data);
-    doc->view_data = qs_gltf_alloc(doc, doc->views.count, sizeof *doc->view_data);
-    doc->arrays = qs_gltf_alloc(doc, doc->accessors.count, sizeof *doc->arrays);
-    return !doc->failed;
+    doc->buffer_data = qs_json_scratch(&doc->json, doc->buffers.count, sizeof *doc->buffer_data);
+    doc->view_data = qs_json_scratch(&doc->json, doc->views.count, sizeof *doc->view_data);
+    doc->arrays = qs_json_scratch(&doc->json, doc->accessors.count, sizeof *doc->arrays);
+    return !doc->json.failed;
 }
 
 bool qs_gltf_open(gltf_document *doc, qs_loader *loader)
 {
-    *doc = (gltf_document){ loader, .files = { .arena = qs_arena_like(&loader->scratch) } };
-    doc->tree = qs_arena_like(&loader->scratch);
-    if (!loader->is_text && qs_glb_recognise(loader) && !unwrap(doc))
-        return false;
-    doc->root = qs_gltf_parse(loader, &doc->tree);
-    if (!doc->root)
+    *doc = (gltf_document){ .json.loader = loader, .files = { .arena = qs_arena_like(&loader->scratch) } };
+    if ((!loader->is_text && qs_glb_recognise(loader) && !unwrap(doc)) || !qs_json_open(&doc->json, loader, "") ||
+        !qs_json_is(&doc->json, doc->json.root, cJSON_Object))
         return false;
     qs_loader_drop_input(loader);
     return check_version(doc) && check_extensions(doc) && index_lists(doc);
 }
 
-void qs_gltf_free_tree(gltf_document *doc)
-{
-    qs_arena_release(&doc->tree);
-    doc->root = NULL;
-}
-
 void qs_gltf_close(gltf_document *doc)
 {
-    qs_gltf_free_tree(doc);
+    qs_json_close(&doc->json);
     qs_image_search_free(doc->image_search);
     qs_arena *files = doc->files.items;
     for (size_t i = 0; i < doc->files.count; i++)

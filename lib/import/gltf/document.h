@@ -1,12 +1,9 @@
-/* One glTF file: its JSON, its buffers and its accessors.
- *
- * The first error is kept and sets `failed`. Getters then go on returning harmless values, so a reader may take
- * several fields and test once. Every getter accepts a NULL object. */
+/* One glTF file: its JSON, its buffers and its accessors. Faults are kept as import/json/fields.h says. */
 #ifndef QS_IMPORT_GLTF_DOCUMENT_H
 #define QS_IMPORT_GLTF_DOCUMENT_H
 
 #include "import/gltf/format.h"
-#include "import/json/json.h"
+#include "import/json/fields.h"
 #include "qskin/image.h"
 
 /* One of the top-level arrays of objects, indexed. */
@@ -34,10 +31,7 @@ typedef struct gltf_array {
 } gltf_array;
 
 typedef struct gltf_document {
-    qs_loader *loader;
-    bool failed;
-    const cJSON *root;
-    qs_arena tree;
+    qs_json json;
     qs_vector files;   /* of qs_arena: the .glb, and each file that was read from beside it */
     gltf_bytes binary; /* a .glb's second chunk */
     gltf_list accessors, animations, buffers, views, images, materials, meshes, nodes, samplers, scenes, skins,
@@ -49,61 +43,33 @@ typedef struct gltf_document {
     qs_image_search *image_search;
 } gltf_document;
 
-#define FOR_EACH(item, list) for (const cJSON *(item) = (list) ? (list)->child : NULL; item; (item) = (item)->next)
-
 /* container.c */
 bool qs_glb_recognise(qs_loader *loader);
 bool qs_gltf_recognise(qs_loader *loader);
 /* Takes over the loader's input. Close it whether or not it opened. */
 bool qs_gltf_open(gltf_document *doc, qs_loader *loader);
-/* Buffers and arrays outlive it. */
-void qs_gltf_free_tree(gltf_document *doc);
 void qs_gltf_close(gltf_document *doc);
 bool qs_gltf_refuse_draco(gltf_document *doc, const cJSON *at);
 
-/* tree.c. The nodes have no `prev`, and must not be given to cJSON_Delete. */
-const cJSON *qs_gltf_parse(qs_loader *loader, qs_arena *arena);
-
-/* fields.c. Messages start with the JSON path of `at`. */
-void qs_gltf_error(gltf_document *doc, int32_t code, const cJSON *at, const char *format, ...) QS_PRINTF(4, 5);
-void qs_gltf_warn(gltf_document *doc, const cJSON *at, const char *format, ...) QS_PRINTF(3, 4);
-#define qs_gltf_reject(doc, at, ...) (qs_gltf_error(doc, QS_ERR_INPUT, at, __VA_ARGS__), qs_failure())
-/* Zeroed, in the loader's scratch arena. */
-void *qs_gltf_alloc(gltf_document *doc, size_t count, size_t size);
-
-/* NULL if it is absent or null. Clips have thousands of small objects, so it is inline. */
-static inline const cJSON *qs_gltf_member(const cJSON *object, const char *key)
-{
-    FOR_EACH (member, object)
-        for (size_t i = 0; member->string && member->string[i] == key[i]; i++)
-            if (!key[i])
-                return member->type == cJSON_NULL ? NULL : member;
-    return NULL;
-}
-
-static inline const cJSON *qs_gltf_required(gltf_document *doc, const cJSON *object, const char *key)
-{
-    const cJSON *member = qs_gltf_member(object, key);
-    if (!member)
-        qs_gltf_error(doc, QS_ERR_INPUT, object, "\"%s\" is missing", key);
-    return member;
-}
-
+/* fields.c: the kinds of value that are particular to glTF. */
 const cJSON *qs_gltf_extension(const cJSON *object, const char *name);
-const cJSON *qs_gltf_array(gltf_document *doc, const cJSON *object, const char *key);
 bool qs_gltf_list(gltf_document *doc, const cJSON *object, const char *key, gltf_list *list);
 /* For a list whose items are read again for each reference, which junk members could make quadratic. */
 bool qs_gltf_check_shared(gltf_document *doc, const gltf_list *list);
-const char *qs_gltf_text(gltf_document *doc, const cJSON *object, const char *key, const char *absent);
 /* Both give copies. A name of the wrong type is no reason to refuse a file, and counts as absent. */
 const char *qs_gltf_copy_text(gltf_document *doc, const cJSON *value);
 const char *qs_gltf_name(gltf_document *doc, const cJSON *object, const char *absent);
 uint32_t qs_gltf_whole(gltf_document *doc, const cJSON *value, uint32_t absent);
 /* -1 if `value` is NULL or wrong. */
 int32_t qs_gltf_index(gltf_document *doc, const cJSON *value, const gltf_list *list);
-float qs_gltf_number(gltf_document *doc, const cJSON *value, float absent);
 /* Leaves `out` alone, and returns false, if the array is absent. */
 bool qs_gltf_numbers(gltf_document *doc, const cJSON *object, const char *key, float *out, uint32_t count);
+
+/* For a member whose type the next getter checks. */
+static inline const cJSON *qs_gltf_required(gltf_document *doc, const cJSON *object, const char *key)
+{
+    return qs_json_required(&doc->json, object, key, QS_JSON_ANY);
+}
 
 /* uri.c. Fills `why`, and leaves the document as it is, so that a missing image can be a warning. */
 bool qs_gltf_fetch(gltf_document *doc, const char *uri, bool is_image, gltf_bytes *bytes, qs_error *why);

@@ -10,16 +10,16 @@
 static void link_children(gltf_reader *r, int32_t index)
 {
     gltf_document *doc = &r->doc;
-    const cJSON *children = qs_gltf_array(doc, doc->nodes.items[index], "children");
-    FOR_EACH (item, children) {
+    const cJSON *children = qs_json_optional(&doc->json, doc->nodes.items[index], "children", cJSON_Array);
+    FOR_EACH (&doc->json, item, children, QS_JSON_ANY) {
         int32_t child = qs_gltf_index(doc, item, &doc->nodes);
         if (child < 0)
             return;
         if (r->nodes[child].parent >= 0 && r->nodes[child].parent != index)
-            qs_gltf_error(doc, QS_ERR_INPUT, item,
-                          "nodes[%d] is already a child of nodes[%d]; nodes must form trees, "
-                          "with one parent each and no cycle",
-                          child, r->nodes[child].parent);
+            qs_json_complain(&doc->json, item,
+                             "nodes[%d] is already a child of nodes[%d]; nodes must form trees, "
+                             "with one parent each and no cycle",
+                             child, r->nodes[child].parent);
         r->nodes[child].parent = index;
     }
 }
@@ -31,9 +31,9 @@ static void mark_scene_roots(gltf_reader *r)
         r->nodes[i].shown = true;
     if (doc->scenes.count == 0)
         return;
-    int32_t scene = qs_gltf_index(doc, qs_gltf_member(doc->root, "scene"), &doc->scenes);
-    const cJSON *roots = qs_gltf_array(doc, doc->scenes.items[scene < 0 ? 0 : scene], "nodes");
-    FOR_EACH (item, roots) {
+    int32_t scene = qs_gltf_index(doc, qs_json_get(doc->json.root, "scene"), &doc->scenes);
+    const cJSON *roots = qs_json_optional(&doc->json, doc->scenes.items[scene < 0 ? 0 : scene], "nodes", cJSON_Array);
+    FOR_EACH (&doc->json, item, roots, QS_JSON_ANY) {
         int32_t root = qs_gltf_index(doc, item, &doc->nodes);
         if (root >= 0)
             r->nodes[root].shown = true;
@@ -44,8 +44,8 @@ static void mark_scene_roots(gltf_reader *r)
 static bool spread_shown(gltf_reader *r)
 {
     uint32_t count = r->doc.nodes.count;
-    uint32_t *trails = qs_gltf_alloc(&r->doc, count, sizeof *trails),
-             *path = qs_gltf_alloc(&r->doc, count, sizeof *path);
+    uint32_t *trails = qs_json_scratch(&r->doc.json, count, sizeof *trails),
+             *path = qs_json_scratch(&r->doc.json, count, sizeof *path);
     for (uint32_t start = 0; path && start < count; start++) {
         uint32_t length = 0;
         int32_t at = (int32_t)start;
@@ -54,7 +54,8 @@ static bool spread_shown(gltf_reader *r)
             path[length++] = (uint32_t)at;
         }
         if (at >= 0 && trails[at] == start + 1)
-            return qs_gltf_reject(&r->doc, r->doc.nodes.items[at], "it is its own ancestor: the nodes form a cycle");
+            return qs_json_reject(&r->doc.json, r->doc.nodes.items[at],
+                                  "it is its own ancestor: the nodes form a cycle");
         while (length--) {
             gltf_node *node = &r->nodes[path[length]];
             node->shown |= node->parent >= 0 && r->nodes[node->parent].shown;
@@ -68,22 +69,22 @@ bool qs_gltf_read_nodes(gltf_reader *r)
     enum { NAME_BYTES = sizeof "node_4294967295" };
     gltf_document *doc = &r->doc;
     if (doc->nodes.count == 0)
-        return qs_gltf_reject(doc, NULL, "it has no \"nodes\", so there is nothing to pose");
-    r->nodes = qs_gltf_alloc(doc, doc->nodes.count, sizeof *r->nodes);
-    for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++) {
+        return qs_json_reject(&doc->json, NULL, "it has no \"nodes\", so there is nothing to pose");
+    r->nodes = qs_json_scratch(&doc->json, doc->nodes.count, sizeof *r->nodes);
+    for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++) {
         const cJSON *json = doc->nodes.items[i];
         r->nodes[i] = (gltf_node){ qs_gltf_name(doc, json, NULL), .parent = -1, .joint = -1, .tip = -1 };
-        char *name = r->nodes[i].name ? NULL : qs_gltf_alloc(doc, NAME_BYTES, 1);
+        char *name = r->nodes[i].name ? NULL : qs_json_scratch(&doc->json, NAME_BYTES, 1);
         if (name) {
             snprintf(name, NAME_BYTES, "node_%u", i);
             r->nodes[i].name = name;
         }
     }
-    for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++)
+    for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++)
         link_children(r, (int32_t)i);
-    if (!doc->failed)
+    if (!doc->json.failed)
         mark_scene_roots(r);
-    return !doc->failed && spread_shown(r);
+    return !doc->json.failed && spread_shown(r);
 }
 
 static void mark_mover(gltf_reader *r, int32_t index)
@@ -95,12 +96,12 @@ static void mark_mover(gltf_reader *r, int32_t index)
 bool qs_gltf_mark_movers(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
-    bool *skins_seen = qs_gltf_alloc(doc, doc->skins.count, sizeof *skins_seen), any = false;
+    bool *skins_seen = qs_json_scratch(&doc->json, doc->skins.count, sizeof *skins_seen), any = false;
     uint64_t vertices = 0;
-    for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++) {
+    for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++) {
         gltf_node *node = &r->nodes[i];
         const cJSON *json = doc->nodes.items[i];
-        node->mesh = node->shown ? qs_gltf_index(doc, qs_gltf_member(json, "mesh"), &doc->meshes) : -1;
+        node->mesh = node->shown ? qs_gltf_index(doc, qs_json_get(json, "mesh"), &doc->meshes) : -1;
         node->skin = -1;
         const gltf_mesh *mesh = node->mesh < 0 ? NULL : qs_gltf_read_mesh(r, node->mesh);
         if (!mesh || !mesh->part_count) {
@@ -108,27 +109,27 @@ bool qs_gltf_mark_movers(gltf_reader *r)
             continue;
         }
         vertices += mesh->vertex_count;
-        doc->failed = !qs_within(doc->loader, NULL, vertices, max_vertices, "vertices or more");
+        doc->json.failed = !qs_within(doc->json.loader, NULL, vertices, max_vertices, "vertices or more");
         any = true;
         if (mesh->has_weights)
-            node->skin = qs_gltf_index(doc, qs_gltf_member(json, "skin"), &doc->skins);
+            node->skin = qs_gltf_index(doc, qs_json_get(json, "skin"), &doc->skins);
         if (node->skin < 0 || mesh->has_rigid_part)
             mark_mover(r, (int32_t)i);
         if (qs_gltf_extension(json, "EXT_mesh_gpu_instancing"))
-            qs_gltf_warn(doc, json, "EXT_mesh_gpu_instancing is not read, so its mesh is shown once");
+            qs_json_warn(&doc->json, json, "EXT_mesh_gpu_instancing is not read, so its mesh is shown once");
         if (node->skin < 0 || skins_seen[node->skin])
             continue;
         skins_seen[node->skin] = true;
-        const cJSON *joints = qs_gltf_array(doc, doc->skins.items[node->skin], "joints");
+        const cJSON *joints = qs_json_optional(&doc->json, doc->skins.items[node->skin], "joints", cJSON_Array);
         if (!joints || !joints->child)
-            return qs_gltf_reject(doc, doc->skins.items[node->skin], "it has no joints");
-        FOR_EACH (joint, joints)
+            return qs_json_reject(&doc->json, doc->skins.items[node->skin], "it has no joints");
+        FOR_EACH (&doc->json, joint, joints, QS_JSON_ANY)
             mark_mover(r, qs_gltf_index(doc, joint, &doc->nodes));
     }
     /* A file of clips alone is a skeleton. */
     for (uint32_t i = 0; !any && i < doc->nodes.count; i++)
         r->nodes[i].moves = true;
-    return !doc->failed;
+    return !doc->json.failed;
 }
 
 /* True if it takes a second joint, with the rotation `inner`. */
@@ -166,11 +167,11 @@ bool qs_gltf_make_joints(gltf_reader *r)
     size_t movers = 0;
     for (uint32_t i = 0; i < doc->nodes.count; i++)
         movers += r->nodes[i].moves;
-    doc->failed = !qs_within(doc->loader, NULL, movers, max_joints, "joints");
-    qs_joint_desc *joints = qs_gltf_alloc(doc, 2 * movers, sizeof *joints);
-    uint32_t *origins = r->origins[QS_PART_JOINT] = qs_gltf_alloc(doc, 2 * movers, sizeof *origins);
+    doc->json.failed = !qs_within(doc->json.loader, NULL, movers, max_joints, "joints");
+    qs_joint_desc *joints = qs_json_scratch(&doc->json, 2 * movers, sizeof *joints);
+    uint32_t *origins = r->origins[QS_PART_JOINT] = qs_json_scratch(&doc->json, 2 * movers, sizeof *origins);
     uint32_t count = 0;
-    for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++) {
+    for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++) {
         gltf_node *node = &r->nodes[i];
         if (!node->moves)
             continue;
@@ -187,10 +188,10 @@ bool qs_gltf_make_joints(gltf_reader *r)
         }
         origins[node->joint] = origins[node->tip] = i;
     }
-    for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++)
+    for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++)
         if (r->nodes[i].moves && r->nodes[i].parent >= 0)
             joints[r->nodes[i].joint].parent = r->nodes[r->nodes[i].parent].tip;
     r->desc.joints = joints;
     r->desc.joint_count = count;
-    return !doc->failed;
+    return !doc->json.failed;
 }

@@ -9,8 +9,8 @@ static const gltf_array *check_length(gltf_document *doc, const cJSON *reference
 {
     if (!reference || !array || array->count >= part->vertex_count)
         return array;
-    qs_gltf_error(doc, QS_ERR_INPUT, reference, "accessors[%d] has %u elements, but there are %u vertices",
-                  reference->valueint, array->count, part->vertex_count);
+    qs_json_complain(&doc->json, reference, "accessors[%d] has %u elements, but there are %u vertices",
+                     reference->valueint, array->count, part->vertex_count);
     return NULL;
 }
 
@@ -24,7 +24,7 @@ static const cJSON *numbered(const cJSON *attributes, const char *name, uint32_t
 {
     char key[32];
     snprintf(key, sizeof key, "%s_%u", name, number);
-    return qs_gltf_member(attributes, key);
+    return qs_json_get(attributes, key);
 }
 
 static void read_uvs(gltf_reader *r, const cJSON *attributes, qs_mesh_desc *part)
@@ -32,7 +32,8 @@ static void read_uvs(gltf_reader *r, const cJSON *attributes, qs_mesh_desc *part
     gltf_mapping mapping = part->material < 0 ? (gltf_mapping){ 0 } : r->mappings[part->material];
     const cJSON *reference = numbered(attributes, "TEXCOORD", mapping.set);
     const float *given = read_floats(&r->doc, reference ? reference : numbered(attributes, "TEXCOORD", 0), 2, part);
-    float *moved = given && mapping.transforms ? qs_gltf_alloc(&r->doc, part->vertex_count, 2 * sizeof *moved) : NULL;
+    float *moved =
+        given && mapping.transforms ? qs_json_scratch(&r->doc.json, part->vertex_count, 2 * sizeof *moved) : NULL;
     for (size_t i = 0; moved && i < 2 * (size_t)part->vertex_count; i++) {
         const float *row = mapping.rows[i % 2], *uv = given + i - i % 2;
         moved[i] = row[0] * uv[0] + row[1] * uv[1] + row[2];
@@ -45,7 +46,7 @@ static void read_colors(gltf_document *doc, const cJSON *reference, qs_mesh_desc
     const gltf_array *given =
         check_length(doc, reference, qs_gltf_floats(doc, reference, 3, GLTF_OR_WIDER | GLTF_FRACTIONS), part);
     bool lacks_alpha = given && given->width == 3;
-    float *colors = lacks_alpha ? qs_gltf_alloc(doc, part->vertex_count, 4 * sizeof *colors) : NULL;
+    float *colors = lacks_alpha ? qs_json_scratch(&doc->json, part->vertex_count, 4 * sizeof *colors) : NULL;
     for (size_t i = 0; colors && i < 4 * (size_t)part->vertex_count; i++)
         colors[i] = i % 4 < 3 ? given->floats[i - i / 4] : 1;
     part->colors = given && !lacks_alpha ? given->floats : colors;
@@ -55,7 +56,7 @@ static void read_tangents(gltf_document *doc, const cJSON *reference, qs_mesh_de
 {
     const gltf_array *given = check_length(doc, reference, qs_gltf_floats(doc, reference, 3, GLTF_OR_WIDER), part);
     if (given && given->width == 3)
-        qs_gltf_warn(doc, reference, "it is left out: tangents need a fourth component, for their handedness");
+        qs_json_warn(&doc->json, reference, "it is left out: tangents need a fourth component, for their handedness");
     part->tangents = given && given->width == 4 ? given->floats : NULL;
 }
 
@@ -68,15 +69,15 @@ static void read_weights(gltf_document *doc, const cJSON *attributes, qs_mesh_de
            (numbered(attributes, "JOINTS", (uint32_t)sets) || numbered(attributes, "WEIGHTS", (uint32_t)sets)))
         sets++;
     if (sets > MOST_SETS)
-        qs_gltf_error(doc, QS_ERR_UNSUPPORTED, attributes, "there are more than %d sets of weights", MOST_SETS);
-    uint32_t *all_joints = sets > 1 ? qs_gltf_alloc(doc, part->vertex_count, sets * SET_BYTES) : NULL;
-    float *all_weights = sets > 1 ? qs_gltf_alloc(doc, part->vertex_count, sets * SET_BYTES) : NULL;
+        qs_json_error(&doc->json, QS_ERR_UNSUPPORTED, attributes, "there are more than %d sets of weights", MOST_SETS);
+    uint32_t *all_joints = sets > 1 ? qs_json_scratch(&doc->json, part->vertex_count, sets * SET_BYTES) : NULL;
+    float *all_weights = sets > 1 ? qs_json_scratch(&doc->json, part->vertex_count, sets * SET_BYTES) : NULL;
     part->weights_per_vertex = (uint32_t)(4 * sets);
-    for (uint32_t set = 0; !doc->failed && set < sets; set++) {
+    for (uint32_t set = 0; !doc->json.failed && set < sets; set++) {
         const cJSON *joint_index = numbered(attributes, "JOINTS", set),
                     *weight_index = numbered(attributes, "WEIGHTS", set);
         if (!joint_index || !weight_index)
-            qs_gltf_error(doc, QS_ERR_INPUT, attributes, "JOINTS_%u and WEIGHTS_%u must come together", set, set);
+            qs_json_complain(&doc->json, attributes, "JOINTS_%u and WEIGHTS_%u must come together", set, set);
         const gltf_array *joints = check_length(doc, joint_index, qs_gltf_integers(doc, joint_index, 4), part);
         const gltf_array *weights =
             check_length(doc, weight_index, qs_gltf_floats(doc, weight_index, 4, GLTF_FRACTIONS), part);
@@ -100,7 +101,7 @@ static void read_triangles(gltf_document *doc, const cJSON *reference, uint32_t 
         part->triangles = indices->integers;
         return;
     }
-    uint32_t *triangles = qs_gltf_alloc(doc, part->triangle_count, 3 * sizeof *triangles);
+    uint32_t *triangles = qs_json_scratch(&doc->json, part->triangle_count, 3 * sizeof *triangles);
     for (uint32_t i = 0; triangles && i < part->triangle_count; i++) {
         const uint32_t corners[][3] = { { 3 * i, 3 * i + 1, 3 * i + 2 },
                                         { i, i + 1 + i % 2, i + 2 - i % 2 },
@@ -116,15 +117,16 @@ static void read_triangles(gltf_document *doc, const cJSON *reference, uint32_t 
 /* Early VRM exporters write -1 for what a target does not move. */
 static const float *read_moves(gltf_document *doc, const cJSON *target, const char *key, const qs_mesh_desc *part)
 {
-    const cJSON *reference = qs_gltf_member(target, key);
+    const cJSON *reference = qs_json_get(target, key);
     return reference && reference->valueint == -1 ? NULL : read_floats(doc, reference, 3, part);
 }
 
 static void read_targets(gltf_document *doc, const cJSON *primitive, qs_mesh_desc *part)
 {
     gltf_list list;
-    qs_target_desc *targets =
-        qs_gltf_list(doc, primitive, "targets", &list) ? qs_gltf_alloc(doc, list.count, sizeof *targets) : NULL;
+    qs_target_desc *targets = qs_gltf_list(doc, primitive, "targets", &list)
+                                  ? qs_json_scratch(&doc->json, list.count, sizeof *targets)
+                                  : NULL;
     for (uint32_t i = 0; targets && i < list.count; i++)
         targets[i] = (qs_target_desc){ sizeof *targets, i, read_moves(doc, list.items[i], "POSITION", part),
                                        read_moves(doc, list.items[i], "NORMAL", part) };
@@ -137,42 +139,42 @@ static bool read_primitive(gltf_reader *r, const cJSON *json, uint64_t vertices_
 {
     gltf_document *doc = &r->doc;
     const cJSON *attributes = qs_gltf_required(doc, json, "attributes");
-    const cJSON *position = qs_gltf_member(attributes, "POSITION"), *mode_json = qs_gltf_member(json, "mode");
+    const cJSON *position = qs_json_get(attributes, "POSITION"), *mode_json = qs_json_get(json, "mode");
     uint32_t mode = qs_gltf_whole(doc, mode_json, GLTF_TRIANGLES);
     if (mode > GLTF_TRIANGLE_FAN)
-        return qs_gltf_reject(doc, mode_json, "%u is not a primitive mode", mode);
+        return qs_json_reject(&doc->json, mode_json, "%u is not a primitive mode", mode);
     if (mode < GLTF_TRIANGLES || !position) {
-        qs_gltf_warn(doc, json, "it is left out: %s",
+        qs_json_warn(&doc->json, json, "it is left out: %s",
                      position ? "points and lines are not read" : "it has no POSITION");
         return false;
     }
     *part = (qs_mesh_desc)QS_MESH_DESC_DEFAULTS;
     part->vertex_count = qs_gltf_count(doc, position);
-    doc->failed = doc->failed ||
-                  !qs_within(doc->loader, NULL, vertices_before + part->vertex_count, max_vertices, "vertices or more");
-    if (doc->failed)
+    doc->json.failed = doc->json.failed || !qs_within(doc->json.loader, NULL, vertices_before + part->vertex_count,
+                                                      max_vertices, "vertices or more");
+    if (doc->json.failed)
         return false;
     const cJSON *draco = qs_gltf_extension(json, "KHR_draco_mesh_compression");
-    if (draco && !qs_gltf_member(doc->accessors.items[position->valueint], "bufferView"))
+    if (draco && !qs_json_get(doc->accessors.items[position->valueint], "bufferView"))
         return qs_gltf_refuse_draco(doc, draco);
-    part->material = qs_gltf_read_material(r, qs_gltf_member(json, "material"));
+    part->material = qs_gltf_read_material(r, qs_json_get(json, "material"));
     part->positions = read_floats(doc, position, 3, part);
-    part->normals = read_floats(doc, qs_gltf_member(attributes, "NORMAL"), 3, part);
-    read_tangents(doc, qs_gltf_member(attributes, "TANGENT"), part);
+    part->normals = read_floats(doc, qs_json_get(attributes, "NORMAL"), 3, part);
+    read_tangents(doc, qs_json_get(attributes, "TANGENT"), part);
     read_uvs(r, attributes, part);
-    read_colors(doc, qs_gltf_member(attributes, "COLOR_0"), part);
+    read_colors(doc, qs_json_get(attributes, "COLOR_0"), part);
     read_weights(doc, attributes, part);
-    read_triangles(doc, qs_gltf_member(json, "indices"), mode, part);
+    read_triangles(doc, qs_json_get(json, "indices"), mode, part);
     read_targets(doc, json, part);
-    return !doc->failed;
+    return !doc->json.failed;
 }
 
-const cJSON *qs_gltf_morph_names(const cJSON *mesh)
+const cJSON *qs_gltf_morph_names(gltf_document *doc, const cJSON *mesh)
 {
-    const cJSON *names = qs_gltf_member(qs_gltf_member(mesh, "extras"), "targetNames");
-    const cJSON *primitives = qs_gltf_member(mesh, "primitives");
-    FOR_EACH (primitive, primitives) /* VRM has them here */
-        names = names ? names : qs_gltf_member(qs_gltf_member(primitive, "extras"), "targetNames");
+    const cJSON *names = qs_json_get(qs_json_get(mesh, "extras"), "targetNames");
+    const cJSON *primitives = qs_json_get(mesh, "primitives");
+    FOR_EACH (&doc->json, primitive, primitives, QS_JSON_ANY) /* VRM has them here */
+        names = names ? names : qs_json_get(qs_json_get(primitive, "extras"), "targetNames");
     return names;
 }
 
@@ -185,11 +187,11 @@ const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index)
         return mesh;
     if (!qs_gltf_list(doc, doc->meshes.items[index], "primitives", &primitives))
         return NULL;
-    mesh->parts = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->parts);
-    mesh->weights = qs_gltf_array(doc, doc->meshes.items[index], "weights");
-    mesh->morph_names = qs_gltf_morph_names(doc->meshes.items[index]);
-    mesh->primitives = qs_gltf_alloc(doc, primitives.count, sizeof *mesh->primitives);
-    for (uint32_t i = 0; !doc->failed && i < primitives.count; i++) {
+    mesh->parts = qs_json_scratch(&doc->json, primitives.count, sizeof *mesh->parts);
+    mesh->weights = qs_json_optional(&doc->json, doc->meshes.items[index], "weights", cJSON_Array);
+    mesh->morph_names = qs_gltf_morph_names(doc, doc->meshes.items[index]);
+    mesh->primitives = qs_json_scratch(&doc->json, primitives.count, sizeof *mesh->primitives);
+    for (uint32_t i = 0; !doc->json.failed && i < primitives.count; i++) {
         qs_mesh_desc *part = &mesh->parts[mesh->part_count];
         if (!read_primitive(r, primitives.items[i], mesh->vertex_count, part))
             continue;
@@ -199,5 +201,5 @@ const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index)
         mesh->has_weights |= part->weights != NULL;
         mesh->has_rigid_part |= !part->weights;
     }
-    return doc->failed ? NULL : mesh;
+    return doc->json.failed ? NULL : mesh;
 }

@@ -26,14 +26,14 @@ static void name_part(void *user, qs_part part, char *text, size_t capacity)
 static bool reserve(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
-    r->meshes = qs_gltf_alloc(doc, doc->meshes.count, sizeof *r->meshes);
-    r->desc.materials = r->materials = qs_gltf_alloc(doc, doc->materials.count, sizeof *r->materials);
-    r->material_numbers = qs_gltf_alloc(doc, doc->materials.count, sizeof *r->material_numbers);
-    r->mappings = qs_gltf_alloc(doc, doc->materials.count, sizeof *r->mappings);
-    r->origins[QS_PART_MATERIAL] = qs_gltf_alloc(doc, doc->materials.count, sizeof(uint32_t));
-    r->desc.images = r->images = qs_gltf_alloc(doc, doc->images.count, sizeof *r->images);
-    r->image_numbers = qs_gltf_alloc(doc, doc->images.count, sizeof *r->image_numbers);
-    return !doc->failed;
+    r->meshes = qs_json_scratch(&doc->json, doc->meshes.count, sizeof *r->meshes);
+    r->desc.materials = r->materials = qs_json_scratch(&doc->json, doc->materials.count, sizeof *r->materials);
+    r->material_numbers = qs_json_scratch(&doc->json, doc->materials.count, sizeof *r->material_numbers);
+    r->mappings = qs_json_scratch(&doc->json, doc->materials.count, sizeof *r->mappings);
+    r->origins[QS_PART_MATERIAL] = qs_json_scratch(&doc->json, doc->materials.count, sizeof(uint32_t));
+    r->desc.images = r->images = qs_json_scratch(&doc->json, doc->images.count, sizeof *r->images);
+    r->image_numbers = qs_json_scratch(&doc->json, doc->images.count, sizeof *r->image_numbers);
+    return !doc->json.failed;
 }
 
 static qs_model *read_model(qs_loader *loader)
@@ -43,7 +43,7 @@ static qs_model *read_model(qs_loader *loader)
               qs_gltf_make_joints(&r) && qs_gltf_make_meshes(&r) && qs_gltf_read_animations(&r) &&
               qs_gltf_name_clips(&r, NULL, NULL);
     /* The model takes its place in memory. */
-    qs_gltf_free_tree(&r.doc);
+    qs_json_close(&r.doc.json);
     qs_model *model = ok ? qs_build(loader, "gltf", &r.desc, (qs_part_namer){ name_part, &r }) : NULL;
     if (model)
         model->info.version = "2.0";
@@ -56,7 +56,7 @@ static bool read_clips(qs_loader *loader, qs_model *model, const char *file_name
     gltf_reader r = { .desc = QS_MODEL_DESC_DEFAULTS };
     bool ok =
         qs_gltf_open(&r.doc, loader) &&
-        (r.doc.animations.count || qs_gltf_reject(&r.doc, NULL, "it has no \"animations\" to add to the model")) &&
+        (r.doc.animations.count || qs_json_reject(&r.doc.json, NULL, "it has no \"animations\" to add to the model")) &&
         qs_gltf_read_nodes(&r);
     for (uint32_t i = 0; ok && i < r.doc.nodes.count; i++)
         r.nodes[i].moves = true;

@@ -57,7 +57,7 @@ bool qs_gltf_make_joints(gltf_reader *r);
 /* primitives.c */
 const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index);
 /* NULL if the mesh does not name its morphs. */
-const cJSON *qs_gltf_morph_names(const cJSON *mesh);
+const cJSON *qs_gltf_morph_names(gltf_document *doc, const cJSON *mesh);
 
 /* materials.c. The index in `desc`, or -1. */
 int32_t qs_gltf_read_material(gltf_reader *r, const cJSON *reference);

@@ -16,17 +16,17 @@ static int32_t add_skin(gltf_reader *r, const scene *s, int32_t index)
     gltf_document *doc = &r->doc;
     if (s->skin_numbers[index])
         return (int32_t)s->skin_numbers[index] - 1;
-    const cJSON *json = doc->skins.items[index], *list = qs_gltf_array(doc, json, "joints");
-    const cJSON *reference = qs_gltf_member(json, "inverseBindMatrices");
+    const cJSON *json = doc->skins.items[index], *list = qs_json_optional(&doc->json, json, "joints", cJSON_Array);
+    const cJSON *reference = qs_json_get(json, "inverseBindMatrices");
     const gltf_array *matrices = qs_gltf_floats(doc, reference, 16, 0);
-    uint32_t count = 0, *joints = qs_gltf_alloc(doc, (size_t)cJSON_GetArraySize(list), sizeof *joints);
+    uint32_t count = 0, *joints = qs_json_scratch(&doc->json, qs_json_size(list), sizeof *joints);
     if (!joints)
         return -1;
-    FOR_EACH (item, list)
+    FOR_EACH (&doc->json, item, list, QS_JSON_ANY)
         joints[count++] = (uint32_t)r->nodes[item->valueint].tip;
     if (matrices && matrices->count < count)
-        qs_gltf_error(doc, QS_ERR_INPUT, reference, "accessors[%d] has %u matrices, but the skin has %u joints",
-                      reference->valueint, matrices->count, count);
+        qs_json_complain(&doc->json, reference, "accessors[%d] has %u matrices, but the skin has %u joints",
+                         reference->valueint, matrices->count, count);
     r->origins[QS_PART_SKIN][r->desc.skin_count] = (uint32_t)index;
     s->skins[r->desc.skin_count] =
         (qs_skin_desc){ sizeof *s->skins, count, joints, matrices ? matrices->floats : NULL };
@@ -45,19 +45,19 @@ static void add_morphs(gltf_reader *r, const scene *s, uint32_t index, const glt
     gltf_document *doc = &r->doc;
     gltf_node *node = &r->nodes[index];
     const cJSON *json = doc->nodes.items[index];
-    const cJSON *weight = first_of(qs_gltf_array(doc, json, "weights"));
+    const cJSON *weight = first_of(qs_json_optional(&doc->json, json, "weights", cJSON_Array));
     weight = weight ? weight : first_of(mesh->weights);
     const cJSON *name = first_of(mesh->morph_names);
     node->first_morph = r->desc.morph_count;
     node->morph_count = mesh->morph_count;
-    for (uint32_t i = 0; !doc->failed && i < node->morph_count; i++) {
-        char *made_up = cJSON_IsString(name) ? NULL : qs_gltf_alloc(doc, NAME_BYTES, 1);
+    for (uint32_t i = 0; !doc->json.failed && i < node->morph_count; i++) {
+        char *made_up = cJSON_IsString(name) ? NULL : qs_json_scratch(&doc->json, NAME_BYTES, 1);
         if (made_up)
             snprintf(made_up, NAME_BYTES, "%s_%u", strnlen(node->name, 64) < 64 ? node->name : "morph", i);
         r->origins[QS_PART_MORPH][r->desc.morph_count] = index;
         s->morphs[r->desc.morph_count++] =
             (qs_morph_desc){ sizeof *s->morphs, node->joint, made_up ? made_up : qs_gltf_copy_text(doc, name),
-                             qs_gltf_number(doc, weight, 0), 0 };
+                             (float)qs_json_real_of(&doc->json, weight, 0), 0 };
         weight = weight ? weight->next : NULL;
         name = name ? name->next : NULL;
     }
@@ -67,9 +67,9 @@ static void add_parts(gltf_reader *r, const scene *s, const gltf_node *node)
 {
     const gltf_mesh *mesh = &r->meshes[node->mesh];
     int32_t skin = node->skin < 0 ? -1 : add_skin(r, s, node->skin);
-    for (uint32_t i = 0; !r->doc.failed && i < mesh->part_count; i++) {
+    for (uint32_t i = 0; !r->doc.json.failed && i < mesh->part_count; i++) {
         qs_mesh_desc part = mesh->parts[i];
-        qs_target_desc *targets = qs_gltf_alloc(&r->doc, part.target_count, sizeof *targets);
+        qs_target_desc *targets = qs_json_scratch(&r->doc.json, part.target_count, sizeof *targets);
         for (uint32_t k = 0; targets && k < part.target_count; k++) {
             targets[k] = part.targets[k];
             targets[k].morph += node->first_morph;
@@ -93,23 +93,23 @@ bool qs_gltf_make_meshes(gltf_reader *r)
             mesh_count += r->meshes[r->nodes[i].mesh].part_count;
             morph_count += r->meshes[r->nodes[i].mesh].morph_count;
         }
-    doc->failed = !qs_within(doc->loader, NULL, mesh_count, max_vertices, "meshes") ||
-                  !qs_within(doc->loader, NULL, morph_count, max_vertices, "morphs");
+    doc->json.failed = !qs_within(doc->json.loader, NULL, mesh_count, max_vertices, "meshes") ||
+                       !qs_within(doc->json.loader, NULL, morph_count, max_vertices, "morphs");
     scene s = { 0 };
-    r->desc.meshes = s.meshes = qs_gltf_alloc(doc, (size_t)mesh_count, sizeof *s.meshes);
-    r->desc.morphs = s.morphs = qs_gltf_alloc(doc, (size_t)morph_count, sizeof *s.morphs);
-    r->desc.skins = s.skins = qs_gltf_alloc(doc, doc->skins.count, sizeof *s.skins);
-    s.skin_numbers = qs_gltf_alloc(doc, doc->skins.count, sizeof *s.skin_numbers);
-    r->origins[QS_PART_MESH] = qs_gltf_alloc(doc, (size_t)mesh_count, sizeof(uint32_t));
-    r->primitives = qs_gltf_alloc(doc, (size_t)mesh_count, sizeof(uint32_t));
-    r->origins[QS_PART_MORPH] = qs_gltf_alloc(doc, (size_t)morph_count, sizeof(uint32_t));
-    r->origins[QS_PART_SKIN] = qs_gltf_alloc(doc, doc->skins.count, sizeof(uint32_t));
-    for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++)
+    r->desc.meshes = s.meshes = qs_json_scratch(&doc->json, (size_t)mesh_count, sizeof *s.meshes);
+    r->desc.morphs = s.morphs = qs_json_scratch(&doc->json, (size_t)morph_count, sizeof *s.morphs);
+    r->desc.skins = s.skins = qs_json_scratch(&doc->json, doc->skins.count, sizeof *s.skins);
+    s.skin_numbers = qs_json_scratch(&doc->json, doc->skins.count, sizeof *s.skin_numbers);
+    r->origins[QS_PART_MESH] = qs_json_scratch(&doc->json, (size_t)mesh_count, sizeof(uint32_t));
+    r->primitives = qs_json_scratch(&doc->json, (size_t)mesh_count, sizeof(uint32_t));
+    r->origins[QS_PART_MORPH] = qs_json_scratch(&doc->json, (size_t)morph_count, sizeof(uint32_t));
+    r->origins[QS_PART_SKIN] = qs_json_scratch(&doc->json, doc->skins.count, sizeof(uint32_t));
+    for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++)
         if (r->nodes[i].mesh >= 0) {
             add_morphs(r, &s, i, &r->meshes[r->nodes[i].mesh]);
             add_parts(r, &s, &r->nodes[i]);
         }
-    return !doc->failed;
+    return !doc->json.failed;
 }
 
 /* A channel has a value for each morph at each key. */
@@ -117,18 +117,19 @@ static void count_keyed_morphs(gltf_reader *r, const cJSON *animation)
 {
     gltf_document *doc = &r->doc;
     gltf_list samplers;
-    const cJSON *channels = qs_gltf_array(doc, animation, "channels");
+    const cJSON *channels = qs_json_optional(&doc->json, animation, "channels", cJSON_Array);
     qs_gltf_list(doc, animation, "samplers", &samplers);
     qs_gltf_check_shared(doc, &samplers);
-    FOR_EACH (channel, channels) {
+    FOR_EACH (&doc->json, channel, channels, QS_JSON_ANY) {
         uint32_t property;
         int32_t node = qs_gltf_channel_target(doc, channel, &property);
-        if (doc->failed || node < 0 || property != QS_CHANNEL_MORPH)
+        if (doc->json.failed || node < 0 || property != QS_CHANNEL_MORPH)
             continue;
         int32_t index = qs_gltf_index(doc, qs_gltf_required(doc, channel, "sampler"), &samplers);
         const cJSON *sampler = index < 0 ? NULL : samplers.items[index];
         uint32_t keys = qs_gltf_count(doc, qs_gltf_required(doc, sampler, "input"));
-        bool cubic = strcmp(qs_gltf_text(doc, sampler, "interpolation", ""), GLTF_INTERPOLATIONS[QS_KEYS_CUBIC]) == 0;
+        bool cubic =
+            strcmp(qs_json_string(&doc->json, sampler, "interpolation", ""), GLTF_INTERPOLATIONS[QS_KEYS_CUBIC]) == 0;
         if (keys)
             r->nodes[node].morph_count =
                 qs_gltf_count(doc, qs_gltf_required(doc, sampler, "output")) / keys / (cubic ? 3 : 1);
@@ -143,17 +144,17 @@ bool qs_gltf_make_keyed_morphs(gltf_reader *r)
         count_keyed_morphs(r, doc->animations.items[i]);
     for (uint32_t i = 0; i < doc->nodes.count; i++)
         count += r->nodes[i].morph_count;
-    doc->failed = doc->failed || !qs_within(doc->loader, NULL, count, max_vertices, "morphs");
+    doc->json.failed = doc->json.failed || !qs_within(doc->json.loader, NULL, count, max_vertices, "morphs");
     scene s = { 0 };
-    r->desc.morphs = s.morphs = qs_gltf_alloc(doc, (size_t)count, sizeof *s.morphs);
-    r->origins[QS_PART_MORPH] = qs_gltf_alloc(doc, (size_t)count, sizeof(uint32_t));
-    for (uint32_t i = 0; !doc->failed && i < doc->nodes.count; i++) {
+    r->desc.morphs = s.morphs = qs_json_scratch(&doc->json, (size_t)count, sizeof *s.morphs);
+    r->origins[QS_PART_MORPH] = qs_json_scratch(&doc->json, (size_t)count, sizeof(uint32_t));
+    for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++) {
         if (!r->nodes[i].morph_count)
             continue;
-        int32_t index = qs_gltf_index(doc, qs_gltf_member(doc->nodes.items[i], "mesh"), &doc->meshes);
+        int32_t index = qs_gltf_index(doc, qs_json_get(doc->nodes.items[i], "mesh"), &doc->meshes);
         gltf_mesh mesh = { .morph_count = r->nodes[i].morph_count,
-                           .morph_names = index < 0 ? NULL : qs_gltf_morph_names(doc->meshes.items[index]) };
+                           .morph_names = index < 0 ? NULL : qs_gltf_morph_names(doc, doc->meshes.items[index]) };
         add_morphs(r, &s, i, &mesh);
     }
-    return !doc->failed;
+    return !doc->json.failed;
 }

@@ -33,7 +33,7 @@ bool qs_gltf_is_data(const char *uri)
 
 const char *qs_gltf_path_of(gltf_document *doc, const char *uri)
 {
-    char *path = qs_gltf_alloc(doc, strlen(uri) + 1, 1);
+    char *path = qs_json_scratch(&doc->json, strlen(uri) + 1, 1);
     if (!path)
         return NULL;
     unescape(uri, path);
@@ -52,7 +52,7 @@ static bool decode_data(gltf_document *doc, const char *uri, gltf_bytes *bytes, 
     size_t length = strlen(text), size = 0;
     bool is_base64 = (size_t)(text - uri) >= strlen(MARK) && strncasecmp(text - strlen(MARK), MARK, strlen(MARK)) == 0;
     if (!is_base64 || strchr(text, '%')) {
-        char *plain = qs_arena_alloc(&doc->loader->scratch, length + 1, 1, why);
+        char *plain = qs_arena_alloc(&doc->json.loader->scratch, length + 1, 1, why);
         if (!plain)
             return false;
         length = unescape(text, plain);
@@ -61,7 +61,7 @@ static bool decode_data(gltf_document *doc, const char *uri, gltf_bytes *bytes, 
     *bytes = (gltf_bytes){ (const uint8_t *)text, length };
     if (!is_base64)
         return true;
-    uint8_t *out = qs_arena_alloc(&doc->loader->scratch, BASE64_DECODE_LENGTH(length), 1, why);
+    uint8_t *out = qs_arena_alloc(&doc->json.loader->scratch, BASE64_DECODE_LENGTH(length), 1, why);
     if (!out)
         return false;
     struct base64_decode_ctx decoder;
@@ -76,7 +76,7 @@ static bool decode_data(gltf_document *doc, const char *uri, gltf_bytes *bytes, 
 static bool read_source(gltf_document *doc, const qs_source *source, const char *name, gltf_bytes *bytes, qs_error *why)
 {
     qs_error cause;
-    qs_loader side = { doc->loader->opts, &cause, .input = qs_arena_like(&doc->loader->input) };
+    qs_loader side = { doc->json.loader->opts, &cause, .input = qs_arena_like(&doc->json.loader->input) };
     side.scratch = side.input;
     qs_arena *kept = qs_loader_open(&side, source) ? qs_vector_extend(&doc->files, 1, sizeof *kept, &cause) : NULL;
     if (!kept) {
@@ -111,7 +111,7 @@ static bool search_for_image(gltf_document *doc, const char *folder, const char 
     if (strstr(name, "://") && strncasecmp(name, "file:", 5) != 0)
         return false;
     if (!doc->image_search)
-        doc->image_search = qs_image_search_create(&folder, 1, &doc->loader->opts, NULL);
+        doc->image_search = qs_image_search_create(&folder, 1, &doc->json.loader->opts, NULL);
     return doc->image_search && qs_image_search_name(doc->image_search, name, path, PATH_MAX, NULL);
 }
 
@@ -119,7 +119,7 @@ static bool read_beside(gltf_document *doc, const char *uri, const char *name, b
                         qs_error *why)
 {
     char folder[PATH_MAX], path[PATH_MAX];
-    const char *model = doc->loader->source->path, *slash = strrchr(model, '/');
+    const char *model = doc->json.loader->source->path, *slash = strrchr(model, '/');
     snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash - model) + (slash == model) : 1, slash ? model : ".");
     const char *cause = join(path, folder, name);
     /* Some exporters do not escape a name, and some give an image the path or the case that it had elsewhere. */
@@ -132,13 +132,13 @@ bool qs_gltf_fetch(gltf_document *doc, const char *uri, bool is_image, gltf_byte
 {
     if (qs_gltf_is_data(uri))
         return decode_data(doc, uri, bytes, why);
-    const qs_load_opts *opts = &doc->loader->opts;
+    const qs_load_opts *opts = &doc->json.loader->opts;
     const char *name = qs_gltf_path_of(doc, uri);
     if (!name)
         return qs_fail(why, QS_ERR_MEMORY, "out of memory");
     if (strstr(uri, "%00"))
         return qs_fail(why, QS_ERR_INPUT, "a path cannot hold %%00");
-    if (!opts->find_file && !doc->loader->source->data)
+    if (!opts->find_file && !doc->json.loader->source->data)
         return read_beside(doc, uri, name, is_image, bytes, why);
     qs_source found = { 0 };
     const char *cause = !is_relative(name) ? "only data URIs and relative paths are read"

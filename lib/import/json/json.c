@@ -5,6 +5,7 @@
 
 #include "import/text/c_locale.h"
 #include "import/text/text.h"
+#include "qskin/json.h"
 
 /* A node and up to two strings, with malloc's overhead on each. */
 enum { BYTES_PER_VALUE = 80, BYTES_PER_STRING = 32 };
@@ -43,14 +44,6 @@ static bool check_cost(qs_loader *loader)
         return false;
     loader->budget.used += tree;
     return true;
-}
-
-bool qs_json_fits(qs_loader *loader)
-{
-    uint64_t used = loader->budget.used;
-    bool fits = check_cost(loader);
-    loader->budget.used = used;
-    return fits;
 }
 
 static bool nests_deeper(const cJSON *node, uint64_t limit)
@@ -118,4 +111,14 @@ cJSON *qs_json_parse(qs_loader *loader)
         return root;
     cJSON_Delete(root);
     return NULL;
+}
+
+cJSON *qs_read_json(const qs_source *source, const qs_load_opts *opts, qs_error *err)
+{
+    qs_loader loader;
+    if (!qs_loader_begin(&loader, opts, err))
+        return NULL;
+    cJSON *root = qs_loader_open(&loader, source) ? qs_json_parse(&loader) : NULL;
+    qs_loader_abandon(&loader);
+    return root;
 }

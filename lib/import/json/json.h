@@ -10,7 +10,5 @@
  * tree that would pass the memory cap, against which it stays counted. cJSON reads 1e999 as infinity, so check each
  * number that you use. */
 cJSON *qs_json_parse(qs_loader *loader);
-/* Only the check against the memory cap, with nothing left counted. */
-bool qs_json_fits(qs_loader *loader);
 
 #endif

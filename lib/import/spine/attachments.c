@@ -12,9 +12,9 @@ static bool reserve_weights(spine_reader *reader, qs_mesh *mesh, uint32_t vertic
 {
     mesh->vertex_count = vertices;
     mesh->weight_count = weights;
-    mesh->weight_starts = out->starts = qs_spine_keep(reader, (size_t)vertices + 1, sizeof *out->starts);
-    mesh->weight_joints = out->joints = qs_spine_keep(reader, weights, sizeof *out->joints);
-    mesh->weights = out->weights = qs_spine_keep(reader, weights, sizeof *out->weights);
+    mesh->weight_starts = out->starts = qs_json_keep(&reader->json, (size_t)vertices + 1, sizeof *out->starts);
+    mesh->weight_joints = out->joints = qs_json_keep(&reader->json, weights, sizeof *out->joints);
+    mesh->weights = out->weights = qs_json_keep(&reader->json, weights, sizeof *out->weights);
     return out->starts && out->joints && out->weights;
 }
 
@@ -38,14 +38,14 @@ static float take_float(spine_reader *reader, const cJSON **item)
 {
     const cJSON *node = *item;
     *item = node ? node->next : NULL;
-    return node ? (float)number_of(reader, node) : 0;
+    return node ? (float)qs_json_real_of(&reader->json, node, 0) : 0;
 }
 
 static uint32_t take_integer(spine_reader *reader, const cJSON **item, int64_t high, const char *what)
 {
     const cJSON *node = *item;
     *item = node ? node->next : NULL;
-    return node ? (uint32_t)qs_spine_integer_of(reader, node, 0, high, what) : 0;
+    return node ? (uint32_t)qs_json_integer(&reader->json, node, 0, high, what) : 0;
 }
 
 /* For each vertex a count, and that many times a bone, x, y and a weight. */
@@ -68,15 +68,15 @@ static void read_weighted(spine_reader *reader, const cJSON *array, qs_mesh *mes
         arrays.starts[vertex + 1] = used;
     }
     if (item)
-        qs_spine_complain(reader, item, "numbers are left over after the last of %u vertices", vertices);
+        qs_json_complain(&reader->json, item, "numbers are left over after the last of %u vertices", vertices);
 }
 
 static void read_vertices(spine_reader *reader, const cJSON *object, spine_attachment *attachment, uint32_t vertices)
 {
-    const cJSON *array = qs_spine_required(reader, object, "vertices", cJSON_Array);
+    const cJSON *array = qs_json_required(&reader->json, object, "vertices", cJSON_Array);
     if (!array)
         return;
-    uint32_t length = size_of(array);
+    uint32_t length = qs_json_size(array);
     if (length == 2 * (uint64_t)vertices) {
         qs_weight *weights = reserve_plain(reader, attachment, vertices);
         const cJSON *item = array->child;
@@ -89,52 +89,54 @@ static void read_vertices(spine_reader *reader, const cJSON *object, spine_attac
         note_feature(reader, FEATURE_WEIGHTS);
         read_weighted(reader, array, &attachment->geometry, vertices, (length - vertices) / 4);
     } else {
-        qs_spine_complain(reader, array, "%u numbers are neither x, y pairs nor weights for %u vertices", length,
-                          vertices);
+        qs_json_complain(&reader->json, array, "%u numbers are neither x, y pairs nor weights for %u vertices", length,
+                         vertices);
     }
 }
 
 static void read_polygon(spine_reader *reader, const cJSON *object, spine_attachment *attachment)
 {
-    qs_spine_required(reader, object, "vertexCount", cJSON_Number);
-    read_vertices(reader, object, attachment, qs_spine_count(reader, object, "vertexCount", 0, INT32_MAX));
+    qs_json_required(&reader->json, object, "vertexCount", cJSON_Number);
+    read_vertices(reader, object, attachment, qs_json_count(&reader->json, object, "vertexCount", 0, INT32_MAX));
 }
 
 static void read_image(spine_reader *reader, const cJSON *object, spine_attachment *attachment)
 {
-    const char *path = get_text(reader, object, "path", NULL);
+    const char *path = qs_json_string(&reader->json, object, "path", NULL);
     attachment->region = path ? qs_spine_keep_text(reader, path) : attachment->geometry.name;
     double rgba[4];
-    qs_spine_color_of(reader, member(object, "color"), rgba);
+    qs_spine_color_of(reader, qs_json_get(object, "color"), rgba);
     for (int i = 0; i < 4; i++)
         attachment->color[i] = (float)rgba[i];
 
-    const cJSON *frames = optional(reader, object, "sequence", cJSON_Object);
-    const cJSON *count = frames ? qs_spine_required(reader, frames, "count", cJSON_Number) : NULL;
+    const cJSON *frames = qs_json_optional(&reader->json, object, "sequence", cJSON_Object);
+    const cJSON *count = frames ? qs_json_required(&reader->json, frames, "count", cJSON_Number) : NULL;
     if (!count)
         return;
     spine_sequence *sequence = &attachment->sequence;
-    sequence->count = (uint32_t)qs_spine_integer_of(reader, count, 1, INT32_MAX, "count");
-    sequence->start = qs_spine_count(reader, frames, "start", 1, INT32_MAX);
-    sequence->digits = qs_spine_count(reader, frames, "digits", 0, MAX_SEQUENCE_DIGITS);
-    sequence->setup = qs_spine_count(reader, frames, "setup", 0, INT32_MAX);
+    sequence->count = (uint32_t)qs_json_integer(&reader->json, count, 1, INT32_MAX, "count");
+    sequence->start = qs_json_count(&reader->json, frames, "start", 1, INT32_MAX);
+    sequence->digits = qs_json_count(&reader->json, frames, "digits", 0, MAX_SEQUENCE_DIGITS);
+    sequence->setup = qs_json_count(&reader->json, frames, "setup", 0, INT32_MAX);
     sequence->setup = sequence->setup < sequence->count ? sequence->setup : sequence->count - 1;
     note_feature(reader, FEATURE_SEQUENCES);
 }
 
 static double read_size(spine_reader *reader, const cJSON *object, const char *key, const char *scale_key)
 {
-    const cJSON *size = qs_spine_required(reader, object, key, cJSON_Number);
-    double scaled = size ? number_of(reader, size) * get_number(reader, object, scale_key, 1) : 0;
+    const cJSON *size = qs_json_required(&reader->json, object, key, cJSON_Number);
+    double scaled =
+        size ? qs_json_real_of(&reader->json, size, 0) * qs_json_real(&reader->json, object, scale_key, 1) : 0;
     if (fabs(scaled) > QS_MAX_COORDINATE)
-        qs_spine_complain(reader, size, "times %s, this is out of range: its size must be at most 1e12", scale_key);
+        qs_json_complain(&reader->json, size, "times %s, this is out of range: its size must be at most 1e12",
+                         scale_key);
     return scaled;
 }
 
 static point read_position(spine_reader *reader, const cJSON *object)
 {
-    double x = get_number(reader, object, "x", 0);
-    return (point){ x, get_number(reader, object, "y", 0) };
+    double x = qs_json_real(&reader->json, object, "x", 0);
+    return (point){ x, qs_json_real(&reader->json, object, "y", 0) };
 }
 
 static void read_region(spine_reader *reader, const cJSON *object, spine_attachment *attachment)
@@ -146,7 +148,8 @@ static void read_region(spine_reader *reader, const cJSON *object, spine_attachm
     attachment->geometry.triangles = triangles;
     attachment->geometry.triangle_count = 2;
 
-    point center = read_position(reader, object), heading = direction(get_number(reader, object, "rotation", 0));
+    point center = read_position(reader, object),
+          heading = direction(qs_json_real(&reader->json, object, "rotation", 0));
     double width = read_size(reader, object, "width", "scaleX"), height = read_size(reader, object, "height", "scaleY");
     qs_weight *corners = reserve_plain(reader, attachment, 4);
     for (int i = 0; corners && i < 4; i++) {
@@ -157,10 +160,10 @@ static void read_region(spine_reader *reader, const cJSON *object, spine_attachm
 
 static void read_triangles(spine_reader *reader, const cJSON *array, qs_mesh *mesh)
 {
-    uint32_t length = size_of(array);
+    uint32_t length = qs_json_size(array);
     if (length % 3 != 0)
-        qs_spine_complain(reader, array, "%u indices do not make whole triangles", length);
-    uint32_t *indices = qs_spine_keep(reader, length, sizeof *indices);
+        qs_json_complain(&reader->json, array, "%u indices do not make whole triangles", length);
+    uint32_t *indices = qs_json_keep(&reader->json, length, sizeof *indices);
     mesh->triangles = indices;
     mesh->triangle_count = length / 3;
     for (const cJSON *item = array && indices ? array->child : NULL; item;)
@@ -169,8 +172,9 @@ static void read_triangles(spine_reader *reader, const cJSON *array, qs_mesh *me
 
 const cJSON *qs_spine_link_of(spine_reader *reader, const cJSON *object)
 {
-    const cJSON *source = rules_of(reader)->links_by_parent ? NULL : optional(reader, object, "source", cJSON_String);
-    return source ? source : optional(reader, object, "parent", cJSON_String);
+    const cJSON *source =
+        rules_of(reader)->links_by_parent ? NULL : qs_json_optional(&reader->json, object, "source", cJSON_String);
+    return source ? source : qs_json_optional(&reader->json, object, "parent", cJSON_String);
 }
 
 static void read_mesh(spine_reader *reader, const cJSON *object, spine_attachment *attachment)
@@ -178,19 +182,19 @@ static void read_mesh(spine_reader *reader, const cJSON *object, spine_attachmen
     read_image(reader, object, attachment);
     if (qs_spine_link_of(reader, object))
         return;
-    const cJSON *uvs = qs_spine_required(reader, object, "uvs", cJSON_Array);
+    const cJSON *uvs = qs_json_required(&reader->json, object, "uvs", cJSON_Array);
     uint32_t length;
     attachment->geometry.uvs = qs_spine_floats(reader, uvs, &length);
     if (length % 2 != 0)
-        qs_spine_complain(reader, uvs, "%u numbers do not make u, v pairs", length);
+        qs_json_complain(&reader->json, uvs, "%u numbers do not make u, v pairs", length);
     read_vertices(reader, object, attachment, length / 2);
-    read_triangles(reader, qs_spine_required(reader, object, "triangles", cJSON_Array), &attachment->geometry);
+    read_triangles(reader, qs_json_required(&reader->json, object, "triangles", cJSON_Array), &attachment->geometry);
 }
 
 static void read_linked_mesh(spine_reader *reader, const cJSON *object, spine_attachment *attachment)
 {
     if (!qs_spine_link_of(reader, object))
-        qs_spine_required(reader, object, rules_of(reader)->links_by_parent ? "parent" : "source", cJSON_String);
+        qs_json_required(&reader->json, object, rules_of(reader)->links_by_parent ? "parent" : "source", cJSON_String);
     read_image(reader, object, attachment);
 }
 
@@ -202,7 +206,7 @@ void qs_spine_share_geometry(spine_reader *reader, spine_attachment *linked, con
     linked->weighted = parent->weighted;
     if (parent->weighted || parent->slot == linked->slot)
         return;
-    uint32_t *joints = qs_spine_keep(reader, parent->geometry.weight_count, sizeof *joints);
+    uint32_t *joints = qs_json_keep(&reader->json, parent->geometry.weight_count, sizeof *joints);
     linked->geometry.weight_joints = joints;
     for (uint32_t i = 0; joints && i < parent->geometry.weight_count; i++)
         joints[i] = reader->skeleton->slots[linked->slot].bone;
@@ -211,31 +215,32 @@ void qs_spine_share_geometry(spine_reader *reader, spine_attachment *linked, con
 static void read_path(spine_reader *reader, const cJSON *object, spine_attachment *attachment)
 {
     read_polygon(reader, object, attachment);
-    attachment->closed = get_flag(reader, object, "closed", false);
-    attachment->constant_speed = get_flag(reader, object, "constantSpeed", true);
+    attachment->closed = qs_json_flag(&reader->json, object, "closed", false);
+    attachment->constant_speed = qs_json_flag(&reader->json, object, "constantSpeed", true);
     uint32_t vertices = attachment->geometry.vertex_count, length_count;
     if (vertices % 3 != 0)
-        qs_spine_complain(reader, member(object, "vertexCount"),
-                          "a path has three vertices for each knot, not %u in all", vertices);
+        qs_json_complain(&reader->json, qs_json_get(object, "vertexCount"),
+                         "a path has three vertices for each knot, not %u in all", vertices);
     attachment->curve_count = vertices / 3 - (vertices >= 3 && !attachment->closed);
-    const cJSON *lengths = qs_spine_required(reader, object, "lengths", cJSON_Array);
+    const cJSON *lengths = qs_json_required(&reader->json, object, "lengths", cJSON_Array);
     attachment->lengths = qs_spine_floats(reader, lengths, &length_count);
     if (length_count < attachment->curve_count)
-        qs_spine_complain(reader, lengths, "there are %u lengths for %u curves", length_count, attachment->curve_count);
+        qs_json_complain(&reader->json, lengths, "there are %u lengths for %u curves", length_count,
+                         attachment->curve_count);
 }
 
 static void read_clipping(spine_reader *reader, const cJSON *object, spine_attachment *attachment)
 {
     read_polygon(reader, object, attachment);
     attachment->end_slot =
-        member(object, "end") ? qs_spine_reference(reader, object, "end", &reader->slots, "slot") : NONE;
-    attachment->inverse = get_flag(reader, object, "inverse", false);
+        qs_json_get(object, "end") ? qs_spine_reference(reader, object, "end", &reader->slots, "slot") : NONE;
+    attachment->inverse = qs_json_flag(&reader->json, object, "inverse", false);
 }
 
 static void read_point(spine_reader *reader, const cJSON *object, spine_attachment *attachment)
 {
     point position = read_position(reader, object);
-    attachment->rotation = get_number(reader, object, "rotation", 0);
+    attachment->rotation = qs_json_real(&reader->json, object, "rotation", 0);
     qs_weight *weight = reserve_plain(reader, attachment, 1);
     if (weight)
         weight->position = (qs_vec3){ (float)position[0], (float)position[1], 0 };
@@ -260,7 +265,7 @@ void qs_spine_read_attachment(spine_reader *reader, const cJSON *object, spine_a
     };
     int type = qs_spine_choice(reader, object, "type", names);
     attachment->kind = types[type].kind;
-    const char *name = get_text(reader, object, "name", NULL);
+    const char *name = qs_json_string(&reader->json, object, "name", NULL);
     attachment->geometry.name = name ? qs_spine_keep_text(reader, name) : attachment->key;
     attachment->geometry.material = attachment->geometry.texture = "";
     types[type].read(reader, object, attachment);

@@ -42,9 +42,9 @@ static void read_attachment_keys(spine_reader *reader, spine_clip *clip, const c
     spine_timeline *timeline = qs_spine_add_timeline(reader, clip, keys, TIMELINE_ATTACHMENT, slot);
     if (!timeline)
         return;
-    int32_t *next = timeline->placeholders = qs_spine_keep(reader, timeline->key_count, sizeof *next);
-    FOR_EACH (reader, key, keys, cJSON_Object) {
-        const char *name = get_text(reader, key, "name", NULL);
+    int32_t *next = timeline->placeholders = qs_json_keep(&reader->json, timeline->key_count, sizeof *next);
+    FOR_EACH (&reader->json, key, keys, cJSON_Object) {
+        const char *name = qs_json_string(&reader->json, key, "name", NULL);
         *next++ = name ? qs_names_find(&reader->attachments[slot], name) : NONE;
     }
 }
@@ -101,10 +101,10 @@ static void read_physics_timeline(spine_reader *reader, spine_clip *clip, const 
 static void read_section(spine_reader *reader, spine_clip *clip, const cJSON *section, const qs_names *owners,
                          const char *what, timeline_reader *read)
 {
-    FOR_EACH (reader, timelines, section, cJSON_Object) {
+    FOR_EACH (&reader->json, timelines, section, cJSON_Object) {
         bool drives_all = read == read_physics_timeline && timelines->string[0] == '\0';
         int32_t owner = drives_all ? NONE : qs_spine_reference_of(reader, timelines, timelines->string, owners, what);
-        FOR_EACH (reader, keys, timelines, cJSON_Array)
+        FOR_EACH (&reader->json, keys, timelines, cJSON_Array)
             read(reader, clip, keys, owner);
     }
 }
@@ -113,8 +113,8 @@ static void read_section(spine_reader *reader, spine_clip *clip, const cJSON *se
 static void read_flat_section(spine_reader *reader, spine_clip *clip, const cJSON *animation, int kind,
                               const spine_layout *layout)
 {
-    const cJSON *section = optional(reader, animation, layout->name, cJSON_Object);
-    FOR_EACH (reader, keys, section, cJSON_Array) {
+    const cJSON *section = qs_json_optional(&reader->json, animation, layout->name, cJSON_Object);
+    FOR_EACH (&reader->json, keys, section, cJSON_Array) {
         int32_t owner =
             qs_spine_reference_of(reader, keys, keys->string, &reader->constraints[kind], "such constraint");
         if (owner != NONE)
@@ -129,19 +129,20 @@ static void read_deform(spine_reader *reader, spine_clip *clip, const cJSON *key
         return;
     spine_attachment *attachment = &reader->skeleton->attachments[target];
     if (attachment->kind == ATTACHMENT_REGION || attachment->kind == ATTACHMENT_POINT)
-        qs_spine_complain(reader, keys, "a region or a point has no vertices to deform");
+        qs_json_complain(&reader->json, keys, "a region or a point has no vertices to deform");
     attachment->has_deform_keys = true;
     note_feature(reader, FEATURE_DEFORM);
     qs_spine_read_easing(reader, timeline, keys);
 
     uint64_t length = 2 * (uint64_t)attachment->geometry.weight_count;
-    spine_deform_key *next = timeline->deforms = qs_spine_keep(reader, timeline->key_count, sizeof *next);
-    FOR_EACH (reader, key, keys, cJSON_Object) {
-        next->offsets = qs_spine_floats(reader, optional(reader, key, "vertices", cJSON_Array), &next->count);
-        next->first = qs_spine_count(reader, key, "offset", 0, INT32_MAX);
+    spine_deform_key *next = timeline->deforms = qs_json_keep(&reader->json, timeline->key_count, sizeof *next);
+    FOR_EACH (&reader->json, key, keys, cJSON_Object) {
+        next->offsets =
+            qs_spine_floats(reader, qs_json_optional(&reader->json, key, "vertices", cJSON_Array), &next->count);
+        next->first = qs_json_count(&reader->json, key, "offset", 0, INT32_MAX);
         if (next->count > 0 && (uint64_t)next->first + next->count > length)
-            qs_spine_complain(reader, key, "%u numbers from offset %u are out of range: the attachment has %llu",
-                              next->count, next->first, (unsigned long long)length);
+            qs_json_complain(&reader->json, key, "%u numbers from offset %u are out of range: the attachment has %llu",
+                             next->count, next->first, (unsigned long long)length);
         next++;
     }
 }
@@ -154,12 +155,12 @@ static void read_sequence(spine_reader *reader, spine_clip *clip, const cJSON *k
     spine_timeline *timeline = qs_spine_add_timeline(reader, clip, keys, TIMELINE_SEQUENCE, target);
     if (!timeline)
         return;
-    spine_sequence_key *next = timeline->sequences = qs_spine_keep(reader, timeline->key_count, sizeof *next);
+    spine_sequence_key *next = timeline->sequences = qs_json_keep(&reader->json, timeline->key_count, sizeof *next);
     float delay = 0;
-    FOR_EACH (reader, key, keys, cJSON_Object) {
+    FOR_EACH (&reader->json, key, keys, cJSON_Object) {
         next->playback = (spine_playback)qs_spine_choice(reader, key, "mode", playbacks);
-        next->index = qs_spine_count(reader, key, "index", 0, INT32_MAX);
-        next->delay = delay = (float)get_number(reader, key, "delay", delay);
+        next->index = qs_json_count(&reader->json, key, "index", 0, INT32_MAX);
+        next->delay = delay = (float)qs_json_real(&reader->json, key, "delay", delay);
         next++;
     }
 }
@@ -167,7 +168,7 @@ static void read_sequence(spine_reader *reader, spine_clip *clip, const cJSON *k
 static void read_attachment_timelines(spine_reader *reader, spine_clip *clip, const cJSON *timelines, int32_t target)
 {
     static const char *const kinds[] = { "deform", "sequence", NULL };
-    FOR_EACH (reader, keys, timelines, cJSON_Array)
+    FOR_EACH (&reader->json, keys, timelines, cJSON_Array)
         (qs_spine_choice_of(reader, keys, keys->string, kinds) == 0 ? read_deform : read_sequence)(reader, clip, keys,
                                                                                                    target);
 }
@@ -176,12 +177,12 @@ static void read_attachment_timelines(spine_reader *reader, spine_clip *clip, co
 static void read_attachment_section(spine_reader *reader, spine_clip *clip, const cJSON *animation)
 {
     bool named = !rules_of(reader)->deform_section;
-    const cJSON *section = optional(reader, animation, named ? "attachments" : "deform", cJSON_Object);
-    FOR_EACH (reader, slots, section, cJSON_Object) {
+    const cJSON *section = qs_json_optional(&reader->json, animation, named ? "attachments" : "deform", cJSON_Object);
+    FOR_EACH (&reader->json, slots, section, cJSON_Object) {
         int32_t skin = qs_spine_reference_of(reader, slots, slots->string, &reader->skins, "skin");
-        FOR_EACH (reader, entries, slots, cJSON_Object) {
+        FOR_EACH (&reader->json, entries, slots, cJSON_Object) {
             int32_t slot = qs_spine_reference_of(reader, entries, entries->string, &reader->slots, "slot");
-            FOR_EACH (reader, entry, entries, named ? cJSON_Object : cJSON_Array) {
+            FOR_EACH (&reader->json, entry, entries, named ? cJSON_Object : cJSON_Array) {
                 int32_t target = qs_spine_find_attachment(reader, entry, skin, slot, entry->string);
                 (named ? read_attachment_timelines : read_deform)(reader, clip, entry, target);
             }
@@ -192,7 +193,7 @@ static void read_attachment_section(spine_reader *reader, spine_clip *clip, cons
 /* Attachment keys come before the deforms and sequences, which depend on what is shown. */
 static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *animation)
 {
-    const char *paths = rules_of(reader)->old_field_names && !member(animation, "path") ? "paths" : "path";
+    const char *paths = rules_of(reader)->old_field_names && !qs_json_get(animation, "path") ? "paths" : "path";
     const struct {
         const char *key, *what;
         const qs_names *owners;
@@ -205,23 +206,23 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
         { "slider", "slider", &reader->constraints[CONSTRAINT_SLIDER], read_slider_timeline },
     };
     reader->timelines.count = 0;
-    uint32_t keyed_bones = size_of(member(animation, "bones"));
-    clip->shifted.items = qs_spine_keep(reader, keyed_bones, sizeof *clip->shifted.items);
-    clip->shaped.items = qs_spine_keep(reader, keyed_bones, sizeof *clip->shaped.items);
-    clip->distorted.items = qs_spine_keep(reader, keyed_bones, sizeof *clip->distorted.items);
+    uint32_t keyed_bones = qs_json_size(qs_json_get(animation, "bones"));
+    clip->shifted.items = qs_json_keep(&reader->json, keyed_bones, sizeof *clip->shifted.items);
+    clip->shaped.items = qs_json_keep(&reader->json, keyed_bones, sizeof *clip->shaped.items);
+    clip->distorted.items = qs_json_keep(&reader->json, keyed_bones, sizeof *clip->distorted.items);
     for (size_t i = 0; i < QS_COUNT(sections); i++)
-        read_section(reader, clip, optional(reader, animation, sections[i].key, cJSON_Object), sections[i].owners,
-                     sections[i].what, sections[i].read);
+        read_section(reader, clip, qs_json_optional(&reader->json, animation, sections[i].key, cJSON_Object),
+                     sections[i].owners, sections[i].what, sections[i].read);
     read_flat_section(reader, clip, animation, CONSTRAINT_IK, &qs_spine_ik_layout);
     read_flat_section(reader, clip, animation, CONSTRAINT_TRANSFORM,
                       rules_of(reader)->copies_properties ? &qs_spine_transform_layout
                                                           : &qs_spine_mapped_transform_layout);
     read_attachment_section(reader, clip, animation);
     qs_spine_read_draw_orders(reader, clip, animation);
-    qs_spine_read_events(reader, clip, optional(reader, animation, "events", cJSON_Array));
+    qs_spine_read_events(reader, clip, qs_json_optional(&reader->json, animation, "events", cJSON_Array));
 
     clip->timeline_count = (uint32_t)reader->timelines.count;
-    clip->timelines = qs_spine_keep(reader, clip->timeline_count, sizeof *clip->timelines);
+    clip->timelines = qs_json_keep(&reader->json, clip->timeline_count, sizeof *clip->timelines);
     if (clip->timelines && clip->timeline_count > 0)
         memcpy(clip->timelines, reader->timelines.items, clip->timeline_count * sizeof *clip->timelines);
 }
@@ -229,10 +230,10 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
 void qs_spine_name_clips(spine_reader *reader, const cJSON *animations)
 {
     spine_skeleton *skeleton = reader->skeleton;
-    skeleton->clips = qs_spine_keep(reader, size_of(animations), sizeof *skeleton->clips);
-    if (!qs_spine_reserve_names(reader, &reader->clips, size_of(animations)))
+    skeleton->clips = qs_json_keep(&reader->json, qs_json_size(animations), sizeof *skeleton->clips);
+    if (!qs_json_reserve_names(&reader->json, &reader->clips, qs_json_size(animations)))
         return;
-    FOR_EACH (reader, animation, animations, cJSON_Object) {
+    FOR_EACH (&reader->json, animation, animations, cJSON_Object) {
         skeleton->clips[skeleton->clip_count].info.name = qs_spine_keep_text(reader, animation->string);
         qs_names_add(&reader->clips, animation->string, (int32_t)skeleton->clip_count++);
     }
@@ -241,9 +242,9 @@ void qs_spine_name_clips(spine_reader *reader, const cJSON *animations)
 
 void qs_spine_read_clips(spine_reader *reader, const cJSON *animations)
 {
-    reader->timelines = (qs_vector){ .arena = qs_arena_like(&reader->loader->scratch) };
+    reader->timelines = (qs_vector){ .arena = qs_arena_like(&reader->json.loader->scratch) };
     uint32_t index = 0;
-    FOR_EACH (reader, animation, animations, cJSON_Object)
+    FOR_EACH (&reader->json, animation, animations, cJSON_Object)
         read_clip(reader, &reader->skeleton->clips[index++], animation);
     qs_vector_release(&reader->timelines);
 }

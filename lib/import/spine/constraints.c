@@ -16,24 +16,25 @@ static int32_t read_bone_name(spine_reader *reader, const cJSON *object, const c
 
 static spine_indices read_bone_list(spine_reader *reader, const cJSON *object)
 {
-    return qs_spine_references(reader, qs_spine_required(reader, object, "bones", cJSON_Array), &reader->bones, "bone");
+    return qs_spine_references(reader, qs_json_required(&reader->json, object, "bones", cJSON_Array), &reader->bones,
+                               "bone");
 }
 
 /* 4.3's "scaleY" succeeds "uniform", which its first betas still write. */
 static spine_y_scaling read_y_scaling(spine_reader *reader, const cJSON *object)
 {
     static const char *const y_scalings[] = { "none", "uniform", "volume", NULL };
-    if (!rules_of(reader)->uniform_flag && member(object, "scaleY"))
+    if (!rules_of(reader)->uniform_flag && qs_json_get(object, "scaleY"))
         return (spine_y_scaling)qs_spine_choice(reader, object, "scaleY", y_scalings);
-    return get_flag(reader, object, "uniform", false) ? Y_UNIFORM : Y_KEPT;
+    return qs_json_flag(&reader->json, object, "uniform", false) ? Y_UNIFORM : Y_KEPT;
 }
 
 static void read_ik(spine_reader *reader, const cJSON *object, spine_constraint *constraint, double *values)
 {
     constraint->bones = read_bone_list(reader, object);
     if (constraint->bones.count < 1 || constraint->bones.count > 2)
-        qs_spine_complain(reader, member(object, "bones"), "an IK constraint has one or two bones, not %u",
-                          constraint->bones.count);
+        qs_json_complain(&reader->json, qs_json_get(object, "bones"), "an IK constraint has one or two bones, not %u",
+                         constraint->bones.count);
     constraint->target = read_bone_name(reader, object, "target");
     constraint->ik_y_scaling = read_y_scaling(reader, object);
     qs_spine_read_fields(reader, object, &qs_spine_ik_layout, values);
@@ -42,21 +43,21 @@ static void read_ik(spine_reader *reader, const cJSON *object, spine_constraint 
 static void read_mappings(spine_reader *reader, const cJSON *sources, spine_transform *transform)
 {
     uint32_t count = 0;
-    FOR_EACH (reader, from, sources, cJSON_Object)
-        count += size_of(optional(reader, from, "to", cJSON_Object));
-    spine_mapping *mappings = qs_spine_keep(reader, count, sizeof *mappings);
+    FOR_EACH (&reader->json, from, sources, cJSON_Object)
+        count += qs_json_size(qs_json_optional(&reader->json, from, "to", cJSON_Object));
+    spine_mapping *mappings = qs_json_keep(&reader->json, count, sizeof *mappings);
     transform->mappings = mappings;
-    FOR_EACH (reader, from, sources, cJSON_Object) {
+    FOR_EACH (&reader->json, from, sources, cJSON_Object) {
         uint32_t property = (uint32_t)qs_spine_choice_of(reader, from, from->string, properties);
-        double offset = get_number(reader, from, "offset", 0);
-        const cJSON *targets = member(from, "to");
-        FOR_EACH (reader, to, targets, cJSON_Object) {
+        double offset = qs_json_real(&reader->json, from, "offset", 0);
+        const cJSON *targets = qs_json_get(from, "to");
+        FOR_EACH (&reader->json, to, targets, cJSON_Object) {
             spine_mapping *mapping = &mappings[transform->mapping_count++];
             *mapping = (spine_mapping){ .from = property, .from_offset = offset };
             mapping->to = (uint32_t)qs_spine_choice_of(reader, to, to->string, properties);
-            mapping->to_offset = get_number(reader, to, "offset", 0);
-            mapping->scale = get_number(reader, to, "scale", 1);
-            mapping->max = get_number(reader, to, "max", 1);
+            mapping->to_offset = qs_json_real(&reader->json, to, "offset", 0);
+            mapping->scale = qs_json_real(&reader->json, to, "scale", 1);
+            mapping->max = qs_json_real(&reader->json, to, "max", 1);
         }
     }
 }
@@ -71,7 +72,7 @@ static void read_mapped_mixes(spine_reader *reader, const cJSON *object, const s
     for (int i = 0; i < BONE_PROPERTIES; i++) {
         const spine_field *field = &qs_spine_transform_layout.fields[i];
         if (mapped >> i & 1)
-            mixes[i] = get_number(reader, object, field->name, field->type == FIELD_ECHO ? mixes[i - 1] : 1);
+            mixes[i] = qs_json_real(&reader->json, object, field->name, field->type == FIELD_ECHO ? mixes[i - 1] : 1);
     }
 }
 
@@ -88,20 +89,20 @@ static void read_transform(spine_reader *reader, const cJSON *object, spine_cons
     spine_transform *transform = &constraint->transform;
     constraint->bones = read_bone_list(reader, object);
     for (int i = 0; i < BONE_PROPERTIES; i++)
-        transform->offsets[i] = get_number(reader, object, i == BONE_ROTATION ? "rotation" : properties[i], 0);
+        transform->offsets[i] = qs_json_real(&reader->json, object, i == BONE_ROTATION ? "rotation" : properties[i], 0);
 
     if (!rules_of(reader)->copies_properties) {
         constraint->target = read_bone_name(reader, object, "source");
-        transform->local_source = get_flag(reader, object, "localSource", false);
-        transform->local_target = get_flag(reader, object, "localTarget", false);
-        transform->additive = get_flag(reader, object, "additive", false);
-        transform->clamp = get_flag(reader, object, "clamp", false);
-        read_mappings(reader, optional(reader, object, "properties", cJSON_Object), transform);
+        transform->local_source = qs_json_flag(&reader->json, object, "localSource", false);
+        transform->local_target = qs_json_flag(&reader->json, object, "localTarget", false);
+        transform->additive = qs_json_flag(&reader->json, object, "additive", false);
+        transform->clamp = qs_json_flag(&reader->json, object, "clamp", false);
+        read_mappings(reader, qs_json_optional(&reader->json, object, "properties", cJSON_Object), transform);
         read_mapped_mixes(reader, object, transform, values);
     } else {
         constraint->target = read_bone_name(reader, object, "target");
-        transform->local_source = transform->local_target = get_flag(reader, object, "local", false);
-        transform->additive = get_flag(reader, object, "relative", false);
+        transform->local_source = transform->local_target = qs_json_flag(&reader->json, object, "local", false);
+        transform->additive = qs_json_flag(&reader->json, object, "relative", false);
         transform->mappings = each_to_itself;
         transform->mapping_count = BONE_PROPERTIES;
         qs_spine_read_fields(reader, object, &qs_spine_transform_layout, values);
@@ -124,30 +125,30 @@ static void read_path(spine_reader *reader, const cJSON *object, spine_constrain
     path->percent_position = qs_spine_choice(reader, object, "positionMode", positions) == 0;
     path->spacing = (spine_spacing)qs_spine_choice(reader, object, "spacingMode", spacings);
     path->rotate_mode = (spine_rotate_mode)qs_spine_choice(reader, object, "rotateMode", rotate_modes);
-    path->rotation = get_number(reader, object, "rotation", 0);
+    path->rotation = qs_json_real(&reader->json, object, "rotation", 0);
     qs_spine_read_fields(reader, object, &qs_spine_path_layouts[0], values);
-    values[PATH_POSITION] = get_number(reader, object, "position", 0);
-    values[PATH_SPACING] = get_number(reader, object, "spacing", 0);
+    values[PATH_POSITION] = qs_json_real(&reader->json, object, "position", 0);
+    values[PATH_SPACING] = qs_json_real(&reader->json, object, "spacing", 0);
 }
 
 static void read_physics(spine_reader *reader, const cJSON *object, spine_constraint *constraint, double *values)
 {
     spine_physics *physics = &constraint->physics;
     constraint->target = read_bone_name(reader, object, "bone");
-    constraint->bones = (spine_indices){ qs_spine_keep(reader, 1, sizeof(uint32_t)), 1 };
+    constraint->bones = (spine_indices){ qs_json_keep(&reader->json, 1, sizeof(uint32_t)), 1 };
     if (!constraint->bones.items)
         return;
     constraint->bones.items[0] = (uint32_t)constraint->target;
-    physics->x = get_number(reader, object, "x", 0);
-    physics->y = get_number(reader, object, "y", 0);
-    physics->rotate = fmax(get_number(reader, object, "rotate", 0), 0);
-    physics->scale_x = get_number(reader, object, "scaleX", 0);
-    physics->shear_x = fmax(get_number(reader, object, "shearX", 0), 0);
-    physics->limit = get_number(reader, object, "limit", 5000);
+    physics->x = qs_json_real(&reader->json, object, "x", 0);
+    physics->y = qs_json_real(&reader->json, object, "y", 0);
+    physics->rotate = fmax(qs_json_real(&reader->json, object, "rotate", 0), 0);
+    physics->scale_x = qs_json_real(&reader->json, object, "scaleX", 0);
+    physics->shear_x = fmax(qs_json_real(&reader->json, object, "shearX", 0), 0);
+    physics->limit = qs_json_real(&reader->json, object, "limit", 5000);
     physics->y_scaling = read_y_scaling(reader, object);
-    double fps = get_number(reader, object, "fps", 60);
+    double fps = qs_json_real(&reader->json, object, "fps", 60);
     if (fps < 1 || fps > MAX_PHYSICS_FPS)
-        qs_spine_complain(reader, member(object, "fps"), "fps is out of range (1 to %d)", MAX_PHYSICS_FPS);
+        qs_json_complain(&reader->json, qs_json_get(object, "fps"), "fps is out of range (1 to %d)", MAX_PHYSICS_FPS);
     physics->step = 1 / fmax(fps, 1);
 
     const double fallbacks[OWNER_VALUES] = {
@@ -160,8 +161,8 @@ static void read_physics(spine_reader *reader, const cJSON *object, spine_constr
     for (int i = 0; i <= PHYSICS_MIX; i++) {
         char global[32];
         snprintf(global, sizeof global, "%sGlobal", qs_spine_physics_layouts[i].name);
-        values[i] = get_number(reader, object, qs_spine_physics_layouts[i].name, fallbacks[i]);
-        physics->globals |= (uint32_t)get_flag(reader, object, global, false) << i;
+        values[i] = qs_json_real(&reader->json, object, qs_spine_physics_layouts[i].name, fallbacks[i]);
+        physics->globals |= (uint32_t)qs_json_flag(&reader->json, object, global, false) << i;
     }
 }
 
@@ -169,18 +170,18 @@ static void read_slider(spine_reader *reader, const cJSON *object, spine_constra
 {
     spine_slider *slider = &constraint->slider;
     slider->clip = (uint32_t)qs_spine_reference(reader, object, "animation", &reader->clips, "animation");
-    slider->additive = get_flag(reader, object, "additive", false);
-    slider->loop = get_flag(reader, object, "loop", false);
-    values[SLIDER_TIME] = get_number(reader, object, "time", 0);
-    values[SLIDER_MIX] = get_number(reader, object, "mix", 1);
-    constraint->target = member(object, "bone") ? read_bone_name(reader, object, "bone") : NONE;
-    if (constraint->target == NONE || !qs_spine_required(reader, object, "property", cJSON_String))
+    slider->additive = qs_json_flag(&reader->json, object, "additive", false);
+    slider->loop = qs_json_flag(&reader->json, object, "loop", false);
+    values[SLIDER_TIME] = qs_json_real(&reader->json, object, "time", 0);
+    values[SLIDER_MIX] = qs_json_real(&reader->json, object, "mix", 1);
+    constraint->target = qs_json_get(object, "bone") ? read_bone_name(reader, object, "bone") : NONE;
+    if (constraint->target == NONE || !qs_json_required(&reader->json, object, "property", cJSON_String))
         return;
-    slider->local = get_flag(reader, object, "local", false);
+    slider->local = qs_json_flag(&reader->json, object, "local", false);
     slider->time.from = (uint32_t)qs_spine_choice(reader, object, "property", properties);
-    slider->time.from_offset = get_number(reader, object, "from", 0);
-    slider->time.to_offset = get_number(reader, object, "to", 0);
-    slider->time.scale = get_number(reader, object, "scale", 1);
+    slider->time.from_offset = qs_json_real(&reader->json, object, "from", 0);
+    slider->time.to_offset = qs_json_real(&reader->json, object, "to", 0);
+    slider->time.scale = qs_json_real(&reader->json, object, "scale", 1);
 }
 
 static void read_constraint(spine_reader *reader, const cJSON *object, int kind, uint32_t index)
@@ -190,12 +191,12 @@ static void read_constraint(spine_reader *reader, const cJSON *object, int kind,
                                                                  read_slider };
     spine_skeleton *skeleton = reader->skeleton;
     spine_constraint *constraint = &skeleton->constraints[index];
-    const cJSON *name = qs_spine_required(reader, object, "name", cJSON_String);
+    const cJSON *name = qs_json_required(&reader->json, object, "name", cJSON_String);
     if (!name)
         return;
     qs_names_add(&reader->constraints[kind], name->valuestring, (int32_t)index);
     constraint->kind = (spine_constraint_kind)kind;
-    constraint->needs_skin = get_flag(reader, object, "skin", false);
+    constraint->needs_skin = qs_json_flag(&reader->json, object, "skin", false);
     constraint->first_value = first_constraint_value(skeleton, index);
     readers[kind](reader, object, constraint, &skeleton->setup[constraint->first_value]);
     note_feature(reader, (spine_feature)(FEATURE_IK + kind));
@@ -205,23 +206,26 @@ static void read_constraint(spine_reader *reader, const cJSON *object, int kind,
 static const cJSON *list_of_kind(spine_reader *reader, int kind)
 {
     int last_kind = rules_of(reader)->physics_list ? CONSTRAINT_PHYSICS : CONSTRAINT_PATH;
-    return kind <= last_kind ? optional(reader, reader->root, qs_spine_constraint_kinds[kind], cJSON_Array) : NULL;
+    return kind <= last_kind
+               ? qs_json_optional(&reader->json, reader->json.root, qs_spine_constraint_kinds[kind], cJSON_Array)
+               : NULL;
 }
 
 uint32_t qs_spine_count_constraints(spine_reader *reader)
 {
     if (!rules_of(reader)->lists_by_kind) {
         for (int kind = 0; kind < CONSTRAINT_KINDS; kind++) {
-            const cJSON *old_list = optional(reader, reader->root, qs_spine_constraint_kinds[kind], cJSON_Array);
-            if (size_of(old_list) > 0)
-                qs_spine_complain(reader, old_list,
-                                  "4.3 lists these under \"constraints\": export again from a release");
+            const cJSON *old_list =
+                qs_json_optional(&reader->json, reader->json.root, qs_spine_constraint_kinds[kind], cJSON_Array);
+            if (qs_json_size(old_list) > 0)
+                qs_json_complain(&reader->json, old_list,
+                                 "4.3 lists these under \"constraints\": export again from a release");
         }
-        return size_of(optional(reader, reader->root, "constraints", cJSON_Array));
+        return qs_json_size(qs_json_optional(&reader->json, reader->json.root, "constraints", cJSON_Array));
     }
     uint32_t count = 0;
     for (int kind = 0; kind < CONSTRAINT_KINDS; kind++)
-        count += size_of(list_of_kind(reader, kind));
+        count += qs_json_size(list_of_kind(reader, kind));
     return count;
 }
 
@@ -234,8 +238,8 @@ static void read_lists_by_kind(spine_reader *reader)
     memset(schedule->items, 0xFF, count * sizeof *schedule->items);
     for (int kind = 0; kind < CONSTRAINT_KINDS; kind++) {
         const cJSON *list = list_of_kind(reader, kind);
-        FOR_EACH (reader, object, list, cJSON_Object) {
-            uint32_t order = qs_spine_count(reader, object, "order", 0, INT32_MAX);
+        FOR_EACH (&reader->json, object, list, cJSON_Object) {
+            uint32_t order = qs_json_count(&reader->json, object, "order", 0, INT32_MAX);
             if (order < count && schedule->items[order] == UINT32_MAX)
                 schedule->items[order] = index;
             else if (!left_out)
@@ -246,17 +250,17 @@ static void read_lists_by_kind(spine_reader *reader)
     for (uint32_t order = 0; order < count; order++)
         if (schedule->items[order] != UINT32_MAX)
             schedule->items[schedule->count++] = schedule->items[order];
-    if (left_out && !reader->failed)
-        qs_spine_warn(reader, left_out,
-                      "this constraint never runs, as its order is taken or is not below their count");
+    if (left_out && !reader->json.failed)
+        qs_json_warn(&reader->json, left_out,
+                     "this constraint never runs, as its order is taken or is not below their count");
 }
 
 static void read_single_list(spine_reader *reader)
 {
     spine_indices *schedule = &reader->skeleton->schedule;
-    const cJSON *list = member(reader->root, "constraints");
-    FOR_EACH (reader, object, list, cJSON_Object) {
-        qs_spine_required(reader, object, "type", cJSON_String);
+    const cJSON *list = qs_json_get(reader->json.root, "constraints");
+    FOR_EACH (&reader->json, object, list, cJSON_Object) {
+        qs_json_required(&reader->json, object, "type", cJSON_String);
         int kind = qs_spine_choice(reader, object, "type", qs_spine_constraint_kinds);
         schedule->items[schedule->count] = schedule->count;
         read_constraint(reader, object, kind, schedule->count++);
@@ -266,10 +270,11 @@ static void read_single_list(spine_reader *reader)
 void qs_spine_read_constraints(spine_reader *reader)
 {
     spine_skeleton *skeleton = reader->skeleton;
-    skeleton->constraints = qs_spine_keep(reader, skeleton->constraint_count, sizeof *skeleton->constraints);
-    skeleton->schedule.items = qs_spine_keep(reader, skeleton->constraint_count, sizeof *skeleton->schedule.items);
+    skeleton->constraints = qs_json_keep(&reader->json, skeleton->constraint_count, sizeof *skeleton->constraints);
+    skeleton->schedule.items =
+        qs_json_keep(&reader->json, skeleton->constraint_count, sizeof *skeleton->schedule.items);
     for (int kind = 0; kind < CONSTRAINT_KINDS; kind++)
-        if (!qs_spine_reserve_names(reader, &reader->constraints[kind], skeleton->constraint_count))
+        if (!qs_json_reserve_names(&reader->json, &reader->constraints[kind], skeleton->constraint_count))
             return;
     if (skeleton->rules.lists_by_kind)
         read_lists_by_kind(reader);

@@ -100,8 +100,8 @@ static void find_overlaps(spine_clip *clip, const spine_clip **keyed_by)
 static bool index_names(spine_reader *reader)
 {
     spine_skeleton *skeleton = reader->skeleton;
-    qs_arena *arena = &reader->loader->result;
-    qs_error *err = reader->loader->err;
+    qs_arena *arena = &reader->json.loader->result;
+    qs_error *err = reader->json.loader->err;
     if (!qs_names_reserve(&skeleton->slot_names, arena, skeleton->slot_count, err) ||
         !qs_names_reserve(&skeleton->skin_names, arena, skeleton->skin_count, err))
         return false;
@@ -128,13 +128,13 @@ static bool index_names(spine_reader *reader)
 void qs_spine_derive(spine_reader *reader)
 {
     spine_skeleton *skeleton = reader->skeleton;
-    skeleton->drawn.items = qs_spine_keep(reader, skeleton->attachment_count, sizeof *skeleton->drawn.items);
-    skeleton->tintable.items = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->tintable.items);
-    skeleton->deformable.items = qs_spine_keep(reader, skeleton->slot_count, sizeof *skeleton->deformable.items);
-    bool *marks = qs_spine_scratch(reader, skeleton->bone_count, sizeof *marks);
-    const spine_clip **keyed_by = qs_spine_scratch(reader, skeleton->value_count, sizeof(const spine_clip *));
-    reader->failed = reader->failed || !index_names(reader);
-    if (reader->failed)
+    skeleton->drawn.items = qs_json_keep(&reader->json, skeleton->attachment_count, sizeof *skeleton->drawn.items);
+    skeleton->tintable.items = qs_json_keep(&reader->json, skeleton->slot_count, sizeof *skeleton->tintable.items);
+    skeleton->deformable.items = qs_json_keep(&reader->json, skeleton->slot_count, sizeof *skeleton->deformable.items);
+    bool *marks = qs_json_scratch(&reader->json, skeleton->bone_count, sizeof *marks);
+    const spine_clip **keyed_by = qs_json_scratch(&reader->json, skeleton->value_count, sizeof(const spine_clip *));
+    reader->json.failed = reader->json.failed || !index_names(reader);
+    if (reader->json.failed)
         return;
     size_attachments(skeleton);
     list_keyed_slots(skeleton);

@@ -114,7 +114,7 @@ const spine_layout *qs_spine_find_layout(spine_reader *reader, const cJSON *node
     for (const spine_layout *layout = layouts; layout->name; layout++)
         if (strcmp(layout->name, node->string) == 0)
             return layout;
-    qs_spine_complain(reader, node, "there is no such kind of timeline");
+    qs_json_complain(&reader->json, node, "there is no such kind of timeline");
     return NULL;
 }
 
@@ -127,15 +127,15 @@ void qs_spine_read_fields(spine_reader *reader, const cJSON *object, const spine
         switch (field->type) {
         case FIELD_NUMBER:
         case FIELD_ECHO:
-            *value = get_number(reader, object, name, field->type == FIELD_ECHO ? value[-1] : field->fallback);
+            *value = qs_json_real(&reader->json, object, name, field->type == FIELD_ECHO ? value[-1] : field->fallback);
             break;
         case FIELD_RGB:
         case FIELD_RGBA:
-            qs_spine_color_of(reader, qs_spine_required(reader, object, name, cJSON_String), rgba);
+            qs_spine_color_of(reader, qs_json_required(&reader->json, object, name, cJSON_String), rgba);
             memcpy(value, rgba, (field->type == FIELD_RGB ? 3 : 4) * sizeof *value);
             break;
         case FIELD_FLAG:
-            *value = get_flag(reader, object, name, field->fallback != 0);
+            *value = qs_json_flag(&reader->json, object, name, field->fallback != 0);
             break;
         case FIELD_INHERIT:
             *value = qs_spine_choice(reader, object, name, qs_spine_inherit_modes);

@@ -81,7 +81,7 @@ static const char *describe_other_json(const cJSON *root)
     if (!(root->type & cJSON_Object))
         return "a JSON array";
     for (size_t i = 0; i < QS_COUNT(kinds); i++)
-        if (member(root, kinds[i].keys[0]) && member(root, kinds[i].keys[1]))
+        if (qs_json_get(root, kinds[i].keys[0]) && qs_json_get(root, kinds[i].keys[1]))
             return kinds[i].what;
     return "JSON with no \"skeleton\" or \"bones\"";
 }
@@ -92,35 +92,36 @@ static bool check_version(spine_reader *reader, const cJSON *node)
     char *rest = NULL;
     unsigned long major = is_digit(text[0]) ? strtoul(text, &rest, 10) : 0;
     if (!rest || rest[0] != '.' || !is_digit(rest[1]))
-        return reject(reader, node, "\"%.40s\" is not a version such as 4.2.43", text);
+        return qs_json_reject(&reader->json, node, "\"%.40s\" is not a version such as 4.2.43", text);
     unsigned long minor = strtoul(rest + 1, NULL, 10);
     bool older;
     const spine_rules *rules = qs_spine_rules_for(major, minor, &older);
     if (!rules)
-        return qs_reject_as(reader->loader, QS_ERR_UNSUPPORTED, NULL, "this skeleton is from Spine %.40s, which is %s",
-                            text,
+        return qs_reject_as(reader->json.loader, QS_ERR_UNSUPPORTED, NULL,
+                            "this skeleton is from Spine %.40s, which is %s", text,
                             older ? "too old: open its project in a later editor and " WHAT_TO_EXPORT
                                   : "too new: set the version to 4.3 in the JSON export settings, or " WHAT_TO_EXPORT);
     reader->skeleton->rules = *rules;
     if (strcmp(text, "3.8.75") == 0)
-        qs_spine_warn(reader, node, "exports from Spine 3.8.75 may be faulty: export again from 3.8.99 or later");
+        qs_json_warn(&reader->json, node, "exports from Spine 3.8.75 may be faulty: export again from 3.8.99 or later");
     return true;
 }
 
 const char *qs_spine_read_version(spine_reader *reader)
 {
-    const cJSON *root = reader->root;
-    if (!(root->type & cJSON_Object) || (!member(root, "skeleton") && !member(root, "bones"))) {
-        qs_loader_error(reader->loader, QS_ERR_UNSUPPORTED, NULL,
+    const cJSON *root = reader->json.root;
+    if (!(root->type & cJSON_Object) || (!qs_json_get(root, "skeleton") && !qs_json_get(root, "bones"))) {
+        qs_loader_error(reader->json.loader, QS_ERR_UNSUPPORTED, NULL,
                         "this is %s, not a Spine skeleton: give an .md5mesh, a .gltf or a .qsk, or export JSON from "
                         "Spine " SPINE_VERSIONS,
                         describe_other_json(root));
         return NULL;
     }
-    const cJSON *version = optional(reader, optional(reader, root, "skeleton", cJSON_Object), "spine", cJSON_String);
-    if (!version && !reader->failed)
+    const cJSON *version = qs_json_optional(
+        &reader->json, qs_json_optional(&reader->json, root, "skeleton", cJSON_Object), "spine", cJSON_String);
+    if (!version && !reader->json.failed)
         qs_loader_error(
-            reader->loader, QS_ERR_UNSUPPORTED, NULL,
+            reader->json.loader, QS_ERR_UNSUPPORTED, NULL,
             "$.skeleton.spine is missing, so this is not a Spine skeleton or is a very old one: " WHAT_TO_EXPORT);
     return version && check_version(reader, version) ? version->valuestring : NULL;
 }

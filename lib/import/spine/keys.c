@@ -4,9 +4,9 @@
 
 double qs_spine_read_time(spine_reader *reader, spine_clip *clip, const cJSON *key, double earliest)
 {
-    double time = get_number(reader, key, "time", 0);
+    double time = qs_json_real(&reader->json, key, "time", 0);
     if (time < earliest)
-        qs_spine_complain(reader, key, "this key's time is earlier than that of the key before it");
+        qs_json_complain(&reader->json, key, "this key's time is earlier than that of the key before it");
     if (time > clip->info.duration)
         clip->info.duration = time;
     return time;
@@ -15,21 +15,21 @@ double qs_spine_read_time(spine_reader *reader, spine_clip *clip, const cJSON *k
 spine_timeline *qs_spine_add_timeline(spine_reader *reader, spine_clip *clip, const cJSON *keys,
                                       spine_timeline_kind kind, int32_t target)
 {
-    uint32_t count = size_of(keys), index = 0;
-    float *times = count > 0 ? qs_spine_keep(reader, (size_t)count + KEY_WINDOW - 1, sizeof *times) : NULL;
+    uint32_t count = qs_json_size(keys), index = 0;
+    float *times = count > 0 ? qs_json_keep(&reader->json, (size_t)count + KEY_WINDOW - 1, sizeof *times) : NULL;
     if (!times)
         return NULL;
     for (uint32_t i = 0; i < KEY_WINDOW - 1; i++)
         times[count + i] = NAN;
     double time = -INFINITY;
-    FOR_EACH (reader, key, keys, cJSON_Object) {
+    FOR_EACH (&reader->json, key, keys, cJSON_Object) {
         time = qs_spine_read_time(reader, clip, key, time);
         times[index++] = (float)time;
     }
-    if (reader->failed)
+    if (reader->json.failed)
         return NULL;
-    spine_timeline *timeline = qs_vector_extend(&reader->timelines, 1, sizeof *timeline, reader->loader->err);
-    reader->failed = !timeline;
+    spine_timeline *timeline = qs_vector_extend(&reader->timelines, 1, sizeof *timeline, reader->json.loader->err);
+    reader->json.failed = !timeline;
     if (timeline)
         *timeline = (spine_timeline){ .kind = kind, .target = target, .key_count = count, .times = times };
     return timeline;
@@ -46,12 +46,12 @@ static void read_handles(spine_reader *reader, const cJSON *curve, spine_knot *k
     const cJSON *item = curve->child;
     for (uint32_t handle = 0; handle < 2 * channels; handle++, item = item->next->next) {
         if (!item || !item->next) {
-            qs_spine_complain(reader, curve, "this curve needs %u numbers, four for each channel", 4 * channels);
+            qs_json_complain(&reader->json, curve, "this curve needs %u numbers, four for each channel", 4 * channels);
             return;
         }
         spine_knot *knot = &knots[handle / 2];
-        knot->time.handles[handle % 2] = (float)(number_of(reader, item) - knot->time.start);
-        knot->value.handles[handle % 2] = (float)(number_of(reader, item->next) - knot->value.start);
+        knot->time.handles[handle % 2] = (float)(qs_json_real_of(&reader->json, item, 0) - knot->time.start);
+        knot->value.handles[handle % 2] = (float)(qs_json_real_of(&reader->json, item->next, 0) - knot->value.start);
     }
 }
 
@@ -62,13 +62,15 @@ static void read_unit_handles(spine_reader *reader, const cJSON *key, const cJSO
 {
     static const char *const names[2][2] = { { "curve", "c2" }, { "c3", "c4" } };
     const cJSON *item = curve->type & cJSON_Array ? curve->child : NULL;
-    if ((curve->type & cJSON_Array) && size_of(curve) != 4) {
-        qs_spine_complain(reader, curve, "this curve needs 4 numbers, but has %u", size_of(curve));
+    if ((curve->type & cJSON_Array) && qs_json_size(curve) != 4) {
+        qs_json_complain(&reader->json, curve, "this curve needs 4 numbers, but has %u", qs_json_size(curve));
         return;
     }
     for (int handle = 0; handle < 2; handle++, item = item ? item->next->next : NULL) {
-        double across = item ? number_of(reader, item) : get_number(reader, key, names[handle][0], handle);
-        double up = item ? number_of(reader, item->next) : get_number(reader, key, names[handle][1], handle);
+        double across =
+            item ? qs_json_real_of(&reader->json, item, 0) : qs_json_real(&reader->json, key, names[handle][0], handle);
+        double up = item ? qs_json_real_of(&reader->json, item->next, 0)
+                         : qs_json_real(&reader->json, key, names[handle][1], handle);
         for (spine_knot *knot = knots; knot < knots + channels; knot++) {
             knot->time.handles[handle] = (float)(across * knot->time.change);
             knot->value.handles[handle] = (float)(up * knot->value.change);
@@ -91,7 +93,7 @@ static void read_curves(spine_reader *reader, spine_timeline *timeline, const cJ
     spine_knot *knots = timeline->knots;
     const float *time = timeline->times;
     for (const cJSON *key = keys->child; key && key->next; key = key->next, knots += timeline->channel_count, time++) {
-        const cJSON *curve = member(key, "curve");
+        const cJSON *curve = qs_json_get(key, "curve");
         bool is_word = curve && (curve->type & cJSON_String);
         if (is_word && qs_spine_choice_of(reader, curve, curve->valuestring, words) == 1)
             continue;
@@ -102,14 +104,15 @@ static void read_curves(spine_reader *reader, spine_timeline *timeline, const cJ
             continue;
         if (rules_of(reader)->unit_curves)
             read_unit_handles(reader, key, curve, knots, timeline->curved_count);
-        else if (has_type(reader, curve, cJSON_Array))
+        else if (qs_json_is(&reader->json, curve, cJSON_Array))
             read_handles(reader, curve, knots, timeline->curved_count);
     }
 }
 
 static bool reserve_knots(spine_reader *reader, spine_timeline *timeline)
 {
-    timeline->knots = qs_spine_keep(reader, timeline->key_count, timeline->channel_count * sizeof *timeline->knots);
+    timeline->knots =
+        qs_json_keep(&reader->json, timeline->key_count, timeline->channel_count * sizeof *timeline->knots);
     return timeline->knots != NULL;
 }
 

@@ -7,39 +7,40 @@
 static void reserve_values(spine_reader *reader, const cJSON *bones, const cJSON *slots)
 {
     spine_skeleton *skeleton = reader->skeleton;
-    skeleton->bone_count = size_of(bones);
-    skeleton->slot_count = size_of(slots);
+    skeleton->bone_count = qs_json_size(bones);
+    skeleton->slot_count = qs_json_size(slots);
     skeleton->constraint_count = qs_spine_count_constraints(reader);
     uint64_t count =
         ((uint64_t)skeleton->bone_count + skeleton->slot_count + skeleton->constraint_count) * OWNER_VALUES;
     if (skeleton->bone_count == 0)
-        qs_spine_complain(reader, bones, "a skeleton needs at least one bone");
-    reader->failed = reader->failed || !qs_within(reader->loader, NULL, skeleton->bone_count, max_joints, "bones") ||
-                     !qs_within(reader->loader, NULL, skeleton->slot_count, max_joints, "slots") ||
-                     !qs_within(reader->loader, NULL, skeleton->constraint_count, max_joints, "constraints");
+        qs_json_complain(&reader->json, bones, "a skeleton needs at least one bone");
+    reader->json.failed = reader->json.failed ||
+                          !qs_within(reader->json.loader, NULL, skeleton->bone_count, max_joints, "bones") ||
+                          !qs_within(reader->json.loader, NULL, skeleton->slot_count, max_joints, "slots") ||
+                          !qs_within(reader->json.loader, NULL, skeleton->constraint_count, max_joints, "constraints");
     if (count > INT32_MAX)
-        qs_spine_complain(reader, reader->root, "there are too many bones, slots and constraints");
+        qs_json_complain(&reader->json, reader->json.root, "there are too many bones, slots and constraints");
     skeleton->value_count = (uint32_t)count;
-    skeleton->setup = qs_spine_keep(reader, skeleton->value_count, sizeof *skeleton->setup);
+    skeleton->setup = qs_json_keep(&reader->json, skeleton->value_count, sizeof *skeleton->setup);
 }
 
 static void read_sections(spine_reader *reader)
 {
-    const cJSON *root = reader->root, *header = member(root, "skeleton");
-    reader->skeleton->max_seconds = fmin((double)reader->loader->opts.max_seconds, 1e15);
-    reader->skeleton->reference_scale = get_number(reader, header, "referenceScale", 100);
+    const cJSON *root = reader->json.root, *header = qs_json_get(root, "skeleton");
+    reader->skeleton->max_seconds = fmin((double)reader->json.loader->opts.max_seconds, 1e15);
+    reader->skeleton->reference_scale = qs_json_real(&reader->json, header, "referenceScale", 100);
     if (reader->skeleton->reference_scale == 0)
-        qs_spine_complain(reader, member(header, "referenceScale"), "the reference scale may not be 0");
-    const cJSON *bones = qs_spine_required(reader, root, "bones", cJSON_Array);
-    const cJSON *slots = optional(reader, root, "slots", cJSON_Array);
-    const cJSON *animations = optional(reader, root, "animations", cJSON_Object);
+        qs_json_complain(&reader->json, qs_json_get(header, "referenceScale"), "the reference scale may not be 0");
+    const cJSON *bones = qs_json_required(&reader->json, root, "bones", cJSON_Array);
+    const cJSON *slots = qs_json_optional(&reader->json, root, "slots", cJSON_Array);
+    const cJSON *animations = qs_json_optional(&reader->json, root, "animations", cJSON_Object);
     reserve_values(reader, bones, slots);
     qs_spine_read_bones(reader, bones);
     qs_spine_read_slots(reader, slots);
     qs_spine_name_clips(reader, animations);
     qs_spine_read_constraints(reader);
-    qs_spine_read_skins(reader, optional(reader, root, "skins", cJSON_Array | cJSON_Object));
-    qs_spine_read_event_setups(reader, optional(reader, root, "events", cJSON_Object));
+    qs_spine_read_skins(reader, qs_json_optional(&reader->json, root, "skins", cJSON_Array | cJSON_Object));
+    qs_spine_read_event_setups(reader, qs_json_optional(&reader->json, root, "events", cJSON_Object));
     qs_spine_read_clips(reader, animations);
 }
 
@@ -47,13 +48,13 @@ static qs_model *make_model(spine_reader *reader, const char *version)
 {
     spine_skeleton *skeleton = reader->skeleton;
     version = qs_spine_keep_text(reader, version);
-    const char **skins = qs_spine_keep(reader, skeleton->skin_count, sizeof *skins);
+    const char **skins = qs_json_keep(&reader->json, skeleton->skin_count, sizeof *skins);
     qs_spine_derive(reader);
-    if (reader->failed)
+    if (reader->json.failed)
         return NULL;
     qs_model *model =
-        qs_model_begin(reader->loader, "spine", skeleton->bone_count, skeleton->drawn.count, skeleton->clip_count);
-    if (!model || !qs_spine_measure(reader->loader, skeleton, &model->info.diagonal))
+        qs_model_begin(reader->json.loader, "spine", skeleton->bone_count, skeleton->drawn.count, skeleton->clip_count);
+    if (!model || !qs_spine_measure(reader->json.loader, skeleton, &model->info.diagonal))
         return NULL;
 
     model->animator = &qs_spine_animator;
@@ -77,11 +78,10 @@ static qs_model *make_model(spine_reader *reader, const char *version)
 
 qs_model *qs_spine_read(qs_loader *loader)
 {
-    cJSON *root = qs_json_parse(loader);
-    if (!root)
+    spine_reader reader = { 0 };
+    if (!qs_json_open(&reader.json, loader, "$"))
         return NULL;
-    spine_reader reader = { .loader = loader, .root = root };
-    reader.skeleton = qs_spine_keep(&reader, 1, sizeof *reader.skeleton);
+    reader.skeleton = qs_json_keep(&reader.json, 1, sizeof *reader.skeleton);
     const char *version = reader.skeleton ? qs_spine_read_version(&reader) : NULL;
     qs_model *model = NULL;
     if (version) {
@@ -89,6 +89,6 @@ qs_model *qs_spine_read(qs_loader *loader)
         qs_spine_check_spelling(&reader, version);
         model = make_model(&reader, version);
     }
-    cJSON_Delete(root);
+    qs_json_close(&reader.json);
     return model;
 }

@@ -24,28 +24,28 @@ static bool is_bare(const cJSON *skin)
 
 static const cJSON *slots_of(spine_reader *reader, const cJSON *skin)
 {
-    return is_bare(skin) ? skin : optional(reader, skin, "attachments", cJSON_Object);
+    return is_bare(skin) ? skin : qs_json_optional(&reader->json, skin, "attachments", cJSON_Object);
 }
 
 /* Counts the attachments, and makes room for each slot's keys. */
 static void reserve_attachments(spine_reader *reader, const cJSON *skins)
 {
     spine_skeleton *skeleton = reader->skeleton;
-    uint32_t *counts = qs_spine_scratch(reader, skeleton->slot_count, sizeof *counts);
-    reader->attachments = qs_spine_scratch(reader, skeleton->slot_count, sizeof *reader->attachments);
-    FOR_EACH (reader, skin, skins, cJSON_Object) {
+    uint32_t *counts = qs_json_scratch(&reader->json, skeleton->slot_count, sizeof *counts);
+    reader->attachments = qs_json_scratch(&reader->json, skeleton->slot_count, sizeof *reader->attachments);
+    FOR_EACH (&reader->json, skin, skins, cJSON_Object) {
         const cJSON *slots = slots_of(reader, skin);
-        FOR_EACH (reader, keys, slots, cJSON_Object) {
+        FOR_EACH (&reader->json, keys, slots, cJSON_Object) {
             int32_t slot = slot_named_by(reader, keys);
             if (slot != NONE)
-                counts[slot] += size_of(keys);
+                counts[slot] += qs_json_size(keys);
         }
     }
-    for (uint32_t slot = 0; slot < skeleton->slot_count && !reader->failed; slot++) {
+    for (uint32_t slot = 0; slot < skeleton->slot_count && !reader->json.failed; slot++) {
         skeleton->attachment_count += counts[slot];
-        qs_spine_reserve_names(reader, &reader->attachments[slot], counts[slot]);
+        qs_json_reserve_names(&reader->json, &reader->attachments[slot], counts[slot]);
     }
-    skeleton->attachments = qs_spine_keep(reader, skeleton->attachment_count, sizeof *skeleton->attachments);
+    skeleton->attachments = qs_json_keep(&reader->json, skeleton->attachment_count, sizeof *skeleton->attachments);
 }
 
 static void read_name_and_lists(spine_reader *reader, const cJSON *object, spine_skin *skin)
@@ -56,9 +56,10 @@ static void read_name_and_lists(spine_reader *reader, const cJSON *object, spine
         return;
     }
     skin->name = qs_spine_read_name(reader, object, &reader->skins);
-    skin->bones = qs_spine_references(reader, optional(reader, object, "bones", cJSON_Array), &reader->bones, "bone");
+    skin->bones = qs_spine_references(reader, qs_json_optional(&reader->json, object, "bones", cJSON_Array),
+                                      &reader->bones, "bone");
     for (int kind = 0; kind < CONSTRAINT_KINDS; kind++) {
-        const cJSON *names = optional(reader, object, qs_spine_constraint_kinds[kind], cJSON_Array);
+        const cJSON *names = qs_json_optional(&reader->json, object, qs_spine_constraint_kinds[kind], cJSON_Array);
         skin->constraints[kind] = qs_spine_references(reader, names, &reader->constraints[kind], "such constraint");
     }
 }
@@ -69,9 +70,9 @@ static uint32_t read_skin(spine_reader *reader, const cJSON *object, spine_skin 
     read_name_and_lists(reader, object, skin);
     skin->first_attachment = index;
     const cJSON *slots = slots_of(reader, object);
-    FOR_EACH (reader, keys, slots, cJSON_Object) {
+    FOR_EACH (&reader->json, keys, slots, cJSON_Object) {
         int32_t slot = slot_named_by(reader, keys);
-        FOR_EACH (reader, entry, keys, cJSON_Object) {
+        FOR_EACH (&reader->json, entry, keys, cJSON_Object) {
             spine_attachment *attachment = &reader->skeleton->attachments[index];
             attachment->slot = (uint32_t)slot;
             attachment->leader = (int32_t)index;
@@ -88,7 +89,7 @@ static uint32_t read_skin(spine_reader *reader, const cJSON *object, spine_skin 
 
 int32_t qs_spine_find_attachment(spine_reader *reader, const cJSON *node, int32_t skin, int32_t slot, const char *key)
 {
-    if (reader->failed)
+    if (reader->json.failed)
         return NONE;
     /* Equal keys are sorted by attachment, and each skin's attachments are consecutive. */
     const spine_skin *within = &reader->skeleton->skins[skin];
@@ -105,8 +106,8 @@ int32_t qs_spine_find_attachment(spine_reader *reader, const cJSON *node, int32_
         else
             high = middle;
     }
-    qs_spine_complain(reader, node, "skin \"%.100s\" has no attachment \"%.100s\" in slot \"%.100s\"", within->name,
-                      key, reader->skeleton->slots[slot].name);
+    qs_json_complain(&reader->json, node, "skin \"%.100s\" has no attachment \"%.100s\" in slot \"%.100s\"",
+                     within->name, key, reader->skeleton->slots[slot].name);
     return NONE;
 }
 
@@ -116,9 +117,9 @@ static void find_parent(spine_reader *reader, uint32_t index, link *own)
     const cJSON *name = linked->kind == ATTACHMENT_MESH ? qs_spine_link_of(reader, own->object) : NULL;
     if (!name)
         return;
-    const char *skin_name = get_text(reader, own->object, "skin", "default");
+    const char *skin_name = qs_json_string(&reader->json, own->object, "skin", "default");
     int32_t skin = qs_spine_reference_of(reader, own->object, skin_name, &reader->skins, "skin");
-    int32_t slot = !rules_of(reader)->links_by_parent && member(own->object, "slot")
+    int32_t slot = !rules_of(reader)->links_by_parent && qs_json_get(own->object, "slot")
                        ? qs_spine_reference(reader, own->object, "slot", &reader->slots, "slot")
                        : (int32_t)linked->slot;
     own->parent = qs_spine_find_attachment(reader, name, skin, slot, name->valuestring);
@@ -126,11 +127,11 @@ static void find_parent(spine_reader *reader, uint32_t index, link *own)
         return;
     spine_attachment *parent = &attachments[own->parent];
     if (parent->kind != ATTACHMENT_MESH)
-        qs_spine_complain(reader, name, "\"%.200s\" is not a mesh", name->valuestring);
+        qs_json_complain(&reader->json, name, "\"%.200s\" is not a mesh", name->valuestring);
     own->state = LINK_PENDING;
     note_feature(reader, FEATURE_LINKED_MESHES);
 
-    if (!get_flag(reader, own->object, rules_of(reader)->deform_section ? "deform" : "timelines", true))
+    if (!qs_json_flag(&reader->json, own->object, rules_of(reader)->deform_section ? "deform" : "timelines", true))
         return;
     linked->leader = own->parent;
     if (parent->slot != linked->slot) {
@@ -150,14 +151,14 @@ static void resolve_link(spine_reader *reader, link *links, int32_t index, uint6
         waiting = index;
     }
     if (links[index].state == LINK_VISITING)
-        qs_spine_complain(reader, links[index].object, "the parents of this linked mesh form a cycle");
-    for (; waiting != NONE && !reader->failed; waiting = links[waiting].visited_from) {
+        qs_json_complain(&reader->json, links[index].object, "the parents of this linked mesh form a cycle");
+    for (; waiting != NONE && !reader->json.failed; waiting = links[waiting].visited_from) {
         const spine_attachment *parent = &attachments[links[waiting].parent];
         /* A link from another slot is shown as well as its parent, so all its weights are new work. */
         const qs_mesh *shared = &parent->geometry;
         bool is_extra = parent->slot != attachments[waiting].slot && shared->weight_count > shared->vertex_count;
         *vertices += is_extra ? shared->weight_count : shared->vertex_count;
-        reader->failed = !qs_within(reader->loader, NULL, *vertices, max_vertices, "vertices");
+        reader->json.failed = !qs_within(reader->json.loader, NULL, *vertices, max_vertices, "vertices");
         qs_spine_share_geometry(reader, &attachments[waiting], parent);
         links[waiting].state = LINK_DONE;
     }
@@ -167,12 +168,13 @@ static void link_meshes(spine_reader *reader, link *links)
 {
     spine_skeleton *skeleton = reader->skeleton;
     uint64_t vertices = 0;
-    for (uint32_t i = 0; i < skeleton->attachment_count && !reader->failed; i++) {
+    for (uint32_t i = 0; i < skeleton->attachment_count && !reader->json.failed; i++) {
         vertices += skeleton->attachments[i].geometry.vertex_count;
         find_parent(reader, i, &links[i]);
     }
-    reader->failed = reader->failed || !qs_within(reader->loader, NULL, vertices, max_vertices, "vertices");
-    for (uint32_t i = 0; i < skeleton->attachment_count && !reader->failed; i++)
+    reader->json.failed =
+        reader->json.failed || !qs_within(reader->json.loader, NULL, vertices, max_vertices, "vertices");
+    for (uint32_t i = 0; i < skeleton->attachment_count && !reader->json.failed; i++)
         resolve_link(reader, links, (int32_t)i, &vertices);
 }
 
@@ -186,10 +188,10 @@ static void assign_placeholders(spine_reader *reader, const link *links)
         attachment->placeholder =
             (uint32_t)qs_names_find(&reader->attachments[attachment->slot], links[i].object->string);
     }
-    const cJSON *slots = member(reader->root, "slots");
+    const cJSON *slots = qs_json_get(reader->json.root, "slots");
     uint32_t slot = 0;
-    FOR_EACH (reader, object, slots, cJSON_Object) {
-        const char *key = get_text(reader, object, "attachment", NULL);
+    FOR_EACH (&reader->json, object, slots, cJSON_Object) {
+        const char *key = qs_json_string(&reader->json, object, "attachment", NULL);
         skeleton->slots[slot].placeholder = key ? qs_names_find(&reader->attachments[slot], key) : NONE;
         slot++;
     }
@@ -199,15 +201,15 @@ void qs_spine_read_skins(spine_reader *reader, const cJSON *skins)
 {
     spine_skeleton *skeleton = reader->skeleton;
     reserve_attachments(reader, skins);
-    skeleton->skins = qs_spine_keep(reader, size_of(skins), sizeof *skeleton->skins);
-    link *links = qs_spine_scratch(reader, skeleton->attachment_count, sizeof *links);
-    if (!qs_spine_reserve_names(reader, &reader->skins, size_of(skins)))
+    skeleton->skins = qs_json_keep(&reader->json, qs_json_size(skins), sizeof *skeleton->skins);
+    link *links = qs_json_scratch(&reader->json, skeleton->attachment_count, sizeof *links);
+    if (!qs_json_reserve_names(&reader->json, &reader->skins, qs_json_size(skins)))
         return;
     uint32_t attachments = 0;
-    FOR_EACH (reader, object, skins, cJSON_Object)
+    FOR_EACH (&reader->json, object, skins, cJSON_Object)
         attachments = read_skin(reader, object, &skeleton->skins[skeleton->skin_count++], attachments, links);
     qs_spine_check_unique(reader, &reader->skins, skins, "skin");
-    if (reader->failed)
+    if (reader->json.failed)
         return;
     skeleton->default_skin = qs_names_find(&reader->skins, "default");
     if (skeleton->skin_count > (skeleton->default_skin != NONE))

@@ -1,7 +1,5 @@
 /* A file whose version was changed by hand, or that a beta wrote, spells some members as another version does. Spine's
  * runtimes pass over those, and so do we; but the poses are then wrong with nothing to show for it, so we warn. */
-#include <stdio.h>
-
 #include "import/spine/sections.h"
 
 static const cJSON *first_item(const cJSON *container)
@@ -12,7 +10,7 @@ static const cJSON *first_item(const cJSON *container)
 /* The member, unless it is empty. A key of NULL finds nothing. */
 static const cJSON *find_in(const cJSON *object, const char *key)
 {
-    const cJSON *node = key ? member(object, key) : NULL;
+    const cJSON *node = key ? qs_json_get(object, key) : NULL;
     return node && (node->child || !(node->type & (cJSON_Array | cJSON_Object))) ? node : NULL;
 }
 
@@ -28,23 +26,23 @@ static const cJSON *find_among(const cJSON *objects, const char *key)
 static const cJSON *find_rotate_key(const cJSON *clips)
 {
     for (const cJSON *clip = first_item(clips); clip; clip = clip->next)
-        for (const cJSON *bone = first_item(member(clip, "bones")); bone; bone = bone->next)
-            for (const cJSON *key = first_item(member(bone, "rotate")); key; key = key->next)
-                if (member(key, "angle") || member(key, "value"))
+        for (const cJSON *bone = first_item(qs_json_get(clip, "bones")); bone; bone = bone->next)
+            for (const cJSON *key = first_item(qs_json_get(bone, "rotate")); key; key = key->next)
+                if (qs_json_get(key, "angle") || qs_json_get(key, "value"))
                     return key;
     return NULL;
 }
 
 void qs_spine_check_spelling(spine_reader *reader, const char *version_text)
 {
-    if (reader->failed)
+    if (reader->json.failed)
         return;
     const spine_rules *rules = rules_of(reader);
-    const cJSON *root = reader->root, *clips = member(root, "animations");
+    const cJSON *root = reader->json.root, *clips = qs_json_get(root, "animations");
     const cJSON *found[] = {
         find_in(root, rules->physics_list ? NULL : "physics"),
         find_in(root, rules->lists_by_kind ? "constraints" : NULL),
-        find_among(member(root, "bones"), rules->inherit_is_transform ? "inherit" : "transform"),
+        find_among(qs_json_get(root, "bones"), rules->inherit_is_transform ? "inherit" : "transform"),
         find_among(clips, rules->deform_section ? "attachments" : "deform"),
         find_among(clips, rules->old_field_names ? NULL : "paths"),
         find_in(find_rotate_key(clips), rules->old_field_names ? "value" : "angle"),
@@ -52,11 +50,9 @@ void qs_spine_check_spelling(spine_reader *reader, const char *version_text)
     for (size_t i = 0; i < QS_COUNT(found); i++) {
         if (!found[i])
             continue;
-        char message[200];
-        snprintf(message, sizeof message,
-                 "Spine %.40s ignores this, which is another version's spelling, so poses may be wrong: check "
-                 "$.skeleton.spine, or export again",
-                 version_text);
-        qs_spine_warn(reader, found[i], message);
+        qs_json_warn(&reader->json, found[i],
+                     "Spine %.40s ignores this, which is another version's spelling, so poses may be wrong: check "
+                     "$.skeleton.spine, or export again",
+                     version_text);
     }
 }

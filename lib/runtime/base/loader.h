@@ -6,6 +6,8 @@
 #include "runtime/base/error.h"
 
 enum { QS_INPUT_PADDING = 64 };
+/* Finding a warning's line costs a pass over the input, so their number is bounded. */
+enum { QS_MOST_WARNINGS = 50 };
 
 /* In UTF-8. Text copied from a web page has these. */
 #define QS_NO_BREAK_SPACE "\xC2\xA0"

@@ -1,9 +1,9 @@
 /* Naming the place of a fault. cJSON keeps neither parents nor positions, so both are found again when one is met. */
 #include <stdio.h>
 
-#include "import/spine/json.h"
+#include "import/json/fields.h"
 
-enum { MAX_DEPTH = 12 }; /* no part of the format lies deeper */
+enum { MAX_DEPTH = 12 }; /* no value that a reader checks lies deeper */
 
 typedef struct trail {
     const cJSON *nodes[MAX_DEPTH];
@@ -28,9 +28,9 @@ static bool find(trail *path, const cJSON *from, const cJSON *wanted)
     return false;
 }
 
-static void spell(const trail *path, char *text, size_t capacity)
+static void spell(const trail *path, const char *root_name, char *text, size_t capacity)
 {
-    size_t used = (size_t)snprintf(text, capacity, "$");
+    size_t used = (size_t)snprintf(text, capacity, "%s", root_name);
     for (int i = 0; i < path->depth && used < capacity; i++) {
         const char *key = path->nodes[i]->string;
         if (!key)
@@ -38,7 +38,7 @@ static void spell(const trail *path, char *text, size_t capacity)
         else if (key[0] == '\0' || strpbrk(key, ".[] "))
             used += (size_t)snprintf(text + used, capacity - used, "[\"%.100s\"]", key);
         else
-            used += (size_t)snprintf(text + used, capacity - used, ".%.100s", key);
+            used += (size_t)snprintf(text + used, capacity - used, "%s%.100s", used ? "." : "", key);
     }
 }
 
@@ -74,33 +74,44 @@ static const char *position(const qs_loader *loader, const trail *path)
     return at;
 }
 
-static const char *locate(const spine_reader *reader, const cJSON *node, char *text, size_t capacity)
+/* Puts the node's path before the message. Returns its place in the text, or NULL. */
+QS_PRINTF(4, 0)
+static const char *describe(const qs_json *json, const cJSON *node, qs_error *out, const char *format,
+                            va_list arguments)
 {
+    qs_error cause;
     trail path = { .depth = 0 };
-    find(&path, reader->root, node);
-    spell(&path, text, capacity);
-    return position(reader->loader, &path);
+    char text[512] = "";
+    bool found = node && json->root && find(&path, json->root, node);
+    if (found)
+        spell(&path, json->root_name, text, sizeof text);
+    qs_error_vset(&cause, QS_ERR_INPUT, format, arguments);
+    qs_error_set(out, QS_ERR_INPUT, "%s%s%s", text, text[0] ? ": " : "", cause.message);
+    return found && json->loader->data ? position(json->loader, &path) : NULL;
 }
 
-void qs_spine_complain(spine_reader *reader, const cJSON *node, const char *format, ...)
+void qs_json_error(qs_json *json, int32_t code, const cJSON *at, const char *format, ...)
 {
-    if (reader->failed)
+    if (json->failed)
         return;
-    reader->failed = true;
-    qs_error cause;
+    json->failed = true;
+    qs_error error;
     va_list arguments;
     va_start(arguments, format);
-    qs_error_vset(&cause, QS_ERR_INPUT, format, arguments);
+    const char *place = describe(json, at, &error, format, arguments);
     va_end(arguments);
-
-    char path[512];
-    const char *at = locate(reader, node, path, sizeof path);
-    qs_loader_error(reader->loader, QS_ERR_INPUT, at, "%s: %s", path, cause.message);
+    qs_loader_error(json->loader, code, place, "%s", error.message);
 }
 
-void qs_spine_warn(spine_reader *reader, const cJSON *node, const char *message)
+void qs_json_warn(qs_json *json, const cJSON *at, const char *format, ...)
 {
-    char path[512];
-    const char *at = locate(reader, node, path, sizeof path);
-    qs_loader_warn(reader->loader, at, "%s: %s", path, message);
+    /* Finding a path costs a pass over the tree, so it is not done for warnings that nobody will see. */
+    if (json->failed || !json->loader->opts.warn || json->loader->warning_count > QS_MOST_WARNINGS)
+        return;
+    qs_error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *place = describe(json, at, &warning, format, arguments);
+    va_end(arguments);
+    qs_loader_warn(json->loader, place, "%s", warning.message);
 }
