@@ -7,6 +7,7 @@ from support.tools import ToolTest
 
 ROWS = [f"gpu/vertex/{technique}/ubo" for technique in ("mat4", "mat3x4", "quat", "dualquat")]
 QUAT = ROWS[2]
+YARDSTICK = "gpu/vertex/yardstick/ubo"
 
 
 class StoredRunTest(ToolTest):

@@ -2,13 +2,14 @@ import json
 import subprocess
 import xml.etree.ElementTree as ElementTree
 
-from made_runs import QUAT, ROWS, StoredRunTest
+from made_runs import QUAT, ROWS, YARDSTICK, StoredRunTest
 from support.tools import BUILD
-
-YARDSTICK = "gpu/vertex/yardstick/ubo"
 
 
 class Gate(StoredRunTest):
+    def made(self, name, factors=None, rows=(*ROWS, YARDSTICK), **options):
+        return super().made(name, factors, rows, **options)
+
     def verdicts(self, old, new, *options, status=0):
         done = self.bench("compare", old, new, "--json", *options, status=status)
         return {row["name"]: row["verdict"] for row in json.loads(done.stdout)["rows"] if row["verdict"] != "unchanged"}
@@ -16,7 +17,7 @@ class Gate(StoredRunTest):
     def test_a_slower_machine_is_drift_unless_absolute(self):
         old, new = self.made("old"), self.made("new", machine=1.5)
         self.assertRegex(self.bench("compare", old, new).stdout, r"quat/ubo .* \+(49|50)\.\d%  \+(49|50)\.\d% .*unchanged")
-        self.assertEqual(self.verdicts(old, new, "--absolute", status=1), dict.fromkeys(ROWS, "slower"))
+        self.assertEqual(self.verdicts(old, new, "--absolute", status=1), dict.fromkeys([*ROWS, YARDSTICK], "slower"))
 
     def test_a_slowdown_of_every_row_but_the_yardstick_fails(self):
         rows = [*ROWS, YARDSTICK]
@@ -50,22 +51,22 @@ class Gate(StoredRunTest):
             for slowed in (rows[:2], rows[2:]):
                 self.assertEqual(self.verdicts(old, self.made("new", dict.fromkeys(slowed, 1.4), rows=rows)), {})
 
-    def test_each_row_says_which_rule_gave_its_drift(self):
-        frame, cpu = "gpu/frame/quat/ubo", ["cpu/skin/scalar", "cpu/skin/simd"]
-        rows = [*ROWS, YARDSTICK, frame, *cpu]
-        old, new = self.made("old", rows=rows), self.made("new", {frame: 1.3}, rows=rows, machine=1.5)
+    def test_a_row_with_no_yardstick_is_judged_by_its_plain_times_with_a_warning(self):
+        bare = ["gpu/frame/quat/ubo", "cpu/skin/scalar", "cpu/skin/simd"]
+        rows = [*ROWS, YARDSTICK, *bare]
+        old, new = self.made("old", rows=rows), self.made("new", rows=rows, machine=1.5)
         report = json.loads(self.bench("compare", old, new, "--json", status=1).stdout)["rows"]
-        self.assertEqual([row["drift_rule"] for row in report], ["yardstick"] * 6 + ["median"] * 2)
-        self.assertEqual(self.verdicts(old, new, status=1), {frame: "slower"})
-        self.assertRegex(" ".join(self.bench("compare", old, new, status=1).stdout.split()),
-                         "For 6 rows it is the change in the yardsticks.*For 2 rows the runs share no yardstick")
+        self.assertEqual([row["drift_rule"] for row in report], ["yardstick"] * 5 + ["none"] * 3)
+        self.assertEqual(self.verdicts(old, new, status=1), dict.fromkeys(bare, "slower"))
+        self.assertIn("Warning: the runs share no yardstick for 3 rows", self.bench("compare", old, old).stdout)
+        self.assertNotIn("Warning", self.bench("compare", self.made("old"), self.made("new", machine=1.5)).stdout)
 
     def test_an_old_baseline_gates_the_rows_whose_work_is_the_same(self):
         old = self.made("old", workload_version=1)
-        versions = {**dict.fromkeys(ROWS, 1), QUAT: 2}
+        versions = {**dict.fromkeys([*ROWS, YARDSTICK], 1), QUAT: 2}
         new = self.made("new", {QUAT: 3}, versions=versions, workload_version=2)
         self.assertEqual(self.verdicts(old, new, "-o", "gate.xml"), {QUAT: "revised"})
-        self.assertIn("store a new baseline, made without --like",
+        self.assertIn("store a new baseline",
                       ElementTree.parse(self.scratch / "gate.xml").find(".//skipped").text)
         self.assertIn("Warning: 1 revised row is not compared", self.bench("compare", old, new).stdout)
         new = self.made("new", {ROWS[0]: 1.3}, versions=versions, workload_version=2)
@@ -73,33 +74,19 @@ class Gate(StoredRunTest):
         rows = [*ROWS, YARDSTICK]
         done = self.bench("compare", self.made("old", rows=rows),
                           self.made("new", rows=rows, versions=dict.fromkeys(ROWS, 2)), status=2)
-        self.assertIn("store a new baseline, made without --like", done.stderr)
-
-    def test_a_row_that_a_new_release_did_not_speed_up_does_not_fail(self):
-        new = self.made("new", dict.fromkeys(ROWS[:3], 0.6), versions=dict.fromkeys(ROWS, 1), workload_version=2)
-        self.assertEqual(self.verdicts(self.made("old", workload_version=1), new), {ROWS[3]: "unsure"})
+        self.assertIn("store a new baseline", done.stderr)
 
     def test_an_unmeasurable_row_gets_no_verdict(self):
-        path = self.scratch / self.made("new", rows=ROWS[:2])
+        path = self.scratch / self.made("new", rows=[*ROWS[:2], YARDSTICK])
         lost = [{"name": name, "status": "unmeasurable", "reason": "skipped draws"} for name in ROWS[2:]]
         path.write_text(json.dumps({**json.loads(path.read_text()), "not_timed": lost}))
         self.assertEqual(self.verdicts(self.made("old"), "new"), dict.fromkeys(ROWS[2:], "unmeasurable"))
         self.assertIn("skipped draws", self.bench("compare", self.made("old", rows=[QUAT]), "new", status=2).stderr)
 
-    def test_a_drift_past_the_threshold_is_a_warning(self):
-        old = self.made("old", noise=0)
-        slower = self.made("new", machine=1.5, noise=0)
-        self.assertIn("a drift of up to +50%", self.bench("compare", old, slower).stdout)
-        self.assertNotIn("Warning", self.bench("compare", old, self.made("new", machine=1.05)).stdout)
-
     def test_a_slower_row_is_named_even_on_a_faster_and_unsteady_machine(self):
         old, new = self.made("old", busy=2), self.made("new", {QUAT: 1.2}, machine=0.6, busy=2)
         self.assertEqual(self.verdicts(old, new, status=1), {QUAT: "slower"})
         self.assertEqual(self.verdicts(old, new, "--threshold", 30), {})
-
-    def test_half_the_rows_slowing_is_not_drift(self):
-        new = self.made("new", dict.fromkeys(ROWS[:2], 1.15))
-        self.assertEqual(self.verdicts(self.made("old"), new, status=1), dict.fromkeys(ROWS[:2], "slower"))
 
     def test_a_row_that_feels_load_more_fails_only_if_slower_under_the_same_load(self):
         def run(name, busy_processes, factor=1):
@@ -114,25 +101,25 @@ class Gate(StoredRunTest):
         self.assertEqual(self.verdicts(run("old", 0), run("new", 8)), {QUAT: "unsure"})
         self.assertEqual(self.verdicts("old", run("new", 8, factor=1.15), status=1), {QUAT: "slower"})
 
+    def test_under_the_same_load_most_processes_need_be_slower_but_not_all(self):
+        path = self.scratch / self.made("new", {QUAT: 1.2})
+        stored = json.loads(path.read_text())
+        for sample in stored["benchmarks"]:
+            if sample["name"] == QUAT and sample["repetition_index"] < 3:
+                sample["items_per_second"] *= 1.2 / 1.05
+        path.write_text(json.dumps(stored))
+        self.assertEqual(self.verdicts(self.made("old"), "new", status=1), {QUAT: "slower"})
+
     def test_the_passthrough_control_fails_only_in_absolute_terms(self):
         control = "gpu/vertex/passthrough/ubo"
-        rows = [*ROWS[:3], control]
+        rows = [*ROWS[:3], control, YARDSTICK]
         old, new = self.made("old", rows=rows), self.made("new", {control: 1.3}, rows=rows)
         self.assertEqual(self.verdicts(old, new), {control: "unsure"})
         self.assertEqual(self.verdicts(old, new, "--absolute", status=1), {control: "slower"})
 
-    def test_a_lone_row_is_not_its_own_drift(self):
-        done = self.bench("compare", self.made("old", rows=[QUAT]), self.made("new", rows=[QUAT], machine=1.3), status=1)
-        self.assertIn("no other row of its kind", done.stdout)
-
-    def test_kinds_drift_apart(self):
-        cpu = ["cpu/skin/scalar", "cpu/skin/simd"]
-        old, new = self.made("old", rows=ROWS + cpu), self.made("new", dict.fromkeys(cpu, 1.4), rows=ROWS + cpu)
-        self.assertEqual(self.verdicts(old, new), {})
-
     def test_a_change_within_the_noise_passes(self):
         old, new = self.made("old", noise=0.6), self.made("new", {QUAT: 1.15}, noise=0.6)
-        self.assertEqual(set(self.verdicts(old, new, "--threshold", 1).values()), {"unsure"})
+        self.assertEqual(set(self.verdicts(old, new, "--absolute", "--threshold", 1).values()), {"unsure"})
 
     def test_the_number_of_rows_is_allowed_for(self):
         """Judged one by one at 5%, 60 unchanged rows would fail 19 comparisons in 20."""
@@ -147,7 +134,7 @@ class Gate(StoredRunTest):
         self.assertIn("the sizes differ", done.stdout)
 
     def test_faster_new_and_vanished_rows(self):
-        new = self.made("new", {QUAT: 0.5}, rows=ROWS[:3] + ["gpu/vertex/mine/ubo"])
+        new = self.made("new", {QUAT: 0.5}, rows=[*ROWS[:3], YARDSTICK, "gpu/vertex/mine/ubo"])
         self.assertEqual(self.verdicts(self.made("old"), new, status=1),
                          {QUAT: "faster", ROWS[3]: "vanished", "gpu/vertex/mine/ubo": "new"})
 
@@ -164,7 +151,7 @@ class Gate(StoredRunTest):
     def test_runs_that_cannot_be_compared(self):
         old = self.made("old")
         for context, words in (({"software_renderer": False}, "hardware"), ({"model_hash": "2"}, "different models"),
-                               ({"clip": "fly"}, "different clips"), ({"workload_version": 9}, "workload"),
+                               ({"clip": "fly"}, "different clips"), ({"workload_version": 9}, "work has changed"),
                                ({"tangents": True}, "tangents"), ({"interrupted": True}, "interrupted"),
                                ({"format_version": 99}, "later qskinbench")):
             self.assertIn(words, self.bench("compare", old, self.made("new", **context), status=2).stderr)

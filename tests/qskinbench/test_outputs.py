@@ -59,7 +59,7 @@ class Outputs(StoredRunTest):
         rows = json.loads(self.bench("compare", baseline, "new", "--json", status=1).stdout)["rows"]
         self.assertEqual([row["name"] for row in rows if row["verdict"] == "slower"],
                          ["gpu/frame/mat4/ubo", "gpu/frame/quat/ubo", "cpu/skin/simd"])
-        self.assertEqual(self.bench("list", "--like", baseline).stdout.split(), [row["name"] for row in rows])
+        self.assertLess({row["name"] for row in rows}, set(self.bench("list", "--like", baseline).stdout.split()))
 
     def test_every_output_labels_a_software_renderer(self):
         outputs = self.report(FROZEN)

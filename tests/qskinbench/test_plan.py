@@ -10,17 +10,20 @@ class Plan(StoredRunTest):
 
     def test_list_shows_every_table(self):
         listed = json.loads(self.bench("list", "--json", "--suite", "full").stdout)
-        self.assertEqual([len(listed[key]) for key in ("stages", "techniques", "storages")], [5, 11, 4])
-        self.assertEqual(len(listed["rows"]), 5 * 8 * 4 + 9 + 9)
+        stages, techniques, storages = (len(listed[key]) for key in ("stages", "techniques", "storages"))
+        # The baseline is repeated once a stage, upload has no passthrough, and the CPU has nine rows.
+        self.assertEqual(len(listed["rows"]), stages * (storages * (techniques - 1) + 1) - storages + 9)
         catalog = self.bench("list").stdout
         for name in [*listed["stages"], *listed["techniques"], *(path.stem for path in ROOT.glob("bench/suites/*"))]:
             self.assertRegex(catalog, f"(?m)^{name} ")
 
-    def test_a_technique_brings_its_baseline_and_controls_but_a_filter_does_not(self):
-        self.assertEqual(self.rows("--technique", "quat", "--stage", "frame", "--storage", "ssbo"),
-                         [f"gpu/frame/{name}/ssbo" for name in ("mat4", "quat", "mat4-again", "passthrough", "yardstick")])
-        self.assertEqual(self.rows("--quick", "--filter", QUAT), [QUAT])
-        self.assertEqual(self.rows("--quick", "--filter", "compute/quat/ssbo"), ["gpu/compute/quat/ssbo"])
+    def test_every_choice_of_rows_keeps_the_baseline_controls_and_yardsticks(self):
+        family = [f"gpu/compute/{name}/ssbo" for name in ("mat4", "quat", "mat4-again", "passthrough", "yardstick")]
+        self.assertEqual(self.rows("--technique", "quat", "--stage", "compute", "--storage", "ssbo"), family)
+        self.assertEqual(self.rows("--quick", "--filter", "compute/quat/ssbo"), family)
+        self.assertEqual(self.rows("--like", self.made("run", rows=family[1:2])), family)
+        self.assertEqual(self.rows("--filter", "skin/simd$"),
+                         ["cpu/skin/simd", "cpu/skin/yardstick", "cpu/skin/yardstick-simd"])
 
     def test_shards_cover_the_rows_once_and_keep_baselines(self):
         shards = [self.rows("--suite", "full", "--shard", f"{number}/7") for number in range(1, 8)]
@@ -41,8 +44,7 @@ class Plan(StoredRunTest):
     def test_the_frozen_suite_gives_the_frozen_runs_rows(self):
         rows = self.rows("--suite", TESTDATA / "benchmark/suite-1.json")
         self.assertIn(QUAT + "/joints:1500/weights:2/vertices:2000/instances:2", rows)
-        self.assertCountEqual([name for name in rows if "yardstick" not in name],
-                              self.rows("--like", TESTDATA / "benchmark/run-1.json"))
+        self.assertCountEqual(rows, self.rows("--like", TESTDATA / "benchmark/run-1.json"))
 
     def test_a_shader_that_no_row_uses_is_a_warning(self):
         shader = ["--shader", f"mine={ROOT}/shaders/quat.glsl"]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import struct
 import subprocess
@@ -18,13 +19,16 @@ ANGLER = TESTDATA / "spine/angler.json"
 
 class Run(ToolTest):
     def run_rows(self, *args, **options):
-        """Returns the run, and each timed row's first sample."""
+        """Returns the run, and the first sample of each timed row that the filter names. The controls that come with
+        those are left out of the run's not_timed too."""
         run = json.loads(self.tool("qskinbench", "run", *args, *BRIEF, "--json", **options).stdout)
-        return run, {row["name"]: row for row in reversed(run["benchmarks"])}
+        named = re.compile(args[args.index("--filter") + 1] if "--filter" in args else "")
+        run["not_timed"] = [row for row in run["not_timed"] if named.search(row["name"])]
+        return run, {row["name"]: row for row in reversed(run["benchmarks"]) if named.search(row["name"])}
 
     def test_every_stage_and_cpu_job(self):
         run, rows = self.run_rows("--filter", "/(quat|yardstick)/ubo|cpu", "--instances", 2, "--untuned", "-o", "run.html")
-        self.assertEqual((len(rows), len(run["benchmarks"]), run["not_timed"]), (19, 171, []))
+        self.assertEqual((len(rows), len(run["benchmarks"]), run["not_timed"]), (19, 33 * 9, []))
         for row in rows.values():
             self.assertLess(row["max_error"], 2e-6)
             self.assertAlmostEqual(row["items_per_second"] * row["real_time"] / 1e9, 2 * run["context"]["vertices"], 2)
@@ -33,7 +37,7 @@ class Run(ToolTest):
         self.assertEqual(rows["gpu/upload/quat/ubo"]["upload_bytes"], 2 * 48 * 32)
         self.assertGreater(rows["gpu/vertex/quat/ubo"]["exact_error"], 1e-3)  # the creature has five weights
         self.assertEqual([(entry["bytes_per_joint"], entry["max_joints"] >= 512) for entry in run["uniforms"]],
-                         [(32, True)])
+                         [(64, True), (32, True)])
         self.assertIn("data:image/png;base64,iVBOR", (self.scratch / "run.html").read_text())
 
     def test_a_wrong_shader_is_not_timed_and_the_rest_are(self):
@@ -100,11 +104,12 @@ class Run(ToolTest):
         self.tool(*gate, "old", "packed.qsk", "--filter", "cpu/skin/simd$", "--instances", 3, *BRIEF, env=path)
         old = json.loads((self.scratch / "old/run.json").read_text())
         for row in old["benchmarks"]:
-            row["items_per_second"] *= 1000
+            row["items_per_second"] *= 1 if "yardstick" in row["name"] else 1000
         (self.scratch / "old/run.json").write_text(json.dumps(old))
         self.assertIn("cpu/skin/simd is", self.tool(*gate, "new", "packed.qsk", env=path, status=1).stdout)
         new = json.loads((self.scratch / "new/run.json").read_text())
-        self.assertEqual({(row["name"], row["instances"]) for row in new["benchmarks"]}, {("cpu/skin/simd", 3)})
+        self.assertEqual({(row["name"], row["instances"]) for row in new["benchmarks"]},
+                         {(f"cpu/skin/{name}", 3) for name in ("simd", "yardstick", "yardstick-simd")})
         self.assertIn("another model", self.tool("qskinbench", "--like", "old/run.json", status=2).stderr)
 
     def test_the_ci_script_takes_the_same_options_with_and_without_a_baseline(self):
@@ -165,6 +170,26 @@ class Run(ToolTest):
         (self.scratch / "art/a.bin").write_bytes(struct.pack("f", 0.5) + (self.scratch / "art/a.bin").read_bytes()[4:])
         self.assertIn("another model", self.tool("qskinbench", "art/a.gltf", "--like", "old.json", status=2).stderr)
 
+    def test_the_hash_covers_every_buffer_whatever_its_name_but_no_image_or_folder(self):
+        def hash_of(folder, buffer, height, pixel):
+            (self.scratch / folder).mkdir()
+            (self.scratch / folder / buffer).write_bytes(struct.pack("9f", 0, 0, 0, 1, 0, 0, 0, height, 0))
+            (self.scratch / folder / "skin.bin").write_bytes((TESTDATA / "creature/creature.png").read_bytes() + pixel)
+            (self.scratch / folder / "a.gltf").write_text(json.dumps({
+                "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+                "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+                "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+                "textures": [{"source": 0}], "images": [{"uri": "skin.bin"}],
+                "buffers": [{"uri": buffer, "byteLength": 36}], "bufferViews": [{"buffer": 0, "byteLength": 36}],
+                "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}]}))
+            run, _ = self.run_rows(f"{folder}/a.gltf", "--filter", "cpu/skin/simd$", "--instances", 1)
+            return run["context"]["model_hash"]
+
+        for number, buffer in enumerate(("m.dat", "m.png")):
+            first = hash_of(f"first{number}", buffer, 1, b"")
+            self.assertEqual(hash_of(f"repainted{number}", buffer, 1, b"\0"), first)
+            self.assertNotEqual(hash_of(f"taller{number}", buffer, 2, b""), first)
+
     def test_a_device_without_desktop_gl_3_3_uses_es(self):
         old_gl = {**SOFTWARE, "MESA_GL_VERSION_OVERRIDE": "3.1"}
         run, rows = self.run_rows("--filter", "(frame|compute)/(quat|yardstick)/ubo", "--instances", 1, "--untuned",
@@ -200,7 +225,7 @@ class Run(ToolTest):
         self.assertEqual((self.scratch / "run.json").read_text(), "a finished baseline")
         run = json.loads((self.scratch / "run.partial.json").read_text())
         self.assertTrue(run["context"]["interrupted"])
-        self.assertIn(len(run["benchmarks"]), range(1, 100))
+        self.assertIn(len(run["benchmarks"]), range(1, 300))
         return bench.returncode, messages
 
     def test_ctrl_c_keeps_what_was_measured(self):

@@ -23,7 +23,7 @@ static double chance_by_counting(int at_most)
     return ways / 252.0;
 }
 
-static void the_rank_test_is_exact_for_small_samples(void **state)
+static void the_mann_whitney_test_is_exact_for_small_samples(void **state)
 {
     (void)state;
     const double lower[5] = { 1, 3, 5, 7, 9 };
@@ -32,12 +32,12 @@ static void the_rank_test_is_exact_for_small_samples(void **state)
         double higher[5];
         for (int i = 0; i < 5; i++)
             higher[i] = lower[i] - 1 + 2 * shift;
-        assert_near(rank_test(lower, 5, higher, 5), chance_by_counting(inversions[shift]), 1e-12);
+        assert_near(mann_whitney_test(lower, 5, higher, 5), chance_by_counting(inversions[shift]), 1e-12);
     }
-    assert_near(rank_test(lower, 5, lower, 5), chance_by_counting(13), 1e-12);
+    assert_near(mann_whitney_test(lower, 5, lower, 5), chance_by_counting(13), 1e-12);
 }
 
-static void the_rank_test_is_normal_for_large_samples(void **state)
+static void the_mann_whitney_test_is_normal_for_large_samples(void **state)
 {
     (void)state;
     double lower[30], higher[30];
@@ -46,7 +46,7 @@ static void the_rank_test_is_normal_for_large_samples(void **state)
         higher[i] = i + 4.5;
     }
     /* 325 inversions, against a mean of 450 and a deviation of 67.64: z = 1.8407. */
-    assert_near(rank_test(lower, 30, higher, 30), 0.03284, 1e-4);
+    assert_near(mann_whitney_test(lower, 30, higher, 30), 0.03284, 1e-4);
 }
 
 static void holm_scales_each_by_the_tests_that_remain(void **state)
@@ -54,7 +54,7 @@ static void holm_scales_each_by_the_tests_that_remain(void **state)
     (void)state;
     double chances[4] = { 0.04, 0.01, 0.03, 0.6 };
     const double want[4] = { 0.09, 0.04, 0.09, 0.6 };
-    allow_for_many_tests(chances, 4);
+    holm_correction(chances, 4);
     for (int i = 0; i < 4; i++)
         assert_near(chances[i], want[i], 1e-12);
 }
@@ -100,8 +100,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(intervals_follow_the_binomial_tables),
-        cmocka_unit_test(the_rank_test_is_exact_for_small_samples),
-        cmocka_unit_test(the_rank_test_is_normal_for_large_samples),
+        cmocka_unit_test(the_mann_whitney_test_is_exact_for_small_samples),
+        cmocka_unit_test(the_mann_whitney_test_is_normal_for_large_samples),
         cmocka_unit_test(holm_scales_each_by_the_tests_that_remain),
         cmocka_unit_test(a_change_of_speed_within_a_process_keeps_the_ratios),
         cmocka_unit_test(pairing_cancels_what_a_process_shares),

@@ -16,7 +16,7 @@ enum {
 
 typedef struct stage {
     const char *name, *summary;
-    uint32_t version; /* of its rows: raise it, and WORKLOAD_VERSION, when their work changes */
+    uint32_t version; /* of its rows: raise it when their work changes */
     uint32_t flags;   /* STAGE_* bits */
     void (*submit)(gpu_row *t);
 } stage;

@@ -85,11 +85,6 @@ static const char *color_of(const char *technique, size_t line)
     return colors[known + line % (COUNT_OF(colors) - known)];
 }
 
-static bool same_family(const row *a, const row *b)
-{
-    return strcmp(a->key.group, b->key.group) == 0 && strcmp(a->key.storage, b->key.storage) == 0;
-}
-
 /* The pass-through control and the yardsticks are left out: they would flatten the rest. */
 static ratio charted_ratio(const results *run, const row *baseline, const row *r)
 {

@@ -34,39 +34,26 @@ static void add_differences(document *d, const comparison *c)
                      "repeats the old sizes.");
 }
 
-static void add_rules(document *d, const comparison *c)
+static void add_key(document *d, const comparison *c)
 {
-    size_t counts[RULE_COUNT] = { 0 };
-    FOR_ITEMS (const change, one, c->changes, c->compared_count)
-        counts[one->rule]++;
     document_add(d, BLOCK_TEXT,
-                 "Old and new are million vertices a second; changes are in time, so + is slower. "
-                 "p allows for the number of rows. The drift is %s.",
-                 c->absolute ? "not taken out" : "taken out before a row is judged");
-    if (counts[RULE_YARDSTICK])
-        document_append(d, " For %zu row%s it is the change in the yardsticks, whose code is frozen.",
-                        counts[RULE_YARDSTICK], plural(counts[RULE_YARDSTICK]));
-    if (counts[RULE_MEDIAN])
-        document_append(
-            d, " For %zu row%s the runs share no yardstick, so it is the median change among rows of one kind.",
-            counts[RULE_MEDIAN], plural(counts[RULE_MEDIAN]));
+                 "Old and new are million vertices a second, and changes are in time, so + is slower. The drift is the "
+                 "change in the row's yardstick, whose code is frozen. It is %s. The p-values have Holm's correction.",
+                 c->absolute ? "not taken out" : "taken out before the row is judged");
 }
 
-static void warn_of_drift(document *d, const comparison *c)
+static void warn_of_missing_yardsticks(document *d, const comparison *c)
 {
-    double drift = 0;
-    FOR_ITEMS (const change, one, c->changes, c->compared_count) {
-        if (one->rule == RULE_MEDIAN && one->drift > drift)
-            drift = one->drift;
-        if (one->rule == RULE_NONE)
-            document_add(d, BLOCK_WARNING, "%s has no other row of its kind to show drift, so none is taken out.",
-                         one->name);
-    }
-    if (drift > c->threshold)
+    const change *first = NULL;
+    size_t count = 0;
+    FOR_ITEMS (const change, one, c->changes, c->compared_count)
+        if (!one->yardstick && count++ == 0)
+            first = one;
+    if (first)
         document_add(d, BLOCK_WARNING,
-                     "a drift of up to %+.0f%% was taken out. A busy runner causes that, and so does a change that "
-                     "slows most rows of a kind; yardstick rows in both runs, or --absolute, would tell.",
-                     100 * drift);
+                     "the runs share no yardstick for %zu row%s, such as %s, so plain times are compared, and a busier "
+                     "machine counts as slower code. Store a new baseline.",
+                     count, plural(count), first->name);
 }
 
 static void warn_of_rows_left_out(document *d, const comparison *c, outcome why)
@@ -98,7 +85,7 @@ static void add_change(document *d, const change *one)
         document_cell(d, "%+.1f%%", 100 * one->plain);
         document_cell(d, "%+.1f%%", 100 * one->drift);
         document_cell(d, "%+.1f%%", 100 * one->judged);
-        document_cell(d, "%.3f", one->chance);
+        document_cell(d, "%.3f", one->p_value);
     } else {
         for (int i = 0; i < 4; i++)
             document_cell(d, "%s", "");
@@ -134,13 +121,13 @@ void describe_comparison(document *d, const comparison *c)
     *d = (document){ .title = "qskinbench: has anything become slower?" };
     add_run(d, "Old", &c->before->context);
     add_run(d, "New", &c->after->context);
-    add_rules(d, c);
+    add_key(d, c);
     document_table(d, "lrrrrrrl", "row|old|new|change|drift|judged|p|verdict");
     for (size_t i = 0; i < c->change_count; i++)
         add_change(d, &c->changes[i]);
     add_differences(d, c);
     if (!c->absolute)
-        warn_of_drift(d, c);
+        warn_of_missing_yardsticks(d, c);
     warn_of_rows_left_out(d, c, OUTCOME_REVISED);
     warn_of_rows_left_out(d, c, OUTCOME_UNMEASURABLE);
     add_verdict(d, c);

@@ -75,8 +75,8 @@ void write_comparison_junit(FILE *out, const comparison *c)
     FOR_ITEMS (const change, one, c->changes, c->change_count) {
         if (was_compared(one))
             SET_TEXT(message, "%s: %+.1f%% in time, p = %.3f; plain change %+.1f%%, drift %+.1f%% (rule: %s%s)",
-                     outcome_names[one->outcome], 100 * one->judged, one->chance, 100 * one->plain, 100 * one->drift,
-                     rule_names[one->rule], c->absolute ? ", not taken out" : "");
+                     outcome_names[one->outcome], 100 * one->judged, one->p_value, 100 * one->plain, 100 * one->drift,
+                     drift_rule_of(one), c->absolute ? ", not taken out" : "");
         else
             SET_TEXT(message, "%s%s%s", outcome_names[one->outcome], *one->reason ? ": " : "", one->reason);
         write_case(out, one->name, one->after ? median_frame_time(one->after) / 1e9 : 0,

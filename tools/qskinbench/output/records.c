@@ -67,11 +67,11 @@ void write_comparison_csv(FILE *out, const comparison *c)
         escape_csv(out, one->name);
         fprintf(out, ",%s", outcome_names[one->outcome]);
         if (was_compared(one))
-            fprintf(out, ",%.4g,%.4g,%.4g,%.3g", one->plain, one->drift, one->judged, one->chance);
+            fprintf(out, ",%.4g,%.4g,%.4g,%.3g", one->plain, one->drift, one->judged, one->p_value);
         else
             fputs(",,,,", out);
         write_device(out, &c->after->context);
-        fprintf(out, ",%s\n", was_compared(one) ? rule_names[one->rule] : "");
+        fprintf(out, ",%s\n", was_compared(one) ? drift_rule_of(one) : "");
     }
     FOR_ITEMS (const capacity_fall, fall, c->falls, c->fall_count) {
         char name[128];
@@ -91,9 +91,9 @@ static void add_change(cJSON *list, const change *one)
     if (was_compared(one)) {
         json_number(entry, "change", one->plain);
         json_number(entry, "drift", one->drift);
-        json_text(entry, "drift_rule", rule_names[one->rule]);
+        json_text(entry, "drift_rule", drift_rule_of(one));
         json_number(entry, "judged", one->judged);
-        json_number(entry, "p", one->chance);
+        json_number(entry, "p", one->p_value);
     }
     if (*one->reason)
         json_text(entry, "reason", one->reason);

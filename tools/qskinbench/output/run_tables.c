@@ -13,8 +13,8 @@ static void add_context(document *d, const run_context *c)
                  *c->clip ? "clip " : "no clip, so made-up poses", c->clip, c->vertices, c->joints, c->max_weights);
     if (*c->skin)
         document_append(d, "; skin %s", c->skin);
-    document_add(d, BLOCK_TEXT, "Run: %s, qskin %s, workload %u, %u processes%s", c->date, c->version,
-                 c->workload_version, c->repetitions, c->untuned ? ", untuned meshes" : "");
+    document_add(d, BLOCK_TEXT, "Run: %s, qskin %s, %u processes%s", c->date, c->version, c->repetitions,
+                 c->untuned ? ", untuned meshes" : "");
     if (c->tangents)
         document_append(d, ", with tangents");
     if (c->shard_count)

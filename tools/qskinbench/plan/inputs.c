@@ -112,39 +112,77 @@ void inputs_release(inputs *in)
     free(in->sources);
 }
 
-typedef struct buffer_reader {
+/* The files that a model refers to, in the order in which the loader opened them. */
+typedef struct side_files {
+    const inputs *in;
     const qs_load_opts *opts;
-    uint64_t hash;
-} buffer_reader;
+    char **paths;
+    size_t count;
+} side_files;
 
-/* A glTF file's buffers are part of the model, and its images are not. The loader reports one that cannot be read. */
-static void hash_buffer(void *user, const char *path)
+static void note_side_file(void *user, const char *path)
 {
-    buffer_reader *reader = user;
-    if (reader->opts->note_file)
-        reader->opts->note_file(reader->opts->note_user, path);
-    const char *extension = strrchr(path, '.');
-    qs_source buffer = { .path = path };
-    qs_error err;
-    if (extension && strcasecmp(extension, ".bin") == 0 && read_source(&buffer, reader->opts->max_file_bytes, &err))
-        add_to_hash(&reader->hash, buffer.data, buffer.size);
-    free((void *)buffer.data);
+    side_files *files = user;
+    if (files->opts->note_file)
+        files->opts->note_file(files->opts->note_user, path);
+    FOR_ITEMS (const qs_source, source, files->in->sources, files->in->count)
+        if (strcmp(source->path, path) == 0)
+            return;
+    *APPEND(files->paths, files->count) = must_format("%s", path);
+}
+
+static bool is_image_of(const qs_model *model, const qs_source *file)
+{
+    const qs_model_image *image;
+    for (uint32_t i = 0; (image = qs_model_get_image(model, i)); i++)
+        if (image->data && image->size == file->size && memcmp(image->data, file->data, file->size) == 0)
+            return true;
+    return false;
+}
+
+/* Images do not change what is timed, so they are left out. All the rest count, whatever their names. */
+static bool hash_side_files(const side_files *files, const qs_model *model, uint64_t *hash, qs_error *err)
+{
+    bool read = true;
+    for (size_t i = 0; read && i < files->count; i++) {
+        qs_source file = { .path = files->paths[i] };
+        read = read_source(&file, files->opts->max_file_bytes, err);
+        if (read && !is_image_of(model, &file))
+            add_to_hash(hash, file.data, file.size);
+        free((void *)file.data);
+    }
+    return read;
+}
+
+static bool load_and_hash(character *a, uint64_t *hash, const inputs *in, const job_settings *settings,
+                          const qs_load_opts *opts, qs_error *err)
+{
+    side_files files = { .in = in, .opts = opts };
+    qs_load_opts noting = *opts;
+    noting.flags = settings->load.flags;
+    noting.note_file = note_side_file;
+    noting.note_user = &files;
+    *hash = in->hash;
+    bool loaded = character_load(a, in->sources, in->count, &noting, *settings->clip ? settings->clip : NULL,
+                                 *settings->skin ? settings->skin : NULL, err) &&
+                  hash_side_files(&files, a->model, hash, err);
+    if (!loaded)
+        character_release(a);
+    for (size_t i = 0; i < files.count; i++)
+        free(files.paths[i]);
+    free(files.paths);
+    return loaded;
 }
 
 bool describe_model(run_context *context, const inputs *in, const job_settings *settings, const qs_load_opts *opts,
                     qs_error *err)
 {
     character a;
-    qs_load_opts with_warnings = *opts;
-    buffer_reader buffers = { opts, in->hash };
-    with_warnings.flags = settings->load.flags;
-    with_warnings.note_file = hash_buffer;
-    with_warnings.note_user = &buffers;
-    if (!character_load(&a, in->sources, in->count, &with_warnings, *settings->clip ? settings->clip : NULL,
-                        *settings->skin ? settings->skin : NULL, err))
+    uint64_t hash;
+    if (!load_and_hash(&a, &hash, in, settings, opts, err))
         return false;
     SET_TEXT(context->model, "%s", in->built_in ? "the built-in creature" : in->sources[0].path);
-    SET_TEXT(context->model_hash, "%016" PRIx64, buffers.hash);
+    SET_TEXT(context->model_hash, "%016" PRIx64, hash);
     SET_TEXT(context->clip, "%s", a.clip == QS_REST ? "" : qs_model_clip(a.model, (uint32_t)a.clip)->name);
     SET_TEXT(context->skin, "%s", a.skin ? a.skin : "");
     context->joints = qs_model_describe(a.model)->joint_count;
@@ -194,5 +232,4 @@ void describe_machine(run_context *context)
     describe_cpu(context);
     context->num_cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
     context->format_version = FORMAT_VERSION;
-    context->workload_version = WORKLOAD_VERSION;
 }

@@ -23,7 +23,7 @@ static bool parse_shard(const char *text, void *field, qs_error *err)
 static const cli_option options[] = {
     { "quick", CLI_FLAG, AT(quick), .help = "the quick suite, with shorter rounds" },
     { "suite", CLI_TEXT, AT(suite), "NAME|FILE", .help = "a built-in suite, which `list` shows, or a suite file" },
-    { "filter", CLI_TEXT, AT(filter), "REGEX", .help = "only the rows whose names match" },
+    { "filter", CLI_TEXT, AT(filter), "REGEX", .help = "only the rows whose names match, with their controls" },
     { "stage", CLI_TEXT, AT(chosen[STAGES]), "A,B", "these stages in place of the suite's", .repeats = true },
     { "technique", CLI_TEXT, AT(chosen[TECHNIQUES]), "A,B", "these techniques, with the baseline and the controls",
       .repeats = true },
@@ -110,10 +110,11 @@ static bool add_suite(plan *p, const char *name, const plan_options *o, qs_error
     for (size_t i = 0; added && i < s.set_count; i++)
         added = !override(&s.sets[i], &with, p->shaders) || add_rows(&p->run, &s.sets[i], p->shaders, err);
     suite_release(&s);
-    return added && (p->run.row_count > 0 ||
-                     tool_fail(err, QS_ERR_ARGUMENT, NULL,
-                               "these options leave no rows: a budget needs the storage uniform or ubo, and CPU jobs "
-                               "can sweep only instances"));
+    return added && add_controls(&p->run, err) &&
+           (p->run.row_count > 0 ||
+            tool_fail(err, QS_ERR_ARGUMENT, NULL,
+                      "these options leave no rows: a budget needs the storage uniform or ubo, and CPU jobs "
+                      "can sweep only instances"));
 }
 
 static bool can_repeat(const row *r, const user_shaders *shaders, qs_error *err)
@@ -147,8 +148,8 @@ static bool add_stored_rows(plan *p, const results *stored, const char *path, qs
     return stored->row_count > 0 || tool_fail(err, QS_ERR_INPUT, path, "this run has no rows to repeat");
 }
 
-/* A row that the stored run did not time takes the size of its group there. A crowd of copies, as 1.0 drew in
- * `frame`, is fitted anew. */
+/* A row that the stored run did not time takes the size of its group there. A stage that cannot draw copies is fitted
+ * anew if the stored run has any. */
 static bool take_stored_sizes(results *run, const results *stored, const char *path, qs_error *err)
 {
     FOR_ITEMS (row, r, run->rows, run->row_count) {
@@ -212,16 +213,14 @@ static bool explain_no_match(const char *filter, const user_shaders *shaders, qs
                      filter, lists[STAGES], lists[TECHNIQUES], lists[STORAGES], lists[CPU_JOBS]);
 }
 
-/* Deals out whole families, a family being a baseline and the rows that are compared with it. */
+/* Deals out whole families. */
 static void apply_shard(results *run, shard s)
 {
     uint32_t *family = must_allocate(run->row_count, sizeof *family), families = 0;
     bool *keep = must_allocate(run->row_count, sizeof *keep);
     for (size_t i = 0; i < run->row_count; i++) {
-        const row_key *key = &run->rows[i].key;
         size_t first = 0;
-        while (strcmp(run->rows[first].key.group, key->group) != 0 ||
-               strcmp(run->rows[first].key.storage, key->storage) != 0)
+        while (!same_family(&run->rows[first], &run->rows[i]))
             first++;
         family[i] = first == i ? families++ : family[first];
         keep[i] = family[i] % s.count == s.number - 1;
@@ -271,7 +270,8 @@ bool plan_make(plan *p, const plan_options *o, const qs_load_opts *limits, qs_er
             return false;
     results stored = { 0 };
     bool chosen = (!o->like || results_read(&stored, &(qs_source){ .path = o->like }, limits, err)) &&
-                  choose_rows(p, o, &stored, err) && take_stored_sizes(&p->run, &stored, o->like, err);
+                  choose_rows(p, o, &stored, err) && add_controls(&p->run, err) &&
+                  take_stored_sizes(&p->run, &stored, o->like, err);
     p->like = stored.context;
     results_release(&stored);
     if (!chosen)

@@ -19,13 +19,13 @@ static bool is_chosen(const expansion *e, dimension d, uint32_t index)
     return e->set->chosen[d] == 0 || (e->set->chosen[d] >> index & 1);
 }
 
-static bool add_row(const expansion *e, const char *name)
+static bool add_row(results *plan, const char *name, qs_error *err)
 {
-    if (results_find(e->plan, name))
+    if (results_find(plan, name))
         return true;
-    if (e->plan->row_count == MAX_ROWS)
-        return tool_fail(e->err, QS_ERR_ARGUMENT, NULL, "that is more than %d rows; sweep fewer values", MAX_ROWS);
-    results_add(e->plan, name);
+    if (plan->row_count == MAX_ROWS)
+        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "that is more than %d rows; sweep fewer values", MAX_ROWS);
+    results_add(plan, name);
     return true;
 }
 
@@ -37,56 +37,32 @@ static bool takes_storage(const expansion *e, uint32_t index)
            (!e->has_budget || strcmp(name, "uniform") == 0 || strcmp(name, "ubo") == 0);
 }
 
-/* The controls go with one storage of each stage; but a yardstick goes with each, so that every shard has one. */
-static const char *control_storage(const expansion *e)
-{
-    const char *found = NULL;
-    for (uint32_t i = 0; qs_gl_storage_at(i); i++)
-        if (takes_storage(e, i) && (!found || strcmp(qs_gl_storage_at(i), "ubo") == 0))
-            found = qs_gl_storage_at(i);
-    return found;
-}
-
-static bool add_family(const expansion *e, const stage *in, const char *storage)
+static bool add_techniques(const expansion *e, const stage *in, const char *storage)
 {
     technique c;
     for (uint32_t i = 0; technique_at(e->shaders, i, &c); i++) {
-        bool wanted = is_chosen(e, TECHNIQUES, i) || strcmp(c.name, BASELINE) == 0;
-        if (is_yardstick(c.name))
-            wanted = true;
-        else if (is_control(c.name))
-            wanted = storage == control_storage(e) &&
-                     !(strcmp(c.name, PASSTHROUGH) == 0 && (in->flags & STAGE_SKINS_NOTHING));
-        char name[192];
+        char name[MAX_ROW_NAME];
         SET_TEXT(name, "gpu/%s/%s/%s%s", in->name, c.name, storage, e->suffix);
-        if (wanted && !add_row(e, name))
+        /* Unless a control is asked for by name, add_controls decides where it goes. */
+        bool wanted = is_chosen(e, TECHNIQUES, i) && (e->set->chosen[TECHNIQUES] || !is_control(c.name));
+        if (wanted && !add_row(e->plan, name, e->err))
             return false;
     }
     return true;
-}
-
-/* A job's yardsticks come with any of its variants. */
-static bool takes_cpu_row(const expansion *e, uint32_t index)
-{
-    const char *name = cpu_jobs[index].name;
-    for (uint32_t i = 0; !cpu_jobs[index].frame && cpu_jobs[i].name; i++)
-        if (is_chosen(e, CPU_JOBS, i) && strncmp(cpu_jobs[i].name, name, strcspn(name, "/") + 1) == 0)
-            return true;
-    return is_chosen(e, CPU_JOBS, index);
 }
 
 static bool add_combination(const expansion *e)
 {
     const row_set *set = e->set;
     for (uint32_t i = 0; set->chosen[CPU_JOBS] && choice_name(CPU_JOBS, i, e->shaders); i++) {
-        char name[192];
+        char name[MAX_ROW_NAME];
         SET_TEXT(name, "cpu/%s%s", choice_name(CPU_JOBS, i, e->shaders), e->suffix);
-        if (takes_cpu_row(e, i) && !add_row(e, name))
+        if (is_chosen(e, CPU_JOBS, i) && !add_row(e->plan, name, e->err))
             return false;
     }
     for (uint32_t i = 0; !set->chosen[CPU_JOBS] && stages[i].name; i++)
         for (uint32_t j = 0; is_chosen(e, STAGES, i) && qs_gl_storage_at(j); j++)
-            if (takes_storage(e, j) && !add_family(e, &stages[i], qs_gl_storage_at(j)))
+            if (takes_storage(e, j) && !add_techniques(e, &stages[i], qs_gl_storage_at(j)))
                 return false;
     return true;
 }
@@ -115,4 +91,62 @@ bool add_rows(results *plan, const row_set *set, const user_shaders *shaders, qs
             return false;
     }
     return true;
+}
+
+static bool add_sibling(results *plan, const row *of, const char *role, qs_error *err)
+{
+    char name[MAX_ROW_NAME];
+    sibling_name(name, of, role);
+    return add_row(plan, name, err);
+}
+
+/* The baseline is timed twice in one storage of each group: where it already is, or else the UBO, or else the first. */
+static bool repeats_baseline(const results *chosen, const row *first)
+{
+    const row *best = NULL;
+    int best_rank = -1;
+    FOR_ITEMS (const row, r, chosen->rows, chosen->row_count) {
+        int rank = strcmp(r->key.technique, BASELINE_AGAIN) == 0 ? 2 : strcmp(r->key.storage, "ubo") == 0;
+        if (strcmp(r->key.group, first->key.group) == 0 && rank > best_rank) {
+            best = r;
+            best_rank = rank;
+        }
+    }
+    return same_family(best, first);
+}
+
+static bool add_cpu_yardsticks(results *plan, const row *first, qs_error *err)
+{
+    size_t length = strlen(first->key.stage);
+    for (const cpu_job *job = cpu_jobs; job->name; job++)
+        if (!job->frame && strncmp(job->name, first->key.stage, length) == 0 &&
+            !add_sibling(plan, first, job->name + length + 1, err))
+            return false;
+    return true;
+}
+
+static bool add_family(results *plan, const results *chosen, const row *first, qs_error *err)
+{
+    if (first->key.is_gpu && !add_sibling(plan, first, BASELINE, err))
+        return false;
+    FOR_ITEMS (const row, r, chosen->rows, chosen->row_count)
+        if (same_family(r, first) && !is_control(r->key.technique) && !add_row(plan, r->name, err))
+            return false;
+    if (!first->key.is_gpu)
+        return add_cpu_yardsticks(plan, first, err);
+    bool skins = !(stage_find(first->key.stage)->flags & STAGE_SKINS_NOTHING);
+    return (!repeats_baseline(chosen, first) || add_sibling(plan, first, BASELINE_AGAIN, err)) &&
+           (!skins || add_sibling(plan, first, PASSTHROUGH, err)) && add_sibling(plan, first, YARDSTICK, err);
+}
+
+bool add_controls(results *plan, qs_error *err)
+{
+    results chosen = { .rows = plan->rows, .row_count = plan->row_count };
+    plan->rows = NULL;
+    plan->row_count = 0;
+    bool added = true;
+    for (size_t i = 0; added && i < chosen.row_count; i++)
+        added = !starts_family(chosen.rows, i) || add_family(plan, &chosen, &chosen.rows[i], err);
+    results_release(&chosen);
+    return added;
 }

@@ -41,7 +41,10 @@ void suite_release(suite *s);
 /* False past the last. */
 bool builtin_suite_name(uint32_t index, char name[64]);
 
-/* Adds the set's rows that `plan` lacks, with their baselines and controls. */
+/* Adds the set's rows that `plan` lacks. */
 bool add_rows(results *plan, const row_set *set, const user_shaders *shaders, qs_error *err);
+
+/* Gives each family of rows its controls and yardsticks, and on the GPU its baseline, and puts its rows together. */
+bool add_controls(results *plan, qs_error *err);
 
 #endif

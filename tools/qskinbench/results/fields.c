@@ -2,14 +2,16 @@
 
 #include "qskinbench/results/results.h"
 
-#define FIELD(owner, member, type)                                                                                     \
+#define DESCRIBE(owner, member, type, optional)                                                                        \
     {                                                                                                                  \
-#member, type, offsetof(owner, member), sizeof(((owner *)0)->member)                                           \
+#member, type, offsetof(owner, member), sizeof(((owner *)0)->member), optional                                 \
     }
+#define FIELD(owner, member, type) DESCRIBE(owner, member, type, false)
+#define OPTIONAL(owner, member, type) DESCRIBE(owner, member, type, true)
 
 const field context_fields[] = {
     FIELD(run_context, format_version, FIELD_COUNT),
-    FIELD(run_context, workload_version, FIELD_COUNT),
+    OPTIONAL(run_context, workload_version, FIELD_COUNT),
     FIELD(run_context, date, FIELD_TEXT),
     FIELD(run_context, host_name, FIELD_TEXT),
     FIELD(run_context, version, FIELD_TEXT),
@@ -62,9 +64,10 @@ const field row_fields[] = {
 const field sample_fields[] = {
     FIELD(sample, real_time, FIELD_NUMBER),
     FIELD(sample, cpu_time, FIELD_NUMBER),
+    OPTIONAL(sample, gpu_time, FIELD_NUMBER),
     FIELD(sample, items_per_second, FIELD_NUMBER),
     FIELD(sample, iterations, FIELD_COUNT),
-    { "repetition_index", FIELD_COUNT, offsetof(sample, repetition), sizeof(uint32_t) },
+    { "repetition_index", FIELD_COUNT, offsetof(sample, repetition), sizeof(uint32_t), false },
     { 0 },
 };
 

@@ -2,6 +2,7 @@
 #ifndef QSKINBENCH_FIELDS_H
 #define QSKINBENCH_FIELDS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum field_type { FIELD_TEXT, FIELD_COUNT, FIELD_NUMBER, FIELD_FLAG } field_type;
@@ -10,6 +11,7 @@ typedef struct field {
     const char *name;
     field_type type; /* a char array, a uint32_t, a double that is not negative, or a bool */
     size_t offset, size;
+    bool optional; /* it is not written while it is zero or empty */
 } field;
 
 /* Each ends with a NULL name. */

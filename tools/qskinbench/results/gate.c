@@ -9,7 +9,6 @@
 
 const char *const outcome_names[OUTCOME_COUNT] = { "unchanged", "unsure",       "faster", "new",
                                                    "revised",   "unmeasurable", "slower", "vanished" };
-const char *const rule_names[RULE_COUNT] = { "none", "yardstick", "median" };
 
 static const double significance = 0.05;
 
@@ -34,37 +33,34 @@ static bool is_tested(const comparison *c, const change *one)
     return c->absolute || !is_yardstick(one->after->key.technique);
 }
 
-/* Only a slowdown fails, so one side of the test is enough. The median rule keeps both, as its drift is less sure. */
-static double chance_of(const change *one, const series *before, const series *after)
+/* The test is one-sided, in the direction of the change. */
+static double p_value_of(const change *one, const series *before, const series *after)
 {
     const series *lower = one->judged > 0 ? before : after, *higher = one->judged > 0 ? after : before;
-    return (one->rule == RULE_YARDSTICK ? 1 : 2) *
-           rank_test(lower->values, lower->count, higher->values, higher->count);
+    return mann_whitney_test(lower->values, lower->count, higher->values, higher->count);
 }
 
 static void judge(comparison *c)
 {
     size_t count = c->compared_count, tests = 0;
-    series *before = must_allocate(2 * count, sizeof *before), *after = before + count;
-    double *chances = must_allocate(count, sizeof *chances);
-    find_drift(c, before, after);
-    for (size_t i = 0; i < count; i++) {
-        change *one = &c->changes[i];
-        one->judged = expm1(after[i].level - before[i].level);
-        if (is_tested(c, one))
-            chances[tests++] = chance_of(one, &before[i], &after[i]);
-    }
-    allow_for_many_tests(chances, tests);
-    const double *next_chance = chances;
+    double *p_values = must_allocate(count, sizeof *p_values);
     FOR_ITEMS (change, one, c->changes, count) {
-        one->chance = is_tested(c, one) ? *next_chance++ : 1;
+        series before, after;
+        find_drift(c, one, &before, &after);
+        one->judged = expm1(after.level - before.level);
+        if (is_tested(c, one))
+            p_values[tests++] = p_value_of(one, &before, &after);
+    }
+    holm_correction(p_values, tests);
+    const double *next = p_values;
+    FOR_ITEMS (change, one, c->changes, count) {
+        one->p_value = is_tested(c, one) ? *next++ : 1;
         if (one->judged > c->threshold)
-            one->outcome = one->chance < significance && !drift_may_explain(c, one) ? OUTCOME_SLOWER : OUTCOME_UNSURE;
-        else if (1 / (1 + one->judged) > 1 + c->threshold && one->chance < significance)
+            one->outcome = one->p_value < significance && !drift_may_explain(c, one) ? OUTCOME_SLOWER : OUTCOME_UNSURE;
+        else if (1 / (1 + one->judged) > 1 + c->threshold && one->p_value < significance)
             one->outcome = OUTCOME_FASTER;
     }
-    free(before);
-    free(chances);
+    free(p_values);
 }
 
 static const row *timed_row(const results *run, const char *name)
@@ -107,8 +103,7 @@ static void list_other_rows(comparison *c)
             add_change(c, before, NULL, after->state == ROW_UNMEASURABLE ? OUTCOME_UNMEASURABLE : OUTCOME_VANISHED)
                 ->reason = after->reason;
         else if (before->version != after->version)
-            add_change(c, before, after, OUTCOME_REVISED)->reason =
-                "its work has changed, so store a new baseline, made without --like";
+            add_change(c, before, after, OUTCOME_REVISED)->reason = "its work has changed, so store a new baseline";
     }
     FOR_ITEMS (const row, after, c->after->rows, c->after->row_count)
         if (is_timed(after) && !timed_row(c->before, after->name))
@@ -126,10 +121,10 @@ static bool gates_something(const comparison *c, qs_error *err)
             left_out = one;
     }
     if (left_out && left_out->outcome == OUTCOME_REVISED)
-        return tool_fail(err, QS_ERR_INPUT, NULL,
-                         "no row can be compared: their workload versions differ (%u and %u for %s); store a new "
-                         "baseline, made without --like",
-                         left_out->before->version, left_out->after->version, left_out->name);
+        return tool_fail(
+            err, QS_ERR_INPUT, NULL,
+            "no row can be compared: their work has changed (from version %u to %u for %s); store a new baseline",
+            left_out->before->version, left_out->after->version, left_out->name);
     return !left_out ||
            tool_fail(err, QS_ERR_INPUT, NULL, "no row can be compared; store a new baseline. %s is unmeasurable: %s",
                      left_out->name, left_out->reason);

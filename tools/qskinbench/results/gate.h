@@ -19,23 +19,14 @@ typedef enum outcome {
 } outcome;
 extern const char *const outcome_names[OUTCOME_COUNT];
 
-/* Where a row's drift comes from. */
-typedef enum drift_rule {
-    RULE_NONE,      /* no other row can tell it */
-    RULE_YARDSTICK, /* the rows whose code is frozen */
-    RULE_MEDIAN,    /* without those, the median change among rows of its kind */
-    RULE_COUNT
-} drift_rule;
-extern const char *const rule_names[RULE_COUNT];
-
 /* Changes are in the time for one vertex: 0.25 is a quarter slower. */
 typedef struct change {
     const char *name;
     const row *before, *after; /* NULL unless timed */
     const char *reason;        /* that the new run gives for having no time, or empty */
     double plain, drift, judged;
-    double chance; /* of so large a change from noise alone, allowing for the number of rows */
-    drift_rule rule;
+    double p_value;                 /* the chance of so large a change from noise alone, with Holm's correction */
+    const struct change *yardstick; /* that gave the drift; with none, the plain times are judged */
     outcome outcome;
 } change;
 
@@ -58,6 +49,11 @@ typedef struct comparison {
 static inline bool was_compared(const change *one)
 {
     return one->outcome != OUTCOME_REVISED && one->before && one->after;
+}
+
+static inline const char *drift_rule_of(const change *one)
+{
+    return one->yardstick ? YARDSTICK : "none";
 }
 
 /* Why times from the two runs mean different things, for free(); NULL if they do not. */

@@ -99,9 +99,7 @@ static double nanoseconds_in(const char *unit)
 
 static bool read_sample(const reader *r, const cJSON *entry, sample *s)
 {
-    static const field timer = { "gpu_time", FIELD_NUMBER, 0, sizeof(double) };
-    const cJSON *gpu_time = member(entry, timer.name);
-    if (!read_fields(r, entry, sample_fields, s) || (gpu_time && !read_field(r, gpu_time, &timer, &s->gpu_time)))
+    if (!read_fields(r, entry, sample_fields, s))
         return false;
     double scale = nanoseconds_in(text_of(entry, "time_unit", "ns"));
     if (scale == 0)
@@ -127,7 +125,7 @@ static bool read_benchmark(const reader *r, const cJSON *entry)
         return refuse(r, "run_type", "must be iteration or aggregate");
     row *into = row_named_in(r, entry);
     if (into && into->sample_count == 0 && r->run->context.workload_version > 0)
-        into->version = r->run->context.workload_version; /* 1.0 had one for all rows */
+        into->version = r->run->context.workload_version;
     if (!into || !read_fields(r, entry, row_fields, into))
         return false;
     if (into->sample_count == MAX_SAMPLES)

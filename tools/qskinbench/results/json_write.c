@@ -4,10 +4,19 @@
 #include "qskinbench/results/results.h"
 #include "qskinbench/results/statistics.h"
 
+static bool is_zero(const char *bytes, size_t size)
+{
+    while (size > 0 && bytes[size - 1] == 0)
+        size--;
+    return size == 0;
+}
+
 static void add_fields(cJSON *object, const field *fields, const void *owner)
 {
     for (const field *f = fields; f->name; f++) {
         const void *value = (const char *)owner + f->offset;
+        if (f->optional && is_zero(value, f->size))
+            continue;
         if (f->type == FIELD_TEXT)
             json_text(object, f->name, value);
         else if (f->type == FIELD_FLAG)
@@ -34,8 +43,7 @@ static void add_samples(cJSON *list, const results *run, const row *r)
         json_number(entry, "repetitions", r->sample_count);
         json_text(entry, "time_unit", "ns");
         add_fields(entry, sample_fields, s);
-        if (s->gpu_time > 0)
-            json_number(entry, "gpu_time", s->gpu_time);
+
         add_fields(entry, row_fields, r);
         json_one_line(entry);
     }

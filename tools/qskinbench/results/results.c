@@ -68,12 +68,17 @@ capacity *results_find_capacity(const results *run, const char *technique, const
     return NULL;
 }
 
-const row *results_sibling(const results *run, const row *of, const char *technique)
+void sibling_name(char name[MAX_ROW_NAME], const row *of, const char *technique)
 {
     const row_key *key = &of->key;
-    char name[sizeof of->name];
-    SET_TEXT(name, "%s/%s/%s%s%s%s", key->is_gpu ? "gpu" : "cpu", key->stage, technique, key->is_gpu ? "/" : "",
-             key->storage, key->suffix);
+    set_text(name, MAX_ROW_NAME, "%s/%s/%s%s%s%s", key->is_gpu ? "gpu" : "cpu", key->stage, technique,
+             key->is_gpu ? "/" : "", key->storage, key->suffix);
+}
+
+const row *results_sibling(const results *run, const row *of, const char *technique)
+{
+    char name[MAX_ROW_NAME];
+    sibling_name(name, of, technique);
     const row *found = results_find(run, name);
     return found && is_timed(found) ? found : NULL;
 }
@@ -82,6 +87,19 @@ bool starts_group(const row *rows, size_t index)
 {
     for (size_t i = index; i-- > 0;)
         if (strcmp(rows[i].key.group, rows[index].key.group) == 0)
+            return false;
+    return true;
+}
+
+bool same_family(const row *a, const row *b)
+{
+    return strcmp(a->key.group, b->key.group) == 0 && strcmp(a->key.storage, b->key.storage) == 0;
+}
+
+bool starts_family(const row *rows, size_t index)
+{
+    for (size_t i = index; i-- > 0;)
+        if (same_family(&rows[i], &rows[index]))
             return false;
     return true;
 }

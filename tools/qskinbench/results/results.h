@@ -6,9 +6,9 @@
 #include "qskinbench/memory.h"
 
 enum {
-    FORMAT_VERSION = 1,   /* raised when an older reader would misread the JSON */
-    WORKLOAD_VERSION = 2, /* the highest of any row's version, so that 1.0, which knows only this, refuses the run */
+    FORMAT_VERSION = 1, /* raised when an older reader would misread the JSON */
     MAX_ROWS = 4096,
+    MAX_ROW_NAME = 192, /* bytes, with the NUL */
     MAX_SAMPLES = 100,
     MAX_PALETTE_JOINTS = 65536 /* vertices hold 16-bit joint indices */
 };
@@ -57,7 +57,7 @@ typedef struct compiler_output {
 } compiler_output;
 
 typedef struct row {
-    char name[192];
+    char name[MAX_ROW_NAME];
     row_key key;
     row_state state;
     uint32_t version;           /* 1 until raised, which it is when a row of this name does different work */
@@ -85,7 +85,8 @@ typedef struct run_context {
     char date[32], host_name[128], version[32], build[160], cpu[128], cpu_kernel[32], command[1024];
     char api[16], renderer[256], vendor[128], driver[128];
     char model[256], model_hash[32], clip[128], skin[128], suite[256];
-    uint32_t format_version, workload_version, num_cpus, repetitions, seed, shard, shard_count;
+    uint32_t workload_version; /* in a stored run, the version of the rows that give none of their own */
+    uint32_t format_version, num_cpus, repetitions, seed, shard, shard_count;
     uint32_t joints, vertices, triangles, max_weights;
     double row_seconds;
     double stretch; /* how far off a vertex is if every joint has one scale, over the diagonal */
@@ -107,10 +108,14 @@ void results_release(results *run);
 row *results_add(results *run, const char *name);
 row *results_find(const results *run, const char *name);
 capacity *results_find_capacity(const results *run, const char *technique, const char *storage);
+void sibling_name(char name[MAX_ROW_NAME], const row *of, const char *technique);
 /* The row that differs from `of` only in its technique, if it was timed. */
 const row *results_sibling(const results *run, const row *of, const char *technique);
 /* Whether no earlier row has the group of rows[index]. */
 bool starts_group(const row *rows, size_t index);
+/* A family is the rows of one group and storage: a baseline and those that are compared with it. */
+bool same_family(const row *a, const row *b);
+bool starts_family(const row *rows, size_t index);
 
 static inline bool is_timed(const row *r)
 {

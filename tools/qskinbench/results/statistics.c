@@ -57,7 +57,7 @@ static double chance_of_inversions(size_t at_most, size_t n, size_t m)
     return tail / total;
 }
 
-double rank_test(const double *lower, size_t lower_count, const double *higher, size_t higher_count)
+double mann_whitney_test(const double *lower, size_t lower_count, const double *higher, size_t higher_count)
 {
     double inversions = 0;
     for (size_t i = 0; i < lower_count; i++)
@@ -74,11 +74,11 @@ static int compare_pointed(const void *a, const void *b)
     return compare_numbers(*(double *const *)a, *(double *const *)b);
 }
 
-void allow_for_many_tests(double *chances, size_t count)
+void holm_correction(double *p_values, size_t count)
 {
     double **order = must_allocate(count, sizeof *order), highest = 0;
     for (size_t i = 0; i < count; i++)
-        order[i] = &chances[i];
+        order[i] = &p_values[i];
     qsort(order, count, sizeof *order, compare_pointed);
     for (size_t i = 0; i < count; i++)
         *order[i] = highest = fmin(1, fmax(highest, *order[i] * (double)(count - i)));

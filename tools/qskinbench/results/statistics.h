@@ -12,9 +12,9 @@ double median(double *values, size_t count);
 int interval_trim(size_t count);
 /* The chance that `higher` would rank at least this far above `lower` if both came from one source: the one-sided
  * Mann-Whitney test. Each has 1 to MAX_SAMPLES values. */
-double rank_test(const double *lower, size_t lower_count, const double *higher, size_t higher_count);
+double mann_whitney_test(const double *lower, size_t lower_count, const double *higher, size_t higher_count);
 /* Holm's correction for having made `count` tests, in place. */
-void allow_for_many_tests(double *chances, size_t count);
+void holm_correction(double *p_values, size_t count);
 /* Each row's median time, with the slowness that all the rows shared in a round taken out. `times` has `rounds` for
  * one row after another, with 0 for a frame that does not count, and at least one that does for each row. */
 void steady_medians(const double *times, size_t rows, size_t rounds, double *medians);

@@ -40,8 +40,7 @@ const cli_verb compare_verb = {
     .operands = "OLD.json NEW.json",
     .summary = "exit 1 if a row is slower or has vanished, or a palette holds fewer joints",
     .details = "A row fails only if it is slower by more than the threshold and the change is significant. The "
-               "machine's drift is taken out first: the change in the yardstick rows or, without those, the median "
-               "change among rows of one kind.",
+               "machine's drift is taken out first: the change in the yardstick rows, whose code is frozen.",
     .min_operands = 2,
     .max_operands = 2,
     .uses = { CLI_OWN("Judging", options), { &output_group, offsetof(settings, output) }, LOAD_USE(settings) },

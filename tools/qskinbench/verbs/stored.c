@@ -19,8 +19,6 @@ static bool belongs_with(const run_context *first, const run_context *next, cons
         why = must_format("their devices differ (%s; %s)", first->renderer, next->renderer);
     if (!why && (strcmp(first->api, next->api) != 0 || first->untuned != next->untuned))
         why = must_format("their --api or --untuned differs");
-    if (!why && first->workload_version != next->workload_version)
-        why = must_format("their workload versions differ (%u; %u)", first->workload_version, next->workload_version);
     if (!why && first->shard_count != next->shard_count)
         why = must_format("one is of %u shards and the other of %u", first->shard_count, next->shard_count);
     bool belongs = !why || tool_fail(err, QS_ERR_INPUT, path, "cannot be merged with the first run: %s", why);
@@ -46,6 +44,7 @@ static bool absorb(results *whole, results *piece, const char *path, qs_error *e
 {
     if (!belongs_with(&whole->context, &piece->context, path, err))
         return false;
+    warn_of_difference(path, "release", whole->context.version, piece->context.version);
     warn_of_difference(path, "CPU", whole->context.cpu, piece->context.cpu);
     warn_of_difference(path, "driver", whole->context.driver, piece->context.driver);
     warn_of_difference(path, "build", whole->context.build, piece->context.build);
