@@ -118,8 +118,10 @@ class Gate(StoredRunTest):
         self.assertEqual(self.verdicts(old, new, "--absolute", status=1), {control: "slower"})
 
     def test_a_change_within_the_noise_passes(self):
-        old, new = self.made("old", noise=0.6), self.made("new", {QUAT: 1.15}, noise=0.6)
-        self.assertEqual(set(self.verdicts(old, new, "--absolute", "--threshold", 1).values()), {"unsure"})
+        old = self.made("old", noise=0.6)
+        self.chance.seed(1)  # so that the two runs have the same noise, and the change is all that parts them
+        new = self.made("new", {QUAT: 1.15}, noise=0.6)
+        self.assertEqual(self.verdicts(old, new), {QUAT: "unsure"})
 
     def test_the_number_of_rows_is_allowed_for(self):
         """Judged one by one at 5%, 60 unchanged rows would fail 19 comparisons in 20."""
@@ -159,7 +161,7 @@ class Gate(StoredRunTest):
     def test_bad_files_are_refused_with_the_place(self):
         good = (self.scratch / self.made("old")).read_text()
         for text, words in ((good[:200], "new:1:"), ("[]", "must be a JSON object"), ("{}", "not a run"),
-                            (good + "x", "not valid JSON"),
+                            (good + "x", "more text after the end"),
                             (good.replace('"real_time": ', '"real_time": -', 1), "benchmarks[0].real_time"),
                             (good.replace('"ns"', '"weeks"', 1), "benchmarks[0].time_unit"),
                             (good.replace('"ns"', '"s", "gpu_time": 1e29', 1), "benchmarks[0] has a time or a rate"),
