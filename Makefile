@@ -23,6 +23,7 @@ LIB_PACKAGES := libcjson libpng libwebp libzstd zlib yaml-0.1 nettle
 PACKAGE_CFLAGS = $(patsubst -I%,-isystem %,$(call ask_once,PACKAGE_INCLUDES,--cflags $(LIB_PACKAGES) cglm epoxy))
 LIB_LIBS = $(call ask_once,LIB_PACKAGE_LIBS,--libs $(LIB_PACKAGES)) -lmeshoptimizer -lm
 RUNTIME_LIBS = $(call ask_once,RUNTIME_PACKAGE_LIBS,--libs libzstd zlib) -lm
+SPINE_LIBS = $(call ask_once,SPINE_PACKAGE_LIBS,--libs libcjson) $(RUNTIME_LIBS)
 GL_LIBS = $(call ask_once,GL_PACKAGE_LIBS,--libs epoxy) -lmeshoptimizer -ldl -lm
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes \
@@ -40,8 +41,9 @@ say = $(if $(V),,@printf '  %-5s %s\n' $(1) $@;) mkdir -p $(@D);
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 sources_in = $(sort $(shell find $(1) -name '*.c'))
-# libqskin holds the runtime too, so that a program links only one of them.
+# libqskin and libqskin-spine hold the runtime too, so that a program links only one of them.
 RUNTIME_OBJECTS := $(call objects,$(call sources_in,lib/runtime))
+SPINE_OBJECTS := $(RUNTIME_OBJECTS) $(call objects,$(call sources_in,$(addprefix lib/import/,text json spine)))
 LIB_OBJECTS := $(RUNTIME_OBJECTS) $(call objects,$(call sources_in,lib/import lib/export))
 GL_OBJECTS := $(call objects,$(call sources_in,lib/gpu))
 TOOLS := $(patsubst tools/%/main.c,%,$(wildcard tools/*/main.c))
@@ -51,15 +53,17 @@ tool_objects = $(call objects,$(sort $(filter-out %/main.c,$(wildcard tools/$(1)
 LIB_SO := $(BUILD)/lib/libqskin.so
 GL_SO := $(BUILD)/lib/libqskin-gl.so
 RUNTIME_SO := $(BUILD)/lib/libqskin-runtime.so
+SPINE_SO := $(BUILD)/lib/libqskin-spine.so
 LIB_A := $(BUILD)/lib/libqskin.a
 GL_A := $(BUILD)/lib/libqskin-gl.a
 RUNTIME_A := $(BUILD)/lib/libqskin-runtime.a
+SPINE_A := $(BUILD)/lib/libqskin-spine.a
 COMMON_A := $(BUILD)/obj/tools/common.a
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 
 include $(sort $(wildcard mk/*.mk))
 
-all: check-layers $(LIB_SO) $(LIB_A) $(RUNTIME_SO) $(RUNTIME_A) $(GL_SO) $(GL_A) $(PROGRAMS) ## the libraries and the tools
+all: check-layers $(LIB_SO) $(LIB_A) $(RUNTIME_SO) $(RUNTIME_A) $(SPINE_SO) $(SPINE_A) $(GL_SO) $(GL_A) $(PROGRAMS) ## the libraries and the tools
 
 # Rewritten only when the settings change, which then rebuilds everything.
 $(BUILD)/settings: export SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS) $(LANGUAGE) $(WARNINGS) $(SANITIZE)
@@ -78,6 +82,7 @@ $(BUILD)/obj/tools/%.o: FILE_FLAGS += -fopenmp
 
 $(LIB_A): $(LIB_OBJECTS)
 $(RUNTIME_A): $(RUNTIME_OBJECTS)
+$(SPINE_A): $(SPINE_OBJECTS)
 $(GL_A): $(GL_OBJECTS)
 $(COMMON_A): $(call tool_objects,common) $(call objects,lib/import/text/utf8.c)
 $(BUILD)/%.a:
@@ -86,17 +91,20 @@ $(BUILD)/%.a:
 $(LIB_SO).$(VERSION): $(LIB_OBJECTS)
 	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin.so.$(ABI) $^ $(LIB_LIBS) $(LDLIBS) -o $@
 
-# A call into any other part fails this link. Sanitizers leave symbols of their own to the program.
+# A call into any other part fails these links. Sanitizers leave symbols of their own to the program.
+LINK_PART = $(LINK) -shared -Wl,-soname,$(@F:.$(VERSION)=.$(ABI)),--gc-sections $(if $(SANITIZE),,-z defs)
 $(RUNTIME_SO).$(VERSION): $(RUNTIME_OBJECTS)
-	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin-runtime.so.$(ABI) $(if $(SANITIZE),,-z defs) $^ \
-		$(RUNTIME_LIBS) $(LDLIBS) -o $@
+	$(call say,LINK) $(LINK_PART) $^ $(RUNTIME_LIBS) $(LDLIBS) -o $@
+
+$(SPINE_SO).$(VERSION): $(SPINE_OBJECTS)
+	$(call say,LINK) $(LINK_PART) $^ $(SPINE_LIBS) $(LDLIBS) -o $@
 
 # The archive supplies private helpers from lib/runtime/base; public functions come from the shared library before it.
 $(GL_SO).$(VERSION): $(GL_OBJECTS) $(LIB_SO) $(LIB_A)
 	$(call say,LINK) $(LINK) -shared -Wl,-soname,libqskin-gl.so.$(ABI) -Wl,-rpath,'$$ORIGIN' $^ \
 		-Wl,--exclude-libs,ALL $(GL_LIBS) $(LDLIBS) -o $@
 
-$(LIB_SO) $(RUNTIME_SO) $(GL_SO): %: %.$(VERSION)
+$(LIB_SO) $(RUNTIME_SO) $(SPINE_SO) $(GL_SO): %: %.$(VERSION)
 	@ln -sf $(<F) $@.$(ABI); ln -sf $(<F) $@
 
 TOOL_LIBS = $(LIB_LIBS) $(GLSLANG_LIBS) -fopenmp -pthread

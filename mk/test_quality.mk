@@ -1,7 +1,7 @@
 # The tests again under other builds, the tests of an installation, and the record of the ABI.
 STAGE := $(abspath $(BUILD))/stage
 TOOL_TESTS := $(filter-out tests/install/% tests/docs/% tests/sturdy/%,$(PYTHON_TESTS))
-ABI_LIBRARIES := $(LIB_SO).$(VERSION) $(GL_SO).$(VERSION) $(RUNTIME_SO).$(VERSION)
+ABI_LIBRARIES := $(LIB_SO).$(VERSION) $(GL_SO).$(VERSION) $(RUNTIME_SO).$(VERSION) $(SPINE_SO).$(VERSION)
 
 .PHONY: stage test-install sanitize coverage abi-record abi-check
 

@@ -53,7 +53,7 @@ for tool in $TOOLS; do
     generate "$MANDIR/man1/$tool.1" "$BUILD/bin/$tool" --help-man
     generate "$DATADIR/bash-completion/completions/$tool" "$BUILD/bin/$tool" --help-completion
 done
-for name in qskin qskin-runtime qskin-gl; do
+for name in qskin qskin-runtime qskin-spine qskin-gl; do
     copy 644 "$BUILD/lib/lib$name.a" "$LIBDIR/lib$name.a"
     copy 644 "$BUILD/lib/lib$name.so.$VERSION" "$LIBDIR/lib$name.so.$VERSION"
     link "lib$name.so.$VERSION" "$LIBDIR/lib$name.so.$ABI"

@@ -12,8 +12,10 @@ group() {
         assimp-utils libbenchmark-tools python3-scipy python3-numpy abigail-tools cmake locales \
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
     browser) echo chromium python3 "$(command -v npm >/dev/null || echo npm)" ;;
+    wasm) echo cmake dpkg-dev clang lld wasi-libc libclang-rt-dev-wasm32 "$(command -v npm >/dev/null || echo npm)" ;;
+    portable) echo "$(group wasm)" python3 gcc-mingw-w64-x86-64-win32 wine wine64 ;;
     peers) echo libassimp-dev libogre-1.12-dev ;;
-    *) echo "no package group is named $1; there are build, test, ci, browser and peers" >&2 && exit 2 ;;
+    *) echo "no package group is named $1; there are build, test, ci, browser, wasm, portable and peers" >&2 && exit 2 ;;
     esac
 }
 

@@ -1,5 +1,6 @@
 """The installation that `make stage` puts in the build folder, as a programmer meets it."""
 
+import json
 import re
 import shlex
 import shutil
@@ -30,7 +31,7 @@ class Installed(InstallationTest):
         runtime, whole = (set(self.staged(f"nm -D --defined-only --format=just-symbols $STAGE/lib/{name}.so").split())
                           for name in ("libqskin-runtime", "libqskin"))
         self.assertLess(runtime, whole)
-        for name in ("instance.h", "pose.h", "skin.h", "transform.h", "build.h", "player.h"):
+        for name in ("instance.h", "pose.h", "skin.h", "transform.h", "build.h", "player.h", "spinner.h"):
             declared = re.findall(r"^QS_API[^;(]*?(\w+)\(", (STAGE / "include/qskin" / name).read_text(), re.M)
             self.assertEqual(set(declared) - runtime, set(), name)
 
@@ -61,6 +62,33 @@ class Installed(InstallationTest):
             for a, b in zip(got, want):
                 self.assertAlmostEqual(a, b, delta=0.1)
         self.assertIn("not a .qsk", self.staged(f"! ./alone {mesh} 2>&1"))
+
+    def test_the_spine_part_adds_only_cjson(self):
+        needed = re.findall(r"NEEDED.*\[(\w+)", self.staged("readelf -d $STAGE/lib/libqskin-spine.so"))
+        self.assertEqual(set(needed) - {"libc", "ld"}, {"libm", "libzstd", "libz", "libcjson"})
+        (self.scratch / "slots.c").write_text("""#include <stdio.h>
+            #include <qskin/spine.h>
+            int main(int argc, char **argv) {
+                qs_model *model = qs_model_load_spine(&(qs_source){ .path = argv[1] }, NULL, NULL);
+                return !model || puts(qs_spine_slot_name(model, 0)) < 0;
+            }""")
+        skeleton = ROOT / "testdata/spine/angler.json"
+        first_slot = json.loads(skeleton.read_text())["slots"][0]["name"]
+        for flags in ("$(pkg-config --cflags --libs qskin-spine)", "$(pkg-config --cflags --libs qskin-runtime qskin-spine)",
+                      "$(pkg-config --cflags --libs --static qskin-spine | sed s/-lqskin-spine/-l:libqskin-spine.a/)"):
+            self.assertEqual(self.staged(f"cc slots.c {flags} -o slots && ./slots {shlex.quote(str(skeleton))}"),
+                             first_slot + "\n")
+
+    def test_a_static_link_drops_what_it_does_not_call(self):
+        def symbols_of(example):
+            return self.staged(f"cc $EXAMPLES/{example}.c -I$STAGE/include $STAGE/lib/libqskin-runtime.a -Wl,--gc-sections "
+                               f"-lzstd -lz -lm -o {example} && nm {example}")
+
+        spinner, runtime = symbols_of("spinner"), symbols_of("runtime")
+        self.assertIn("qs_spinner_state", spinner)
+        self.assertNotRegex(spinner, "qs_(skin|model|player|spine|pose|qsk)_|ZSTD|crc32")
+        self.assertIn("qs_model_load_packed", runtime)
+        self.assertNotRegex(runtime, "qs_(spinner|player|spine)_|qs_model_build|qs_mesh_buffers")
 
     def test_skin_example_as_c_and_cpp_and_static(self):
         self.staged("cc $EXAMPLES/skin.c $(pkg-config --cflags --libs qskin) -o skin")

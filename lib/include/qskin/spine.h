@@ -1,10 +1,14 @@
 /* What a Spine skeleton has beyond any other model. It loads, poses and skins through model.h and instance.h.
  * Given a model of another format, these functions find nothing or fail. An index out of range gives NULL or false.
- * None allocates. */
+ * None allocates but the loader. */
 #ifndef QSKIN_SPINE_H
 #define QSKIN_SPINE_H
 
 #include "instance.h"
+
+/* Loads a Spine JSON export, as qs_model_load does, and links no other reader. This and qs_atlas_load are the ways in
+ * to libqskin-spine, and are not in the runtime. */
+QS_API qs_model *qs_model_load_spine(const qs_source *source, const qs_load_opts *opts, qs_error *err);
 
 /* Names the features that the skeleton or any of its clips uses, such as "clipping" or "ik", then gives NULL. */
 QS_API const char *qs_spine_feature(const qs_model *model, uint32_t index);

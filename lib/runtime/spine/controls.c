@@ -3,7 +3,7 @@
 
 static spine_state *state_of(qs_instance *instance, qs_error *err)
 {
-    if (instance->model->animator == &qs_spine_animator)
+    if (instance->model->info.flags & QS_MODEL_PLANAR)
         return instance->state;
     qs_error_set(err, QS_ERR_ARGUMENT, "the model is not a Spine skeleton");
     return NULL;

@@ -27,7 +27,7 @@ static const char *const feature_names[FEATURE_COUNT] = {
 static const spine_skeleton *skeleton_of(const qs_model *model)
 {
     static const spine_skeleton empty;
-    return model->animator == &qs_spine_animator ? model->format_data : &empty;
+    return model->info.flags & QS_MODEL_PLANAR ? model->format_data : &empty;
 }
 
 const char *qs_spine_feature(const qs_model *model, uint32_t index)
@@ -70,7 +70,7 @@ const qs_spine_event *qs_spine_event_at(const qs_model *model, uint32_t clip, ui
 uint32_t qs_spine_shape_count(const qs_instance *instance)
 {
     const spine_state *state = instance->state;
-    return instance->model->animator == &qs_spine_animator ? state->list.shape_count : 0;
+    return instance->model->info.flags & QS_MODEL_PLANAR ? state->list.shape_count : 0;
 }
 
 const qs_spine_shape *qs_spine_shape_at(const qs_instance *instance, uint32_t index)

@@ -1,8 +1,8 @@
-#include "spine.h"
+#include "spine_check.h"
 
-#include "import/spine/spine.h"
 #include "qskin/skin.h"
-#include "runtime/model/formats.h"
+#include "qskin/spine.h"
+#include "runtime/model/model.h"
 #include "runtime/spine/affine.h"
 
 #define HEAD "{'skeleton':{'spine':'4.2'},'bones':[{'name':'root'},"
@@ -12,14 +12,13 @@ typedef struct figure {
     qs_instance *instance;
 } figure;
 
-/* Posed at a time of its first clip; the instance is NULL if anything fails. */
+/* Posed at a time of its first clip; the instance is NULL if anything fails. The text has ' for ". */
 static figure pose(const char *text, double time)
 {
-    static const qs_format spine = { true, qs_spine_recognise, qs_spine_read, NULL };
-    static const qs_format *const formats[] = { &spine, NULL };
-    static const qs_format_table table = { formats, "Spine JSON", "" };
-    qs_source source = { .path = "figure.json", .data = text, .size = strlen(text) };
-    figure made = { qs_model_load_from(&table, &source, 1, NULL, NULL), NULL };
+    char json[2048] = "";
+    for (size_t i = 0; text[i] && i + 1 < sizeof json; i++)
+        json[i] = (char)(text[i] == '\'' ? '"' : text[i]);
+    figure made = { qs_model_load_spine(&(qs_source){ "figure.json", json, strlen(json), NULL }, NULL, NULL), NULL };
     made.instance = made.model ? qs_instance_create(made.model, NULL) : NULL;
     if (made.instance && !qs_instance_pose(made.instance, 0, time, 0, NULL)) {
         qs_instance_free(made.instance);

@@ -1,10 +1,12 @@
-/* The 4-wide kernels as NEON, under qemu-user: `make test-neon`. */
+/* Each kernel that this platform can run, against plain code. These checks need no cmocka, which few platforms have. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "import/md5/md5.h"
+#include "import/text/text.h"
 #include "model/job_check.h"
-#include "neon/spine.h"
+#include "portable/spine_check.h"
 #include "qsk/band_check.h"
 #include "runtime/model/formats.h"
 #include "skin/kernel_check.h"
@@ -18,12 +20,13 @@ static bool read_clip(qs_loader *loader, qs_model *model, const char *name)
     return qs_model_add_clips(loader, model, 1) && qs_md5_read_clip(loader, model, model->clips);
 }
 
-/* The other formats need libraries that are not installed for Arm. */
+/* The other formats need libraries that are not built for other platforms. */
 qs_model *qs_model_load(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err)
 {
     static const qs_format md5 = { true, qs_md5_recognise, qs_md5_read_model, read_clip };
     static const qs_format *const formats[] = { &md5, NULL };
-    return qs_model_load_from(&(qs_format_table){ formats, "MD5", "MD5" }, sources, count, opts, err);
+    return qs_model_load_from(&(qs_format_table){ formats, "MD5", "MD5", qs_loader_decode_text, NULL }, sources, count,
+                              opts, err);
 }
 
 static bool moves_alike(qs_transform a, qs_transform b)
@@ -66,13 +69,22 @@ static const char *check_posing(void)
     return right ? NULL : "a pose is wrong";
 }
 
+static bool passes(const char *fault)
+{
+    if (fault)
+        fprintf(stderr, "%s\n", fault);
+    return !fault;
+}
+
 int main(void)
 {
-    const char *faults[] = { check_kernel("simd4"), check_posing(), check_jobs("simd4"), check_spine(),
-                             check_bands("simd4") };
-    int failed = 0;
-    for (size_t i = 0; i < QS_COUNT(faults); i++)
-        failed += faults[i] && puts(faults[i]) >= 0;
-    printf("neon: %d passed, %d failed\n", (int)QS_COUNT(faults) - failed, failed);
-    return failed > 0;
+    bool passed = passes(check_posing()) && passes(check_spine());
+    const char *kernel;
+    printf("these kernels pass:");
+    for (uint32_t i = 0; passed && strcmp(kernel = qs_skin_kernel(i), "scalar") != 0; i++) {
+        printf(" %s", kernel);
+        passed = passes(check_kernel(kernel)) && passes(check_jobs(kernel)) && passes(check_bands(kernel));
+    }
+    printf("\n");
+    return !passed;
 }

@@ -1,0 +1,30 @@
+# Takes the runtime in as a game does, and builds the two programs that `make test-portable` runs on each platform.
+cmake_minimum_required(VERSION 3.18)
+project(portable C)
+
+get_filename_component(root ../.. ABSOLUTE)
+set(QSKIN_SPINE ON)
+add_compile_options(-Wall -Werror=implicit-function-declaration)
+if(BUILD_SHARED_LIBS)
+  include(FetchContent)
+  FetchContent_Declare(qskin SOURCE_DIR ${root})
+  FetchContent_MakeAvailable(qskin)
+else()
+  add_subdirectory(${root} qskin)
+endif()
+set_target_properties(qskin-runtime PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+target_compile_options(qskin-runtime PRIVATE -Werror)
+
+add_executable(results results.c)
+target_link_libraries(results qskin::spine $<$<BOOL:${UNIX}>:m>)
+
+# These reach into the library, and take their models from MD5 text.
+if(NOT BUILD_SHARED_LIBS)
+  file(GLOB sources ${root}/lib/import/md5/*.c ${root}/tests/*/*_check.c)
+  add_executable(kernels kernels.c ${sources} ../support/built.c ../support/random.c ../support/synthetic.c)
+  set_target_properties(kernels PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)
+  target_compile_options(kernels PRIVATE -O1)
+  target_compile_definitions(kernels PRIVATE QS_ISO_C)
+  target_include_directories(kernels PRIVATE ${root}/lib ${root}/tests)
+  target_link_libraries(kernels qskin::spine)
+endif()
