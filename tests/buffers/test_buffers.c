@@ -1,5 +1,6 @@
 /* qs_mesh_buffers and its kin, read back as a vertex shader would read them. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -249,6 +250,95 @@ static void the_reported_loss_is_the_one_that_a_shader_shows(void **state)
     qs_model_free(model);
 }
 
+/* One strip on two joints, three times. The second and third skins bind the elbow a unit further out than the first. */
+static qs_model *build_three_skins(uint32_t flags, uint32_t moved_joint, qs_error *err)
+{
+    static const float positions[] = { 0, 0, 0, 1, 1, 0, 0, 2, 0 }, weights[] = { 1, 0, 0.5f, 0.5f, 0, 1 };
+    static const float times[] = { 0, 1 }, turns[] = { 0, 0, 0, 1, 0, 0, 1, 1 };
+    static const uint32_t slots[] = { 0, 1, 0, 1, 0, 1 }, corners_in_order[] = { 0, 1, 2 };
+    float binds[3][32];
+    qs_skin_desc skins[3];
+    qs_mesh_desc meshes[3];
+    for (int32_t i = 0; i < 3; i++) {
+        for (size_t k = 0; k < 32; k++)
+            binds[i][k] = k % 16 % 5 == 0;
+        binds[i][16 + 13] = i ? -2 : -1;
+        skins[i] = (qs_skin_desc){ sizeof *skins, 2, NULL, binds[i] };
+        meshes[i] = (qs_mesh_desc){ sizeof *meshes,
+                                    -1,
+                                    .vertex_count = 3,
+                                    .triangle_count = 1,
+                                    .positions = positions,
+                                    .triangles = corners_in_order,
+                                    .skin = i,
+                                    .weights_per_vertex = 2,
+                                    .joints = slots,
+                                    .weights = weights };
+    }
+    qs_joint_desc joints[2] = { QS_JOINT_DESC_DEFAULTS, QS_JOINT_DESC_DEFAULTS };
+    joints[1].parent = 0;
+    joints[1].translation.y = 1;
+    const qs_channel_desc bend = { sizeof bend, moved_joint, QS_CHANNEL_ROTATION, QS_KEYS_LINEAR, 2, 0, times, turns };
+    const qs_clip_desc clip = { sizeof clip, 1, &bend, "bend", 0 };
+    const qs_model_desc desc = {
+        sizeof desc,     QS_MODEL_Y_UP,    .joint_count = 2, .skin_count = 3,  .mesh_count = 3,
+        .clip_count = 1, .joints = joints, .skins = skins,   .meshes = meshes, .clips = &clip
+    };
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.flags = flags;
+    return qs_model_build(&desc, &opts, err);
+}
+
+static bool append(void *file, const void *data, size_t size)
+{
+    return fwrite(data, 1, size, file) == size;
+}
+
+static qs_model *repack(const qs_model *model, uint16_t vertex_form)
+{
+    char *bytes;
+    size_t size;
+    FILE *file = open_memstream(&bytes, &size);
+    qs_pack_opts opts = QS_PACK_DEFAULTS;
+    opts.vertex_form = vertex_form;
+    assert_true(qs_pack(model, &opts, (qs_sink){ append, file }, NULL));
+    fclose(file);
+    qs_model *packed = qs_model_load_packed(&(qs_source){ "packed", bytes, size, NULL }, 1, NULL, NULL);
+    free(bytes);
+    return packed;
+}
+
+static void skins_that_bind_a_joint_differently_each_get_a_palette_entry(void **state)
+{
+    (void)state;
+    qs_model *built = build_three_skins(0, 1, NULL);
+    qs_model *models[] = { built, repack(built, QS_VERTEX_EXACT), repack(built, QS_VERTEX_BIND4) };
+    for (size_t i = 0; i < 3; i++) {
+        assert_int_equal(qs_model_describe(models[i])->joint_count, 3);
+        assert_int_equal(qs_model_joint(models[i], 2)->parent, 1);
+        /* Half of (1, 1, 0) stays, and half goes to (1, -1, 0) in the elbow's space, which the clip takes to (1, 2, 0).
+         */
+        qs_instance *instance = qs_instance_create(models[i], NULL);
+        float columns[3 * 16];
+        assert_true(qs_instance_pose(instance, 0, 1, 0, NULL) &&
+                    qs_instance_write_palette(instance, qs_find_technique("mat4"), 0, columns, sizeof columns, NULL));
+        buffers b = write_buffers(models[i], qs_model_mesh(models[i], 2), QS_BUFFERS_MORPHS);
+        assert_near(vec3_distance(shade(&b, 1, columns, NULL), (qs_vec3){ 1, 1.5f, 0 }), 0, i ? 3e-4 : 2e-5);
+        release(&b);
+        qs_instance_free(instance);
+        qs_model_free(models[i]);
+    }
+
+    qs_model *fewest = build_three_skins(QS_LOAD_FEWEST_JOINTS, 1, NULL);
+    qs_weight_loss loss;
+    assert_true(qs_model_describe(fewest)->joint_count == 2 && qs_model_measure_four_weights(fewest, &loss, NULL));
+    assert_near(loss.error * qs_model_describe(fewest)->diagonal, sqrt(2) / 4, 1e-5);
+    qs_model_free(fewest);
+    qs_error err;
+    assert_null(build_three_skins(0, 2, &err));
+    assert_contains(err.message, "moves joint 2, but there are 2");
+}
+
 static void only_a_shader_that_expects_mirrors_is_given_folded_ones(void **state)
 {
     (void)state;
@@ -281,6 +371,7 @@ int main(void)
         cmocka_unit_test(wrong_calls_are_refused_with_their_cause),
         cmocka_unit_test(a_morphed_character_comes_out_as_on_the_cpu),
         cmocka_unit_test(the_reported_loss_is_the_one_that_a_shader_shows),
+        cmocka_unit_test(skins_that_bind_a_joint_differently_each_get_a_palette_entry),
         cmocka_unit_test(only_a_shader_that_expects_mirrors_is_given_folded_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

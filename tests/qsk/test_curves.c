@@ -187,7 +187,7 @@ static void expect_found(qs_model *source, const float *number, const char *diff
 static void verifying_finds_each_kind_of_change(void **state)
 {
     (void)state;
-    qs_model *source = must_load(&KITE, 1);
+    qs_model *source = must_load_with(&KITE, 1, QS_LOAD_FEWEST_JOINTS);
     assert_true(passes(SAMPLES "kite.qsk", source, "") && passes(SAMPLES "kite-plain.qsk", source, ""));
     const qs_mesh_data *sail = source->meshes;
     expect_found(source, sail->info.colors, "colour of vertex 0");

@@ -69,6 +69,18 @@ static int judge(const settings *given, const cli_args *args, const packed *file
     return verdict.passed ? EXIT_DONE : EXIT_MISMATCH;
 }
 
+/* A file that qskin 1.1 packed lacks the joints that loading adds to its source. */
+static qs_model *load_to_match(const packed *file, const qs_source *sources, size_t count, qs_load_opts opts,
+                               qs_error *err)
+{
+    qs_model *source = load_sources(sources, count, &opts, err);
+    if (!source || qs_model_describe(source)->joint_count <= qs_model_describe(file->model)->joint_count)
+        return source;
+    qs_model_free(source);
+    opts.flags |= QS_LOAD_FEWEST_JOINTS;
+    return load_sources(sources, count, &opts, err);
+}
+
 static int run(void *fields, const cli_args *args)
 {
     const settings *given = fields;
@@ -77,7 +89,7 @@ static int run(void *fields, const cli_args *args)
     packed file;
     bool opened = packed_open(&file, &(qs_source){ .path = args->operands[0] }, &given->load, &err);
     qs_source *sources = opened ? model_sources(args->operands + 1, count, &err) : NULL;
-    qs_model *source = sources ? load_sources(sources, count, &given->load, &err) : NULL;
+    qs_model *source = sources ? load_to_match(&file, sources, count, given->load, &err) : NULL;
     int status = source ? judge(given, args, &file, source) : report_error(&err);
     qs_model_free(source);
     free(sources);

@@ -14,7 +14,7 @@ static const qs_joint_fold *find_folds(qs_loader *loader, const qs_model *model,
     bool *has_children = folds ? qs_scratch(loader, count, sizeof *has_children) : NULL;
     for (uint32_t i = 0; has_children && i < count; i++) {
         folds[i] = qs_choose_fold((qs_vec3){ 1, 1, 1 }, false);
-        if (model->joints[i].parent >= 0)
+        if (model->joints[i].parent >= 0 && !qs_is_alias(&model->joints[i]))
             has_children[model->joints[i].parent] = true;
     }
     for (uint32_t i = 0; has_children && i < desc->joint_count; i++) {

@@ -24,7 +24,10 @@ enum {
     QS_LOAD_NO_LAYOUT = 2,    /* skip the SIMD skinning layout; qs_skin still works, more slowly */
     QS_LOAD_PACKED_CLIPS = 4, /* clips from a .qsk stay compressed, and are sampled in place */
     QS_LOAD_TANGENTS = 8,     /* compute tangents for the meshes that have none */
-    QS_LOAD_STRETCH = 16      /* accept a model with QS_MODEL_STRETCHED, which is otherwise refused */
+    QS_LOAD_STRETCH = 16,     /* accept a model with QS_MODEL_STRETCHED, which is otherwise refused */
+    /* Add no joint that the CPU can skin without, such as the second one for a joint that two skins bind differently.
+     * That is how qskin 1.1 packed a model, so verifying one of its files may need a source that is loaded so. */
+    QS_LOAD_FEWEST_JOINTS = 32
 };
 
 typedef struct qs_load_opts {

@@ -1,19 +1,45 @@
 /* Choosing each joint's bind, and each skin's maps from its meshes' space into bind space.
  *
  * A skin's bind space is its mesh space as one joint, the anchor, carries it at rest. That takes out any unit or
- * quantisation that the inverse binds undo, so bind positions have the model's size. */
+ * quantisation that the inverse binds undo, so bind positions have the model's size.
+ *
+ * A joint has one bind, but two skins may each want another. The second then gets an alias: a further joint, which
+ * follows the first exactly and has a bind, and so a palette entry, of its own. */
+#include <string.h>
+
 #include "runtime/build/builder.h"
 #include "runtime/math/vector.h"
 
-/* Maps that differ by less than this fraction are taken to be the same. */
+/* A skin whose maps differ by less than this fraction uses one map for all its weights. */
 #define AGREEMENT 2e-6
-/* Of a bind. It is also the least that a .qsk holds. */
+/* Binds that differ by less than this fraction differ only by an exporter's rounding, and are not worth an alias. */
+#define SAME_BIND 5e-5
+/* No bind has a smaller scale than this, which is also the smallest that a .qsk can store. */
 #define SMALLEST_SCALE 1e-6f
+/* A map's axes count as being at right angles if their cosines are below this. */
+#define RIGHT_ANGLE_COSINE 1e-7
+/* A map counts as stretched if its scales differ by more than this fraction of the largest. */
+#define STRETCHED_SPREAD 1e-4
+
+enum {
+    HIDDEN_GROWTH = 16,   /* a joint that a clip enlarges by more than this factor is taken to be hidden at rest */
+    ALIASES_SEARCHED = 32 /* a skin looks among this many of a joint's latest aliases for one that it can share */
+};
+enum { TRANSFORM_FLOATS = sizeof(qs_transform) / sizeof(float), MAT4_FLOATS = 16 };
+
+typedef struct alias {
+    qs_transform bind;
+    uint32_t joint;
+    uint32_t earlier; /* the same joint's previous alias, counted from 1; or 0 */
+} alias;
 
 typedef struct binder {
     qs_builder *b;
-    qs_transform *locals, *worlds; /* at rest, but of a usable size */
-    bool *bound;
+    qs_transform *locals, *worlds; /* the rest pose, with hidden parts at a usable size */
+    bool *bound;                   /* whether a skin has given the joint its bind */
+    uint32_t *latest_aliases;      /* of each joint, counted from 1; or 0 */
+    alias *aliases;                /* with room for one for every slot of every skin */
+    uint32_t alias_count;
 } binder;
 
 bool qs_build_open_skins(qs_builder *b)
@@ -41,7 +67,8 @@ bool qs_build_open_skins(qs_builder *b)
 
 static bool is_usable(qs_transform t)
 {
-    return qs_first_unusable((const float *)&t, 8) == 8 && fabsf(t.scale) >= SMALLEST_SCALE;
+    return qs_first_unusable((const float *)&t, TRANSFORM_FLOATS) == TRANSFORM_FLOATS &&
+           fabsf(t.scale) >= SMALLEST_SCALE;
 }
 
 /* A part that is hidden at rest by a tiny scale, and grows in a clip, would lose its shape to rounding if it were
@@ -57,7 +84,7 @@ static void bind_hidden_parts_larger(const binder *s)
             float *scale = &s->locals[s->b->joint_of[channel->target]].scale;
             for (size_t key = 0; key < channel->key_count; key++) {
                 float size = fabsf(qs_scale_key(channel, key).x);
-                if (size > 16 * fabsf(*scale) && size <= QS_MAX_COORDINATE)
+                if (size > HIDDEN_GROWTH * fabsf(*scale) && size <= QS_MAX_COORDINATE)
                     *scale = copysignf(size, *scale);
             }
         }
@@ -88,34 +115,37 @@ static bool find_rest_worlds(const binder *s)
     return true;
 }
 
-/* Leaves each slot's map from the mesh's space to its joint's. */
+/* Sets each slot's map to the one from the mesh's space to its joint's, which map_skin later takes on to bind space. */
 static bool read_inverse_binds(const binder *s, uint32_t index)
 {
     const float *columns = s->b->desc->skins[index].inverse_binds;
     qs_binding *skin = &s->b->skins[index];
     for (size_t slot = 0; slot < skin->count; slot++) {
-        bool is_given = columns && qs_first_unusable(columns + 16 * slot, 16) == 16;
+        bool is_given = columns && qs_first_unusable(columns + MAT4_FLOATS * slot, MAT4_FLOATS) == MAT4_FLOATS;
         if (columns && !is_given && skin->used[slot])
             return qs_build_reject(s->b, ((qs_part){ QS_PART_SKIN, index, 0 }),
                                    "a number in inverse bind matrix %zu " QS_UNUSABLE, slot);
-        qs_matrix inverse_bind = is_given ? qs_matrix_from_columns(columns + 16 * slot) : QS_MATRIX_IDENTITY;
+        qs_matrix inverse_bind = is_given ? qs_matrix_from_columns(columns + MAT4_FLOATS * slot) : QS_MATRIX_IDENTITY;
         qs_matrix stretch = qs_matrix_from_scales(s->b->folds[skin->joints[slot]].stretch);
         skin->maps[slot] = qs_matrix_multiply(&stretch, &inverse_bind);
     }
     return true;
 }
 
-/* Best is a joint that an earlier skin has bound, then one with no stretch in its map, then the nearest the root. */
+/* The anchor is the joint of the lowest rank. One that an earlier skin has bound comes first, so that the skins share
+ * their binds; then one with no stretch in its map; and then the nearest to the root. */
 static qs_matrix choose_bind_space(const binder *s, const qs_binding *skin)
 {
+    const uint64_t stretched_rank = (uint64_t)UINT32_MAX + 1, unbound_rank = 2 * stretched_rank;
     qs_matrix space = QS_MATRIX_IDENTITY, inverse;
     uint64_t best = UINT64_MAX;
     for (uint32_t slot = 0; slot < skin->count; slot++) {
         uint32_t joint = skin->joints[slot];
-        uint64_t rank = (uint64_t)!s->bound[joint] << 33 | joint;
+        uint64_t rank = joint + (s->bound[joint] ? 0 : unbound_rank);
         if (!skin->used[slot] || rank > best || !qs_matrix_invert(&skin->maps[slot], &inverse))
             continue;
-        rank |= (uint64_t)(qs_matrix_split(&skin->maps[slot], 1e-7).spread > 1e-4) << 32;
+        if (qs_matrix_split(&skin->maps[slot], RIGHT_ANGLE_COSINE).spread > STRETCHED_SPREAD)
+            rank += stretched_rank;
         if (rank < best) {
             best = rank;
             qs_matrix bind =
@@ -126,18 +156,68 @@ static qs_matrix choose_bind_space(const binder *s, const qs_binding *skin)
     return space;
 }
 
-static void bind_skin(const binder *s, qs_binding *skin)
+/* `size` is the length against which a translation counts as small. */
+static bool is_near_identity(const qs_matrix *a, double size, double tolerance)
+{
+    bool near = true;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            near &= fabs(a->m[row][column] - (row == column)) <= tolerance * (column == 3 ? size : 1);
+    return near;
+}
+
+static bool is_same_bind(qs_transform a, qs_transform b, double size)
+{
+    qs_matrix change = qs_matrix_from_transform(qs_transform_compose(a, qs_transform_invert(b)));
+    return is_near_identity(&change, size, SAME_BIND);
+}
+
+/* The joint itself, or an alias of it, that has this bind. */
+static uint32_t joint_with_bind(binder *s, uint32_t joint, qs_transform bind, double size)
+{
+    const qs_model *model = s->b->model;
+    if (is_same_bind(model->joints[joint].bind, bind, size))
+        return joint;
+    uint32_t number = s->latest_aliases[joint];
+    for (int searched = 0; number && searched < ALIASES_SEARCHED; searched++, number = s->aliases[number - 1].earlier)
+        if (is_same_bind(s->aliases[number - 1].bind, bind, size))
+            return model->info.joint_count + number - 1;
+    s->aliases[s->alias_count++] = (alias){ bind, joint, s->latest_aliases[joint] };
+    s->latest_aliases[joint] = s->alias_count;
+    return model->info.joint_count + s->alias_count - 1;
+}
+
+/* How far the skin's joints, and the origin of its meshes, lie from the model's origin. */
+static double reach_of(const binder *s, const qs_binding *skin)
+{
+    qs_vec3 origin = qs_matrix_apply(&skin->shared, (qs_vec3){ 0, 0, 0 }, 1);
+    float squared = qs_dot(origin, origin);
+    for (uint32_t slot = 0; slot < skin->count; slot++) {
+        qs_vec3 place = s->worlds[skin->joints[slot]].translation;
+        squared = skin->used[slot] ? fmaxf(squared, qs_dot(place, place)) : squared;
+    }
+    return sqrtf(squared);
+}
+
+static void bind_skin(binder *s, qs_binding *skin)
 {
     skin->shared = choose_bind_space(s, skin);
+    double size = reach_of(s, skin);
     for (uint32_t slot = 0; slot < skin->count; slot++) {
         uint32_t joint = skin->joints[slot];
         qs_matrix inverse;
-        if (!skin->used[slot] || s->bound[joint] || !qs_matrix_invert(&skin->maps[slot], &inverse))
+        if (!skin->used[slot] || !qs_matrix_invert(&skin->maps[slot], &inverse))
             continue;
         qs_matrix wanted = qs_matrix_multiply(&skin->shared, &inverse);
-        qs_matrix_parts parts = qs_matrix_split(&wanted, 1e-7);
-        s->b->model->joints[joint].bind = qs_matrix_parts_join(&parts);
-        s->bound[joint] = is_usable(s->b->model->joints[joint].bind);
+        qs_matrix_parts parts = qs_matrix_split(&wanted, RIGHT_ANGLE_COSINE);
+        qs_transform bind = qs_matrix_parts_join(&parts);
+        if (!is_usable(bind))
+            continue;
+        if (!s->bound[joint])
+            s->b->model->joints[joint].bind = bind;
+        else if (!(s->b->loader->opts.flags & QS_LOAD_FEWEST_JOINTS))
+            skin->joints[slot] = joint_with_bind(s, joint, bind, size);
+        s->bound[joint] = true;
     }
 }
 
@@ -153,15 +233,39 @@ static void bind_the_rest(const binder *s)
     }
 }
 
-static bool is_near_identity(const qs_matrix *a, double size)
+static void *grow(qs_loader *loader, const void *items, size_t count, size_t room, size_t size)
 {
-    bool near = true;
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++)
-            near &= fabs(a->m[row][column] - (row == column)) <= AGREEMENT * (column == 3 ? size : 1);
-    return near;
+    void *grown = qs_keep(loader, room, size);
+    return grown ? memcpy(grown, items, count * size) : NULL;
 }
 
+/* Each alias becomes an unnamed child of its joint that never moves on it. They come after all the given joints. */
+static bool add_aliases(const binder *s)
+{
+    qs_loader *loader = s->b->loader;
+    qs_model *model = s->b->model;
+    size_t given = model->info.joint_count, count = given + s->alias_count;
+    qs_joint_fold *folds;
+    if (!qs_within(loader, NULL, count, max_joints, "joints, with those that several skins bind differently") ||
+        !(model->joints = grow(loader, model->joints, given, count, sizeof *model->joints)) ||
+        !(model->rest_locals =
+              grow(loader, model->rest_locals, given, count + QS_POSE_PADDING, sizeof(qs_transform))) ||
+        !(model->rest_stretches = grow(loader, model->rest_stretches, given, count, sizeof(qs_vec3))) ||
+        !(folds = grow(loader, s->b->folds, given, count, sizeof *folds)))
+        return false;
+    for (size_t i = given; i < count; i++) {
+        const alias *added = &s->aliases[i - given];
+        model->joints[i] = (qs_joint){ "", (int32_t)added->joint, added->bind, -1 };
+        model->rest_locals[i] = (qs_transform)QS_TRANSFORM_IDENTITY;
+        model->rest_stretches[i] = (qs_vec3){ 1, 1, 1 };
+        folds[i] = (qs_joint_fold){ { 1, 1, 1 }, { 1, 1, 1 } };
+    }
+    s->b->folds = folds;
+    model->info.joint_count = (uint32_t)count;
+    return true;
+}
+
+/* Finishes each slot's map. They still differ where an inverse bind has a stretch that no bind can hold. */
 static bool map_skin(const binder *s, qs_binding *skin)
 {
     const qs_joint *joints = s->b->model->joints;
@@ -178,7 +282,7 @@ static bool map_skin(const binder *s, qs_binding *skin)
     skin->agrees = true;
     for (uint32_t slot = 0; skin->agrees && slot < skin->count; slot++) {
         qs_matrix left = qs_matrix_multiply(&skin->maps[slot], &back);
-        skin->agrees = !skin->used[slot] || is_near_identity(&left, size);
+        skin->agrees = !skin->used[slot] || is_near_identity(&left, size, AGREEMENT);
     }
     if (skin->agrees)
         return true;
@@ -203,7 +307,12 @@ bool qs_build_binds(qs_builder *b)
     binder s = { b, .locals = qs_scratch_raw(b->loader, count, sizeof *s.locals) };
     s.worlds = s.locals ? qs_scratch(b->loader, count, sizeof *s.worlds) : NULL;
     s.bound = s.worlds ? qs_scratch(b->loader, count, sizeof *s.bound) : NULL;
-    if (!s.bound || !find_rest_worlds(&s))
+    s.latest_aliases = s.bound ? qs_scratch(b->loader, count, sizeof *s.latest_aliases) : NULL;
+    size_t slots = 0;
+    for (uint32_t i = 0; i < b->desc->skin_count; i++)
+        slots += b->skins[i].count;
+    s.aliases = s.latest_aliases ? qs_scratch_raw(b->loader, slots, sizeof *s.aliases) : NULL;
+    if (!s.aliases || !find_rest_worlds(&s))
         return false;
     for (uint32_t i = 0; i < b->desc->skin_count; i++) {
         if (!read_inverse_binds(&s, i))
@@ -211,6 +320,8 @@ bool qs_build_binds(qs_builder *b)
         bind_skin(&s, &b->skins[i]);
     }
     bind_the_rest(&s);
+    if (s.alias_count && !add_aliases(&s))
+        return false;
     for (uint32_t i = 0; i < b->desc->skin_count; i++)
         if (!map_skin(&s, &b->skins[i]))
             return false;

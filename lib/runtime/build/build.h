@@ -50,6 +50,12 @@ typedef struct qs_built {
 /* NULL for a model that the builder did not make. */
 const qs_built *qs_model_built(const qs_model *model);
 
+/* Whether the builder added this joint, for a skin that binds its parent differently: see binds.c. */
+static inline bool qs_is_alias(const qs_joint *joint)
+{
+    return joint->parent >= 0 && joint->node < 0 && !*joint->name;
+}
+
 qs_joint_fold qs_choose_fold(qs_vec3 rest_scale, bool is_leaf);
 
 /* Makes a model that is not yet finished. */

@@ -44,7 +44,9 @@ static bool check_channel(const clip_builder *c, const qs_channel_desc *channel,
 {
     const qs_model_info *info = &c->b->model->info;
     bool is_morph = channel->property == QS_CHANNEL_MORPH;
-    uint32_t targets = is_morph ? info->morph_count : info->joint_count;
+    uint32_t joints =
+        c->b->joint_of ? c->b->desc->joint_count : info->joint_count; /* the builder may have added some */
+    uint32_t targets = is_morph ? info->morph_count : joints;
     if (channel->property > QS_CHANNEL_MORPH || channel->interpolation > QS_KEYS_CUBIC)
         return qs_build_reject(c->b, c->part, "its property or its interpolation is unknown");
     if (channel->target >= targets)

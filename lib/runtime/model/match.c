@@ -224,7 +224,7 @@ bool qs_match_report(qs_loader *loader, const qs_match *match)
         if (match->joints[i] >= 0)
             driven[match->joints[i]] = true;
     for (uint32_t i = 0; i < model->info.joint_count; i++)
-        if (!driven[i])
+        if (!driven[i] && *model->joints[i].name)
             list_name(&absent, model->joints[i].name);
     if (strangers.count && !any)
         return qs_reject(loader, NULL, "its clips are for another skeleton: the model has nothing that they move (%s)",
