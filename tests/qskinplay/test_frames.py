@@ -49,11 +49,14 @@ class Folders(FrameTest):
 
     def test_only_our_own_frames_past_the_whole_run_are_removed(self):
         kept = ["frame_00029.png", "frame_000030.png", "frame_00031.png.bak", "frame_32.png", "frame_final.png", "a"]
+        self.run_scene("-o", "out", "--frames", "0:1")
         for name in kept + frame_names(30, 99999, 100000):
-            self.write(f"out/{name}", "")
+            (self.scratch / "out" / name).write_bytes((self.scratch / "out/frame_00000.png").read_bytes())
+        self.write("out/frame_00050.png", "the user's own")
         (self.scratch / "out/frame_00040.png").mkdir()
         done = self.run_scene("-o", "out", "--duration", 0.29, "--fps", 100, "--frames", "0:1", "--every", 2)
-        self.assertEqual(self.names("out"), sorted(kept + frame_names(0, 40)))
+        self.assertEqual(self.names("out"), sorted(kept + frame_names(0, 40, 50)))
+        self.assertIn("they are kept", done.stderr)
         self.assertIn("--every skipped", done.stderr)
 
     def test_an_empty_piece_is_a_warning_but_an_empty_file_an_error(self):
@@ -80,7 +83,7 @@ class Folders(FrameTest):
         for flag, path, file in (("-o", "a", "a/frame_00000.png"), ("-o", "b/x.apng", "b/x.apng"),
                                  ("--sheet", "c/x.png", "c/x.png")):
             self.write(file, "earlier")
-            done = self.run_scene(flag, path, status=3, preexec_fn=no_room, env={"MESA_SHADER_CACHE_DISABLE": "true"})
+            done = self.run_scene(flag, path, "--force", status=3, preexec_fn=no_room, env={"MESA_SHADER_CACHE_DISABLE": "true"})
             self.assertIn(f"{file}: cannot write", done.stderr)
             self.assertEqual([entry.read_text() for entry in (self.scratch / file[0]).iterdir()], ["earlier"])
 

@@ -53,6 +53,39 @@ class Sprites(PlayTest):
         self.assertEqual([box[2] for box in boxes], [10, 10, 10, 10, 8, 5, 2, 1, 1, 1, 1])
         self.assertEqual((len(set(boxes)), page.at(*boxes[-1][:2])), (5, CLEAR))
 
+    def test_further_pages_hold_the_same_sprites_and_go_when_they_are_not_needed(self):
+        def pixels(page, sprite):
+            x, y, w, h = sprite["frame"].values()
+            return sprite["spriteSourceSize"], [page.at(x + i, y + k) for k in range(h) for i in range(w)]
+
+        flags = [*CREATURE, "--all-clips", "--size", "48x48", "--fps", 20]
+        first, _ = self.sheet(*flags, "--page-size", 100)
+        others = [json.loads((self.scratch / "out" / name).read_text()) for name in first["meta"]["related_multi_packs"]]
+        self.assertGreater(len(others), 2)
+        found = {}
+        for sheet, texture in zip([first, *others], first["textures"], strict=True):
+            page = read_png(self.scratch / "out" / sheet["meta"]["image"])
+            self.assertLessEqual(max(page.width, page.height), 100)
+            self.assertEqual(texture["image"], sheet["meta"]["image"])
+            self.assertEqual({sprite.pop("filename"): sprite for sprite in texture["frames"]}, sheet["frames"])
+            found |= {name: pixels(page, sprite) for name, sprite in sheet["frames"].items()}
+        whole, page = self.sheet(*flags)
+        self.assertEqual(found, {name: pixels(page, sprite) for name, sprite in whole["frames"].items()})
+        self.assertEqual(first["animations"], whole["animations"])
+        self.assertEqual(sorted(path.name for path in (self.scratch / "out").iterdir()), ["sheet.json", "sheet.png"])
+
+    def test_the_pivot_is_where_the_origin_shows(self):
+        def pivot(*flags):
+            sprite, = self.sheet(*flags, "--size", "200x100", "--duration", 0)[0]["frames"].values()
+            self.assertEqual(sprite["pivot"], sprite["anchor"])
+            return sprite["pivot"]["x"] * 200, sprite["pivot"]["y"] * 100, sprite["spriteSourceSize"]
+
+        self.assert_near(pivot(self.slider(), "--window", "-10,-5,30,15")[:2], (50, 75), 1e-3)
+        self.assert_near(pivot(self.slider(), "--pivot", "0.5,1")[:2], (100, 100), 1e-3)
+        # The panels' origin is the middle of their bottom edge, which is level from above in any perspective.
+        x, y, box = pivot(self.panels("a", "b"), "--camera", "0,40", "--fov", 80)
+        self.assert_near((x, y), (box["x"] + box["w"] / 2, box["y"] + box["h"]), 1)
+
     def test_a_loop_leaves_out_a_last_frame_that_is_the_first_again(self):
         for flags, count in (([], 11), (["--loop"], 10), (["--loop", "--duration", 2], 20), (["--loop", "--every", 5], 2),
                              (["--loop", "--every", 3], 4), (["--loop", "--duration", 1.5], 16),

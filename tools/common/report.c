@@ -16,6 +16,11 @@ void report_set_tool(const char *name)
     tool_name = name;
 }
 
+const char *report_tool(void)
+{
+    return tool_name;
+}
+
 static void print_line(const char *kind, const char *text)
 {
     flockfile(stderr);

@@ -16,6 +16,7 @@ enum {
 
 /* cli_main calls this. */
 void report_set_tool(const char *name);
+const char *report_tool(void);
 
 /* Prints "tool: file:line:column: message" with control characters escaped, and returns the exit status for its code.
  * A QS_ERR_LIMIT whose message names a max_* limit is told how to raise it. The message of a QS_ERR_DEVICE may have

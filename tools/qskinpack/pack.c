@@ -15,7 +15,7 @@ typedef struct settings {
     const char *output;
     double tolerance;
     int vertex_form, compress;
-    bool reorder, tangents, clips_only, json;
+    bool reorder, tangents, clips_only, json, force;
     qs_load_opts load;
 } settings;
 
@@ -57,7 +57,7 @@ static int run(void *fields, const cli_args *args)
         return pack_model(given, args, &opts);
     if (args->operand_count > 1 || strcmp(given->output, "-") == 0)
         return report_failure(EXIT_INPUT, "a tree is packed by itself, into a folder: qskinpack DIR -o OUTDIR");
-    return pack_tree(&(tree_job){ args->operands[0], given->output, &given->load, &opts, given->json });
+    return pack_tree(&(tree_job){ args->operands[0], given->output, &given->load, &opts, given->json, given->force });
 }
 
 static const cli_option rows[] = {
@@ -77,6 +77,7 @@ static const cli_option rows[] = {
       .help = "compute tangents where there are none, and keep them" },
     { "clips-only", CLI_FLAG, offsetof(settings, clips_only),
       .help = "leave the meshes out, for a CLIP_FILE that characters share" },
+    { "force", CLI_FLAG, offsetof(settings, force), .help = "for a tree, also replace files that are not .qsk files" },
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print the report as JSON" },
     { 0 },
 };

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "common/escape.h"
-#include "common/output.h"
+#include "common/ownership.h"
 #include "common/progress.h"
 #include "common/report.h"
 #include "qskinpack/describe.h"
@@ -14,6 +14,8 @@
 #include "qskinpack/names.h"
 #include "qskinpack/paths.h"
 #include "qskinpack/threads.h"
+
+#define QSK_SIGNATURE "\x89QSK\r\n\x1a\n"
 
 typedef struct tree {
     const tree_job *job;
@@ -79,6 +81,8 @@ static bool pack_one(const tree *self, size_t index, attempt *out)
     out->sources = calloc(1 + clips->count, sizeof *out->sources);
     if (!out->path || !out->sources)
         return tool_out_of_memory(&out->err);
+    if (!may_replace(out->path, QSK_SIGNATURE, self->job->force, &out->err))
+        return false;
     out->sources[0].path = model;
     for (size_t i = 0; i < clips->count; i++)
         out->sources[1 + i].path = clips->items[i];

@@ -8,7 +8,7 @@ typedef struct tree_job {
     const char *root, *output;
     const qs_load_opts *load;
     const qs_pack_opts *opts;
-    bool json;
+    bool json, force;
 } tree_job;
 
 /* Reports as it goes, and returns the exit status of the gravest failure. */

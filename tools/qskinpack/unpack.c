@@ -1,17 +1,16 @@
 /* qskinpack unpack: back to MD5 text. No file is replaced until all are written. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "common/escape.h"
 #include "common/load_limits.h"
-#include "common/output.h"
+#include "common/ownership.h"
 #include "qskinpack/files.h"
 #include "qskinpack/paths.h"
 #include "qskinpack/verbs.h"
 
 /* What the library's MD5 text starts with. */
-static const char START[] = "MD5Version 10\ncommandline \"qskinpack unpack\"\n";
+static const char MARK[] = "MD5Version 10\ncommandline \"qskinpack unpack\"\n";
 
 enum { LONGEST_STEM = 200, STEM_ROOM = 240 };
 
@@ -63,29 +62,12 @@ static bool unpack(const packed *file, int32_t clip, qs_sink sink, qs_error *err
     return clip == QS_REST ? qs_unpack_mesh(file->model, sink, err) : qs_unpack_clip(file->model, clip, sink, err);
 }
 
-static bool was_unpacked(const char *path)
-{
-    char start[sizeof START] = "";
-    FILE *existing = fopen(path, "rbe");
-    if (!existing)
-        return false;
-    bool ours = fread(start, strlen(START), 1, existing) == 1 && strcmp(start, START) == 0;
-    fclose(existing);
-    return ours;
-}
-
 static bool write_text(const packed *file, const settings *given, int32_t clip, text_file *text, qs_error *err)
 {
-    struct stat status;
     if (!(text->path = path_for(file, given->output, clip)))
         return tool_out_of_memory(err);
-    /* Opening comes first: until its folders exist, new/../source does not show what it is. */
-    if (!(text->out = output_open(text->path, err)))
+    if (!(text->out = open_unnamed_output(text->path, MARK, given->force, err)))
         return false;
-    if (!given->force && stat(text->path, &status) == 0 && S_ISREG(status.st_mode) && !was_unpacked(text->path))
-        return tool_fail(err, QS_ERR_ARGUMENT, text->path,
-                         "unpack did not write this file, and would replace it with a less exact copy; name another "
-                         "folder, or give --force");
     if (unpack(file, clip, output_sink(text->out), err))
         return output_finish(text->out, err);
     snprintf(err->file, sizeof err->file, "%s", file->path);

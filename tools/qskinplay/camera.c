@@ -158,3 +158,12 @@ bool aim_camera(qs_gl_view *view, playback *play, bool all_clips, const camera_o
         view->origin[i] = (float)(0.5 + (view->origin[i] - options->focus[i]) * options->zoom);
     return true;
 }
+
+void project_origin(const qs_gl_view *view, cli_size size, double place[2])
+{
+    qs_vec3 seen = qs_quat_rotate(view->rotation, (qs_vec3){ -view->pivot.x, -view->pivot.y, -view->pivot.z });
+    bool in_perspective = view->distance > 0 && seen.z < view->distance;
+    double scale = (in_perspective ? view->distance / (view->distance - seen.z) : 1.0) / view->height;
+    place[0] = view->origin[0] + seen.x * scale * size.height / size.width;
+    place[1] = view->origin[1] - seen.y * scale;
+}

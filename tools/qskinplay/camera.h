@@ -18,5 +18,7 @@ extern const cli_group camera_group;
 /* Fits what is played, or else all the clips. */
 bool aim_camera(qs_gl_view *view, playback *play, bool all_clips, const camera_options *options, cli_size size,
                 qs_error *err);
+/* Where the model's origin shows, from (0, 0) at the picture's top left to (1, 1) at its bottom right. */
+void project_origin(const qs_gl_view *view, cli_size size, double place[2]);
 
 #endif

@@ -138,6 +138,9 @@ static bool make_sprites(scene *self, bool transparent, qs_error *err)
     static const float nothing[4] = { 0 };
     if (transparent)
         self->background = nothing;
+    memcpy(self->sprites.pivot, self->given->sprites.pivot, sizeof self->sprites.pivot);
+    if (isnan(self->sprites.pivot[0]))
+        project_origin(&self->view, self->given->frames.size, self->sprites.pivot);
     progress_begin("sprites", self->sprite_count);
     bool ok = true;
     for (uint32_t i = 0; ok && choose_animation(self, i); i++) {
@@ -173,8 +176,9 @@ static bool open_scene(scene *self, const cli_args *args, frame_plan *plan, qs_e
     warn_of_idle_options(self, args);
     if (!load_images(self, err))
         return false;
-    if (given->sprites.path && !(sprites_open(&self->sprites, &given->sprites, &given->frames, err) &&
-                                 count_sprites(self, &self->sprite_count, err)))
+    if (given->sprites.path &&
+        !(count_sprites(self, &self->sprite_count, err) &&
+          sprites_open(&self->sprites, &given->sprites, &given->frames, self->sprite_count, err)))
         return false;
     return aim_camera(&self->view, &self->play, given->sprites.all_clips, &given->camera, given->frames.size, err) &&
            open_renderer(self, err);

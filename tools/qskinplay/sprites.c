@@ -1,63 +1,83 @@
+/* Sprites wait until there are enough to fill a page, which is then written, so memory does not grow with the sheet. */
 #include "qskinplay/sprites.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
-#include <strings.h>
+#include <unistd.h>
 
 #include "common/allocate.h"
-#include "common/images.h"
-#include "common/json.h"
 #include "common/load_limits.h"
-#include "common/output.h"
+#include "common/ownership.h"
 #include "common/progress.h"
 #include "qskinplay/layout.h"
+#include "qskinplay/sprite_files.h"
 
-enum { SAFE_TEXTURE_SIDE = 4096, LARGEST_SIDE = 1 << 20 };
-
-typedef struct rectangle {
-    uint32_t x, y, width, height;
-} rectangle;
-
-typedef struct sprite {
-    char *name;            /* ANIMATION_00000 */
-    const char *animation; /* in the block of `name` */
-    rectangle kept;        /* of the frame */
-    uint32_t x, y;         /* on the sheet */
-    uint8_t *pixels;
-} sprite;
+#define AT(field) offsetof(sprite_options, field)
 
 static const cli_option rows[] = {
-    { "sprites", CLI_OUTPUT, offsetof(sprite_options, path), "SHEET.json",
+    { "sprites", CLI_OUTPUT, AT(path), "SHEET.json",
       .help =
           "a sprite sheet for PixiJS or Phaser, with SHEET.png beside it; transparent unless --background is given" },
-    { "all-clips", CLI_FLAG, offsetof(sprite_options, all_clips), .help = "put every clip on it, under one camera" },
-    { "padding", CLI_INTEGER, offsetof(sprite_options, padding), "PIXELS", "left clear round each sprite", "2",
-      .min = 0, .max = 256 },
+    { "all-clips", CLI_FLAG, AT(all_clips), .help = "put every clip on it, under one camera" },
+    { "padding", CLI_INTEGER, AT(padding), "PIXELS", "left clear round each sprite", "2", .min = 0, .max = 256 },
+    { "page-size", CLI_INTEGER, AT(page_size), "PIXELS",
+      "the longest side of a page; further pages are SHEET-page2.png and so on", "4096", .min = 64, .max = 32768 },
+    { "pivot", CLI_NUMBERS, AT(pivot), "X,Y",
+      "of every sprite, from 0,0 at the frame's top left to 1,1; by default where the model's origin shows", .count = 2,
+      .min = -1e6, .max = 1e6 },
     { 0 },
 };
 
-const cli_group sprites_group = { .title = "Sprites", .options = rows };
+static void prepare(void *fields)
+{
+    ((sprite_options *)fields)->pivot[0] = NAN;
+}
 
-bool sprites_open(sprite_sheet *self, const sprite_options *options, const frame_options *frames, qs_error *err)
+const cli_group sprites_group = { "Sprites", rows, prepare };
+
+static bool check_page_files(const sprite_sheet *self, size_t page, qs_error *err)
+{
+    const frame_options *frames = self->frames;
+    page_paths paths = paths_of_page(self, page);
+    if ((frames->output && strcmp(frames->output, paths.image) == 0) ||
+        (frames->sheet && strcmp(frames->sheet, paths.image) == 0))
+        return tool_fail(err, QS_ERR_ARGUMENT, paths.image, "--sprites writes this file too; choose another name");
+    return may_replace(paths.image, png_mark(), frames->force, err) &&
+           may_replace(paths.text, SPRITE_JSON_MARK, frames->force || page == 0, err);
+}
+
+bool sprites_open(sprite_sheet *self, const sprite_options *options, const frame_options *frames, size_t count,
+                  qs_error *err)
 {
     *self = (sprite_sheet){ .options = options, .frames = frames };
-    const char *path = options->path, *dot = strrchr(file_name_of(path), '.');
-    if (!dot || strcasecmp(dot, ".json") != 0 || strlen(path) >= PATH_MAX)
-        return tool_fail(err, QS_ERR_ARGUMENT, path, "--sprites takes SHEET.json, and writes SHEET.png beside it");
-    snprintf(self->image_path, PATH_MAX, "%.*s.png", (int)(dot - path), path);
-    if ((frames->output && strcmp(frames->output, self->image_path) == 0) ||
-        (frames->sheet && strcmp(frames->sheet, self->image_path) == 0))
-        return tool_fail(err, QS_ERR_ARGUMENT, self->image_path, "--sprites writes this file too; choose another name");
-    return output_allowed(path, err) && output_allowed(self->image_path, err);
+    if (!is_sheet_name(options->path))
+        return tool_fail(err, QS_ERR_ARGUMENT, options->path,
+                         "--sprites takes SHEET.json, and writes SHEET.png beside it");
+    /* A page must hold at least one whole frame. */
+    double padding = (double)options->padding;
+    double side = fmin((double)options->page_size, floor(sqrt((double)frames->max_output_pixels)));
+    double width = fmax(side, frames->size.width + 2 * padding), height = fmax(side, frames->size.height + 2 * padding);
+    self->page_room = (cli_size){ (uint32_t)(width - padding), (uint32_t)(height - padding) };
+    return within_limit(width * height, frames->max_output_pixels, "max_output_pixels", "pixels on a page", err) &&
+           check_page_files(self, 0, err) && (self->sprites = allocate_zeroed(count, sizeof *self->sprites, err)) &&
+           (self->waiting = allocate_zeroed(count, sizeof(sprite *), err)) &&
+           (self->pages = allocate_zeroed(count, sizeof *self->pages, err));
 }
 
 void sprites_close(sprite_sheet *self)
 {
     for (size_t i = 0; i < self->count; i++) {
         free(self->sprites[i].name);
-        free(self->sprites[i].pixels);
+        free(self->sprites[i].image.pixels);
+    }
+    for (size_t i = 0; i < self->page_count; i++) {
+        output_discard(self->pages[i].image);
+        output_discard(self->pages[i].text);
     }
     free(self->sprites);
+    free(self->waiting);
+    free(self->pages);
 }
 
 static uint8_t *pixel_at(const qs_image *image, size_t x, size_t y)
@@ -65,8 +85,90 @@ static uint8_t *pixel_at(const qs_image *image, size_t x, size_t y)
     return image->pixels + (y * image->width + x) * 4;
 }
 
-/* An empty frame keeps one pixel, since engines refuse a texture of none. */
-static rectangle find_shown(const qs_image *frame)
+static stbrp_rect padded(const sprite_sheet *self, const sprite *own)
+{
+    int padding = (int)self->options->padding;
+    return (stbrp_rect){ .w = (int)own->image.width + padding, .h = (int)own->image.height + padding };
+}
+
+/* Zero for the same picture. */
+static int compare_pictures(const void *first, const void *second)
+{
+    const qs_image *a = &(*(sprite *const *)first)->image, *b = &(*(sprite *const *)second)->image;
+    if (a->height != b->height)
+        return a->height > b->height ? -1 : 1;
+    if (a->width != b->width)
+        return a->width > b->width ? -1 : 1;
+    return memcmp(a->pixels, b->pixels, (size_t)a->width * a->height * 4);
+}
+
+/* Gives each distinct picture among the waiting sprites a place, whose `id` is where its sprites end in that list. */
+static size_t list_places(sprite_sheet *self, stbrp_rect *places)
+{
+    qsort(self->waiting, self->waiting_count, sizeof(sprite *), compare_pictures);
+    size_t count = 0;
+    for (size_t i = 0; i < self->waiting_count; i++) {
+        if (i == 0 || compare_pictures(&self->waiting[i - 1], &self->waiting[i]) != 0)
+            places[count++] = padded(self, self->waiting[i]);
+        places[count - 1].id = (int)i + 1;
+    }
+    return count;
+}
+
+/* Copies the sprites whose places were packed to the page, and leaves the others waiting. */
+static void paste_sprites(sprite_sheet *self, const stbrp_rect *places, const qs_image *page)
+{
+    size_t count = self->waiting_count;
+    self->waiting_count = 0;
+    self->waiting_area = 0;
+    for (size_t i = 0; i < count; i++) {
+        sprite *next = self->waiting[i];
+        places += i == (size_t)places->id;
+        if (!places->was_packed) {
+            self->waiting[self->waiting_count++] = next;
+            self->waiting_area += (double)places->w * places->h;
+            continue;
+        }
+        next->page = self->page_count;
+        next->x = (uint32_t)(places->x + self->options->padding);
+        next->y = (uint32_t)(places->y + self->options->padding);
+        for (size_t y = 0; y < next->image.height; y++)
+            memcpy(pixel_at(page, next->x, next->y + y), pixel_at(&next->image, 0, y), (size_t)next->image.width * 4);
+        free(next->image.pixels);
+        next->image.pixels = NULL;
+    }
+}
+
+static bool write_page_image(sprite_sheet *self, const qs_image *image, qs_error *err)
+{
+    page_paths paths = paths_of_page(self, self->page_count);
+    output *out = open_unnamed_output(paths.image, png_mark(), self->frames->force, err);
+    self->pages[self->page_count++] = (sprite_page){ { image->width, image->height }, out, NULL };
+    bool written = out && write_marked_png(out, image, 0, err);
+    return out && output_finish(out, err) && written;
+}
+
+static bool fill_page(sprite_sheet *self, qs_error *err)
+{
+    stbrp_rect *places = allocate_zeroed(self->waiting_count, sizeof *places, err);
+    uint32_t padding = (uint32_t)self->options->padding;
+    cli_size used;
+    qs_image image = { 0 };
+    if (places && check_page_files(self, self->page_count, err) &&
+        lay_out(places, list_places(self, places), self->page_room, &used, err)) {
+        image = (qs_image){ used.width + padding, used.height + padding, NULL };
+        image.pixels = allocate_zeroed((size_t)image.width * image.height, 4, err);
+    }
+    if (image.pixels)
+        paste_sprites(self, places, &image);
+    bool written = image.pixels && write_page_image(self, &image, err);
+    free(image.pixels);
+    free(places);
+    return written;
+}
+
+/* Sets the sprite's size and its place in the frame. An empty frame keeps a pixel, since engines refuse a size of 0. */
+static void trim(sprite *own, const qs_image *frame)
 {
     uint32_t left = frame->width, top = frame->height, right = 0, bottom = 0;
     for (uint32_t y = 0; y < frame->height; y++) {
@@ -79,48 +181,37 @@ static rectangle find_shown(const qs_image *frame)
             bottom = y + 1;
         }
     }
-    return right ? (rectangle){ left, top, right - left, bottom - top } : (rectangle){ 0, 0, 1, 1 };
-}
-
-static bool check_area(const sprite_sheet *self, double area, qs_error *err)
-{
-    return within_limit(area, self->frames->max_output_pixels, "max_output_pixels",
-                        "pixels of sprites (lower --size or --fps)", err);
+    *own = right ? (sprite){ .left = left, .top = top, .image = { right - left, bottom - top, NULL } }
+                 : (sprite){ .image = { 1, 1, NULL } };
 }
 
 static bool keep(sprite_sheet *self, const qs_image *frame, const char *animation, uint64_t index, qs_error *err)
 {
     sprite *next = &self->sprites[self->count++];
-    size_t name_size = strlen(animation) + sizeof "_18446744073709551615";
-    rectangle kept = find_shown(frame);
-    *next = (sprite){ .name = allocate_zeroed(2, name_size, err),
-                      .kept = kept,
-                      .pixels = allocate_zeroed((size_t)kept.width * kept.height, 4, err) };
-    if (!next->name || !next->pixels)
+    trim(next, frame);
+    size_t name_size = strlen(animation) + sizeof "_18446744073709551615", row_bytes = (size_t)next->image.width * 4;
+    next->name = allocate_zeroed(2, name_size, err);
+    next->image.pixels = allocate_zeroed(next->image.height, row_bytes, err);
+    if (!next->name || !next->image.pixels)
         return false;
     snprintf(next->name, name_size, "%s_%05" PRIu64, animation, index);
     snprintf(next->name + name_size, name_size, "%s", animation);
     next->animation = next->name + name_size;
-    for (size_t y = 0; y < kept.height; y++)
-        memcpy(next->pixels + y * kept.width * 4, pixel_at(frame, kept.x, kept.y + y), (size_t)kept.width * 4);
-    self->area += (double)kept.width * kept.height;
-    return check_area(self, self->area, err);
+    for (size_t y = 0; y < next->image.height; y++)
+        memcpy(pixel_at(&next->image, 0, y), pixel_at(frame, next->left, next->top + y), row_bytes);
+    self->waiting[self->waiting_count++] = next;
+    self->waiting_area += (double)padded(self, next).w * padded(self, next).h;
+    /* Twice a page's worth fills one well, even if many of them are alike. */
+    return self->waiting_area < 2.0 * self->page_room.width * self->page_room.height || fill_page(self, err);
 }
 
 bool sprites_add(sprite_sheet *self, const char *name, const frame_plan *plan, frame_painter paint, void *user,
                  qs_error *err)
 {
-    uint64_t count = frames_in_cycle(plan);
-    if (!count)
-        return true;
-    sprite *grown = reallocarray(self->sprites, self->count + count, sizeof *grown);
-    if (!grown)
-        return tool_out_of_memory(err);
-    self->sprites = grown;
     cli_size size = self->frames->size;
     qs_image frame = { size.width, size.height, allocate_zeroed((size_t)size.width * size.height, 4, err) };
     bool ok = frame.pixels;
-    for (uint64_t i = 0; ok && i < count; i++) {
+    for (uint64_t i = 0; ok && i < frames_in_cycle(plan); i++) {
         uint64_t index = plan->first + i * plan->step;
         ok = paint(user, (double)index / self->frames->fps, &frame, err) && keep(self, &frame, name, index, err);
         progress_advance(1);
@@ -129,117 +220,38 @@ bool sprites_add(sprite_sheet *self, const char *name, const frame_plan *plan, f
     return ok;
 }
 
-/* Tallest first, and zero for the same picture. */
-static int compare_pictures(const sprite *a, const sprite *b)
+static bool commit(output **out, qs_error *err)
 {
-    if (a->kept.height != b->kept.height)
-        return a->kept.height > b->kept.height ? -1 : 1;
-    if (a->kept.width != b->kept.width)
-        return a->kept.width > b->kept.width ? -1 : 1;
-    return memcmp(a->pixels, b->pixels, (size_t)a->kept.width * a->kept.height * 4);
+    bool done = output_commit(*out, err);
+    *out = NULL;
+    return done;
 }
 
-static int compare_pointers(const void *a, const void *b)
+/* --force does not reach these, since it allows replacing files, and not deleting them. */
+static bool remove_later_pages(const sprite_sheet *self, qs_error *err)
 {
-    return compare_pictures(*(sprite *const *)a, *(sprite *const *)b);
-}
-
-/* Sprites with the same picture share a place. */
-static bool place_sprites(sprite_sheet *self, cli_size *size, qs_error *err)
-{
-    sprite **order = allocate_zeroed(self->count, sizeof(sprite *), err);
-    int padding = (int)self->options->padding;
-    stbrp_rect *places = allocate_zeroed(self->count, sizeof *places, err);
-    bool ok = order && places;
-    size_t distinct = 0;
-    for (size_t i = 0; ok && i < self->count; i++)
-        order[i] = &self->sprites[i];
-    if (ok)
-        qsort(order, self->count, sizeof(sprite *), compare_pointers);
-    for (size_t i = 0; ok && i < self->count; i++) {
-        if (!i || compare_pictures(order[i - 1], order[i]) != 0)
-            places[distinct++] =
-                (stbrp_rect){ .w = (int)order[i]->kept.width + padding, .h = (int)order[i]->kept.height + padding };
-        order[i]->x = (uint32_t)distinct - 1; /* for now, which place it has */
+    for (size_t page = self->page_count;; page++) {
+        page_paths paths = paths_of_page(self, page);
+        if (access(paths.image, F_OK) != 0)
+            return true;
+        if (!remove_leftover(paths.image, png_mark(), false, err) ||
+            !remove_leftover(paths.text, SPRITE_JSON_MARK, false, err))
+            return false;
     }
-    ok = ok && lay_out(places, distinct, (cli_size){ LARGEST_SIDE, LARGEST_SIDE }, size, err);
-    *size = (cli_size){ size->width + (uint32_t)padding, size->height + (uint32_t)padding };
-    for (sprite *next = self->sprites; ok && next < self->sprites + self->count; next++) {
-        next->y = (uint32_t)(places[next->x].y + padding);
-        next->x = (uint32_t)(places[next->x].x + padding);
-    }
-    free(places);
-    free(order);
-    return ok && check_area(self, (double)size->width * size->height, err);
-}
-
-static bool write_image(const sprite_sheet *self, cli_size size, output *out, qs_error *err)
-{
-    qs_image image = { size.width, size.height, allocate_zeroed((size_t)size.width * size.height, 4, err) };
-    for (const sprite *next = self->sprites; image.pixels && next < self->sprites + self->count; next++) {
-        size_t row_bytes = (size_t)next->kept.width * 4;
-        for (size_t y = 0; y < next->kept.height; y++)
-            memcpy(pixel_at(&image, next->x, next->y + y), next->pixels + y * row_bytes, row_bytes);
-    }
-    bool written = image.pixels && qs_image_write_png(&image, 0, output_sink(out), err);
-    free(image.pixels);
-    return output_finish(out, err) && written;
-}
-
-static void add_size(cJSON *item, uint32_t width, uint32_t height)
-{
-    json_number(item, "w", width);
-    json_number(item, "h", height);
-}
-
-static void add_box(cJSON *item, uint32_t x, uint32_t y, rectangle kept)
-{
-    json_number(item, "x", x);
-    json_number(item, "y", y);
-    add_size(item, kept.width, kept.height);
-}
-
-static cJSON *describe(const sprite_sheet *self, cli_size size)
-{
-    cli_size whole = self->frames->size;
-    cJSON *root = cJSON_CreateObject(), *frames = json_object(root, "frames");
-    cJSON *animations = json_object(root, "animations"), *names = NULL;
-    for (const sprite *next = self->sprites; next < self->sprites + self->count; next++) {
-        cJSON *item = json_object(frames, next->name);
-        add_box(json_object(item, "frame"), next->x, next->y, next->kept);
-        json_bool(item, "rotated", false);
-        json_bool(item, "trimmed", next->kept.width < whole.width || next->kept.height < whole.height);
-        add_box(json_object(item, "spriteSourceSize"), next->kept.x, next->kept.y, next->kept);
-        add_size(json_object(item, "sourceSize"), whole.width, whole.height);
-        if (next == self->sprites || strcmp(next->animation, next[-1].animation) != 0)
-            names = json_list(animations, next->animation);
-        json_text(names, NULL, next->name);
-    }
-    cJSON *meta = json_object(root, "meta");
-    json_text(meta, "app", "qskinplay");
-    json_text(meta, "image", file_name_of(self->image_path));
-    json_text(meta, "format", "RGBA8888");
-    add_size(json_object(meta, "size"), size.width, size.height);
-    json_text(meta, "scale", "1");
-    json_number(meta, "frameRate", self->frames->fps / (double)self->frames->every);
-    return root;
 }
 
 bool sprites_write(sprite_sheet *self, qs_error *err)
 {
-    cli_size size = { 0 };
-    if (!place_sprites(self, &size, err))
-        return false;
-    if (size.width > SAFE_TEXTURE_SIDE || size.height > SAFE_TEXTURE_SIDE)
-        report_warning("%s is %ux%u, and some GPUs take only %d pixels a side; lower --size or --fps", self->image_path,
-                       size.width, size.height, SAFE_TEXTURE_SIDE);
-    output *image = output_open(self->image_path, err), *text = image ? output_open(self->options->path, err) : NULL;
-    bool written = text && write_image(self, size, image, err) &&
-                   json_write(output_stream(text), describe(self, size), err) && output_finish(text, err);
-    if (!written)
-        output_discard(image);
-    if (written && output_commit(image, err))
-        return output_commit(text, err);
-    output_discard(text);
-    return false;
+    bool ok = true;
+    while (ok && self->waiting_count)
+        ok = fill_page(self, err);
+    for (size_t page = 0; ok && page < self->page_count; page++) {
+        page_paths paths = paths_of_page(self, page);
+        output *text = self->pages[page].text = output_open(paths.text, err);
+        ok = text && json_write(output_stream(text), describe_page(self, page), err) && output_finish(text, err);
+    }
+    /* The first page's JSON comes last, since it names all the rest. */
+    for (size_t page = self->page_count; ok && page-- > 0;)
+        ok = commit(&self->pages[page].image, err) && commit(&self->pages[page].text, err);
+    return ok && remove_later_pages(self, err);
 }

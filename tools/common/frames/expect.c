@@ -44,8 +44,8 @@ static void *open_comparison(const frame_plan *plan, qs_error *err)
     if (!self)
         return NULL;
     self->plan = plan;
-    self->stored = (numbered_files){ plan->options->expect, "frame" };
-    self->differences = (numbered_files){ difference_folder(self), "diff" };
+    self->stored = (numbered_files){ plan->options->expect, "frame", false };
+    self->differences = (numbered_files){ difference_folder(self), "diff", plan->options->force };
     return self;
 }
 
@@ -122,9 +122,8 @@ static bool compare_pixels(const comparison *self, frame_job *job, qs_image *sto
     snprintf(job->change, sizeof job->change,
              "%zu pixels differ (%zu may), by up to %d levels; the largest patch is %ux%u", found.pixels, allowed,
              found.worst, found.patch, found.patch);
-    char path[PATH_MAX];
     mark_differences(stored, &job->image, (int)options->expect_levels);
-    return numbered_path(self->differences, job->index, path, err) && save_png(path, stored, QS_PNG_NO_ALPHA, err);
+    return numbered_save(self->differences, job->index, stored, QS_PNG_NO_ALPHA, err);
 }
 
 static bool compare(void *state, frame_job *job, qs_error *err)

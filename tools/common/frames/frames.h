@@ -8,6 +8,7 @@
 
 typedef struct frame_options {
     const char *output, *sheet, *expect, *diff; /* each may be NULL */
+    bool force;                                 /* replace files that the tool did not write */
     double fps;
     double duration; /* negative unless the user gave one */
     cli_size size;

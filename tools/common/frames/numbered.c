@@ -1,14 +1,12 @@
 #include "common/frames/numbered.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "common/output.h"
+#include "common/ownership.h"
 #include "common/report.h"
 
 #define NAME_FORMAT "%s_%05" PRIu64 ".png"
@@ -38,14 +36,18 @@ bool numbered_next(numbered_files files, DIR *listing, uint64_t *index)
     return false;
 }
 
+bool numbered_save(numbered_files files, uint64_t index, const qs_image *image, uint32_t flags, qs_error *err)
+{
+    char path[PATH_MAX];
+    output *out =
+        numbered_path(files, index, path, err) ? open_unnamed_output(path, png_mark(), files.force, err) : NULL;
+    return out && output_close(out, write_marked_png(out, image, flags, err), err);
+}
+
 bool numbered_remove(numbered_files files, uint64_t index, qs_error *err)
 {
     char path[PATH_MAX];
-    if (!numbered_path(files, index, path, err))
-        return false;
-    if (access(path, F_OK) != 0 || !output_allowed(path, NULL) || unlink(path) == 0 || errno == ENOENT)
-        return true;
-    return tool_fail(err, QS_ERR_WRITE, path, "cannot remove this file of an earlier run: %s", strerror(errno));
+    return numbered_path(files, index, path, err) && remove_leftover(path, png_mark(), false, err);
 }
 
 bool numbered_remove_from(numbered_files files, uint64_t first, qs_error *err)

@@ -62,6 +62,7 @@ static const cli_option rows[] = {
       "or when a square of NxN differs throughout; 0 turns this off", "4", .min = 0, .max = 16384 },
     { "diff", CLI_OUTPUT, AT(diff), "DIR", "where difference images go: by default the -o folder, else EXPECTED-diff",
       .fallback = NULL },
+    { "force", CLI_FLAG, AT(force), .help = "also replace frames and other images that this tool did not write" },
     { "max_output_frames", CLI_LIMIT, AT(max_output_frames), .help = "frames drawn in one run", .fallback = "100000" },
     { "max_output_pixels", CLI_LIMIT, AT(max_output_pixels), .help = "width times height of a frame",
       .fallback = "67108864" },

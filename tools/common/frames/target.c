@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/output.h"
-
 bool resize_buffer(byte_buffer *buffer, size_t size)
 {
     if (size > buffer->capacity) {
@@ -38,12 +36,6 @@ bool encode_png(const frame_options *options, const qs_image *image, byte_buffer
 {
     buffer->size = 0;
     return qs_image_write_png(image, png_flags(options), (qs_sink){ append, buffer }, NULL) || tool_out_of_memory(err);
-}
-
-bool save_png(const char *path, const qs_image *image, uint32_t flags, qs_error *err)
-{
-    output *out = output_open(path, err);
-    return out && output_close(out, qs_image_write_png(image, flags, output_sink(out), err), err);
 }
 
 /* By continued fractions, which find 30000/1001 from its decimals. */

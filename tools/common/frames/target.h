@@ -41,7 +41,6 @@ const frame_target *output_target(const frame_options *options);
 bool resize_buffer(byte_buffer *buffer, size_t size);
 /* Replaces the buffer's contents. The PNG has alpha unless the background is opaque. */
 bool encode_png(const frame_options *options, const qs_image *image, byte_buffer *buffer, qs_error *err);
-bool save_png(const char *path, const qs_image *image, uint32_t flags, qs_error *err);
 uint32_t png_flags(const frame_options *options);
 
 /* Frames a second after --every, as the nearest fraction whose terms are from 1 to `largest`. */

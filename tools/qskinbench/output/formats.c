@@ -120,7 +120,8 @@ static void print_result(const output_options *options, findings what)
     write_format(stdout, options->json ? FORMAT_JSON : f < 0 ? FORMAT_TEXT : (format)f, what);
 }
 
-/* For free(): run.partial.json, where an interrupted run would replace run.json; otherwise NULL. */
+/* For free(): run.partial.json, where an interrupted run would replace run.json; otherwise NULL. The user did not name
+ * that file, so if it exists the name gets a number. */
 static char *partial_path(const char *path, findings what)
 {
     struct stat status;
@@ -128,7 +129,12 @@ static char *partial_path(const char *path, findings what)
         !S_ISREG(status.st_mode) || status.st_size == 0)
         return NULL;
     const char *extension = format_by_extension(path) >= 0 ? strrchr(path, '.') : strchr(path, '\0');
-    return must_format("%.*s.partial%s", (int)(extension - path), path, extension);
+    char *partial = must_format("%.*s.partial%s", (int)(extension - path), path, extension);
+    for (int number = 2; lstat(partial, &status) == 0; number++) {
+        free(partial);
+        partial = must_format("%.*s.partial%d%s", (int)(extension - path), path, number, extension);
+    }
+    return partial;
 }
 
 static bool write_output(const char *path, format f, findings what, qs_error *err)
