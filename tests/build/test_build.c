@@ -47,7 +47,7 @@ static void make_arm(arm *a)
     a->joints[0].translation.y = 1;
     a->joints[0].node = 7;
     a->skin = (qs_skin_desc){ sizeof a->skin, 2, NULL, a->inverse_binds };
-    a->target = (qs_target_desc){ sizeof a->target, 0, a->moves, NULL };
+    a->target = (qs_target_desc){ sizeof a->target, 0, a->moves, NULL, NULL };
     a->mesh = (qs_mesh_desc){ sizeof a->mesh,
                               .vertex_count = 3,
                               .triangle_count = 1,

@@ -86,7 +86,7 @@ qs_model *walker_model(bool stretched, const qs_load_opts *opts)
     mesh.triangles = (const uint32_t[]){ 0, 1, 2 };
     mesh.skin = -1;
     mesh.joint = HEAD;
-    mesh.targets = &(qs_target_desc){ sizeof(qs_target_desc), 0, corners, NULL };
+    mesh.targets = &(qs_target_desc){ sizeof(qs_target_desc), 0, corners, NULL, NULL };
     qs_model_desc desc = QS_MODEL_DESC_DEFAULTS;
     desc.joint_count = JOINT_COUNT;
     desc.clip_count = CLIP_COUNT;

@@ -56,7 +56,7 @@ static qs_model *build_noisy(const qs_channel_desc *channel)
     joints[1].parent = 0;
     joints[2].parent = 1;
     qs_morph_desc morph = QS_MORPH_DESC_DEFAULTS;
-    qs_target_desc target = { sizeof target, 0, (const float[9]){ 12.345f, 0, 0, 0, 54.321f }, NULL };
+    qs_target_desc target = { sizeof target, 0, (const float[9]){ 12.345f, 0, 0, 0, 54.321f }, NULL, NULL };
     qs_mesh_desc mesh = QS_MESH_DESC_DEFAULTS;
     mesh.vertex_count = 3;
     mesh.positions = (const float[]){ 0, 0, 0, 100, 0, 0, 0, 100, 30 };

@@ -201,7 +201,7 @@ static void morphs_and_stretch_are_exact_and_leave_no_trace(void **state)
         { sizeof *channels, 0, QS_CHANNEL_SCALE, QS_KEYS_STEP, 1, 0, &time, scale },
     };
     s.model.morphs = &(qs_morph_desc)QS_MORPH_DESC_DEFAULTS;
-    s.meshes[0].targets = &(qs_target_desc){ sizeof(qs_target_desc), 0, moves, turns };
+    s.meshes[0].targets = &(qs_target_desc){ sizeof(qs_target_desc), 0, moves, turns, NULL };
     s.meshes[0].normals = (const float[]){ 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1 };
     s.model.morph_count = s.meshes[0].target_count = s.model.clip_count = 1;
     static const char *const techniques[] = { "quat-exact", "mat3x4", "mat4" };

@@ -116,14 +116,14 @@ static void wrong_jobs_are_refused(void **state)
         qs_skin_job job;
         const char *cause;
     } cases[] = {
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, NULL, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "nowhere" },
-        { { sizeof(qs_skin_job), 2, 2, 12, 12, 0, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "no part 2" },
-        { { sizeof(qs_skin_job), 0, 1, 8, 12, 0, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "stride" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 14, 0, out, out, NULL, NULL, NULL, NULL, 16, 0 }, "stride" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 2, out, NULL, NULL, NULL, NULL, NULL, 16, 0 }, "flag" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, out, NULL, NULL, NULL, NULL, 16, 0 }, "without them" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, NULL, "mmx", NULL, NULL, NULL, 16, 0 }, "mmx" },
-        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, NULL, NULL, NULL, NULL, out, 16, 0 }, "QS_LOAD_TANGENTS" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, NULL, NULL, NULL, NULL, NULL, NULL, 16, 0, NULL }, "nowhere" },
+        { { sizeof(qs_skin_job), 2, 2, 12, 12, 0, out, NULL, NULL, NULL, NULL, NULL, 16, 0, NULL }, "no part 2" },
+        { { sizeof(qs_skin_job), 0, 1, 8, 12, 0, out, NULL, NULL, NULL, NULL, NULL, 16, 0, NULL }, "stride" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 14, 0, out, out, NULL, NULL, NULL, NULL, 16, 0, NULL }, "stride" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 2, out, NULL, NULL, NULL, NULL, NULL, 16, 0, NULL }, "flag" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, out, NULL, NULL, NULL, NULL, 16, 0, NULL }, "without them" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, NULL, "mmx", NULL, NULL, NULL, 16, 0, NULL }, "mmx" },
+        { { sizeof(qs_skin_job), 0, 1, 12, 12, 0, out, NULL, NULL, NULL, NULL, out, 16, 0, NULL }, "QS_LOAD_TANGENTS" },
     };
     for (size_t i = 0; i < QS_COUNT(cases); i++) {
         qs_error err;

@@ -51,8 +51,8 @@ qs_model *built_model(qs_vec3 scales, const qs_load_opts *opts, qs_error *err)
     const qs_clip_desc clip = { sizeof clip, BUILT_JOINTS + 2, channels, "move", 0 };
     const qs_skin_desc skin = { sizeof skin, BUILT_JOINTS, NULL, NULL };
     const qs_morph_desc morphs[] = { { sizeof *morphs, 2, "smile", 0, 0 }, { sizeof *morphs, 2, "frown", 0, 0 } };
-    const qs_target_desc targets[] = { { sizeof *targets, 0, &a.moves[0]->x, &a.moves[0]->x },
-                                       { sizeof *targets, 1, &a.moves[1]->x, NULL } };
+    const qs_target_desc targets[] = { { sizeof *targets, 0, &a.moves[0]->x, &a.moves[0]->x, NULL },
+                                       { sizeof *targets, 1, &a.moves[1]->x, NULL, NULL } };
     const qs_mesh_desc mesh = { .size = sizeof mesh,
                                 .material = -1,
                                 .vertex_count = BUILT_VERTICES,

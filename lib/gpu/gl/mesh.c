@@ -1,6 +1,9 @@
 #include "gpu/gl/mesh.h"
 
+#include <stdlib.h>
+
 #include "gpu/gl/texture.h"
+#include "qskin/skin.h"
 
 enum { VERTICES, INDICES };
 
@@ -11,18 +14,6 @@ static const qs_gl_array_format joint_format = { GL_R32UI, GL_RED_INTEGER, GL_UN
 static bool is_exact(const qs_gl_mesh *mesh)
 {
     return mesh->weight_textures[0] != 0;
-}
-
-/* The bind position moves by the mean of what its weights' positions have moved. */
-static qs_vec3 bind_position(const qs_mesh *source, const qs_weight *weights, uint32_t vertex)
-{
-    qs_vec3 position = source->positions[vertex];
-    for (uint32_t i = source->weight_starts[vertex]; i < source->weight_starts[vertex + 1]; i++) {
-        position.x += weights[i].weight * (weights[i].position.x - source->weights[i].position.x);
-        position.y += weights[i].weight * (weights[i].position.y - source->weights[i].position.y);
-        position.z += weights[i].weight * (weights[i].position.z - source->weights[i].position.z);
-    }
-    return position;
 }
 
 /* Buffers are written straight into a fresh store, so that drawing needs no memory of ours. They get a byte more than
@@ -136,28 +127,46 @@ void qs_gl_mesh_release(qs_gl_mesh *mesh)
     *mesh = (qs_gl_mesh){ 0 };
 }
 
-bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_draw *draw, qs_vec3 *positions, qs_error *err)
+static void send_weights(const qs_gl_mesh *mesh, const qs_weight *weights)
 {
-    const qs_mesh *source = mesh->source;
-    const qs_vec3 *normals = source->normals ? draw->normals : NULL;
-    bool moved = draw->weights != source->weights, turned = normals != source->normals;
-    bool new_weights = moved || mesh->moved, new_normals = turned || mesh->turned;
-    mesh->moved = moved;
-    mesh->turned = turned;
-    if (new_weights && is_exact(mesh)) {
-        glActiveTexture(GL_TEXTURE0 + QS_GL_WEIGHT_UNIT);
-        glBindTexture(GL_TEXTURE_2D, mesh->weight_textures[0]);
-        qs_gl_array_fill(weight_format, source->weight_count, draw->weights);
-        glActiveTexture(GL_TEXTURE0);
-    }
-    if (!new_normals && (!new_weights || is_exact(mesh)))
-        return true;
-    qs_mesh shape = *source;
-    shape.normals = normals;
-    for (uint32_t i = 0; !is_exact(mesh) && i < source->vertex_count; i++)
-        positions[i] = bind_position(source, draw->weights, i);
-    shape.positions = is_exact(mesh) ? NULL : positions;
-    return send(mesh, VERTICES, &shape, err);
+    glActiveTexture(GL_TEXTURE0 + QS_GL_WEIGHT_UNIT);
+    glBindTexture(GL_TEXTURE_2D, mesh->weight_textures[0]);
+    qs_gl_array_fill(weight_format, mesh->source->weight_count, weights);
+    glActiveTexture(GL_TEXTURE0);
+}
+
+static bool send_morphed(const qs_gl_mesh *mesh, const qs_instance *instance, uint32_t index, qs_error *err)
+{
+    qs_mesh shape = *mesh->source;
+    qs_weight *weights = malloc(shape.weight_count * sizeof *weights + 2 * sizeof(qs_vec3) * shape.vertex_count);
+    if (!weights)
+        return qs_fail(err, QS_ERR_MEMORY, "out of memory");
+    qs_vec3 *positions = (qs_vec3 *)(weights + shape.weight_count);
+    const qs_morph_job job = { sizeof job,
+                               index,
+                               qs_instance_morphs(instance),
+                               is_exact(mesh) ? weights : NULL,
+                               positions,
+                               shape.normals ? positions + shape.vertex_count : NULL,
+                               NULL };
+    shape.positions = job.positions;
+    shape.normals = job.normals;
+    bool sent = qs_apply_morphs(qs_instance_model(instance), &job, err) && send(mesh, VERTICES, &shape, err);
+    if (sent && job.weights)
+        send_weights(mesh, job.weights);
+    free(weights);
+    return sent;
+}
+
+bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_instance *instance, const qs_draw *draw, qs_error *err)
+{
+    if (!draw->weights)
+        return send_morphed(mesh, instance, draw->mesh_index, err);
+    bool deformed = draw->weights != mesh->source->weights;
+    if (deformed || mesh->deformed)
+        send_weights(mesh, draw->weights);
+    mesh->deformed = deformed;
+    return true;
 }
 
 void qs_gl_mesh_bind(const qs_gl_mesh *mesh)

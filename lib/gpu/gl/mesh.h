@@ -12,15 +12,14 @@ typedef struct qs_gl_mesh {
     qs_buffer_layout layout;
     GLuint vertex_array, buffers[2];
     GLuint weight_textures[2]; /* of the exact form only */
-    bool moved, turned;        /* the device has a draw's weights, or its normals, in place of the source's */
+    bool deformed;             /* the device has a Spine draw's weights in place of the source's */
 } qs_gl_mesh;
 
 /* A planar mesh has no bind form, so it needs an exact technique. Needs no release after a failure. */
 bool qs_gl_mesh_init(qs_gl_mesh *mesh, const qs_mesh *source, const qs_gl_technique *technique, qs_error *err);
 void qs_gl_mesh_release(qs_gl_mesh *mesh);
-/* Takes a draw's weights and normals, where a morph or a Spine deform has changed them. `positions` is scratch
- * with room for the mesh's vertices. */
-bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_draw *draw, qs_vec3 *positions, qs_error *err);
+/* Takes what the instance's morphs, or a Spine deform, have made of one of its draws, which has vertices. */
+bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_instance *instance, const qs_draw *draw, qs_error *err);
 /* Ready for glDrawArrays. Leaves texture unit 0 active, as all of these do. */
 void qs_gl_mesh_bind(const qs_gl_mesh *mesh);
 /* These two serve another vertex array, which is bound. The first feeds a location with one of the QS_ATTRIBUTE_*

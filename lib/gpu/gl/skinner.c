@@ -9,7 +9,6 @@ struct qs_gl_skinner {
     qs_gl *gl;
     const qs_model *model;
     qs_gl_technique technique;
-    qs_vec3 *positions; /* scratch for a morphed mesh */
     qs_gl_palettes *palettes;
     GLuint programs[2]; /* the second also finds mirrored vertices, and is linked when a pose first has any */
     GLuint output;
@@ -55,8 +54,6 @@ static bool prepare(qs_gl_skinner *skinner, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(skinner->model);
     const qs_gl_program program = describe_program(skinner, false);
-    if (info->morph_count && !(skinner->positions = calloc((size_t)info->max_vertices + 1, sizeof(qs_vec3))))
-        return qs_fail(err, QS_ERR_MEMORY, "out of memory");
     skinner->palettes = program_for(skinner, false, err) ? qs_gl_palettes_create(skinner->gl, &program, 1, err) : NULL;
     if (!skinner->palettes)
         return false;
@@ -100,7 +97,6 @@ void qs_gl_skinner_free(qs_gl_skinner *skinner)
     glDeleteProgram(skinner->programs[0]);
     glDeleteProgram(skinner->programs[1]);
     glDeleteBuffers(1, &skinner->output);
-    free(skinner->positions);
     free(skinner);
 }
 
@@ -109,7 +105,7 @@ const qs_gl_mesh *qs_gl_skinner_mesh(const qs_gl_skinner *skinner, uint32_t inde
     return &skinner->meshes[index];
 }
 
-static bool skin_draw(qs_gl_skinner *skinner, const qs_draw *draw, qs_error *err)
+static bool skin_draw(qs_gl_skinner *skinner, const qs_instance *instance, const qs_draw *draw, qs_error *err)
 {
     uint32_t count = draw->mesh->vertex_count;
     qs_gl_mesh *mesh = &skinner->meshes[draw->mesh_index];
@@ -117,7 +113,7 @@ static bool skin_draw(qs_gl_skinner *skinner, const qs_draw *draw, qs_error *err
         return true;
     if (!mesh->source && !qs_gl_mesh_init(mesh, draw->mesh, &skinner->technique, err))
         return false;
-    if (!qs_gl_mesh_follow(mesh, draw, skinner->positions, err))
+    if (!qs_gl_mesh_follow(mesh, instance, draw, err))
         return false;
     qs_gl_mesh_bind(mesh);
     glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, skinner->output,
@@ -146,7 +142,7 @@ GLuint qs_gl_skinner_run(qs_gl_skinner *skinner, const qs_instance *instance, qs
     glEnable(GL_RASTERIZER_DISCARD);
     bool done = true;
     for (uint32_t i = 0; done && i < qs_instance_draw_count(instance); i++)
-        done = skin_draw(skinner, qs_instance_draw(instance, i), err);
+        done = skin_draw(skinner, instance, qs_instance_draw(instance, i), err);
     glDisable(GL_RASTERIZER_DISCARD);
     glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, 0);
     return done && qs_gl_check("skinning", err) ? skinner->output : 0;

@@ -83,9 +83,9 @@ static float nearness(const qs_pass *pass, const qs_draw *draw)
     const float *to_view = pass->model_to_view;
     float sum = 0, total = 0;
     for (size_t i = 0; i < draw->mesh->weight_count; i += 1 + draw->mesh->weight_count / DEPTH_SAMPLES) {
-        qs_vec3 p = qs_transform_point(palette[draw->mesh->weight_joints[i]], draw->weights[i].position);
-        sum += draw->weights[i].weight * (to_view[2] * p.x + to_view[5] * p.y + to_view[8] * p.z);
-        total += draw->weights[i].weight;
+        qs_vec3 p = qs_transform_point(palette[draw->mesh->weight_joints[i]], draw->mesh->weights[i].position);
+        sum += draw->mesh->weights[i].weight * (to_view[2] * p.x + to_view[5] * p.y + to_view[8] * p.z);
+        total += draw->mesh->weights[i].weight;
     }
     return total > 0 ? sum / total : 0;
 }

@@ -55,11 +55,12 @@ typedef struct qs_target_desc {
     uint32_t size;
     uint32_t morph;
     const float *positions, *normals;
+    const float *tangents; /* used if the mesh gives tangents */
 } qs_target_desc;
 
 #define QS_TARGET_DESC_DEFAULTS                                                                                        \
     {                                                                                                                  \
-        sizeof(qs_target_desc), 0, NULL, NULL                                                                          \
+        sizeof(qs_target_desc), 0, NULL, NULL, NULL                                                                    \
     }
 
 typedef struct qs_mesh_desc {

@@ -12,11 +12,13 @@ enum { QS_BLEND_NORMAL = 0, QS_BLEND_ADDITIVE = 1, QS_BLEND_MULTIPLY = 2, QS_BLE
 /* One mesh as it is shown now. Valid until the instance next changes. */
 typedef struct qs_draw {
     const qs_mesh *mesh;
-    const qs_weight *weights; /* use these in place of the mesh's: morphs and Spine deforms move them */
-    uint32_t mesh_index;      /* of `mesh` in the model */
-    uint32_t first_vertex;    /* where qs_skin puts its vertices */
-    const char *slot;         /* the Spine slot, or NULL */
-    const char *region;       /* the atlas region to draw with, or NULL */
+    /* Use these in place of the mesh's, since Spine deforms move them. They are NULL for a mesh that has morphs:
+     * qs_apply_morphs gives its weights. */
+    const qs_weight *weights;
+    uint32_t mesh_index;   /* of `mesh` in the model */
+    uint32_t first_vertex; /* where qs_skin puts its vertices */
+    const char *slot;      /* the Spine slot, or NULL */
+    const char *region;    /* the atlas region to draw with, or NULL */
     /* The polygon outside which nothing is drawn, or NULL: x, y pairs in model space, concave or not, of either
      * winding. Draws under the same polygon have the same pointer. */
     const float *mask;
@@ -27,7 +29,7 @@ typedef struct qs_draw {
     float dark[3];
     int32_t blend;          /* a QS_BLEND_* value */
     int32_t frame;          /* of a sequence, from 0, or -1 */
-    const qs_vec3 *normals; /* likewise in place of the mesh's, if it has any: morphs turn them */
+    const qs_vec3 *normals; /* the mesh's, if it has any; likewise NULL for a mesh that has morphs */
 } qs_draw;
 
 /* The instance starts at rest. The model must outlive it. */

@@ -29,16 +29,39 @@ typedef struct qs_skin_job {
     float *tangents;
     uint32_t tangent_stride; /* 16 or more */
     uint32_t reserved;       /* 0 */
+    const float *morphs;     /* a weight for each of the model's morphs, in place of the instance's; or NULL */
 } qs_skin_job;
 
 #define QS_SKIN_DEFAULTS                                                                                               \
     {                                                                                                                  \
-        sizeof(qs_skin_job), 0, 1, 12, 12, 0, NULL, NULL, NULL, NULL, NULL, NULL, 16, 0                                \
+        sizeof(qs_skin_job), 0, 1, 12, 12, 0, NULL, NULL, NULL, NULL, NULL, NULL, 16, 0, NULL                          \
     }
 
 /* Skins the instance's whole draw list. Does not allocate. A stretched model is skinned with its matrices, unless the
  * job gives a palette, and its normals with their inverse transpose. */
 QS_API bool qs_skin(const qs_instance *instance, const qs_skin_job *job, qs_error *err);
+
+/* The same with no instance, as the last of the jobs in pose.h. The job gives a palette or matrices, and without
+ * `morphs` those are at rest. It writes the model's max_vertices, mesh after mesh. */
+QS_API bool qs_skin_model(const qs_model *model, const qs_skin_job *job, qs_error *err);
+
+/* Copies a mesh's arrays, which are in the bind pose, with its morphs added. Only a caller who skins by other means
+ * needs this. Each output has room for the mesh's array of that name, or is NULL. */
+typedef struct qs_morph_job {
+    uint32_t size;
+    uint32_t mesh;       /* of the model */
+    const float *morphs; /* as from qs_instance_morphs; NULL for those at rest */
+    qs_weight *weights;
+    qs_vec3 *positions, *normals;
+    float *tangents;
+} qs_morph_job;
+
+#define QS_MORPH_DEFAULTS                                                                                              \
+    {                                                                                                                  \
+        sizeof(qs_morph_job), 0, NULL, NULL, NULL, NULL, NULL                                                          \
+    }
+
+QS_API bool qs_apply_morphs(const qs_model *model, const qs_morph_job *job, qs_error *err);
 
 /* Names the kernels that this CPU can run, fastest first, then gives NULL. The last is "scalar", the reference. */
 QS_API const char *qs_skin_kernel(uint32_t index);

@@ -33,6 +33,8 @@ static void write_target(const qs_mesh *mesh, const qs_morph_target *target, uin
             made.position = qs_add(made.position, qs_scale(*move++, mesh->weights[w].weight));
         if (target->normal_moves)
             made.normal = target->normal_moves[i];
+        if (target->tangent_moves)
+            made.tangent = target->tangent_moves[i];
         memcpy(out + next[vertex]++ * size, &made, size);
     }
 }

@@ -204,29 +204,39 @@ static qs_vec3 turn_normal_move(const mesh_builder *m, size_t vertex, const floa
     return qs_first_unusable((const float *)&move, 3) == 3 ? move : (qs_vec3){ 0, 0, 0 };
 }
 
+static qs_vec3 turn_tangent_move(const mesh_builder *m, size_t vertex, const float *moves)
+{
+    qs_matrix map = map_of_vertex(m, vertex);
+    qs_vec3 tangent = qs_matrix_apply(&map, vector_at(m->given->tangents, vertex, 4), 0);
+    qs_vec3 move = qs_scale(qs_matrix_apply(&map, vector_at(moves, vertex, 3), 0), inverse_length(tangent));
+    return qs_first_unusable((const float *)&move, 3) == 3 ? move : (qs_vec3){ 0, 0, 0 };
+}
+
 static bool copy_target(const mesh_builder *m, uint32_t index, qs_morph_target *target)
 {
     const qs_target_desc *given = &m->given->targets[index];
     const qs_mesh *info = &m->mesh->info;
-    const float *normals = info->normals ? given->normals : NULL;
+    const float *normals = info->normals ? given->normals : NULL, *tangents = info->tangents ? given->tangents : NULL;
     if (given->morph >= m->b->desc->morph_count)
         return qs_build_reject(m->b, m->part, "target %u is for morph %u, but there are %u", index, given->morph,
                                m->b->desc->morph_count);
     size_t vertex_count = 0, move_count = 0;
-    for (size_t vertex = 0; (given->positions || normals) && vertex < info->vertex_count; vertex++)
-        if (is_moved(given->positions, vertex) || is_moved(normals, vertex)) {
+    for (size_t vertex = 0; (given->positions || normals || tangents) && vertex < info->vertex_count; vertex++)
+        if (is_moved(given->positions, vertex) || is_moved(normals, vertex) || is_moved(tangents, vertex)) {
             vertex_count++;
             move_count += info->weight_starts[vertex + 1] - info->weight_starts[vertex];
         }
     uint32_t *vertices = qs_keep_raw(m->b->loader, vertex_count, sizeof *vertices);
     qs_vec3 *moves =
-        vertices ? qs_keep_raw(m->b->loader, move_count + (normals ? vertex_count : 0), sizeof *moves) : NULL;
+        vertices ? qs_keep_raw(m->b->loader, move_count + (!!normals + !!tangents) * vertex_count, sizeof *moves)
+                 : NULL;
     if (!moves)
         return false;
     qs_vec3 *normal_moves = normals ? moves + move_count : NULL;
-    *target = (qs_morph_target){ given->morph, (uint32_t)vertex_count, vertices, moves, normal_moves };
+    qs_vec3 *tangent_moves = tangents ? moves + move_count + (normals ? vertex_count : 0) : NULL;
+    *target = (qs_morph_target){ given->morph, (uint32_t)vertex_count, vertices, moves, normal_moves, tangent_moves };
     for (size_t vertex = 0, done = 0; done < vertex_count; vertex++) {
-        if (!is_moved(given->positions, vertex) && !is_moved(normals, vertex))
+        if (!is_moved(given->positions, vertex) && !is_moved(normals, vertex) && !is_moved(tangents, vertex))
             continue;
         for (uint32_t i = info->weight_starts[vertex]; i < info->weight_starts[vertex + 1]; i++, moves++) {
             *moves = qs_matrix_apply(map_of_weight(m, i), vector_at(given->positions, vertex, 3), 0);
@@ -235,6 +245,8 @@ static bool copy_target(const mesh_builder *m, uint32_t index, qs_morph_target *
         }
         if (normal_moves)
             normal_moves[done] = turn_normal_move(m, vertex, normals);
+        if (tangent_moves)
+            tangent_moves[done] = turn_tangent_move(m, vertex, tangents);
         vertices[done++] = (uint32_t)vertex;
     }
     return true;

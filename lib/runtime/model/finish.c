@@ -18,8 +18,10 @@ static bool finish_meshes(qs_loader *loader, qs_model *model)
         return false;
     for (uint32_t i = 0; i < model->info.mesh_count; i++) {
         qs_mesh_data *mesh = &model->meshes[i];
-        model->draws[i] =
-            (qs_draw){ &mesh->info, mesh->weights, i, (uint32_t)vertices, .color = { 1, 1, 1, 1 }, .frame = -1 };
+        model->draws[i] = (qs_draw){
+            &mesh->info, mesh->target_count ? NULL : mesh->weights, i, (uint32_t)vertices, .color = { 1, 1, 1, 1 },
+            .frame = -1
+        };
         vertices += mesh->info.vertex_count;
         if (!qs_within(loader, NULL, vertices, max_vertices, "vertices"))
             return false;
@@ -98,7 +100,7 @@ static bool finish_directions(qs_loader *loader, qs_model *model)
         qs_mesh *mesh = &model->meshes[i].info;
         if (wanted && (loader->opts.flags & QS_LOAD_TANGENTS) && !mesh->tangents && !qs_make_tangents(loader, mesh))
             return false;
-        model->draws[i].normals = mesh->normals;
+        model->draws[i].normals = model->meshes[i].target_count ? NULL : mesh->normals;
         tangents &= mesh->tangents != NULL;
     }
     if (tangents && (model->info.mesh_count || (loader->opts.flags & QS_LOAD_TANGENTS)))
@@ -106,31 +108,22 @@ static bool finish_directions(qs_loader *loader, qs_model *model)
     return true;
 }
 
-/* The vertices that some morph moves, as flags over the whole draw list. */
-static bool *find_morphing(qs_loader *loader, const qs_model *model)
-{
-    bool *morphing = qs_scratch(loader, model->info.max_vertices, sizeof *morphing);
-    for (uint32_t m = 0; morphing && m < model->info.mesh_count; m++)
-        for (uint32_t t = 0; t < model->meshes[m].target_count; t++) {
-            const qs_morph_target *target = &model->meshes[m].targets[t];
-            for (uint32_t i = 0; i < target->vertex_count; i++)
-                morphing[model->draws[m].first_vertex + target->vertices[i]] = true;
-        }
-    return morphing;
-}
-
 static bool finish_layout(qs_loader *loader, qs_model *model)
 {
+    for (uint32_t i = 0; model->info.morph_count && i < model->info.mesh_count; i++)
+        if (model->meshes[i].info.max_weights > QS_MOST_MORPHED_WEIGHTS)
+            return true;
     qs_arena_release(&loader->scratch);
     qs_layout_plan plan = { .draws = model->draws,
                             .draw_count = model->info.mesh_count,
+                            .meshes = model->meshes,
+                            .vertex_count = model->info.max_vertices,
+                            .morph_count = model->info.morph_count,
                             .joint_count = model->info.joint_count,
                             .width = model->kernels->skin_width,
                             .batch = model->kernels->skin_batch,
                             .tolerance = model->reach->slack,
                             .tangents = model->info.flags & QS_MODEL_TANGENTS };
-    if (model->info.morph_count && !(plan.morphing = find_morphing(loader, model)))
-        return false;
     model->layout = qs_skin_layout_build(loader, &plan);
     return model->layout != NULL;
 }

@@ -19,11 +19,12 @@
 
 /* What one morph does to one mesh at weight 1, in bind space. */
 typedef struct qs_morph_target {
-    uint32_t morph;              /* of the model */
-    uint32_t vertex_count;       /* that it moves */
-    const uint32_t *vertices;    /* ascending */
-    const qs_vec3 *moves;        /* one for each weight of each of those vertices, in order */
-    const qs_vec3 *normal_moves; /* one for each of those vertices, or NULL */
+    uint32_t morph;               /* of the model */
+    uint32_t vertex_count;        /* that it moves */
+    const uint32_t *vertices;     /* ascending */
+    const qs_vec3 *moves;         /* one for each weight of each of those vertices, in order */
+    const qs_vec3 *normal_moves;  /* one for each of those vertices, or NULL */
+    const qs_vec3 *tangent_moves; /* likewise */
 } qs_morph_target;
 
 /* A format with keyed clips fills `info` but for `positions`, `normals` and `max_weights`. It gives either `offsets`

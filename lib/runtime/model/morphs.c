@@ -1,93 +1,75 @@
-#include "runtime/model/morphs.h"
-
-#include <math.h>
+/* A mesh as its morphs move it, for callers who skin by other means. */
 #include <string.h>
 
+#include "qskin/skin.h"
 #include "runtime/math/vector.h"
+#include "runtime/model/model.h"
 
-static void *duplicate(const void *items, size_t count, size_t size, qs_arena *arena, qs_error *err)
+static void add_moves(qs_vec3 *sum, qs_vec3 move, float amount)
 {
-    void *copy = qs_arena_alloc(arena, count, size, err);
-    return copy && count ? memcpy(copy, items, count * size) : copy;
+    *sum = qs_add(*sum, qs_scale(move, amount));
 }
 
-bool qs_morpher_init(qs_morpher *morpher, const qs_model *model, qs_arena *arena, qs_error *err)
-{
-    *morpher = (qs_morpher){ NULL, NULL };
-    if (!model->info.morph_count)
-        return true;
-    morpher->weights = qs_arena_zalloc(arena, model->info.morph_count, sizeof *morpher->weights, err);
-    morpher->draws =
-        morpher->weights ? duplicate(model->draws, model->info.mesh_count, sizeof(qs_draw), arena, err) : NULL;
-    for (uint32_t i = 0; morpher->draws && i < model->info.mesh_count; i++) {
-        qs_draw *draw = &morpher->draws[i];
-        if (!model->meshes[i].target_count)
-            continue;
-        draw->weights = duplicate(draw->weights, draw->mesh->weight_count, sizeof *draw->weights, arena, err);
-        if (!draw->weights || (draw->normals && !(draw->normals = duplicate(draw->normals, draw->mesh->vertex_count,
-                                                                            sizeof *draw->normals, arena, err))))
-            return false;
-    }
-    return morpher->draws != NULL;
-}
-
-/* Copied back and not subtracted, so that a pose does not depend on those before it. */
-static void restore(const qs_morph_target *target, const qs_mesh *mesh, qs_weight *weights, qs_vec3 *normals)
-{
-    for (uint32_t i = 0; i < target->vertex_count; i++) {
-        uint32_t vertex = target->vertices[i];
-        for (uint32_t w = mesh->weight_starts[vertex]; w < mesh->weight_starts[vertex + 1]; w++)
-            weights[w] = mesh->weights[w];
-        if (normals)
-            normals[vertex] = mesh->normals[vertex];
-    }
-}
-
-static void add(const qs_morph_target *target, float amount, const qs_mesh *mesh, qs_weight *weights, qs_vec3 *normals)
+static void add_target(const qs_morph_job *job, const qs_mesh *mesh, const qs_morph_target *target, float amount)
 {
     const qs_vec3 *move = target->moves;
     for (uint32_t i = 0; i < target->vertex_count; i++) {
         uint32_t vertex = target->vertices[i];
-        for (uint32_t w = mesh->weight_starts[vertex]; w < mesh->weight_starts[vertex + 1]; w++)
-            weights[w].position = qs_add(weights[w].position, qs_scale(*move++, amount));
-        if (normals && target->normal_moves)
-            normals[vertex] = qs_add(normals[vertex], qs_scale(target->normal_moves[i], amount));
+        for (uint32_t w = mesh->weight_starts[vertex]; w < mesh->weight_starts[vertex + 1]; w++, move++) {
+            if (job->weights)
+                add_moves(&job->weights[w].position, *move, amount);
+            if (job->positions)
+                add_moves(&job->positions[vertex], *move, amount * mesh->weights[w].weight);
+        }
+        if (job->normals && target->normal_moves)
+            add_moves(&job->normals[vertex], target->normal_moves[i], amount);
+        if (job->tangents && target->tangent_moves)
+            add_moves((qs_vec3 *)(job->tangents + 4 * (size_t)vertex), target->tangent_moves[i], amount);
     }
 }
 
-static void normalize(const qs_morph_target *target, const qs_mesh *mesh, qs_vec3 *normals)
+/* A direction that the morphs cancel out stays as it was. */
+static void normalize_all(float *directions, const float *given, size_t count, size_t width)
 {
-    for (uint32_t i = 0; i < target->vertex_count; i++) {
-        qs_vec3 *normal = &normals[target->vertices[i]];
-        float length = sqrtf(qs_dot(*normal, *normal));
-        *normal = isnormal(length) ? qs_scale(*normal, 1 / length) : mesh->normals[target->vertices[i]];
+    for (size_t i = 0; directions && i < count * width; i += width) {
+        qs_vec3 *direction = (qs_vec3 *)(directions + i);
+        float length = sqrtf(qs_dot(*direction, *direction));
+        *direction = isnormal(length) ? qs_scale(*direction, 1 / length) : *(const qs_vec3 *)(given + i);
     }
 }
 
-static void morph_mesh(const qs_mesh_data *mesh, const qs_draw *draw, const float *before, const float *after)
+static void copy(void *to, const void *from, size_t bytes)
 {
-    const qs_morph_target *targets = mesh->targets;
-    bool changes = false;
-    for (uint32_t i = 0; i < mesh->target_count; i++)
-        changes |= before[targets[i].morph] != after[targets[i].morph];
-    if (!changes)
-        return;
-    qs_weight *weights = (qs_weight *)draw->weights;
-    qs_vec3 *normals = (qs_vec3 *)draw->normals;
-    for (uint32_t i = 0; i < mesh->target_count; i++)
-        if (before[targets[i].morph] != 0)
-            restore(&targets[i], &mesh->info, weights, normals);
-    for (uint32_t i = 0; i < mesh->target_count; i++)
-        if (after[targets[i].morph] != 0)
-            add(&targets[i], after[targets[i].morph], &mesh->info, weights, normals);
-    for (uint32_t i = 0; normals && i < mesh->target_count; i++)
-        if (after[targets[i].morph] != 0 && targets[i].normal_moves)
-            normalize(&targets[i], &mesh->info, normals);
+    if (to && bytes)
+        memcpy(to, from, bytes);
 }
 
-void qs_morpher_set(qs_morpher *morpher, const qs_model *model, const float *weights)
+bool qs_apply_morphs(const qs_model *model, const qs_morph_job *given, qs_error *err)
 {
-    for (uint32_t i = 0; i < model->info.mesh_count; i++)
-        morph_mesh(&model->meshes[i], &morpher->draws[i], morpher->weights, weights);
-    memmove(morpher->weights, weights, model->info.morph_count * sizeof *weights);
+    qs_morph_job job = QS_MORPH_DEFAULTS;
+    if (!qs_read_opts(&job, sizeof job, given, err))
+        return false;
+    if (job.mesh >= model->info.mesh_count)
+        return qs_fail(err, QS_ERR_ARGUMENT, "there is no mesh %u among %u", job.mesh, model->info.mesh_count);
+    const qs_mesh_data *data = &model->meshes[job.mesh];
+    const qs_mesh *mesh = &data->info;
+    size_t count = mesh->vertex_count;
+    if (count &&
+        ((job.positions && !mesh->positions) || (job.normals && !mesh->normals) || (job.tangents && !mesh->tangents)))
+        return qs_fail(err, QS_ERR_ARGUMENT, "the job asks for positions, normals or tangents that mesh %u lacks",
+                       job.mesh);
+    copy(job.weights, mesh->weights, mesh->weight_count * sizeof *job.weights);
+    copy(job.positions, mesh->positions, count * sizeof *job.positions);
+    copy(job.normals, mesh->normals, count * sizeof *job.normals);
+    copy(job.tangents, mesh->tangents, count * 4 * sizeof *job.tangents);
+    const float *amounts = job.morphs ? job.morphs : model->rest_morphs;
+    bool moved = false;
+    for (uint32_t t = 0; t < data->target_count; t++)
+        if (amounts[data->targets[t].morph] != 0) {
+            add_target(&job, mesh, &data->targets[t], amounts[data->targets[t].morph]);
+            moved = true;
+        }
+    normalize_all((float *)job.normals, (const float *)mesh->normals, moved ? count : 0, 3);
+    normalize_all(job.tangents, mesh->tangents, moved ? count : 0, 4);
+    return true;
 }

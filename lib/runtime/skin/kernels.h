@@ -7,15 +7,15 @@
 #include "runtime/skin/layout.h"
 
 typedef struct qs_skin_work {
-    qs_skin_job job;             /* with the instance's matrices, if those are to be used */
+    qs_skin_job job;             /* with the matrices that are to be used, if any, and the morphs unless all are 0 */
     const qs_transform *palette; /* the job's or the instance's */
     const qs_draw *draws;
+    const struct qs_mesh_data *meshes; /* the model's */
     uint32_t draw_count, joint_count;
     const qs_skin_layout *layout; /* of all the draws, or NULL */
     bool planar;
     bool stretched; /* normals take the inverse transpose of the matrices */
     bool mirrored;  /* tangents are wanted, and some joint mirrors, which turns their sign */
-    bool morphed;   /* the layout's copy of the vertices that morphs move is out of date */
 } qs_skin_work;
 
 typedef struct qs_share {
@@ -33,8 +33,11 @@ void qs_skin_avx512(const qs_skin_work *work);
 void qs_skin_any_run_simd4(const qs_skin_work *work, const qs_block_run *run, qs_share share);
 void qs_skin_any_run_avx2(const qs_skin_work *work, const qs_block_run *run, qs_share share);
 
-/* The scalar kernel, for some vertices of one draw. */
-void qs_skin_vertices(const qs_skin_work *work, const qs_draw *draw, qs_share vertices);
+/* A draw of a mesh with morphs has no weights of its own, and kernels add the morphs to the mesh's. */
+static inline const qs_weight *qs_draw_weights(const qs_draw *draw)
+{
+    return draw->weights ? draw->weights : draw->mesh->weights;
+}
 
 /* The job's part of `count` things. */
 static inline qs_share qs_share_of(const qs_skin_job *job, uint32_t count)

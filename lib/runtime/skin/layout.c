@@ -6,6 +6,7 @@
 
 #include "runtime/math/vector.h"
 #include "runtime/skin/cluster.h"
+#include "runtime/skin/patches.h"
 
 /* Vertices are clustered a window at a time, and their blocks then run a region at a time, so that the scattered output
  * stays in the cache. */
@@ -20,6 +21,7 @@ typedef struct builder {
     uint32_t member_count;
     uint32_t *by_joint;
     qs_vector clusters, runs;
+    qs_move_index moves; /* all zero without morphs */
 } builder;
 
 /* The one position that stands for all of a vertex's weights, and their sum. */
@@ -98,13 +100,6 @@ static void set_columns(float *lane, qs_vec3 v)
     lane[2 * QS_COLUMN] = v.z;
 }
 
-static void add_to_columns(float *lane, qs_vec3 v)
-{
-    lane[0] += v.x;
-    lane[QS_COLUMN] += v.y;
-    lane[2 * QS_COLUMN] += v.z;
-}
-
 /* A run while it is written. Its arrays start zeroed. */
 typedef struct open_run {
     uint32_t form, influences;
@@ -139,7 +134,7 @@ static void write_lane(const open_run *run, size_t lane, const qs_member *member
         float *column = floats + QS_COLUMN * qs_block_columns(run->form, influence);
         column[0] += weight->weight;
         if (exact)
-            add_to_columns(column + QS_COLUMN, qs_scale(weight->position, weight->weight));
+            qs_add_to_columns(column + QS_COLUMN, qs_scale(weight->position, weight->weight));
     }
 }
 
@@ -197,16 +192,22 @@ static bool write_run(builder *b, const qs_cluster *clusters, size_t count)
         !(run.joints = qs_keep(b->loader, run.form & QS_BLOCK_MIXED ? lanes : lanes / QS_NARROWEST,
                                run.influences * sizeof(uint32_t))))
         return false;
-    *added =
-        (qs_block_run){ run.form,     run.influences, (uint32_t)count * b->plan->width, 0, run.floats, run.tangents,
-                        run.vertices, run.joints };
+    *added = (qs_block_run){ run.form,
+                             run.influences,
+                             (uint32_t)count * b->plan->width,
+                             0,
+                             run.floats,
+                             run.tangents,
+                             run.vertices,
+                             run.joints,
+                             NULL };
     for (size_t i = 0; i < count; i++) {
         write_block(b, &run, i, &clusters[i]);
         added->consecutive_lanes += clusters[i].consecutive ? b->plan->width : 0;
     }
     if (run.form == QS_BLOCK_BLENDED)
         take_ratios(&run, lanes);
-    return true;
+    return !b->plan->morph_count || qs_patch_run(added, &b->moves, b->loader, b->plan);
 }
 
 static int compare_kinds(const qs_cluster *a, const qs_cluster *b)
@@ -246,56 +247,41 @@ static bool flush_window(builder *b)
     return true;
 }
 
-/* The vertices that morphs move, which are also listed, or with no list all the others. */
-static bool add_vertices(builder *b, qs_draw_vertex *list)
+static bool add_vertices(builder *b)
 {
-    const qs_layout_plan *plan = b->plan;
-    for (uint32_t d = 0; d < plan->draw_count; d++) {
-        const qs_draw *draw = &plan->draws[d];
+    for (const qs_draw *draw = b->plan->draws; draw < b->plan->draws + b->plan->draw_count; draw++)
         for (uint32_t vertex = 0; vertex < draw->mesh->vertex_count; vertex++) {
-            if (plan->morphing && plan->morphing[draw->first_vertex + vertex] != (list != NULL))
-                continue;
-            if (list)
-                *list++ = (qs_draw_vertex){ d, vertex };
-            b->members[b->member_count++] = describe_vertex(b, draw, vertex);
+            qs_member *member = &b->members[b->member_count++];
+            *member = describe_vertex(b, draw, vertex);
+            if (b->moves.uneven && b->moves.uneven[draw->first_vertex + vertex])
+                member->form = QS_BLOCK_EXACT;
             if (b->member_count == WINDOW && !flush_window(b))
                 return false;
         }
-    }
     return !b->member_count || flush_window(b);
 }
 
-static const qs_skin_layout *build(builder *b, size_t vertex_count)
+static const qs_skin_layout *build(builder *b)
 {
-    qs_skin_layout *layout = qs_keep(b->loader, 1, sizeof *layout);
-    if (!layout || !add_vertices(b, NULL))
-        return NULL;
-    layout->width = b->plan->width;
-    layout->vertex_count = (uint32_t)vertex_count;
-    layout->still_run_count = b->runs.count;
-    for (size_t i = 0; b->plan->morphing && i < vertex_count; i++)
-        layout->morphing_count += b->plan->morphing[i];
-    qs_draw_vertex *morphing = qs_keep_raw(b->loader, layout->morphing_count, sizeof *morphing);
-    if (!morphing || (layout->morphing_count && !add_vertices(b, morphing)))
+    if ((b->plan->morph_count && !qs_index_moves(&b->moves, b->loader, b->plan)) || !add_vertices(b))
         return NULL;
     qs_block_run *runs = qs_keep_raw(b->loader, b->runs.count, sizeof *runs);
-    if (runs && b->runs.count)
+    qs_skin_layout *layout = runs ? qs_keep_raw(b->loader, 1, sizeof *layout) : NULL;
+    if (!layout)
+        return NULL;
+    if (b->runs.count)
         memcpy(runs, b->runs.items, b->runs.count * sizeof *runs);
-    layout->runs = runs;
-    layout->run_count = b->runs.count;
-    layout->morphing = morphing;
-    return runs ? layout : NULL;
+    *layout = (qs_skin_layout){ b->plan->width, b->plan->vertex_count, runs, b->runs.count, b->moves.turns_tangents };
+    return layout;
 }
 
 const qs_skin_layout *qs_skin_layout_build(qs_loader *loader, const qs_layout_plan *plan)
 {
-    const qs_draw *last = plan->draw_count ? &plan->draws[plan->draw_count - 1] : NULL;
-    size_t vertices = last ? (size_t)last->first_vertex + last->mesh->vertex_count : 0;
     builder b = { loader, plan, .clusters = { .arena = qs_arena_like(&loader->scratch) } };
     b.runs = b.clusters;
-    b.members = qs_scratch_raw(loader, vertices < WINDOW ? vertices : WINDOW, sizeof *b.members);
+    b.members = qs_scratch_raw(loader, plan->vertex_count < WINDOW ? plan->vertex_count : WINDOW, sizeof *b.members);
     b.by_joint = b.members ? qs_scratch(loader, plan->joint_count, sizeof *b.by_joint) : NULL;
-    const qs_skin_layout *layout = b.by_joint ? build(&b, vertices) : NULL;
+    const qs_skin_layout *layout = b.by_joint ? build(&b) : NULL;
     qs_vector_release(&b.clusters);
     qs_vector_release(&b.runs);
     return layout;

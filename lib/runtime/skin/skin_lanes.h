@@ -4,6 +4,7 @@
  * at least as wide. */
 #include "runtime/base/assert.h"
 #include "runtime/skin/matrix_lanes.h"
+#include "runtime/skin/morph_lanes.h"
 #include "runtime/skin/quaternion_lanes.h"
 #include "runtime/skin/scatter_lanes.h"
 
@@ -134,7 +135,7 @@ LANES_TARGET void SKIN_ANY_RUN(const qs_skin_work *work, const qs_block_run *run
 }
 #endif
 
-LANES_INLINE run_skinner *choose_skinner(const qs_skin_work *work, const qs_block_run *run)
+LANES_APART run_skinner *choose_skinner(const qs_skin_work *work, const qs_block_run *run)
 {
     const qs_skin_job *job = &work->job;
     if (run->form & (QS_BLOCK_MIXED | QS_BLOCK_EXACT))
@@ -151,21 +152,27 @@ LANES_INLINE run_skinner *choose_skinner(const qs_skin_work *work, const qs_bloc
     return run->form == QS_BLOCK_RIGID ? adjacent_rigid : pairs ? adjacent_pairs : matrix_normals;
 }
 
+LANES_APART void skin_morphed_run(const qs_skin_work *work, const qs_block_run *run, qs_share share)
+{
+    _Alignas(QS_COLUMN * sizeof(float)) float stage[QS_STAGE_COLUMNS * QS_COLUMN];
+    run_skinner *skin = choose_skinner(work, run);
+    for (size_t first = share.first; first < share.end;) {
+        qs_block_run morphed = morph_lanes(work, run, first, share.end, stage);
+        skin(work, &morphed, (qs_share){ 0, morphed.lane_count });
+        first += morphed.lane_count;
+    }
+}
+
 LANES_APART void skin_runs(const qs_skin_work *work)
 {
     const qs_skin_layout *layout = work->layout;
     QS_ASSERT(layout->width % LANES == 0);
-    size_t count = work->morphed ? layout->still_run_count : layout->run_count;
-    for (const qs_block_run *run = layout->runs; run < layout->runs + count; run++) {
+    for (const qs_block_run *run = layout->runs; run < layout->runs + layout->run_count; run++) {
         qs_share columns = qs_share_of(&work->job, (run->lane_count + QS_COLUMN - 1) / QS_COLUMN);
         uint32_t end = columns.end * QS_COLUMN;
         qs_share share = { columns.first * QS_COLUMN, end < run->lane_count ? end : run->lane_count };
-        choose_skinner(work, run)(work, run, share);
+        (work->job.morphs && run->patches ? skin_morphed_run : choose_skinner(work, run))(work, run, share);
     }
-    qs_share share = qs_share_of(&work->job, work->morphed ? layout->morphing_count : 0);
-    for (uint32_t i = share.first; i < share.end; i++)
-        qs_skin_vertices(work, &work->draws[layout->morphing[i].draw],
-                         (qs_share){ layout->morphing[i].vertex, layout->morphing[i].vertex + 1 });
 }
 
 /* A vertex costs less with matrices, so a palette of quaternions is expanded first wherever that pays. */
@@ -194,7 +201,7 @@ static void skin_without_layout(const qs_skin_work *work)
 {
     if (!work->job.matrices && work->planar && work->joint_count <= MOST_PLANAR_JOINTS)
         skin_planar(work);
-    else if (!work->job.matrices && (work->planar || !work->job.normals))
+    else if (!work->job.matrices && !work->job.morphs && (work->planar || !work->job.normals))
         skin_weights(work);
     else
         qs_skin_scalar(work);

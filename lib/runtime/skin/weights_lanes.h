@@ -42,7 +42,7 @@ LANES_INLINE void skin_draw(const qs_skin_work *work, const qs_draw *draw, qs_sh
             if (__builtin_expect(next == batch_end, 0)) {
                 batch = next;
                 batch_end = end - batch < PULL_BATCH ? end : batch + PULL_BATCH;
-                find_pulls(pulls, work, draw->weights + batch, joints + batch, batch_end - batch);
+                find_pulls(pulls, work, qs_draw_weights(draw) + batch, joints + batch, batch_end - batch);
             }
             sum += pulls[next - batch];
         }

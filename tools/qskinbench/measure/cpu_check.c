@@ -3,10 +3,12 @@
 
 #include "qskinbench/measure/cpu_row.h"
 #include "qskinbench/measure/reference.h"
+#include "qskinbench/measure/shown.h"
 
 /* A vertex of the character's own instance, which has been posed apart from the row's. */
 typedef struct posed_vertex {
     const qs_draw *draw;
+    shown_mesh shown;
     uint32_t index;
     const qs_transform *palette;
     const float *matrices; /* of a stretched model, in a row that skins with matrices; otherwise NULL */
@@ -17,7 +19,7 @@ static skinned skin_with(const posed_vertex *v, qs_vec3 direction)
 {
     const qs_mesh *mesh = v->draw->mesh;
     uint32_t first = mesh->weight_starts[v->index], count = mesh->weight_starts[v->index + 1] - first;
-    const qs_weight *weights = v->draw->weights + first;
+    const qs_weight *weights = v->shown.weights + first;
     return v->matrices ? skin_matrices(weights, mesh->weight_joints + first, count, direction, v->matrices)
                        : skin_exact(weights, mesh->weight_joints + first, count, direction, v->palette);
 }
@@ -41,7 +43,7 @@ static float find_cofactors(const posed_vertex *v, double cofactors[3][3])
 static void check_vertex(const posed_vertex *v, const float *got, bool tangents, deviation *worst)
 {
     const qs_mesh *mesh = v->draw->mesh;
-    qs_vec3 n = mesh->normals ? v->draw->normals[v->index] : (qs_vec3){ 0 };
+    qs_vec3 n = mesh->normals ? v->shown.normals[v->index] : (qs_vec3){ 0 };
     skinned want = skin_with(v, n);
     double cofactors[3][3] = { 0 };
     float sign = v->matrices || v->mirrored ? find_cofactors(v, cofactors) : 1;
@@ -54,7 +56,7 @@ static void check_vertex(const posed_vertex *v, const float *got, bool tangents,
     deviation_add(worst, got, &want, &want);
     if (!tangents)
         return;
-    const float *tangent = mesh->tangents + 4 * (size_t)v->index;
+    const float *tangent = v->shown.tangents + 4 * (size_t)v->index;
     want = skin_with(v, (qs_vec3){ tangent[0], tangent[1], tangent[2] });
     deviation_add_tangent(worst, got + 6, &want, v->mirrored ? sign * tangent[3] : tangent[3]);
 }
@@ -66,10 +68,13 @@ static void check_instance(const cpu_row *t, deviation *worst)
                        .matrices = t->matrices ? qs_instance_matrices(instance) : NULL };
     for (uint32_t j = 0; j < t->joints; j++)
         v.mirrored |= v.palette[j].scale < 0;
-    for (uint32_t d = 0; (v.draw = qs_instance_draw(instance, d)); d++)
+    for (uint32_t d = 0; (v.draw = qs_instance_draw(instance, d)); d++) {
+        v.shown = shown_mesh_of(instance, v.draw);
         for (v.index = 0; v.index < v.draw->mesh->vertex_count; v.index++)
             check_vertex(&v, t->vertices + t->vertex_floats * ((size_t)v.draw->first_vertex + v.index),
                          t->character->tangents, worst);
+        shown_mesh_free(&v.shown);
+    }
 }
 
 bool cpu_row_check(timed_row *base, qs_error *err)

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "qskinbench/measure/shown.h"
+
 void set_bind_weights(geometry_vertex *vertex, const uint32_t *joints, const float *weights, uint32_t count)
 {
     uint32_t others = 0;
@@ -57,11 +59,12 @@ static qs_vec3 weighted_position(const qs_weight *weights, uint32_t count)
 static void add_draw(geometry *s, const qs_draw *draw, float (*rests)[6])
 {
     const qs_mesh *mesh = draw->mesh;
+    shown_mesh shown = shown_mesh_of(s->character->instance, draw);
     /* Morphs may have moved it, even at rest. */
     bool in_bind_pose = mesh->positions && draw->weights == mesh->weights;
     for (uint32_t i = 0; i < mesh->weight_count; i++) {
         qs_weight *weight = &s->weights[s->weight_count + i];
-        *weight = draw->weights[i];
+        *weight = shown.weights[i];
         s->weight_joints[s->weight_count + i] = mesh->weight_joints[i];
         if (rests)
             weight->position = apply_map(rests[mesh->weight_joints[i]], weight->position);
@@ -70,9 +73,9 @@ static void add_draw(geometry *s, const qs_draw *draw, float (*rests)[6])
         geometry_vertex *vertex = &s->vertices[draw->first_vertex + i];
         vertex->first_weight = s->weight_count + mesh->weight_starts[i];
         vertex->weight_count = mesh->weight_starts[i + 1] - mesh->weight_starts[i];
-        vertex->normal = mesh->normals ? draw->normals[i] : (qs_vec3){ 0, 0, 1 };
+        vertex->normal = mesh->normals ? shown.normals[i] : (qs_vec3){ 0, 0, 1 };
         if (s->tangents) {
-            const float *tangent = mesh->tangents + 4 * (size_t)i;
+            const float *tangent = shown.tangents + 4 * (size_t)i;
             vertex->tangent = (qs_vec3){ tangent[0], tangent[1], tangent[2] };
             vertex->tangent_sign = tangent[3];
         }
@@ -86,6 +89,7 @@ static void add_draw(geometry *s, const qs_draw *draw, float (*rests)[6])
         s->triangles[3 * (size_t)s->triangle_count + i] = draw->first_vertex + mesh->triangles[i];
     s->triangle_count += mesh->triangle_count;
     s->weight_count += mesh->weight_count;
+    shown_mesh_free(&shown);
 }
 
 geometry geometry_from_character(const character *a)

@@ -1,6 +1,8 @@
 /* The animator for keyed clips: the posing stages, run over an instance's own buffers. */
 #include "runtime/model/pose/keyed.h"
 
+#include <string.h>
+
 static bool create(qs_instance *instance, qs_error *err)
 {
     const qs_model *model = instance->model;
@@ -13,10 +15,11 @@ static bool create(qs_instance *instance, qs_error *err)
     /* Tracks come first, and then a clip's own joints. */
     if (!instance->palette ||
         !(state->scratch = qs_instance_transforms(instance, model->info.scratch_joints + model->most_tracks, err)) ||
-        !qs_morpher_init(&state->morpher, model, arena, err))
+        (model->info.morph_count &&
+         !(state->morphs = qs_arena_alloc(arena, model->info.morph_count, sizeof(float), err))))
         return false;
-    instance->draws = state->morpher.draws ? state->morpher.draws : model->draws;
-    instance->morphs = state->morpher.weights;
+    instance->draws = model->draws;
+    instance->morphs = state->morphs;
     if (qs_is_stretched(model) &&
         !(instance->matrices = qs_arena_alloc(arena, model->info.joint_count, QS_MATRIX_FLOATS * sizeof(float), err)))
         return false;
@@ -41,7 +44,8 @@ static void show(qs_instance *instance, const qs_pose *pose, uint32_t flags)
     if (!(flags & QS_POSE_JOINTS_ONLY))
         make_palette(instance);
     if (model->info.morph_count)
-        qs_morpher_set(&state->morpher, model, pose->morphs ? pose->morphs : model->rest_morphs);
+        memmove(state->morphs, pose->morphs ? pose->morphs : model->rest_morphs,
+                model->info.morph_count * sizeof(float));
 }
 
 qs_transform *qs_fused_world(qs_instance *instance, const qs_clip_data *clip)

@@ -3,14 +3,13 @@
 #define QS_RUNTIME_MODEL_POSE_KEYED_H
 
 #include "runtime/model/instance.h"
-#include "runtime/model/morphs.h"
 #include "runtime/model/pose/stages.h"
 
 typedef struct qs_keyed_state {
     qs_transform *scratch; /* padded, and as long as the longest skeleton: a row of tracks, or a clip's own joints */
     qs_pose pose;          /* for one clip that is not made of rows */
     qs_pose reference;     /* for an additive layer; made with the first pose for mixing */
-    qs_morpher morpher;
+    float *morphs;
 } qs_keyed_state;
 
 /* Whether the clip's rows give the whole pose, so that sampling and composing can be fused. */
