@@ -1,7 +1,5 @@
 #include "gpu/gl/mesh.h"
 
-#include <stdlib.h>
-
 #include "gpu/gl/texture.h"
 #include "qskin/skin.h"
 
@@ -135,12 +133,16 @@ static void send_weights(const qs_gl_mesh *mesh, const qs_weight *weights)
     glActiveTexture(GL_TEXTURE0);
 }
 
-static bool send_morphed(const qs_gl_mesh *mesh, const qs_instance *instance, uint32_t index, qs_error *err)
+size_t qs_gl_morph_bytes(const qs_mesh *mesh)
+{
+    return mesh->weight_count * sizeof(qs_weight) + 2 * sizeof(qs_vec3) * mesh->vertex_count;
+}
+
+static bool send_morphed(const qs_gl_mesh *mesh, const qs_instance *instance, uint32_t index, void *scratch,
+                         qs_error *err)
 {
     qs_mesh shape = *mesh->source;
-    qs_weight *weights = malloc(shape.weight_count * sizeof *weights + 2 * sizeof(qs_vec3) * shape.vertex_count);
-    if (!weights)
-        return qs_fail(err, QS_ERR_MEMORY, "out of memory");
+    qs_weight *weights = scratch;
     qs_vec3 *positions = (qs_vec3 *)(weights + shape.weight_count);
     const qs_morph_job job = { sizeof job,
                                index,
@@ -154,14 +156,13 @@ static bool send_morphed(const qs_gl_mesh *mesh, const qs_instance *instance, ui
     bool sent = qs_apply_morphs(qs_instance_model(instance), &job, err) && send(mesh, VERTICES, &shape, err);
     if (sent && job.weights)
         send_weights(mesh, job.weights);
-    free(weights);
     return sent;
 }
 
-bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_instance *instance, const qs_draw *draw, qs_error *err)
+bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_instance *instance, const qs_draw *draw, void *scratch, qs_error *err)
 {
     if (!draw->weights)
-        return send_morphed(mesh, instance, draw->mesh_index, err);
+        return send_morphed(mesh, instance, draw->mesh_index, scratch, err);
     bool deformed = draw->weights != mesh->source->weights;
     if (deformed || mesh->deformed)
         send_weights(mesh, draw->weights);

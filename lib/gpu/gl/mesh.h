@@ -19,7 +19,10 @@ typedef struct qs_gl_mesh {
 bool qs_gl_mesh_init(qs_gl_mesh *mesh, const qs_mesh *source, const qs_gl_technique *technique, qs_error *err);
 void qs_gl_mesh_release(qs_gl_mesh *mesh);
 /* Takes what the instance's morphs, or a Spine deform, have made of one of its draws, which has vertices. */
-bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_instance *instance, const qs_draw *draw, qs_error *err);
+bool qs_gl_mesh_follow(qs_gl_mesh *mesh, const qs_instance *instance, const qs_draw *draw, void *scratch,
+                       qs_error *err);
+/* The scratch that this needs for a mesh with morphs. */
+size_t qs_gl_morph_bytes(const qs_mesh *mesh);
 /* Ready for glDrawArrays. Leaves texture unit 0 active, as all of these do. */
 void qs_gl_mesh_bind(const qs_gl_mesh *mesh);
 /* These two serve another vertex array, which is bound. The first feeds a location with one of the QS_ATTRIBUTE_*

@@ -9,6 +9,7 @@ struct qs_gl_skinner {
     qs_gl *gl;
     const qs_model *model;
     qs_gl_technique technique;
+    void *morphed; /* scratch for any one mesh */
     qs_gl_palettes *palettes;
     GLuint programs[2]; /* the second also finds mirrored vertices, and is linked when a pose first has any */
     GLuint output;
@@ -54,6 +55,13 @@ static bool prepare(qs_gl_skinner *skinner, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(skinner->model);
     const qs_gl_program program = describe_program(skinner, false);
+    size_t bytes = 0;
+    for (uint32_t i = 0; info->morph_count && i < info->mesh_count; i++) {
+        size_t own = qs_gl_morph_bytes(qs_model_mesh(skinner->model, i));
+        bytes = own > bytes ? own : bytes;
+    }
+    if (bytes && !(skinner->morphed = malloc(bytes)))
+        return qs_fail(err, QS_ERR_MEMORY, "out of memory");
     skinner->palettes = program_for(skinner, false, err) ? qs_gl_palettes_create(skinner->gl, &program, 1, err) : NULL;
     if (!skinner->palettes)
         return false;
@@ -97,6 +105,7 @@ void qs_gl_skinner_free(qs_gl_skinner *skinner)
     glDeleteProgram(skinner->programs[0]);
     glDeleteProgram(skinner->programs[1]);
     glDeleteBuffers(1, &skinner->output);
+    free(skinner->morphed);
     free(skinner);
 }
 
@@ -113,7 +122,7 @@ static bool skin_draw(qs_gl_skinner *skinner, const qs_instance *instance, const
         return true;
     if (!mesh->source && !qs_gl_mesh_init(mesh, draw->mesh, &skinner->technique, err))
         return false;
-    if (!qs_gl_mesh_follow(mesh, instance, draw, err))
+    if (!qs_gl_mesh_follow(mesh, instance, draw, skinner->morphed, err))
         return false;
     qs_gl_mesh_bind(mesh);
     glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, skinner->output,
