@@ -15,9 +15,9 @@ static const struct part {
     const char *tags, *key, *title;
 } PARTS[] = {
     { "SKEL NODE", "skeleton", "skeleton" }, { "SKIN GEOM", "vertices", "positions and weights" },
-    { "MESH", "triangles", "triangles" },    { "TEXC", "uvs", "texture coordinates" },
+    { "MESH", "triangles", "triangles" },    { "TEXC UVST", "uvs", "texture coordinates" },
     { "NORM", "normals", "normals" },        { "TANG COLR ATTR", "attributes", "other attributes" },
-    { "MRPH", "morphs", "morph targets" },   { "MATL", "materials", "materials" },
+    { "MRPH", "morphs", "morph targets" },   { "MATL SURF", "materials", "materials" },
     { "IMAG", "images", "images" },          { "CLIP ANIM", "clips", "clips" },
     { "", "other", "header and other" },
 };

@@ -12,6 +12,8 @@
 #include "common/mesh_images.h"
 #include "common/model_args.h"
 #include "common/output.h"
+#include "qskinpack/describe.h"
+#include "qskinpack/files.h"
 #include "qskinpack/paths.h"
 #include "qskinpack/verbs.h"
 
@@ -19,6 +21,7 @@
 
 typedef struct settings {
     const char *output;
+    int vertex_form;
     bool tangents, force, json;
     texture_options textures;
     qs_load_opts load;
@@ -66,7 +69,9 @@ static bool check_embedded(job *self, const mesh_image *item, const char *model_
     snprintf(label, sizeof label, "%s, the image of \"%.100s\"", model_path, item->mesh->material);
     qs_source source = { label, item->embedded->data, item->embedded->size, NULL };
     qs_image *image = qs_image_load(&source, &self->given->load, err);
-    bool is_kept = image || err->code == QS_ERR_LIMIT; /* one too large to check is copied as it is */
+    /* One that is too large to check, or of a kind such as KTX2 that is not decoded, is copied as it is. */
+    bool is_kept = image || err->code == QS_ERR_LIMIT ||
+                   (err->code == QS_ERR_UNSUPPORTED && qs_export_media_type(source.data, source.size));
     qs_image_free(image);
     if (is_kept)
         return true;
@@ -142,21 +147,38 @@ static bool write_glb(job *self, const char *model_path, qs_error *err)
     }
     qs_export_opts opts = QS_EXPORT_DEFAULTS;
     opts.images = self->images;
+    opts.vertex_form = (uint32_t)given->vertex_form;
+    opts.warn = given->load.warn;
     bool written = qs_export_glb(self->model, &opts, (qs_sink){ write_counting, self }, &self->error, err);
     if (!written)
         snprintf(err->file, sizeof err->file, "%s", model_path);
     return output_close(self->out, written, err);
 }
 
-static int report(const job *self)
+static void warn_of_losses(const job *self, const char *model_path)
+{
+    const char *path = self->given->output;
+    uint32_t most_weights = 0;
+    const qs_mesh *mesh;
+    for (uint32_t i = 0; (mesh = qs_model_mesh(self->model, i)); i++)
+        most_weights = mesh->max_weights > most_weights ? mesh->max_weights : most_weights;
+    bool drops_weights = most_weights > 4 && self->given->vertex_form == QS_VERTEX_BIND4;
+    warn_of_left_out(self->model, model_path);
+    if (most_weights > 4 && !drops_weights)
+        report_warning("%s: a vertex has %u weights, and many engines read only four; --vertex-form bind4 keeps the "
+                       "strongest four, and reports what that costs",
+                       path, most_weights);
+    if (self->error > NOTABLE_ERROR)
+        report_warning("%s: keeping %s for a vertex puts this model up to %.2g of its diagonal off", path,
+                       drops_weights ? "four weights and one position" : "one position, as glTF does,", self->error);
+}
+
+static int report(const job *self, const char *model_path)
 {
     const char *path = self->given->output;
     const qs_model_info *info = qs_model_describe(self->model);
     FILE *out = strcmp(path, "-") == 0 ? stderr : stdout;
-    if (self->error > NOTABLE_ERROR)
-        report_warning("%s: glTF has one position for all of a vertex's weights, which puts this model up to %.2g of "
-                       "its diagonal off",
-                       path, self->error);
+    warn_of_losses(self, model_path);
     if (!self->given->json) {
         escape_terminal(out, path);
         fprintf(out, ": %" PRIu64 " bytes; joints %u, meshes %u (%u textured), clips %u; worst error %.3g\n",
@@ -182,7 +204,8 @@ static int run(void *fields, const cli_args *args)
     qs_error err;
     qs_model *model = load_model(args->operands, args->operand_count, &given->load, &err);
     job self = { .given = given, .model = model };
-    int status = model && write_glb(&self, args->operands[0], &err) ? report(&self) : report_error(&err);
+    int status =
+        model && write_glb(&self, args->operands[0], &err) ? report(&self, args->operands[0]) : report_error(&err);
     release(&self);
     qs_model_free(model);
     return status;
@@ -191,6 +214,9 @@ static int run(void *fields, const cli_args *args)
 static const cli_option rows[] = {
     { "output", CLI_OUTPUT, offsetof(settings, output), "FILE", "the .glb file to write", .letter = 'o',
       .required = true },
+    { "vertex-form", CLI_CHOICE, offsetof(settings, vertex_form), NULL,
+      "bind4 keeps each vertex's four strongest weights, which is all that many engines read", "exact",
+      .choices = vertex_form_names },
     { "tangents", CLI_FLAG, offsetof(settings, tangents), .help = "compute tangents where there are none" },
     { "force", CLI_FLAG, offsetof(settings, force), .help = "let a .qsk replace a .glb that export did not write" },
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print the report as JSON" },

@@ -33,6 +33,13 @@ void warn_if_far(const packed *self)
             self->path, info->reach, info->far_bound, info->tolerance);
 }
 
+void warn_of_left_out(const qs_model *model, const char *path)
+{
+    const char *left_out = qs_model_describe(model)->left_out;
+    if (left_out[0])
+        report_warning("%s: left out: %s", path, left_out);
+}
+
 qs_model *load_sources(const qs_source *sources, size_t count, const qs_load_opts *load, qs_error *err)
 {
     qs_load_opts opts = *load;
@@ -95,6 +102,8 @@ bool convert(const qs_source *sources, size_t count, const char *path, const qs_
         return false;
     destination to = { .path = path, .load = load, .result = result };
     bool done = qs_pack(model, opts, (qs_sink){ deliver, &to }, err);
+    if (done)
+        warn_of_left_out(model, sources->path);
     qs_model_free(model);
     if (!done && err->code == QS_ERR_WRITE)
         *err = to.err;

@@ -22,6 +22,9 @@ void packed_close(packed *self);
 /* Warns if the model goes too far from its origin for the tolerance to hold. */
 void warn_if_far(const packed *self);
 
+/* Names what the model's file holds and a copy of the model will not. */
+void warn_of_left_out(const qs_model *model, const char *path);
+
 /* Refuses a model that is neither MD5 nor glTF. */
 qs_model *load_sources(const qs_source *sources, size_t count, const qs_load_opts *load, qs_error *err);
 

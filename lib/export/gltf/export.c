@@ -3,11 +3,19 @@
 #include <string.h>
 
 #include "export/gltf/writer.h"
-#include "import/text/c_locale.h"
 #include "runtime/math/vector.h"
 
 /* A quarter turn about x, which takes z up to y up. */
 static const qs_transform Z_UP_TO_Y_UP = { { -(float)M_SQRT1_2, 0, 0, (float)M_SQRT1_2 }, { 0, 0, 0 }, 1 };
+/* A half turn about y. */
+static const qs_transform BACK_TO_FRONT = { { 0, 1, 0, 0 }, { 0, 0, 0 }, 1 };
+
+static qs_transform turn_of(const qs_model *model)
+{
+    if (!(model->info.flags & QS_MODEL_Y_UP))
+        return Z_UP_TO_Y_UP;
+    return model->info.flags & QS_MODEL_FACES_BACK ? BACK_TO_FRONT : (qs_transform)QS_TRANSFORM_IDENTITY;
+}
 
 static bool check_model(const qs_model *model, qs_error *err)
 {
@@ -48,11 +56,11 @@ static void write_skeleton(glb_writer *w, cJSON *scene_nodes)
         write_transform(w, nodes[i], model->rest_locals[i], model->rest_stretches ? model->rest_stretches[i] : EVEN);
         roots += model->joints[i].parent < 0;
     }
-    bool turns = !(model->info.flags & QS_MODEL_Y_UP), adds_root = turns || roots > 1;
+    bool turns = w->turn.rotation.w != 1, adds_root = turns || roots > 1;
     if (adds_root)
         nodes[count] = qs_glb_entry(w, &w->nodes, "Armature");
     if (turns)
-        write_transform(w, nodes[count], Z_UP_TO_Y_UP, EVEN);
+        write_transform(w, nodes[count], w->turn, EVEN);
     qs_glb_number(w, scene_nodes, NULL, adds_root ? count : 0);
     for (uint32_t i = !adds_root; i < count; i++) {
         uint32_t parent = model->joints[i].parent < 0 ? count : (uint32_t)model->joints[i].parent;
@@ -67,12 +75,15 @@ static void write_document(glb_writer *w)
     cJSON *asset = qs_glb_put(w, w->root, "asset", cJSON_CreateObject());
     qs_glb_text(w, asset, "version", "2.0");
     qs_glb_text(w, asset, "generator", "qskin " QS_VERSION);
+    if (w->model->info.copyright[0])
+        qs_glb_text(w, asset, "copyright", w->model->info.copyright);
     qs_glb_number(w, w->root, "scene", 0);
     cJSON *scene = qs_glb_entry(w, &(glb_list){ .key = "scenes" }, "");
     cJSON *scene_nodes = qs_glb_put(w, scene, "nodes", cJSON_CreateArray());
     write_skeleton(w, scene_nodes);
     qs_glb_write_meshes(w, scene_nodes);
     qs_glb_write_clips(w);
+    qs_glb_finish_extensions(w);
     if (w->buffer.count)
         qs_glb_number(w, qs_glb_entry(w, &(glb_list){ .key = "buffers" }, ""), "byteLength", (double)w->buffer.count);
 }
@@ -84,9 +95,7 @@ static char *put_bytes(char *at, const void *data, size_t size)
 
 static bool assemble(glb_writer *w, qs_source *file)
 {
-    qs_locale previous = qs_c_locale_enter();
-    char *json = cJSON_PrintUnformatted(w->root);
-    qs_c_locale_leave(previous);
+    char *json = qs_json_to_text(w->root);
     if (!json)
         return qs_fail(w->err, QS_ERR_MEMORY, "out of memory while writing the JSON");
     size_t length = strlen(json), padded = (length + 3) & ~(size_t)3, binary = w->buffer.count;
@@ -114,8 +123,10 @@ bool qs_export_glb(const qs_model *model, const qs_export_opts *opts, qs_sink si
         return qs_fail(err, QS_ERR_ARGUMENT, "an export needs a model and a sink");
     if (!qs_read_opts(&known, sizeof known, opts, err) || !check_model(model, err))
         return false;
+    if (known.vertex_form > QS_VERTEX_BIND4)
+        return qs_fail(err, QS_ERR_ARGUMENT, "the vertex form is unknown");
     glb_writer w = { model,
-                     known.images,
+                     known,
                      err,
                      .root = cJSON_CreateObject(),
                      .accessors.key = "accessors",
@@ -128,7 +139,8 @@ bool qs_export_glb(const qs_model *model, const qs_export_opts *opts, qs_sink si
                      .samplers.key = "samplers",
                      .skins.key = "skins",
                      .textures.key = "textures" };
-    w.axes = model->info.flags & QS_MODEL_Y_UP ? QS_MATRIX_IDENTITY : qs_matrix_from_transform(Z_UP_TO_Y_UP);
+    w.turn = turn_of(model);
+    w.axes = qs_matrix_from_transform(w.turn);
     write_document(&w);
     qs_source file;
     bool ok = !w.failed && assemble(&w, &file);

@@ -84,11 +84,31 @@ static cJSON *write_attribute(const mesh_writer *m, cJSON *attributes, const cha
     return accessor;
 }
 
+/* A mesh that came without normals goes without them, so that viewers shade it flat, as they did its source. */
+static bool has_normals(const qs_mesh *mesh)
+{
+    return mesh->normals && !mesh->flat;
+}
+
+/* Every set that the material reads must be there, even one that the source lacked. */
+static void write_uvs(const mesh_writer *m, cJSON *attributes)
+{
+    const qs_mesh *info = &m->mesh->info;
+    uint32_t count = info->uv_set_count ? info->uv_set_count : 1;
+    for (uint32_t i = 0; info->surface && i < info->surface->map_count; i++)
+        count = info->surface->maps[i].uv_set < count ? count : info->surface->maps[i].uv_set + 1;
+    for (uint32_t set = 0; set < count; set++) {
+        char key[32];
+        snprintf(key, sizeof key, "TEXCOORD_%u", set);
+        write_attribute(m, attributes, key, qs_mesh_uvs(info, set), 2);
+    }
+}
+
 static void write_vertices(mesh_writer *m, cJSON *attributes)
 {
     const qs_mesh *info = &m->mesh->info;
     size_t count = info->vertex_count;
-    bool has_tangents = info->normals && info->tangents;
+    bool has_tangents = has_normals(info) && info->tangents;
     qs_vec3 *positions = qs_glb_alloc(m->w, &m->arena, count, 2 * sizeof *positions);
     float *fours = qs_glb_alloc(m->w, &m->arena, count, 4 * sizeof *fours);
     if (!positions || !fours)
@@ -107,11 +127,11 @@ static void write_vertices(mesh_writer *m, cJSON *attributes)
         fours[4 * vertex + 3] = given[3] < 0 ? -1 : 1;
     }
     qs_glb_bounds(m->w, write_attribute(m, attributes, "POSITION", positions, 3), (const float *)positions, count, 3);
-    if (info->normals)
+    if (has_normals(info))
         write_attribute(m, attributes, "NORMAL", normals, 3);
     if (has_tangents)
         write_attribute(m, attributes, "TANGENT", fours, 4);
-    write_attribute(m, attributes, "TEXCOORD_0", info->uvs, 2);
+    write_uvs(m, attributes);
     for (size_t i = 0; info->colors && i < 4 * count; i++)
         fours[i] = fminf(fmaxf(info->colors[i], 0), 1);
     if (info->colors)
@@ -122,7 +142,8 @@ static void write_vertices(mesh_writer *m, cJSON *attributes)
 static void write_weights(mesh_writer *m, cJSON *attributes)
 {
     const qs_mesh *info = &m->mesh->info;
-    size_t count = info->vertex_count, sets = info->max_weights ? (info->max_weights + 3) / 4 : 1;
+    bool keeps_all = m->w->opts.vertex_form == QS_VERTEX_EXACT;
+    size_t count = info->vertex_count, sets = keeps_all && info->max_weights ? (info->max_weights + 3) / 4 : 1;
     uint16_t *joints = qs_glb_alloc(m->w, &m->arena, count, 4 * sets * sizeof *joints);
     float *weights = qs_glb_alloc(m->w, &m->arena, count + 1, 4 * sets * sizeof *weights);
     uint32_t *own_joints = qs_glb_alloc(m->w, &m->arena, 4 * sets, sizeof *own_joints);
@@ -195,7 +216,7 @@ static void write_target(mesh_writer *m, const qs_morph_target *target, cJSON *j
         return;
     qs_vec3 *turns = moves + count + 1;
     const qs_vec3 *next = target->moves;
-    bool has_turns = info->normals && target->normal_moves;
+    bool has_turns = has_normals(info) && target->normal_moves;
     for (size_t i = 0; i < target->vertex_count; i++) {
         uint32_t vertex = target->vertices[i];
         qs_matrix map = map_of_vertex(m, vertex), for_normals = qs_matrix_for_normals(&map);

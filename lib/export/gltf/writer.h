@@ -3,9 +3,8 @@
 #ifndef QS_EXPORT_GLTF_WRITER_H
 #define QS_EXPORT_GLTF_WRITER_H
 
-#include <cjson/cJSON.h>
-
 #include "import/gltf/format.h"
+#include "import/json/json.h"
 #include "qskin/export.h"
 #include "runtime/build/build.h"
 
@@ -24,14 +23,16 @@ typedef struct glb_mesh_node {
 
 typedef struct glb_writer {
     const qs_model *model;
-    const qs_export_image *images;
+    qs_export_opts opts;
     qs_error *err;
     bool failed;
     qs_arena arena;
     qs_vector buffer;
     cJSON *root;
     glb_list accessors, animations, views, image_list, materials, meshes, nodes, samplers, skins, textures;
-    qs_matrix axes; /* from the model's to the file's */
+    qs_transform turn;            /* from the model's axes to the file's */
+    qs_matrix axes;               /* the same */
+    struct glb_textures *written; /* textures.c's record of the images and samplers so far */
     glb_mesh_node *morph_nodes;
     uint32_t morph_node_count;
 } glb_writer;
@@ -56,6 +57,18 @@ typedef struct glb_elements {
 /* `json` may be NULL. */
 uint32_t qs_glb_accessor(glb_writer *w, glb_elements elements, cJSON **json);
 void qs_glb_bounds(glb_writer *w, cJSON *accessor, const float *values, size_t count, uint32_t width);
+
+/* textures.c */
+bool qs_glb_begin_textures(glb_writer *w);
+/* Fills glTF's textureInfo for a map, writing its image at first use. `mesh` is the one whose colour this is, so that
+ * the caller's image may replace the model's, or -1. False if there is no image to show. */
+bool qs_glb_write_map(glb_writer *w, cJSON *info, const qs_map *map, int32_t mesh);
+/* Adds an object to an owner's "extensions", and returns it. */
+cJSON *qs_glb_extend(glb_writer *w, cJSON *owner, const char *name);
+/* Lists an extension at the top of the file. */
+void qs_glb_declare(glb_writer *w, const char *name, bool is_required);
+/* Removes the repeats from that list. */
+void qs_glb_finish_extensions(glb_writer *w);
 
 /* materials.c. Gives each mesh's material. */
 const uint32_t *qs_glb_write_materials(glb_writer *w);

@@ -37,6 +37,11 @@ typedef struct qsk_kept_weights {
 /* These write a chunk's contents. `kept` has room for every weight. */
 void qs_qsk_put_skin(qsk_output *out, const qs_model *model, const qsk_skin_plan *plan, const qsk_kept_weights *kept);
 void qs_qsk_put_morphs(qsk_output *out, const qsk_geometry *geometry, const qsk_kept_weights *kept);
+void qs_qsk_put_materials(qsk_output *out, const qs_model *model);
+void qs_qsk_put_surfaces(qsk_output *out, const qs_model *model);
+void qs_qsk_put_images(qsk_output *out, const qs_model *model);
+void qs_qsk_put_uv_sets(qsk_output *out, const qsk_geometry *geometry);
+void qs_qsk_put_meta(qsk_output *out, const qs_model *model);
 
 /* An output for a chunk of that file. */
 static inline qsk_output qsk_chunk_output(const qsk_output *file, qsk_coding coding)

@@ -1,4 +1,4 @@
-/* The chunks of a model, but for its skin, its morphs and its clips. */
+/* The chunks of a model, but for its skin, its morphs, its materials and its clips. */
 #include "export/qsk/chunks.h"
 #include "export/qsk/verify.h"
 
@@ -92,37 +92,6 @@ static void put_attribute(qsk_output *out, const qsk_geometry *geometry, qsk_kin
     qs_qsk_put_tuples(out, tuples, width, count, geometry->exact ? 0 : step, QSK_DELTAS);
 }
 
-static void put_materials(qsk_output *out, const qs_model *model)
-{
-    static const size_t integers[] = { offsetof(qs_material, alpha_mode), offsetof(qs_material, image),
-                                       offsetof(qs_material, wrap[0]), offsetof(qs_material, wrap[1]) };
-    uint32_t count = model->info.mesh_count;
-    int32_t *sides = qs_qsk_output_scratch(out, count, sizeof *sides);
-    qs_material *all = qs_qsk_output_scratch(out, count, sizeof *all);
-    if (!all)
-        return;
-    for (uint32_t m = 0; m < count; m++) {
-        const qs_material *surface = model->meshes[m].info.surface;
-        all[m] = surface ? *surface : (qs_material){ .image = -1, .alpha_mode = -1 };
-        sides[m] = all[m].double_sided;
-    }
-    for (size_t i = 0; i < QS_COUNT(integers); i++)
-        qs_qsk_put_integers(out, (const char *)all + integers[i], sizeof *all, count, QSK_AS_IS);
-    qs_qsk_put_column(out, sides, count, QSK_AS_IS);
-    for (size_t c = 0; c < 5; c++)
-        qs_qsk_put_reals(out, c < 4 ? &all->color[c] : &all->alpha_cutoff, sizeof *all, count, 0, QSK_AS_IS);
-}
-
-static void put_images(qsk_output *out, const qs_model *model)
-{
-    qs_qsk_put_unsigned(out, model->info.image_count, 4);
-    for (const qs_model_image *image = model->images; image < model->images + model->info.image_count; image++) {
-        qs_qsk_put_string(out, image->name);
-        qs_qsk_put_unsigned(out, image->data ? image->size : 0, 4);
-        qs_qsk_put_bytes(out, image->data, image->data ? image->size : 0);
-    }
-}
-
 static uint32_t node_flags(const qs_model *model)
 {
     return (model->info.flags & QS_MODEL_Y_UP ? QSK_Y_UP : 0) | (model->rests_in_bind ? 0 : QSK_HAS_REST) |
@@ -146,13 +115,16 @@ static void put_nodes(qsk_output *out, const qs_model *model)
 static bool has_chunk(const qs_model *model, qsk_kind kind)
 {
     bool has = kind <= QSK_SKIN || (kind == QSK_IMAG && model->info.image_count) ||
-               (kind == QSK_MRPH && model->info.morph_count) || (kind == QSK_NODE && node_flags(model));
+               (kind == QSK_MRPH && model->info.morph_count) || (kind == QSK_NODE && node_flags(model)) ||
+               (kind == QSK_META && (model->info.copyright[0] || (model->info.flags & QS_MODEL_FACES_BACK)));
     for (uint32_t j = 0; kind == QSK_NODE && j < model->info.joint_count; j++)
         has |= model->joints[j].node >= 0 || model->joints[j].bind.scale < 0 ||
                model->joints[j].bind.scale > QSK_MAX_SCALE;
     for (const qs_mesh_data *mesh = model->meshes; mesh < model->meshes + model->info.mesh_count; mesh++)
         has |= (kind == QSK_NORM && mesh->own_normals) || (kind == QSK_TANG && mesh->info.tangents) ||
-               (kind == QSK_COLR && mesh->info.colors) || (kind == QSK_MATL && mesh->info.surface);
+               (kind == QSK_COLR && mesh->info.colors) ||
+               ((kind == QSK_MATL || kind == QSK_SURF) && mesh->info.surface) ||
+               (kind == QSK_UVST && mesh->info.uv_set_count);
     return has;
 }
 
@@ -160,13 +132,17 @@ static void put_contents(qsk_output *out, const qsk_geometry *geometry, qsk_kind
 {
     static void (*const simple[QSK_CLIP])(qsk_output *, const qs_model *) = { [QSK_SKEL] = put_skeleton,
                                                                               [QSK_MESH] = put_meshes,
-                                                                              [QSK_MATL] = put_materials,
-                                                                              [QSK_IMAG] = put_images,
+                                                                              [QSK_MATL] = qs_qsk_put_materials,
+                                                                              [QSK_SURF] = qs_qsk_put_surfaces,
+                                                                              [QSK_META] = qs_qsk_put_meta,
+                                                                              [QSK_IMAG] = qs_qsk_put_images,
                                                                               [QSK_NODE] = put_nodes };
     if (simple[kind])
         simple[kind](out, geometry->model);
     else if (kind == QSK_SKIN)
         qs_qsk_put_skin(out, geometry->model, &geometry->skin, kept);
+    else if (kind == QSK_UVST)
+        qs_qsk_put_uv_sets(out, geometry);
     else if (kind == QSK_MRPH)
         qs_qsk_put_morphs(out, geometry, kept);
     else

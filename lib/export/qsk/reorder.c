@@ -56,6 +56,8 @@ static void describe_vertices(const qs_mesh_data *data, record *records)
         append(r, mesh->weights, starts[v], count, sizeof(qs_weight));
         append(r, data->offsets, starts[v], count, sizeof(qs_vec3));
         append(r, mesh->uvs, v, 1, sizeof(float[2]));
+        for (uint32_t set = 0; set < mesh->uv_set_count; set++)
+            append(r, mesh->uv_sets[set], v, 1, sizeof(float[2]));
         append(r, mesh->normals, v, 1, sizeof(qs_vec3));
         append(r, data->own_tangents ? mesh->tangents : NULL, v, 1, sizeof(float[4]));
         append(r, mesh->colors, v, 1, sizeof(float[4]));
@@ -255,6 +257,10 @@ static void reorder_mesh(sorter *s, qs_mesh_data *data)
     mesh->positions = gather(s, old->positions, sizeof(qs_vec3));
     mesh->normals = gather(s, old->normals, sizeof(qs_vec3));
     mesh->uvs = gather(s, old->uvs, sizeof(float[2]));
+    const float **sets = take(s, s->arena, old->uv_set_count, sizeof *sets);
+    for (uint32_t set = 0; sets && set < old->uv_set_count; set++)
+        sets[set] = old->uv_sets[set] == old->uvs ? mesh->uvs : gather(s, old->uv_sets[set], sizeof(float[2]));
+    mesh->uv_sets = sets;
     mesh->tangents = gather(s, old->tangents, sizeof(float[4]));
     mesh->colors = gather(s, old->colors, sizeof(float[4]));
     mesh->weights = data->weights = gather_weights(s, mesh, old->weights, sizeof(qs_weight));

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "export/materials.h"
 #include "export/qsk/measure.h"
 #include "runtime/qsk/read.h"
 
@@ -13,6 +14,7 @@ typedef struct verifier {
     qs_pack_opts opts;
     double form_error;
     bool clips_only;
+    bool has_whole_materials; /* a file with no SURF chunk has only their base colours */
     qs_pack_verdict verdict;
 } verifier;
 
@@ -84,7 +86,7 @@ static bool same_images(verifier *v)
     return true;
 }
 
-static bool same_surface(const qs_material *a, const qs_material *b)
+static bool same_base_color(const qs_material *a, const qs_material *b)
 {
     if (!a || !b)
         return a == b;
@@ -100,7 +102,7 @@ static bool same_mesh(verifier *v, uint32_t m)
 {
     const qs_mesh *a = &v->packed->meshes[m].info, *b = &v->source->meshes[m].info;
     if (strcmp(a->name, b->name) != 0 || strcmp(a->material, b->material) != 0 || strcmp(a->texture, b->texture) != 0 ||
-        !same_surface(a->surface, b->surface))
+        !same_base_color(a->surface, b->surface))
         return differ(v, "mesh %u has another name, material or texture", m);
     if (a->vertex_count != b->vertex_count || a->triangle_count != b->triangle_count)
         return differ(v, "mesh %u has %u vertices and %u triangles in the file, and %u and %u in the source", m,
@@ -130,6 +132,26 @@ static bool same_tuples(verifier *v, uint32_t mesh, const void *packed, const vo
             return differ(v, "the %s of vertex %zu of mesh %u differs", what, i, mesh);
     }
     return true;
+}
+
+static bool same_surface(verifier *v, uint32_t m)
+{
+    const qs_mesh *a = &v->packed->meshes[m].info, *b = &v->source->meshes[m].info;
+    if (qs_compare_materials(a->surface, b->surface) != 0 || a->flat != b->flat)
+        return differ(v, "mesh %u has another material", m);
+    float tolerance = v->opts.tolerance > 0 ? sqrtf(2) * qs_qsk_uv_tolerance(b) : 0;
+    bool same = same_count(v, a->uv_set_count, b->uv_set_count, "sets of texture coordinates on a mesh");
+    for (uint32_t set = 0; same && set < b->uv_set_count; set++)
+        same = same_tuples(v, m, a->uv_sets[set], b->uv_sets[set], b->vertex_count, 2, tolerance * 1.001f,
+                           "texture coordinate");
+    return same;
+}
+
+static bool same_meta(verifier *v)
+{
+    const qs_model_info *a = &v->packed->info, *b = &v->source->info;
+    return (strcmp(a->copyright, b->copyright) == 0 && !((a->flags ^ b->flags) & QS_MODEL_FACES_BACK)) ||
+           differ(v, "the file has another copyright, or faces another way");
 }
 
 static bool same_targets(verifier *v, uint32_t m)
@@ -177,11 +199,11 @@ static bool same_clip(verifier *v, const qs_clip *source)
 
 static bool same_structure(verifier *v)
 {
-    bool same = same_joints(v) && same_morphs(v) &&
+    bool same = same_joints(v) && same_morphs(v) && (!v->has_whole_materials || same_meta(v)) &&
                 (v->clips_only ||
                  (same_count(v, v->packed->info.mesh_count, v->source->info.mesh_count, "meshes") && same_images(v)));
     for (uint32_t m = 0; same && !v->clips_only && m < v->source->info.mesh_count; m++)
-        same = same_mesh(v, m) && same_attributes(v, m);
+        same = same_mesh(v, m) && same_attributes(v, m) && (!v->has_whole_materials || same_surface(v, m));
     for (uint32_t i = 0; same && i < v->source->info.clip_count; i++)
         same = same_clip(v, &v->source->clips[i].info);
     return same;
@@ -251,6 +273,8 @@ bool qs_pack_verify(const qs_pack_file *file, const qs_model *source, const qs_p
     v.packed = packed;
     qs_arena arena = { .allocator = source->arena.allocator };
     v.clips_only = info->flags & QS_PACK_CLIPS_ONLY;
+    for (uint32_t i = 0; i < info->chunk_count; i++)
+        v.has_whole_materials |= strcmp(qs_pack_get_chunk(file, i)->tag, qsk_tag(QSK_SURF)) == 0;
     if (packed && (info->flags & QS_PACK_REORDER))
         v.source = qs_qsk_reorder(source, &arena, err);
     bool measured = packed && v.source && measure_all(&v, &arena, err);

@@ -9,6 +9,9 @@
 #define QSK_NORMAL_STEP (1.0f / 1024)
 #define QSK_COLOR_STEP (1.0f / 4080) /* 8-bit colours are multiples of it */
 
+/* Of the mesh's further sets of texture coordinates, whose errors its maps' transforms may magnify. */
+float qs_qsk_uv_tolerance(const qs_mesh *mesh);
+
 /* A view of the model in `arena`, with equal vertices merged, and triangles and vertices in an order that packs well.
  * A file is verified by reordering its source again, so what this does can never change. */
 const qs_model *qs_qsk_reorder(const qs_model *model, qs_arena *arena, qs_error *err);

@@ -177,7 +177,7 @@ static gltf_array *find_array(gltf_document *doc, const cJSON *reference, uint32
     return doc->json.failed ? NULL : array;
 }
 
-const gltf_array *qs_gltf_floats(gltf_document *doc, const cJSON *reference, uint32_t width, uint32_t flags)
+gltf_array *qs_gltf_floats(gltf_document *doc, const cJSON *reference, uint32_t width, uint32_t flags)
 {
     gltf_array *array = find_array(doc, reference, width, flags);
     if (array && !array->floats)

@@ -103,14 +103,22 @@ static bool check_version(gltf_document *doc)
     return true;
 }
 
-/* Those that are read, then the families that change only the look, of which the base colour is all that is kept. */
+/* Those that are read or kept, and those that can be left out without moving a vertex. */
 static bool is_harmless(const char *extension)
 {
-    static const char *const PREFIXES[] = {
-        "KHR_mesh_quantization", "EXT_meshopt_compression", "KHR_animation_pointer", "KHR_texture_", "EXT_texture_",
-        "MSFT_texture_",         "KHR_materials_",          "KHR_lights_",           "EXT_lights_",  "KHR_xmp",
-        "KHR_technique"
-    };
+    static const char *const PREFIXES[] = { "KHR_mesh_quantization",
+                                            "EXT_meshopt_compression",
+                                            "KHR_animation_pointer",
+                                            "KHR_texture_",
+                                            "EXT_texture_",
+                                            "MSFT_texture_",
+                                            "KHR_materials_",
+                                            "KHR_lights_",
+                                            "EXT_lights_",
+                                            "KHR_xmp",
+                                            "KHR_technique",
+                                            "KHR_node_",
+                                            "VRM" };
     for (size_t i = 0; i < QS_COUNT(PREFIXES); i++)
         if (strncmp(extension, PREFIXES[i], strlen(PREFIXES[i])) == 0)
             return true;

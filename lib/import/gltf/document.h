@@ -28,6 +28,7 @@ typedef struct gltf_array {
     const float *floats;
     const uint32_t *integers;
     uint32_t count, width;
+    bool is_finite, is_sorted; /* known to be, so that clips that share it check it once */
 } gltf_array;
 
 typedef struct gltf_document {
@@ -82,7 +83,7 @@ const gltf_view *qs_gltf_view(gltf_document *doc, const cJSON *reference);
 
 /* accessors.c. `reference` is the accessor's index. NULL if that is NULL, or on failure. */
 enum { GLTF_OR_WIDER = 1 /* by one component */, GLTF_FRACTIONS = 2 /* normalised, even if it does not say so */ };
-const gltf_array *qs_gltf_floats(gltf_document *doc, const cJSON *reference, uint32_t width, uint32_t flags);
+gltf_array *qs_gltf_floats(gltf_document *doc, const cJSON *reference, uint32_t width, uint32_t flags);
 const gltf_array *qs_gltf_integers(gltf_document *doc, const cJSON *reference, uint32_t width);
 /* Without reading the elements. */
 uint32_t qs_gltf_count(gltf_document *doc, const cJSON *reference);

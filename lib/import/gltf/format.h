@@ -19,7 +19,11 @@ enum { GLTF_BYTE = 5120, GLTF_UNSIGNED_BYTE, GLTF_SHORT, GLTF_UNSIGNED_SHORT, GL
 
 enum { GLTF_TRIANGLES = 4, GLTF_TRIANGLE_STRIP, GLTF_TRIANGLE_FAN };
 enum { GLTF_ARRAY_BUFFER = 34962, GLTF_ELEMENT_ARRAY_BUFFER };
-enum { GLTF_REPEAT = 10497, GLTF_CLAMP_TO_EDGE = 33071, GLTF_MIRRORED_REPEAT = 33648 };
+
+/* In the order of the QS_WRAP_*, QS_FILTER_* and QS_ALPHA_* values. */
+static const uint32_t GLTF_WRAPS[] = { 10497, 33071, 33648 };
+static const uint32_t GLTF_FILTERS[] = { 0, 9728, 9729, 9984, 9985, 9986, 9987 };
+static const char *const GLTF_ALPHA_MODES[] = { "OPAQUE", "MASK", "BLEND" };
 
 /* In the order of the QS_CHANNEL_* and QS_KEYS_* values. */
 static const char *const GLTF_PATHS[] = { "rotation", "translation", "scale", "weights" };

@@ -24,29 +24,14 @@ static void link_children(gltf_reader *r, int32_t index)
     }
 }
 
-static void mark_scene_roots(gltf_reader *r)
+/* Climbs from each node to one that has its place, then comes down again. Meeting its own trail means a cycle. */
+static bool order_nodes(gltf_reader *r)
 {
-    gltf_document *doc = &r->doc;
-    for (uint32_t i = 0; doc->scenes.count == 0 && i < doc->nodes.count; i++)
-        r->nodes[i].shown = true;
-    if (doc->scenes.count == 0)
-        return;
-    int32_t scene = qs_gltf_index(doc, qs_json_get(doc->json.root, "scene"), &doc->scenes);
-    const cJSON *roots = qs_json_optional(&doc->json, doc->scenes.items[scene < 0 ? 0 : scene], "nodes", cJSON_Array);
-    FOR_EACH (&doc->json, item, roots, QS_JSON_ANY) {
-        int32_t root = qs_gltf_index(doc, item, &doc->nodes);
-        if (root >= 0)
-            r->nodes[root].shown = true;
-    }
-}
-
-/* Climbs from each node to one that is settled, then comes down again. Meeting its own trail means a cycle. */
-static bool spread_shown(gltf_reader *r)
-{
-    uint32_t count = r->doc.nodes.count;
-    uint32_t *trails = qs_json_scratch(&r->doc.json, count, sizeof *trails),
-             *path = qs_json_scratch(&r->doc.json, count, sizeof *path);
-    for (uint32_t start = 0; path && start < count; start++) {
+    qs_json *json = &r->doc.json;
+    uint32_t count = r->doc.nodes.count, placed = 0;
+    uint32_t *trails = qs_json_scratch(json, count, sizeof *trails), *path = qs_json_scratch(json, count, sizeof *path);
+    r->node_order = qs_json_scratch(json, count, sizeof *r->node_order);
+    for (uint32_t start = 0; !json->failed && start < count; start++) {
         uint32_t length = 0;
         int32_t at = (int32_t)start;
         for (; at >= 0 && !trails[at]; at = r->nodes[at].parent) {
@@ -54,14 +39,11 @@ static bool spread_shown(gltf_reader *r)
             path[length++] = (uint32_t)at;
         }
         if (at >= 0 && trails[at] == start + 1)
-            return qs_json_reject(&r->doc.json, r->doc.nodes.items[at],
-                                  "it is its own ancestor: the nodes form a cycle");
-        while (length--) {
-            gltf_node *node = &r->nodes[path[length]];
-            node->shown |= node->parent >= 0 && r->nodes[node->parent].shown;
-        }
+            return qs_json_reject(json, r->doc.nodes.items[at], "it is its own ancestor: the nodes form a cycle");
+        while (length)
+            r->node_order[placed++] = path[--length];
     }
-    return path != NULL;
+    return !json->failed;
 }
 
 bool qs_gltf_read_nodes(gltf_reader *r)
@@ -82,18 +64,75 @@ bool qs_gltf_read_nodes(gltf_reader *r)
     }
     for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++)
         link_children(r, (int32_t)i);
-    if (!doc->json.failed)
-        mark_scene_roots(r);
-    return !doc->json.failed && spread_shown(r);
+    return order_nodes(r);
 }
 
-static void mark_mover(gltf_reader *r, int32_t index)
+/* Whether a mesh hangs below any root of that scene. With `mark`, the roots are also put in the scene. */
+static bool visit_scene(gltf_reader *r, uint32_t scene, const bool *holds_mesh, bool mark)
 {
-    for (; index >= 0 && !r->nodes[index].moves; index = r->nodes[index].parent)
-        r->nodes[index].moves = true;
+    gltf_document *doc = &r->doc;
+    const cJSON *roots = qs_json_optional(&doc->json, doc->scenes.items[scene], "nodes", cJSON_Array);
+    bool any = false;
+    FOR_EACH (&doc->json, item, roots, cJSON_Number) {
+        int32_t root = qs_gltf_index(doc, item, &doc->nodes);
+        any |= root >= 0 && holds_mesh[root];
+        if (root >= 0 && mark)
+            r->nodes[root].in_scene = true;
+    }
+    return any;
 }
 
-bool qs_gltf_mark_movers(gltf_reader *r)
+/* The default scene, unless that would leave out every mesh. */
+static void choose_scene(gltf_reader *r)
+{
+    gltf_document *doc = &r->doc;
+    bool *holds_mesh = qs_json_scratch(&doc->json, doc->nodes.count, sizeof *holds_mesh), any_mesh = false;
+    for (uint32_t i = doc->nodes.count; holds_mesh && i-- > 0;) {
+        uint32_t index = r->node_order[i];
+        any_mesh |= holds_mesh[index] |= qs_json_get(doc->nodes.items[index], "mesh") != NULL;
+        if (r->nodes[index].parent >= 0)
+            holds_mesh[r->nodes[index].parent] |= holds_mesh[index];
+    }
+    int32_t named = doc->scenes.count ? qs_gltf_index(doc, qs_json_get(doc->json.root, "scene"), &doc->scenes) : -1;
+    uint32_t scene = named < 0 ? 0 : (uint32_t)named;
+    if (doc->scenes.count && !visit_scene(r, scene, holds_mesh, false) && any_mesh) {
+        const cJSON *empty = doc->scenes.items[scene];
+        for (scene = 0; scene < doc->scenes.count && !visit_scene(r, scene, holds_mesh, false);)
+            scene++;
+        if (scene < doc->scenes.count)
+            qs_json_warn(&doc->json, empty, "the default scene has no mesh, so scenes[%u] is read instead", scene);
+        else
+            qs_json_warn(&doc->json, empty, "no scene has a mesh, so all the nodes are read");
+    }
+    if (scene < doc->scenes.count)
+        visit_scene(r, scene, holds_mesh, true);
+    for (uint32_t i = 0; i < doc->nodes.count; i++) {
+        gltf_node *node = &r->nodes[r->node_order[i]];
+        const gltf_node *parent = node->parent < 0 ? NULL : &r->nodes[node->parent];
+        const cJSON *visibility = qs_gltf_extension(doc->nodes.items[r->node_order[i]], "KHR_node_visibility");
+        node->in_scene |= scene == doc->scenes.count || (parent && parent->in_scene);
+        node->hidden = !qs_json_flag(&doc->json, visibility, "visible", true) || (parent && parent->hidden);
+    }
+}
+
+static void mark_joint(gltf_reader *r, int32_t index)
+{
+    for (; index >= 0 && !r->nodes[index].is_joint; index = r->nodes[index].parent)
+        r->nodes[index].is_joint = true;
+}
+
+static void mark_skin(gltf_reader *r, int32_t index)
+{
+    gltf_document *doc = &r->doc;
+    const cJSON *joints = qs_json_optional(&doc->json, doc->skins.items[index], "joints", cJSON_Array);
+    if (!joints || !joints->child)
+        qs_json_complain(&doc->json, doc->skins.items[index], "it has no joints");
+    FOR_EACH (&doc->json, joint, joints, cJSON_Number)
+        mark_joint(r, qs_gltf_index(doc, joint, &doc->nodes));
+}
+
+/* Reads each mesh that is shown, and marks the nodes that move its vertices. Returns whether there is any. */
+static bool mark_movers(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
     bool *skins_seen = qs_json_scratch(&doc->json, doc->skins.count, sizeof *skins_seen), any = false;
@@ -101,7 +140,8 @@ bool qs_gltf_mark_movers(gltf_reader *r)
     for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++) {
         gltf_node *node = &r->nodes[i];
         const cJSON *json = doc->nodes.items[i];
-        node->mesh = node->shown ? qs_gltf_index(doc, qs_json_get(json, "mesh"), &doc->meshes) : -1;
+        bool is_shown = node->in_scene && !node->hidden;
+        node->mesh = is_shown ? qs_gltf_index(doc, qs_json_get(json, "mesh"), &doc->meshes) : -1;
         node->skin = -1;
         const gltf_mesh *mesh = node->mesh < 0 ? NULL : qs_gltf_read_mesh(r, node->mesh);
         if (!mesh || !mesh->part_count) {
@@ -114,22 +154,41 @@ bool qs_gltf_mark_movers(gltf_reader *r)
         if (mesh->has_weights)
             node->skin = qs_gltf_index(doc, qs_json_get(json, "skin"), &doc->skins);
         if (node->skin < 0 || mesh->has_rigid_part)
-            mark_mover(r, (int32_t)i);
+            mark_joint(r, (int32_t)i);
         if (qs_gltf_extension(json, "EXT_mesh_gpu_instancing"))
             qs_json_warn(&doc->json, json, "EXT_mesh_gpu_instancing is not read, so its mesh is shown once");
-        if (node->skin < 0 || skins_seen[node->skin])
-            continue;
-        skins_seen[node->skin] = true;
-        const cJSON *joints = qs_json_optional(&doc->json, doc->skins.items[node->skin], "joints", cJSON_Array);
-        if (!joints || !joints->child)
-            return qs_json_reject(&doc->json, doc->skins.items[node->skin], "it has no joints");
-        FOR_EACH (&doc->json, joint, joints, QS_JSON_ANY)
-            mark_mover(r, qs_gltf_index(doc, joint, &doc->nodes));
+        if (node->skin >= 0 && !skins_seen[node->skin])
+            mark_skin(r, node->skin);
+        if (node->skin >= 0)
+            skins_seen[node->skin] = true;
     }
+    return any;
+}
+
+/* A socket is a named node with no mesh, anywhere below a joint. Games attach weapons and effects to them. */
+static void mark_sockets(gltf_reader *r)
+{
+    gltf_document *doc = &r->doc;
+    bool *is_below_joint = qs_json_scratch(&doc->json, doc->nodes.count, sizeof *is_below_joint);
+    for (uint32_t i = 0; is_below_joint && i < doc->nodes.count; i++) {
+        uint32_t index = r->node_order[i];
+        int32_t parent = r->nodes[index].parent;
+        const char *name = cJSON_GetStringValue(qs_json_get(doc->nodes.items[index], "name"));
+        is_below_joint[index] = parent >= 0 && (r->nodes[parent].is_joint || is_below_joint[parent]);
+        if (is_below_joint[index] && r->nodes[index].mesh < 0 && name && name[0])
+            mark_joint(r, (int32_t)index);
+    }
+}
+
+bool qs_gltf_mark_joints(gltf_reader *r)
+{
+    choose_scene(r);
+    bool has_meshes = mark_movers(r);
+    mark_sockets(r);
     /* A file of clips alone is a skeleton. */
-    for (uint32_t i = 0; !any && i < doc->nodes.count; i++)
-        r->nodes[i].moves = true;
-    return !doc->json.failed;
+    for (uint32_t i = 0; !has_meshes && i < r->doc.nodes.count; i++)
+        r->nodes[i].is_joint = true;
+    return !r->doc.json.failed;
 }
 
 /* True if it takes a second joint, with the rotation `inner`. */
@@ -166,14 +225,14 @@ bool qs_gltf_make_joints(gltf_reader *r)
     gltf_document *doc = &r->doc;
     size_t movers = 0;
     for (uint32_t i = 0; i < doc->nodes.count; i++)
-        movers += r->nodes[i].moves;
+        movers += r->nodes[i].is_joint;
     doc->json.failed = !qs_within(doc->json.loader, NULL, movers, max_joints, "joints");
     qs_joint_desc *joints = qs_json_scratch(&doc->json, 2 * movers, sizeof *joints);
     uint32_t *origins = r->origins[QS_PART_JOINT] = qs_json_scratch(&doc->json, 2 * movers, sizeof *origins);
     uint32_t count = 0;
     for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++) {
         gltf_node *node = &r->nodes[i];
-        if (!node->moves)
+        if (!node->is_joint)
             continue;
         node->joint = node->tip = (int32_t)count++;
         qs_joint_desc *joint = &joints[node->joint], second = QS_JOINT_DESC_DEFAULTS;
@@ -189,7 +248,7 @@ bool qs_gltf_make_joints(gltf_reader *r)
         origins[node->joint] = origins[node->tip] = i;
     }
     for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++)
-        if (r->nodes[i].moves && r->nodes[i].parent >= 0)
+        if (r->nodes[i].is_joint && r->nodes[i].parent >= 0)
             joints[r->nodes[i].joint].parent = r->nodes[r->nodes[i].parent].tip;
     r->desc.joints = joints;
     r->desc.joint_count = count;

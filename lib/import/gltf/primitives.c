@@ -1,8 +1,10 @@
 /* A mesh's primitives: their attributes, triangles, weights and morph targets. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "import/gltf/reader.h"
+#include "runtime/model/material.h"
 
 static const gltf_array *check_length(gltf_document *doc, const cJSON *reference, const gltf_array *array,
                                       const qs_mesh_desc *part)
@@ -27,18 +29,23 @@ static const cJSON *numbered(const cJSON *attributes, const char *name, uint32_t
     return qs_json_get(attributes, key);
 }
 
-static void read_uvs(gltf_reader *r, const cJSON *attributes, qs_mesh_desc *part)
+/* A set that is missing before a later one, which the specification forbids, becomes the first that is there. */
+static void read_uvs(gltf_document *doc, const cJSON *attributes, qs_mesh_desc *part)
 {
-    gltf_mapping mapping = part->material < 0 ? (gltf_mapping){ 0 } : r->mappings[part->material];
-    const cJSON *reference = numbered(attributes, "TEXCOORD", mapping.set);
-    const float *given = read_floats(&r->doc, reference ? reference : numbered(attributes, "TEXCOORD", 0), 2, part);
-    float *moved =
-        given && mapping.transforms ? qs_json_scratch(&r->doc.json, part->vertex_count, 2 * sizeof *moved) : NULL;
-    for (size_t i = 0; moved && i < 2 * (size_t)part->vertex_count; i++) {
-        const float *row = mapping.rows[i % 2], *uv = given + i - i % 2;
-        moved[i] = row[0] * uv[0] + row[1] * uv[1] + row[2];
+    static const char PREFIX[] = "TEXCOORD_";
+    const float *found[QS_MOST_UV_SETS] = { 0 }, *first = NULL;
+    FOR_EACH (&doc->json, item, attributes, QS_JSON_ANY) {
+        bool is_set = strncmp(item->string, PREFIX, strlen(PREFIX)) == 0 && !cJSON_IsNull(item);
+        unsigned long set = is_set ? strtoul(item->string + strlen(PREFIX), NULL, 10) : QS_MOST_UV_SETS;
+        if (set < QS_MOST_UV_SETS && (found[set] = read_floats(doc, item, 2, part)) && set >= part->uv_set_count)
+            part->uv_set_count = (uint32_t)set + 1;
     }
-    part->uvs = moved ? moved : given;
+    for (uint32_t set = 0; !first && set < part->uv_set_count; set++)
+        first = found[set];
+    const float **sets = qs_json_scratch(&doc->json, part->uv_set_count, sizeof *sets);
+    for (uint32_t set = 0; sets && set < part->uv_set_count; set++)
+        sets[set] = found[set] ? found[set] : first;
+    part->uv_sets = sets;
 }
 
 static void read_colors(gltf_document *doc, const cJSON *reference, qs_mesh_desc *part)
@@ -138,7 +145,7 @@ static void read_targets(gltf_document *doc, const cJSON *primitive, qs_mesh_des
 static bool read_primitive(gltf_reader *r, const cJSON *json, uint64_t vertices_before, qs_mesh_desc *part)
 {
     gltf_document *doc = &r->doc;
-    const cJSON *attributes = qs_gltf_required(doc, json, "attributes");
+    const cJSON *attributes = qs_json_required(&doc->json, json, "attributes", cJSON_Object);
     const cJSON *position = qs_json_get(attributes, "POSITION"), *mode_json = qs_json_get(json, "mode");
     uint32_t mode = qs_gltf_whole(doc, mode_json, GLTF_TRIANGLES);
     if (mode > GLTF_TRIANGLE_FAN)
@@ -160,8 +167,9 @@ static bool read_primitive(gltf_reader *r, const cJSON *json, uint64_t vertices_
     part->material = qs_gltf_read_material(r, qs_json_get(json, "material"));
     part->positions = read_floats(doc, position, 3, part);
     part->normals = read_floats(doc, qs_json_get(attributes, "NORMAL"), 3, part);
+    part->flat = !part->normals;
     read_tangents(doc, qs_json_get(attributes, "TANGENT"), part);
-    read_uvs(r, attributes, part);
+    read_uvs(doc, attributes, part);
     read_colors(doc, qs_json_get(attributes, "COLOR_0"), part);
     read_weights(doc, attributes, part);
     read_triangles(doc, qs_json_get(json, "indices"), mode, part);

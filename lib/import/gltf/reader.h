@@ -9,7 +9,8 @@
 typedef struct gltf_node {
     const char *name;
     int32_t parent, mesh, skin;
-    bool shown, moves; /* it is in the scene; it moves a vertex, or is in a skin that is shown */
+    bool in_scene, hidden; /* by KHR_node_visibility, on itself or an ancestor */
+    bool is_joint;         /* it moves a vertex, is in a skin that is shown, or is a socket */
     /* Its joint, or -1; and the joint that its mesh and children hang on, which is another if its matrix shears. */
     int32_t joint, tip;
     uint32_t first_morph, morph_count;
@@ -20,38 +21,32 @@ typedef struct gltf_mesh {
     qs_mesh_desc *parts;  /* with no name, skin or joint yet, and with morphs counted from 0 */
     uint32_t *primitives; /* the index of each in the file */
     uint32_t part_count, morph_count;
-    uint64_t vertex_count;
+    uint64_t vertex_count, triangle_count;
     const cJSON *weights, *morph_names; /* either may be NULL */
     bool has_weights, has_rigid_part;
 } gltf_mesh;
-
-/* The texture coordinates that a material's base colour uses. */
-typedef struct gltf_mapping {
-    uint32_t set;
-    bool transforms;
-    float rows[2][3];
-} gltf_mapping;
 
 typedef struct gltf_reader {
     gltf_document doc;
     qs_model_desc desc;
     gltf_node *nodes;
+    uint32_t *node_order; /* parents first */
     gltf_mesh *meshes;
     /* Materials and images are added to `desc` as they are first used. The numbers count from 1. */
     qs_material_desc *materials;
     qs_image_desc *images;
     uint32_t *material_numbers, *image_numbers;
-    gltf_mapping *mappings;
     qs_clip_desc *clips;
-    /* For the builder's messages: each joint's and each morph's node, each skin's and material's index in the file,
-     * each mesh's mesh and primitive, and each clip's channels' samplers. */
+    /* For the builder's messages: each joint's and each morph's node, each skin's, material's and clip's index in the
+     * file, each mesh's mesh and primitive, and each clip's channels' samplers. */
     uint32_t *origins[QS_PART_CHANNEL], *primitives, **samplers;
+    uint32_t unplayed_channels; /* those that animate no node's transform or morphs */
 } gltf_reader;
 
 /* nodes.c */
 bool qs_gltf_read_nodes(gltf_reader *r);
-/* Reads the meshes that are shown, and marks the nodes that move them. */
-bool qs_gltf_mark_movers(gltf_reader *r);
+/* Chooses the scene, reads the meshes that it shows, and marks the nodes that must be joints. */
+bool qs_gltf_mark_joints(gltf_reader *r);
 bool qs_gltf_make_joints(gltf_reader *r);
 
 /* primitives.c */
@@ -69,9 +64,12 @@ bool qs_gltf_make_keyed_morphs(gltf_reader *r);
 
 /* animations.c. Channels go to each node's `joint` and morphs. */
 bool qs_gltf_read_animations(gltf_reader *r);
-/* The node that a channel moves and its QS_CHANNEL_* property, or -1. */
-int32_t qs_gltf_channel_target(gltf_document *doc, const cJSON *channel, uint32_t *property);
+/* For a file of clips: gives each node as many morphs as its channels key. */
+bool qs_gltf_count_keyed_morphs(gltf_reader *r);
 /* Renames the clips whose names are taken, in `model` if there is one or by an earlier clip. */
 bool qs_gltf_name_clips(gltf_reader *r, const qs_model *model, const char *file_name);
+
+/* left_out.c. Names what the file holds and the model will not, in the loader's result arena. NULL on failure. */
+const char *qs_gltf_list_left_out(gltf_reader *r);
 
 #endif

@@ -112,36 +112,12 @@ bool qs_gltf_make_meshes(gltf_reader *r)
     return !doc->json.failed;
 }
 
-/* A channel has a value for each morph at each key. */
-static void count_keyed_morphs(gltf_reader *r, const cJSON *animation)
-{
-    gltf_document *doc = &r->doc;
-    gltf_list samplers;
-    const cJSON *channels = qs_json_optional(&doc->json, animation, "channels", cJSON_Array);
-    qs_gltf_list(doc, animation, "samplers", &samplers);
-    qs_gltf_check_shared(doc, &samplers);
-    FOR_EACH (&doc->json, channel, channels, QS_JSON_ANY) {
-        uint32_t property;
-        int32_t node = qs_gltf_channel_target(doc, channel, &property);
-        if (doc->json.failed || node < 0 || property != QS_CHANNEL_MORPH)
-            continue;
-        int32_t index = qs_gltf_index(doc, qs_gltf_required(doc, channel, "sampler"), &samplers);
-        const cJSON *sampler = index < 0 ? NULL : samplers.items[index];
-        uint32_t keys = qs_gltf_count(doc, qs_gltf_required(doc, sampler, "input"));
-        bool cubic =
-            strcmp(qs_json_string(&doc->json, sampler, "interpolation", ""), GLTF_INTERPOLATIONS[QS_KEYS_CUBIC]) == 0;
-        if (keys)
-            r->nodes[node].morph_count =
-                qs_gltf_count(doc, qs_gltf_required(doc, sampler, "output")) / keys / (cubic ? 3 : 1);
-    }
-}
-
 bool qs_gltf_make_keyed_morphs(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
     uint64_t count = 0;
-    for (uint32_t i = 0; i < doc->animations.count; i++)
-        count_keyed_morphs(r, doc->animations.items[i]);
+    if (!qs_gltf_count_keyed_morphs(r))
+        return false;
     for (uint32_t i = 0; i < doc->nodes.count; i++)
         count += r->nodes[i].morph_count;
     doc->json.failed = doc->json.failed || !qs_within(doc->json.loader, NULL, count, max_vertices, "morphs");

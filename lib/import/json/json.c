@@ -122,3 +122,19 @@ cJSON *qs_read_json(const qs_source *source, const qs_load_opts *opts, qs_error 
     qs_loader_abandon(&loader);
     return root;
 }
+
+cJSON *qs_json_from_text(const char *text)
+{
+    qs_locale previous = qs_c_locale_enter();
+    cJSON *root = cJSON_Parse(text);
+    qs_c_locale_leave(previous);
+    return root;
+}
+
+char *qs_json_to_text(const cJSON *node)
+{
+    qs_locale previous = qs_c_locale_enter();
+    char *text = cJSON_PrintUnformatted(node);
+    qs_c_locale_leave(previous);
+    return text;
+}

@@ -11,4 +11,8 @@
  * number that you use. */
 cJSON *qs_json_parse(qs_loader *loader);
 
+/* cJSON_Parse and cJSON_PrintUnformatted, the same in every locale. */
+cJSON *qs_json_from_text(const char *text);
+char *qs_json_to_text(const cJSON *node);
+
 #endif

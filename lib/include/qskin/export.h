@@ -2,7 +2,7 @@
 #ifndef QSKIN_EXPORT_H
 #define QSKIN_EXPORT_H
 
-#include "model.h"
+#include "pack.h"
 
 /* A plain value that never grows. */
 typedef struct qs_export_image {
@@ -13,20 +13,27 @@ typedef struct qs_export_image {
 
 typedef struct qs_export_opts {
     uint32_t size;
-    uint32_t reserved;             /* 0 */
-    const qs_export_image *images; /* one a mesh, which if it has data replaces the model's; or NULL */
+    uint32_t vertex_form; /* QS_VERTEX_BIND4 keeps four weights a vertex, which is all that many engines read */
+    const qs_export_image *images; /* one a mesh, which if it has data replaces the model's colour image; or NULL */
+    /* Told of each image that is left out. May be NULL. */
+    void (*warn)(void *user, const qs_error *warning);
+    void *warn_user;
 } qs_export_opts;
 
 #define QS_EXPORT_DEFAULTS                                                                                             \
     {                                                                                                                  \
-        sizeof(qs_export_opts), 0, NULL                                                                                \
+        sizeof(qs_export_opts), QS_VERTEX_EXACT, NULL, NULL, NULL                                                      \
     }
 
+/* The media type of an image file that glTF can hold as it is, such as "image/png" or "image/ktx2"; otherwise NULL. */
+QS_API const char *qs_export_media_type(const void *data, size_t size);
+
 /* Writes the same meshes and vertices in the same order, with the clips, morphs, materials and images. A model with z
- * up is turned so that (x, y, z) becomes (x, z, -y). Spine models and packed clips are refused. opts may be NULL.
+ * up is turned so that (x, y, z) becomes (x, z, -y), and one with QS_MODEL_FACES_BACK to face +z. Spine models and
+ * packed clips are refused. opts may be NULL.
  *
- * glTF gives a vertex one position, where MD5 has one for each weight. Unless it is NULL, `error` gets how far that
- * puts any vertex off, over the diagonal, at rest or at any frame or half frame. */
+ * glTF gives a vertex one position, where MD5 has one for each weight. Unless it is NULL, `error` gets how far that,
+ * and the vertex form, put any vertex off, over the diagonal, at rest or at any frame or half frame. */
 QS_API bool qs_export_glb(const qs_model *model, const qs_export_opts *opts, qs_sink sink, double *error,
                           qs_error *err);
 

@@ -29,7 +29,7 @@ typedef struct qs_model_info {
     uint32_t morph_count, image_count;
     uint32_t scratch_joints; /* see qs_sample_job; 0 unless a clip has a hierarchy of its own */
     const char *copyright;   /* as the file gives it; never NULL, but may be empty, like the next */
-    const char *left_out;    /* what its files hold and the model does not, for people to read: "1 camera, 2 lights" */
+    const char *left_out;    /* what its file holds and the model does not, for people to read: "1 camera, 2 lights" */
 } qs_model_info;
 
 typedef struct qs_joint {

@@ -58,6 +58,11 @@ static inline bool qs_is_alias(const qs_joint *joint)
 
 qs_joint_fold qs_choose_fold(qs_vec3 rest_scale, bool is_leaf);
 
+/* The place of the first number that is not finite or is too large, or `count`. */
+size_t qs_first_unusable(const float *numbers, size_t count);
+
+#define QS_UNUSABLE "is not finite, or is over 1e12"
+
 /* Makes a model that is not yet finished. */
 qs_model *qs_build(qs_loader *loader, const char *format, const qs_model_desc *desc, qs_part_namer namer);
 /* Adds clips, whose targets are the model's own joints and morphs, to any keyed model that is not yet finished. */

@@ -75,9 +75,4 @@ static inline qs_vec3 qs_scale_key(const qs_channel_desc *channel, size_t key)
     return (qs_vec3){ value[0], value[1], value[2] };
 }
 
-/* The place of the first number that is not finite or is too large, or `count`. */
-size_t qs_first_unusable(const float *numbers, size_t count);
-
-#define QS_UNUSABLE "is not finite, or is over 1e12"
-
 #endif

@@ -4,14 +4,14 @@
 
 /* Appends a vertex's shares at `first`, and returns where they end, or 0 on failure. A joint that has no weight may
  * be anything. */
-static inline uint32_t add_vertex(const qs_builder *b, uint32_t mesh, size_t vertex, qs_slot_weight *shares,
-                                  uint32_t first)
+static inline uint32_t add_vertex(const qs_builder *b, uint32_t mesh, const float *all_weights, size_t vertex,
+                                  qs_slot_weight *shares, uint32_t first)
 {
     const qs_mesh_desc *given = &b->desc->meshes[mesh];
     const qs_binding *skin = &b->skins[given->skin];
     qs_part part = { QS_PART_MESH, mesh, 0 };
     size_t width = given->weights_per_vertex;
-    const float *weights = given->weights + vertex * width;
+    const float *weights = all_weights + vertex * width;
     const uint32_t *slots = given->joints + vertex * width;
     while (width > 1 && weights[width - 1] == 0)
         width--;
@@ -59,19 +59,35 @@ static bool check_binding(const qs_builder *b, uint32_t mesh)
            qs_build_reject(b, part, "it has more weights than can be indexed");
 }
 
+/* Exporters that divide by a sum of 0 write NaN. Such weights count as 0. */
+static const float *finite_weights(const qs_builder *b, uint32_t mesh, size_t count)
+{
+    const qs_mesh_desc *given = &b->desc->meshes[mesh];
+    if (qs_first_unusable(given->weights, count) == count)
+        return given->weights;
+    qs_build_warn(b, (qs_part){ QS_PART_MESH, mesh, 0 },
+                  "weights that are not finite became 0, and a vertex left with none follows its first joint");
+    float *weights = qs_scratch_raw(b->loader, count, sizeof *weights);
+    for (size_t i = 0; weights && i < count; i++)
+        weights[i] = fabsf(given->weights[i]) <= QS_MAX_COORDINATE ? given->weights[i] : 0;
+    return weights;
+}
+
 const qs_slot_weight *qs_build_weights(const qs_builder *b, uint32_t mesh)
 {
     const qs_mesh_desc *given = &b->desc->meshes[mesh];
     size_t count = given->vertex_count, width = given->skin < 0 ? 1 : given->weights_per_vertex;
     uint32_t *starts = check_binding(b, mesh) ? qs_keep_raw(b->loader, count + 1, sizeof *starts) : NULL;
     qs_slot_weight *shares = starts ? qs_scratch_raw(b->loader, count * width, sizeof *shares) : NULL;
-    if (!shares)
+    bool has_weights = given->skin >= 0 && count;
+    const float *weights = shares && has_weights ? finite_weights(b, mesh, count * width) : NULL;
+    if (!shares || (has_weights && !weights))
         return NULL;
     uint32_t end = starts[0] = 0;
     for (size_t vertex = 0; vertex < count; vertex++) {
         if (given->skin < 0)
             shares[end++] = (qs_slot_weight){ 0, 1 };
-        else if (!(end = add_vertex(b, mesh, vertex, shares, end)))
+        else if (!(end = add_vertex(b, mesh, weights, vertex, shares, end)))
             return NULL;
         starts[vertex + 1] = end;
     }

@@ -47,6 +47,8 @@ const char *qs_map_fault(const qs_map *map, uint32_t image_count)
 {
     if (map->image < -1 || map->image >= (int64_t)image_count)
         return "uses an image that the model does not have";
+    if (map->uv_set >= QS_MOST_UV_SETS)
+        return "reads a set of texture coordinates past the 32nd";
     if ((uint32_t)map->wrap[0] > QS_WRAP_MIRROR || (uint32_t)map->wrap[1] > QS_WRAP_MIRROR ||
         (uint32_t)map->mag_filter > QS_FILTER_LINEAR || (uint32_t)map->min_filter > QS_FILTER_LINEAR_MIPMAP_LINEAR)
         return "has an unknown wrapping or filter";
@@ -59,33 +61,4 @@ const qs_map *qs_leading_map(const qs_material *material)
 {
     const qs_map *color = &material->maps[QS_MAP_COLOR], *normal = &material->maps[QS_MAP_NORMAL];
     return color->image < 0 && normal->image >= 0 ? normal : color;
-}
-
-static bool floats_equal(const float *a, const float *b, size_t count)
-{
-    while (count && a[count - 1] == b[count - 1])
-        count--;
-    return count == 0;
-}
-
-static bool maps_equal(const qs_map *a, const qs_map *b)
-{
-    return a->image == b->image && a->uv_set == b->uv_set && a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1] &&
-           a->mag_filter == b->mag_filter && a->min_filter == b->min_filter && floats_equal(a->offset, b->offset, 2) &&
-           a->rotation == b->rotation && floats_equal(a->scale, b->scale, 2);
-}
-
-bool qs_materials_equal(const qs_material *a, const qs_material *b)
-{
-    if (!a || !b || a == b)
-        return a == b;
-    bool equal = floats_equal(a->color, b->color, 4) && a->alpha_mode == b->alpha_mode &&
-                 a->alpha_cutoff == b->alpha_cutoff && a->double_sided == b->double_sided && a->unlit == b->unlit &&
-                 a->metallic == b->metallic && a->roughness == b->roughness &&
-                 floats_equal(a->emissive, b->emissive, 3) && a->emissive_strength == b->emissive_strength &&
-                 a->normal_scale == b->normal_scale && a->occlusion_strength == b->occlusion_strength &&
-                 a->map_count == b->map_count && strcmp(a->extensions, b->extensions) == 0;
-    for (uint32_t i = 0; equal && i < a->map_count; i++)
-        equal = maps_equal(&a->maps[i], &b->maps[i]);
-    return equal;
 }

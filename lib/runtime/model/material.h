@@ -1,8 +1,10 @@
-/* Materials, as the readers, the packer and the exporter share them. */
+/* Materials, as the builder and the readers share them. */
 #ifndef QS_RUNTIME_MODEL_MATERIAL_H
 #define QS_RUNTIME_MODEL_MATERIAL_H
 
 #include "qskin/model.h"
+
+enum { QS_MOST_UV_SETS = 32 };
 
 /* Opaque white that is not metal, with no images. */
 extern const qs_material qs_plain_material;
@@ -13,7 +15,5 @@ const char *qs_map_fault(const qs_map *map, uint32_t image_count);
 const qs_map *qs_leading_map(const qs_material *material);
 /* Writes `count` pairs of texture coordinates as the map looks them up. */
 void qs_map_apply(const qs_map *map, const float *uvs, size_t count, float *out);
-/* Either may be NULL. */
-bool qs_materials_equal(const qs_material *a, const qs_material *b);
 
 #endif

@@ -24,11 +24,10 @@ static qs_vec3 square_to(qs_vec3 v, qs_vec3 normal)
     return qs_subtract(v, qs_scale(normal, qs_dot(v, normal)));
 }
 
-static void add_face(tangent_sums *sums, const qs_mesh *mesh, const uint32_t corners[3])
+static void add_face(tangent_sums *sums, const qs_mesh *mesh, const float *uvs, const uint32_t corners[3])
 {
     const qs_vec3 *p = mesh->positions;
-    const float *uv[3] = { mesh->uvs + 2 * (size_t)corners[0], mesh->uvs + 2 * (size_t)corners[1],
-                           mesh->uvs + 2 * (size_t)corners[2] };
+    const float *uv[3] = { uvs + 2 * (size_t)corners[0], uvs + 2 * (size_t)corners[1], uvs + 2 * (size_t)corners[2] };
     qs_vec3 e1 = qs_subtract(p[corners[1]], p[corners[0]]), e2 = qs_subtract(p[corners[2]], p[corners[0]]);
     float u1 = uv[1][0] - uv[0][0], v1 = uv[1][1] - uv[0][1], u2 = uv[2][0] - uv[0][0], v2 = uv[2][1] - uv[0][1];
     float area = u1 * v2 - u2 * v1, sign = area < 0 ? -1 : 1;
@@ -70,8 +69,11 @@ bool qs_make_tangents(qs_loader *loader, qs_mesh *mesh)
     float *tangents = sums ? qs_keep_raw(loader, mesh->vertex_count, 4 * sizeof *tangents) : NULL;
     if (!tangents)
         return false;
+    /* A normal map is read in the frame of its own texture coordinates, which need not be the colour's. */
+    const qs_map *map = mesh->surface ? &mesh->surface->maps[QS_MAP_NORMAL] : NULL;
+    const float *uvs = map && map->image >= 0 ? qs_mesh_uvs(mesh, map->uv_set) : mesh->uvs;
     for (size_t t = 0; t < mesh->triangle_count; t++)
-        add_face(sums, mesh, mesh->triangles + 3 * t);
+        add_face(sums, mesh, uvs, mesh->triangles + 3 * t);
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
         put_tangent(tangents + 4 * vertex, &sums[vertex], mesh->normals[vertex]);
     mesh->tangents = tangents;

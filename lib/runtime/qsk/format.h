@@ -33,6 +33,9 @@ typedef enum qsk_kind {
     QSK_TANG,
     QSK_COLR,
     QSK_MATL,
+    QSK_SURF,
+    QSK_UVST,
+    QSK_META,
     QSK_IMAG,
     QSK_NODE,
     QSK_MRPH,
@@ -43,8 +46,8 @@ typedef enum qsk_kind {
 
 static inline const char *qsk_tag(qsk_kind kind)
 {
-    static const char *const tags[] = { "INFO", "SKEL", "MESH", "TEXC", "SKIN", "NORM", "TANG",
-                                        "COLR", "MATL", "IMAG", "NODE", "MRPH", "CLIP", "ANIM" };
+    static const char *const tags[] = { "INFO", "SKEL", "MESH", "TEXC", "SKIN", "NORM", "TANG", "COLR", "MATL",
+                                        "SURF", "UVST", "META", "IMAG", "NODE", "MRPH", "CLIP", "ANIM" };
     return tags[kind];
 }
 
@@ -74,6 +77,7 @@ enum { QSK_RUN = 32, QSK_FIRST_ORDER = 5, QSK_ORDER_ORDER = 1, QSK_MAX_ORDER = 3
 
 enum { QSK_BIND_SPACE, QSK_JOINT_SPACE, QSK_WHOLE_WEIGHTS }; /* of a SKIN chunk */
 enum { QSK_Y_UP = 1, QSK_HAS_REST = 2, QSK_STRETCHED = 4 };  /* of a NODE chunk */
+enum { QSK_FACES_BACK = 1 };                                 /* of a META chunk */
 enum { QSK_EACH_WEIGHT = 1, QSK_MOVES_NORMALS = 2 };         /* of a morph target */
 
 /* A joint's channels, in the order of qs_transform's floats. */
