@@ -49,10 +49,10 @@ class ExpectLog(ReplayTest):
     def test_a_broken_log_is_bad_input(self):
         head = "time,qx,qy,qz,qw\n0,0,0,0,1\n"
         for text, says in (("", "golden.csv"), (self.lines[0], "no rows"),
-                           ("# a trace\ntime,x\n", ":2: there is no column qx"),
-                           (head + "1,0,0,nan,1\n", ":3: qz"), (head + "1,0,0\n", ":3: qz"),
-                           (head + "0,0,0,0,1\n", ":3: the times must rise"), (head + "1,0,0,0,0\n", "unit length"),
-                           (head + "#DIV/0!,0,0,0,1\n", ":3: time is '#DIV/0!'"),
+                           ("# a trace\ntime,x\n", ":2:1: there is no column qx"),
+                           (head + "1,0,0,nan,1\n", ":3:7: qz"), (head + "1,0,0\n", ":3:1: qz"),
+                           (head + "0,0,0,0,1\n", ":3:1: the times must rise"), (head + "1,0,0,0,0\n", "unit length"),
+                           (head + "#DIV/0!,0,0,0,1\n", ":3:1: time is '#DIV/0!'"),
                            (head + "1e9,0,0,0,1\n", "max_seconds")):
             self.golden.write_text(text)
             self.assertIn(says, self.expect(status=2))

@@ -113,14 +113,14 @@ class Fit(ReplayTest):
 
     def test_logs_that_cannot_be_of_this_run(self):
         rows = self.motion("grip", {})
-        for bad, says in (([], "empty"), (rows[:2], "too few rows"), (rows[:9] + rows[5:], "app.csv:11: the times must rise"),
+        for bad, says in (([], "empty"), (rows[:2], "too few rows"), (rows[:9] + rows[5:], "app.csv:11:1: the times must rise"),
                           ([(t + 100, *q) for t, *q in rows], "another time span"),
                           ([(t + 1.7e9, *q) for t, *q in rows], "--offset"),
                           ([(t - 100, *q) for t, *q in rows], "another time span"),
                           ([(t * 1000, *q) for t, *q in rows], "time_ms"),
                           ([(t * 1000 + 1.7e12, *q) for t, *q in rows], "time_ms"),
                           ([(t * 1e9 + 1.7e18, *q) for t, *q in rows], "time_ns"),
-                          ([(f'"{round(t * 1000):,}"', *q) for t, *q in rows], "marks thousands")):
+                          ([(f'"{round(t * 1000):,}"', *q) for t, *q in rows], "time_ms")):
             self.refused("fit", FLICKS, "--to", self.write(bad), says=["app.csv", says])
         self.refused("fit", FLICKS, "--to", self.write(rows), "--plot", "app.csv", says=["app.csv"])
 

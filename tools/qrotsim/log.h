@@ -19,13 +19,8 @@ typedef struct stored_log {
     size_t count;
 } stored_log;
 
-typedef enum log_kind {
-    LOG_STORED, /* by --log: its times rise, from 0 or later */
-    LOG_OF_APP  /* on a clock of its own, and perhaps so rounded that times repeat */
-} log_kind;
-
-/* Also takes a log that a spreadsheet has saved again. */
-bool log_read(stored_log *log, const qs_source *source, log_kind kind, const qs_load_opts *opts, qs_error *err);
+/* Takes the flags of qs_read_log. */
+bool log_read(stored_log *log, const qs_source *source, uint32_t flags, const qs_load_opts *opts, qs_error *err);
 
 /* Compares the motion with a stored log, reports what it finds and returns the exit status. The plan is not empty. */
 int log_expect(const char *path, const stored_log *log, double max_angle, const scenario *scene,

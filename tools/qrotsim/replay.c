@@ -96,8 +96,8 @@ static bool idle_advice(const replay *self, char advice[static ADVICE_SIZE])
 static bool prepare(replay *self, qs_error *err)
 {
     const replay_settings *settings = self->settings;
-    if (settings->expect_log && !log_read(&self->expected, &(qs_source){ .path = settings->expect_log }, LOG_STORED,
-                                          &settings->recording.load, err))
+    if (settings->expect_log &&
+        !log_read(&self->expected, &(qs_source){ .path = settings->expect_log }, 0, &settings->recording.load, err))
         return false;
     if (rehearse(self, err))
         return true;

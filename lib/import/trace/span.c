@@ -108,3 +108,18 @@ bool qs_span_microseconds(qs_span word, int64_t *value)
     }
     return true;
 }
+
+qs_span qs_whole_line(qs_span line, const char *text)
+{
+    while (line.at > text && !qs_is_line_end(line.at[-1]))
+        line.at--;
+    return line;
+}
+
+size_t qs_count_lines(qs_span text)
+{
+    size_t count = 0;
+    for (qs_span line; qs_take_line(&text, &line);)
+        count++;
+    return count;
+}

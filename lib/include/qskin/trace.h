@@ -74,4 +74,19 @@ QS_API const qs_trace_geometry *qs_trace_get_geometry(const qs_trace *trace);
 QS_API bool qs_trace_write_csv(const qs_stroke *strokes, size_t stroke_count, const qs_trace_geometry *geometry,
                                qs_sink sink, qs_error *err);
 
+/* A row of a log of orientations. It never grows. The quaternion is as the file has it, so only nearly of unit length.
+ */
+typedef struct qs_log_row {
+    double time;
+    double orientation[4];
+} qs_log_row;
+
+/* An app's log has a clock of its own, whose times may be negative or repeat, and up to one row in eleven with no unit
+ * quaternion is left out with a warning. Without this flag the times must rise from 0, as those of qrotsim --log do. */
+enum { QS_LOG_OF_APP = 1 };
+
+/* Reads CSV headed time,qx,qy,qz,qw or the like, in any form that a recording may have. It sends the rows to `sink` in
+ * one piece: an array of at least one qs_log_row, in order of time. */
+QS_API bool qs_read_log(const qs_source *source, uint32_t flags, const qs_load_opts *opts, qs_sink sink, qs_error *err);
+
 #endif

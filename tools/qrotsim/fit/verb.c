@@ -169,7 +169,7 @@ static int fit_log(const fit_settings *settings, const recording *trace, stored_
     fit fits[DRAG_COUNT];
     char advice[ADVICE_SIZE] = "";
     qs_error err;
-    if (!log_read(log, &(qs_source){ .path = settings->log }, LOG_OF_APP, &settings->recording.load, &err) ||
+    if (!log_read(log, &(qs_source){ .path = settings->log }, QS_LOG_OF_APP, &settings->recording.load, &err) ||
         !align(log, trace, settings, advice, &err))
         return report_error(&err);
     recording_report_geometry(trace);

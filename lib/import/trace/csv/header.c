@@ -52,7 +52,7 @@ static int stem_rank(const char *name, size_t length, qs_role role)
 }
 
 /* `time` is seconds by definition. After it come titles with a unit, then those without. */
-static int time_rank(const char *name, uint32_t *unit)
+int qs_time_title_rank(const char *name, uint32_t *unit)
 {
     *unit = strcmp(name, "time") ? QS_TIME_AUTO : QS_TIME_SECONDS;
     int rank = qs_word_rank(name, role_titles[QS_ROLE_TIME]);
@@ -84,9 +84,9 @@ static void consider_title(candidate *c, qs_span title)
     char name[QS_NAME_CAPACITY];
     qs_plain_name(title, name);
     c->has_record_time |= !strcmp(name, "recordtimestamp");
-    for (qs_role role = 0; name[0] && role < QS_ROLE_COUNT; role++) {
+    for (qs_role role = 0; name[0] && role <= QS_ROLE_BUTTONS; role++) {
         uint32_t unit = c->table.time_unit;
-        int rank = role == QS_ROLE_TIME ? time_rank(name, &unit) : title_rank(name, role);
+        int rank = role == QS_ROLE_TIME ? qs_time_title_rank(name, &unit) : title_rank(name, role);
         if (rank && rank == c->ranks[role])
             c->twins[role] = title;
         if (!rank || (c->ranks[role] && rank >= c->ranks[role]))
@@ -154,15 +154,7 @@ static bool reject_header(qs_recording *recording, const candidate *nearest)
                      "the header has no `%s` column; expected `time,phase,x,y`", needed[missing]);
 }
 
-/* Puts back the leading tabs of a trimmed line, which may be empty cells. */
-static qs_span whole_line(qs_span line, const char *text)
-{
-    while (line.at > text && !qs_is_line_end(line.at[-1]))
-        line.at--;
-    return line;
-}
-
-static bool is_data(const qs_table *table, qs_span line)
+bool qs_table_is_data(const qs_table *table, qs_span line)
 {
     qs_row row;
     double x;
@@ -178,13 +170,13 @@ bool qs_table_find(qs_recording *recording, qs_table *table)
     while (qs_take_line(&rest, &line) && line.end - recording->text.at <= HEADER_WITHIN_BYTES) {
         if (!qs_read_geometry_line(recording, line))
             return false;
-        qs_span split = whole_line(line, recording->text.at);
+        qs_span split = qs_whole_line(line, recording->text.at);
         if (qs_take_text(&line, "# "))
             split = line; /* as NumPy writes a header */
         candidate c = best_split(split, rest);
         if (c.needed_found == 3 || c.needed_found > found.needed_found)
             found = c;
-        else if (found.needed_found == 3 && is_data(&found.table, split))
+        else if (found.needed_found == 3 && qs_table_is_data(&found.table, split))
             break;
     }
     return found.needed_found == 3 ? adopt(recording, &found, table) : reject_header(recording, &found);

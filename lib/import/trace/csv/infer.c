@@ -1,13 +1,18 @@
 #include "import/trace/csv/table.h"
 
-static const double ticks_per_second[] = {
-    [QS_TIME_SECONDS] = 1, [QS_TIME_MILLISECONDS] = 1e3, [QS_TIME_MICROSECONDS] = 1e6, [QS_TIME_NANOSECONDS] = 1e9
-};
 static const char *const unit_flags[] = {
     [QS_TIME_SECONDS] = "s", [QS_TIME_MILLISECONDS] = "ms", [QS_TIME_MICROSECONDS] = "us", [QS_TIME_NANOSECONDS] = "ns"
 };
 /* No device reports once a second or less. A table made by hand may, but then it is short, or its steps are small. */
 enum { SLOW_STEP_SECONDS = 4, FEW_SAMPLES = 5, MANY_SAMPLES = 50 };
+
+double qs_ticks_per_second(uint32_t unit)
+{
+    return unit == QS_TIME_NANOSECONDS    ? 1e9
+           : unit == QS_TIME_MICROSECONDS ? 1e6
+           : unit == QS_TIME_MILLISECONDS ? 1e3
+                                          : 1;
+}
 
 static bool is_unit_row(const qs_row *row, uint32_t *time_unit)
 {
@@ -130,7 +135,7 @@ static bool steps_are_below(const qs_recording *recording, double limit)
 static uint32_t likeliest_unit(const qs_recording *recording)
 {
     uint32_t unit = QS_TIME_SECONDS;
-    while (unit < QS_TIME_NANOSECONDS && !steps_are_below(recording, ticks_per_second[unit]))
+    while (unit < QS_TIME_NANOSECONDS && !steps_are_below(recording, qs_ticks_per_second(unit)))
         unit++;
     return unit;
 }
@@ -140,7 +145,7 @@ static bool guess_time_unit(const qs_recording *recording, qs_span title, uint32
     *unit = likeliest_unit(recording);
     if (*unit == QS_TIME_SECONDS)
         return true;
-    double date = qs_recording_last_sample(recording)->time / ticks_per_second[*unit];
+    double date = qs_recording_last_sample(recording)->time / qs_ticks_per_second(*unit);
     if (date < QS_FIRST_DATE || date > QS_LAST_DATE)
         return qs_reject(recording->loader, title.at,
                          "the time unit of column '%.*s' is ambiguous; settle it with --time-unit s, ms, us or ns "
@@ -165,6 +170,6 @@ bool qs_infer_time_unit(qs_recording *recording, const qs_table *table)
                        "column '%.*s' is read as seconds, which puts most rows %d s or more apart; if that is wrong, "
                        "give --time-unit %s",
                        QS_SHOWN(title), slow_step, unit_flags[likeliest_unit(recording)]);
-    recording->ticks_per_second = ticks_per_second[unit];
+    recording->ticks_per_second = qs_ticks_per_second(unit);
     return true;
 }

@@ -57,7 +57,7 @@ bool qs_cell_number(qs_span cell, char decimal_mark, double *value)
     while (!qs_span_empty(cell)) {
         if (in_groups && !qs_is_digit(*cell.at))
             in_groups = take_group_mark(&cell, decimal_mark);
-        char c = *cell.at++;
+        char c = take_minus(&cell) ? '-' : *cell.at++;
         if (c == '.' && decimal_mark != '.')
             return false;
         *out++ = c == decimal_mark ? '.' : c;

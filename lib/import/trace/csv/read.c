@@ -193,9 +193,7 @@ static bool read_row(reader *r, const qs_row *row)
 static bool make_room_for(qs_recording *recording, qs_span body)
 {
     qs_loader *loader = recording->loader;
-    size_t rows = 0;
-    for (qs_span line; qs_take_line(&body, &line);)
-        rows++;
+    size_t rows = qs_count_lines(body);
     bool fits = qs_within(loader, NULL, rows, max_samples, "rows of samples") &&
                 qs_vector_extend(&recording->samples, rows, sizeof(qs_trace_sample), loader->err);
     recording->samples.count = 0;

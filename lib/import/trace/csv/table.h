@@ -35,6 +35,8 @@ typedef enum qs_role {
     QS_ROLE_POINTER,
     QS_ROLE_BUTTON,
     QS_ROLE_BUTTONS, /* the DOM's mask of those held */
+    QS_ROLE_Z,       /* these two complete a quaternion, in a log */
+    QS_ROLE_W,
     QS_ROLE_COUNT
 } qs_role;
 
@@ -55,6 +57,10 @@ typedef struct qs_table {
 bool qs_table_find(qs_recording *recording, qs_table *table);
 /* The QS_TIME_* value that a plain name such as "ms" stands for. */
 uint32_t qs_time_unit_named(const char *name);
+/* How well a plain name suits a column of times: 1 is best, and 0 not at all. It also gives the unit that it names. */
+int qs_time_title_rank(const char *name, uint32_t *unit);
+/* Whether the line has a number in the table's x column. */
+bool qs_table_is_data(const qs_table *table, qs_span line);
 
 /* geometry.c */
 
@@ -94,6 +100,8 @@ qs_phase qs_phase_named(qs_span cell);
 
 /* infer.c: what the header leaves open, told from the values. */
 
+/* Of a QS_TIME_* value. QS_TIME_AUTO counts as seconds. */
+double qs_ticks_per_second(uint32_t unit);
 /* Passes over a row of units, notes the form of the times, and finds a phase column that has an unknown title. */
 void qs_infer_from_first_row(qs_table *table);
 bool qs_infer_decimal_mark(qs_recording *recording, const qs_table *table, char *mark);
