@@ -67,8 +67,8 @@ static void strokes_follow_the_phases(void **state)
     assert_warns(HEADER "0,down,1,1\n1,move,2,2\n2,down,3,3\n3,up,4,4\n", "0,1,1 1,2,2 | 2,3,3 3,4,4",
                  "drag:4:1: a press with no release");
     assert_reads("time,phase,x,y,button\n0,down,9,9,right\n0,up,9,9,right\n1,down,1,1,0\n2,up,2,2,0\n", "0,1,1 1,2,2");
-    assert_reads("time,phase,x,y,pointer_id\n0,down,1,1,a\n1,down,9,9,b\n2,up,2,2,a\n3,down,8,8,a\n4,up,9,9,b\n",
-                 "0,1,1 2,2,2");
+    assert_warns("time,phase,x,y,pointer_id\n0,down,1,1,a\n1,down,9,9,b\n2,up,2,2,a\n3,down,8,8,a\n4,up,9,9,b\n",
+                 "0,1,1 2,2,2", "a second finger");
 }
 
 static void the_start_of_the_clock_leaves_no_rounding(void **state)
@@ -240,9 +240,9 @@ static void mouse_logs(void **state)
 static void flutter_rows_go_to_the_nearer_finger(void **state)
 {
     (void)state;
-    assert_reads("timeStamp,position.dy,position.dx,type\n0:00:1.0,0,0,down\n0:00:1.1,0,100,down\n0:00:1.2,0,40,move\n"
+    assert_warns("timeStamp,position.dy,position.dx,type\n0:00:1.0,0,0,down\n0:00:1.1,0,100,down\n0:00:1.2,0,40,move\n"
                  "0:00:1.3,0,80,move\n0:00:1.4,0,55,move\n0:00:1.5,0,81,up\n0:00:1.6,0,60,up\n",
-                 "0,0,0 0.2,40,0 0.4,55,0 0.6,60,0");
+                 "0,0,0 0.2,40,0 0.4,55,0 0.6,60,0", "a second finger");
 }
 
 int main(void)

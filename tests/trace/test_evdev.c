@@ -21,11 +21,11 @@
 static void protocol_b_follows_the_first_finger(void **state)
 {
     (void)state;
-    assert_reads(SLOT(3) ID(5) MT(010, -08) SLOT(0) ID(6) MT(9, 9) ABS(7, 7) SYN(0) /* a tie */
+    assert_warns(SLOT(3) ID(5) MT(010, -08) SLOT(0) ID(6) MT(9, 9) ABS(7, 7) SYN(0) /* a tie */
                  SLOT(3) MT_X(11) ID(-1) SYN(1)                                     /* the first lifts */
                  ID(7) SYN(2) ID(-1) SLOT(0) ID(-1) SYN(3)                          /* a third, too early */
                  ID(8) MT_X(2) SYN(4) ID(-1) SYN(5),                                /* inherits y */
-                 "0,10,-8 1,11,-8 | 4,2,9 5,2,9");
+                 "0,10,-8 1,11,-8 | 4,2,9 5,2,9", "a second finger");
     assert_reads(ID(1) MT(1, 1) SYN(0) ID(2) MT(5, 5) SYN(1) ID(2) MT(6, 6) SYN(2) MT(7, 7),
                  "0,1,1 1,1,1 | 1,5,5 2,6,6");
     assert_reads(ID(1) MT_X(1) SYN(0) MT(2, 40) SYN(1), "0,1,40 1,2,40");
@@ -41,10 +41,11 @@ static void dropped_events_leave_the_contact_down(void **state)
 static void protocol_a_goes_by_id_or_order(void **state)
 {
     (void)state;
-    assert_reads(MT(1, 1) ID(4) PACKET SYN(0) MT(9, 9) ID(2) PACKET MT(2, 2) ID(4) PACKET SYN(1) /* reordered */
+    assert_warns(MT(1, 1) ID(4) PACKET SYN(0) MT(9, 9) ID(2) PACKET MT(2, 2) ID(4) PACKET SYN(1) /* reordered */
                  MT(9, 9) ID(2) PACKET SYN(2) PACKET SYN(3),
-                 "0,1,1 1,2,2 2,2,2");
-    assert_reads(PACKET MT(1, 1) PACKET MT(9, 9) PACKET SYN(0) MT(2, 2) PACKET SYN(1) SYN(2), "0,1,1 1,2,2 2,2,2");
+                 "0,1,1 1,2,2 2,2,2", "a second finger");
+    assert_warns(PACKET MT(1, 1) PACKET MT(9, 9) PACKET SYN(0) MT(2, 2) PACKET SYN(1) SYN(2), "0,1,1 1,2,2 2,2,2",
+                 "a second finger");
 }
 
 static void pens_and_mice(void **state)

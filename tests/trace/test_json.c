@@ -58,11 +58,11 @@ static void broken_json_names_its_line(void **state)
 static void pointer_events_follow_the_primary_pointer(void **state)
 {
     (void)state;
-    assert_reads(json(POINTER("down", 0, 1, FINGER(1, true)) POINTER("down", 1, 9, FINGER(2, false)) /* two down */
+    assert_warns(json(POINTER("down", 0, 1, FINGER(1, true)) POINTER("down", 1, 9, FINGER(2, false)) /* two down */
                       POINTER("over", 2, 9, FINGER(1, true)) POINTER("up", 3, 2, FINGER(1, true))    /* one left */
                       POINTER("down", 4, 9, FINGER(3, false))                                        /* ends lost */
                       POINTER("down", 5, 3, FINGER(4, true)) POINTER("cancel", 6, 0, FINGER(4, true))),
-                 "0,1,0 0.003,2,0 | 0.005,3,0 0.006,3,0");
+                 "0,1,0 0.003,2,0 | 0.005,3,0 0.006,3,0", "a second finger");
     assert_reads(json(DOWN POINTER("move", 1, 2, BUTTONS(2, 3)) POINTER("move", 2, 3, BUTTONS(0, 2)) /* a chord */
                       POINTER("up", 3, 9, BUTTONS(2, 0))),
                  "0,1,0 0.001,2,0 0.002,3,0");
@@ -121,16 +121,16 @@ static void rrweb_tells_named_fingers_apart(void **state)
 {
     (void)state;
     const char *first = "0,1,0 0.002,2,0 0.005,3,0";
-    assert_reads(json(NAMED(7, 0, 1, 4) NAMED(7, 1, 90, 5) NAMED_MOVE(2, 2, 4) NAMED_MOVE(3, 91, 5) NAMED(9, 4, 92, 5)
+    assert_warns(json(NAMED(7, 0, 1, 4) NAMED(7, 1, 90, 5) NAMED_MOVE(2, 2, 4) NAMED_MOVE(3, 91, 5) NAMED(9, 4, 92, 5)
                           NAMED(9, 5, 3, 4)),
-                 first);
-    assert_reads(json(NAMED(7, 0, 1, 4) NAMED(7, 1, 90, 5) /* named in each position */
+                 first, "a second finger");
+    assert_warns(json(NAMED(7, 0, 1, 4) NAMED(7, 1, 90, 5) /* named in each position */
                       RRWEB(3, 2, "'source':6,'positions':[{'x':2,'y':0,'pointerId':4},{'x':3,'y':0,'pointerId':5}]")
                           NAMED(9, 5, 3, 4) NAMED_MOVE(6, 91, 5)),
-                 first);
-    assert_reads(json(NAMED(7, 0, 1, 4) NAMED(7, 1, 90, 5) MOVES(6, 2, 2, 0) MOVES(6, 3, 91, 0) /* in presses only */
+                 first, "a second finger");
+    assert_warns(json(NAMED(7, 0, 1, 4) NAMED(7, 1, 90, 5) MOVES(6, 2, 2, 0) MOVES(6, 3, 91, 0) /* in presses only */
                       NAMED(9, 4, 92, 5) NAMED(9, 5, 3, 4)),
-                 first);
+                 first, "a second finger");
     assert_reads(json(INTERACTION(7, 0, 1) NAMED_MOVE(2, 2, 4) INTERACTION(9, 5, 3)), first);
     assert_warns(json(NAMED(7, 0, 1, 4) NAMED_MOVE(1, 2, 4) /* a scroll, which has no end */
                       NAMED(7, 5, 3, 5) NAMED(9, 6, 4, 5) NAMED(7, 7, 5, 4) NAMED(9, 8, 6, 4)),
@@ -167,9 +167,9 @@ static void webdriver_plays_in_ticks(void **state)
         json(REQUEST(SOURCE("pointer", "a", PRESS(0) GO(null, 30, 24) GO('pointer', 1, null) LIFT(0)) "," SOURCE(
             "key", "k", "{'type':'keyDown'}," PAUSE(100) PAUSE(8)))),
         "0,0,0 0.008,10,0 0.016,20,0 0.024,30,0 0.1,30,0 0.108,31,0 0.108,31,0");
-    assert_reads(json("[" SOURCE("pointer", "a", PRESS(0) PRESS(0) LIFT(2) PAUSE(5) LIFT(0)) "," SOURCE(
+    assert_warns(json("[" SOURCE("pointer", "a", PRESS(0) PRESS(0) LIFT(2) PAUSE(5) LIFT(0)) "," SOURCE(
                      "pointer", "b", GO({}, 9, 0) PRESS(0)) "]"),
-                 "0,0,0 0.005,0,0");
+                 "0,0,0 0.005,0,0", "a second finger");
     assert_reads(json(REQUEST(SOURCE("pointer", "a", GO({}, 9, 0) PRESS(2) GO('viewport', 4, 50) PRESS(0)))
                           REQUEST(SOURCE("pointer", "a", PAUSE(7) LIFT(0)))),
                  "0,4,0 0.007,4,0");

@@ -13,19 +13,25 @@ static const struct sample {
     uint32_t checksum;
     const char *format;
     double width, height, y_scale;
+    bool second_finger;
 } samples[] = {
-    { "testdata/traces/sample.csv", 0x4118d948, "csv", 400, 300, 1 },
-    { "testdata/traces/balabit.csv", 0x0dc6dbec, "balabit", 0, 0, 1 },
-    { "testdata/traces/sapimouse.csv", 0xece86fd6, "sapimouse", 0, 0, 1 },
-    { "testdata/traces/flutter.csv", 0x3064685a, "flutter", 0, 0, 1 },
-    { "testdata/traces/evemu.event", 0x70b64a7c, "evemu", 400, 300, 1 },
-    { "testdata/traces/libinput.yml", 0xa41e93dd, "libinput", 400, 300, 0.8 },
-    { "testdata/traces/getevent.txt", 0x07a0e015, "getevent", 0, 0, 1 },
-    { "testdata/traces/pointer-events.json", 0xb03b326e, "pointer-events", 0, 0, 1 },
-    { "testdata/traces/rrweb.json", 0xc5605b7a, "rrweb", 400, 300, 1 },
-    { "testdata/traces/webdriver.json", 0x8bfa36ed, "webdriver", 0, 0, 1 },
+    { "testdata/traces/sample.csv", 0x4118d948, "csv", 400, 300, 1, false },
+    { "testdata/traces/balabit.csv", 0x0dc6dbec, "balabit", 0, 0, 1, false },
+    { "testdata/traces/sapimouse.csv", 0xece86fd6, "sapimouse", 0, 0, 1, false },
+    { "testdata/traces/flutter.csv", 0x3064685a, "flutter", 0, 0, 1, true },
+    { "testdata/traces/evemu.event", 0x70b64a7c, "evemu", 400, 300, 1, false },
+    { "testdata/traces/libinput.yml", 0xa41e93dd, "libinput", 400, 300, 0.8, false },
+    { "testdata/traces/getevent.txt", 0x07a0e015, "getevent", 0, 0, 1, false },
+    { "testdata/traces/pointer-events.json", 0xb03b326e, "pointer-events", 0, 0, 1, false },
+    { "testdata/traces/rrweb.json", 0xc5605b7a, "rrweb", 400, 300, 1, false },
+    { "testdata/traces/webdriver.json", 0x8bfa36ed, "webdriver", 0, 0, 1, false },
 };
 #define SAMPLES_END (samples + sizeof samples / sizeof *samples)
+
+static const char *warning_of(const struct sample *sample)
+{
+    return sample->second_finger ? "a second finger" : NULL;
+}
 
 static const qs_trace_opts trace_defaults = QS_TRACE_DEFAULTS;
 static const qs_load_opts load_defaults = QS_LOAD_DEFAULTS;
@@ -47,7 +53,7 @@ static void samples_open_as_they_always_have(void **state)
         assert_int_equal(crc32_z(0, (const Bytef *)text, size), sample->checksum);
         free(text);
         reading got = read_source((qs_source){ .path = sample->path }, trace_defaults, load_defaults);
-        assert_reading(got, gesture, NULL);
+        assert_reading(got, gesture, warning_of(sample));
         assert_string_equal(got.format, sample->format);
         assert_near(got.geometry.width, sample->width, 0);
         assert_near(got.geometry.height, sample->height, 0);
@@ -56,7 +62,7 @@ static void samples_open_as_they_always_have(void **state)
     }
 }
 
-static void assert_same_in_utf16(const char *text, const char *line_end)
+static void assert_same_in_utf16(const struct sample *sample, const char *text, const char *line_end)
 {
     uint16_t wide[8192] = { 0xfeff };
     size_t count = 1;
@@ -64,7 +70,7 @@ static void assert_same_in_utf16(const char *text, const char *line_end)
         for (const char *c = *text == '\n' ? line_end : (const char[]){ *text, 0 }; *c; c++)
             wide[count++] = (unsigned char)*c;
     qs_source source = { .path = "drag", .data = wide, .size = count * sizeof *wide };
-    assert_reading(read_source(source, trace_defaults, load_defaults), gesture, NULL);
+    assert_reading(read_source(source, trace_defaults, load_defaults), gesture, warning_of(sample));
 }
 
 static void encodings_and_line_ends_change_nothing(void **state)
@@ -72,10 +78,10 @@ static void encodings_and_line_ends_change_nothing(void **state)
     (void)state;
     for (const struct sample *sample = samples; sample < SAMPLES_END; sample++) {
         char *text = read_whole_file(sample->path, NULL);
-        assert_same_in_utf16(text, "\r\n");
-        assert_same_in_utf16(text, "\r\r\n");
-        assert_same_in_utf16(text, "\r");
-        assert_same_in_utf16(text, " \n\n");
+        assert_same_in_utf16(sample, text, "\r\n");
+        assert_same_in_utf16(sample, text, "\r\r\n");
+        assert_same_in_utf16(sample, text, "\r");
+        assert_same_in_utf16(sample, text, " \n\n");
         free(text);
     }
 }

@@ -116,8 +116,13 @@ bool qs_recording_press(qs_recording *recording, qs_touch touch)
         return qs_reject(recording->loader, touch.at, "more than %d pointers are down at once; releases are missing",
                          QS_MAX_FINGERS);
     recording->fingers[recording->finger_count++] = (qs_finger){ touch.id, touch.x, touch.y };
-    if (recording->finger_count > 1)
+    if (recording->finger_count > 1) {
+        if (!recording->warned_of_finger)
+            qs_loader_warn(recording->loader, touch.at,
+                           "a second finger is down, and only the first is replayed; a pinch or a twist is lost");
+        recording->warned_of_finger = true;
         return true;
+    }
     recording->in_stroke = add_sample(recording, touch);
     return recording->in_stroke;
 }

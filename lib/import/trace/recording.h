@@ -43,7 +43,7 @@ typedef struct qs_recording {
     size_t finger_count;
     bool in_stroke; /* fingers[0] is then the primary pointer */
     double clock_shift;
-    bool warned_of_clock, warned_of_release;
+    bool warned_of_clock, warned_of_release, warned_of_finger;
 } qs_recording;
 
 /* The finger that is down with that id, or NULL. */
