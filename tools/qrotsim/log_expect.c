@@ -7,6 +7,8 @@ static const double TIME_SLACK = 1e-6; /* for a log whose times were rounded */
 
 typedef struct comparison {
     playback play;
+    scenario scene;
+    bool framewise, of_app;
     double max_angle;
     size_t count, failures;
     double first_failure, worst_time, worst_angle;
@@ -14,7 +16,8 @@ typedef struct comparison {
 
 static bool compare_at(comparison *self, double time, const log_row *row, qs_error *err)
 {
-    const qs_spin_state *state = playback_at(&self->play, time, err);
+    const qs_spin_state *state =
+        playback_at(&self->play, self->framewise ? scenario_nearest_frame(&self->scene, time) : time, err);
     if (!state)
         return false;
     double angle = rotation_angle(rotation_between(rotation_of(state->orientation), row->orientation));
@@ -61,18 +64,23 @@ static bool compare_all(comparison *self, const stored_log *log, const frame_pla
             return false;
     }
     double beyond = last->time + spacing_of(log, plan);
-    for (uint64_t i = 0; i < plan->count; i++) {
+    for (uint64_t i = 0; !self->of_app && i < plan->count; i++) {
         if (plan_time(plan, i) >= beyond && !compare_at(self, plan_time(plan, i), last, err))
             return false;
     }
     return true;
 }
 
-int log_expect(const char *path, const stored_log *log, double max_angle, const scenario *scene, const frame_plan *plan)
+int log_expect(const expectation *expected, const scenario *scene, const frame_plan *plan)
 {
-    comparison result = { .max_angle = max_angle };
+    const char *path = expected->path;
+    const stored_log *log = &expected->log;
+    double max_angle = expected->max_angle;
+    comparison result = { .scene = *scene, .of_app = expected->of_app, .max_angle = max_angle };
+    result.framewise =
+        physics_is_control(&scene->physics) && log_set_frames(&result.scene, log_frame_time(log, scene->fps));
     qs_error err;
-    bool ok = playback_open(&result.play, scene, &err) && compare_all(&result, log, plan, &err);
+    bool ok = playback_open(&result.play, &result.scene, &err) && compare_all(&result, log, plan, &err);
     playback_close(&result.play);
     if (!ok)
         return report_error(&err);

@@ -29,8 +29,8 @@ static const char *apply_setting(scenario *scene, char *text, qs_error *err)
     suggestion_offer(&names, fps_row.name);
     if (!found)
         tool_error(err, QS_ERR_ARGUMENT, NULL, "there is no setting '%s'; %s", name, suggestion_advice(&names));
-    else if (!text)
-        tool_error(err, QS_ERR_ARGUMENT, NULL, "expected %s=VALUE", name);
+    else if (!text != (found->type == CLI_FLAG))
+        tool_error(err, QS_ERR_ARGUMENT, NULL, text ? "%s takes no value" : "expected %s=VALUE", name);
     else if (cli_read_value(found, text,
                             found == &fps_row ? (void *)&scene->fps : (char *)&scene->physics + found->offset, err))
         return found->name;
@@ -45,14 +45,16 @@ static bool apply_label(scenario *scene, qs_error *err)
     qs_spinner_opts *spinner = &scene->physics.spinner;
     if (!cli_read_value(&drag_row, strsep(&rest, ":"), &spinner->drag, err))
         return false;
-    const char *names[MAX_SETTINGS];
-    cli_args args = { .given.items = names };
+    const char *names[MAX_SETTINGS] = { drag_row.name };
+    cli_args args = { .given = { names, 1 } };
     while (rest) {
-        const char *name = names[args.given.count++] = apply_setting(scene, strsep(&rest, ":"), err);
-        if (!name)
+        names[args.given.count] = apply_setting(scene, strsep(&rest, ":"), err);
+        if (!names[args.given.count++])
             return false;
-        if (!physics_uses(spinner->drag, name))
-            report_warning("--overlay %s: %s does nothing under %s", scene->label, name, drag_names[spinner->drag]);
+    }
+    for (size_t i = 0; i < args.given.count; i++) {
+        if (!physics_uses(&scene->physics, names[i]))
+            report_warning("--overlay %s: %s does nothing under %s", scene->label, names[i], drag_names[spinner->drag]);
     }
     if (!physics_settle(&scene->physics, &args, err))
         return false;
@@ -84,7 +86,7 @@ static const char *copy_entry(const char *at, char label[LABEL_SIZE])
         char c = *at;
         if (c == ',') {
             const char *next = at + 1 + strspn(at + 1, " ");
-            bool in_number = *next && strchr("0123456789+-.", *next);
+            bool in_number = (*next && strchr("0123456789+-.", *next)) || strncmp(next, "none", 4) == 0;
             if (!memchr(label, '=', length) || (!in_number && next[strcspn(next, ",:=")] != '='))
                 break;
             c = in_number ? ',' : ':';
@@ -114,13 +116,13 @@ static bool add_entries(scenario_list *list, const char *text, qs_error *err)
 }
 
 /* These are not errors, so that a script may pass the same flags while it varies the model. */
-static void warn_if_unused(const scenario_list *list, const cli_args *args, const char *name, int32_t drag)
+static void warn_if_unused(const scenario_list *list, const char *name)
 {
-    bool used = false;
+    bool used = !physics_users(name);
     for (size_t i = 0; i < list->count; i++)
-        used |= list->items[i].physics.spinner.drag == drag;
-    if (!used && cli_given(args, name))
-        report_warning("--%s does nothing without --drag %s", name, drag_names[drag]);
+        used |= physics_uses(&list->items[i].physics, name);
+    if (!used)
+        report_warning("--%s does nothing without %s", name, physics_users(name));
 }
 
 bool overlay_expand(scenario_list *list, scenario first, const cli_list *overlays, const cli_args *args, qs_error *err)
@@ -132,8 +134,7 @@ bool overlay_expand(scenario_list *list, scenario first, const cli_list *overlay
         if (!add_entries(list, overlays->items[i], err))
             return false;
     }
-    warn_if_unused(list, args, "grip", QS_DRAG_GRIP);
-    warn_if_unused(list, args, "window", QS_DRAG_FLING);
-    warn_if_unused(list, args, "late-lift", QS_DRAG_FLING);
+    for (size_t i = 0; i < args->given.count; i++)
+        warn_if_unused(list, args->given.items[i]);
     return true;
 }

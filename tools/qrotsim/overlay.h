@@ -16,7 +16,7 @@ typedef struct scenario_list {
     {                                                                                                                  \
         "overlay", CLI_TEXT, (offset), "ENTRIES",                                                                      \
             "more to compare, with commas: all, or a drag model with any settings of its own, as in "                  \
-            "direct,grip:grip=60:half-life=0.3",                                                                       \
+            "fling:turntable,grip:grip=60:half-life=0.3",                                                              \
             .repeats = true, .choices = drag_names                                                                     \
     }
 

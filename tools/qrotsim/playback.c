@@ -21,15 +21,47 @@ static void explain(playback *self, qs_error *err)
         tool_error(err, err->code, NULL, "%s; check %s", err->message, flags[self->limit]);
 }
 
+static bool meets_ball(const scenario *scene)
+{
+    const recording *trace = scene->trace;
+    qs_trackball ball = geometry_trackball(&trace->geometry, 0);
+    for (const qs_trace_sample *at = trace->samples; at < trace->samples + trace->sample_count; at++) {
+        if (qs_trackball_point(&ball, at->x, at->y * trace->geometry.surface.y_scale, (double[3]){ 0 }))
+            return true;
+    }
+    return false;
+}
+
+void scenario_warn_of_geometry(const scenario *scene)
+{
+    if (!scene->trace->stroke_count)
+        return;
+    if (!physics_on_screen(&scene->physics) && !meets_ball(scene))
+        report_warning("no stroke touches the ball; check --viewport, --ball-center and --ball-radius");
+    if (physics_on_screen(&scene->physics) && scene->trace->geometry.viewport_from == FROM_BALL)
+        report_warning("the gain is measured by the viewport, which this recording does not give; give --viewport");
+}
+
 bool playback_open(playback *self, const scenario *scene, qs_error *err)
 {
-    qs_spinner_opts opts = scene->physics.spinner;
-    opts.ball = geometry_trackball(&scene->trace->geometry, scene->physics.fov);
-    opts.outside = scene->physics.outside;
-    if (opts.drag == QS_DRAG_PER_FRAME)
+    const physics_options *physics = &scene->physics;
+    geometry place = scene->trace->geometry;
+    place.surface.ball_radius *= scene->ball_scale > 0 ? scene->ball_scale : 1;
+    qs_spinner_opts opts = physics->spinner;
+    opts.ball = geometry_trackball(&place, physics->fov);
+    opts.viewport[0] = place.surface.width;
+    opts.viewport[1] = place.surface.height * place.surface.y_scale;
+    opts.outside = physics->outside;
+    opts.turntable = physics_uses(physics, "turntable");
+    if (physics_uses(physics, "fps"))
         opts.frame_rate = scene->fps;
-    *self = (playback){ .trace = scene->trace, .spinner = qs_spinner_create(&opts, err) };
-    if (self->spinner && qs_spinner_reset(self->spinner, 0, NULL, scene->physics.omega, err))
+    *self = (playback){ .trace = scene->trace,
+                        .spinner = qs_spinner_create(&opts, err),
+                        .lead = physics_is_control(physics) ? QS_CONTROL_EVENT_SLACK + SAME_TIME : 0,
+                        .shift = -scene->frame_phase };
+    rotation q = start_rotation(&physics->start);
+    if (self->spinner &&
+        qs_spinner_reset(self->spinner, self->shift, (const double[]){ q.x, q.y, q.z, q.w }, physics->omega, err))
         return true;
     explain(self, err);
     playback_close(self);
@@ -53,7 +85,7 @@ static bool send_next(playback *self, qs_error *err)
     self->sample = lifts ? 0 : self->sample;
     bool ok = (presses ? qs_spinner_press
                : lifts ? qs_spinner_release
-                       : qs_spinner_move)(self->spinner, event->time, event->x, y, err);
+                       : qs_spinner_move)(self->spinner, event->time + self->shift, event->x, y, err);
     if (!ok)
         explain(self, err);
     return ok;
@@ -61,7 +93,7 @@ static bool send_next(playback *self, qs_error *err)
 
 const qs_spin_state *playback_peek(playback *self, double time, qs_error *err)
 {
-    const qs_spin_state *state = qs_spinner_state(self->spinner, time, err);
+    const qs_spin_state *state = qs_spinner_state(self->spinner, time + self->shift, err);
     if (!state)
         explain(self, err);
     return state;
@@ -75,9 +107,9 @@ const qs_spin_state *playback_step(playback *self, qs_error *err)
 const qs_spin_state *playback_at(playback *self, double time, qs_error *err)
 {
     bool ok = true;
-    while (
-        ok && self->stroke < self->trace->stroke_count &&
-        (self->sent <= time || self->trace->strokes[self->stroke].samples[self->sample].time - self->sent < SAME_TIME))
+    while (ok && self->stroke < self->trace->stroke_count &&
+           (self->sent <= time + self->lead ||
+            self->trace->strokes[self->stroke].samples[self->sample].time - self->sent < SAME_TIME))
         ok = send_next(self, err);
     return ok ? playback_peek(self, time, err) : NULL;
 }

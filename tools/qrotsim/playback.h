@@ -13,14 +13,21 @@ typedef struct scenario {
     const recording *trace;
     physics_options physics;
     double fps;
+    double frame_phase;     /* for orbit and trackball, the time of one of the frames; 0 unless they are an app's */
+    double ball_scale;      /* multiplies the recording's radius, unless it is 0 */
     char label[LABEL_SIZE]; /* in ASCII */
 } scenario;
+
+/* Warns if no stroke touches the ball, or for a model that has no use for it, if the viewport is only a guess. */
+void scenario_warn_of_geometry(const scenario *scene);
 
 typedef struct playback {
     const recording *trace;
     qs_spinner *spinner;
     size_t stroke, sample; /* the next to send */
     double sent;           /* the time of the last one sent */
+    double lead;           /* how far past a time the events must be sent */
+    double shift;          /* from the recording's clock to the spinner's, whose frames start at 0 */
     int32_t limit;         /* after a failure, the QS_SPINNER_LIMIT_* that was passed */
 } playback;
 

@@ -104,24 +104,11 @@ double recording_idle_time(const recording *self, double until)
     return idle;
 }
 
-static bool meets_ball(const recording *self)
-{
-    qs_trackball ball = geometry_trackball(&self->geometry, 0);
-    for (size_t i = 0; i < self->sample_count; i++) {
-        double point[3];
-        if (qs_trackball_point(&ball, self->samples[i].x, self->samples[i].y * self->geometry.surface.y_scale, point))
-            return true;
-    }
-    return false;
-}
-
 void recording_report_geometry(const recording *self)
 {
     char text[GEOMETRY_TEXT_SIZE];
     if (self->path)
         report_failure(EXIT_DONE, "%s", geometry_describe(&self->geometry, text));
-    if (self->stroke_count && !meets_ball(self))
-        report_warning("no stroke touches the ball; check --viewport, --ball-center and --ball-radius");
 }
 
 const qs_trace_sample *stroke_last_movement(const qs_stroke *stroke)

@@ -40,7 +40,7 @@ void recording_free(recording *self);
 double recording_end(const recording *self);
 /* How much of the time up to `until` goes in waits of several seconds between strokes. */
 double recording_idle_time(const recording *self, double until);
-/* Says on standard error where the geometry came from, and warns if no stroke touches the ball. */
+/* Says on standard error where the geometry came from. */
 void recording_report_geometry(const recording *self);
 
 static inline const qs_trace_sample *stroke_release(const qs_stroke *stroke)

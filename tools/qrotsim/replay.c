@@ -14,7 +14,7 @@ typedef struct replay {
     const replay_settings *settings;
     const recording *trace;
     scenario_list scenes; /* the first is that of the flags, which alone is logged */
-    stored_log expected;
+    expectation expected;
     double duration;
     frame_plan plan;
     outcome last;  /* of the first scenario, in the run's last frame */
@@ -96,9 +96,15 @@ static bool idle_advice(const replay *self, char advice[static ADVICE_SIZE])
 static bool prepare(replay *self, qs_error *err)
 {
     const replay_settings *settings = self->settings;
-    if (settings->expect_log &&
-        !log_read(&self->expected, &(qs_source){ .path = settings->expect_log }, 0, &settings->recording.load, err))
+    expectation *expected = &self->expected;
+    *expected = (expectation){ settings->expect_log, .max_angle = settings->max_angle,
+                               .of_app = settings->inverse || !isnan(settings->offset) };
+    if (expected->path && !log_read(&expected->log, &(qs_source){ .path = expected->path },
+                                    expected->of_app ? QS_LOG_OF_APP : 0, &settings->recording.load, err))
         return false;
+    log_shift(&expected->log, isnan(settings->offset) ? 0 : settings->offset);
+    if (settings->inverse)
+        log_invert(&expected->log);
     if (rehearse(self, err))
         return true;
     bool too_fast = self->last.limit == QS_SPINNER_LIMIT_SPEED || self->last.limit == QS_SPINNER_LIMIT_RATES;
@@ -151,6 +157,7 @@ static int print_summary(const replay *self)
     if (self->settings->json) {
         cJSON *root = cJSON_CreateObject();
         json_text(root, "drag", drag);
+        json_bool(root, "turntable", physics_uses(&self->scenes.items->physics, "turntable"));
         json_number(root, "strokes", (double)trace->stroke_count);
         json_number(root, "frames", (double)self->plan.count);
         json_number(root, "duration", last->time);
@@ -186,6 +193,7 @@ static int produce(replay *self)
         return report_failure(EXIT_INPUT, "--frames and --every pick none of the frames 0 to %" PRIu64,
                               self->plan.run_count - 1);
     recording_report_geometry(self->trace);
+    scenario_warn_of_geometry(self->scenes.items);
     warn_of_dull_run(self);
     if (!write_texts(self, &err))
         return report_error(&err);
@@ -193,8 +201,7 @@ static int produce(replay *self)
     if (frames_wanted(&settings->frames))
         status = picture_write(&settings->picture, &settings->recording.load, &self->scenes, &self->plan);
     if (settings->expect_log && status <= EXIT_MISMATCH) {
-        int compared =
-            log_expect(settings->expect_log, &self->expected, settings->max_angle, self->scenes.items, &self->plan);
+        int compared = log_expect(&self->expected, self->scenes.items, &self->plan);
         status = compared > status ? compared : status;
     }
     if (status > EXIT_MISMATCH)
@@ -222,7 +229,7 @@ static int run(void *fields, const cli_args *args)
     int status = produce(&self);
     output_discard(self.log);
     output_discard(self.plot);
-    free(self.expected.rows);
+    free(self.expected.log.rows);
     recording_free(&trace);
     return status;
 }
@@ -248,6 +255,8 @@ const cli_verb replay_verb = {
                   { "qrotsim drag.csv --plot speed.svg --overlay all", "compare the drag models" },
                   { "qrotsim drag.csv --drag fling --overlay fling:half-life=0.3 --side-by-side -o both.apng",
                     "compare settings" },
+                  { "qrotsim drag.csv --turntable --pitch-limits=-10deg,60deg --snap 90deg -o viewer.apng",
+                    "a product viewer" },
                   { "qrotsim drag.csv --log golden.csv", "store the motion" },
                   { "qrotsim drag.csv --expect-log golden.csv --max-angle 0.1deg", "fail if it has changed" },
                   { "qrotsim --body box --omega 0.1,6,0 --damping 0 --axis -o flip.apng",

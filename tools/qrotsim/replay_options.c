@@ -6,19 +6,9 @@
 
 #include "qrotsim/plot.h"
 
-static bool parse_angle(const char *text, void *field, qs_error *err)
+static void prepare(void *fields)
 {
-    char number[64];
-    size_t length = strlen(text);
-    const char *unit = text + (length > 3 ? length - 3 : length);
-    bool in_degrees = strcmp(unit, "deg") == 0;
-    length -= in_degrees || strcmp(unit, "rad") == 0 ? 3 : 0;
-    snprintf(number, sizeof number, "%.*s", (int)length, text);
-    double *angle = field;
-    if (length >= sizeof number || !cli_read_number(number, angle) || *angle < 0)
-        return tool_fail(err, QS_ERR_ARGUMENT, NULL, "expected radians, as in 1e-4, or degrees, as in 0.5deg");
-    *angle *= in_degrees ? M_PI / 180 : 1;
-    return true;
+    ((replay_settings *)fields)->offset = NAN;
 }
 
 #define AT(field) offsetof(replay_settings, field)
@@ -28,6 +18,9 @@ static const cli_option rows[] = {
     { "expect-log", CLI_INPUT, AT(expect_log), "FILE", .help = "compare with a stored log, and exit 1 on a change" },
     { "max-angle", CLI_CUSTOM, AT(max_angle), "ANGLE", "that --expect-log lets pass: radians, or degrees as in 0.5deg",
       "1e-6", .parse = parse_angle },
+    { "offset", CLI_NUMBER, AT(offset), "SECONDS", "for --expect-log of an app's log: its time at the first press",
+      .min = -1e12, .max = 1e12 },
+    { "inverse", CLI_FLAG, AT(inverse), .help = "the log of --expect-log holds the inverse turn, as a camera's does" },
     { "plot", CLI_OUTPUT, AT(plot), "FILE.svg", .help = "angular speed over time, with the strokes shaded" },
     OVERLAY_ROW(AT(overlay)),
     { "json", CLI_FLAG, AT(json), .help = "print the summary as JSON" },
@@ -35,7 +28,7 @@ static const cli_option rows[] = {
     { 0 },
 };
 
-const cli_group results_group = { .title = "Results that need no GL", .options = rows };
+const cli_group results_group = { .title = "Results that need no GL", .options = rows, .prepare = prepare };
 
 bool replay_fills_stdout(const replay_settings *settings)
 {
@@ -75,10 +68,9 @@ static bool spares_recording(const char *flag, const char *path, const qs_load_o
 
 bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *err)
 {
-    static const char *const needs[][2] = { { "max-angle", "expect-log" },
-                                            { "side-by-side", "overlay" },
-                                            { "textures", "model" },
-                                            { "material", "model" },
+    static const char *const needs[][2] = { { "max-angle", "expect-log" }, { "offset", "expect-log" },
+                                            { "inverse", "expect-log" },   { "side-by-side", "overlay" },
+                                            { "textures", "model" },       { "material", "model" },
                                             { "opaque", "model" } };
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         if (cli_given(args, needs[i][0]) && !cli_given(args, needs[i][1]))

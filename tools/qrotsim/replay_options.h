@@ -8,7 +8,8 @@ typedef struct replay_settings {
     const char *log, *plot, *expect_log;
     cli_list overlay;
     double max_angle;
-    bool json;
+    double offset; /* NaN unless given */
+    bool inverse, json;
     uint64_t max_log_rows;
     frame_options frames;
     picture_options picture;

@@ -6,6 +6,13 @@
 
 #define DEGREES (180 / M_PI) /* in a radian */
 
+/* For qsort, on doubles. */
+static inline int compare_numbers(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
 typedef struct vector {
     double x, y, z;
 } vector;
@@ -36,6 +43,13 @@ static inline rotation rotation_of(const double q[4])
 {
     double length = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
     return (rotation){ q[0] / length, q[1] / length, q[2] / length, q[3] / length };
+}
+
+/* Rx(pitch) Ry(yaw), as a turntable is turned. */
+static inline rotation rotation_of_angles(double yaw, double pitch)
+{
+    double sy = sin(yaw / 2), cy = cos(yaw / 2), sp = sin(pitch / 2), cp = cos(pitch / 2);
+    return (rotation){ sp * cy, cp * sy, sp * sy, cp * cy };
 }
 
 static inline rotation rotation_inverse(rotation q)

@@ -26,8 +26,19 @@ enum {
     QS_DRAG_GRIP = 1,      /* friction, as on a real ball; a resting finger brakes */
     QS_DRAG_DIRECT = 2,    /* the touched point follows the finger, with no inertia */
     QS_DRAG_PER_FRAME = 3, /* the usual SceneKit recipe, which depends on the frame rate and the event rate */
-    QS_DRAG_FLING = 4      /* as direct, and it flies on after a flick; any body turns as a sphere does */
+    QS_DRAG_FLING = 4,     /* as direct, and it flies on after a flick; any body turns as a sphere does */
+    QS_DRAG_ORBIT = 5,     /* three.js's OrbitControls, which depend on the frame rate and the event rate */
+    QS_DRAG_TRACKBALL = 6  /* three.js's TrackballControls, which depend on the frame rate */
 };
+
+/* A frame of QS_DRAG_ORBIT or QS_DRAG_TRACKBALL takes the events up to this many seconds past its time. */
+#define QS_CONTROL_EVENT_SLACK 1e-4
+/* The ease that three.js gives each of them, for which QS_EASE_DEFAULT stands. */
+#define QS_ORBIT_EASE 0.05
+#define QS_TRACKBALL_EASE 0.2
+#define QS_EASE_DEFAULT (-1.0)
+/* A limit that an angle never reaches. */
+#define QS_NO_LIMIT 1e30
 
 enum {
     QS_BODY_HOLLOW_SPHERE = 0, /* of `mass` and `radius` */
@@ -53,7 +64,7 @@ typedef struct qs_spinner_opts {
     double inertia[3]; /* moments about the body's x, y and z, in kg m^2 */
     double damping;    /* a free spin decays as exp(-damping t); 0 spins for ever */
     double grip;       /* in 1/s: how fast QS_DRAG_GRIP brings the touched point to the finger's velocity */
-    double frame_rate; /* QS_DRAG_PER_FRAME steps at the multiples of 1 / frame_rate */
+    double frame_rate; /* per-frame, orbit and trackball step at the multiples of 1 / frame_rate */
     /* Past these, calls fail with QS_ERR_LIMIT. The work for each simulated second grows with the speed. */
     double max_speed;   /* rad/s */
     uint64_t max_steps; /* of the integrator, since creation or qs_spinner_reset */
@@ -61,6 +72,17 @@ typedef struct qs_spinner_opts {
     /* QS_DRAG_FLING flies on at the mean spin of the last `fling_window` seconds in which the finger moved, unless the
      * release comes more than `fling_late_lift` seconds after them. */
     double fling_window, fling_late_lift;
+    /* The rest is for orbit, trackball and turntables. They follow the finger across the screen and not on the ball,
+     * and have no use for a body. */
+    uint32_t turntable; /* 1 makes QS_DRAG_DIRECT or QS_DRAG_FLING set yaw and pitch, so that the body never rolls */
+    uint32_t reserved;  /* 0 */
+    double viewport[2]; /* its width and height in pixels, which must be given */
+    /* At 1, a drag as long as the viewport is high makes a whole turn. For the trackball, one across its width makes
+     * two radians. This is three.js's rotateSpeed. */
+    double gain;
+    double ease; /* from 0 to 1: an orbit's dampingFactor or a trackball's dynamicDampingFactor; 1 has no inertia */
+    double yaw_limits[2], pitch_limits[2]; /* the least and the most, for an orbit or a turntable */
+    double snap;                           /* a turntable's yaw comes to rest on a multiple of this, unless it is 0 */
 } qs_spinner_opts;
 
 /* The default damping is -60 ln 0.98: a loss of 2% in each sixtieth of a second. */
@@ -68,7 +90,8 @@ typedef struct qs_spinner_opts {
     {                                                                                                                  \
         sizeof(qs_spinner_opts), QS_DRAG_TORQUE, QS_BODY_HOLLOW_SPHERE, QS_OUTSIDE_RIM, { 0, 0, 1, 0 }, 0.8, 0.1524,   \
             { 0.3, 0.2, 0.1 }, { 1, 1, 1 }, 1.212162439051168, 20, 60, 10000, UINT64_MAX, { NULL, NULL, NULL }, 0.08,  \
-            0.05                                                                                                       \
+            0.05, 0, 0, { 0, 0 }, 1, QS_EASE_DEFAULT, { -QS_NO_LIMIT, QS_NO_LIMIT },                                   \
+            { -1.5707963267948966, 1.5707963267948966 }, 0                                                             \
     }
 
 typedef struct qs_spin_state {
@@ -86,11 +109,15 @@ QS_API qs_spinner *qs_spinner_create(const qs_spinner_opts *opts, qs_error *err)
 /* Accepts NULL. */
 QS_API void qs_spinner_free(qs_spinner *spinner);
 
-/* Forgets all events and starts again from this state, untouched. NULL stands for the identity, or for no spin. */
+/* Forgets all events and starts again from this state, untouched. NULL stands for the identity, or for no spin. An
+ * orbit or a turntable starts at the yaw and pitch of this orientation, brought within its limits, and keeps any roll.
+ */
 QS_API bool qs_spinner_reset(qs_spinner *spinner, double time, const double orientation[4], const double omega[3],
                              qs_error *err);
 /* Moves or resizes the ball on the screen, without turning it. */
 QS_API bool qs_spinner_place(qs_spinner *spinner, const qs_trackball *ball, qs_error *err);
+/* Gives a new `viewport`, likewise. */
+QS_API bool qs_spinner_resize(qs_spinner *spinner, double width, double height, qs_error *err);
 
 /* Events, in pixels. One dated before the last counts as simultaneous with it. A move or a release with no press
  * before it does nothing. */
@@ -100,7 +127,9 @@ QS_API bool qs_spinner_release(qs_spinner *spinner, double time, double x, doubl
 
 /* The state at a time, valid until the next call. After the last event a finger is taken to rest, until a later event
  * tells otherwise. The spinner remembers back to the last event time but one, and an earlier time gives that moment:
- * so to replay a recording, send its events through the first time after `time`, and then ask. */
+ * so to replay a recording, send its events through the first time after `time`, and then ask. Orbit and
+ * trackball give their last frame by that time, and need the events through the first after QS_CONTROL_EVENT_SLACK
+ * more. */
 QS_API const qs_spin_state *qs_spinner_state(qs_spinner *spinner, double time, qs_error *err);
 
 enum {

@@ -7,11 +7,17 @@
 
 #include "runtime/physics/vector.h"
 
+#define QS_SAME_TIME 1e-9  /* Events closer than this are simultaneous. */
+#define QS_SAME_FRAME 1e-6 /* A time this close to a frame is at it, since files round their times. */
+
 enum { QS_FLICK_MARKS = 1024 };
 
 typedef struct qs_flick_mark {
     double time;
-    dquat orientation;
+    union {
+        dquat orientation;
+        dvec angles; /* a turntable's yaw and pitch, as x and y */
+    };
 } qs_flick_mark;
 
 /* A ring of the body's orientations at rising times, between which it turned steadily. Of three marks that fall within
@@ -23,11 +29,13 @@ typedef struct qs_flick {
     qs_flick_mark marks[QS_FLICK_MARKS];
 } qs_flick;
 
-void qs_flick_start(qs_flick *flick, double time, dquat orientation);
+void qs_flick_start(qs_flick *flick, qs_flick_mark mark);
 /* A mark at the time of the last one replaces it, as the two came in one batch. */
-void qs_flick_mark_at(qs_flick *flick, double time, dquat orientation);
+void qs_flick_add(qs_flick *flick, qs_flick_mark mark);
 double qs_flick_last_time(const qs_flick *flick);
 /* The net turn in the window that ends at the last mark, or since the press if that is later, over that time. */
 dvec qs_flick_spin(const qs_flick *flick);
+/* The same for marks of angles. */
+dvec qs_flick_rates(const qs_flick *flick);
 
 #endif

@@ -1,16 +1,16 @@
 /* Turns events into spans. Two are kept: `past`, whose end is known, and `open`, which starts at the last event. A span
- * is integrated only when a later state is wanted, since an event at the same time may still change its sweep. */
+ * is integrated only when a later state is wanted, since an event at the same time may still change its sweep. The
+ * models that have no use for the ball are handed on to screen.c. */
 #include "qskin/spinner.h"
 
 #include "runtime/base/arena.h"
 #include "runtime/base/assert.h"
 #include "runtime/base/error.h"
 #include "runtime/physics/flick.h"
+#include "runtime/physics/screen.h"
 #include "runtime/physics/span.h"
 #include "runtime/physics/trackball.h"
 
-static const double SAME_TIME = 1e-9;  /* events closer than this are simultaneous */
-static const double SAME_FRAME = 1e-6; /* per-frame: an event this close to a frame is at it, as files round times */
 static const double MAX_TIME = 1e10;
 
 struct qs_spinner {
@@ -22,13 +22,14 @@ struct qs_spinner {
     bool same_stroke; /* whether the finger has held the ball since `past` began */
     bool pressed;     /* which it may be without touching, outside the ball */
     double x, y;      /* of the last event */
+    qs_screen screen; /* in place of all those, if its `opts` are set */
     qs_spin_state state;
     qs_flick flick[]; /* one for fling, and otherwise none */
 };
 
 static bool check_opts(const qs_spinner_opts *opts, qs_error *err)
 {
-    if (opts->drag < QS_DRAG_TORQUE || opts->drag > QS_DRAG_FLING)
+    if (opts->drag < QS_DRAG_TORQUE || opts->drag > QS_DRAG_TRACKBALL)
         return qs_fail(err, QS_ERR_ARGUMENT, "there is no drag model %d", opts->drag);
     if (opts->outside != QS_OUTSIDE_RIM && opts->outside != QS_OUTSIDE_RELEASE)
         return qs_fail(err, QS_ERR_ARGUMENT, "there is no rule %d for a finger outside the ball", opts->outside);
@@ -49,7 +50,7 @@ qs_spinner *qs_spinner_create(const qs_spinner_opts *opts, qs_error *err)
 {
     qs_laws laws = { .opts = QS_SPINNER_DEFAULTS };
     if (!qs_read_opts(&laws.opts, sizeof laws.opts, opts, err) || !check_opts(&laws.opts, err) ||
-        !qs_body_init(&laws.body, &laws.opts, err))
+        (qs_uses_screen(&laws.opts) && !qs_screen_check(&laws.opts, err)) || !qs_body_init(&laws.body, &laws.opts, err))
         return NULL;
     qs_arena arena = { .allocator = laws.opts.allocator };
     bool flings = laws.opts.drag == QS_DRAG_FLING;
@@ -59,6 +60,8 @@ qs_spinner *qs_spinner_create(const qs_spinner_opts *opts, qs_error *err)
     *spinner = (qs_spinner){ .arena = arena, .laws = laws };
     if (flings)
         spinner->flick->window = laws.opts.fling_window;
+    if (qs_uses_screen(&laws.opts))
+        spinner->screen = (qs_screen){ .opts = &spinner->laws.opts, .flick = flings ? spinner->flick : NULL };
     qs_spinner_reset(spinner, 0, NULL, NULL, NULL);
     return spinner;
 }
@@ -103,7 +106,9 @@ bool qs_spinner_reset(qs_spinner *spinner, double time, const double orientation
     start.momentum = qs_body_momentum(&spinner->laws.body, start.orientation, spin);
     if (!check_time(time, err) || !qs_check_pace(&spinner->laws, qs_body_pace(&spinner->laws.body, &start), err))
         return false;
-    qs_span span = { .time = time, .start = start, .frame = last_frame_by(spinner, time + SAME_FRAME) };
+    if (spinner->screen.opts)
+        qs_screen_reset(&spinner->screen, time, start.orientation, spin);
+    qs_span span = { .time = time, .start = start, .frame = last_frame_by(spinner, time + QS_SAME_FRAME) };
     spinner->past = spinner->open = span;
     spinner->settled = true;
     spinner->same_stroke = spinner->pressed = false;
@@ -119,7 +124,7 @@ static bool settle(qs_spinner *spinner, qs_error *err)
         return true;
     open->progress = 0;
     if (is_per_frame(spinner)) {
-        open->frame = fmax(past->frame, last_frame_by(spinner, open->time - SAME_FRAME));
+        open->frame = fmax(past->frame, last_frame_by(spinner, open->time - QS_SAME_FRAME));
         spinner->settled = qs_span_frame(&spinner->laws, past, open->frame, &open->start, err);
     } else {
         spinner->settled = qs_span_motion(&spinner->laws, past, open->time, &open->start, err);
@@ -132,7 +137,7 @@ static bool begin_event(qs_spinner *spinner, double time, double x, double y, bo
 {
     if (!(fabs(x) <= 1e300 && fabs(y) <= 1e300))
         return qs_fail(err, QS_ERR_ARGUMENT, "a position must be finite");
-    *time_passed = time - spinner->open.time >= SAME_TIME;
+    *time_passed = time - spinner->open.time >= QS_SAME_TIME;
     if (!check_time(time, err) || (*time_passed && !settle(spinner, err)))
         return false;
     if (*time_passed) {
@@ -199,7 +204,7 @@ static bool let_go(qs_spinner *spinner, qs_error *err)
     qs_span *open = &spinner->open;
     if (is_per_frame(spinner)) {
         /* A frame at this very time still feels the last move. */
-        double frame = last_frame_by(spinner, open->time + SAME_FRAME);
+        double frame = last_frame_by(spinner, open->time + QS_SAME_FRAME);
         qs_motion after;
         if (!settle(spinner, err) || !qs_span_frame(&spinner->laws, open, frame, &after, err))
             return false;
@@ -210,6 +215,11 @@ static bool let_go(qs_spinner *spinner, qs_error *err)
     open->push = (dvec){ 0, 0, 0 };
     open->progress = 0;
     return true;
+}
+
+static qs_flick_mark mark_of(const qs_span *span)
+{
+    return (qs_flick_mark){ .time = span->time, .orientation = span->start.orientation };
 }
 
 /* Whether a finger at the last event's position can hold the ball, and where. */
@@ -231,12 +241,12 @@ static bool take_hold(qs_spinner *spinner, bool goes_on, qs_error *err)
     if (!open->touching || !qs_follows_finger(&spinner->laws))
         return true;
     if (is_fling(spinner) && !goes_on) /* even if settling fails, a finger that touches has a flick */
-        qs_flick_start(spinner->flick, open->time, open->start.orientation);
+        qs_flick_start(spinner->flick, mark_of(open));
     if (!settle(spinner, err))
         return false;
     open->start.momentum = (dvec){ 0, 0, 0 };
     if (is_fling(spinner) && !goes_on)
-        qs_flick_mark_at(spinner->flick, open->time, open->start.orientation);
+        qs_flick_add(spinner->flick, mark_of(open));
     return true;
 }
 
@@ -248,7 +258,16 @@ bool qs_spinner_place(qs_spinner *spinner, const qs_trackball *ball, qs_error *e
     return !spinner->pressed || take_hold(spinner, true, err);
 }
 
-bool qs_spinner_press(qs_spinner *spinner, double time, double x, double y, qs_error *err)
+bool qs_spinner_resize(qs_spinner *spinner, double width, double height, qs_error *err)
+{
+    if (!qs_screen_check_viewport((const double[]){ width, height }, err))
+        return false;
+    spinner->laws.opts.viewport[0] = width;
+    spinner->laws.opts.viewport[1] = height;
+    return true;
+}
+
+static bool press(qs_spinner *spinner, double time, double x, double y, qs_error *err)
 {
     bool time_passed;
     if (!begin_event(spinner, time, x, y, &time_passed, err))
@@ -265,10 +284,10 @@ static bool track_flick(qs_spinner *spinner, bool moved, bool holds, qs_error *e
     if (!settle(spinner, err))
         return false;
     if (moved && past->time > qs_flick_last_time(flick))
-        qs_flick_mark_at(flick, past->time, past->start.orientation);
+        qs_flick_add(flick, mark_of(past));
     if (moved)
-        qs_flick_mark_at(flick, open->time, open->start.orientation);
-    if (!holds && open->time - qs_flick_last_time(flick) < spinner->laws.opts.fling_late_lift + SAME_TIME)
+        qs_flick_add(flick, mark_of(open));
+    if (!holds && open->time - qs_flick_last_time(flick) < spinner->laws.opts.fling_late_lift + QS_SAME_TIME)
         open->start.momentum = qs_flick_spin(flick);
     return true;
 }
@@ -289,22 +308,36 @@ static bool follow(qs_spinner *spinner, double time, double x, double y, bool li
            (!is_fling(spinner) || track_flick(spinner, moved, holds, err)) && (holds || let_go(spinner, err));
 }
 
+static bool take_event(qs_spinner *spinner, qs_event event, double time, double x, double y, qs_error *err)
+{
+    if (spinner->screen.opts)
+        return check_time(time, err) &&
+               qs_screen_event(&spinner->screen, event, (qs_pointer){ time, x, y, event != QS_EVENT_RELEASE }, err);
+    return event == QS_EVENT_PRESS ? press(spinner, time, x, y, err)
+                                   : follow(spinner, time, x, y, event == QS_EVENT_RELEASE, err);
+}
+
+bool qs_spinner_press(qs_spinner *spinner, double time, double x, double y, qs_error *err)
+{
+    return take_event(spinner, QS_EVENT_PRESS, time, x, y, err);
+}
+
 bool qs_spinner_move(qs_spinner *spinner, double time, double x, double y, qs_error *err)
 {
-    return follow(spinner, time, x, y, false, err);
+    return take_event(spinner, QS_EVENT_MOVE, time, x, y, err);
 }
 
 bool qs_spinner_release(qs_spinner *spinner, double time, double x, double y, qs_error *err)
 {
-    return follow(spinner, time, x, y, true, err);
+    return take_event(spinner, QS_EVENT_RELEASE, time, x, y, err);
 }
 
 static bool find_motion(qs_spinner *spinner, qs_span *span, double time, qs_motion *motion, qs_error *err)
 {
     if (is_per_frame(spinner)) {
         /* A frame that the next event is at belongs to the next span, even if the event is a little later. */
-        double frame = last_frame_by(spinner, time + SAME_FRAME);
-        span = frame > last_frame_by(spinner, spinner->open.time - SAME_FRAME) ? &spinner->open : span;
+        double frame = last_frame_by(spinner, time + QS_SAME_FRAME);
+        span = frame > last_frame_by(spinner, spinner->open.time - QS_SAME_FRAME) ? &spinner->open : span;
         return (span != &spinner->open || settle(spinner, err)) &&
                qs_span_frame(&spinner->laws, span, frame, motion, err);
     }
@@ -315,6 +348,10 @@ const qs_spin_state *qs_spinner_state(qs_spinner *spinner, double time, qs_error
 {
     if (!check_time(time, err))
         return NULL;
+    if (spinner->screen.opts) {
+        qs_screen_state(&spinner->screen, time, &spinner->state);
+        return &spinner->state;
+    }
     time = fmax(time, spinner->past.time);
     qs_span *span = time < spinner->open.time ? &spinner->past : &spinner->open;
     qs_motion motion;

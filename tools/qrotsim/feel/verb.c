@@ -30,12 +30,6 @@ typedef struct feel {
     size_t summarised, lost_flicks;
 } feel;
 
-static int compare_numbers(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static bool is_tap(const qs_stroke *stroke)
 {
     return stroke_last_movement(stroke) == stroke->samples;
@@ -171,6 +165,7 @@ static int run(void *fields, const cli_args *args)
         !recording_load(&trace, args->operands[0], &settings->recording, &err))
         return report_error(&err);
     recording_report_geometry(&trace);
+    scenario_warn_of_geometry(scenes.items);
     feel feels[MAX_SCENARIOS] = { 0 };
     bool ok =
         within_limit(recording_end(&trace), settings->recording.load.max_seconds, "max_seconds", "seconds", &err) &&
@@ -188,7 +183,7 @@ static int run(void *fields, const cli_args *args)
 
 static const cli_option rows[] = {
     OVERLAY_ROW(AT(overlay)),
-    { "fps", CLI_NUMBER, AT(fps), "N", "of --drag per-frame", "60", .min = 0.001, .max = 1e6 },
+    { "fps", CLI_NUMBER, AT(fps), "N", "of --drag per-frame, orbit and trackball", "60", .min = 0.001, .max = 1e6 },
     { "json", CLI_FLAG, AT(json), .help = "print JSON" },
     { 0 },
 };

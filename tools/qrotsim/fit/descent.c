@@ -1,5 +1,4 @@
-/* Unknown 0 is the offset, in units of OFFSET_UNIT, and the rest are the settings' logarithms. A step of 1 in any is
- * about as far as a linear model can be trusted. Slopes are finite differences, each of which is a whole replay. */
+/* Slopes are finite differences, each of which is a whole replay. */
 #include "qrotsim/fit/descent.h"
 
 #include <string.h>
@@ -7,9 +6,11 @@
 #include "common/allocate.h"
 
 enum { MOST_STEPS = 25, MOST_RETRIES = 4 };
-static const double OFFSET_UNIT = 0.05, NUDGE = 1e-3;
+static const double NUDGE = 1e-3;
 static const double LEAST_GAIN = 0.003; /* of the cost, for a step to be worth another */
 static const double EXACT = 1e-20;      /* a cost that is all rounding */
+
+const setting OFFSET = { "offset", offsetof(guess, offset), .least = -MOST_OFFSET, .most = MOST_OFFSET, .unit = 0.05 };
 
 /* The normal equations, with the right-hand side as the last column. */
 typedef struct equations {
@@ -18,9 +19,9 @@ typedef struct equations {
 
 bool descent_open(descent *self, const stored_log *log, qs_error *err)
 {
-    bool ok =
-        matcher_open(&self->match, log, err) && (self->residuals = allocate_zeroed(log->count, sizeof(vector), err));
-    for (size_t i = 0; ok && i <= self->setting_count; i++)
+    bool ok = matcher_open(&self->match, log, &self->best.scene, err) &&
+              (self->residuals = allocate_zeroed(log->count, sizeof(vector), err));
+    for (size_t i = 0; ok && i < self->count; i++)
         ok = (self->slopes[i] = allocate_zeroed(log->count, sizeof(vector), err)) != NULL;
     return ok;
 }
@@ -31,6 +32,16 @@ void descent_close(descent *self)
     free(self->residuals);
     for (size_t i = 0; i < MOST_UNKNOWNS; i++)
         free(self->slopes[i]);
+}
+
+void descent_fix(descent *self, const setting *which)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->unknowns[i] != which)
+            self->unknowns[kept++] = self->unknowns[i];
+    }
+    self->count = kept;
 }
 
 void descent_use(descent *self, residual_kind kind)
@@ -58,20 +69,18 @@ bool descent_offer(descent *self, guess other, double limit)
 /* Returns false if the unknown is already at its bound on that side. */
 static bool move(const descent *self, guess *moved, size_t unknown, double step)
 {
-    const setting *which = unknown ? self->settings[unknown - 1] : NULL;
-    double *value = which ? setting_in(which, moved) : &moved->offset, before = *value;
-    if (which)
-        *value = fmin(fmax(before + (before + which->floor) * expm1(step), which->least), which->most);
-    else
-        *value = fmin(fmax(before + step * OFFSET_UNIT, -MOST_OFFSET), MOST_OFFSET);
+    const setting *which = self->unknowns[unknown];
+    double *value = setting_in(which, moved), before = *value;
+    double change = which->unit > 0 ? step * which->unit : (before + which->floor) * expm1(step);
+    *value = fmin(fmax(before + change, which->least), which->most);
     return *value != before;
 }
 
 static void find_slope(descent *self, size_t unknown)
 {
-    /* per-frame is a staircase in time, which has a slope only across a whole frame. */
-    bool staircase = !unknown && self->best.scene.physics.spinner.drag == QS_DRAG_PER_FRAME;
-    double step = staircase ? 1 / (self->best.scene.fps * OFFSET_UNIT) : NUDGE;
+    /* A model that steps by frames is a staircase in time, which has a slope only across a whole frame. */
+    bool staircase = self->unknowns[unknown] == &OFFSET && physics_uses(&self->best.scene.physics, "fps");
+    double step = staircase ? 1 / (self->best.scene.fps * OFFSET.unit) : NUDGE;
     guess nudged = self->best;
     if (!move(self, &nudged, unknown, step))
         move(self, &nudged, unknown, step = -step);
@@ -83,7 +92,7 @@ static void find_slope(descent *self, size_t unknown)
 
 static equations linearise(descent *self)
 {
-    size_t unknowns = self->setting_count + 1, count = self->match.log->count;
+    size_t unknowns = self->count, count = self->match.log->count;
     equations normal = { 0 };
     for (size_t i = 0; i < unknowns; i++) {
         find_slope(self, i);
@@ -127,7 +136,10 @@ static double step_within(const equations *normal, double reach, double step[MOS
     double ridge = 0;
     for (;;) {
         solve(*normal, ridge, step);
-        double length = vector_length((vector){ step[0], step[1], step[2] });
+        double length = 0;
+        for (size_t i = 0; i < MOST_UNKNOWNS; i++)
+            length += step[i] * step[i];
+        length = sqrt(length);
         if (!(length > reach))
             return length;
         ridge = fmax(2 * ridge, EXACT);
@@ -141,7 +153,7 @@ static bool take_step(descent *self, const equations *normal)
         reach = step_within(normal, reach, step) / 3;
         guess next = self->best;
         bool moved = false;
-        for (size_t i = 0; i <= self->setting_count; i++)
+        for (size_t i = 0; i < self->count; i++)
             moved |= move(self, &next, i, step[i]);
         if (!moved || descent_offer(self, next, self->best.cost))
             return moved;
@@ -151,15 +163,16 @@ static bool take_step(descent *self, const equations *normal)
 
 void descent_run(descent *self)
 {
-    for (int steps = 0; steps < MOST_STEPS && self->best.cost > EXACT && isfinite(self->best.cost); steps++) {
+    for (int steps = 0; steps < MOST_STEPS && self->count && self->best.cost > EXACT && isfinite(self->best.cost);
+         steps++) {
         equations normal = linearise(self);
-        for (size_t i = 0; i <= self->setting_count; i++) {
+        for (size_t i = 0; i < self->count; i++) {
             guess probe = self->best;
             if (!move(self, &probe, i, copysign(NUDGE, normal.rows[i][MOST_UNKNOWNS])))
                 hold_still(&normal, i);
         }
         double before = self->best.cost;
-        if (!take_step(self, &normal)) {
+        if (!take_step(self, &normal) && self->unknowns[0] == &OFFSET) {
             /* The offset's slope misleads where the motion jumps, so the settings get a step of their own. */
             hold_still(&normal, 0);
             take_step(self, &normal);
@@ -169,14 +182,14 @@ void descent_run(descent *self)
     }
 }
 
-void descent_leverage(descent *self, double leverage[MOST_SETTINGS])
+void descent_leverage(descent *self, double leverage[MOST_UNKNOWNS])
 {
     equations normal = linearise(self);
-    for (size_t i = 1; i <= self->setting_count; i++) {
+    for (size_t i = 0; i < self->count; i++) {
         double inverse[MOST_UNKNOWNS];
         for (size_t j = 0; j < MOST_UNKNOWNS; j++)
             normal.rows[j][MOST_UNKNOWNS] = i == j;
         solve(normal, 0, inverse);
-        leverage[i - 1] = sqrt(1 / inverse[i]);
+        leverage[i] = sqrt(1 / inverse[i]);
     }
 }

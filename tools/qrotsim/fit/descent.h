@@ -3,15 +3,16 @@
 #define QROTSIM_FIT_DESCENT_H
 
 #include "qrotsim/fit/residuals.h"
-#include "qrotsim/fit/search.h"
 
-enum { MOST_SETTINGS = 2, MOST_UNKNOWNS = MOST_SETTINGS + 1 };
+enum { MOST_UNKNOWNS = 9 };
+#define MOST_OFFSET 0.5 /* seconds, either way */
 
-/* It is searched as log(value + floor), so that steps are ratios, and yet a damping can reach 0. */
+/* A step of 1 in a setting is about as far as a linear model can be trusted. With a `unit` it adds that much. Otherwise
+ * it multiplies value + floor by e, so that steps are ratios, and yet a damping can reach 0. */
 typedef struct setting {
     const char *name; /* of its flag */
-    size_t offset;    /* in qs_spinner_opts */
-    double floor, least, most;
+    size_t place;     /* in a guess */
+    double floor, least, most, unit;
 } setting;
 
 typedef struct guess {
@@ -20,10 +21,12 @@ typedef struct guess {
     double cost;   /* the mean square residual */
 } guess;
 
+extern const setting OFFSET;
+
 typedef struct descent {
     matcher match;
-    const setting *const *settings;
-    size_t setting_count;
+    const setting *unknowns[MOST_UNKNOWNS]; /* the offset, while it is one, comes first */
+    size_t count;
     residual_kind kind;
     guess best;
     vector *residuals;             /* of `best` */
@@ -32,12 +35,14 @@ typedef struct descent {
 
 static inline double *setting_in(const setting *which, guess *from)
 {
-    return (double *)((char *)&from->scene.physics.spinner + which->offset);
+    return (double *)((char *)from + which->place);
 }
 
-/* For a descent whose settings and `best` are set. End with descent_close, even after a failure. */
+/* For a descent whose unknowns and `best` are set. End with descent_close, even after a failure. */
 bool descent_open(descent *self, const stored_log *log, qs_error *err);
 void descent_close(descent *self);
+/* Leaves a setting out of all further descents. */
+void descent_fix(descent *self, const setting *which);
 
 /* Measures `best` by this kind of residual, as all that follows is. */
 void descent_use(descent *self, residual_kind kind);
@@ -46,8 +51,7 @@ double descent_cost(descent *self, const guess *other);
 bool descent_offer(descent *self, guess other, double limit);
 /* Goes downhill until that gains little. */
 void descent_run(descent *self);
-/* For each setting, the root mean square angle that its logarithm is worth when the other unknowns may make up for it.
- */
-void descent_leverage(descent *self, double leverage[MOST_SETTINGS]);
+/* For each unknown, the root mean square angle that a step of 1 is worth when the others may make up for it. */
+void descent_leverage(descent *self, double leverage[MOST_UNKNOWNS]);
 
 #endif

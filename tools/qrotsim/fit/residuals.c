@@ -4,12 +4,16 @@
 
 static const double TURN_SECONDS = 0.1, FEWEST_TURNS = 20, SHIFT_STEP = 0.01;
 
-bool matcher_open(matcher *self, const stored_log *log, qs_error *err)
+bool matcher_open(matcher *self, const stored_log *log, const scenario *scene, qs_error *err)
 {
-    *self = (matcher){ log, allocate_zeroed(log->count, sizeof(vector), err),
-                       allocate_zeroed(log->count, sizeof(vector), err),
-                       allocate_zeroed(log->count, sizeof(rotation), err) };
-    if (!self->log_path || !self->path || !self->starts)
+    *self =
+        (matcher){ .log = log,
+                   .log_path = allocate_zeroed(log->count, sizeof(vector), err),
+                   .path = allocate_zeroed(log->count, sizeof(vector), err),
+                   .frame_time = scene && physics_is_control(&scene->physics) ? log_frame_time(log, scene->fps) : NAN,
+                   .variances = allocate_zeroed(log->count, sizeof(double), err),
+                   .starts = allocate_zeroed(log->count, sizeof(rotation), err) };
+    if (!self->log_path || !self->path || !self->variances || !self->starts)
         return false;
     for (size_t i = 1; i < log->count; i++) {
         rotation turn = rotation_between(log->rows[i - 1].orientation, log->rows[i].orientation);
@@ -22,6 +26,7 @@ void matcher_close(matcher *self)
 {
     free(self->log_path);
     free(self->path);
+    free(self->variances);
     free(self->starts);
 }
 
@@ -30,11 +35,13 @@ static bool play_at_rows(matcher *self, const scenario *scene, double offset, re
 {
     playback play;
     qs_error unused;
-    bool ok = playback_open(&play, scene, &unused);
+    scenario timed = *scene;
+    bool framewise = log_set_frames(&timed, self->frame_time - offset), ok = playback_open(&play, &timed, &unused);
     rotation before = { 0, 0, 0, 1 };
     for (size_t i = 0; ok && i < self->log->count; i++) {
         const log_row *row = &self->log->rows[i];
-        const qs_spin_state *state = playback_at(&play, fmax(row->time - offset, 0), &unused);
+        double time = framewise ? scenario_nearest_frame(&timed, row->time - offset) : row->time - offset;
+        const qs_spin_state *state = playback_at(&play, fmax(time, 0), &unused);
         ok = state != NULL;
         rotation now = ok ? rotation_of(state->orientation) : before;
         if (kind == BY_ORIENTATION)
@@ -48,7 +55,7 @@ static bool play_at_rows(matcher *self, const scenario *scene, double offset, re
 }
 
 /* The mean of the starts is their sum, once each has the sign that is nearer to it. */
-static double scatter_of_starts(const matcher *self, vector *residuals)
+static double scatter_of_starts(matcher *self, vector *residuals)
 {
     size_t count = self->log->count;
     rotation mean = self->starts[0];
@@ -63,10 +70,13 @@ static double scatter_of_starts(const matcher *self, vector *residuals)
         }
         mean = rotation_of(sum);
     }
+    self->mean_start = mean;
     double squares = 0;
     for (size_t i = 0; i < count; i++) {
-        residuals[i] = rotation_vector(rotation_between(mean, self->starts[i]));
-        squares += vector_dot(residuals[i], residuals[i]);
+        vector residual = rotation_vector(rotation_between(mean, self->starts[i]));
+        squares += vector_dot(residual, residual);
+        if (residuals)
+            residuals[i] = residual;
     }
     return squares / (double)count;
 }
@@ -126,9 +136,44 @@ double matcher_best_shift(const matcher *self, double least, double most)
     return best;
 }
 
-double matcher_spread(matcher *self, vector *residuals)
+double matcher_spread(matcher *self)
 {
     for (size_t i = 0; i < self->log->count; i++)
         self->starts[i] = self->log->rows[i].orientation;
-    return sqrt(scatter_of_starts(self, residuals));
+    return sqrt(scatter_of_starts(self, NULL));
+}
+
+/* Whether every row comes a whole number of equal steps after the one before, to the microsecond or so. */
+static bool has_exact_clock(const stored_log *log)
+{
+    const double rounding = 1e-5;
+    double step = log->rows[1].time - log->rows[0].time;
+    for (size_t i = 2; i < log->count; i++) {
+        double gap = log->rows[i].time - log->rows[i - 1].time;
+        if (!(fabs(remainder(gap, step)) < rounding && gap < 10 * step))
+            return false;
+    }
+    return fabs(remainder(step, 1e-3)) > rounding; /* Whole milliseconds may well have been rounded. */
+}
+
+/* A wrong law leaves a smooth residual, which second differences cancel, while those of noise have six times its
+ * variance. A body at rest repeats one rounding error, so only the rows in which it moves count. Noise in the values is
+ * in every row, so the median finds it, and passes over the kinks of a wrong law. Only uneven or rounded times add a
+ * noise that is greatest in a few fast rows, which takes the mean. */
+double matcher_noise(matcher *self, const vector *residuals)
+{
+    const double mean_over_median = 1.268; /* of a sum of three squared normal values */
+    double sum = 0;
+    size_t count = 0, rows = self->log->count;
+    for (size_t i = 1; i + 1 < rows; i++) {
+        vector step = vector_add(self->log_path[i + 1], -1, self->log_path[i - 1]);
+        vector bend = vector_add(vector_add(residuals[i - 1], -2, residuals[i]), 1, residuals[i + 1]);
+        if (vector_dot(step, step) > 0)
+            sum += self->variances[count++] = vector_dot(bend, bend) / 6;
+    }
+    if (!count)
+        return 0;
+    qsort(self->variances, count, sizeof *self->variances, compare_numbers);
+    return sqrt(
+        fmax(mean_over_median * self->variances[count / 2], has_exact_clock(self->log) ? 0 : sum / (double)rows));
 }

@@ -1,368 +1,222 @@
-/* Each model is first brought near by its turns, and then settled by its orientations. What has no useful slope is
- * scanned between descents: the clock's offset, and fling's window and late lift. */
+/* The search widens only while nothing explains the log: first to more settings, and then to the log's inverse. */
 #include "qrotsim/fit/search.h"
 
 #include "common/allocate.h"
 #include "common/progress.h"
-#include "qrotsim/fit/descent.h"
+#include "qrotsim/fit/inspect.h"
 
-#define IN_SPINNER(field) offsetof(qs_spinner_opts, field)
-
-/* The bounds keep a replay quick. Past them a model is as good as `direct`, or spins too fast to log. */
-static const setting DAMPING = { "damping", IN_SPINNER(damping), 0.05, 0, 200 };
-static const setting GRIP = { "grip", IN_SPINNER(grip), 0, 0.05, 1000 };
-static const setting MASS = { "mass", IN_SPINNER(mass), 0, 1e-4, 1e4 };
-static const setting WINDOW = { "window", IN_SPINNER(fling_window), 0, 0.002, 1 };
-static const setting LATE_LIFT = { "late-lift", IN_SPINNER(fling_late_lift), 0, 0, INFINITY };
-static const double FASTEST_STEPPED = 300; /* rad/s */
-static const double TIGHT_GRIP = 150, GRIP_RATIO = 1.4, USUAL_OFFSET = 0.05;
+enum { RATES = 4 };
 static const double DIRECT_MARGIN = 1.5;
+static const double WORTH_MORE_SETTINGS = 0.7; /* of the error without them */
+static const double GROSS_STRAY = 5 / DEGREES, FINE_STRAY = 0.2 / DEGREES;
+/* A match leaves no more than a few times the noise, or an angle that nobody could see. */
+static const double MATCH_NOISES = 3, UNSEEN = 0.05 / DEGREES, MATCH_SHARE = 0.1; /* of the log's spread */
+static const double NOISE_SHARE = 0.5; /* of the spread, past which a log is too noisy to show any motion */
+static const double ONLY_NOISE = 1.4, LARGE_ERROR = 2 / DEGREES, ROUNDING = 1e-3 / DEGREES;
 
 /* From the simplest, which wins a tie. */
 static const struct {
     int32_t drag;
-    const setting *settings[MOST_SETTINGS];
-} models[DRAG_COUNT] = {
-    { QS_DRAG_DIRECT, { NULL } },
-    { QS_DRAG_FLING, { &DAMPING, &WINDOW } },
-    { QS_DRAG_TORQUE, { &DAMPING, &MASS } },
-    { QS_DRAG_GRIP, { &DAMPING, &GRIP } },
-    { QS_DRAG_PER_FRAME, { &DAMPING, &MASS } },
+    bool turntable;
+} models[] = {
+    { QS_DRAG_DIRECT, false }, { QS_DRAG_ORBIT, false }, { QS_DRAG_TRACKBALL, false },
+    { QS_DRAG_DIRECT, true },  { QS_DRAG_FLING, false }, { QS_DRAG_FLING, true },
+    { QS_DRAG_TORQUE, false }, { QS_DRAG_GRIP, false },  { QS_DRAG_PER_FRAME, false },
 };
 
-enum { MOST_ROUNDS = 4, SCAN_POINTS = 16, INDEPENDENT_ROWS = 100 };
-static const double WORTH_A_ROUND = 0.9; /* of the cost before */
-static const double AS_GOOD = 1.02;      /* likewise */
-static const double ROUNDING = 1e-16;    /* a cost */
-static const double LEAST_NOISE = 1e-4 / DEGREES, TOLD_WITHIN = 0.05;
-static const double FAR_OFF = 20 / DEGREES;                       /* an error at which orientations only mislead */
-static const double MATCH_ANGLE = 2 / DEGREES, MATCH_SHARE = 0.1; /* of the log's spread */
+/* A model at one frame rate, and its best fit so far. */
+typedef struct candidate {
+    scenario scene;
+    fit best;
+} candidate;
 
-/* How long each stroke's finger rests before it lifts, in order. Only which of these it passes matters to a late lift.
- */
-typedef struct rests {
-    double *seconds;
-    size_t count;
-} rests;
+typedef struct search {
+    stored_log *log;
+    bool inverse; /* whether `log` is now the inverse of the file */
+    candidate candidates[COUNT_OF(models) * RATES];
+    int count;
+} search;
 
-static int compare_numbers(const void *left, const void *right)
+static void list_candidates(search *self, const scenario *start, double log_rate)
 {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static bool find_rests(rests *self, const recording *trace, qs_error *err)
-{
-    *self = (rests){ allocate_zeroed(trace->stroke_count + 1, sizeof(double), err), 1 }; /* the first is 0 */
-    if (!self->seconds)
-        return false;
-    for (size_t i = 0; i < trace->stroke_count; i++) {
-        const qs_stroke *stroke = &trace->strokes[i];
-        if (stroke_last_movement(stroke) != stroke->samples)
-            self->seconds[i + 1] = stroke_release(stroke)->time - stroke_last_movement(stroke)->time;
-    }
-    qsort(self->seconds, trace->stroke_count + 1, sizeof(double), compare_numbers);
-    for (size_t i = 1; i <= trace->stroke_count; i++) {
-        if (self->seconds[i] > self->seconds[self->count - 1] + 1e-6)
-            self->seconds[self->count++] = self->seconds[i];
-    }
-    return true;
-}
-
-/* A late lift that lets rests 0 to `last` fling. */
-static double lift_after(const rests *self, size_t last)
-{
-    return last + 1 < self->count ? (self->seconds[last] + self->seconds[last + 1]) / 2 : 1.5 * self->seconds[last];
-}
-
-/* Coarsely over all the rests, and then finely round the best. */
-static void scan_late_lift(descent *search, const rests *lifts)
-{
-    guess other = search->best;
-    size_t first = 0, last = lifts->count - 1, best = 0;
-    for (size_t stride = 2; stride > 1;) {
-        stride = (last - first) / SCAN_POINTS + 1;
-        double lowest = INFINITY;
-        for (size_t i = first; i <= last; i += stride) {
-            *setting_in(&LATE_LIFT, &other) = lift_after(lifts, i);
-            double cost = descent_cost(search, &other);
-            best = cost < lowest ? i : best;
-            lowest = fmin(lowest, cost);
-        }
-        first = best > first + stride ? best - stride : first;
-        last = best + stride < last ? best + stride : last;
-    }
-    *setting_in(&LATE_LIFT, &other) = lift_after(lifts, best);
-    descent_offer(search, other, search->best.cost);
-}
-
-/* A finger's jitter gives the window many local minima. */
-static void scan_window(descent *search)
-{
-    guess other = search->best;
-    for (int i = 0; i < 2 * SCAN_POINTS; i++) {
-        *setting_in(&WINDOW, &other) = 0.01 * pow(1.13, i);
-        descent_offer(search, other, search->best.cost * (1 - 1e-6));
-    }
-}
-
-/* Tries offsets on either side, in ever smaller steps from a frame down. */
-static void scan_within_frames(descent *search)
-{
-    for (int halvings = 0; halvings < 7; halvings++) {
-        guess middle = search->best;
-        for (int side = -1; side <= 1; side += 2) {
-            guess other = middle;
-            other.offset += ldexp(side / middle.scene.fps, -halvings);
-            descent_offer(search, other, search->best.cost);
-        }
-    }
-}
-
-/* The body trails the finger by 1 / grip, for which an offset makes up. So this scan keeps their sum. */
-static void scan_tighter_grips(descent *search)
-{
-    guess other = search->best;
-    double *grip = setting_in(&GRIP, &other), lag = other.offset + 1 / *grip;
-    for (int i = 0; i < SCAN_POINTS && *grip * GRIP_RATIO <= GRIP.most; i++) {
-        *grip *= GRIP_RATIO;
-        other.offset = lag - 1 / *grip;
-        descent_offer(search, other, search->best.cost);
-    }
-}
-
-static void scan_offset(descent *search, double reach)
-{
-    guess other = search->best;
-    if (!isfinite(descent_cost(search, &other)))
-        return;
-    double shift = matcher_best_shift(&search->match, fmax(-reach, -MOST_OFFSET - other.offset),
-                                      fmin(reach, MOST_OFFSET - other.offset));
-    other.offset += shift;
-    if (shift != 0)
-        descent_offer(search, other, search->best.cost);
-}
-
-static void come_near(descent *search, double first_reach, const rests *lifts)
-{
-    int32_t drag = search->best.scene.physics.spinner.drag;
-    descent_use(search, BY_TURNS);
-    guess from_first_row = search->best; /* many logs begin at the press */
-    from_first_row.offset = search->match.log->rows[0].time;
-    if (from_first_row.offset != 0 && fabs(from_first_row.offset) <= MOST_OFFSET)
-        descent_offer(search, from_first_row, search->best.cost);
-    scan_offset(search, first_reach);
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        descent_run(search);
-        double before = search->best.cost;
-        scan_offset(search, INFINITY);
-        if (drag == QS_DRAG_PER_FRAME)
-            scan_within_frames(search);
-        if (drag == QS_DRAG_FLING) {
-            scan_late_lift(search, lifts);
-            scan_window(search);
-        }
-        if (!(search->best.cost < before * WORTH_A_ROUND))
-            break;
-    }
-}
-
-/* Two models have a second valley. A loose grip on an early clock can pass for a tight one. And fling's damping has no
- * slope unless some stroke flings, while too many that do lead the offset astray, so it stays near the
- * likeliest. */
-static void try_other_start(descent *search, guess start, const rests *lifts)
-{
-    int32_t drag = start.scene.physics.spinner.drag;
-    if (drag == QS_DRAG_GRIP && *setting_in(&GRIP, &search->best) < TIGHT_GRIP)
-        *setting_in(&GRIP, &start) = TIGHT_GRIP;
-    else if (drag == QS_DRAG_FLING)
-        *setting_in(&LATE_LIFT, &start) = lift_after(lifts, lifts->count - 1);
-    else
-        return;
-    guess first = search->best;
-    double log_start = search->match.log->rows[0].time;
-    start.offset = log_start > 0 && log_start <= MOST_OFFSET ? log_start : 0;
-    search->best = start;
-    come_near(search, USUAL_OFFSET, lifts);
-    descent_offer(search, first, search->best.cost);
-    if (drag == QS_DRAG_GRIP) {
-        double before = search->best.cost;
-        scan_tighter_grips(search);
-        if (search->best.cost < before)
-            descent_run(search);
-    }
-}
-
-/* A window's minima lie an event or two apart, and the damping makes up for much of a wrong one. Only a descent from
- * each tells them apart. */
-static void try_nearby_windows(descent *search)
-{
-    static const double ratios[] = { 0.8, 0.88, 0.94, 1.06, 1.13, 1.25 };
-    guess middle = search->best;
-    for (size_t i = 0; i < COUNT_OF(ratios); i++) {
-        guess best = search->best, start = middle;
-        *setting_in(&WINDOW, &start) *= ratios[i];
-        descent_offer(search, start, INFINITY);
-        descent_run(search);
-        descent_offer(search, best, search->best.cost * AS_GOOD + ROUNDING);
-    }
-}
-
-static double as_good_as(const guess *best)
-{
-    return best->cost * AS_GOOD + ROUNDING;
-}
-
-static void add_late_lift(fit *result, guess *best, const rests *lifts)
-{
-    double value = *setting_in(&LATE_LIFT, best);
-    size_t last = 0;
-    while (last + 1 < lifts->count && lifts->seconds[last + 1] <= value + 1e-9)
-        last++;
-    double from = lifts->seconds[last], to = last + 1 < lifts->count ? lifts->seconds[last + 1] : INFINITY;
-    bool untold = from < value * (1 - TOLD_WITHIN) || to > value * (1 + TOLD_WITHIN);
-    result->settings[result->setting_count++] = (found_setting){ LATE_LIFT.name, value, untold, from, to };
-}
-
-static void prefer_default(descent *search, const setting *which, guess defaults)
-{
-    guess other = search->best;
-    *setting_in(which, &other) = *setting_in(which, &defaults);
-    descent_offer(search, other, as_good_as(&search->best));
-}
-
-/* A setting is told if a change of 5% stands out from the error by two standard deviations. Errors in nearby rows go
- * together, so only so many count. One that is not told goes back to its default, where that does as well. */
-static void judge(descent *search, const guess *defaults, const rests *lifts, fit *result)
-{
-    double leverage[MOST_SETTINGS] = { 0 }, rows = fmin((double)search->match.log->count, INDEPENDENT_ROWS);
-    if (isfinite(search->best.cost))
-        descent_leverage(search, leverage);
-    double noise = fmax(sqrt(search->best.cost), LEAST_NOISE) / sqrt(rows);
-    for (size_t i = 0; i < search->setting_count; i++) {
-        const setting *which = search->settings[i];
-        double value = *setting_in(which, &search->best);
-        bool untold =
-            !(TOLD_WITHIN * leverage[i] > 2 * noise) || value == which->most || (value == which->least && value > 0);
-        if (untold && search->best.cost < FAR_OFF * FAR_OFF)
-            prefer_default(search, which, *defaults);
-        result->settings[result->setting_count++] =
-            (found_setting){ which->name, *setting_in(which, &search->best), untold, 0, 0 };
-    }
-    if (defaults->scene.physics.spinner.drag == QS_DRAG_FLING) {
-        prefer_default(search, &LATE_LIFT, *defaults);
-        add_late_lift(result, &search->best, lifts);
-    }
-    if (defaults->scene.physics.spinner.drag == QS_DRAG_PER_FRAME)
-        result->settings[result->setting_count++] = (found_setting){ .name = "fps", .value = defaults->scene.fps };
-}
-
-/* Differences below this are no reason to prefer a model. */
-static double rounded(double degrees)
-{
-    double unit = pow(10, fmax(floor(log10(degrees)) - 2, -5));
-    return isfinite(degrees) ? round(degrees / unit) * unit : degrees;
-}
-
-static bool fit_model(size_t model, scenario scene, const stored_log *log, const rests *lifts, fit *result,
-                      qs_error *err)
-{
-    qs_spinner_opts *opts = &scene.physics.spinner;
-    opts->drag = models[model].drag;
-    opts->max_speed = opts->drag == QS_DRAG_FLING ? opts->max_speed : FASTEST_STEPPED;
-    const guess defaults = { .scene = scene };
-    descent search = { .settings = models[model].settings, .best = defaults };
-    search.setting_count = search.settings[0] ? MOST_SETTINGS : 0;
-    bool ok = descent_open(&search, log, err);
-    if (ok) {
-        *setting_in(&LATE_LIFT, &search.best) = 0;
-        come_near(&search, INFINITY, lifts);
-        try_other_start(&search, defaults, lifts);
-        if (opts->drag == QS_DRAG_FLING)
-            try_nearby_windows(&search);
-        descent_use(&search, BY_ORIENTATION);
-        if (search.best.cost < FAR_OFF * FAR_OFF)
-            descent_run(&search);
-        guess on_time = search.best;
-        on_time.offset = 0;
-        descent_offer(&search, on_time, search.best.cost + ROUNDING);
-        *result = (fit){ 0 };
-        judge(&search, &defaults, lifts, result);
-        double error = sqrt(search.best.cost), spread = matcher_spread(&search.match, search.residuals);
-        result->scene = search.best.scene;
-        result->offset = search.best.offset;
-        result->error = rounded(error * DEGREES);
-        result->matches = error <= fmin(MATCH_ANGLE, MATCH_SHARE * spread + 1e-12);
-    }
-    descent_close(&search);
-    return ok;
-}
-
-/* An app logs once a frame, but drops some, and rounds its times. So this is the mean of the steps near the median. */
-static bool find_log_rate(const stored_log *log, double *rate, qs_error *err)
-{
-    size_t count = log->count - 1, near = 0;
-    double *steps = allocate_zeroed(count, sizeof *steps, err), sum = 0;
-    if (!steps)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        steps[i] = log->rows[i + 1].time - log->rows[i].time;
-    qsort(steps, count, sizeof *steps, compare_numbers);
-    for (size_t i = 0; i < count; i++) {
-        bool counts = fabs(steps[i] - steps[count / 2]) <= 0.3 * steps[count / 2];
-        sum += counts ? steps[i] : 0;
-        near += counts;
-    }
-    free(steps);
-    *rate = fmin(fmax(round((double)near / sum), 1), 1000);
-    return true;
-}
-
-/* Best first. `direct` is every other model's limit, so none goes before it just by smoothing over rounded times. */
-static void rank(const fit *results, fit fits[DRAG_COUNT])
-{
-    for (size_t i = 0; i < DRAG_COUNT; i++) {
-        size_t place = i;
-        for (; place > 0; place--) {
-            const fit *ahead = &fits[place - 1];
-            bool favoured = ahead->matches && ahead->scene.physics.spinner.drag == QS_DRAG_DIRECT;
-            if (ahead->error <= results[i].error * (favoured ? DIRECT_MARGIN : 1))
-                break;
-            fits[place] = *ahead;
-        }
-        fits[place] = results[i];
-    }
-}
-
-bool fit_search(const scenario *start, const stored_log *log, fit fits[DRAG_COUNT], qs_error *err)
-{
-    /* There is a job for each model, and for each further rate of the last, which is per-frame. */
-    enum { PER_FRAME = DRAG_COUNT - 1, RATES = 4 };
-    double rates[RATES] = { start->fps > 0 ? start->fps : 60, 30, 120 };
-    rests lifts;
-    if (!find_log_rate(log, &rates[RATES - 1], err) || !find_rests(&lifts, start->trace, err))
-        return false;
-    bool odd_rate = rates[3] != rates[0] && rates[3] != rates[1] && rates[3] != rates[2];
-    int jobs = start->fps > 0 ? DRAG_COUNT : PER_FRAME + RATES - !odd_rate, failures = 0;
-    fit results[PER_FRAME + RATES];
-    progress_begin("models", (uint64_t)jobs);
-#pragma omp parallel for schedule(dynamic) reduction(+ : failures)
-    for (int job = 0; job < jobs; job++) {
-        size_t model = job < PER_FRAME ? job : PER_FRAME;
+    const double rates[RATES] = { start->fps > 0 ? start->fps : log_rate, 60, 30, 120 };
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
         scenario scene = *start;
-        scene.fps = rates[job - model];
-        qs_error unused;
-        failures += !fit_model(model, scene, log, &lifts, &results[job], &unused);
+        scene.physics.spinner.drag = models[i].drag;
+        scene.physics.turntable = models[i].turntable;
+        for (size_t j = 0; j < (start->fps == 0 && physics_uses(&scene.physics, "fps") ? RATES : 1); j++) {
+            scene.fps = rates[j];
+            if (j == 0 || rates[j] != rates[0])
+                self->candidates[self->count++] =
+                    (candidate){ scene, { .scene = scene, .error = INFINITY, .noise = INFINITY } };
+        }
+    }
+}
+
+static void invert(search *self)
+{
+    log_invert(self->log);
+    self->inverse = !self->inverse;
+}
+
+static bool has_more_settings(const scenario *scene)
+{
+    return physics_uses(&scene->physics, "yaw-limits") ||
+           (!physics_on_screen(&scene->physics) && scene->trace->geometry.radius_from != FROM_FLAG);
+}
+
+/* `margin` is how much better a fit must be to replace the one before. */
+static bool fit_all(search *self, bool wide, double margin, qs_error *err)
+{
+    int failures = 0;
+    progress_begin("models", (uint64_t)self->count);
+#pragma omp parallel for schedule(dynamic) reduction(+ : failures)
+    for (int i = self->count - 1; i >= 0; i--) { /* The slowest come last in the list. */
+        candidate *at = &self->candidates[i];
+        fit found = { .error = INFINITY };
+        failures += (!wide || has_more_settings(&at->scene)) && !fit_model(&at->scene, self->log, wide, &found, NULL);
+        found.inverse = self->inverse;
+        if (found.error + ROUNDING < at->best.error * margin)
+            at->best = found;
         progress_advance(1);
     }
     progress_end();
-    free(lifts.seconds);
-    if (failures)
-        return tool_out_of_memory(err);
-    for (int job = DRAG_COUNT; job < jobs; job++) {
-        if (results[job].error < results[PER_FRAME].error)
-            results[PER_FRAME] = results[job];
+    return !failures || tool_out_of_memory(err);
+}
+
+static const fit *nearest(const search *self)
+{
+    const fit *best = &self->candidates->best;
+    for (const candidate *at = self->candidates; at < self->candidates + self->count; at++)
+        best = at->best.error < best->error ? &at->best : best;
+    return best;
+}
+
+/* What is wrong with a model only adds to the noise that it leaves. */
+static double least_noise(const search *self)
+{
+    double noise = INFINITY;
+    for (const candidate *at = self->candidates; at < self->candidates + self->count; at++)
+        noise = fmin(noise, at->best.noise);
+    return isfinite(noise) ? noise : 0;
+}
+
+static bool leaves_only(const search *self, double noises)
+{
+    return nearest(self)->error <= noises * least_noise(self) + ROUNDING;
+}
+
+/* Under any model the body turns roughly with the finger, which tells a camera's log from an object's. */
+static bool choose_likelier_way(search *self, qs_error *err)
+{
+    double costs[2];
+    for (int way = 0; way < 2; way++) {
+        matcher match;
+        bool ok = matcher_open(&match, self->log, &self->candidates->scene, err);
+        if (ok && isfinite(matcher_compare(&match, &self->candidates->scene, 0, BY_TURNS, NULL)))
+            costs[way] = matcher_compare(&match, &self->candidates->scene,
+                                         matcher_best_shift(&match, -MOST_OFFSET, MOST_OFFSET), BY_TURNS, NULL);
+        else
+            costs[way] = INFINITY;
+        matcher_close(&match);
+        if (!ok)
+            return false;
+        invert(self);
     }
-    rank(results, fits);
+    if (costs[1] < costs[0])
+        invert(self);
     return true;
+}
+
+static bool widen_until_explained(search *self, qs_error *err)
+{
+    if (!choose_likelier_way(self, err) || !fit_all(self, false, 1, err) ||
+        (!leaves_only(self, ONLY_NOISE) && !fit_all(self, true, WORTH_MORE_SETTINGS, err)))
+        return false;
+    if (leaves_only(self, MATCH_NOISES) || nearest(self)->error < LARGE_ERROR)
+        return true;
+    invert(self);
+    bool ok = fit_all(self, false, WORTH_MORE_SETTINGS, err) &&
+              (nearest(self)->inverse != self->inverse || leaves_only(self, ONLY_NOISE) ||
+               fit_all(self, true, WORTH_MORE_SETTINGS, err));
+    if (nearest(self)->inverse != self->inverse)
+        invert(self);
+    return ok;
+}
+
+/* With no fit, rows are judged by their orientations. With one, they are judged by what it leaves, which is finer. */
+static bool drop_strays(stored_log *log, const fit *by, size_t *count, double *spread, qs_error *err)
+{
+    matcher match;
+    bool ok = matcher_open(&match, log, by ? &by->scene : NULL, err);
+    if (ok) {
+        *spread = matcher_spread(&match);
+        if (!by || isfinite(matcher_compare(&match, &by->scene, by->offset, BY_ORIENTATION, NULL)))
+            *count += drop_stray_rows(log, match.starts, by ? FINE_STRAY : GROSS_STRAY);
+    }
+    matcher_close(&match);
+    return ok;
+}
+
+double fit_degrees(double radians)
+{
+    double degrees = radians * DEGREES, unit = pow(10, fmax(floor(log10(degrees)) - 2, -5));
+    return isfinite(degrees) ? round(degrees / unit) * unit : degrees;
+}
+
+/* `direct` on the ball is the limit of several models, so none goes before it just by smoothing over rounded times. */
+static bool goes_before(const fit *later, const fit *earlier)
+{
+    const physics_options *physics = &earlier->scene.physics;
+    bool favoured = earlier->matches && physics->spinner.drag == QS_DRAG_DIRECT && !physics->turntable;
+    return fit_degrees(later->error) * (favoured ? DIRECT_MARGIN : 1) < fit_degrees(earlier->error);
+}
+
+static void rank(search *self, double spread, findings *found)
+{
+    fit ranked[COUNT_OF(self->candidates)];
+    found->noise = least_noise(self);
+    for (int i = 0; i < self->count; i++) {
+        fit *next = &self->candidates[i].best;
+        /* In a log with few rows a wrong law looks like noise too, so a large error has to be noise alone. */
+        double allowed = fmax((next->error > LARGE_ERROR ? ONLY_NOISE : MATCH_NOISES) * found->noise, UNSEEN);
+        double unexplained = sqrt(fmax(next->error * next->error - found->noise * found->noise, 0));
+        next->matches = next->error <= allowed && unexplained <= MATCH_SHARE * spread + 1e-12 &&
+                        next->error <= NOISE_SHARE * spread + 1e-12;
+        int place = i;
+        for (; place > 0 && goes_before(next, &ranked[place - 1]); place--)
+            ranked[place] = ranked[place - 1];
+        ranked[place] = *next;
+    }
+    bool listed[DRAG_COUNT] = { false };
+    for (int i = 0, count = 0; i < self->count; i++) {
+        int32_t drag = ranked[i].scene.physics.spinner.drag;
+        if (!listed[drag])
+            found->fits[count++] = ranked[i];
+        listed[drag] = true;
+    }
+}
+
+bool fit_search(const scenario *start, stored_log *log, findings *found, qs_error *err)
+{
+    *found = (findings){ 0 };
+    search *self = allocate_zeroed(1, sizeof *self, err);
+    double rate, spread;
+    bool ok = self && find_log_rate(log, &rate, err) && drop_strays(log, NULL, &found->stray_rows, &spread, err);
+    for (int round = 0; ok && round < 2; round++) {
+        size_t before = found->stray_rows;
+        self->log = log;
+        self->count = 0;
+        list_candidates(self, start, rate);
+        ok = widen_until_explained(self, err) &&
+             (round > 0 || drop_strays(log, nearest(self), &found->stray_rows, &spread, err));
+        if (found->stray_rows == before)
+            break;
+    }
+    if (ok) {
+        rank(self, spread, found);
+        found->one_axis = has_one_axis(log, start->trace);
+    }
+    free(self);
+    return ok;
 }

@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "common/output.h"
-#include "qrotsim/fit/search.h"
+#include "qrotsim/fit/report.h"
 #include "qrotsim/plot.h"
 #include "qrotsim/verbs.h"
 
-enum { FLAGS_SIZE = 160, ADVICE_SIZE = 80, FEWEST_ROWS = 5 };
+enum { ADVICE_SIZE = 80, FEWEST_ROWS = 5 };
 static const double LONGEST_ROW = 1;          /* seconds from one to the next, on average */
 static const double FIRST_TURN = 1 / DEGREES; /* well above a log's rounding */
 static const double FIRST_MOVE = 0.02;        /* of the ball's radius: about as far */
@@ -51,8 +51,7 @@ static bool align(stored_log *log, const recording *trace, const fit_settings *s
     double likely = likely_offset(log, trace);
     if (fabs(likely - settings->offset) > MOST_OFFSET)
         snprintf(advice, ADVICE_SIZE, "; the log's first turn suggests --offset %.2f", likely);
-    for (size_t i = 0; i < log->count; i++)
-        log->rows[i].time -= settings->offset;
+    log_shift(log, settings->offset);
     double from = first - settings->offset, to = last - settings->offset;
     if (log->count < FEWEST_ROWS || first == last)
         return tool_fail(err, QS_ERR_INPUT, settings->log, "the log has too few rows, or times, to fit: %zu in %g s",
@@ -81,81 +80,14 @@ static bool align(stored_log *log, const recording *trace, const fit_settings *s
     return within_limit(fmax(to, end), settings->recording.load.max_seconds, "max_seconds", "seconds", err);
 }
 
-static const char *flags_of(const fit *found, char text[FLAGS_SIZE])
-{
-    int length = snprintf(text, FLAGS_SIZE, "--drag %s", drag_names[found->scene.physics.spinner.drag]);
-    for (const found_setting *at = found->settings; at < found->settings + found->setting_count; at++)
-        length += snprintf(text + length, FLAGS_SIZE - length, " --%s %.6g", at->name, at->value);
-    return text;
-}
-
-static int print_json(const fit *fits, double offset)
-{
-    cJSON *root = cJSON_CreateObject(), *list = json_list(root, "fits");
-    for (const fit *found = fits; found < fits + DRAG_COUNT; found++) {
-        cJSON *item = json_object(list, NULL);
-        char flags[FLAGS_SIZE];
-        json_text(item, "drag", drag_names[found->scene.physics.spinner.drag]);
-        cJSON *untold = json_list(item, "untold");
-        for (const found_setting *at = found->settings; at < found->settings + found->setting_count; at++) {
-            const char *key = strcmp(at->name, "late-lift") == 0 ? "late_lift" : at->name;
-            json_number(item, key, at->value);
-            if (at->untold)
-                json_text(untold, NULL, key);
-        }
-        json_number(item, "offset", offset + found->offset);
-        json_number(item, "error", found->error);
-        json_bool(item, "matches", found->matches);
-        json_text(item, "flags", flags_of(found, flags));
-    }
-    geometry_add_json(&fits->scene.trace->geometry, root);
-    return json_print(root);
-}
-
-static void print_table(const fit *fits, double offset)
-{
-    printf("%11s %10s  %s\n", "error (deg)", "offset (s)", "flags");
-    for (const fit *found = fits; found < fits + DRAG_COUNT; found++) {
-        char flags[FLAGS_SIZE];
-        printf("%11g %10.3f  %s\n", found->error, round((offset + found->offset) * 1e3) / 1e3 + 0.0,
-               flags_of(found, flags));
-    }
-}
-
-static void warn_of_doubts(const fit *fits, const char *advice)
-{
-    const char *best = drag_names[fits->scene.physics.spinner.drag];
-    if (!fits->matches) {
-        report_warning(
-            "no model fits this log: the nearest, %s, is %g degrees off; check --ball-center, --ball-radius, "
-            "--fov and --offset, and that the log is of this recording, in right-handed axes with x right and y up%s",
-            best, fits->error, advice);
-        return;
-    }
-    for (const fit *other = fits + 1; other < fits + DRAG_COUNT && other->error <= fits->error * AS_WELL; other++)
-        report_warning("the recording cannot tell %s from %s, which fits as well", best,
-                       drag_names[other->scene.physics.spinner.drag]);
-    for (const found_setting *at = fits->settings; at < fits->settings + fits->setting_count; at++) {
-        if (at->untold && isinf(at->to))
-            report_warning("the recording cannot tell --%s: any value from %g up does the same", at->name, at->from);
-        else if (at->untold && at->to > 0)
-            report_warning("the recording cannot tell --%s: any value from %g to below %g does the same", at->name,
-                           at->from, at->to);
-        else if (at->untold)
-            report_warning(
-                "the recording cannot tell --%s to within 5%%; record flicks of changing speed, and let them coast",
-                at->name);
-    }
-}
-
 static bool write_plot(const char *path, const fit *fits, const stored_log *log, qs_error *err)
 {
     scenario_list scenes = { 0 };
     for (const fit *found = fits; found < fits + DRAG_COUNT && isfinite(found->error); found++) {
         scenario *scene = &scenes.items[scenes.count++];
         *scene = found->scene;
-        snprintf(scene->label, sizeof scene->label, "%s (%g deg)", drag_names[scene->physics.spinner.drag],
-                 found->error);
+        snprintf(scene->label, sizeof scene->label, "%s%s (%g deg)", drag_names[scene->physics.spinner.drag],
+                 scene->physics.turntable ? " turntable" : "", fit_degrees(found->error));
     }
     plot content = { &scenes, log, fits->offset, log->rows[log->count - 1].time - fits->offset };
     output *out = output_open(path, err);
@@ -165,22 +97,21 @@ static bool write_plot(const char *path, const fit *fits, const stored_log *log,
 static int fit_log(const fit_settings *settings, const recording *trace, stored_log *log)
 {
     scenario start = { .trace = trace, .physics = settings->physics, .fps = settings->fps };
-    start.physics.spinner = (qs_spinner_opts)QS_SPINNER_DEFAULTS;
-    fit fits[DRAG_COUNT];
+    physics_prepare(&start.physics);
+    findings found;
     char advice[ADVICE_SIZE] = "";
     qs_error err;
     if (!log_read(log, &(qs_source){ .path = settings->log }, QS_LOG_OF_APP, &settings->recording.load, &err) ||
         !align(log, trace, settings, advice, &err))
         return report_error(&err);
     recording_report_geometry(trace);
-    if (!fit_search(&start, log, fits, &err) || (settings->plot && !write_plot(settings->plot, fits, log, &err)))
+    if (!fit_search(&start, log, &found, &err) ||
+        (settings->plot && !write_plot(settings->plot, found.fits, log, &err)))
         return report_error(&err);
-    warn_of_doubts(fits, advice);
+    fit_warn(&found, advice);
     if (settings->json)
-        return print_json(fits, settings->offset);
-    if (!settings->plot || strcmp(settings->plot, "-") != 0)
-        print_table(fits, settings->offset);
-    return EXIT_DONE;
+        return fit_print_json(&found, settings->offset);
+    return settings->plot && strcmp(settings->plot, "-") == 0 ? EXIT_DONE : fit_print_table(&found, settings->offset);
 }
 
 static int run(void *fields, const cli_args *args)
@@ -208,7 +139,8 @@ static const cli_option rows[] = {
     { "offset", CLI_NUMBER, AT(offset), "SECONDS", "the log's time at the first press, to within half a second", "0",
       .min = -1e12, .max = 1e12 },
     { "fps", CLI_NUMBER, AT(fps), "N",
-      "the app's frame rate, for per-frame; by default 30, 60, 120 and the log's are tried", .min = 1, .max = 1000 },
+      "the app's frame rate, for per-frame, orbit and trackball; by default 30, 60, 120 and the log's are tried",
+      .min = 1, .max = 1000 },
     { "plot", CLI_OUTPUT, AT(plot), "FILE.svg", .help = "the log's angular speed against that of the fits" },
     { "json", CLI_FLAG, AT(json), .help = "print JSON" },
     { 0 },
@@ -219,7 +151,8 @@ const cli_verb fit_verb = {
     .operands = "TRACE",
     .summary = "find the drag model and settings that reproduce a log",
     .details = "Lists the best settings of each model, best first, with the root mean square angle that is left. The "
-               "body is taken to be a sphere, at rest before the first press. The log may start at any orientation.",
+               "body is taken to be a sphere, at rest before the first press. The log may start at any orientation, "
+               "and may be a camera's.",
     .min_operands = 1,
     .max_operands = 1,
     .uses = { CLI_OWN("Fit", rows), { &hit_test_group, AT(physics) }, RECORDING_USES(AT(recording)) },

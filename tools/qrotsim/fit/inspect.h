@@ -1,0 +1,20 @@
+/* What a log shows before any drag model is tried on it. */
+#ifndef QROTSIM_FIT_INSPECT_H
+#define QROTSIM_FIT_INSPECT_H
+
+#include "qrotsim/log.h"
+
+/* Removes the rows whose `values`, one for each row, jump away from those of their neighbours by over `least` radians
+ * and come back. Returns how many went, and removes none if that would be over a tenth. */
+size_t drop_stray_rows(stored_log *log, const rotation *values, double least);
+
+/* The app's frames a second, if it logs once a frame. Fails only for want of memory. */
+bool find_log_rate(const stored_log *log, double *rate, qs_error *err);
+
+/* Reads the log as a turntable's: where it starts, and the least and the most yaw and pitch that it reaches. */
+void find_log_angles(const stored_log *log, start_orientation *start, double yaw[2], double pitch[2]);
+
+/* Whether the body turns about one axis alone, or the finger moves along one line. */
+bool has_one_axis(const stored_log *log, const recording *trace);
+
+#endif
