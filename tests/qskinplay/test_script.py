@@ -78,17 +78,16 @@ class Scripts(PlayTest):
 
 
 class Skins(PlayTest):
-    def test_later_skins_win_and_repeats_are_warned_of(self):
+    def test_later_skins_win_and_repeats_are_refused(self):
         def skin(name, **widths):
             return {"name": name, "attachments": {slot: {"part": {"width": w, "height": 1}} for slot, w in widths.items()}}
 
         skeleton = self.slider(slots=[{"name": name, "bone": "root", "attachment": "part"} for name in ("hat", "coat")],
                                skins=[skin("suit", hat=2, coat=4), skin("crown", hat=6)])
-        for flags, widths, warning in ((["--skin", "suit", "--add-skin", "crown"], [6, 4], "^$"),
-                                       (["--add-skin", "crown", "--add-skin", "suit"], [2, 4], "^$"),
-                                       (["--skin", "suit", "--skin", "crown"], [6], "the last, crown.*--add-skin"),
-                                       (["--skin", "suit", "--clip", "x", "--clip", "slide"], [2, 4], "the last, slide.*--script")):
+        for flags, widths in ((["--skin", "suit", "--add-skin", "crown"], [6, 4]), (["--add-skin", "crown", "--add-skin", "suit"], [2, 4])):
             done = self.play("pose", skeleton, *flags)
             self.assertEqual([-2 * mesh["positions"][0][0] for mesh in json.loads(done.stdout)["meshes"]], widths)
-            self.assertRegex(done.stderr, warning)
+            self.assertEqual(done.stderr, "")
+        for flag, advice in (("--skin", "--add-skin"), ("--clip", "--script")):
+            self.assertRegex(self.play("pose", skeleton, flag, "suit", flag, "crown", status=2).stderr, f"{flag} is given twice.*{advice}")
         self.assertIn("did you mean crown", self.play("pose", skeleton, "--add-skin", "crwn", status=2).stderr)

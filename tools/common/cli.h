@@ -54,11 +54,12 @@ typedef struct cli_option {
     const char *fallback; /* the default, as a user would write it; NULL leaves the field as it is */
     char letter;          /* the short form, as in -o */
     bool required;
-    bool repeats;    /* for text, input and output: the field is a cli_list */
-    bool once;       /* a second one is refused, as users would expect both to count; otherwise the last wins */
-    bool above_min;  /* `min` itself is refused */
-    double min, max; /* of each number or side. Both 0 is unbounded; so is max = INFINITY above. */
-    uint32_t count;  /* of CLI_NUMBERS */
+    bool repeats;        /* for text, input and output: the field is a cli_list */
+    bool once;           /* a second one is refused, as users would expect both to count; otherwise the last wins */
+    const char *instead; /* what to do in place of giving such an option twice; may be NULL */
+    bool above_min;      /* `min` itself is refused */
+    double min, max;     /* of each number or side. Both 0 is unbounded; so is max = INFINITY above. */
+    uint32_t count;      /* of CLI_NUMBERS */
     const char *const *choices; /* ends with NULL. For types other than CLI_CHOICE they only feed completion. */
     /* Says in `err` what was expected; the parser adds the option and the value. */
     bool (*parse)(const char *text, void *field, qs_error *err);

@@ -15,13 +15,15 @@
 #define AT(field) offsetof(playback_options, field)
 
 static const cli_option rows[] = {
-    { "clip", CLI_TEXT, AT(clip), "NAME", .help = "the clip to play; by default the first", .once = true },
+    { "clip", CLI_TEXT, AT(clip), "NAME", .help = "the clip to play; by default the first", .once = true,
+      .instead = "to play several clips, use --script" },
     { "script", CLI_INPUT, AT(script), "FILE", .help = "JSON steps that fade and layer clips, instead of one clip" },
     { "rest", CLI_FLAG, AT(rest), .help = "the bind or setup pose, instead of a clip" },
     { "loop", CLI_FLAG, AT(loop), .help = "wrap time round the clip, instead of stopping at its end" },
     { "in-place", CLI_TEXT, AT(in_place), "JOINT",
       .help = "take this joint's travel over the ground out of the clips" },
-    { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin", .once = true },
+    { "skin", CLI_TEXT, AT(skin), "NAME", .help = "a Spine skin", .once = true,
+      .instead = "to wear several skins, use --add-skin" },
     { "add-skin", CLI_TEXT, AT(added_skins), "NAME", "one more Spine skin, worn over the others", .repeats = true },
     { "scale-joint", CLI_TEXT, AT(joint_scales), "NAME=FACTOR", "scale a joint and all below it", .repeats = true },
     { "max_script_steps", CLI_LIMIT, AT(max_script_steps), .help = "steps in a script", .fallback = "10000" },

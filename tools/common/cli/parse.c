@@ -202,7 +202,8 @@ static bool read_option(const cli_line *line, const option_table *table, int ind
     if (row.option == &limit_option)
         return store_limit(line->verb, value, settings, err);
     if (row.option->once && cli_given(args, row.option->name))
-        return misuse(err, "--%s is given twice, and takes only one %s", row.option->name, row.option->value_name);
+        return misuse(err, "--%s is given twice; %s", row.option->name,
+                      row.option->instead ? row.option->instead : "give it once");
     return store(row, value, settings, err) && append(&args->given, row.option->name, err);
 }
 
