@@ -47,7 +47,7 @@ class Fit(ReplayTest):
         for drag, settings in TRUTHS:
             fits = self.fits(self.motion(drag, settings))
             self.assert_found(fits[0], drag, settings, 0.001)
-            self.assertEqual((len({fit["drag"] for fit in fits}), fits[0]["error"]), (5, 0))
+            self.assertEqual((len({fit["drag"] for fit in fits}), fits[0]["error"]), (7, 0))
             self.assertEqual([fit["error"] for fit in fits], sorted(fit["error"] for fit in fits))
             self.qrotsim(FLICKS, *fits[0]["flags"].split(), "--duration", 5, "--expect-log", "app.csv")
 
@@ -131,4 +131,4 @@ class Fit(ReplayTest):
                   for line in svg.findall("{*}polyline")}
         gaps = {name: max(abs(float(y) - float(curve[x])) for x, y in curves["log"].items())
                 for name, curve in curves.items()}
-        self.assertTrue(len(gaps) == 6 and gaps["torque"] < 3 and gaps["direct"] > 30, gaps)
+        self.assertTrue(len(gaps) == 8 and gaps["torque"] < 3 and gaps["direct"] > 30, gaps)

@@ -27,7 +27,7 @@ class Plot(ReplayTest):
 
     def test_overlay(self):
         for overlay, names in (("direct", {"grip", "direct"}), ("torque,grip", {"grip", "torque"}),
-                               ("all", {"torque", "grip", "direct", "per-frame", "fling"}),
+                               ("all", {"torque", "grip", "direct", "per-frame", "fling", "orbit", "trackball"}),
                                ("grip:half-life=0.3,grip:grip=60", {"grip", "grip:half-life=0.3", "grip:grip=60"})):
             curves = self.plot(FLICKS, "--drag", "grip", "--overlay", overlay).findall("{*}polyline")
             self.assertEqual({curve.get("id") for curve in curves}, names)

@@ -94,6 +94,8 @@ static const cli_option rows[] = {
       "-90deg,90deg", .parse = parse_limits },
     { "snap", CLI_CUSTOM, AT(spinner.snap), "ANGLE", "a turntable's yaw comes to rest on a multiple of this",
       .parse = parse_angle },
+    { "tilt", CLI_CUSTOM, AT(spinner.tilt), "ANGLE",
+      "of --drag trackball: how far from level the three.js camera starts", .parse = parse_angle },
     { "orientation", CLI_CUSTOM, AT(start), "YAW,PITCH|X,Y,Z,W", "at time 0: two angles, or a quaternion",
       .parse = parse_orientation },
     { "body", CLI_CHOICE, AT(spinner.body), NULL, "the body's shape", "hollow-sphere", .choices = body_names },
@@ -148,6 +150,7 @@ static const struct narrow_flag {
     { "ease", CONTROLS, "--drag orbit or trackball" },
     { "yaw-limits", TURNTABLE | MODEL(ORBIT), "--turntable or --drag orbit" },
     { "pitch-limits", TURNTABLE | MODEL(ORBIT), "--turntable or --drag orbit" },
+    { "tilt", MODEL(TRACKBALL), "--drag trackball" },
     { "snap", TURNTABLE, "--turntable" },
 };
 

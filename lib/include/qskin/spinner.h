@@ -83,6 +83,9 @@ typedef struct qs_spinner_opts {
     double ease; /* from 0 to 1: an orbit's dampingFactor or a trackball's dynamicDampingFactor; 1 has no inertia */
     double yaw_limits[2], pitch_limits[2]; /* the least and the most, for an orbit or a turntable */
     double snap;                           /* a turntable's yaw comes to rest on a multiple of this, unless it is 0 */
+    /* For the trackball: how far above or below its target the three.js camera starts, as an angle. That control keeps
+     * the camera's first `up`, and so a tilt bends every diagonal turn toward the yaw's axis. */
+    double tilt;
 } qs_spinner_opts;
 
 /* The default damping is -60 ln 0.98: a loss of 2% in each sixtieth of a second. */
@@ -91,7 +94,7 @@ typedef struct qs_spinner_opts {
         sizeof(qs_spinner_opts), QS_DRAG_TORQUE, QS_BODY_HOLLOW_SPHERE, QS_OUTSIDE_RIM, { 0, 0, 1, 0 }, 0.8, 0.1524,   \
             { 0.3, 0.2, 0.1 }, { 1, 1, 1 }, 1.212162439051168, 20, 60, 10000, UINT64_MAX, { NULL, NULL, NULL }, 0.08,  \
             0.05, 0, 0, { 0, 0 }, 1, QS_EASE_DEFAULT, { -QS_NO_LIMIT, QS_NO_LIMIT },                                   \
-            { -1.5707963267948966, 1.5707963267948966 }, 0                                                             \
+            { -1.5707963267948966, 1.5707963267948966 }, 0, 0                                                          \
     }
 
 typedef struct qs_spin_state {

@@ -41,7 +41,10 @@ static void run_trackball(const qs_spinner_opts *opts, qs_screen_motion *motion,
     dvec moved = { motion->pending[QS_PITCH], motion->pending[QS_YAW], 0 };
     motion->pending[QS_YAW] = motion->pending[QS_PITCH] = 0;
     bool fresh = !dvec_is_zero(moved);
-    motion->turn = fresh ? moved : motion->turn;
+    if (fresh) {
+        dvec axis = { moved.x * qs_sincos_of(opts->tilt).cos, moved.y, 0 };
+        motion->turn = dvec_length(axis) > 0 ? dvec_scale(axis, dvec_length(moved) / dvec_length(axis)) : moved;
+    }
     double ratio = sqrt(1 - opts->ease), repeats = frames - fresh, kept = power(ratio, repeats);
     double turns = fresh + (ratio < 1 ? ratio * (1 - kept) / (1 - ratio) : repeats);
     motion->base = dquat_turned(motion->base, dvec_scale(motion->turn, turns));

@@ -26,6 +26,8 @@ bool qs_screen_check(qs_spinner_opts *opts, qs_error *err)
             return qs_fail(err, QS_ERR_ARGUMENT, "the %s's limits must be two angles, the lower one first",
                            axis == QS_YAW ? "yaw" : "pitch");
     }
+    if (!(fabs(opts->tilt) < M_PI_2))
+        return qs_fail(err, QS_ERR_ARGUMENT, "the tilt must be under a right angle");
     if (!(opts->snap == 0 || (opts->snap >= 1e-9 && opts->snap <= MAX_ANGLE)))
         return qs_fail(err, QS_ERR_ARGUMENT, "the snap must be 0, or an angle of 1e-9 or more");
     if (opts->turntable && opts->snap > 0 && opts->damping < 1e-9)

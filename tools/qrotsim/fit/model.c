@@ -18,6 +18,7 @@ static const setting GAIN = { "gain", IN_SPINNER(gain), .least = -1000, .most = 
 static const setting EASE = { "ease", IN_SPINNER(ease), .floor = 0.001, .most = 1 };
 static const setting RADIUS = { "ball-radius", offsetof(guess, scene.ball_scale), .least = 0.1, .most = 10 };
 static const setting SNAP = { NULL, IN_SPINNER(snap), AN_ANGLE };
+static const setting TILT = { NULL, IN_SPINNER(tilt), .most = 1.5, .unit = 0.5 };
 static const setting START_PITCH = { NULL, offsetof(guess, scene.physics.start.pitch), AN_ANGLE };
 static const setting LIMITS[] = { { NULL, IN_SPINNER(yaw_limits[0]), AN_ANGLE },
                                   { NULL, IN_SPINNER(yaw_limits[1]), AN_ANGLE },
@@ -146,14 +147,13 @@ static void scan_gain_and_ease(descent *search)
 }
 
 /* A smaller ball and a lighter body both turn it farther, so a scan of one would only make up for the other. */
-static void scan_radius_and_mass(descent *search)
+static void scan_radius_and_mass(descent *search, double ratio)
 {
-    enum { RADII = 5 };
-    descent_run(search);
+    enum { RADII = 4 };
     guess middle = search->best;
     for (int i = 0; i < RADII; i++) {
         guess best = search->best, start = middle;
-        start.scene.ball_scale = pow(M_SQRT2, i - RADII / 2.0);
+        start.scene.ball_scale *= pow(ratio, i - (RADII - 1) / 2.0);
         *setting_in(&MASS, &start) *= middle.scene.ball_scale / start.scene.ball_scale;
         if (descent_offer(search, start, INFINITY))
             descent_run(search);
@@ -186,7 +186,7 @@ static void come_near(descent *search, double first_reach, const rests *lifts, b
     if (physics_on_screen(physics))
         scan_gain_and_ease(search);
     else if (wide && physics_uses(physics, "mass"))
-        scan_radius_and_mass(search);
+        scan_radius_and_mass(search, M_SQRT2);
     else if (wide)
         scan(search, &RADIUS, 0.25, M_SQRT2, 10);
     for (int round = 0; round < MOST_ROUNDS; round++) {
@@ -373,6 +373,9 @@ static void pose_problem(descent *search, const scenario *scene, const stored_lo
         search->unknowns[search->count++] = &START_PITCH;
         for (size_t i = 0; wide && i < COUNT_OF(LIMITS); i++)
             search->unknowns[search->count++] = &LIMITS[i];
+    } else if (wide && physics_uses(physics, "tilt")) {
+        opts->tilt = TILT.unit; /* At 0 it has no slope. */
+        search->unknowns[search->count++] = &TILT;
     } else if (wide) {
         search->best.scene.ball_scale = 1;
         search->unknowns[search->count++] = &RADIUS;
@@ -392,6 +395,8 @@ static void settle(descent *search, guess plain, bool wide)
         *setting_in(&EASE, &undamped) = 1;
         descent_offer(search, undamped, as_good_as(&search->best));
     }
+    if (wide && physics_uses(physics, "tilt"))
+        drop_unless_needed(search, &TILT, 0, NEEDED);
     if (!physics_uses(physics, "yaw-limits"))
         return;
     for (size_t i = 0; wide && i < COUNT_OF(LIMITS); i++)
@@ -438,6 +443,8 @@ bool fit_model(const scenario *scene, const stored_log *log, bool wide, fit *res
         try_other_start(&search, start, &lifts, wide);
         if (scene->physics.spinner.drag == QS_DRAG_FLING)
             try_nearby_windows(&search);
+        if (wide && physics_uses(&scene->physics, "mass"))
+            scan_radius_and_mass(&search, 1.15);
         if (wide && scene->physics.turntable)
             scan_snaps(&search);
         settle(&search, (guess){ .scene = *scene }, wide);

@@ -26,7 +26,8 @@ typedef struct fit {
 } fit;
 
 /* `scene` has the recording, the model, its frame rate and the defaults. A `wide` search also looks for the ball's
- * radius, or for the limits and the snap. It leaves `inverse` and `matches` false, and fails only for want of memory.
+ * radius, the limits, the snap and the tilt. It leaves `inverse` and `matches` false, and fails only for want of
+ * memory.
  */
 bool fit_model(const scenario *scene, const stored_log *log, bool wide, fit *result, qs_error *err);
 

@@ -51,6 +51,8 @@ static text flags_of(const fit *found)
     add_limits(&flags, "pitch", opts->pitch_limits, defaults.pitch_limits);
     if (opts->snap > 0)
         add(&flags, " --snap %.7gdeg", opts->snap * DEGREES);
+    if (opts->tilt > 0)
+        add(&flags, " --tilt %.7gdeg", opts->tilt * DEGREES);
     rotation start = start_rotation(&physics->start);
     if (!found->matches || rotation_angle(start) < found->error + LEAST_ANGLE)
         return flags;
@@ -141,6 +143,8 @@ static void add_fit(cJSON *item, const fit *found, double offset)
     }
     if (!physics_on_screen(physics) && found->scene.ball_scale == 0)
         json_number(item, "ball_radius", found->scene.trace->geometry.surface.ball_radius);
+    if (physics_uses(physics, "tilt"))
+        json_number(item, "tilt", physics->spinner.tilt);
     if (physics_uses(physics, "yaw-limits"))
         add_angles(item, physics);
     json_number(item, "offset", offset + found->offset);

@@ -61,8 +61,7 @@ static void invert(search *self)
 
 static bool has_more_settings(const scenario *scene)
 {
-    return physics_uses(&scene->physics, "yaw-limits") ||
-           (!physics_on_screen(&scene->physics) && scene->trace->geometry.radius_from != FROM_FLAG);
+    return physics_on_screen(&scene->physics) || scene->trace->geometry.radius_from != FROM_FLAG;
 }
 
 /* `margin` is how much better a fit must be to replace the one before. */
