@@ -152,6 +152,7 @@ static void time_is_clamped_or_wrapped(void **state)
                   { 1e300, 0, length },
                   { length, 0, length },
                   { length, QS_POSE_LOOP, 0 },
+                  { 3 * length - 1e-12, QS_POSE_LOOP, 0 },
                   { 3 * length + 0.1, QS_POSE_LOOP, 0.1 },
                   { -0.1, QS_POSE_LOOP, length - 0.1 } };
     qs_model *model = make_model(5, 1);

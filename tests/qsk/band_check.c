@@ -31,7 +31,7 @@ static qs_quat rotation_at(const keys *k, int j, int f)
     return qs_qsk_base_rotation(fine, k->rotation_step);
 }
 
-/* With steps of 1, a place on a frame is its integers exactly. */
+/* With steps of 1, a translation or a scale on a frame is its integers exactly. */
 static const char *compare(const keys *k, const qs_clip_data *clip, const qs_model *model, qs_quat still)
 {
     for (int f = 0; f + 1 < FRAMES; f++) {
@@ -52,31 +52,42 @@ static const char *compare(const keys *k, const qs_clip_data *clip, const qs_mod
     return NULL;
 }
 
+static qsk_lane lane_of(uint32_t joint, uint8_t property, int32_t step, int32_t base, int32_t (*values)[FRAMES])
+{
+    bool is_scale = property == QSK_ONE_SCALE;
+    return (qsk_lane){ joint,
+                       property,
+                       .step = step,
+                       .base = { base },
+                       .key_count = FRAMES,
+                       .channels = { values[0], is_scale ? NULL : values[1], is_scale ? NULL : values[2] } };
+}
+
 const char *check_bands(const char *kernel)
 {
     const qs_model model = { .kernels = qs_kernels_named(kernel) };
-    const qs_quat still = { 0.6f, 0, 0, 0.8f };
     const char *fault = NULL;
     uint64_t seed = 1;
     for (int bits = 2; !fault && bits < QSK_WIDEST_FIELD; bits++) {
         keys k;
-        qs_transform stills[JOINTS];
-        qsk_half halves[2 * JOINTS];
+        qsk_lane lanes[JOINTS][3];
         make_keys(&k, bits, &seed);
+        const int32_t base[3] = { 3 << bits, 0, 0 };
         for (uint32_t j = 0; j < JOINTS; j++) {
-            int32_t(*v)[FRAMES] = k.values[j];
-            stills[j] = (qs_transform){ still, { 0, 0, 0 }, 1 };
-            halves[j] = (qsk_half){ j, false, k.rotation_step, 0, .channels = { v[0], v[1], v[2] } };
-            halves[JOINTS + j] =
-                (qsk_half){ j, true, STEP_OF_ONE, STEP_OF_ONE, .channels = { v[0], v[1], v[2], v[3] } };
+            lanes[j][0] = lane_of(j, QS_CURVE_ROTATION, k.rotation_step, base[0], k.values[j]);
+            lanes[j][1] = lane_of(j, QS_CURVE_TRANSLATION, STEP_OF_ONE, 0, k.values[j]);
+            lanes[j][2] = lane_of(j, QSK_ONE_SCALE, STEP_OF_ONE, QSK_BASE_FINENESS, k.values[j] + 3);
+            for (int i = 0; i < 3; i++)
+                if (!qs_qsk_fits_band(&lanes[j][i]))
+                    return "a lane does not fit";
         }
         qs_clip_data clip = { .info = { "", FRAMES - 1, 1, .frame_count = FRAMES }, .joint_count = JOINTS };
         qs_loader loader;
         if (!qs_loader_begin(&loader, NULL, NULL))
             return "no loader";
-        bool packed =
-            qs_qsk_pack_clip(&loader, &clip, stills, &(qsk_sheet_plan){ NULL, FRAMES, false, halves, 2 * JOINTS }, 1);
-        fault = packed ? compare(&k, &clip, &model, still) : "the keys were not packed";
+        bool packed = qs_qsk_pack_clip(&loader, &clip, (const qsk_lane *)lanes, 3 * JOINTS, true);
+        fault = packed ? compare(&k, &clip, &model, qs_qsk_base_rotation(base, k.rotation_step))
+                       : "the keys were not packed";
         qs_loader_abandon(&loader);
     }
     return fault;

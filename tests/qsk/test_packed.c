@@ -13,12 +13,13 @@
 static const qs_source SPROUT_MESH = { .path = SAMPLES "sprout.md5mesh" }, KITE = { .path = SAMPLES "kite.gltf" };
 
 /* Into a buffer with no room to spare, at times on frames, between them and outside the clip. */
-static void expect_same_locals(const qs_model *plain, const qs_model *packed)
+static void expect_same_locals(const qs_model *plain, const qs_model *packed, bool must_stay_packed)
 {
     uint32_t count = plain->info.joint_count;
     qs_transform *want = test_calloc(count, sizeof *want), *got = test_calloc(count, sizeof *got);
     for (int32_t clip = 0; clip < (int32_t)plain->info.clip_count; clip++) {
-        assert_non_null(packed->clips[clip].packed);
+        /* Rows with keys that no band can hold stay plain. */
+        assert_true(packed->clips[clip].packed || (packed->clips[clip].keys && !must_stay_packed));
         for (int step = -3; step < 160; step++) {
             double time = plain->clips[clip].info.duration * step / 156;
             assert_true(sample_locals(plain, clip, time, want) && sample_locals(packed, clip, time, got));
@@ -33,7 +34,7 @@ static void expect_same_locals(const qs_model *plain, const qs_model *packed)
     test_free(got);
 }
 
-static void expect_same_packed(const qs_source *sources, size_t count)
+static void expect_same_packed(const qs_source *sources, size_t count, bool must_stay_packed)
 {
     qs_model *plain = must_load(sources, count);
     for (uint32_t k = 0; qs_skin_kernel(k); k++) {
@@ -44,7 +45,7 @@ static void expect_same_packed(const qs_source *sources, size_t count)
         opts.kernel = qs_skin_kernel(k);
         qs_model *packed = qs_model_load(sources, count, &opts, NULL);
         assert_non_null(packed);
-        expect_same_locals(plain, packed);
+        expect_same_locals(plain, packed, must_stay_packed);
         assert_near(played_error(plain, packed), 0, 2e-5);
         qs_instance *instance = qs_instance_create(packed, NULL);
         size_t allocations = heap.allocations;
@@ -64,7 +65,7 @@ static void the_samples_pose_the_same_packed(void **state)
     static const char *const paths[] = { SAMPLES "default.qsk", SAMPLES "plain.qsk", SAMPLES "exact.qsk",
                                          SAMPLES "scaled.qsk",  SAMPLES "kite.qsk",  SAMPLES "kite-exact.qsk" };
     for (size_t i = 0; i < QS_COUNT(paths); i++)
-        expect_same_packed(&(qs_source){ .path = paths[i] }, 1);
+        expect_same_packed(&(qs_source){ .path = paths[i] }, 1, !strstr(paths[i], "exact"));
 }
 
 /* Part-filled bands and more than a batch of them; rows from a bit wide to the widest, and past that. */
@@ -80,7 +81,7 @@ static void every_size_and_width_poses_the_same(void **state)
         synthetic shape = { cases[i].joints, 12, cases[i].frames, 1, 1, 1, 0, cases[i].turn };
         qs_model *source = synthetic_model(&shape, NULL, NULL);
         qs_vector bytes = must_pack(source, with_tolerance(cases[i].tolerance));
-        expect_same_packed((qs_source[]){ vector_source(&bytes) }, 1);
+        expect_same_packed((qs_source[]){ vector_source(&bytes) }, 1, cases[i].tolerance > 1e-5);
         qs_vector_release(&bytes);
         qs_model_free(source);
     }
@@ -143,7 +144,7 @@ static void files_of_clips_serve_other_models(void **state)
     assert_near(played_error(source, shared), 0, 1e-4);
     assert_string_equal(qs_clip_joint_name(shared, 1, 0), "ground");
     assert_int_equal(alone->info.mesh_count, 0);
-    expect_same_packed(sources, 2);
+    expect_same_packed(sources, 2, true);
     qs_model_free(alone);
     qs_model_free(shared);
     qs_vector_release(&bytes);
@@ -173,7 +174,7 @@ static void curves_find_their_joints_by_name(void **state)
     assert_true(sample_locals(model, qs_model_find_clip(model, "gust"), 0.5, locals));
     assert_near(vec3_distance(locals[2].translation, (qs_vec3){ 0.3f, 1, 0 }), 0, 1e-3);
     assert_near(vec3_distance(locals[1].translation, (qs_vec3){ 0, 0, 1 }), 0, 0);
-    expect_same_packed(sources, 2);
+    expect_same_packed(sources, 2, true);
     qs_model_free(model);
 }
 

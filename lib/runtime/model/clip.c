@@ -136,14 +136,19 @@ static bool link_frames(qs_loader *loader, qs_clip_data *clip)
     return true;
 }
 
-bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
+bool qs_clip_match_joints(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
 {
     if (!clip->drivers && !qs_match_hierarchy(loader, clip, model))
         return false;
     clip->same_hierarchy = clip->joint_count == model->info.joint_count;
     for (uint32_t joint = 0; clip->same_hierarchy && joint < clip->joint_count; joint++)
         clip->same_hierarchy = clip->drivers[joint] == joint && clip->parents[joint] == model->joints[joint].parent;
-    return drop_still_tracks(loader, clip) && link_frames(loader, clip) &&
+    return true;
+}
+
+bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model)
+{
+    return qs_clip_match_joints(loader, clip, model) && drop_still_tracks(loader, clip) && link_frames(loader, clip) &&
            qs_hierarchy_build(loader, &clip->hierarchy, clip->parents, clip->tracks, clip->joint_count);
 }
 

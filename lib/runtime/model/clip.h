@@ -4,6 +4,7 @@
 #define QS_RUNTIME_MODEL_CLIP_H
 
 #include <math.h>
+#include <string.h>
 
 #include "qskin/pose.h"
 #include "runtime/base/loader.h"
@@ -45,8 +46,9 @@ static inline uint32_t qs_curve_width(uint32_t property)
 
 struct qs_clip_data;
 
-/* Writes the local transform of each of the clip's joints, and nothing past them, at a time within the clip. Stretches
- * and morphs are NULL, or hold the rest pose's and need writing only where the clip has keys. */
+/* Writes the local transform of each of the clip's joints, and nothing past them, at a time within the clip. Morphs are
+ * NULL, or hold the rest pose's. Stretches are NULL unless the model is stretched. Curves leave the whole scale along
+ * each axis in them, and a joint's one scale at 1. */
 typedef void qs_clip_sampler(const struct qs_clip_data *clip, const qs_model *model, double time, const qs_pose *out);
 
 /* For rows, a format calls qs_clip_begin, fills the names, parents and bases, sets `tracks` non-zero for the joints
@@ -73,6 +75,7 @@ typedef struct qs_clip_data {
     qs_clip_sampler *sample; /* NULL for rows */
     const void *packed;      /* the sampler's own */
     const qs_curve *curves;
+    const struct qs_curve_plan *plan; /* how to sample them; made by qs_model_finish */
     uint32_t curve_count;
 } qs_clip_data;
 
@@ -85,9 +88,12 @@ bool qs_clip_reserve_keys(qs_loader *loader, qs_clip_data *clip);
  * negates keys so that each is in the same hemisphere as the one before, and turns still tracks into bases. */
 bool qs_clip_bind(qs_loader *loader, qs_clip_data *clip, const qs_model *model);
 
+/* The first step of qs_clip_bind, for a clip with a sampler of its own: sets `drivers` and `same_hierarchy`. */
+bool qs_clip_match_joints(qs_loader *loader, qs_clip_data *clip, const qs_model *model);
+
 /* Takes over curves in the result arena, at most one for each property of each target, and reorders them. */
 void qs_clip_set_curves(qs_clip_data *clip, const qs_model *model, qs_curve *curves, uint32_t count);
-/* Lays the clip's curves over a pose, for a sampler that keeps only some of its keys as curves. */
+/* Lays the curves of a clip that has some over a pose. */
 qs_clip_sampler qs_apply_curves;
 
 /* `blend` of the way from a key to the next, which exists unless that is 0. */
@@ -96,9 +102,45 @@ typedef struct qs_curve_place {
     float blend, span;
 } qs_curve_place;
 
+/* How many of the times, of which there is at least one, are not after `now`. */
+static inline uint32_t qs_count_passed(const float *times, uint32_t count, float now)
+{
+    uint32_t low = 0;
+    for (; count > 1; count -= count / 2)
+        low += times[low + count / 2] <= now ? count / 2 : 0;
+    return low + (times[low] <= now);
+}
+
 qs_curve_place qs_find_key(const float *times, uint32_t key_count, double time);
+
+/* For kernels, which always read two keys: the last key becomes the end of the span before it. */
+static inline qs_curve_place qs_place_in_span(qs_curve_place at, uint32_t key_count, bool steps)
+{
+    return at.key + 1 == key_count ? (qs_curve_place){ at.key - 1, 1, 0 }
+                                   : (qs_curve_place){ at.key, steps ? 0 : at.blend, at.span };
+}
+
+/* Mixes `width` numbers of two keys, which for a rotation is right only if it is not to be slerped. */
+static inline void qs_curve_mix(const qs_curve *curve, qs_curve_place at, size_t width, float *value)
+{
+    bool cubic = curve->interpolation == QS_CURVE_CUBIC;
+    const float *from = curve->values + (cubic ? 3 * (size_t)at.key + 1 : at.key) * width;
+    float t = at.blend, u = 1 - t;
+    if (t == 0 || curve->interpolation == QS_CURVE_STEP)
+        memcpy(value, from, width * sizeof *value);
+    else if (cubic) /* Hermite, over this value, its slope, the next one's slope and the next value */
+        for (size_t i = 0; i < width; i++)
+            value[i] = from[i] + t * t * (3 - 2 * t) * (from[3 * width + i] - from[i]) +
+                       at.span * t * u * (u * from[width + i] - t * from[2 * width + i]);
+    else
+        for (size_t i = 0; i < width; i++)
+            value[i] = from[i] + t * (from[width + i] - from[i]);
+}
+
 /* The plain reference for one curve. A rotation comes out of unit length. */
 void qs_curve_value(const qs_curve *curve, double time, float value[4]);
+#define QS_LEAST_MEAN_SCALE 1e-30f
+
 /* Splits scales along three axes into one scale, which is negative for a mirror, and what is left. */
 float qs_split_scale(qs_vec3 scales, qs_vec3 *stretch);
 
@@ -127,14 +169,18 @@ static inline qs_moment qs_clip_moment(const qs_clip *clip, double time)
     return (qs_moment){ frame, (float)(position - frame) };
 }
 
+/* A looped time this little short of a whole loop is the start of the next: 0.3 is not quite three times 0.1. */
+#define QS_LOOP_SLACK 1e-9
+
 /* A finite time, clamped to the clip or, with QS_POSE_LOOP, wrapped round it. */
 static inline double qs_clip_time(const qs_clip *clip, double time, uint32_t flags)
 {
-    if (time >= 0 && time < clip->duration)
+    if (time >= 0 && time < clip->duration - QS_LOOP_SLACK)
         return time;
     if ((flags & QS_POSE_LOOP) && clip->duration > 0) {
         time = fmod(time, clip->duration);
         time += time < 0 ? clip->duration : 0;
+        return time < clip->duration - QS_LOOP_SLACK ? time : 0;
     }
     return time < 0 ? 0 : time > clip->duration ? clip->duration : time;
 }

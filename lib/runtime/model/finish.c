@@ -1,7 +1,6 @@
 /* Deriving what a file does not store: bind positions, the diagonal, inverse binds, look-ups and the draw list. */
 #include "runtime/math/box.h"
 #include "runtime/model/normals.h"
-#include "runtime/model/pose/ik.h"
 #include "runtime/model/pose/keyed.h"
 #include "runtime/model/reach.h"
 #include "runtime/model/rest.h"
@@ -65,8 +64,7 @@ static bool finish_skeleton(qs_loader *loader, qs_model *model)
     }
     for (uint32_t i = 0; i < model->info.morph_count; i++)
         model->rest_morphs[i] = model->morphs[i].rest;
-    return qs_find_rest_axes(loader, model) &&
-           qs_hierarchy_build(loader, &model->hierarchy, model->parents, NULL, count);
+    return qs_prepare_posing(loader, model);
 }
 
 /* What an instance must make room for. */

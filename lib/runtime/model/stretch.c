@@ -25,6 +25,7 @@ static void compare_at(comparison *c, int32_t clip, double time)
 {
     const qs_model *model = c->model;
     qs_sample_clip(model, clip, time, &c->pose, c->scratch);
+    qs_split_pose(model, &c->pose);
     bool stretched = false;
     for (uint32_t joint = 0; joint < model->info.joint_count; joint++) {
         qs_vec3 stretch = c->pose.stretches[joint];

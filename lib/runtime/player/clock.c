@@ -72,13 +72,6 @@ void qs_player_begin_entry(qs_player *player, qs_entry *entry)
         entry->until = covered;
 }
 
-static bool shows_whole_clip(const qs_player *player, const qs_entry *entry)
-{
-    return entry->clip != QS_STOP && qs_entry_fade(entry, player->now) == 1 && entry->weight == 1 &&
-           !entry->joint_weights && !(entry->flags & QS_PLAY_ADDITIVE) && player->root.joint < 0 &&
-           (player->model->info.flags & QS_MODEL_LOCAL_POSES);
-}
-
 static void plan_span(qs_player *player)
 {
     const qs_entry *synced = first_synced(player), *last = NULL;
@@ -97,7 +90,7 @@ static void plan_span(qs_player *player)
     player->span_end = end;
     player->span_middle = isinf(end) ? now : (now + end) / 2;
     player->pace = synced ? find_pace(player, synced) : 0;
-    player->sole = live == 1 && shows_whole_clip(player, last) ? last : NULL;
+    player->sole = live == 1 && qs_entry_fade(last, now) == 1 && qs_entry_is_whole(player, last) ? last : NULL;
 }
 
 /* The tick at which `queued` must begin, if `playing` keeps its rate. */

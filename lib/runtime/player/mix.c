@@ -25,10 +25,22 @@ static void apply_entry(const qs_player *player, qs_entry *entry, void *out, con
     qs_local_set(player, out, root, &local);
 }
 
+/* A clip that replaces the whole pose below needs no pose of its own: its fade is simply its weight. */
+static const void *fade_in(qs_player *player, qs_entry *entry, const void *shown, const void *below, float fade)
+{
+    entry->mixed = qs_entry_now(player, entry);
+    void *out = below ? player->track_pose : player->mixed;
+    player->animator->apply(player->instance, out, shown,
+                            &(qs_clip_layer){ .clip = entry->clip, .time = entry->mixed.time, .weight = fade });
+    return out;
+}
+
 /* Lays an entry over `shown`, the pose of its track so far, and returns where the result is. */
 static const void *mix_entry(qs_player *player, qs_entry *entry, const void *shown, const void *below)
 {
     float fade = (float)qs_entry_fade(entry, player->now);
+    if (qs_entry_is_whole(player, entry))
+        return fade_in(player, entry, shown, below, fade);
     const void *own = below;
     if (entry->clip != QS_STOP) {
         void *sampled = fade == 1 ? player->track_pose : player->scratch;

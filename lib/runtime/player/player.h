@@ -116,6 +116,14 @@ static inline double qs_entry_fade(const qs_entry *entry, double tick)
     return tick - entry->begin >= entry->fade ? 1 : (tick - entry->begin) / entry->fade;
 }
 
+/* Whether its clip gives every joint, whatever lies below it. */
+static inline bool qs_entry_is_whole(const qs_player *player, const qs_entry *entry)
+{
+    return entry->clip != QS_STOP && entry->weight == 1 && !entry->joint_weights &&
+           !(entry->flags & QS_PLAY_ADDITIVE) && player->root.joint < 0 &&
+           (player->model->info.flags & QS_MODEL_LOCAL_POSES);
+}
+
 /* At a tick of the present span. */
 static inline double qs_entry_position(const qs_player *player, const qs_entry *entry, double tick)
 {
@@ -126,7 +134,7 @@ static inline double qs_entry_position(const qs_player *player, const qs_entry *
 
 static inline double qs_entry_loops(const qs_entry *entry, double position)
 {
-    return entry->flags & QS_PLAY_LOOP ? floor(position / entry->duration) : 0;
+    return entry->flags & QS_PLAY_LOOP ? floor((position + QS_LOOP_SLACK) / entry->duration) : 0;
 }
 
 static inline double qs_clamp(double value, double low, double high)

@@ -4,6 +4,7 @@
 #define QS_RUNTIME_PLAYER_SPACE_H
 
 #include "runtime/model/pose/ik.h"
+#include "runtime/model/pose/stages.h"
 #include "runtime/player/player.h"
 
 typedef struct qs_local {
@@ -19,8 +20,10 @@ static inline qs_local qs_local_get(const qs_player *player, const void *pose, i
         return local;
     }
     const qs_pose *keyed = pose;
-    return (qs_local){ keyed->locals[joint], player->model->info.flags & QS_MODEL_STRETCHED ? keyed->stretches[joint]
-                                                                                            : (qs_vec3){ 1, 1, 1 } };
+    qs_local local = { keyed->locals[joint], { 1, 1, 1 } };
+    if (keyed->stretches)
+        local.transform.scale = qs_split_scale(qs_scales_of(keyed, joint), &local.stretch);
+    return local;
 }
 
 static inline int32_t qs_parent(const qs_player *player, int32_t joint)

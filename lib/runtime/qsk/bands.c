@@ -1,361 +1,299 @@
-/* Lays a clip's integers out in bands: sorts the joints so that neighbours need like widths, tries each length of
- * segment, and writes the rows with the one that is smallest. */
+/* Deals a clip's curves into sheets and bands, so that neighbours need like widths, and lays all out in one block. */
 #include "runtime/qsk/bands.h"
 
-#include <stdlib.h>
+#include "runtime/qsk/rows.h"
 
-#include "runtime/base/assert.h"
+enum { PROPERTIES = QSK_ONE_SCALE + 1 };
 
-/* One channel of a band. */
-typedef struct channel {
-    const int32_t *lanes[QSK_BAND]; /* NULL for zeros */
-    uint8_t anchor_shape;
-} channel;
+/* Scales come first, since the narrow stores that write them then have time to finish. */
+static const uint8_t PROPERTY_ORDER[PROPERTIES] = {
+    [QS_CURVE_MORPH] = 0, [QSK_ONE_SCALE] = 1, [QS_CURVE_SCALE] = 2, [QS_CURVE_TRANSLATION] = 3, [QS_CURVE_ROTATION] = 4
+};
 
-typedef struct layout {
-    const qsk_sheet_plan *plan;
-    qsk_sheet sizes;
-    qsk_band *bands;
-    uint16_t *scale_steps;
-    channel *channels;
-    uint64_t segment_bytes;
-    bool scale_moves, wide;
-} layout;
-
-/* Bits for `magnitudes`, which is the OR of what `magnitude` gives. */
-static unsigned width_for(uint32_t magnitudes)
+static unsigned channels_of(const qsk_lane *lane)
 {
-    return magnitudes ? 32 - (unsigned)__builtin_clz(magnitudes) : 0;
+    return lane->property == QSK_ONE_SCALE || lane->property == QS_CURVE_MORPH ? 1 : 3;
 }
 
-static uint32_t magnitude(int32_t value)
+static unsigned bits_in(uint64_t value)
 {
-    return qsk_zigzag((uint32_t)value);
+    return 63 - (unsigned)__builtin_clzll(2 * value + 1);
 }
 
-static unsigned code_for(uint32_t magnitudes)
+/* Roughness grows as the bits that a channel would take between anchors do, in quarters of a bit. */
+static uint32_t measure_channel(const int32_t *values, size_t count, uint32_t *magnitudes)
 {
-    unsigned width = width_for(magnitudes);
-    return width <= 12 ? width : width <= QSK_WIDTH(13) ? 13 : width <= QSK_WIDTH(14) ? 14 : 15;
+    uint32_t all = 0, bends = 0;
+    for (size_t i = 0; i < count; i++)
+        all |= qsk_zigzag((uint32_t)values[i]);
+    for (size_t i = 2; i < count; i++)
+        bends |= qsk_zigzag((uint32_t)values[i] - 2 * (uint32_t)values[i - 1] + (uint32_t)values[i - 2]);
+    *magnitudes |= all;
+    return bits_in(all) + 3 * bits_in(bends);
 }
 
-static uint32_t magnitudes_of(const int32_t *values, uint32_t count)
+bool qs_qsk_fits_band(qsk_lane *lane)
 {
-    uint32_t all = 0;
-    for (uint32_t i = 0; values && i < count; i++)
-        all |= magnitude(values[i]);
-    return all;
-}
-
-/* With a bit to spare, so that QSK_ROUNDER can be added. */
-bool qs_qsk_fit_rows(const int32_t *values, uint32_t count)
-{
-    return width_for(magnitudes_of(values, count)) < QSK_WIDEST_FIELD;
-}
-
-/* Roughness is about the bits that a half would take in segments of four. */
-static void judge_half(layout *l, qsk_half *half)
-{
-    half->roughness = 0;
-    for (int c = 0; !half->exact && c < 4; c++) {
-        const int32_t *v = half->channels[c];
-        QS_ASSERT(qs_qsk_fit_rows(v, l->sizes.frame_count));
-        l->wide |= width_for(magnitudes_of(v, l->sizes.frame_count)) > QSK_WIDEST_LINE;
-        for (uint32_t f = 0; v && f < l->sizes.frame_count; f++)
-            half->roughness +=
-                width_for(magnitude(v[f])) + (f < 4 ? 0 : 3 * width_for(magnitude(v[f] - 2 * v[f - 2] + v[f - 4])));
+    uint32_t magnitudes = 0;
+    float farthest = 0;
+    lane->roughness = 0;
+    for (unsigned c = 0; c < channels_of(lane); c++) {
+        if (lane->channels[c])
+            lane->roughness += measure_channel(lane->channels[c], lane->key_count, &magnitudes);
+        farthest += fabsf((float)lane->base[c]);
     }
-    l->scale_moves |= !half->exact && half->channels[3];
+    lane->is_wide = bits_in(magnitudes) > QSK_WIDEST_LINE;
+    /* A bit is kept spare, so that QSK_ROUNDER can be added. */
+    return lane->step != 0 && bits_in(magnitudes) < QSK_WIDEST_FIELD &&
+           (farthest + (float)magnitudes) * qsk_step(lane->step) < QS_MAX_COORDINATE / 2;
 }
 
-/* A band holds halves of one kind. */
-static int kind_of(const qsk_half *half)
+/* By sheet, with still lanes last, then by property, and then roughest first. */
+static uint64_t order_of(const qsk_lane *lane)
 {
-    return half->is_place + 2 * (half->exact != NULL);
+    enum { ROUGHNESS_BITS = 12, PROPERTY_BITS = 3 };
+    uint64_t sheet = lane->key_count == 1 ? 2 * (uint64_t)UINT32_MAX : 2 * (uint64_t)lane->timeline + lane->holds;
+    return ((sheet << PROPERTY_BITS | PROPERTY_ORDER[lane->property]) << ROUGHNESS_BITS) + (1 << ROUGHNESS_BITS) - 1 -
+           lane->roughness;
 }
 
-static int roughest_first(const void *left, const void *right)
-{
-    const qsk_half *a = left, *b = right;
-    if (kind_of(a) != kind_of(b))
-        return kind_of(a) - kind_of(b);
-    if (a->roughness != b->roughness)
-        return a->roughness > b->roughness ? -1 : 1;
-    return a->joint < b->joint ? -1 : 1;
-}
+typedef struct ranked_lane {
+    uint64_t order;
+    const qsk_lane *lane;
+} ranked_lane;
 
-static void add_band(layout *l, const qsk_half *halves, uint32_t count)
+/* Merges without branches: for a few dozen lanes, qsort's calls and wrong guesses cost as much as coding the rows. */
+static ranked_lane *sort_lanes(ranked_lane *from, ranked_lane *to, size_t count)
 {
-    size_t index = l->sizes.band_count++;
-    qsk_band *band = &l->bands[index];
-    band->lanes = (uint8_t)count;
-    band->is_place = halves->is_place;
-    for (uint32_t i = 0; i < QSK_BAND; i++) {
-        const qsk_half *half = &halves[i < count ? i : count - 1];
-        band->halves[i] = (uint16_t)(4 * half->joint + 2 * half->is_place);
-        band->steps[i] = (uint16_t)half->step;
-        l->scale_steps[index * QSK_BAND + i] = (uint16_t)half->scale_step;
-    }
-    if (halves->exact) {
-        l->sizes.exact_floats += 4 * count;
-        l->sizes.exact_count++;
-        return;
-    }
-    band->channels = band->is_place && l->scale_moves ? 4 : 3;
-    for (int c = 0; c < band->channels; c++) {
-        channel *next = &l->channels[l->sizes.channel_count++];
-        for (uint32_t i = 0; i < count; i++)
-            next->lanes[i] = halves[i].channels[c];
-    }
-}
-
-static bool deal_bands(qs_loader *loader, layout *l)
-{
-    enum { KINDS = 4 };
-    qsk_half *halves = l->plan->halves;
-    uint32_t count = l->plan->half_count;
-    size_t most = count < KINDS ? count : count / QSK_BAND + KINDS;
-    if (!(l->bands = qs_scratch(loader, most, sizeof *l->bands)) ||
-        !(l->scale_steps = qs_scratch(loader, most, QSK_BAND * sizeof *l->scale_steps)) ||
-        !(l->channels = qs_scratch(loader, most, 4 * sizeof *l->channels)))
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        judge_half(l, &halves[i]);
-    qsort(halves, count, sizeof *halves, roughest_first);
-    for (uint32_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && end - first < QSK_BAND && kind_of(&halves[end]) == kind_of(&halves[first]))
-            end++;
-        add_band(l, halves + first, end - first);
-    }
-    return true;
-}
-
-/* The last segment is filled up with the last frame. */
-static int32_t value_at(const layout *l, const int32_t *values, size_t frame)
-{
-    return values ? values[frame < l->sizes.frame_count ? frame : l->sizes.frame_count - 1] : 0;
-}
-
-static uint32_t segment_count(const layout *l)
-{
-    return (l->sizes.frame_count - 2) / l->sizes.segment_frames + 1;
-}
-
-/* `row` is zeroed, and has padding after it. */
-static void put_row(uint8_t *row, unsigned shape, const int32_t fields[QSK_BAND])
-{
-    for (unsigned i = 0; i < QSK_BAND; i++) {
-        unsigned start = QSK_FIELD_START(shape, i), width = QSK_FIELD_WIDTH(shape, i);
-        QS_ASSERT(width_for(magnitude(fields[i])) <= width);
-        for (uint32_t bits = ((uint32_t)fields[i] & ((1U << width) - 1)) << start % 8; bits; bits >>= 8, start += 8)
-            row[start / 8] |= (uint8_t)bits;
-    }
-}
-
-static uint8_t shape_for(layout *l, const uint32_t magnitudes[2])
-{
-    unsigned shape = code_for(magnitudes[0]) + 16 * code_for(magnitudes[1]);
-    l->sizes.has_long_rows |= QSK_ROW_BYTES(shape) > QSK_SHORT_ROW;
-    return (uint8_t)shape;
-}
-
-/* Without `out` it finds the shapes, and the bytes of one anchor. */
-static void put_anchors(layout *l, uint8_t *out)
-{
-    size_t length = l->sizes.segment_frames, count = (size_t)segment_count(l) + 1;
-    uint32_t bytes = 0;
-    for (channel *c = l->channels; c < l->channels + l->sizes.channel_count; c++) {
-        uint32_t magnitudes[2] = { 0, 0 };
-        for (size_t a = 0; a < count; a++) {
-            int32_t fields[QSK_BAND];
-            for (int i = 0; i < QSK_BAND; i++)
-                magnitudes[i / 4] |= magnitude(fields[i] = value_at(l, c->lanes[i], a * length));
-            if (out)
-                put_row(out + l->sizes.channel_count + a * l->sizes.anchor_bytes + bytes, c->anchor_shape, fields);
-        }
-        c->anchor_shape = shape_for(l, magnitudes);
-        if (out)
-            out[c - l->channels] = c->anchor_shape;
-        bytes += QSK_ROW_BYTES(c->anchor_shape);
-    }
-    l->sizes.anchor_bytes = bytes;
-}
-
-/* Returns the bytes of one frame, which must be known before there is an `out` to write to. */
-static uint32_t put_segment(layout *l, size_t first, uint8_t *out, size_t frame_bytes)
-{
-    uint32_t length = l->sizes.segment_frames, bytes = 0;
-    uint32_t end = l->sizes.frame_count - first < length ? (uint32_t)(l->sizes.frame_count - first) : length;
-    float along[QSK_LONGEST_SEGMENT];
-    for (uint32_t k = 0; k < length; k++)
-        along[k] = qsk_along(k, length);
-    for (uint32_t c = 0; c < l->sizes.channel_count; c++) {
-        int32_t misses[QSK_LONGEST_SEGMENT][QSK_BAND];
-        uint32_t magnitudes[2] = { 0, 0 };
-        if (out)
-            memset(misses, 0, sizeof misses);
-        for (int i = 0; i < QSK_BAND; i++) {
-            const int32_t *values = l->channels[c].lanes[i];
-            if (!values)
-                continue;
-            float start = (float)values[first], rise = (float)value_at(l, values, first + length) - start;
-            for (uint32_t k = 1; k < end; k++) {
-                float line = rise * along[k] + (start + QSK_ROUNDER);
-                magnitudes[i / 4] |= magnitude(misses[k][i] = values[first + k] - (int32_t)(line - QSK_ROUNDER));
+    for (size_t run = 1; run < count; run *= 2) {
+        for (size_t start = 0; start < count; start += 2 * run) {
+            size_t middle = start + run < count ? start + run : count,
+                   end = middle + run < count ? middle + run : count;
+            for (size_t i = start, a = start, b = middle; i < end; i++) {
+                size_t takes_b = a == middle || (b < end && from[b].order < from[a].order);
+                to[i] = from[takes_b ? b : a];
+                b += takes_b;
+                a += !takes_b;
             }
         }
-        uint8_t shape = shape_for(l, magnitudes);
-        for (uint32_t k = 1; out && k < end; k++)
-            put_row(out + l->sizes.channel_count + (k - 1) * frame_bytes + bytes, shape, misses[k]);
-        if (out)
-            out[c] = shape;
-        bytes += QSK_ROW_BYTES(shape);
+        ranked_lane *merged = to;
+        to = from;
+        from = merged;
     }
-    return bytes;
+    return from;
 }
 
-static uint64_t anchors_size(const layout *l)
+typedef struct band_plan {
+    const qsk_lane *lanes[QS_BAND];
+    qsk_band head;
+} band_plan;
+
+typedef struct sheet_plan {
+    const qsk_lane *first;
+    band_plan *bands;
+    uint32_t band_count;
+    size_t band_bytes;
+    qsk_rows rows;
+} sheet_plan;
+
+/* The sorted lanes, as they are handed out. */
+typedef struct dealer {
+    const ranked_lane *next, *stills[PROPERTIES], *end;
+    band_plan *next_band;
+} dealer;
+
+static bool share_sheet(const qsk_lane *a, const qsk_lane *b)
 {
-    return l->sizes.channel_count + ((uint64_t)segment_count(l) + 1) * l->sizes.anchor_bytes;
+    return a->key_count == b->key_count && (a->key_count == 1 || (a->timeline == b->timeline && a->holds == b->holds));
 }
 
-/* Returns the bytes of all the segments. Without `out` and `sums` it only measures. */
-static uint64_t put_segments(layout *l, uint8_t *out, uint32_t *sums)
+static void add_lane(band_plan *band, const qsk_lane *lane)
 {
-    uint64_t length = l->sizes.segment_frames, bytes = 0;
-    for (size_t s = 0; s < segment_count(l); s++) {
-        uint32_t frame_bytes = put_segment(l, s * length, NULL, 0);
-        if (out) {
-            put_segment(l, s * length, out + bytes, frame_bytes);
-            sums[s + 1] = sums[s] + frame_bytes;
-        }
-        bytes += l->sizes.channel_count + (length - 1) * frame_bytes;
+    for (unsigned c = 0; c < band->head.channels; c++)
+        if (lane->base[c] < INT16_MIN || lane->base[c] > INT16_MAX)
+            band->head.base_bytes = sizeof(int32_t);
+    band->head.targets[band->head.lanes] = (uint16_t)lane->target;
+    band->head.steps[band->head.lanes] = (uint16_t)lane->step;
+    band->lanes[band->head.lanes++] = lane;
+}
+
+/* Takes lanes like the one at `*next`, and tops the band up with still ones. */
+static void deal_band(dealer *d, sheet_plan *sheet, const ranked_lane **next)
+{
+    const qsk_lane *first = (*next)->lane;
+    band_plan *band = d->next_band++;
+    qsk_band *head = &band->head;
+    *head = (qsk_band){ .property = first->property,
+                        .channels = (uint8_t)channels_of(first),
+                        .base_bytes = sizeof(int16_t) };
+    for (; head->lanes < QS_BAND && *next < d->end && (*next)->lane->property == first->property &&
+           share_sheet((*next)->lane, first);
+         ++*next)
+        add_lane(band, (*next)->lane);
+    for (next = &d->stills[first->property];
+         head->lanes < QS_BAND && *next < d->end && (*next)->lane->property == first->property; ++*next)
+        add_lane(band, (*next)->lane);
+    for (unsigned i = head->lanes; i < QS_BAND; i++)
+        head->targets[i] = head->targets[i - 1];
+    sheet->band_count++;
+    sheet->band_bytes += qsk_band_bytes(head);
+    sheet->rows.channel_count += first->key_count > 1 ? head->channels : 0;
+}
+
+static void gather_channel(qsk_fields *rows, const band_plan *band, unsigned channel, size_t count)
+{
+    memset(rows, 0, count * sizeof *rows);
+    for (unsigned i = 0; i < band->head.lanes; i++) {
+        const int32_t *values = band->lanes[i]->channels[channel];
+        for (size_t frame = 0; values && frame < count; frame++)
+            rows[frame].lanes[i] = values[frame];
     }
-    return bytes;
+    rows[count] = rows[count - 1];
 }
 
-static uint64_t try_length(layout *l, uint8_t length)
+static bool plan_rows(qs_loader *loader, sheet_plan *sheet)
 {
-    l->sizes.segment_frames = length;
-    l->sizes.has_long_rows = false;
-    put_anchors(l, NULL);
-    l->segment_bytes = put_segments(l, NULL, NULL);
-    return anchors_size(l) + l->segment_bytes + sizeof(uint32_t) * segment_count(l);
-}
-
-/* Returns the bytes that it leads to. */
-static uint64_t choose_length(layout *l)
-{
-    static const uint8_t lengths[] = { 1, 3, 4, 5, 6, 8, 12, QSK_LONGEST_SEGMENT };
-    uint64_t least = UINT64_MAX;
-    uint8_t best = 1;
-    for (size_t i = 0; !l->wide && i < QS_COUNT(lengths); i++) {
-        uint64_t bytes = try_length(l, lengths[i]);
-        best = bytes < least ? lengths[i] : best;
-        least = bytes < least ? bytes : least;
+    qsk_rows *rows = &sheet->rows;
+    qsk_fields *next = rows->fields =
+        qs_scratch_raw(loader, qsk_channel_stride(rows), rows->channel_count * sizeof *next);
+    if (!next)
+        return false;
+    bool is_wide = false;
+    for (const band_plan *band = sheet->bands; band < sheet->bands + sheet->band_count; band++) {
+        for (unsigned c = 0; c < band->head.channels; c++, next += qsk_channel_stride(rows))
+            gather_channel(next, band, c, rows->frame_count);
+        for (unsigned i = 0; i < band->head.lanes; i++)
+            is_wide |= band->lanes[i]->is_wide;
     }
-    return try_length(l, best);
+    return qs_qsk_plan_rows(loader, rows, is_wide);
 }
 
-static void put_stills(float *lists, const qs_transform *stills, size_t count, size_t channels)
+/* Returns how many sheets there are. */
+static uint32_t deal_sheets(dealer *d, sheet_plan *sheets)
 {
-    for (size_t j = 0; j < count; j++) {
-        qs_quat q = stills[j].rotation;
-        qs_vec3 t = stills[j].translation;
-        double length = sqrt((double)q.x * q.x + (double)q.y * q.y + (double)q.z * q.z + (double)q.w * q.w);
-        double k = 1 / (q.w + copysign(length, q.w));
-        const float values[] = { (float)(q.x * k), (float)(q.y * k), (float)(q.z * k), t.x, t.y, t.z, stills[j].scale };
-        for (size_t c = 0; c < channels; c++)
-            lists[c * count + j] = values[c];
+    const ranked_lane *moving_end = d->end;
+    for (int property = 0; property < PROPERTIES; property++)
+        d->stills[property] = d->end;
+    while (moving_end > d->next && moving_end[-1].lane->key_count == 1) {
+        moving_end--;
+        d->stills[moving_end->lane->property] = moving_end;
     }
-}
-
-static void put_exact(const layout *l, float *exact)
-{
-    for (size_t frame = 0; l->sizes.exact_floats && frame < l->sizes.frame_count; frame++)
-        for (const qsk_half *half = l->plan->halves; half < l->plan->halves + l->plan->half_count; half++)
-            if (half->exact)
-                exact = (float *)memcpy(exact, half->exact + frame * half->stride, 4 * sizeof *exact) + 4;
-}
-
-/* Hands out the pieces of a block. While there is none it only counts. */
-typedef struct block {
-    char *start;
-    size_t used;
-} block;
-
-static void *carve(block *b, const void *contents, size_t count, size_t size)
-{
-    char *piece = b->start ? b->start + b->used : NULL;
-    b->used += (count * size + 3) / 4 * 4;
-    return piece && contents ? memcpy(piece, contents, count * size) : piece;
-}
-
-static qsk_sheet put_sheet(layout *l, block *b)
-{
-    qsk_sheet sheet = l->sizes;
-    if (l->plan->times)
-        sheet.times = carve(b, l->plan->times, sheet.frame_count, sizeof *sheet.times);
-    sheet.bands = carve(b, l->bands, sheet.band_count, sizeof *sheet.bands);
-    sheet.scale_steps = carve(b, l->scale_steps, l->scale_moves ? sheet.band_count : 0, QSK_BAND * sizeof(uint16_t));
-    float *exact = carve(b, NULL, sheet.frame_count, sheet.exact_floats * sizeof *exact);
-    uint32_t *sums = carve(b, NULL, (size_t)segment_count(l) + 1, sizeof *sums);
-    uint8_t *anchors = carve(b, NULL, anchors_size(l), 1), *segments = carve(b, NULL, l->segment_bytes, 1);
-    if (b->start) {
-        put_exact(l, exact);
-        put_anchors(l, anchors);
-        put_segments(l, segments, sums);
+    sheet_plan *sheet = sheets;
+    for (; d->next < moving_end; sheet++) {
+        *sheet = (sheet_plan){ d->next->lane, d->next_band, .rows = { .frame_count = d->next->lane->key_count } };
+        while (d->next < moving_end && share_sheet(d->next->lane, sheet->first))
+            deal_band(d, sheet, &d->next);
     }
-    sheet.exact = exact;
-    sheet.frame_byte_sums = sums;
-    sheet.anchors = anchors;
-    sheet.segments = segments;
+    *sheet = (sheet_plan){ NULL, d->next_band, .rows = { .frame_count = 1 } };
+    for (int property = PROPERTIES; property-- > 0;)
+        while (d->stills[property] < d->end && d->stills[property]->lane->property == property)
+            deal_band(d, sheet, &d->stills[property]);
+    return (uint32_t)(sheet - sheets) + (sheet->band_count > 0);
+}
+
+/* Gives the sheet, which lies at `place` in the block, its offsets from `*end` on, and moves that past its parts. */
+static qsk_sheet place_sheet(const sheet_plan *plan, uint64_t place, uint64_t *end)
+{
+    const qsk_rows *rows = &plan->rows;
+    qsk_sheet sheet = { .frame_count = rows->frame_count,
+                        .anchor_bytes = rows->anchor_bytes,
+                        .band_count = plan->band_count,
+                        .channel_count = rows->channel_count,
+                        .segment_frames = (uint8_t)rows->segment_frames,
+                        .has_long_rows = rows->has_long_rows,
+                        .holds = plan->first && plan->first->holds };
+    uint64_t at = *end - place;
+    if (plan->first && plan->first->times) {
+        sheet.times = (uint32_t)at;
+        at += (uint64_t)rows->frame_count * sizeof(float);
+    }
+    sheet.bands = (uint32_t)at;
+    at += plan->band_bytes;
+    if (plan->first) {
+        sheet.frame_byte_sums = (uint32_t)at;
+        sheet.anchors = (uint32_t)(at += ((uint64_t)rows->segment_count + 1) * sizeof(uint32_t));
+        sheet.segments = (uint32_t)(at += qsk_anchors_size(rows));
+        at += rows->segments_size;
+    }
+    *end = (place + at + 3) / 4 * 4;
     return sheet;
 }
 
-static void put_clip(block *b, const qsk_packed *head, const qs_transform *stills, layout *layouts)
+static char *put_band(char *out, const band_plan *band)
 {
-    qsk_packed *packed = carve(b, NULL, 1, sizeof *head + head->sheet_count * sizeof(qsk_sheet));
-    size_t channels = head->scaled ? 7 : 6;
-    float *lists = carve(b, NULL, head->joint_count, channels * sizeof *lists);
-    if (packed) {
-        put_stills(lists, stills, head->joint_count, channels);
-        *packed = *head;
-        packed->stills = lists;
-    }
-    for (uint32_t i = 0; i < head->sheet_count; i++) {
-        qsk_sheet sheet = put_sheet(&layouts[i], b);
-        if (packed)
-            packed->sheets[i] = sheet;
-    }
-    carve(b, NULL, QSK_ROW_PADDING, 1);
+    qsk_band *head = memcpy(out, &band->head, sizeof *head);
+    for (unsigned c = 0; c < head->channels; c++)
+        for (unsigned i = 0; i < QS_BAND; i++) {
+            int32_t base = i < head->lanes ? band->lanes[i]->base[c] : 0;
+            if (head->base_bytes == sizeof(int16_t))
+                ((int16_t *)(head + 1))[c * QS_BAND + i] = (int16_t)base;
+            else
+                ((int32_t *)(void *)(head + 1))[c * QS_BAND + i] = base;
+        }
+    return out + qsk_band_bytes(head);
 }
 
-bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qs_transform *stills, const qsk_sheet_plan *plans,
-                      uint32_t count)
+static void put_sheet(qsk_sheet *sheet, const sheet_plan *plan)
 {
-    QS_ASSERT(clip->joint_count <= QSK_MOST_PACKED_JOINTS);
-    qsk_packed head = { .joint_count = (uint16_t)clip->joint_count, .sheet_count = count };
-    for (uint32_t j = 0; j < clip->joint_count; j++)
-        head.scaled |= stills[j].scale != 1;
-    layout *layouts = qs_scratch(loader, count, sizeof *layouts);
-    for (uint32_t i = 0; layouts && i < count; i++) {
-        QS_ASSERT(plans[i].frame_count > 1 && plans[i].half_count > 0);
-        layouts[i] = (layout){ &plans[i], .sizes = { .frame_count = plans[i].frame_count, .holds = plans[i].holds } };
-        if (!deal_bands(loader, &layouts[i]))
-            return false;
-        if (choose_length(&layouts[i]) > INT32_MAX)
-            return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "a clip that stays packed cannot pass 2 GiB");
+    char *start = (char *)sheet, *next = start + sheet->bands;
+    if (sheet->times)
+        memcpy(start + sheet->times, plan->first->times, sheet->frame_count * sizeof(float));
+    for (uint32_t i = 0; i < plan->band_count; i++)
+        next = put_band(next, &plan->bands[i]);
+    if (plan->first)
+        qs_qsk_put_rows(&plan->rows, (uint32_t *)(void *)(start + sheet->frame_byte_sums),
+                        (uint8_t *)start + sheet->anchors);
+}
+
+static qsk_packed *put_sheets(qs_loader *loader, const sheet_plan *plans, uint32_t count)
+{
+    const uint64_t head_bytes = sizeof(qsk_packed) + count * sizeof(qsk_sheet);
+    uint64_t end = head_bytes;
+    for (uint32_t i = 0; i < count; i++)
+        place_sheet(&plans[i], 0, &end);
+    if (end > INT32_MAX) {
+        qs_loader_error(loader, QS_ERR_UNSUPPORTED, NULL, "a clip that stays packed cannot pass 2 GiB");
+        return NULL;
     }
-    if (!layouts)
-        return false;
-    block b = { NULL, 0 };
-    put_clip(&b, &head, stills, layouts);
     /* Apart, so that a clip costs what it takes and no share of a larger block. */
-    if (!(b.start = qs_arena_alloc_apart(&loader->result, b.used, loader->err)))
+    qsk_packed *packed = qs_arena_alloc_apart(&loader->result, (size_t)end + QSK_ROW_PADDING, loader->err);
+    if (!packed)
+        return NULL;
+    memset((char *)packed + end, 0, QSK_ROW_PADDING);
+    packed->sheet_count = count;
+    end = head_bytes;
+    for (uint32_t i = 0; i < count; i++) {
+        packed->sheets[i] = place_sheet(&plans[i], sizeof *packed + i * sizeof(qsk_sheet), &end);
+        put_sheet(&packed->sheets[i], &plans[i]);
+    }
+    return packed;
+}
+
+bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qsk_lane *lanes, uint32_t count, bool is_rows)
+{
+    ranked_lane *ranked = qs_scratch_raw(loader, count, 2 * sizeof *ranked);
+    if (!ranked)
         return false;
-    put_clip(&(block){ memset(b.start, 0, b.used), 0 }, &head, stills, layouts);
-    clip->packed = b.start;
+    for (uint32_t i = 0; i < count; i++)
+        ranked[i] = (ranked_lane){ order_of(&lanes[i]), &lanes[i] };
+    ranked = sort_lanes(ranked, ranked + count, count);
+    size_t most_sheets = 2;
+    for (uint32_t i = 1; i < count; i++)
+        most_sheets += !share_sheet(ranked[i - 1].lane, ranked[i].lane);
+    dealer d = { .next = ranked, .end = ranked + count };
+    sheet_plan *plans = qs_scratch_raw(loader, most_sheets, sizeof *plans);
+    if (!plans ||
+        !(d.next_band = qs_scratch_raw(loader, count / QS_BAND + PROPERTIES * most_sheets, sizeof(band_plan))))
+        return false;
+    uint32_t sheet_count = deal_sheets(&d, plans);
+    for (uint32_t i = 0; i < sheet_count; i++)
+        if (plans[i].first && !plan_rows(loader, &plans[i]))
+            return false;
+    qsk_packed *packed = put_sheets(loader, plans, sheet_count);
+    if (!packed)
+        return false;
+    packed->is_rows = is_rows;
+    clip->packed = packed;
     clip->sample = qs_qsk_sample_packed;
     return true;
 }

@@ -1,18 +1,19 @@
 /* The keys of a clip that stays packed: the file's integers, laid out again so that any frame is found by multiplying.
  *
- * Every joint has a still transform. Joints that move are dealt into *bands* of eight, one to a lane, with rotations
- * and places (translation and scale) in separate bands. A *row* is one channel of a band at one frame: a signed field
- * for each lane, of one width in the lower four lanes and another in the upper four. Every few frames comes an
- * *anchor*, whose rows hold whole values. The frames between two anchors, a *segment*, hold only what a straight line
- * between them misses, in the widths which that segment needs. Nothing is rounded again, so the keys are those of the
- * file. */
+ * Curves of one property are dealt into *bands* of eight, one to a lane, and the bands whose keys have the same times
+ * make a *sheet*. A *row* is one channel of a band at one frame: a signed field for each lane, of one width in the
+ * lower four lanes and another in the upper four. Every few frames comes an *anchor*, whose rows hold whole values. The
+ * frames between two anchors, a *segment*, hold only what a straight line between them misses, in the widths which that
+ * segment needs. Nothing is rounded again, so the keys are those of the file.
+ *
+ * A still curve is only its base. Those fill the spare lanes of other bands, and the rest make a sheet with no rows. */
 #ifndef QS_RUNTIME_QSK_BANDS_H
 #define QS_RUNTIME_QSK_BANDS_H
 
+#include "runtime/model/pose/curve_bands.h"
 #include "runtime/qsk/format.h"
 
 enum {
-    QSK_BAND = 8,
     QSK_WIDEST_FIELD = 23,
     QSK_WIDEST_LINE = 17, /* between wider anchors a line is not exact in float32, so every frame is an anchor */
     QSK_LONGEST_SEGMENT = 16,
@@ -22,41 +23,55 @@ enum {
 
 /* A row's *shape* is a byte: a code for the width of its lower fields, and above it one for the upper fields. */
 #define QSK_WIDTH(code) ((code) <= 12 ? (code) : (code) == 13 ? 14 : (code) == 14 ? QSK_WIDEST_LINE : QSK_WIDEST_FIELD)
-#define QSK_FIELD_WIDTH(shape, lane) QSK_WIDTH((lane) < 4 ? (shape) % 16 : (shape) / 16)
-#define QSK_FIELD_START(shape, lane)                                                                                   \
-    (((lane) < 4 ? 0 : 4 * QSK_FIELD_WIDTH(shape, 0)) + (lane) % 4 * QSK_FIELD_WIDTH(shape, lane))
-#define QSK_ROW_BYTES(shape) ((QSK_FIELD_WIDTH(shape, 0) + QSK_FIELD_WIDTH(shape, 4) + 1) / 2)
 
+static inline unsigned qsk_width(unsigned code)
+{
+    static const uint8_t widths[16] = {
+        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, QSK_WIDTH(13), QSK_WIDTH(14), QSK_WIDTH(15)
+    };
+    return widths[code];
+}
+
+static inline unsigned qsk_row_bytes(unsigned shape)
+{
+    return (qsk_width(shape % 16) + qsk_width(shape / 16) + 1) / 2;
+}
+
+/* Eight bases follow it for each channel, as int16_t or int32_t, and then the next band. */
 typedef struct qsk_band {
-    uint16_t halves[QSK_BAND]; /* where each lies in a pose, in pairs of floats; spare lanes repeat the last */
-    uint16_t steps[QSK_BAND];  /* codes for qsk_step */
-    uint8_t channels;          /* 3, or 4 with a scale that moves; 0 if its keys are float32, in `exact` */
-    uint8_t lanes, is_place;
+    uint16_t targets[QS_BAND]; /* spare lanes repeat the last */
+    uint16_t steps[QS_BAND];   /* codes for qsk_step */
+    uint8_t property;          /* as in qsk_curve */
+    uint8_t channels, lanes, base_bytes;
 } qsk_band;
 
-/* The bands whose keys have the same times. */
+static inline size_t qsk_band_bytes(const qsk_band *band)
+{
+    return sizeof *band + (size_t)band->channels * QS_BAND * band->base_bytes;
+}
+
+/* Its parts lie at these offsets from the sheet itself. */
 typedef struct qsk_sheet {
-    const float *times; /* NULL for the clip's own frames */
-    const qsk_band *bands;
-    const uint16_t *scale_steps;     /* for each lane of each band, if a scale moves */
-    const uint8_t *anchors;          /* the shape of each channel, then the rows of each anchor */
-    const uint8_t *segments;         /* for each, the shape of each channel, then the rows of each frame */
-    const uint32_t *frame_byte_sums; /* of one frame from each of the segments before this one */
-    const float *exact;              /* for each frame, four floats for each joint of each exact band */
-    uint32_t frame_count, band_count, channel_count;
-    uint32_t anchor_bytes, exact_floats; /* of one frame */
-    uint16_t exact_count;                /* the last bands */
+    uint32_t times; /* a float for each frame; 0 for the clip's own frames */
+    uint32_t bands;
+    uint32_t frame_byte_sums; /* for each segment, the bytes of one frame from each of those before it */
+    uint32_t anchors;         /* the shape of each channel, then the rows of each anchor */
+    uint32_t segments;        /* for each, the shape of each channel, then the rows of each frame */
+    uint32_t frame_count, anchor_bytes, band_count, channel_count;
     uint8_t segment_frames;
     bool has_long_rows;
     bool holds; /* each key lasts until the next */
 } qsk_sheet;
 
+static inline const void *qsk_part(const qsk_sheet *sheet, uint32_t offset)
+{
+    return (const char *)sheet + offset;
+}
+
 /* Everything follows this in one block. */
 typedef struct qsk_packed {
-    const float *stills; /* a list for each of: the projected rotation's three, the translation's, perhaps the scale */
-    uint16_t joint_count;
-    bool scaled;
     uint32_t sheet_count;
+    bool is_rows; /* from a CLIP chunk, which gives every joint, and does not take 1 from its scales */
     qsk_sheet sheets[];
 } qsk_packed;
 
@@ -73,41 +88,31 @@ static inline float qsk_along(uint32_t frame, uint32_t segment_frames)
 /* Adding this rounds a float32 below 2^22 to a whole number. */
 #define QSK_ROUNDER 12582912.0f
 
-/* The rotation or the place of a joint that moves. */
-typedef struct qsk_half {
-    uint32_t joint;
-    bool is_place;
-    int32_t step, scale_step;
-    const int32_t *channels[4]; /* the file's integer for each frame, or NULL for zeros */
-    const float *exact;         /* in their place, four floats for each frame, `stride` floats apart */
-    size_t stride;
-    uint64_t roughness; /* left to qs_qsk_pack_clip */
-} qsk_half;
-
-/* No half occurs twice in it, and it has two frames or more. */
-typedef struct qsk_sheet_plan {
-    const float *times;
-    uint32_t frame_count;
+/* One curve as the file has it, which is to be a lane of a band. */
+typedef struct qsk_lane {
+    uint32_t target;
+    uint8_t property; /* as in qsk_curve */
     bool holds;
-    qsk_half *halves;
-    uint32_t half_count;
-} qsk_sheet_plan;
+    int32_t step, base[3];
+    uint32_t timeline;          /* lanes with the same number share a sheet */
+    uint32_t key_count;         /* 1 if it is still */
+    const float *times;         /* NULL for the clip's own frames */
+    const int32_t *channels[3]; /* an integer for each key, or NULL for zeros */
+    uint32_t roughness;         /* set by qs_qsk_fits_band, like the next */
+    bool is_wide;
+} qsk_lane;
 
-/* Whether rows can hold these integers, which may be NULL. */
-bool qs_qsk_fit_rows(const int32_t *values, uint32_t count);
+/* Whether a band can hold it. If so, its keys are also known to be finite, and within QS_MAX_COORDINATE. */
+bool qs_qsk_fits_band(qsk_lane *lane);
 
-/* Gives a clip of at most QSK_MOST_PACKED_JOINTS joints its sampler. A half in rows is relative to its joint's still
- * transform. Any curves that the clip has are applied last. */
-bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qs_transform *stills, const qsk_sheet_plan *plans,
-                      uint32_t count);
+/* Gives a clip its sampler, from lanes that fit, with at most one for each property of a target. The clip may have
+ * float32 curves besides. */
+bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qsk_lane *lanes, uint32_t count, bool is_rows);
 
 qs_clip_sampler qs_qsk_sample_packed;
 
-typedef struct qsk_band_kernels {
-    void (*stills)(qs_transform *locals, const qsk_packed *clip);
-    void (*sheet)(qs_transform *locals, const qsk_sheet *sheet, qs_moment moment);
-} qsk_band_kernels;
-
-extern const qsk_band_kernels qs_qsk_bands_simd4, qs_qsk_bands_avx2;
+/* `scale_origin` is added to every scale. */
+typedef void qsk_sheet_sampler(const qs_pose *out, const qsk_sheet *sheet, qs_moment moment, float scale_origin);
+qsk_sheet_sampler qs_qsk_sample_sheet_simd4, qs_qsk_sample_sheet_avx2;
 
 #endif

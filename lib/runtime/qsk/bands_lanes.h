@@ -1,18 +1,17 @@
-/* Samples a clip that stays packed, for the width that the including file has picked. It writes every joint's still
- * transform, and then each band decodes its two frames, interpolates, and lays the result over its joints.
+/* Samples one sheet of a clip that stays packed, for the width that the including file has picked. Each band decodes
+ * its two frames, interpolates, adds its bases, and writes the result to its targets.
  *
  * It trusts qs_qsk_pack_clip for every offset and for the padding after the rows, and the caller for a moment that has
  * a frame after it. */
 #include "runtime/base/assert.h"
 #include "runtime/base/endian.h"
-#include "runtime/model/pose/slerp_lanes.h"
+#include "runtime/model/pose/write_lanes.h"
 #include "runtime/qsk/bands.h"
 
 #if LANES == 8
 /* How to take a row of each shape apart: bring each field's bytes to its lane, then shift it to the top and back. */
 typedef struct row_recipe {
     lane_bits bytes, up, down;
-    size_t upper_start, row_bytes;
 } row_recipe;
 
 /* For a row whose first four fields have `a` bits, and its last four `b`. Lane i's field starts at bit START. */
@@ -29,7 +28,7 @@ typedef struct row_recipe {
     }
 #define RECIPE(a, b)                                                                                                   \
     {                                                                                                                  \
-        BY_LANE(BYTES, a, b), BY_LANE(UP, a, b), BY_LANE(DOWN, a, b), UPPER_START(a, b), ROW_BYTES(a, b)               \
+        BY_LANE(BYTES, a, b), BY_LANE(UP, a, b), BY_LANE(DOWN, a, b)                                                   \
     }
 enum { WIDTH_13 = QSK_WIDTH(13), WIDTH_14 = QSK_WIDTH(14), WIDTH_15 = QSK_WIDTH(15) };
 #define RECIPES_WITH(b)                                                                                                \
@@ -43,79 +42,49 @@ static const row_recipe RECIPES[256] = { RECIPES_WITH(0),       RECIPES_WITH(1),
                                          RECIPES_WITH(12),      RECIPES_WITH(WIDTH_13), RECIPES_WITH(WIDTH_14),
                                          RECIPES_WITH(WIDTH_15) };
 
-LANES_INLINE size_t row_bytes(unsigned shape)
-{
-    return RECIPES[shape].row_bytes;
-}
-
 LANES_INLINE lane_bits read_row(const uint8_t *row, unsigned shape, int first_lane, bool may_be_long)
 {
     (void)first_lane;
     const row_recipe *recipe = &RECIPES[shape];
-    __m256i bytes = may_be_long ? (__m256i)load_quads(row, row + recipe->upper_start)
+    size_t upper_start = may_be_long && qsk_row_bytes(shape) > QSK_SHORT_ROW ? qsk_width(shape % 16) / 2 : 0;
+    __m256i bytes = may_be_long ? (__m256i)load_quads(row, row + upper_start)
                                 : _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)row));
     __m256i fields = _mm256_shuffle_epi8(bytes, (__m256i)recipe->bytes);
     return (lane_bits)_mm256_srav_epi32(_mm256_sllv_epi32(fields, (__m256i)recipe->up), (__m256i)recipe->down);
 }
 
-LANES_INLINE lanes read_steps(const uint16_t *codes)
+LANES_INLINE lane_bits read_shorts(const int16_t *shorts)
 {
-    return (lanes)((lane_bits)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)codes)) << QSK_STEP_SHIFT);
+    return (lane_bits)_mm256_cvtepi16_epi32(_mm_loadu_si128((const void *)shorts));
 }
 #else
-static const uint8_t WIDTHS[16] = {
-    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, QSK_WIDTH(13), QSK_WIDTH(14), QSK_WIDTH(15)
-};
-
-LANES_INLINE size_t row_bytes(unsigned shape)
+LANES_INLINE uint64_t bits_at(const uint8_t *row, unsigned bit)
 {
-    return (WIDTHS[shape % 16] + WIDTHS[shape / 16] + 1U) / 2;
-}
-
-LANES_INLINE int32_t bits_at(const uint8_t *row, unsigned bit)
-{
-    uint32_t word;
+    uint64_t word;
     memcpy(&word, row + bit / 8, sizeof word);
-    return (int32_t)(qs_from_le32(word) >> bit % 8);
+    return qs_from_le64(word) >> bit % 8;
 }
 
+/* Each half of a vector takes two fields. Shifts bring them to the tops of their lanes, and then down with their signs.
+ */
 LANES_INLINE lane_bits read_row(const uint8_t *row, unsigned shape, int first_lane, bool may_be_long)
 {
     (void)may_be_long;
-    unsigned width = WIDTHS[first_lane ? shape / 16 : shape % 16], start = first_lane ? 4U * WIDTHS[shape % 16] : 0;
-    lane_bits fields = { bits_at(row, start), bits_at(row, start + width), bits_at(row, start + 2 * width),
-                         bits_at(row, start + 3 * width) };
-    int32_t mask = (1 << width) - 1, sign = (1 << width) >> 1;
-    return ((fields & mask) ^ sign) - sign;
+    typedef uint64_t pairs __attribute__((vector_size(16)));
+    unsigned width = qsk_width(first_lane ? shape / 16 : shape % 16),
+             start = first_lane ? 4 * qsk_width(shape % 16) : 0;
+    if (width == 0)
+        return (lane_bits){ 0 };
+    pairs both = { bits_at(row, start), bits_at(row, start + 2 * width) };
+    pairs tops = (both << (32 - width) & UINT32_MAX) | both >> width << (64 - width);
+    return (lane_bits)tops >> (32 - width);
 }
 
-LANES_INLINE lanes read_steps(const uint16_t *codes)
+LANES_INLINE lane_bits read_shorts(const int16_t *shorts)
 {
-    return (lanes)((lane_bits){ codes[0], codes[1], codes[2], codes[3] } << QSK_STEP_SHIFT);
+    return (lane_bits){ shorts[0], shorts[1], shorts[2], shorts[3] };
 }
 #endif
-
-typedef struct lanes_quat {
-    lanes3 u;
-    lanes w;
-} lanes_quat;
-
-LANES_INLINE lanes_quat unproject(lanes3 p)
-{
-    lanes factor = 2 / (1 + dot3(p, p));
-    return (lanes_quat){ scale3(p, factor), factor - 1 };
-}
-
-/* Lanes past the last joint read whatever follows the lists. */
-LANES_INLINE void write_stills(qs_transform *out, const qsk_packed *clip, size_t first)
-{
-    size_t count = clip->joint_count;
-    const float *s = clip->stills + first;
-    lanes_quat q = unproject((lanes3){ load(s), load(s + count), load(s + 2 * count) });
-    lanes3 translation = { load(s + 3 * count), load(s + 4 * count), load(s + 5 * count) };
-    store_adjacent(out + first, LANES,
-                   &(lanes_transform){ q.u, q.w, translation, clip->scaled ? load(s + 6 * count) : splat(1) });
-}
 
 /* What decoding needs of a moment, and where its next channel is. Index 0 is its frame, and 1 the next. */
 typedef struct frame_pair {
@@ -129,12 +98,13 @@ LANES_INLINE frame_pair find_frames(const qsk_sheet *sheet, uint32_t frame)
 {
     uint32_t length = sheet->segment_frames, segment = frame / length, k = frame % length;
     QS_ASSERT(length >= 1 && length <= QSK_LONGEST_SEGMENT && frame + 1 < sheet->frame_count);
-    const uint32_t *sums = sheet->frame_byte_sums + segment;
+    const uint32_t *sums = (const uint32_t *)qsk_part(sheet, sheet->frame_byte_sums) + segment;
     size_t frame_bytes = sums[1] - sums[0], channels = sheet->channel_count;
-    const uint8_t *shapes = sheet->segments + segment * channels + (size_t)sums[0] * (length - 1);
+    const uint8_t *anchors = qsk_part(sheet, sheet->anchors), *shapes = qsk_part(sheet, sheet->segments);
+    shapes += segment * channels + (size_t)sums[0] * (length - 1);
     lanes from = splat(qsk_along(k, length)), to = splat(qsk_along(k + 1, length));
-    return (frame_pair){ .anchor_shape = sheet->anchors,
-                         .anchor = sheet->anchors + channels + (size_t)segment * sheet->anchor_bytes,
+    return (frame_pair){ .anchor_shape = anchors,
+                         .anchor = anchors + channels + (size_t)segment * sheet->anchor_bytes,
                          .shape = shapes,
                          .rows = shapes + channels + (k - (k > 0)) * frame_bytes,
                          .anchor_bytes = sheet->anchor_bytes,
@@ -145,7 +115,7 @@ LANES_INLINE frame_pair find_frames(const qsk_sheet *sheet, uint32_t frame)
 
 /* Both frames of a channel, for all of a band's lanes. */
 typedef struct channel_keys {
-    lanes from[QSK_BAND / LANES], to[QSK_BAND / LANES];
+    lanes from[QS_BAND / LANES], to[QS_BAND / LANES];
 } channel_keys;
 
 /* Beside QSK_ROUNDER, the low bits of a float are a whole number, to which a field can be added as it is. */
@@ -153,7 +123,7 @@ LANES_INLINE void read_channel(channel_keys *keys, frame_pair *at, bool may_be_l
 {
     unsigned anchor_shape = *at->anchor_shape++, shape = *at->shape++;
     UNROLLED
-    for (int v = 0; v < QSK_BAND / LANES; v++) {
+    for (int v = 0; v < QS_BAND / LANES; v++) {
         lane_bits first = read_row(at->anchor, anchor_shape, v * LANES, may_be_long);
         lanes rise = __builtin_convertvector(
             read_row(at->anchor + at->anchor_bytes, anchor_shape, v * LANES, may_be_long) - first, lanes);
@@ -163,125 +133,138 @@ LANES_INLINE void read_channel(channel_keys *keys, frame_pair *at, bool may_be_l
         keys->from[v] = (lanes)((lane_bits)madd(rise, at->along[0], start) + from) - QSK_ROUNDER;
         keys->to[v] = (lanes)((lane_bits)madd(rise, at->along[1], start) + to) - QSK_ROUNDER;
     }
-    at->anchor += row_bytes(anchor_shape);
-    at->rows += row_bytes(shape);
+    at->anchor += qsk_row_bytes(anchor_shape);
+    at->rows += qsk_row_bytes(shape);
 }
 
-LANES_INLINE lanes_quat slerp(lanes_quat a, lanes_quat b, const slerp_series series[2])
+/* The lanes of a band that one vector holds. */
+typedef struct band_part {
+    const qsk_band *band;
+    const channel_keys *keys; /* NULL in a sheet of still curves */
+    int index;
+    lanes step;
+} band_part;
+
+/* In steps. */
+LANES_INLINE lanes read_base(const band_part *part, int channel)
 {
-    lanes dot = madd(a.w, b.w, dot3(a.u, b.u));
-    slerp_weights k = weights_for(&series[0], &series[1], flip_sign(dot, dot) - 1);
-    k.to = flip_sign(k.to, dot);
-    return (lanes_quat){ madd3(a.u, k.from, scale3(b.u, k.to)), madd(a.w, k.from, b.w * k.to) };
+    size_t first = (size_t)channel * QS_BAND + part->index * LANES;
+    const void *bases = part->band + 1;
+    lane_bits fine = part->band->base_bytes == sizeof(int16_t) ? read_shorts((const int16_t *)bases + first)
+                                                               : (lane_bits)load((const int32_t *)bases + first);
+    return __builtin_convertvector(fine, lanes);
 }
 
-/* A spare lane repeats the one before, so all loads must come before any store, and its store before that one's. */
-LANES_INLINE void write_halves(float *const halves[LANES], lanes a, lanes b, lanes c, lanes d)
+LANES_INLINE lanes read_number(const band_part *part, int channel, lanes blend, lanes origin)
 {
-    lanes columns[4] = { a, b, c, d };
-    transpose(columns);
-    UNROLLED
-    for (int i = LANES - 1; i >= 0; i--)
-        store_part(halves[i], quad_of(columns[i % 4], i / 4), 0, 4);
+    lanes base = read_base(part, channel) * (part->step * (1.0f / QSK_BASE_FINENESS));
+    if (!part->keys)
+        return base + origin;
+    lanes from = part->keys[channel].from[part->index], to = part->keys[channel].to[part->index];
+    return madd(madd(to - from, blend, from), part->step, base) + origin;
 }
 
-LANES_INLINE void find_halves(float *halves[LANES], qs_transform *locals, const qsk_band *band, int first_lane)
+/* A point p is the rotation (f p, f - 1), where f = 2 / (1 + p.p). The chord between two of those is the distance
+ * between their points times the root of both f, which gives slerp its cosine before either rotation is worked out. */
+LANES_INLINE lanes_transform slerp_points(const band_part *part, const slerp_series series[2])
 {
-    UNROLLED
-    for (int i = 0; i < LANES; i++)
-        halves[i] = (float *)locals + 2 * (size_t)band->halves[first_lane + i];
-}
-
-/* A rotation is relative to the still one, and a place is added to it. */
-LANES_INLINE void apply_band(qs_transform *locals, const qsk_sheet *sheet, size_t index, const channel_keys *keys,
-                             const slerp_series series[2], int v)
-{
-    const qsk_band *band = &sheet->bands[index];
+    const channel_keys *keys = part->keys;
+    int v = part->index;
     lanes3 a = { keys[0].from[v], keys[1].from[v], keys[2].from[v] },
            b = { keys[0].to[v], keys[1].to[v], keys[2].to[v] };
-    lanes step = read_steps(band->steps + v * LANES), still[4], blend = series[1].terms[0];
-    float *halves[LANES];
-    if (!band->is_place) {
-        lanes_quat q = slerp(unproject(scale3(a, step)), unproject(scale3(b, step)), series);
-        find_halves(halves, locals, band, v * LANES);
-        load_columns(still, (const float *const *)halves, 0);
-        lanes3 u = { still[0], still[1], still[2] }, turned = add_cross3(u, q.u, madd3(u, q.w, scale3(q.u, still[3])));
-        write_halves(halves, turned.x, turned.y, turned.z, still[3] * q.w - dot3(u, q.u));
-        return;
+    lanes3 apart = { b.x - a.x, b.y - a.y, b.z - a.z };
+    lanes half_squared = part->step * part->step * 0.5f;
+    lanes fa = 1 / madd(dot3(a, a), half_squared, splat(0.5f)), fb = 1 / madd(dot3(b, b), half_squared, splat(0.5f));
+    lanes d = -(dot3(apart, apart) * half_squared) * fa * fb;
+    slerp_weights k = { sum_terms(series[0].terms, d, SHORT_TERMS), sum_terms(series[1].terms, d, SHORT_TERMS) };
+    if (__builtin_expect(any_lane(d < SHORT_REACH), 0)) {
+        k = any_weights(series[1].terms[0], absolute(d + 1) - 1);
+        k.to = flip_sign(k.to, d + 1);
     }
-    lanes3 shift = scale3(madd3(a, series[0].terms[0], scale3(b, blend)), step);
-    lanes growth = splat(0);
-    if (band->channels == 4)
-        growth = madd(keys[3].to[v] - keys[3].from[v], blend, keys[3].from[v]) *
-                 read_steps(sheet->scale_steps + index * QSK_BAND + v * LANES);
-    find_halves(halves, locals, band, v * LANES);
-    load_columns(still, (const float *const *)halves, 0);
-    write_halves(halves, still[0] + shift.x, still[1] + shift.y, still[2] + shift.z, still[3] + growth);
+    lanes ka = k.from * fa, kb = k.to * fb;
+    return (lanes_transform){ .u = madd3(a, ka * part->step, scale3(b, kb * part->step)),
+                              .w = (ka - k.from) + (kb - k.to) };
 }
 
-/* `keys` has the band's halves at one frame, and those of the next frame `stride` floats on. */
-LANES_APART void sample_exact_band(qs_transform *locals, const qsk_band *band, const float *keys, size_t stride,
-                                   float blend)
+LANES_INLINE void read_rotations(lanes columns[4], const band_part *part, const slerp_series series[2])
 {
-    const slerp_series series[2] = { series_for(splat(1 - blend)), series_for(splat(blend)) };
-    for (int first_lane = 0; first_lane < band->lanes; first_lane += LANES) {
-        const float *rows[LANES];
-        float *halves[LANES];
-        lanes a[4], b[4];
-        for (int i = 0; i < LANES; i++)
-            rows[i] = keys + 4 * (first_lane + i < band->lanes ? first_lane + i : band->lanes - 1);
-        load_columns(a, rows, 0);
-        load_columns(b, rows, stride);
-        find_halves(halves, locals, band, first_lane);
-        lanes_quat from = { { a[0], a[1], a[2] }, a[3] }, to = { { b[0], b[1], b[2] }, b[3] };
-        lanes_quat mixed = band->is_place ? (lanes_quat){ madd3(from.u, splat(1 - blend), scale3(to.u, splat(blend))),
-                                                          madd(to.w - from.w, splat(blend), from.w) }
-                                          : slerp(from, to, series);
-        write_halves(halves, mixed.u.x, mixed.u.y, mixed.u.z, mixed.w);
+    lanes3 point = scale3((lanes3){ read_base(part, 0), read_base(part, 1), read_base(part, 2) },
+                          part->step * (1.0f / QSK_BASE_FINENESS));
+    lanes f = 2 / (1 + dot3(point, point));
+    lanes_transform rotation = { .u = scale3(point, f), .w = f - 1 };
+    if (part->keys) {
+        lanes_transform turn = slerp_points(part, series);
+        rotation = compose_lanes(&rotation, &turn);
     }
+    columns[0] = rotation.u.x;
+    columns[1] = rotation.u.y;
+    columns[2] = rotation.u.z;
+    columns[3] = rotation.w;
 }
 
-static LANES_TARGET void write_all_stills(qs_transform *locals, const qsk_packed *clip)
+LANES_INLINE void apply_part(const qs_pose *out, const band_part *part, const slerp_series series[2],
+                             float scale_origin)
 {
-    size_t count = clip->joint_count;
-    if (count < LANES) {
-        qs_transform few[LANES];
-        write_stills(few, clip, 0);
-        for (size_t j = 0; j < count; j++)
-            locals[j] = few[j];
-        return;
+    const qsk_band *band = part->band;
+    lanes columns[4], blend = series[1].terms[0];
+    if (band->property == QS_CURVE_ROTATION) {
+        read_rotations(columns, part, series);
+    } else {
+        lanes origin = splat(band->property == QS_CURVE_SCALE || band->property == QSK_ONE_SCALE ? scale_origin : 0);
+        columns[0] = columns[1] = columns[2] = columns[3] = read_number(part, 0, blend, origin);
+        if (band->channels > 1) {
+            columns[1] = read_number(part, 1, blend, origin);
+            columns[2] = read_number(part, 2, blend, origin);
+        }
     }
-    /* The last step overlaps the one before. */
-    for (size_t first = 0; first < count; first += LANES)
-        write_stills(locals, clip, first + LANES > count ? count - LANES : first);
+    size_t targets[LANES];
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        targets[i] = band->targets[part->index * LANES + i];
+    if (band->property == QS_CURVE_MORPH) {
+        for (int i = LANES - 1; out->morphs && i >= 0; i--)
+            out->morphs[band->targets[part->index * LANES + i]] = columns[0][i];
+    } else if (band->property == QSK_ONE_SCALE && !out->stretches) {
+        write_one_scales(out->locals, targets, columns[0]);
+    } else {
+        transpose(columns);
+        if (band->property == QS_CURVE_ROTATION)
+            write_rotations(out->locals, targets, columns);
+        else if (band->property == QS_CURVE_TRANSLATION)
+            write_translations(out->locals, targets, columns);
+        else
+            write_scales(out, targets, columns);
+    }
 }
 
 /* Decoding several bands before interpolating any keeps both loops short, and their iterations overlap. */
-static LANES_TARGET void sample_sheet(qs_transform *locals, const qsk_sheet *sheet, qs_moment moment)
+LANES_TARGET void SAMPLE_SHEET(const qs_pose *given, const qsk_sheet *sheet, qs_moment moment, float scale_origin)
 {
-    enum { BATCH = 8 };
-    frame_pair at = find_frames(sheet, moment.frame);
+    enum { BATCH = 32, MOST_CHANNELS = 3 };
+    const qs_pose out = *given;
     const slerp_series series[2] = { series_for(splat(1 - moment.blend)), series_for(splat(moment.blend)) };
-    size_t count = sheet->band_count - sheet->exact_count;
-    for (size_t first = 0; first < count; first += BATCH) {
-        channel_keys keys[4 * BATCH], *next = keys;
-        size_t end = first + BATCH < count ? first + BATCH : count;
-        for (size_t i = first; i < end; i++)
-            next += sheet->bands[i].channels;
-        for (channel_keys *channel = keys; !sheet->has_long_rows && channel < next; channel++)
-            read_channel(channel, &at, false);
-        for (channel_keys *channel = keys; sheet->has_long_rows && channel < next; channel++)
-            read_channel(channel, &at, true);
-        next = keys;
-        for (size_t i = first; i < end; next += sheet->bands[i++].channels) {
-            apply_band(locals, sheet, i, next, series, 0);
-            if (LANES < QSK_BAND && sheet->bands[i].lanes > LANES)
-                apply_band(locals, sheet, i, next, series, QSK_BAND / LANES - 1);
+    frame_pair at = sheet->channel_count ? find_frames(sheet, moment.frame) : (frame_pair){ 0 };
+    channel_keys keys[BATCH + MOST_CHANNELS], *next = keys, *decoded = keys;
+    size_t undecoded = sheet->channel_count;
+    const qsk_band *band = qsk_part(sheet, sheet->bands);
+    for (size_t left = sheet->band_count; left; left--) {
+        if (undecoded && next + band->channels > decoded) {
+            size_t kept = (size_t)(decoded - next), count = undecoded < BATCH ? undecoded : BATCH;
+            for (size_t i = 0; i < kept; i++)
+                keys[i] = next[i];
+            next = keys;
+            undecoded -= count;
+            for (decoded = keys + kept; count && !sheet->has_long_rows; count--)
+                read_channel(decoded++, &at, false);
+            for (; count; count--)
+                read_channel(decoded++, &at, true);
         }
+        band_part part = { .band = band, .keys = sheet->channel_count ? next : NULL };
+        do {
+            part.step = (lanes)(read_shorts((const int16_t *)band->steps + part.index * LANES) << QSK_STEP_SHIFT);
+            apply_part(&out, &part, series, scale_origin);
+        } while (LANES < QS_BAND && ++part.index * LANES < band->lanes);
+        next += sheet->channel_count ? band->channels : 0;
+        band = (const qsk_band *)(const void *)((const char *)band + qsk_band_bytes(band));
     }
-    const float *exact = sheet->exact + (size_t)moment.frame * sheet->exact_floats;
-    for (size_t i = count; i < sheet->band_count; exact += 4 * sheet->bands[i++].lanes)
-        sample_exact_band(locals, &sheet->bands[i], exact, sheet->exact_floats, moment.blend);
 }
-
-const qsk_band_kernels BAND_KERNELS = { write_all_stills, sample_sheet };

@@ -8,7 +8,7 @@ typedef struct clip_reader {
     qsk_cursor *in;
     qs_clip_data *clip;
     const qsk_track *tracks;
-    int32_t *(*channels)[QSK_CHANNELS]; /* to stay packed: each joint's integers, NULL where it does not move */
+    int32_t *(*channels)[QSK_CHANNELS]; /* in place of keys, to stay packed: each joint's integers that move */
 } clip_reader;
 
 static const int32_t STILL[QSK_CHANNELS * QSK_RUN];
@@ -110,7 +110,7 @@ static bool read_tracks(clip_reader *r, uint32_t *channel_count)
 
 static bool reserve_channels(const clip_reader *r)
 {
-    for (uint32_t j = 0; r->channels && j < r->clip->joint_count; j++)
+    for (uint32_t j = 0; j < r->clip->joint_count; j++)
         for (int c = 0; c < QSK_CHANNELS; c++)
             if (r->tracks[j].moving >> c & 1 &&
                 !(r->channels[j][c] = qs_scratch_raw(r->in->loader, r->clip->info.frame_count, sizeof(int32_t))))
@@ -121,19 +121,19 @@ static bool reserve_channels(const clip_reader *r)
 static bool read_segment(const clip_reader *r, qsk_cursor *in, uint32_t first, uint32_t count)
 {
     const qs_clip_data *clip = r->clip;
-    qs_transform *keys = clip->keys + (size_t)first * clip->track_count;
     for (uint32_t j = 0; j < clip->joint_count; j++) {
         if (!r->tracks[j].moving)
             continue;
-        int32_t values[QSK_CHANNELS * QSK_RUN] = { 0 };
+        int32_t values[QSK_CHANNELS * QSK_RUN];
+        if (!r->channels)
+            memset(values, 0, sizeof values);
         for (unsigned left = (unsigned)r->tracks[j].moving; left; left &= left - 1) {
             int c = __builtin_ctz(left);
-            if (!qs_qsk_column_into(in, values + c * QSK_RUN, count))
+            if (!qs_qsk_column_into(in, r->channels ? r->channels[j][c] + first : values + c * QSK_RUN, count))
                 return false;
-            if (r->channels)
-                memcpy(r->channels[j][c] + first, values + c * QSK_RUN, count * sizeof *values);
         }
-        if (!expand(in, &r->tracks[j], values, count, keys++, clip->track_count))
+        if (!r->channels &&
+            !expand(in, &r->tracks[j], values, count, (qs_transform *)qs_clip_key(clip, first, j), clip->track_count))
             return false;
     }
     return qs_qsk_leave(in);
@@ -153,10 +153,10 @@ static bool read_segments(clip_reader *r, const qsk_clip_head *head)
         total += (uint32_t)sizes[s];
     qsk_cursor segment = *in;
     const uint8_t *bytes = qs_qsk_bytes(in, total);
-    if (!sizes || !qs_qsk_leave(in) || !qs_clip_reserve_keys(in->loader, clip) || !reserve_channels(r))
+    if (!sizes || !qs_qsk_leave(in) || !(r->channels ? reserve_channels(r) : qs_clip_reserve_keys(in->loader, clip)))
         return false;
     segment.data = bytes;
-    for (uint64_t frame = 0; clip->track_count && frame < clip->info.frame_count; frame += length) {
+    for (uint64_t frame = 0; channel_count && frame < clip->info.frame_count; frame += length) {
         uint32_t left = clip->info.frame_count - (uint32_t)frame;
         segment.bit = 0;
         segment.end = 8 * (uint64_t)*sizes;
@@ -167,18 +167,33 @@ static bool read_segments(clip_reader *r, const qsk_clip_head *head)
     return true;
 }
 
-/* Scales multiply down the hierarchy, and must not overflow on the way. */
-static bool check_scales(qsk_cursor *in, const qsk_track *tracks, const qs_clip_data *clip)
+/* Returns infinity if one is negative. */
+static float largest_scale(const clip_reader *r, uint32_t joint)
 {
-    float *largest = qs_scratch(in->loader, clip->joint_count, sizeof *largest);
+    const qsk_track *track = &r->tracks[joint];
+    uint32_t count = track->moving >> QSK_SCALE ? r->clip->info.frame_count : 1;
+    float most = 0, step = qsk_step(track->scale_step),
+          origin = (float)track->base[QSK_SCALE] * (step / QSK_BASE_FINENESS);
+    for (uint32_t frame = 0; frame < count; frame++) {
+        int32_t value = r->channels && track->moving >> QSK_SCALE ? r->channels[joint][QSK_SCALE][frame] : 0;
+        float scale =
+            step == 0 ? qsk_float((uint32_t)track->base[QSK_SCALE] + (uint32_t)value) : origin + (float)value * step;
+        scale = r->channels ? scale : qs_clip_key(r->clip, frame, joint)->scale;
+        most = !(scale >= 0 && scale <= QSK_MAX_SCALE) ? INFINITY : scale > most ? scale : most;
+    }
+    return most;
+}
+
+/* Scales multiply down the hierarchy, and must not overflow on the way. */
+static bool check_scales(const clip_reader *r)
+{
+    const qs_clip_data *clip = r->clip;
+    float *largest = qs_scratch(r->in->loader, clip->joint_count, sizeof *largest);
     for (uint32_t j = 0; largest && j < clip->joint_count; j++) {
-        uint32_t frame_count = tracks[j].moving >> QSK_SCALE ? clip->info.frame_count : 1;
-        float most = 0;
-        for (uint32_t frame = 0; frame < frame_count; frame++)
-            most = qs_clip_key(clip, frame, j)->scale > most ? qs_clip_key(clip, frame, j)->scale : most;
-        largest[j] = most * (clip->parents[j] < 0 ? 1 : largest[clip->parents[j]]);
-        if (largest[j] > QSK_MAX_SCALE)
-            return qsk_invalid(in, "the scales down to joint %u multiply to more than a million", j);
+        largest[j] = largest_scale(r, j) * (clip->parents[j] < 0 ? 1 : largest[clip->parents[j]]);
+        if (!(largest[j] <= QSK_MAX_SCALE))
+            return qsk_invalid(r->in, "the scales down to joint %u are negative, or multiply to more than a million",
+                               j);
     }
     return largest;
 }
@@ -189,11 +204,11 @@ static bool decode(clip_reader *r, const qsk_clip_head *head, const qs_match *ta
     qs_clip_data *clip = r->clip;
     if (!qs_clip_begin(in->loader, clip, clip->joint_count, head->info.frame_count, head->info.frame_rate) ||
         !(own_count ? read_hierarchy(in, target->own, clip) : borrow_hierarchy(in->loader, target->own, clip)) ||
-        !read_segments(r, head) || !check_scales(in, r->tracks, clip))
+        !read_segments(r, head) || !check_scales(r))
         return false;
     if (target->model != target->own)
         clip->drivers = NULL; /* to be matched by name, as an MD5 clip is */
-    return qs_clip_bind(in->loader, clip, target->model);
+    return true;
 }
 
 /* Makes the names outlast the arena that they were read into. */
@@ -226,68 +241,106 @@ static bool keep_hierarchy(qs_loader *loader, const qs_model *model, const qs_cl
     return keep_names(loader, model, clip);
 }
 
-/* Adds a joint's rotation or place to the plan if it moves, and sets the part of `still` that it is relative to. */
-static void plan_half(const clip_reader *r, uint32_t joint, bool is_place, qsk_sheet_plan *plan, qs_transform *still)
+/* What a clip that stays packed is made of: lanes, and as curves of one key whatever is still but fits no band. */
+typedef struct clip_parts {
+    qsk_lane *lanes;
+    qs_curve *curves;
+    uint32_t lane_count, curve_count;
+} clip_parts;
+
+/* Returns false if a property moves and no band can hold it. What the identity has already is left out. */
+static bool add_joint(const clip_reader *r, clip_parts *parts, uint32_t joint)
 {
+    static const struct {
+        uint8_t property, first, count;
+    } PROPERTIES[] = { { QS_CURVE_ROTATION, QSK_ROTATION, 4 },
+                       { QS_CURVE_TRANSLATION, QSK_TRANSLATION, 3 },
+                       { QSK_ONE_SCALE, QSK_SCALE, 1 } };
+    static const qs_transform IDENTITY = QS_TRANSFORM_IDENTITY;
     const qsk_track *track = &r->tracks[joint];
-    size_t first = is_place ? QSK_TRANSLATION : QSK_ROTATION;
-    if (!(track->moving >> first & 15))
-        return;
-    qsk_half *half = &plan->halves[plan->half_count++];
-    *half = (qsk_half){ joint, is_place, is_place ? track->translation_step : track->rotation_step,
-                        .scale_step = is_place ? track->scale_step : 0 };
-    bool fits = true;
-    for (size_t c = 0; c < 4; c++) {
-        const int32_t *values = half->channels[c] = r->channels[joint][first + c];
-        fits &= !values || ((c < 3 ? half->step : half->scale_step) && qs_qsk_fit_rows(values, plan->frame_count));
-    }
-    if (!fits) {
-        half->exact = (const float *)qs_clip_key(r->clip, 0, joint) + first;
-        half->stride = (size_t)r->clip->track_count * QSK_CHANNELS;
-        return;
-    }
-    qs_transform origin;
-    qs_qsk_expand_keys(track, STILL, 1, &origin, 1);
-    memcpy((float *)still + first, (const float *)&origin + first, 4 * sizeof(float));
-}
-
-static bool keep_packed(const clip_reader *r, const qs_model *model, qs_clip_data *clip)
-{
-    qs_loader *loader = r->in->loader;
-    qs_clip_data *plain = r->clip;
-    clip->info = plain->info;
-    clip->joint_count = plain->joint_count;
-    clip->same_hierarchy = plain->same_hierarchy;
-    qsk_sheet_plan plan = { .frame_count = plain->info.frame_count,
-                            .halves = qs_scratch_raw(loader, plain->track_count, 2 * sizeof(qsk_half)) };
-    if (!plan.halves || (!clip->same_hierarchy && !keep_hierarchy(loader, model, plain, clip)))
+    const int32_t steps[] = { track->rotation_step, track->translation_step, track->scale_step };
+    qs_transform *still = &r->clip->bases[joint];
+    if (track->moving && !qs_qsk_expand_keys(track, STILL, 1, still, 1))
         return false;
-    for (uint32_t j = 0; j < plain->joint_count; j++)
-        for (int is_place = 0; plain->tracks[j] != QS_NO_TRACK && is_place < 2; is_place++)
-            plan_half(r, j, is_place, &plan, &plain->bases[j]);
-    return qs_qsk_pack_clip(loader, clip, plain->bases, &plan, plan.half_count > 0);
+    for (size_t p = 0; p < QS_COUNT(PROPERTIES); p++) {
+        size_t first = PROPERTIES[p].first, count = PROPERTIES[p].count;
+        bool moves = track->moving >> first & ((1 << count) - 1);
+        const float *value = (const float *)still + first;
+        if (!moves && memcmp(value, (const float *)&IDENTITY + first, count * sizeof *value) == 0)
+            continue;
+        qsk_lane *lane = &parts->lanes[parts->lane_count];
+        *lane = (qsk_lane){ joint, PROPERTIES[p].property, .step = steps[p],
+                            .key_count = moves ? r->clip->info.frame_count : 1 };
+        for (size_t c = 0; c < count && c < QS_COUNT(lane->base); c++) {
+            lane->base[c] = track->base[first + c];
+            lane->channels[c] = r->channels[joint][first + c];
+        }
+        /* A lane of one key is only its base. */
+        if (qs_qsk_fits_band(lane) && (!moves || lane->key_count > 1))
+            parts->lane_count++;
+        else if (moves)
+            return false;
+        else
+            parts->curves[parts->curve_count++] = (qs_curve){ joint, (uint8_t)p, QS_CURVE_LINEAR, 1, NULL, value };
+    }
+    return true;
 }
 
-/* A clip that is to stay packed is decoded once all the same, which checks every key. */
+static bool keep_stills(qs_loader *loader, const clip_parts *parts, qs_clip_data *clip)
+{
+    static const float START = 0;
+    qs_curve *curves = qs_keep_raw(loader, parts->curve_count, sizeof *curves);
+    float(*values)[4] = curves ? qs_keep_raw(loader, parts->curve_count, sizeof *values) : NULL;
+    for (uint32_t i = 0; values && i < parts->curve_count; i++) {
+        curves[i] = parts->curves[i];
+        for (size_t c = 0; c < qs_curve_width(curves[i].property); c++)
+            values[i][c] = curves[i].values[curves[i].property == QS_CURVE_SCALE ? 0 : c];
+        curves[i].times = &START;
+        curves[i].values = values[i];
+    }
+    clip->curves = curves;
+    clip->curve_count = parts->curve_count;
+    return values;
+}
+
+/* Leaves `packed` NULL, and the cursor where it was, if bands cannot hold the clip. */
+static bool read_packed(qsk_cursor *in, const qsk_clip_head *head, const qs_match *target, uint32_t own_count,
+                        qs_clip_data *clip)
+{
+    qs_loader *loader = in->loader;
+    qsk_cursor ahead = *in;
+    qs_clip_data read = *clip;
+    clip_reader r = { &ahead, &read, NULL, NULL };
+    clip_parts parts = { 0 };
+    qs_arena passing = qs_arena_like(&loader->result);
+    qsk_swap_result(loader, &passing);
+    bool done = (r.channels = qs_scratch(loader, read.joint_count, sizeof *r.channels)) &&
+                decode(&r, head, target, own_count) &&
+                (parts.lanes = qs_scratch_raw(loader, read.joint_count, 3 * sizeof *parts.lanes)) &&
+                (parts.curves = qs_scratch_raw(loader, read.joint_count, 3 * sizeof *parts.curves));
+    bool fits = done;
+    for (uint32_t j = 0; fits && j < read.joint_count; j++)
+        fits = add_joint(&r, &parts, j);
+    done = done && (!fits || qs_clip_match_joints(loader, &read, target->model));
+    qsk_swap_result(loader, &passing);
+    if (done && fits) {
+        clip->same_hierarchy = read.same_hierarchy;
+        done = (clip->same_hierarchy || keep_hierarchy(loader, target->model, &read, clip)) &&
+               keep_stills(loader, &parts, clip) && qs_qsk_pack_clip(loader, clip, parts.lanes, parts.lane_count, true);
+    }
+    qs_arena_release(&passing);
+    return done;
+}
+
 bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qs_match *target, qs_clip_data *clip)
 {
     qs_loader *loader = in->loader;
     uint32_t own_count = qs_qsk_u32(in);
     clip->joint_count = own_count ? own_count : target->own->info.joint_count;
-    clip_reader r = { in, clip, NULL, NULL };
-    if (!qs_qsk_holds(in, (uint64_t)clip->joint_count * QSK_TRACK_FIELDS))
+    if (!qs_qsk_holds(in, (uint64_t)clip->joint_count * QSK_TRACK_FIELDS) ||
+        (qsk_stays_packed(loader, clip->joint_count) && !read_packed(in, head, target, own_count, clip)))
         return false;
-    if (!qsk_stays_packed(loader, clip->joint_count))
-        return decode(&r, head, target, own_count) &&
-               (target->model == target->own || keep_names(loader, target->model, clip));
-    qs_clip_data plain = *clip;
-    qs_arena passing = qs_arena_like(&loader->result);
-    r.clip = &plain;
-    qsk_swap_result(loader, &passing);
-    bool done =
-        (r.channels = qs_scratch(loader, clip->joint_count, sizeof *r.channels)) && decode(&r, head, target, own_count);
-    qsk_swap_result(loader, &passing);
-    done = done && keep_packed(&r, target->model, clip);
-    qs_arena_release(&passing);
-    return done;
+    return clip->packed || (decode(&(clip_reader){ in, clip, NULL, NULL }, head, target, own_count) &&
+                            qs_clip_bind(loader, clip, target->model) &&
+                            (target->model == target->own || keep_names(loader, target->model, clip)));
 }

@@ -1,34 +1,28 @@
-/* The ANIM chunk: curves with times of their own. If the clip is to stay packed, those that share their times go into
- * bands, and still ones into the still pose. What bands cannot hold stays as float32 curves. */
-#include <stdlib.h>
-
+/* The ANIM chunk: curves with times of their own. If the clip is to stay packed, still curves and those that share
+ * their times go into bands. What bands cannot hold stays as float32 curves. */
 #include "runtime/qsk/bands.h"
 #include "runtime/qsk/read.h"
 
-/* With fewer keys on a timeline, the bands' own tables would outweigh them. */
-enum { FEWEST_PACKED_KEYS = 24 };
+/* Each sheet costs a search and a band at the least. So where a clip has more than a few timelines, only those with
+ * this many curves get one. */
+enum { FEW_TIMELINES = 4, FEWEST_CURVES_IN_SHEET = 4 };
 
 typedef struct timeline {
     const float *times; /* in the scratch arena */
     const float *kept;  /* their copy, once a curve needs one */
     uint32_t count;
-    uint64_t keys; /* of all its curves */
+    uint32_t curve_count;
 } timeline;
-
-/* A curve as it is read, in the scratch arena. */
-typedef struct entry {
-    const qsk_curve *head;
-    qs_curve curve;
-    const int32_t *columns;
-} entry;
 
 typedef struct curve_reader {
     qsk_cursor *in;
     const qs_match *target;
+    bool stays_packed;
     timeline *timelines;
     uint32_t timeline_count;
-    entry *entries;
-    uint32_t count;
+    qs_curve *curves; /* in the scratch arena, like the lanes, but with their keys in the result's */
+    qsk_lane *lanes;
+    uint32_t curve_count, lane_count;
 } curve_reader;
 
 static bool read_timelines(curve_reader *r)
@@ -61,201 +55,122 @@ static bool head_is_sound(const curve_reader *r, const qsk_curve *c)
            (c->moving ? (uint32_t)c->timeline < r->timeline_count : c->timeline == -1);
 }
 
-static bool read_keys(curve_reader *r, const qsk_curve *head, entry *e)
+/* A column for each channel, or for each of its parts if it is cubic. Those that do not move are left unset. */
+static int32_t *read_columns(qsk_cursor *in, const qsk_curve *head, uint32_t count)
 {
-    qsk_cursor *in = r->in;
-    uint32_t count = head->moving ? r->timelines[head->timeline].count : 1, property = qsk_property(head);
-    size_t parts = qsk_columns_a_channel(head);
+    size_t parts = qsk_columns_a_channel(head), total = parts * qsk_channel_count(head);
     if (head->moving && !qs_qsk_holds(in, count))
-        return false;
-    int32_t *columns = qs_scratch(in->loader, count, parts * qsk_channel_count(head) * sizeof *columns);
-    float *values = columns ? qs_scratch_raw(in->loader, count, parts * 4 * sizeof *values) : NULL;
-    if (!values)
-        return false;
-    for (size_t column = 0; column < parts * qsk_channel_count(head); column++)
+        return NULL;
+    int32_t *columns = qs_scratch_raw(in->loader, count, total * sizeof *columns);
+    for (size_t column = 0; columns && column < total; column++)
         if (head->moving >> column / parts & 1 && !qs_qsk_column_into(in, columns + column * count, count))
+            return NULL;
+    return columns;
+}
+
+/* Unequal scales stay as curves unless the model is known to be stretched, so that qs_measure_rest sees them. */
+static bool make_lane(const curve_reader *r, const qsk_curve *head, const int32_t *columns, qsk_lane *lane)
+{
+    const timeline *line = head->moving ? &r->timelines[head->timeline] : NULL;
+    if (!r->stays_packed || head->interpolation == QS_CURVE_CUBIC || head->step == 0 ||
+        (head->property == QS_CURVE_SCALE && !(r->target->model->info.flags & QS_MODEL_STRETCHED)) ||
+        (line && r->timeline_count > FEW_TIMELINES && line->curve_count < FEWEST_CURVES_IN_SHEET))
+        return false;
+    *lane = (qsk_lane){ .property = (uint8_t)head->property,
+                        .holds = head->interpolation == QS_CURVE_STEP,
+                        .step = head->step,
+                        .base = { head->base[0], head->base[1], head->base[2] },
+                        .timeline = (uint32_t)head->timeline,
+                        .key_count = line ? line->count : 1,
+                        .times = line ? line->times : NULL };
+    for (size_t c = 0; c < qsk_channel_count(head); c++)
+        lane->channels[c] = head->moving >> c & 1 ? columns + c * lane->key_count : NULL;
+    return qs_qsk_fits_band(lane);
+}
+
+static bool make_curve(const curve_reader *r, const qsk_curve *head, int32_t *columns, qs_curve *curve)
+{
+    static const float START = 0;
+    qs_loader *loader = r->in->loader;
+    timeline *line = head->moving ? &r->timelines[head->timeline] : NULL;
+    uint32_t count = line ? line->count : 1, property = qsk_property(head);
+    size_t parts = qsk_columns_a_channel(head);
+    for (size_t c = 0; c < qsk_channel_count(head); c++)
+        if (!(head->moving >> c & 1))
+            memset(columns + c * parts * count, 0, parts * count * sizeof *columns);
+    if (line && !line->kept) {
+        float *times = qs_keep_raw(loader, count, sizeof *times);
+        if (!times)
             return false;
-    if (!qs_qsk_expand_curve(head, columns, count, values))
-        return qsk_invalid(in, "a key is out of range, or its rotation is not of unit length");
-    uint8_t interpolation = (uint8_t)head->interpolation;
-    *e = (entry){ head, { (uint32_t)head->target, (uint8_t)property, interpolation, count, NULL, values }, columns };
-    return true;
+        line->kept = memcpy(times, line->times, count * sizeof *times);
+    }
+    float *values = qs_keep_raw(loader, count, parts * qs_curve_width(property) * sizeof *values);
+    *curve =
+        (qs_curve){ 0, (uint8_t)property, (uint8_t)head->interpolation, count, line ? line->kept : &START, values };
+    return values && (qs_qsk_expand_curve(head, columns, count, values) ||
+                      qsk_invalid(r->in, "a key is out of range, or its rotation is not of unit length"));
 }
 
 /* Adds the curve once for each thing that it moves in the model. */
-static void add_entry(curve_reader *r, entry e)
+static bool read_curve(curve_reader *r, const qsk_curve *head)
 {
+    int32_t *columns = read_columns(r->in, head, head->moving ? r->timelines[head->timeline].count : 1);
+    qsk_lane lane;
+    qs_curve curve;
+    bool is_lane = columns && make_lane(r, head, columns, &lane);
+    if (!columns || (!is_lane && !make_curve(r, head, columns, &curve)))
+        return false;
     const qs_match *match = r->target;
-    bool is_morph = e.curve.property == QS_CURVE_MORPH;
-    int32_t target = match->joints ? (is_morph ? match->morphs : match->joints)[e.curve.target] : e.head->target;
+    bool is_morph = head->property == QS_CURVE_MORPH;
+    int32_t target = match->joints ? (is_morph ? match->morphs : match->joints)[head->target] : head->target;
     for (; target >= 0; target = is_morph && match->joints ? match->next_morphs[target] : -1) {
-        e.curve.target = (uint32_t)target;
-        r->entries[r->count++] = e;
+        lane.target = curve.target = (uint32_t)target;
+        if (is_lane)
+            r->lanes[r->lane_count++] = lane;
+        else
+            r->curves[r->curve_count++] = curve;
     }
+    return true;
 }
 
-static bool read_entries(curve_reader *r)
+static bool check_heads(curve_reader *r, const qsk_curve *heads, uint32_t count)
 {
-    qsk_cursor *in = r->in;
     const qs_model_info *own = &r->target->own->info;
-    uint32_t count = qs_qsk_u32(in);
-    const qsk_curve *heads = qs_qsk_read_table(in, count, QSK_CURVE_FIELDS);
-    size_t most = (size_t)count + r->target->model->info.morph_count;
-    uint8_t *taken = heads ? qs_scratch(in->loader, (size_t)own->joint_count + own->morph_count, 1) : NULL;
-    if (!taken || !(r->entries = qs_scratch_raw(in->loader, most, sizeof *r->entries)))
-        return false;
-    for (uint32_t i = 0; i < count; i++) {
+    uint8_t *taken = qs_scratch(r->in->loader, (size_t)own->joint_count + own->morph_count, 1);
+    for (uint32_t i = 0; taken && i < count; i++) {
         const qsk_curve *head = &heads[i];
         if (!head_is_sound(r, head))
-            return qsk_invalid(in, "curve %u has a field that is out of range", i);
+            return qsk_invalid(r->in, "curve %u has a field that is out of range", i);
         size_t index = (size_t)head->target + (head->property == QS_CURVE_MORPH ? own->joint_count : 0);
         if (taken[index] >> qsk_property(head) & 1)
-            return qsk_invalid(in, "curve %u moves what an earlier one does", i);
+            return qsk_invalid(r->in, "curve %u moves what an earlier one does", i);
         taken[index] |= (uint8_t)(1 << qsk_property(head));
-        entry e;
-        if (!read_keys(r, head, &e))
-            return false;
         if (head->moving)
-            r->timelines[head->timeline].keys += r->timelines[head->timeline].count;
-        add_entry(r, e);
+            r->timelines[head->timeline].curve_count++;
     }
-    return qs_qsk_leave(in);
-}
-
-static const float *keep_floats(qs_loader *loader, const float *values, size_t count)
-{
-    float *copy = qs_keep_raw(loader, count, sizeof *copy);
-    return copy ? memcpy(copy, values, count * sizeof *copy) : NULL;
-}
-
-static bool keep_curves(const curve_reader *r, const entry *entries, uint32_t count, qs_clip_data *clip)
-{
-    static const float start = 0;
-    qs_loader *loader = r->in->loader;
-    qs_curve *curves = qs_keep_raw(loader, count, sizeof *curves);
-    for (uint32_t i = 0; curves && i < count; i++) {
-        timeline *line = entries[i].head->moving ? &r->timelines[entries[i].head->timeline] : NULL;
-        if (line && !line->kept && !(line->kept = keep_floats(loader, line->times, line->count)))
-            return false;
-        qs_curve *curve = memcpy(&curves[i], &entries[i].curve, sizeof *curve);
-        size_t floats = qsk_columns_a_channel(entries[i].head) * curve->key_count * qs_curve_width(curve->property);
-        curve->times = line ? line->kept : &start;
-        if (!(curve->values = keep_floats(loader, curve->values, floats)))
-            return false;
-    }
-    if (curves)
-        qs_clip_set_curves(clip, r->target->model, curves, count);
-    return curves;
-}
-
-/* Bands and the still pose have one scale a joint, and leave its stretch as it is at rest. */
-static bool can_pack(const curve_reader *r, const entry *e)
-{
-    const qs_curve *curve = &e->curve;
-    if (curve->property == QS_CURVE_MORPH || curve->interpolation == QS_CURVE_CUBIC)
-        return false;
-    if (curve->property == QS_CURVE_SCALE) {
-        const qs_vec3 *stretches = r->target->model->rest_stretches, one = { 1, 1, 1 };
-        qs_vec3 s = stretches ? stretches[curve->target] : one;
-        const float *v = curve->values;
-        if (s.x != 1 || s.y != 1 || s.z != 1 ||
-            (e->head->moving ? e->head->property != QSK_ONE_SCALE : v[0] != v[1] || v[1] != v[2]))
-            return false;
-    }
-    return !e->head->moving || (e->head->step != 0 && r->timelines[e->head->timeline].keys >= FEWEST_PACKED_KEYS &&
-                                qs_qsk_fit_rows(e->columns, qsk_channel_count(e->head) * curve->key_count));
-}
-
-static void set_still(qs_transform *still, uint32_t property, const float *key)
-{
-    size_t first = property == QS_CURVE_ROTATION ? QSK_ROTATION
-                   : property == QS_CURVE_SCALE  ? QSK_SCALE
-                                                 : QSK_TRANSLATION;
-    memcpy((float *)still + first, key, (property == QS_CURVE_SCALE ? 1 : qs_curve_width(property)) * sizeof *key);
-}
-
-static int sheet_order(const entry *a, const entry *b)
-{
-    if (a->head->timeline != b->head->timeline)
-        return a->head->timeline < b->head->timeline ? -1 : 1;
-    return a->curve.interpolation - b->curve.interpolation;
-}
-
-/* A joint's scale comes straight after its translation, with which it shares a half. */
-static int by_sheet(const void *left, const void *right)
-{
-    const entry *a = left, *b = right;
-    if (sheet_order(a, b))
-        return sheet_order(a, b);
-    if (a->curve.target != b->curve.target)
-        return a->curve.target < b->curve.target ? -1 : 1;
-    return a->curve.property - b->curve.property;
-}
-
-static void plan_curve(const entry *e, qsk_sheet_plan *plan, qs_transform *still)
-{
-    bool is_scale = e->curve.property == QS_CURVE_SCALE;
-    qsk_half *half = &plan->halves[plan->half_count];
-    if (is_scale && plan->half_count && half[-1].is_place && half[-1].joint == e->curve.target)
-        half--;
-    else
-        plan->halves[plan->half_count++] =
-            (qsk_half){ e->curve.target, .is_place = e->curve.property != QS_CURVE_ROTATION };
-    *(is_scale ? &half->scale_step : &half->step) = e->head->step;
-    for (size_t c = 0; c < qsk_channel_count(e->head); c++)
-        half->channels[is_scale ? 3 : c] = e->head->moving >> c & 1 ? e->columns + c * e->curve.key_count : NULL;
-    float origin[4];
-    qs_qsk_expand_curve(e->head, (const int32_t[3]){ 0 }, 1, origin);
-    set_still(still, e->curve.property, origin);
-}
-
-/* The model is not finished, so a rest pose that is the bind pose has yet to be derived. */
-static qs_transform *rest_pose(qs_loader *loader, const qs_model *model)
-{
-    qs_transform *stills = qs_scratch_raw(loader, model->info.joint_count, sizeof *stills);
-    for (uint32_t j = 0; stills && j < model->info.joint_count; j++) {
-        const qs_joint *joint = &model->joints[j];
-        stills[j] = model->rest_locals ? model->rest_locals[j] : joint->bind;
-        if (!model->rest_locals && joint->parent >= 0)
-            stills[j] = qs_transform_compose(qs_transform_invert(model->joints[joint->parent].bind), joint->bind);
-    }
-    return stills;
-}
-
-static bool keep_packed(curve_reader *r, qs_clip_data *clip)
-{
-    qs_loader *loader = r->in->loader;
-    qs_transform *stills = rest_pose(loader, r->target->model);
-    qsk_half *halves = stills ? qs_scratch_raw(loader, r->count, sizeof *halves) : NULL;
-    qsk_sheet_plan *plans = halves ? qs_scratch_raw(loader, r->count, sizeof *plans) : NULL;
-    if (!plans)
-        return false;
-    qsort(r->entries, r->count, sizeof *r->entries, by_sheet);
-    uint32_t left = 0, sheets = 0;
-    entry first = { 0 };
-    for (uint32_t i = 0; i < r->count; i++) {
-        const entry e = r->entries[i];
-        if (!can_pack(r, &e)) {
-            r->entries[left++] = e;
-        } else if (!e.head->moving) {
-            set_still(&stills[e.curve.target], e.curve.property, e.curve.values);
-        } else {
-            if (!sheets || sheet_order(&first, &e)) {
-                first = e;
-                plans[sheets++] = (qsk_sheet_plan){ r->timelines[e.head->timeline].times, e.curve.key_count,
-                                                    e.curve.interpolation == QS_CURVE_STEP, halves + i, 0 };
-            }
-            plan_curve(&e, &plans[sheets - 1], &stills[e.curve.target]);
-        }
-    }
-    return keep_curves(r, r->entries, left, clip) && qs_qsk_pack_clip(loader, clip, stills, plans, sheets);
+    return taken;
 }
 
 bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, qs_clip_data *clip)
 {
-    curve_reader r = { .in = in, .target = target };
-    if (!read_timelines(&r) || !read_entries(&r))
+    qs_loader *loader = in->loader;
+    const qs_model_info *info = &target->model->info;
+    curve_reader r = { in, target,
+                       .stays_packed = qsk_stays_packed(loader, info->joint_count) && info->morph_count <= UINT16_MAX };
+    if (!read_timelines(&r))
         return false;
-    return qsk_stays_packed(in->loader, target->model->info.joint_count) ? keep_packed(&r, clip)
-                                                                         : keep_curves(&r, r.entries, r.count, clip);
+    uint32_t count = qs_qsk_u32(in);
+    const qsk_curve *heads = qs_qsk_read_table(in, count, QSK_CURVE_FIELDS);
+    size_t most = (size_t)count + info->morph_count;
+    if (!heads || !check_heads(&r, heads, count) || !(r.curves = qs_scratch_raw(loader, most, sizeof *r.curves)) ||
+        !(r.lanes = qs_scratch_raw(loader, r.stays_packed ? most : 0, sizeof *r.lanes)))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (!read_curve(&r, &heads[i]))
+            return false;
+    qs_curve *curves = qs_qsk_leave(in) ? qs_keep_raw(loader, r.curve_count, sizeof *curves) : NULL;
+    if (!curves)
+        return false;
+    qs_clip_set_curves(clip, target->model, memcpy(curves, r.curves, r.curve_count * sizeof *curves), r.curve_count);
+    return !r.stays_packed || qs_qsk_pack_clip(loader, clip, r.lanes, r.lane_count, false);
 }

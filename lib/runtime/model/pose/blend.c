@@ -1,4 +1,4 @@
-/* The second stage: mixing local poses. The kernel does the transforms; morphs and stretches are few, and done here. */
+/* The second stage: mixing local poses. The kernels do the joints, a batch at a time; morphs are few, and done here. */
 #include "qskin/instance.h"
 #include "runtime/math/vector.h"
 #include "runtime/model/pose/stages.h"
@@ -26,9 +26,9 @@ static void blend_morphs(const qs_model *model, float *out, const qs_pose *below
                       weight_of(layer, model->morphs[i].joint));
 }
 
-static qs_vec3 scales_of(const qs_pose *pose, uint32_t joint)
+static qs_pose from_joint(const qs_pose *pose, size_t first)
 {
-    return qs_scale(pose->stretches ? pose->stretches[joint] : (qs_vec3){ 1, 1, 1 }, pose->locals[joint].scale);
+    return (qs_pose){ pose->locals + first, pose->stretches ? pose->stretches + first : NULL, NULL };
 }
 
 static float ratio(float a, float b)
@@ -36,31 +36,36 @@ static float ratio(float a, float b)
     return b != 0 ? a / b : 1;
 }
 
-/* It is the whole scale along each axis that mixes linearly, not its two factors. */
-static void blend_scales(const qs_model *model, qs_vec3 *out, const qs_pose *below, const qs_layer *layer)
+/* An additive layer first becomes the pose that it would give at full weight. */
+static void blend_change(const qs_pose_kernels *kernels, qs_blend_work *work, qs_pose reference)
 {
-    for (uint32_t joint = 0; joint < model->info.joint_count; joint++) {
-        qs_vec3 under = scales_of(below, joint), own = scales_of(&layer->pose, joint);
-        if (layer->reference.locals) {
-            qs_vec3 reference = scales_of(&layer->reference, joint);
-            own = (qs_vec3){ under.x * ratio(own.x, reference.x), under.y * ratio(own.y, reference.y),
-                             under.z * ratio(own.z, reference.z) };
-        }
-        float t = weight_of(layer, (int32_t)joint);
-        out[joint] = (qs_vec3){ lerp(under.x, own.x, t), lerp(under.y, own.y, t), lerp(under.z, own.z, t) };
+    qs_transform locals[QS_BLEND_BATCH];
+    qs_vec3 scales[QS_BLEND_BATCH];
+    kernels->add_change(locals, work->below.locals, reference.locals, work->layer.locals, work->count);
+    for (int32_t joint = 0; work->out.stretches && joint < (int32_t)work->count; joint++) {
+        qs_vec3 own = qs_scales_of(&work->layer, joint), first = qs_scales_of(&reference, joint);
+        scales[joint] = qs_times(qs_scales_of(&work->below, joint),
+                                 (qs_vec3){ ratio(own.x, first.x), ratio(own.y, first.y), ratio(own.z, first.z) });
+        locals[joint].scale = 1;
     }
+    work->layer = (qs_pose){ locals, scales, NULL };
+    kernels->blend(work);
 }
 
 void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *below, const qs_layer *layer)
 {
-    uint32_t count = model->info.joint_count;
     if (out->morphs)
         blend_morphs(model, out->morphs, below, layer);
-    if (out->stretches)
-        blend_scales(model, out->stretches, below, layer);
-    model->kernels->pose->blend(&(qs_blend_work){ out->locals, below->locals, layer->pose.locals,
-                                                  layer->reference.locals, layer->joint_weights, layer->weight,
-                                                  count });
-    for (uint32_t joint = 0; out->stretches && joint < count; joint++)
-        out->locals[joint].scale = qs_split_scale(out->stretches[joint], &out->stretches[joint]);
+    for (size_t first = 0, count = model->info.joint_count; first < count; first += QS_BLEND_BATCH) {
+        qs_blend_work work = { .out = from_joint(out, first),
+                               .below = from_joint(below, first),
+                               .layer = from_joint(&layer->pose, first),
+                               .joint_weights = layer->joint_weights ? layer->joint_weights + first : NULL,
+                               .weight = layer->weight,
+                               .count = count - first < QS_BLEND_BATCH ? count - first : QS_BLEND_BATCH };
+        if (layer->reference.locals)
+            blend_change(model->kernels->pose, &work, from_joint(&layer->reference, first));
+        else
+            model->kernels->pose->blend(&work);
+    }
 }

@@ -6,16 +6,10 @@
 
 #include "runtime/base/assert.h"
 #include "runtime/model/pose/ik.h"
+#include "runtime/model/pose/stages.h"
 
 #define LANES 4
 #include "runtime/math/lanes_transform.h"
-
-/* The whole scale along each of a joint's axes. */
-static inline qs_vec3 qs_scales_of(const qs_pose *pose, int32_t joint)
-{
-    float scale = pose->locals[joint].scale;
-    return pose->stretches ? qs_scale(pose->stretches[joint], scale) : (qs_vec3){ scale, scale, scale };
-}
 
 static inline qs_vec3 qs_chain_up(const qs_model *model, const qs_pose *pose, int32_t joint, int32_t ancestor,
                                   qs_vec3 point)

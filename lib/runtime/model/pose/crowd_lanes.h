@@ -12,15 +12,8 @@ typedef struct crowd {
     size_t next_row;          /* in floats */
     slerp_series from_series, to_series;
     lanes blends[LANES];  /* each character's, in every lane */
-    lanes quad_blends[4]; /* in each quad, that of the character whose key load_keys puts there */
+    lanes quad_blends[4]; /* in each quad, that of the character whose key load_each_quad puts there */
 } crowd;
-
-LANES_INLINE void load_keys(lanes keys[4], const crowd *c, size_t offset)
-{
-    UNROLLED
-    for (int i = 0; i < 4; i++)
-        keys[i] = load_quads(c->rows[i] + offset, c->rows[i + LANES - 4] + offset);
-}
 
 LANES_INLINE void slerp_rotations(lanes_transform *local, const crowd *c, size_t key)
 {
@@ -39,8 +32,8 @@ LANES_INLINE void slerp_rotations(lanes_transform *local, const crowd *c, size_t
 LANES_INLINE void lerp_places(lanes_transform *local, const crowd *c, size_t key)
 {
     lanes from[4], to[4], t[4];
-    load_keys(from, c, key + 4);
-    load_keys(to, c, key + 4 + c->next_row);
+    load_each_quad(from, c->rows, key + 4);
+    load_each_quad(to, c->rows, key + 4 + c->next_row);
     UNROLLED
     for (int i = 0; i < 4; i++)
         t[i] = madd(to[i] - from[i], c->quad_blends[i], from[i]);

@@ -224,19 +224,3 @@ void qs_solve_look(const qs_model *model, const qs_pose *pose, const qs_look_opt
     set_rotation(pose, look->joint, qs_then(qs_then(qs_unit(pitch), qs_unit(yaw)), pose->locals[look->joint].rotation),
                  1);
 }
-
-bool qs_find_rest_axes(qs_loader *loader, qs_model *model)
-{
-    static const qs_vec3 MODEL_AXES[3] = { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } };
-    const qs_pose rest = { model->rest_locals, model->rest_stretches, NULL };
-    model->rest_axes = qs_keep_raw(loader, model->info.joint_count, sizeof *model->rest_axes);
-    for (int32_t joint = 0; model->rest_axes && joint < (int32_t)model->info.joint_count; joint++) {
-        int32_t parent = model->parents[joint];
-        qs_vec3 scales = qs_scales_of(&rest, joint), shrink = { 1 / scales.x, 1 / scales.y, 1 / scales.z };
-        for (int i = 0; i < 3; i++) {
-            qs_vec3 axis = parent < 0 ? MODEL_AXES[i] : model->rest_axes[parent][i];
-            model->rest_axes[joint][i] = qs_times(qs_rotate(qs_conjugate(rest.locals[joint].rotation), axis), shrink);
-        }
-    }
-    return model->rest_axes != NULL;
-}

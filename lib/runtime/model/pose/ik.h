@@ -23,8 +23,6 @@ bool qs_read_look(const qs_model *model, const qs_look_opts *given, qs_look_opts
 
 void qs_solve_reach(const qs_model *model, const qs_pose *pose, const qs_reach_opts *reach);
 void qs_solve_look(const qs_model *model, const qs_pose *pose, const qs_look_opts *look);
-/* Fills the model's `rest_axes`. */
-bool qs_find_rest_axes(qs_loader *loader, qs_model *model);
 
 /* A limb, seen from its upper joint. */
 typedef struct qs_limb {

@@ -22,8 +22,7 @@ bool qs_check_local_poses(const qs_model *model, qs_error *err)
                    model->info.format);
 }
 
-#define READ_JOB(model, job, given, err)                                                                               \
-    (qs_check_local_poses(model, err) && qs_read_opts(&(job), sizeof(job), given, err))
+#define READ_JOB(model, job, given, err) (qs_check_local_poses(model, err) && QS_READ_OPTS(&(job), given, err))
 
 static bool need(const void *buffer, const char *name, qs_error *err)
 {
@@ -47,6 +46,8 @@ bool qs_sample(const qs_model *model, const qs_sample_job *given, qs_error *err)
         job.time = qs_clip_time(&model->clips[job.clip].info, job.time, job.flags);
     }
     qs_sample_clip(model, job.clip, job.time, &job.out, job.scratch);
+    if (qs_is_stretched(model) && job.clip != QS_REST)
+        qs_split_pose(model, &job.out);
     return true;
 }
 
@@ -92,6 +93,7 @@ bool qs_blend(const qs_model *model, const qs_blend_job *given, qs_error *err)
         }
     }
     qs_pose_copy(model, &job.out, &below);
+    qs_split_pose(model, &job.out);
     return true;
 }
 

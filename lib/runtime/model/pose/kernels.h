@@ -3,23 +3,15 @@
 #define QS_RUNTIME_MODEL_POSE_KERNELS_H
 
 #include "runtime/math/cpu.h"
-#include "runtime/model/clip.h"
+#include "runtime/model/pose/curve_bands.h"
 
-enum { QS_WIDEST_CROWD = 8, QS_MATRIX_FLOATS = 12 };
+enum { QS_WIDEST_CROWD = 8, QS_MATRIX_FLOATS = 12, QS_BLEND_BATCH = 96 };
 
-/* Two rotations, one after the other in memory, and where their slerp goes. */
-typedef struct qs_key_pair {
-    const float *keys;
-    qs_quat *out;
-} qs_key_pair;
-
-/* One layer. `out` may be any of the others. */
+/* Up to QS_BLEND_BATCH joints of one layer. `out` may be either of the others. Morphs are not used. */
 typedef struct qs_blend_work {
-    qs_transform *out;
-    const qs_transform *below, *layer;
-    const qs_transform *reference; /* NULL unless additive */
-    const float *joint_weights;    /* may be NULL */
-    float weight;                  /* from 0 to 1 */
+    qs_pose out, below, layer;
+    const float *joint_weights; /* may be NULL */
+    float weight;               /* from 0 to 1 */
     size_t count;
 } qs_blend_work;
 
@@ -35,18 +27,28 @@ typedef struct qs_pose_kernels {
     /* A padded row of tracks, or the local transform of each of the clip's joints. */
     void (*sample_tracks)(qs_transform *tracks, const qs_clip_data *clip, qs_moment moment);
     void (*sample_joints)(qs_transform *locals, const qs_clip_data *clip, qs_moment moment);
-    /* `blends` has room for QS_POSE_PADDING more than `count`, and those are finite. */
-    void (*slerp_keys)(const qs_key_pair *pairs, const float *blends, size_t count);
+    /* Each band's place is its row, if it has a table, and otherwise from qs_place_in_span. */
+    void (*apply_bands)(const qs_pose *out, const qs_curve_band *bands, const qs_curve_place *places, size_t count,
+                        double time);
+    /* Gives each joint the one scale and the stretch that qs_split_scale makes of their product. */
+    void (*split_scales)(const qs_pose *pose, size_t count);
     void (*blend)(const qs_blend_work *work);
+    /* What an additive layer gives at full weight. `out` is padded. */
+    void (*add_change)(qs_transform *out, const qs_transform *below, const qs_transform *reference,
+                       const qs_transform *layer, size_t count);
     /* `world` may be `constants` or `locals`. */
     void (*compose)(qs_transform *world, const qs_hierarchy *hierarchy, const qs_transform *constants,
                     const qs_transform *tracks);
     void (*compose_range)(qs_transform *world, const int32_t *parents, const qs_transform *locals, uint32_t first,
                           uint32_t end);
+    /* `joints` may be the pose's locals. */
+    void (*compose_matrices)(qs_transform *joints, float *matrices, const qs_hierarchy *hierarchy, const qs_pose *pose,
+                             uint32_t first, uint32_t end);
     /* out[i] = a[i] * b[i] */
     void (*multiply)(qs_transform *out, const qs_transform *a, const qs_transform *b, size_t count);
     /* The same, as matrices. */
     void (*multiply_to_rows)(float *out, const qs_transform *a, const qs_transform *b, size_t count);
+    void (*multiply_matrices)(float *out, const float *a, const float *b, size_t count);
     /* The box round the joints' boxes, each first grown by `margin` and then moved by its matrix, or with no matrices
      * by its transform. */
     qs_box (*bound)(const qs_joint_box *boxes, float margin, const qs_transform *palette, const float *matrices,

@@ -3,6 +3,28 @@
 
 #include <string.h>
 
+/* A pose that is needed only during a call lies on the stack if it fits. Each character then takes less memory, and a
+ * crowd finds it in the cache. */
+enum { STACK_JOINTS = 128, STACK_MORPHS = 128 };
+
+typedef struct stack_pose {
+    _Alignas(32) qs_transform locals[STACK_JOINTS];
+    qs_vec3 stretches[STACK_JOINTS];
+    float morphs[STACK_MORPHS];
+} stack_pose;
+
+static bool fits_stack(const qs_model *model)
+{
+    return model->info.joint_count <= STACK_JOINTS && model->info.morph_count <= STACK_MORPHS;
+}
+
+static qs_pose passing_pose(const qs_model *model, stack_pose *room, const qs_pose *spare)
+{
+    return fits_stack(model) ? (qs_pose){ room->locals, qs_is_stretched(model) ? room->stretches : NULL,
+                                          model->info.morph_count ? room->morphs : NULL }
+                             : *spare;
+}
+
 static bool create(qs_instance *instance, qs_error *err)
 {
     const qs_model *model = instance->model;
@@ -23,7 +45,7 @@ static bool create(qs_instance *instance, qs_error *err)
     if (qs_is_stretched(model) &&
         !(instance->matrices = qs_arena_alloc(arena, model->info.joint_count, QS_MATRIX_FLOATS * sizeof(float), err)))
         return false;
-    return model->all_fused || qs_pose_allocate(model, &state->pose, arena, err);
+    return model->all_fused || fits_stack(model) || qs_pose_allocate(model, &state->pose, arena, err);
 }
 
 static void make_palette(qs_instance *instance)
@@ -92,8 +114,10 @@ static void pose_clip(qs_instance *instance, int32_t index, double time, uint32_
         kernels->compose_range(world, clip->parents, world, 0, clip->joint_count);
         qs_fused_finish(instance, clip, flags);
     } else {
-        qs_sample_clip(model, index, time, &state->pose, state->scratch);
-        show(instance, &state->pose, flags);
+        stack_pose room;
+        const qs_pose sampled = passing_pose(model, &room, &state->pose);
+        qs_sample_clip(model, index, time, &sampled, state->scratch);
+        show(instance, &sampled, flags);
     }
 }
 
@@ -117,7 +141,7 @@ static void *create_pose(qs_instance *instance, qs_arena *arena, qs_error *err)
     const qs_model *model = instance->model;
     qs_keyed_state *state = instance->state;
     qs_pose *const own[] = { &state->pose, &state->reference };
-    for (size_t i = 0; i < QS_COUNT(own); i++)
+    for (size_t i = 0; !fits_stack(model) && i < QS_COUNT(own); i++)
         if (!own[i]->locals && !qs_pose_allocate(model, own[i], &instance->arena, err)) {
             own[i]->locals = NULL;
             return NULL;
@@ -133,6 +157,17 @@ static void mix(qs_instance *instance, void *out, const void *older, const void 
     qs_blend_layer(instance->model, out, older ? older : &rest, &layer);
 }
 
+/* Apart, so that other layers do not take the stack of two poses. */
+static __attribute__((noinline)) void add_clip(qs_instance *instance, void *out, const qs_pose *below, int32_t clip,
+                                               qs_layer layer)
+{
+    qs_keyed_state *state = instance->state;
+    stack_pose room;
+    layer.reference = passing_pose(instance->model, &room, &state->reference);
+    qs_sample_clip(instance->model, clip, 0, &layer.reference, state->scratch);
+    qs_blend_layer(instance->model, out, below, &layer);
+}
+
 static void apply(qs_instance *instance, void *out, const void *below, const qs_clip_layer *clip)
 {
     const qs_model *model = instance->model;
@@ -146,13 +181,15 @@ static void apply(qs_instance *instance, void *out, const void *below, const qs_
         qs_sample_clip(model, clip->clip, clip->time, out, state->scratch);
         return;
     }
-    qs_layer layer = { .weight = clip->weight, .pose = state->pose, .joint_weights = clip->joint_weights };
+    stack_pose room;
+    qs_layer layer = { .weight = clip->weight,
+                       .pose = passing_pose(model, &room, &state->pose),
+                       .joint_weights = clip->joint_weights };
     qs_sample_clip(model, clip->clip, clip->time, &layer.pose, state->scratch);
-    if (clip->additive) {
-        layer.reference = state->reference;
-        qs_sample_clip(model, clip->clip, 0, &layer.reference, state->scratch);
-    }
-    qs_blend_layer(model, out, under, &layer);
+    if (clip->additive)
+        add_clip(instance, out, under, clip->clip, layer);
+    else
+        qs_blend_layer(model, out, under, &layer);
 }
 
 static bool finish(qs_instance *instance, const void *local_pose, double elapsed, qs_error *err)
@@ -170,10 +207,8 @@ const qs_animator qs_keyed_animator = {
 
 bool qs_instance_set_pose(qs_instance *instance, const qs_pose *local_pose, qs_error *err)
 {
-    if (!qs_check_local_poses(instance->model, err))
+    if (!qs_check_pose(instance->model, local_pose, err))
         return false;
-    if (!local_pose || (!local_pose->locals && instance->model->info.joint_count))
-        return qs_fail(err, QS_ERR_ARGUMENT, "the pose has no local transforms");
     show(instance, local_pose, 0);
     return true;
 }

@@ -7,8 +7,8 @@
 
 typedef struct qs_keyed_state {
     qs_transform *scratch; /* padded, and as long as the longest skeleton: a row of tracks, or a clip's own joints */
-    qs_pose pose;          /* for one clip that is not made of rows */
-    qs_pose reference;     /* for an additive layer; made with the first pose for mixing */
+    qs_pose pose;          /* for a clip's pose, if that is too large for the stack */
+    qs_pose reference;     /* likewise, for an additive layer; made with the first pose for mixing */
     float *morphs;
 } qs_keyed_state;
 

@@ -37,20 +37,25 @@ LANES_INLINE void find_matrices(lanes m[3][4], const lanes_transform *t)
     memcpy(m, rows, sizeof rows);
 }
 
+LANES_INLINE void store_matrices(float *matrices, size_t count, lanes m[3][4])
+{
+    UNROLLED
+    for (size_t r = 0; r < 3; r++) {
+        float *rows[LANES];
+        UNROLLED
+        for (size_t lane = 0; lane < LANES; lane++)
+            rows[lane] = matrices + lane_within(lane, count) * QS_MATRIX_FLOATS + 4 * r;
+        store_columns(rows, m[r][0], m[r][1], m[r][2], m[r][3], 4);
+    }
+}
+
 static LANES_TARGET void multiply_to_rows(float *out, const qs_transform *a, const qs_transform *b, size_t count)
 {
     for (size_t first = 0; first < count; first += LANES) {
         lanes_transform product = product_of(a + first, b + first, count - first);
         lanes m[3][4];
         find_matrices(m, &product);
-        UNROLLED
-        for (size_t r = 0; r < 3; r++) {
-            float *rows[LANES];
-            UNROLLED
-            for (size_t lane = 0; lane < LANES; lane++)
-                rows[lane] = out + (first + lane_within(lane, count - first)) * QS_MATRIX_FLOATS + 4 * r;
-            store_columns(rows, m[r][0], m[r][1], m[r][2], m[r][3], 4);
-        }
+        store_matrices(out + first * QS_MATRIX_FLOATS, count - first, m);
     }
 }
 

@@ -18,34 +18,51 @@ bool qs_pose_allocate(const qs_model *model, qs_pose *pose, qs_arena *arena, qs_
     return true;
 }
 
-static void copy_extras(const qs_model *model, const qs_pose *out, const qs_pose *pose)
+static void copy_stretches(const qs_model *model, qs_vec3 *out, const qs_vec3 *stretches)
 {
-    for (uint32_t joint = 0; out->stretches && joint < model->info.joint_count; joint++)
-        out->stretches[joint] = pose->stretches ? pose->stretches[joint] : (qs_vec3){ 1, 1, 1 };
-    for (uint32_t i = 0; out->morphs && i < model->info.morph_count; i++)
-        out->morphs[i] = pose->morphs ? pose->morphs[i] : model->morphs[i].rest;
+    if (out && stretches && out != stretches)
+        memcpy(out, stretches, model->info.joint_count * sizeof *out);
+    for (uint32_t joint = 0; out && !stretches && joint < model->info.joint_count; joint++)
+        out[joint] = (qs_vec3){ 1, 1, 1 };
+}
+
+static void copy_morphs(const qs_model *model, float *out, const float *morphs)
+{
+    if (out && out != morphs)
+        memcpy(out, morphs ? morphs : model->rest_morphs, model->info.morph_count * sizeof *out);
 }
 
 void qs_pose_copy(const qs_model *model, const qs_pose *out, const qs_pose *pose)
 {
     if (out->locals != pose->locals)
         memcpy(out->locals, pose->locals, model->info.joint_count * sizeof *out->locals);
-    copy_extras(model, out, pose);
+    copy_stretches(model, out->stretches, pose->stretches);
+    copy_morphs(model, out->morphs, pose->morphs);
+}
+
+void qs_rest_stretches(const qs_model *model, const qs_pose *out)
+{
+    copy_stretches(model, out->stretches, model->rest_stretches);
+}
+
+void qs_rest_under_curves(const qs_model *model, const qs_pose *out)
+{
+    memcpy(out->locals, out->stretches ? model->unscaled_rest : model->rest_locals,
+           model->info.joint_count * sizeof *out->locals);
+    copy_stretches(model, out->stretches, model->rest_scales);
 }
 
 void qs_sample_own(const qs_model *model, const qs_clip_data *clip, double time, const qs_pose *out)
 {
     QS_ASSERT(time >= 0 && time <= clip->info.duration);
-    if (out->stretches || out->morphs) {
-        const qs_pose rest = qs_rest_pose(model);
-        copy_extras(model, out, &rest);
-    }
-    if (!clip->sample) {
+    copy_morphs(model, out->morphs, NULL);
+    if (!clip->sample || !qs_is_stretched(model))
+        qs_rest_stretches(model, out);
+    if (clip->sample)
+        clip->sample(clip, model, time,
+                     &(qs_pose){ out->locals, qs_is_stretched(model) ? out->stretches : NULL, out->morphs });
+    else
         model->kernels->pose->sample_joints(out->locals, clip, qs_clip_moment(&clip->info, time));
-        return;
-    }
-    const qs_pose used = { out->locals, qs_is_stretched(model) ? out->stretches : NULL, out->morphs };
-    clip->sample(clip, model, time, &used);
 }
 
 /* Through model space, to the model's own hierarchy. */

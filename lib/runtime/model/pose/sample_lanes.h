@@ -51,24 +51,3 @@ static LANES_TARGET void sample_joints(qs_transform *locals, const qs_clip_data 
     if (clip->track_joints)
         sample_rows(locals, clip->track_joints, clip, moment);
 }
-
-/* Curves have their own times and any signs, so their keys are gathered. Lanes past the end repeat the last pair. */
-static LANES_TARGET void slerp_keys(const qs_key_pair *pairs, const float *blends, size_t count)
-{
-    for (size_t first = 0; first < count; first += LANES) {
-        const float *keys[LANES];
-        float *outs[LANES], spare[4];
-        UNROLLED
-        for (size_t lane = 0; lane < LANES; lane++) {
-            bool exists = first + lane < count;
-            keys[lane] = pairs[exists ? first + lane : first].keys;
-            outs[lane] = exists ? (float *)pairs[first + lane].out : spare;
-        }
-        lanes a[4], b[4];
-        load_columns(a, keys, 0);
-        load_columns(b, keys, 4);
-        lanes_transform from = { .u = { a[0], a[1], a[2] }, .w = a[3] }, to = { .u = { b[0], b[1], b[2] }, .w = b[3] };
-        slerp_any(&from, &to, load(blends + first));
-        store_columns(outs, from.u.x, from.u.y, from.u.z, from.w, 4);
-    }
-}

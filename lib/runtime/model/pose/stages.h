@@ -2,6 +2,7 @@
 #ifndef QS_RUNTIME_MODEL_POSE_STAGES_H
 #define QS_RUNTIME_MODEL_POSE_STAGES_H
 
+#include "runtime/math/vector.h"
 #include "runtime/model/kernels.h"
 #include "runtime/model/model.h"
 
@@ -14,6 +15,13 @@ static inline bool qs_is_stretched(const qs_model *model)
 static inline qs_pose qs_rest_pose(const qs_model *model)
 {
     return (qs_pose){ model->rest_locals, model->rest_stretches, model->rest_morphs };
+}
+
+/* The whole scale along each of a joint's axes. */
+static inline qs_vec3 qs_scales_of(const qs_pose *pose, int32_t joint)
+{
+    float scale = pose->locals[joint].scale;
+    return pose->stretches ? qs_scale(pose->stretches[joint], scale) : (qs_vec3){ scale, scale, scale };
 }
 
 bool qs_check_clip_time(const qs_model *model, int32_t clip, double time, uint32_t flags, qs_error *err);
@@ -29,6 +37,19 @@ static inline bool qs_check_pose(const qs_model *model, const qs_pose *pose, qs_
 bool qs_pose_allocate(const qs_model *model, qs_pose *pose, qs_arena *arena, qs_error *err);
 void qs_pose_copy(const qs_model *model, const qs_pose *out, const qs_pose *pose);
 
+/* Inside the library, a joint's scales may be shared in any way between its one scale and its stretch, since only their
+ * product counts. This shares them as callers expect. */
+static inline void qs_split_pose(const qs_model *model, const qs_pose *pose)
+{
+    if (pose->stretches)
+        model->kernels->pose->split_scales(pose, model->info.joint_count);
+}
+
+/* Gives a pose the stretches of the rest pose, if it has room for any. */
+void qs_rest_stretches(const qs_model *model, const qs_pose *out);
+/* The rest pose, as curves are laid over it: with the whole scales in the stretches, if it has room for those. */
+void qs_rest_under_curves(const qs_model *model, const qs_pose *out);
+
 /* In the clip's own hierarchy, at a time within it. */
 void qs_sample_own(const qs_model *model, const qs_clip_data *clip, double time, const qs_pose *out);
 /* In the model's. The clip may be QS_REST, and `scratch` holds the model's scratch_joints. */
@@ -37,10 +58,26 @@ void qs_sample_clip(const qs_model *model, int32_t clip, double time, const qs_p
 /* `out` may be any of the poses that are read. */
 void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *below, const qs_layer *layer);
 
-/* `matrices` may be NULL. */
-void qs_compose_pose(const qs_model *model, const qs_pose *pose, uint32_t first, uint32_t end, qs_transform *joints,
-                     float *matrices);
+/* `matrices` may be NULL, and stretches then do not count. */
+static inline void qs_compose_pose(const qs_model *model, const qs_pose *pose, uint32_t first, uint32_t end,
+                                   qs_transform *joints, float *matrices)
+{
+    const qs_pose_kernels *kernels = model->kernels->pose;
+    if (matrices)
+        kernels->compose_matrices(joints, matrices, &model->hierarchy, pose, first, end);
+    else if (first == 0 && end == model->info.joint_count)
+        kernels->compose(joints, &model->hierarchy, pose->locals, NULL);
+    else
+        kernels->compose_range(joints, model->parents, pose->locals, first, end);
+}
+
 /* From the joints' matrices to the palette's, in place if wanted. */
-void qs_unbind_matrices(const qs_model *model, float *out, const float *joint_matrices);
+static inline void qs_unbind_matrices(const qs_model *model, float *out, const float *joint_matrices)
+{
+    model->kernels->pose->multiply_matrices(out, joint_matrices, model->inverse_bind_rows, model->info.joint_count);
+}
+
+/* Derives what the stages need of a model whose skeleton is finished. */
+bool qs_prepare_posing(qs_loader *loader, qs_model *model);
 
 #endif

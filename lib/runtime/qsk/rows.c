@@ -1,0 +1,216 @@
+/* This is most of what loading a packed clip adds to reading it, so it works on half a row at a time, as vectors. */
+#include "runtime/qsk/rows.h"
+
+#include "runtime/base/endian.h"
+
+#define LANES 4
+#include "runtime/math/lanes.h"
+
+typedef uint32_t words __attribute__((vector_size(16)));
+
+enum { HALVES = QS_BAND / LANES };
+
+static inline lane_bits half_of(const qsk_fields *row, int half)
+{
+    return (lane_bits)load(row->lanes + half * LANES);
+}
+
+/* A number with as many bits as the signed value needs. */
+static inline words magnitudes(lane_bits values)
+{
+    return (words)values << 1 ^ (words)(values >> 31);
+}
+
+static inline unsigned code_for(words all)
+{
+    static const uint8_t codes[33] = { 0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 13, 14, 14,
+                                       14, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15 };
+    all |= (words)SWIZZLE((lanes)all, 2, 3, 0, 1);
+    return codes[63 - __builtin_clzll(2 * (uint64_t)(all[0] | all[1]) + 1)];
+}
+
+/* The last anchor is a copy of the last frame, though it stands a whole segment after the one before. */
+static inline size_t within_frames(const qsk_rows *rows, size_t frame)
+{
+    return frame < rows->frame_count ? frame : rows->frame_count;
+}
+
+static unsigned anchor_shape(const qsk_rows *rows, const qsk_fields *channel, size_t length)
+{
+    words all[HALVES] = { { 0 } };
+    for (size_t frame = 0; frame + 1 < rows->frame_count + length; frame += length)
+        for (int half = 0; half < HALVES; half++)
+            all[half] |= magnitudes(half_of(&channel[within_frames(rows, frame)], half));
+    return code_for(all[0]) + 16 * code_for(all[1]);
+}
+
+/* The shape of what a segment's line misses of the `count` frames after its first. `misses` may be NULL, or `frames`.
+ */
+static inline unsigned segment_shape(const qsk_fields *frames, size_t count, const qsk_fields *end, const lanes *along,
+                                     qsk_fields *misses)
+{
+    lanes start[HALVES], rise[HALVES];
+    words all[HALVES] = { { 0 } };
+    UNROLLED
+    for (int half = 0; half < HALVES; half++) {
+        start[half] = (lanes)((lane_bits)splat(QSK_ROUNDER) + half_of(frames, half));
+        rise[half] = __builtin_convertvector(half_of(end, half) - half_of(frames, half), lanes);
+    }
+    for (size_t k = 1; k <= count; k++) {
+        UNROLLED
+        for (int half = 0; half < HALVES; half++) {
+            lane_bits line = (lane_bits)(rise[half] * along[k] + start[half]) - (lane_bits)splat(QSK_ROUNDER);
+            lane_bits miss = half_of(&frames[k], half) - line;
+            all[half] |= magnitudes(miss);
+            if (misses)
+                store(misses[k].lanes + half * LANES, (lanes)miss);
+        }
+    }
+    return code_for(all[0]) + 16 * code_for(all[1]);
+}
+
+static uint32_t count_segments(const qsk_rows *rows, uint32_t length)
+{
+    return (rows->frame_count - 2) / length + 1;
+}
+
+static void find_along(lanes along[QSK_LONGEST_SEGMENT], uint32_t length)
+{
+    for (uint32_t k = 0; k < length; k++)
+        along[k] = splat(qsk_along(k, length));
+}
+
+/* How many frames of a segment have rows of their own. */
+static size_t inner_frames(const qsk_rows *rows, size_t first, size_t length)
+{
+    return rows->frame_count - first < length ? rows->frame_count - first - 1 : length - 1;
+}
+
+/* The bytes that every `stride`th channel would take. */
+static uint64_t try_length(const qsk_rows *rows, uint32_t length, size_t stride)
+{
+    lanes along[QSK_LONGEST_SEGMENT];
+    find_along(along, length);
+    uint64_t count = count_segments(rows, length), bytes = count * sizeof(uint32_t) / stride;
+    for (size_t c = stride / 2; c < rows->channel_count; c += stride) {
+        const qsk_fields *channel = rows->fields + c * qsk_channel_stride(rows);
+        bytes += (count + 1) * (1 + qsk_row_bytes(anchor_shape(rows, channel, length)));
+        for (size_t first = 0; first + 1 < rows->frame_count; first += length)
+            bytes +=
+                (length - 1) * qsk_row_bytes(segment_shape(channel + first, inner_frames(rows, first, length),
+                                                           channel + within_frames(rows, first + length), along, NULL));
+    }
+    return bytes;
+}
+
+/* Each length is shortened so that the last segment is nearly full, and is tried on a sample of the channels. */
+static uint32_t choose_length(const qsk_rows *rows)
+{
+    static const uint32_t longest[] = { 4, 6, 9, QSK_LONGEST_SEGMENT };
+    enum { FEW_CHANNELS = 4, SAMPLE_STRIDE = 4 };
+    uint32_t best = 1, tried = 0;
+    uint64_t least = UINT64_MAX;
+    for (size_t i = 0; i < QS_COUNT(longest); i++) {
+        uint32_t length = (rows->frame_count - 2) / count_segments(rows, longest[i]) + 1;
+        uint64_t bytes =
+            length == tried ? least : try_length(rows, length, rows->channel_count > FEW_CHANNELS ? SAMPLE_STRIDE : 1);
+        best = bytes < least ? length : best;
+        least = bytes < least ? bytes : least;
+        tried = length;
+    }
+    return best;
+}
+
+bool qs_qsk_plan_rows(qs_loader *loader, qsk_rows *rows, bool is_too_wide_for_lines)
+{
+    uint32_t length = rows->segment_frames = is_too_wide_for_lines ? 1 : choose_length(rows);
+    rows->segment_count = count_segments(rows, length);
+    if (!(rows->shapes = qs_scratch_raw(loader, (size_t)rows->segment_count + 1, rows->channel_count)))
+        return false;
+    lanes along[QSK_LONGEST_SEGMENT];
+    find_along(along, length);
+    uint64_t frame_bytes = 0;
+    bool is_long = false;
+    for (size_t c = 0; c < rows->channel_count; c++) {
+        qsk_fields *channel = rows->fields + c * qsk_channel_stride(rows);
+        uint8_t *shape = &rows->shapes[c];
+        *shape = (uint8_t)anchor_shape(rows, channel, length);
+        rows->anchor_bytes += qsk_row_bytes(*shape);
+        is_long |= qsk_row_bytes(*shape) > QSK_SHORT_ROW;
+        for (size_t first = 0; first + 1 < rows->frame_count; first += length) {
+            const qsk_fields *end = channel + within_frames(rows, first + length);
+            size_t count = inner_frames(rows, first, length);
+            shape += rows->channel_count;
+            *shape = (uint8_t)segment_shape(channel + first, count, end, along, channel + first);
+            frame_bytes += qsk_row_bytes(*shape);
+            is_long |= qsk_row_bytes(*shape) > QSK_SHORT_ROW;
+        }
+    }
+    rows->has_long_rows = is_long;
+    rows->segments_size = (uint64_t)rows->segment_count * rows->channel_count + (length - 1) * frame_bytes;
+    return true;
+}
+
+/* Appends up to 56 bits to the fewer than 8 that are pending, and returns where the next whole byte goes. */
+static inline uint8_t *put_bits(uint8_t *out, uint64_t *pending, unsigned *count, uint64_t bits, unsigned width)
+{
+    *pending |= bits << *count;
+    *count += width;
+    uint64_t word = qs_from_le64(*pending);
+    memcpy(out, &word, sizeof word);
+    out += *count / 8;
+    *pending >>= *count / 8 * 8;
+    *count %= 8;
+    return out;
+}
+
+static inline uint8_t *put_row(uint8_t *out, const qsk_fields *row, unsigned shape)
+{
+    uint64_t pending = 0;
+    unsigned count = 0;
+    UNROLLED
+    for (int half = 0; half < HALVES; half++) {
+        unsigned width = qsk_width(half ? shape / 16 : shape % 16);
+        words fields = (words)half_of(row, half) & ((1U << width) - 1);
+        uint64_t low = fields[0] | (uint64_t)fields[1] << width, high = fields[2] | (uint64_t)fields[3] << width;
+        if (width <= QSK_WIDTH(13)) {
+            out = put_bits(out, &pending, &count, low | high << 2 * width, 4 * width);
+        } else {
+            out = put_bits(out, &pending, &count, low, 2 * width);
+            out = put_bits(out, &pending, &count, high, 2 * width);
+        }
+    }
+    return out + (count > 0);
+}
+
+static uint8_t *put_frame(uint8_t *out, const qsk_rows *rows, size_t frame, const uint8_t *shapes)
+{
+    const qsk_fields *row = rows->fields + within_frames(rows, frame);
+    for (size_t c = 0, count = rows->channel_count, stride = qsk_channel_stride(rows); c < count; c++, row += stride)
+        out = put_row(out, row, shapes[c]);
+    return out;
+}
+
+static uint8_t *put_shapes(uint8_t *out, const qsk_rows *rows, const uint8_t *shapes)
+{
+    return (uint8_t *)memcpy(out, shapes, rows->channel_count) + rows->channel_count;
+}
+
+/* The rows that fill up the last segment are never used, and so may hold anything. */
+void qs_qsk_put_rows(const qsk_rows *rows, uint32_t *frame_byte_sums, uint8_t *out)
+{
+    const uint8_t *shapes = rows->shapes;
+    size_t length = rows->segment_frames;
+    out = put_shapes(out, rows, shapes);
+    for (size_t anchor = 0; anchor <= rows->segment_count; anchor++)
+        out = put_frame(out, rows, anchor * length, shapes);
+    frame_byte_sums[0] = 0;
+    for (size_t segment = 0; segment < rows->segment_count; segment++) {
+        shapes += rows->channel_count;
+        const uint8_t *first = out = put_shapes(out, rows, shapes);
+        for (size_t k = 1; k < length; k++)
+            out = put_frame(out, rows, segment * length + k, shapes);
+        frame_byte_sums[segment + 1] =
+            frame_byte_sums[segment] + (length > 1 ? (uint32_t)((size_t)(out - first) / (length - 1)) : 0);
+    }
+}
