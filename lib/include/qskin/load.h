@@ -30,6 +30,8 @@ enum {
     QS_LOAD_FEWEST_JOINTS = 32
 };
 
+struct qs_fit_report;
+
 typedef struct qs_load_opts {
     uint32_t size;
     uint32_t flags;         /* QS_LOAD_* bits */
@@ -55,12 +57,18 @@ typedef struct qs_load_opts {
     /* Told of each file that is opened, those that a model refers to included. May be NULL. */
     void (*note_file)(void *user, const char *path);
     void *note_user;
+    /* A JSON object from the names of a clip file's joints to those of the model's, for rigs whose own names say too
+     * little. There is none while both `path` and `data` are NULL. */
+    qs_source map;
+    /* Told how each further file's clips were fitted to the model: see retarget.h. May be NULL. */
+    void (*note_fit)(void *user, const struct qs_fit_report *report);
+    void *fit_user;
 } qs_load_opts;
 
 #define QS_LOAD_DEFAULTS                                                                                               \
     {                                                                                                                  \
         sizeof(qs_load_opts), 0, { NULL, NULL, NULL }, NULL, NULL, 2147483648u, 209715200, 32768, 4000000, 1000000,    \
-            900, 67108864, 4000000, 86400, NULL, NULL, NULL, NULL, NULL                                                \
+            900, 67108864, 4000000, 86400, NULL, NULL, NULL, NULL, NULL, { NULL, NULL, 0, NULL }, NULL, NULL           \
     }
 
 /* Reads a text file as the loaders do (UTF-8, or UTF-16 with a byte order mark) and sends it to `sink` as UTF-8 with no

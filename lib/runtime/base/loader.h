@@ -26,6 +26,8 @@ typedef struct qs_loader {
     size_t size;
     bool is_text; /* errors then get a line and a column */
     uint32_t warning_count;
+    bool has_clip_files;                  /* further sources follow the model's */
+    const struct qs_rig_notes *rig_notes; /* what the model's reader then leaves for retargeting, or NULL */
     /* Set by the readers of formats whose names may not be UTF-8. */
     char *(*decode_name)(struct qs_loader *loader, const char *text, size_t length);
 } qs_loader;
