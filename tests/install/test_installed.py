@@ -21,7 +21,8 @@ class Installed(InstallationTest):
 
     def test_exports_are_the_public_api(self):
         for library, of_gl in (("libqskin", False), ("libqskin-gl", True)):
-            headers = [path for path in STAGE.glob("include/qskin/*.h") if path.name.startswith("gl") == of_gl]
+            headers = [path for path in STAGE.glob("include/qskin/*.h")
+                       if path.name.startswith(("gl", "vulkan")) == of_gl]
             declared = {name for path in headers for name in re.findall(r"^QS_API[^;(]*?(\w+)\(", path.read_text(), re.M)}
             exported = self.staged(f"nm -D --defined-only --format=just-symbols $STAGE/lib/{library}.so").split()
             self.assertEqual(set(exported), declared)
