@@ -130,15 +130,23 @@ static void print_bits(const double *values, int count)
 }
 
 /* Three curved strokes that leave the ball, and the coasting after each. A tumbling box amplifies any difference. */
-static bool print_spin(int32_t drag, int32_t body)
+static void print_spin(int32_t drag, bool varied)
 {
     qs_spinner_opts opts = QS_SPINNER_DEFAULTS;
     opts.drag = drag;
-    opts.body = body;
     opts.damping = 0.1;
-    opts.ball = (qs_trackball){ 200, 210, 160, body == QS_BODY_BOX ? 700 : 0 };
-    qs_spinner *spinner = qs_spinner_create(&opts, NULL);
-    for (int i = 0; spinner && i < DRAG_EVENTS; i++) {
+    opts.ball = (qs_trackball){ 200, 210, 160, varied ? 700 : 0 };
+    opts.viewport[0] = opts.viewport[1] = 400;
+    if (varied) {
+        opts.body = QS_BODY_BOX;
+        opts.turntable = drag == QS_DRAG_DIRECT || drag == QS_DRAG_FLING;
+        opts.pitch_limits[0] = -0.7;
+        opts.snap = opts.turntable ? 0.5 : 0;
+        opts.tilt = 0.3;
+    }
+    qs_spinner *spinner = qs_spinner_create(&opts, &err);
+    require(spinner && qs_spinner_reset(spinner, 0, (const double[]){ 0.1, 0.2, 0.05, 1 }, NULL, &err));
+    for (int i = 0; i < DRAG_EVENTS; i++) {
         int stroke = i / 30, step = i % 30;
         double time = 5 * stroke + step / 61.0, x = 90 + step * (7 + 2 * stroke), y = 300 - step * step / 4.0;
         require((step == 0   ? qs_spinner_press
@@ -146,13 +154,12 @@ static bool print_spin(int32_t drag, int32_t body)
                              : qs_spinner_release)(spinner, time, x, y, &err));
         const qs_spin_state *state = qs_spinner_state(spinner, step < 29 ? time : time + 4, &err);
         require(state);
-        printf("same spin %d %d", (int)drag, (int)body);
+        printf("same spin %d %d", (int)drag, varied);
         print_bits(state->orientation, 4);
         print_bits(state->omega, 3);
         printf("\n");
     }
     qs_spinner_free(spinner);
-    return spinner != NULL;
 }
 
 static void print_refusal(const qs_model *model)
@@ -166,8 +173,10 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++)
         print_file(argv[i]);
     print_file(ACCENTED_PATH);
-    for (int32_t drag = 0; print_spin(drag, QS_BODY_HOLLOW_SPHERE); drag++)
-        print_spin(drag, QS_BODY_BOX);
+    for (int32_t drag = 0; drag <= QS_DRAG_TRACKBALL; drag++) {
+        print_spin(drag, false);
+        print_spin(drag, true);
+    }
 
     qs_load_opts opts = QS_LOAD_DEFAULTS;
     opts.max_file_bytes = 100;

@@ -1,10 +1,33 @@
 #include "support/synthetic.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "support/random.h"
+
+/* Not open_memstream, which Windows lacks. */
+typedef struct growing_text {
+    char *text;
+    size_t length, capacity;
+} growing_text;
+
+__attribute__((format(printf, 2, 3))) static void append(growing_text *out, const char *format, ...)
+{
+    enum { LONGEST_PIECE = 512 };
+    if (out->capacity - out->length < LONGEST_PIECE) {
+        out->capacity = 2 * out->capacity + LONGEST_PIECE;
+        out->text = realloc(out->text, out->capacity);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    int length = out->text ? vsnprintf(out->text + out->length, LONGEST_PIECE, format, arguments) : -1;
+    va_end(arguments);
+    if (length < 0 || length >= LONGEST_PIECE)
+        abort();
+    out->length += (size_t)length;
+}
 
 /* Limbs of four joints that branch from earlier ones, so that depth grows slowly, as in real skeletons. */
 static int parent_of(uint32_t joint)
@@ -20,11 +43,11 @@ static qs_transform bind_of(uint32_t joint)
     return (qs_transform){ rotation, random_vector(&seed, 10), 1 };
 }
 
-static void print_transform(FILE *out, qs_transform t, bool brackets)
+static void print_transform(growing_text *out, qs_transform t, bool brackets)
 {
     double sign = t.rotation.w > 0 ? -1 : 1;
-    fprintf(out, brackets ? "( %f %f %f ) ( %f %f %f )\n" : "\t%f %f %f %f %f %f\n", t.translation.x, t.translation.y,
-            t.translation.z, sign * t.rotation.x, sign * t.rotation.y, sign * t.rotation.z);
+    append(out, brackets ? "( %f %f %f ) ( %f %f %f )\n" : "\t%f %f %f %f %f %f\n", t.translation.x, t.translation.y,
+           t.translation.z, sign * t.rotation.x, sign * t.rotation.y, sign * t.rotation.z);
 }
 
 static uint64_t patch_seed(const synthetic *shape, uint32_t vertex)
@@ -38,7 +61,7 @@ static uint32_t draw_weight_count(const synthetic *shape, uint64_t *seed)
     return (uint32_t)random_between(seed, shape->fewest_weights, shape->most_weights + 1);
 }
 
-static void print_weights(FILE *out, const synthetic *shape)
+static void print_weights(growing_text *out, const synthetic *shape)
 {
     uint64_t seed = 7;
     for (uint32_t vertex = 0, next = 0; vertex < shape->vertices; vertex++) {
@@ -53,64 +76,58 @@ static void print_weights(FILE *out, const synthetic *shape)
             if (shape->disagree_every && vertex % shape->disagree_every == 0)
                 position = random_vector(&seed, 10);
             qs_vec3 offset = qs_transform_point(qs_transform_invert(bind_of(joint)), position);
-            fprintf(out, "\tweight %u %u %f ( %f %f %f )\n", next++, joint, bias * 1e-6, offset.x, offset.y, offset.z);
+            append(out, "\tweight %u %u %f ( %f %f %f )\n", next++, joint, bias * 1e-6, offset.x, offset.y, offset.z);
         }
     }
 }
 
 char *synthetic_mesh(const synthetic *shape)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    fprintf(out, "MD5Version 10\ncommandline \"\"\n\nnumJoints %u\nnumMeshes 1\n\njoints {\n", shape->joints);
+    growing_text *out = &(growing_text){ 0 };
+    append(out, "MD5Version 10\ncommandline \"\"\n\nnumJoints %u\nnumMeshes 1\n\njoints {\n", shape->joints);
     for (uint32_t joint = 0; joint < shape->joints; joint++) {
-        fprintf(out, "\t\"joint%u\" %d ", joint, parent_of(joint));
+        append(out, "\t\"joint%u\" %d ", joint, parent_of(joint));
         print_transform(out, bind_of(joint), true);
     }
-    fprintf(out, "}\n\nmesh {\n\tshader \"synthetic\"\n\tnumverts %u\n", shape->vertices);
+    append(out, "}\n\nmesh {\n\tshader \"synthetic\"\n\tnumverts %u\n", shape->vertices);
     uint32_t weights = 0, triangles = shape->vertices > 2 ? 2 * (shape->vertices - 2) : 0;
     for (uint32_t vertex = 0; vertex < shape->vertices; vertex++) {
         uint64_t patch = patch_seed(shape, vertex);
         uint32_t count = draw_weight_count(shape, &patch);
-        fprintf(out, "\tvert %u ( %f %f ) %u %u\n", vertex, vertex % 97 / 97.0, vertex % 89 / 89.0, weights, count);
+        append(out, "\tvert %u ( %f %f ) %u %u\n", vertex, vertex % 97 / 97.0, vertex % 89 / 89.0, weights, count);
         weights += count;
     }
-    fprintf(out, "\tnumtris %u\n", triangles);
+    append(out, "\tnumtris %u\n", triangles);
     for (uint32_t i = 0; i < triangles; i++)
-        fprintf(out, "\ttri %u %u %u %u\n", i, i / 2, i / 2 + 1, (i / 2 + 2 + i % 2 * 5) % shape->vertices);
-    fprintf(out, "\tnumweights %u\n", weights);
+        append(out, "\ttri %u %u %u %u\n", i, i / 2, i / 2 + 1, (i / 2 + 2 + i % 2 * 5) % shape->vertices);
+    append(out, "\tnumweights %u\n", weights);
     print_weights(out, shape);
-    fputs("}\n", out);
-    fclose(out);
-    return text;
+    append(out, "}\n");
+    return out->text;
 }
 
 char *synthetic_clip(const synthetic *shape)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    fprintf(out, "MD5Version 10\nnumFrames %u\nnumJoints %u\nframeRate 24\nnumAnimatedComponents %u\nhierarchy {\n",
-            shape->frames, shape->joints, 6 * shape->joints);
+    growing_text *out = &(growing_text){ 0 };
+    append(out, "MD5Version 10\nnumFrames %u\nnumJoints %u\nframeRate 24\nnumAnimatedComponents %u\nhierarchy {\n",
+           shape->frames, shape->joints, 6 * shape->joints);
     for (uint32_t joint = 0; joint < shape->joints; joint++)
-        fprintf(out, "\t\"joint%u\" %d 63 %u\n", joint, parent_of(joint), 6 * joint);
-    fputs("}\nbaseframe {\n", out);
+        append(out, "\t\"joint%u\" %d 63 %u\n", joint, parent_of(joint), 6 * joint);
+    append(out, "}\nbaseframe {\n");
     for (uint32_t joint = 0; joint < shape->joints; joint++)
         print_transform(out, bind_of(joint), true);
-    fputs("}\n", out);
+    append(out, "}\n");
     uint64_t seed = 11;
     for (uint32_t frame = 0; frame < shape->frames; frame++) {
-        fprintf(out, "frame %u {\n", frame);
+        append(out, "frame %u {\n", frame);
         for (uint32_t joint = 0; joint < shape->joints; joint++) {
             qs_quat turn = qs_quat_exp(random_vector(&seed, shape->turn / 7));
             print_transform(
                 out, qs_transform_compose(bind_of(joint), (qs_transform){ turn, random_vector(&seed, 1), 1 }), false);
         }
-        fputs("}\n", out);
+        append(out, "}\n");
     }
-    fclose(out);
-    return text;
+    return out->text;
 }
 
 qs_model *synthetic_model(const synthetic *shape, const qs_load_opts *opts, qs_error *err)
