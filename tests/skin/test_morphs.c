@@ -7,8 +7,9 @@
 #include "support/random.h"
 #include "support/support.h"
 
-enum { JOINTS = 36, VERTICES = 700, MORPHS = 5, MOST_WEIGHTS = 32 };
+enum { JOINTS = 36, VERTICES = 700, RIGID_VERTICES = 300, MORPHS = 5, MOST_WEIGHTS = 32 };
 
+static const uint32_t TRIANGLE[] = { 0, 1, 2 };
 static const float AMOUNTS[MORPHS] = { 0.7f, 0, -0.4f, 1.5f, 0.2f };
 
 typedef struct shape {
@@ -38,7 +39,7 @@ static void fill(arrays *a, shape s)
         a->positions[v] = random_vector(&seed, 1);
         a->normals[v] = qs_quat_rotate(turn, (qs_vec3){ 0, 0, 1 });
         memcpy(a->tangents[v], (float[4]){ tangent.x, tangent.y, tangent.z, v % 2 ? 1 : -1 }, sizeof a->tangents[v]);
-        uint32_t count = v < 300 ? 1 : v < 620 ? 2 + v / 560 : s.weights;
+        uint32_t count = v < RIGID_VERTICES ? 1 : v < 620 ? 2 + v / 560 : s.weights;
         for (uint32_t i = 0; i < s.weights; i++) {
             a->joints[v * s.weights + i] = ((v < 620 ? v / 150 : v * 7) + i) % JOINTS;
             a->weights[v * s.weights + i] = i < count ? (float)random_between(&seed, 0.2, 1) : 0;
@@ -93,7 +94,9 @@ static qs_model *build(shape s, bool baked, const qs_load_opts *opts)
                                     .joints = a->joints,
                                     .weights = a->weights,
                                     .target_count = i && !baked ? MORPHS : 0,
-                                    .targets = targets };
+                                    .targets = targets,
+                                    .triangle_count = 1,
+                                    .triangles = TRIANGLE };
     const qs_skin_desc skin = { sizeof skin, JOINTS, NULL, a->inverse_binds[0] };
     const qs_model_desc desc = { sizeof desc,     .joint_count = JOINTS,
                                  .skin_count = 1, .morph_count = baked ? 0 : MORPHS,
@@ -189,6 +192,56 @@ static void morphed_arrays_are_those_of_the_baked_mesh(void **state)
     qs_model_free(baked);
 }
 
+static void computed_tangents_stay_square_to_morphed_normals(void **state)
+{
+    (void)state;
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.flags = QS_LOAD_TANGENTS;
+    qs_model *model = build((shape){ 4, false, false }, false, &opts);
+    qs_skin_job job = QS_SKIN_DEFAULTS;
+    job.morphs = (const float[MORPHS]){ 0, 1 };
+    vertex *out = skin(model, job);
+    for (size_t v = 0; v < RIGID_VERTICES; v++)
+        assert_near(qs_dot(out[v].normal, out[v].tangent), 0, 1e-5);
+    free(out);
+    qs_model_free(model);
+}
+
+static bool append(void *user, const void *bytes, size_t size)
+{
+    qs_source *file = user;
+    char *grown = realloc((void *)file->data, file->size + size);
+    memcpy(grown + file->size, bytes, size);
+    *file = (qs_source){ "copy", grown, file->size + size, NULL };
+    return true;
+}
+
+static qs_model *reload(qs_source file)
+{
+    qs_model *model = qs_model_load(&file, 1, NULL, NULL);
+    free((void *)file.data);
+    assert_non_null(model);
+    return model;
+}
+
+static void packing_and_exporting_keep_the_tangents_moves(void **state)
+{
+    (void)state;
+    qs_model *model = build((shape){ 4, false, true }, false, NULL);
+    qs_source packed = { 0 }, exported = { 0 };
+    assert_true(qs_pack(model, NULL, (qs_sink){ append, &packed }, NULL));
+    assert_true(qs_export_glb(model, NULL, (qs_sink){ append, &exported }, NULL, NULL));
+    qs_model *models[] = { model, reload(packed), reload(exported) };
+    static float tangents[3][4 * VERTICES];
+    for (size_t i = 0; i < 3; i++) {
+        assert_true(qs_apply_morphs(
+            models[i], &(qs_morph_job){ sizeof(qs_morph_job), 1, AMOUNTS, .tangents = tangents[i] }, NULL));
+        for (size_t k = 0; k < 4 * VERTICES; k++)
+            assert_near(tangents[i][k], tangents[0][k], 4e-3);
+        qs_model_free(models[i]);
+    }
+}
+
 static void an_instance_keeps_no_copy_of_the_mesh(void **state)
 {
     (void)state;
@@ -222,6 +275,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kernel_adds_the_morphs),
         cmocka_unit_test(morphed_arrays_are_those_of_the_baked_mesh),
+        cmocka_unit_test(computed_tangents_stay_square_to_morphed_normals),
+        cmocka_unit_test(packing_and_exporting_keep_the_tangents_moves),
         cmocka_unit_test(an_instance_keeps_no_copy_of_the_mesh),
         cmocka_unit_test(a_job_without_an_instance_needs_a_palette),
     };

@@ -211,12 +211,12 @@ static void write_target(mesh_writer *m, const qs_morph_target *target, cJSON *j
     static const uint32_t FIRST_VERTEX = 0;
     const qs_mesh *info = &m->mesh->info;
     uint32_t count = target->vertex_count ? target->vertex_count : 1;
-    qs_vec3 *moves = qs_glb_alloc(m->w, &m->arena, (size_t)count + 1, 2 * sizeof *moves);
+    qs_vec3 *moves = qs_glb_alloc(m->w, &m->arena, (size_t)count + 1, 3 * sizeof *moves);
     if (!moves)
         return;
-    qs_vec3 *turns = moves + count + 1;
+    qs_vec3 *turns = moves + count + 1, *tangents = turns + count + 1;
     const qs_vec3 *next = target->moves;
-    bool has_turns = has_normals(info) && target->normal_moves;
+    bool has_turns = has_normals(info) && target->normal_moves, has_tangents = info->tangents && target->tangent_moves;
     for (size_t i = 0; i < target->vertex_count; i++) {
         uint32_t vertex = target->vertices[i];
         qs_matrix map = map_of_vertex(m, vertex), for_normals = qs_matrix_for_normals(&map);
@@ -225,6 +225,13 @@ static void write_target(mesh_writer *m, const qs_morph_target *target, cJSON *j
         moves[i] = qs_matrix_apply(&map, moves[i], 0);
         if (has_turns)
             turns[i] = qs_matrix_apply(&for_normals, target->normal_moves[i], 0);
+        if (has_tangents) {
+            /* On the scale of the tangent as it is written, which has been made of unit length again. */
+            qs_vec3 tangent = qs_matrix_apply(&map, *(const qs_vec3 *)(info->tangents + 4 * (size_t)vertex), 0);
+            float length = sqrtf(qs_dot(tangent, tangent));
+            tangents[i] =
+                qs_scale(qs_matrix_apply(&map, target->tangent_moves[i], 0), isnormal(length) ? 1 / length : 0);
+        }
     }
     uint32_t view =
         qs_glb_view(m->w, target->vertex_count ? target->vertices : &FIRST_VERTEX, count * sizeof(uint32_t), 0);
@@ -232,6 +239,8 @@ static void write_target(mesh_writer *m, const qs_morph_target *target, cJSON *j
                   (size_t)count + (count < info->vertex_count), 3);
     if (has_turns)
         write_moves(m, json, "NORMAL", turns, count, view);
+    if (has_tangents)
+        write_moves(m, json, "TANGENT", tangents, count, view);
 }
 
 static void write_primitive(mesh_writer *m, cJSON *primitives, uint32_t material)

@@ -25,13 +25,18 @@ static void put_target(qsk_output *out, const qsk_geometry *geometry, const qs_m
         first += starts[vertices[i] + 1] - starts[vertices[i]];
     }
     qs_qsk_put_unsigned(out, target->morph, 4);
-    qs_qsk_put_unsigned(out, (each_weight ? QSK_EACH_WEIGHT : 0) | (target->normal_moves ? QSK_MOVES_NORMALS : 0), 1);
+    qs_qsk_put_unsigned(out,
+                        (each_weight ? QSK_EACH_WEIGHT : 0) | (target->normal_moves ? QSK_MOVES_NORMALS : 0) |
+                            (target->tangent_moves ? QSK_MOVES_TANGENTS : 0),
+                        1);
     qs_qsk_put_unsigned(out, target->vertex_count, 4);
     qs_qsk_put_column(out, (const int32_t *)vertices, target->vertex_count, QSK_DELTAS);
     qs_qsk_put_tuples(out, moves, 3, count, geometry->skin.morph_step, QSK_DELTAS);
-    if (target->normal_moves)
-        qs_qsk_put_tuples(out, target->normal_moves, 3, target->vertex_count, geometry->exact ? 0 : QSK_NORMAL_STEP,
-                          QSK_DELTAS);
+    const qs_vec3 *const turns[] = { target->normal_moves, target->tangent_moves };
+    for (size_t i = 0; i < QS_COUNT(turns); i++)
+        if (turns[i])
+            qs_qsk_put_tuples(out, turns[i], 3, target->vertex_count, geometry->exact ? 0 : QSK_NORMAL_STEP,
+                              QSK_DELTAS);
 }
 
 void qs_qsk_put_morphs(qsk_output *out, const qsk_geometry *geometry, const qsk_kept_weights *kept)

@@ -69,6 +69,7 @@ static void describe_vertices(const qs_mesh_data *data, record *records)
             append(&records[v], &t, 0, 1, sizeof t);
             append(&records[v], target->moves, first, count, sizeof(qs_vec3));
             append(&records[v], target->normal_moves, i, 1, sizeof(qs_vec3));
+            append(&records[v], data->own_tangents ? target->tangent_moves : NULL, i, 1, sizeof(qs_vec3));
             first += count;
         }
     }
@@ -219,6 +220,7 @@ static qs_morph_target reorder_target(sorter *s, const qs_morph_target *target)
     uint32_t *vertices = take(s, s->arena, count, sizeof *vertices);
     qs_vec3 *moves = take(s, s->arena, total, sizeof *moves), *next = moves;
     qs_vec3 *normal_moves = target->normal_moves ? take(s, s->arena, count, sizeof *normal_moves) : NULL;
+    qs_vec3 *tangent_moves = target->tangent_moves ? take(s, s->arena, count, sizeof *tangent_moves) : NULL;
     if (!s->failed)
         qsort(entries, count, sizeof *entries, compare_edges);
     for (uint32_t i = 0; !s->failed && i < count; i++) {
@@ -227,8 +229,10 @@ static qs_morph_target reorder_target(sorter *s, const qs_morph_target *target)
         next = (qs_vec3 *)memcpy(next, target->moves + entries[i].corner, weights * sizeof *next) + weights;
         if (normal_moves)
             normal_moves[i] = target->normal_moves[entries[i].high];
+        if (tangent_moves)
+            tangent_moves[i] = target->tangent_moves[entries[i].high];
     }
-    return (qs_morph_target){ target->morph, count, vertices, moves, normal_moves };
+    return (qs_morph_target){ target->morph, count, vertices, moves, normal_moves, tangent_moves };
 }
 
 static void reorder_mesh(sorter *s, qs_mesh_data *data)

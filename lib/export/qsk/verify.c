@@ -164,7 +164,10 @@ static bool same_targets(verifier *v, uint32_t m)
         if (x->morph != y->morph || x->vertex_count != y->vertex_count ||
             (y->vertex_count && memcmp(x->vertices, y->vertices, y->vertex_count * sizeof *y->vertices) != 0))
             return differ(v, "morph target %u of mesh %u moves other vertices", t, m);
-        if (!same_tuples(v, m, x->normal_moves, y->normal_moves, y->vertex_count, 3, QSK_NORMAL_STEP, "morphed normal"))
+        if (!same_tuples(v, m, x->normal_moves, y->normal_moves, y->vertex_count, 3, QSK_NORMAL_STEP,
+                         "morphed normal") ||
+            !same_tuples(v, m, x->tangent_moves, b->own_tangents || x->tangent_moves ? y->tangent_moves : NULL,
+                         y->vertex_count, 3, QSK_NORMAL_STEP, "morphed tangent"))
             return false;
     }
     return true;

@@ -136,7 +136,8 @@ static void read_targets(gltf_document *doc, const cJSON *primitive, qs_mesh_des
                                   : NULL;
     for (uint32_t i = 0; targets && i < list.count; i++)
         targets[i] = (qs_target_desc){ sizeof *targets, i, read_moves(doc, list.items[i], "POSITION", part),
-                                       read_moves(doc, list.items[i], "NORMAL", part) };
+                                       read_moves(doc, list.items[i], "NORMAL", part),
+                                       read_moves(doc, list.items[i], "TANGENT", part) };
     part->targets = targets;
     part->target_count = targets ? list.count : 0;
 }

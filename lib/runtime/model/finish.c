@@ -96,7 +96,8 @@ static bool finish_directions(qs_loader *loader, qs_model *model)
         return false;
     for (uint32_t i = 0; i < model->info.mesh_count; i++) {
         qs_mesh *mesh = &model->meshes[i].info;
-        if (wanted && (loader->opts.flags & QS_LOAD_TANGENTS) && !mesh->tangents && !qs_make_tangents(loader, mesh))
+        if (wanted && (loader->opts.flags & QS_LOAD_TANGENTS) && !mesh->tangents &&
+            !qs_make_tangents(loader, &model->meshes[i]))
             return false;
         model->draws[i].normals = model->meshes[i].target_count ? NULL : mesh->normals;
         tangents &= mesh->tangents != NULL;

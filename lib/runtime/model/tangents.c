@@ -63,8 +63,23 @@ static void put_tangent(float out[4], const tangent_sums *sums, qs_vec3 normal)
     out[3] = side ? -1 : 1;
 }
 
-bool qs_make_tangents(qs_loader *loader, qs_mesh *mesh)
+static bool follow_normals(qs_loader *loader, const qs_mesh *mesh, qs_morph_target *target)
 {
+    qs_vec3 *moves = qs_keep_raw(loader, target->vertex_count, sizeof *moves);
+    for (size_t i = 0; moves && i < target->vertex_count; i++) {
+        size_t vertex = target->vertices[i];
+        qs_vec3 tangent = *(const qs_vec3 *)(mesh->tangents + 4 * vertex);
+        qs_vec3 normal = unit_or_zero(qs_add(mesh->normals[vertex], target->normal_moves[i]));
+        qs_vec3 turned = unit_or_zero(square_to(tangent, normal));
+        moves[i] = qs_dot(turned, turned) > 0 ? qs_subtract(turned, tangent) : turned;
+    }
+    target->tangent_moves = moves;
+    return moves != NULL;
+}
+
+bool qs_make_tangents(qs_loader *loader, qs_mesh_data *data)
+{
+    qs_mesh *mesh = &data->info;
     tangent_sums *sums = qs_scratch(loader, mesh->vertex_count, sizeof *sums);
     float *tangents = sums ? qs_keep_raw(loader, mesh->vertex_count, 4 * sizeof *tangents) : NULL;
     if (!tangents)
@@ -77,5 +92,8 @@ bool qs_make_tangents(qs_loader *loader, qs_mesh *mesh)
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
         put_tangent(tangents + 4 * vertex, &sums[vertex], mesh->normals[vertex]);
     mesh->tangents = tangents;
+    for (uint32_t t = 0; t < data->target_count; t++)
+        if (data->targets[t].normal_moves && !follow_normals(loader, mesh, (qs_morph_target *)&data->targets[t]))
+            return false;
     return true;
 }

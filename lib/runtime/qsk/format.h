@@ -75,10 +75,10 @@ enum { QSK_INDEX_NEW = 0, QSK_INDEX_LISTED = 4, QSK_INDEX_DIGITS = 5 };
 enum { QSK_RUN_ZERO, QSK_RUN_PREVIOUS, QSK_RUN_LINE, QSK_RUN_CONSTANT };
 enum { QSK_RUN = 32, QSK_FIRST_ORDER = 5, QSK_ORDER_ORDER = 1, QSK_MAX_ORDER = 31 };
 
-enum { QSK_BIND_SPACE, QSK_JOINT_SPACE, QSK_WHOLE_WEIGHTS }; /* of a SKIN chunk */
-enum { QSK_Y_UP = 1, QSK_HAS_REST = 2, QSK_STRETCHED = 4 };  /* of a NODE chunk */
-enum { QSK_FACES_BACK = 1 };                                 /* of a META chunk */
-enum { QSK_EACH_WEIGHT = 1, QSK_MOVES_NORMALS = 2 };         /* of a morph target */
+enum { QSK_BIND_SPACE, QSK_JOINT_SPACE, QSK_WHOLE_WEIGHTS };                 /* of a SKIN chunk */
+enum { QSK_Y_UP = 1, QSK_HAS_REST = 2, QSK_STRETCHED = 4 };                  /* of a NODE chunk */
+enum { QSK_FACES_BACK = 1 };                                                 /* of a META chunk */
+enum { QSK_EACH_WEIGHT = 1, QSK_MOVES_NORMALS = 2, QSK_MOVES_TANGENTS = 4 }; /* of a morph target */
 
 /* A joint's channels, in the order of qs_transform's floats. */
 enum { QSK_ROTATION = 0, QSK_W = 3, QSK_TRANSLATION = 4, QSK_SCALE = 7, QSK_CHANNELS = 8 };

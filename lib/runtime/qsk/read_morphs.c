@@ -40,7 +40,8 @@ static bool read_target(qsk_cursor *in, const qs_mesh *mesh, uint32_t morph_coun
 {
     target->morph = qs_qsk_u32(in);
     uint32_t flags = qs_qsk_u8(in), count = target->vertex_count = qs_qsk_u32(in), weight_count = 0;
-    if (target->morph >= morph_count || flags > (QSK_EACH_WEIGHT | QSK_MOVES_NORMALS) || count > mesh->vertex_count)
+    if (target->morph >= morph_count || flags > (QSK_EACH_WEIGHT | QSK_MOVES_NORMALS | QSK_MOVES_TANGENTS) ||
+        count > mesh->vertex_count)
         return qsk_invalid(in, "a target has an unknown morph or flag, or more vertices than its mesh");
     uint32_t *vertices = qs_qsk_holds(in, count) ? qs_keep_raw(in->loader, count, sizeof *vertices) : NULL;
     if (!vertices || !qs_qsk_column_into(in, (int32_t *)vertices, count))
@@ -58,6 +59,8 @@ static bool read_target(qsk_cursor *in, const qs_mesh *mesh, uint32_t morph_coun
         return false;
     if (flags & QSK_MOVES_NORMALS)
         target->normal_moves = (const qs_vec3 *)qs_qsk_keep_tuples(in, count, 3);
+    if (flags & QSK_MOVES_TANGENTS)
+        target->tangent_moves = (const qs_vec3 *)qs_qsk_keep_tuples(in, count, 3);
     return !in->failed;
 }
 
