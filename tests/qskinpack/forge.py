@@ -84,6 +84,10 @@ def split(data):
         at += size
 
 
+def texture_map(image=0, uv_set=0, min_filter=0, scale=1):
+    return struct.pack("<iI4B5f", image, uv_set, 0, 0, 0, min_filter, 0, 0, 0, scale, scale)
+
+
 def later_model(**changes):
     """With the chunks that qskin 1.0 lacks. In a second, its clip slides the root along x and morphs vertex 0 along z."""
     step, pair = float_bits(1 / 64) >> 20, column([0, 0])
@@ -92,6 +96,10 @@ def later_model(**changes):
         "TANG": {"has": column([1]), "values": reals([1] * 3, [0] * 3, [0] * 3, [1] * 3)},
         "IMAG": {"images": u32(1) + b"cloth.png\0" + u32(0)},
         "MATL": {"modes": column([0]), "images": column([0]), "rest": column([0]) * 3 + reals([1]) * 5},
+        "SURF": {"count": u32(1), "factors": struct.pack("<B8f", 0, *[1] * 8), "extensions": b"\0", "length": u32(5),
+                 "color": texture_map(), "others": texture_map(-1) * 4, "places": column([0]), "flats": column([0])},
+        "UVST": {"count": u32(2), "sets": b"\1\0" + reals([0, 1, 2], [3, 4, 5])},
+        "META": {"fields": b"\0a copyright\0\0later fields"},
         "MRPH": {"names": u32(1) + b"puff\0", "joints": column([0]), "rests": reals([0]), "targets": u32(1),
                  "morph": u32(0), "flags": b"\0", "vertices": u32(1) + column([0]), "moves": reals([0], [0], [1])},
         "ANIM": {"name": b"slide\0", "duration": struct.pack("<d", 1), "bounds": struct.pack("<6f", *[0] * 6),

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 PLAIN, PLANES, BITS = range(3)
 ROTATION, TRANSLATION, SCALE, MORPH, ONE_SCALE = range(5)
 STEP, LINEAR, CUBIC = range(3)
-TAGS = b"INFO SKEL MESH TEXC SKIN NORM TANG COLR MATL IMAG NODE MRPH CLIP ANIM".split()
+TAGS = b"INFO SKEL MESH TEXC SKIN NORM TANG COLR MATL SURF UVST META IMAG NODE MRPH CLIP ANIM".split()
 
 
 def wrap(value):
@@ -261,6 +261,29 @@ def read_surfaces(one, model):
     model.images = [(chunk.string(), chunk.bytes(chunk.field("I"))) for _ in range(chunk.field("I"))] if chunk else []
 
 
+def read_material(chunk):
+    names = "metallic roughness red green blue emissive_strength normal_scale occlusion_strength".split()
+    material = {"unlit": chunk.field("B"), **{name: chunk.field("f") for name in names}, "extensions": chunk.string()}
+    names = "image uv_set wrap_u wrap_v mag min offset_u offset_v rotation scale_u scale_v".split()
+    material["maps"] = [dict(zip(names, struct.unpack("<iI4B5f", chunk.bytes(32)))) for _ in range(chunk.field("I"))]
+    return material
+
+
+def read_whole_materials(one, model):
+    count, first = len(model.meshes), 0
+    if chunk := one.get("SURF"):
+        materials = [read_material(chunk) for _ in range(chunk.field("I"))]
+        for mesh, place, flat in zip(model.meshes, chunk.column(count), chunk.column(count)):
+            mesh.surface, mesh.flat = mesh.surface | (materials[place] if place >= 0 else {}), bool(flat)
+    for mesh in model.meshes:
+        own, chunk = model.uvs[first:first + mesh.vertices], one.get("UVST")
+        sets = [own if chunk.field("B") else chunk.rows(2, mesh.vertices) for _ in range(chunk.field("I"))] if chunk else []
+        mesh.uv_sets, first = sets or [own], first + mesh.vertices
+    chunk = one.get("META")
+    model.faces_back, model.copyright = (bool(chunk.field("B") & 1), chunk.string()) if chunk else (False, "")
+    model.labels = [chunk.string() if chunk else "" for _ in model.meshes]
+
+
 def read(data):
     every = list(chunks(data))
     one, model = dict(every), SimpleNamespace()
@@ -278,6 +301,7 @@ def read(data):
     model.morphs, model.moves = [], []
     read_nodes(one.get("NODE"), model)
     read_surfaces(one, model)
+    read_whole_materials(one, model)
     if "MRPH" in one:
         read_morphs(one["MRPH"], model)
     clips = (read_clip(chunk, model.names, model.parents) if tag == "CLIP" else read_curves(chunk)

@@ -48,8 +48,8 @@ class Frozen(PackTest):
 
     def test_the_frozen_samples_still_verify(self):
         for name in FROZEN:
-            if name.startswith("kite"):
-                self.pack("verify", SAMPLES / name, KITE)
+            if name.startswith(("kite", "lamp")):
+                self.pack("verify", SAMPLES / name, SAMPLES / f"{name[:4]}.gltf")
 
 
 class Growth(PackTest):
@@ -75,6 +75,14 @@ class BadChunks(PackTest):
                 ("TANG_values", reals([0] * 3, [0] * 3, [0] * 3, [1] * 3), "tangent 0"),
                 ("TANG_values", reals([1] * 3, [0] * 3, [0] * 3, [0] * 3), "tangent 0"),
                 ("MATL_images", column([1]), "an image"), ("IMAG_images", u32(1) + b"a\0" + u32(9), "too soon"),
+                ("SURF_count", u32(9), "too short for 9 materials"), ("SURF_length", u32(4), "cannot have 4 maps"),
+                ("SURF_length", u32(99), "cannot have 99 maps"), ("SURF_color", forge.texture_map(1), "uses an image"),
+                ("SURF_color", forge.texture_map(uv_set=32), "past the 32nd"),
+                ("SURF_color", forge.texture_map(min_filter=7), "unknown wrapping or filter"),
+                ("SURF_color", forge.texture_map(scale=float("nan")), "not finite"),
+                ("SURF_factors", struct.pack("<B8f", 0, *[float("inf")] * 8), "factor is out of range"),
+                ("SURF_places", column([1]), "a material"), ("UVST_count", u32(2**30), "too short"),
+                ("UVST_count", u32(1), "left over"), ("META_fields", b"\0a copyright\0", "too soon"),
                 ("MRPH_joints", column([2]), "a morph's joint"), ("MRPH_morph", u32(1), "unknown morph"),
                 ("MRPH_vertices", u32(2) + column([1, 1]), "rising order"), ("MRPH_vertices", u32(1) + column([3]), "rising"),
                 ("MRPH_targets", u32(2**30), "too short"), ("ANIM_duration", struct.pack("<d", -1), "duration"),
@@ -126,6 +134,20 @@ class PythonReader(PackTest):
         self.assert_close([model.meshes[1].surface["color"]], [(0.9, 0.1, 0.2, 0.5)], 1e-7)
         self.assertEqual(model.images[0][1][:4], b"\x89PNG")
 
+    def test_it_finds_the_frozen_materials(self):
+        for name in "lamp.qsk", "lamp-plain.qsk":
+            model = qsk_reader.read((SAMPLES / name).read_bytes())
+            shade, sign = model.meshes
+            self.assertEqual((model.copyright, model.faces_back, shade.flat, sign.flat), ("© the qskin project", True, False, True))
+            self.assertEqual([shade.surface[key] for key in ("metallic", "roughness", "green", "emissive_strength", "unlit")],
+                             [0.75, 0.25, 0.5, 3, 0])
+            self.assertEqual([(m["uv_set"], m["wrap_u"], m["mag"], m["min"], m["scale_u"]) for m in shade.surface["maps"]],
+                             [(1, 1, 1, 1, 2), (0, 0, 2, 6, 1), (2, 2, 0, 4, 1), (0, 0, 0, 0, 1), (0, 0, 2, 3, 1), (1, 0, 1, 5, 64)])
+            self.assertEqual(json.loads(shade.surface["extensions"])["KHR_materials_clearcoat"]["clearcoatNormalTexture"],
+                             {"index": 5, "scale": 0.125})
+            self.assert_close(shade.uv_sets[2], [(0.7, 0.1), (0.9, 0.3), (0.3, 0.3)], 1e-5)
+            self.assertEqual((sign.surface["unlit"], len(sign.uv_sets), len(model.images)), (1, 1, 6))
+
     def test_its_normals_are_the_players(self):
         for name in ("default.qsk", "scaled.qsk"):
             self.assert_close(qsk_reader.rest_normals(qsk_reader.read((SAMPLES / name).read_bytes())),
@@ -144,7 +166,7 @@ class CReader(PackTest):
         return [[float(cell.split("/")[0]) for cell in row[1:]] for row in rows if row[0] == kind]
 
     def test_it_gives_the_frozen_poses_and_the_sources(self):
-        for name in ("plain.qsk", "bind4.qsk", "scaled.qsk", "kite-plain.qsk", "kite-exact.qsk"):
+        for name in ("plain.qsk", "bind4.qsk", "scaled.qsk", "kite-plain.qsk", "kite-exact.qsk", "lamp-plain.qsk"):
             for want in FROZEN[name]["poses"]:
                 moment = (want["clip"], want["time"]) if want["clip"] else ()
                 self.assert_close(self.records((SAMPLES / name).read_bytes(), "v", *moment), want["positions"], FLOAT32)

@@ -113,4 +113,6 @@ void qs_qsk_put_meta(qsk_output *out, const qs_model *model)
 {
     qs_qsk_put_unsigned(out, model->info.flags & QS_MODEL_FACES_BACK ? QSK_FACES_BACK : 0, 1);
     qs_qsk_put_string(out, model->info.copyright);
+    for (uint32_t m = 0; m < model->info.mesh_count; m++)
+        qs_qsk_put_string(out, model->meshes[m].label ? model->meshes[m].label : "");
 }

@@ -124,7 +124,7 @@ static bool has_chunk(const qs_model *model, qsk_kind kind)
         has |= (kind == QSK_NORM && mesh->own_normals) || (kind == QSK_TANG && mesh->info.tangents) ||
                (kind == QSK_COLR && mesh->info.colors) ||
                ((kind == QSK_MATL || kind == QSK_SURF) && mesh->info.surface) ||
-               (kind == QSK_UVST && mesh->info.uv_set_count);
+               (kind == QSK_UVST && mesh->info.uv_set_count) || (kind == QSK_META && mesh->label);
     return has;
 }
 

@@ -106,6 +106,7 @@ qs_model *qs_md5_read_model(qs_loader *loader)
     if (!model)
         return NULL;
     model->info.version = version;
+    model->info.left_out = strcmp(version, "12") == 0 ? "its tangents" : "";
     qs_mesh_reader reader = { .lex = lex, .model = model, .joint_places = read_joints(lex, model) };
     model->format_data = reader.joint_places; /* for its clips */
     material_table materials = { 0 };

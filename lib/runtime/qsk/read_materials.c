@@ -166,6 +166,10 @@ static bool read_meta(qsk_cursor *in, qs_model *model)
 {
     model->info.flags |= qs_qsk_u8(in) & QSK_FACES_BACK ? QS_MODEL_FACES_BACK : 0;
     model->info.copyright = qs_qsk_string(in);
+    for (uint32_t m = 0; m < model->info.mesh_count; m++) {
+        const char *label = qs_qsk_string(in);
+        model->meshes[m].label = label && label[0] ? label : NULL;
+    }
     return !in->failed; /* later versions may append fields */
 }
 
