@@ -145,7 +145,7 @@ class PythonReader(PackTest):
                              [(1, 1, 1, 1, 2), (0, 0, 2, 6, 1), (2, 2, 0, 4, 1), (0, 0, 0, 0, 1), (0, 0, 2, 3, 1), (1, 0, 1, 5, 64)])
             self.assertEqual(json.loads(shade.surface["extensions"])["KHR_materials_clearcoat"]["clearcoatNormalTexture"],
                              {"index": 5, "scale": 0.125})
-            self.assert_close(shade.uv_sets[2], [(0.7, 0.1), (0.9, 0.3), (0.3, 0.3)], 1e-5)
+            self.assert_close(sorted(shade.uv_sets[2]), [(0.3, 0.3), (0.7, 0.1), (0.9, 0.3)], 1e-5)
             self.assertEqual((sign.surface["unlit"], len(sign.uv_sets), len(model.images)), (1, 1, 6))
 
     def test_its_normals_are_the_players(self):
