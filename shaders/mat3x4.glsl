@@ -14,11 +14,6 @@ uniform vec4 qs_palette[3 * QS_JOINTS];
 #define QS_WEIGHTS 4
 #endif
 
-mat3x4 qs_joint(int joint)
-{
-    return mat3x4(QS_ROW(joint, 0), QS_ROW(joint, 1), QS_ROW(joint, 2));
-}
-
 #ifdef QS_TANGENTS
 #define QS_SKINS_TANGENT
 void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 joints, vec4 weights)
@@ -26,19 +21,19 @@ void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 j
 void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
 #endif
 {
-    mat3x4 rows = qs_joint(joints.x);
-#if QS_WEIGHTS > 1
-    rows = rows * weights.x + qs_joint(joints.y) * weights.y;
-#endif
-#if QS_WEIGHTS > 2
-    rows += qs_joint(joints.z) * weights.z;
-#endif
-#if QS_WEIGHTS > 3
-    rows += qs_joint(joints.w) * weights.w;
-#endif
-    position = vec4(position, 1.0) * rows;
-    normal = normal * mat3(rows);
+    vec4 top = vec4(0.0, 0.0, 0.0, 0.0), middle = top, bottom = top;
+    for (int i = 0; i < QS_WEIGHTS; i++) {
+        vec4 first = QS_ROW(joints[i], 0), second = QS_ROW(joints[i], 1), third = QS_ROW(joints[i], 2);
+        float weight = QS_WEIGHTS > 1 ? weights[i] : 1.0;
+        top += weight * first;
+        middle += weight * second;
+        bottom += weight * third;
+    }
+    vec3 x = vec3(top.x, middle.x, bottom.x), y = vec3(top.y, middle.y, bottom.y), z = vec3(top.z, middle.z, bottom.z);
+    vec3 place = vec3(top.w, middle.w, bottom.w);
+    position = place + x * position.x + y * position.y + z * position.z;
+    normal = x * normal.x + y * normal.y + z * normal.z;
 #ifdef QS_TANGENTS
-    tangent = tangent * mat3(rows);
+    tangent = x * tangent.x + y * tangent.y + z * tangent.z;
 #endif
 }

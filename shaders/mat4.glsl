@@ -15,11 +15,6 @@ uniform vec4 qs_palette[4 * QS_JOINTS];
 #endif
 
 // The last row is always 0 0 0 1, so it is neither blended nor applied.
-mat4x3 qs_joint(int joint)
-{
-    return mat4x3(QS_ROW(joint, 0).xyz, QS_ROW(joint, 1).xyz, QS_ROW(joint, 2).xyz, QS_ROW(joint, 3).xyz);
-}
-
 #ifdef QS_TANGENTS
 #define QS_SKINS_TANGENT
 void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 joints, vec4 weights)
@@ -27,19 +22,18 @@ void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 j
 void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
 #endif
 {
-    mat4x3 blend = qs_joint(joints.x);
-#if QS_WEIGHTS > 1
-    blend = blend * weights.x + qs_joint(joints.y) * weights.y;
-#endif
-#if QS_WEIGHTS > 2
-    blend += qs_joint(joints.z) * weights.z;
-#endif
-#if QS_WEIGHTS > 3
-    blend += qs_joint(joints.w) * weights.w;
-#endif
-    position = blend * vec4(position, 1.0);
-    normal = mat3(blend) * normal;
+    vec3 x = vec3(0.0, 0.0, 0.0), y = x, z = x, place = x;
+    for (int i = 0; i < QS_WEIGHTS; i++) {
+        vec4 a = QS_ROW(joints[i], 0), b = QS_ROW(joints[i], 1), c = QS_ROW(joints[i], 2), d = QS_ROW(joints[i], 3);
+        float weight = QS_WEIGHTS > 1 ? weights[i] : 1.0;
+        x += weight * a.xyz;
+        y += weight * b.xyz;
+        z += weight * c.xyz;
+        place += weight * d.xyz;
+    }
+    position = place + x * position.x + y * position.y + z * position.z;
+    normal = x * normal.x + y * normal.y + z * normal.z;
 #ifdef QS_TANGENTS
-    tangent = mat3(blend) * tangent;
+    tangent = x * tangent.x + y * tangent.y + z * tangent.z;
 #endif
 }

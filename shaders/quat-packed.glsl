@@ -17,30 +17,8 @@ uniform uvec4 qs_palette[1 * QS_JOINTS];
 #define QS_WEIGHTS 4
 #endif
 
-// With q = (u, w) of any length, q v q* is 2 ((u.v) u + w u x v + (w w - u.u) / 2 v).
-struct qs_packed_sums {
-    vec3 position, normal, tangent, translation;
-    vec4 turn; // w u, and w w - u.u
-};
-
-void qs_add_packed(inout qs_packed_sums sums, vec3 position, vec3 normal, vec3 tangent, int joint, float weight)
-{
-    uvec4 words = QS_ROW(joint, 0);
-    vec2 steps = uintBitsToFloat((uvec2(words.w) << uvec2(15u, 23u)) & 0x7f800000u);
-    vec4 q = vec4(ivec4(words) >> 16);
-    float share = weight * steps.x * steps.x;
-#ifdef QS_MIRRORS
-    share = q.w < 0.0 ? -share : share;
-    q.w = abs(q.w);
-#endif
-    vec4 scaled = q * share;
-    sums.position += dot(q.xyz, position) * scaled.xyz;
-    sums.normal += dot(q.xyz, normal) * scaled.xyz;
-    sums.tangent += dot(q.xyz, tangent) * scaled.xyz;
-    sums.turn += q.w * scaled - vec4(0.0, 0.0, 0.0, dot(q.xyz, scaled.xyz));
-    sums.translation += vec3(ivec3(words.xyz << 16u) >> 16) * (weight * steps.y);
-}
-
+// With q = (u, w) of any length, half of the matrix of q v q* is (w w - u.u) / 2 I + u u^T + w [u]x. The products in
+// that are blended, and give one matrix for the vertex, as in quat-fold.glsl.
 #ifdef QS_TANGENTS
 #define QS_SKINS_TANGENT
 void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 joints, vec4 weights)
@@ -48,22 +26,31 @@ void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 j
 void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
 #endif
 {
-#ifndef QS_TANGENTS
-    vec3 tangent = vec3(0.0); // never read, so the compiler drops its work
+    vec3 axis[QS_WEIGHTS], weighted[QS_WEIGHTS], skew = vec3(0.0, 0.0, 0.0), translation = skew;
+    vec4 squares = vec4(skew, 0.0);
+    for (int i = 0; i < QS_WEIGHTS; i++) {
+        uvec4 words = QS_ROW(joints[i], 0);
+        vec2 steps = uintBitsToFloat(uvec2(words.w << 15u, words.w << 23u) & 0x7f800000u);
+        vec4 q = vec4(ivec4(words) >> 16);
+        float weight = QS_WEIGHTS > 1 ? weights[i] : 1.0, share = weight * steps.x * steps.x;
+#ifdef QS_MIRRORS
+        share = q.w < 0.0 ? -share : share;
+        q.w = abs(q.w);
 #endif
-    qs_packed_sums sums = qs_packed_sums(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0));
-    qs_add_packed(sums, position, normal, tangent, joints.x, QS_WEIGHTS > 1 ? weights.x : 1.0);
-#if QS_WEIGHTS > 1
-    qs_add_packed(sums, position, normal, tangent, joints.y, weights.y);
+        vec4 scaled = share * q;
+        axis[i] = q.xyz;
+        weighted[i] = scaled.xyz;
+        squares += scaled * q;
+        skew += q.w * scaled.xyz;
+        translation += vec3(ivec3(words.xyz << 16u) >> 16) * (weight * steps.y);
+    }
+    vec3 diagonal = squares.xyz + 0.5 * (squares.w - squares.x - squares.y - squares.z), plus = skew;
+    for (int k = 0; k < QS_WEIGHTS; k++)
+        plus += weighted[k].yzx * axis[k].zxy;
+    vec3 minus = plus - 2.0 * skew;
+    position = translation + 2.0 * (diagonal * position + minus.zxy * position.yzx + plus.yzx * position.zxy);
+    normal = diagonal * normal + minus.zxy * normal.yzx + plus.yzx * normal.zxy;
+#ifdef QS_TANGENTS
+    tangent = diagonal * tangent + minus.zxy * tangent.yzx + plus.yzx * tangent.zxy;
 #endif
-#if QS_WEIGHTS > 2
-    qs_add_packed(sums, position, normal, tangent, joints.z, weights.z);
-#endif
-#if QS_WEIGHTS > 3
-    qs_add_packed(sums, position, normal, tangent, joints.w, weights.w);
-#endif
-    float keep = 0.5 * sums.turn.w;
-    position = 2.0 * (sums.position + cross(sums.turn.xyz, position) + keep * position) + sums.translation;
-    normal = sums.normal + cross(sums.turn.xyz, normal) + keep * normal;
-    tangent = sums.tangent + cross(sums.turn.xyz, tangent) + keep * tangent;
 }

@@ -17,24 +17,6 @@ uniform vec4 qs_palette[2 * QS_JOINTS];
 
 // With q = (u, w), a turn takes v to 2 ((u.v) u + w u x v + (w w - 1/2) v). Only the first term needs v at each
 // joint. The factors of the other two are summed over the joints and applied once.
-struct qs_sums {
-    vec3 position, normal, tangent, translation;
-    vec4 turn; // w u, and w w - 1/2
-};
-
-void qs_add_joint(inout qs_sums sums, vec3 position, vec3 normal, vec3 tangent, int joint, float weight)
-{
-    vec4 q = QS_ROW(joint, 0), place = QS_ROW(joint, 1);
-    float share = weight * place.w;
-    vec4 scaled = q * share;
-    sums.position += dot(q.xyz, position) * scaled.xyz;
-    sums.normal += dot(q.xyz, normal) * scaled.xyz;
-    sums.tangent += dot(q.xyz, tangent) * scaled.xyz;
-    sums.turn += q.w * scaled;
-    sums.turn.w -= 0.5 * share;
-    sums.translation += weight * place.xyz;
-}
-
 #ifdef QS_TANGENTS
 #define QS_SKINS_TANGENT
 void qs_skin(inout vec3 position, inout vec3 normal, inout vec3 tangent, ivec4 joints, vec4 weights)
@@ -43,20 +25,22 @@ void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
 #endif
 {
 #ifndef QS_TANGENTS
-    vec3 tangent = vec3(0.0); // never read, so the compiler drops its work
+    vec3 tangent = vec3(0.0, 0.0, 0.0); // never read, so the compiler drops its work
 #endif
-    qs_sums sums = qs_sums(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0));
-    qs_add_joint(sums, position, normal, tangent, joints.x, QS_WEIGHTS > 1 ? weights.x : 1.0);
-#if QS_WEIGHTS > 1
-    qs_add_joint(sums, position, normal, tangent, joints.y, weights.y);
-#endif
-#if QS_WEIGHTS > 2
-    qs_add_joint(sums, position, normal, tangent, joints.z, weights.z);
-#endif
-#if QS_WEIGHTS > 3
-    qs_add_joint(sums, position, normal, tangent, joints.w, weights.w);
-#endif
-    position = 2.0 * (sums.position + cross(sums.turn.xyz, position) + sums.turn.w * position) + sums.translation;
-    normal = sums.normal + cross(sums.turn.xyz, normal) + sums.turn.w * normal;
-    tangent = sums.tangent + cross(sums.turn.xyz, tangent) + sums.turn.w * tangent;
+    vec3 zero = vec3(0.0, 0.0, 0.0), position_sum = zero, normal_sum = zero, tangent_sum = zero, translation = zero;
+    vec4 turn = vec4(zero, 0.0); // w u, and w w - 1/2
+    for (int i = 0; i < QS_WEIGHTS; i++) {
+        vec4 q = QS_ROW(joints[i], 0), place = QS_ROW(joints[i], 1);
+        float weight = QS_WEIGHTS > 1 ? weights[i] : 1.0, share = weight * place.w;
+        vec4 scaled = q * share;
+        position_sum += dot(q.xyz, position) * scaled.xyz;
+        normal_sum += dot(q.xyz, normal) * scaled.xyz;
+        tangent_sum += dot(q.xyz, tangent) * scaled.xyz;
+        turn += q.w * scaled;
+        turn.w -= 0.5 * share;
+        translation += weight * place.xyz;
+    }
+    position = 2.0 * (position_sum + cross(turn.xyz, position) + turn.w * position) + translation;
+    normal = normal_sum + cross(turn.xyz, normal) + turn.w * normal;
+    tangent = tangent_sum + cross(turn.xyz, tangent) + turn.w * tangent;
 }

@@ -3,7 +3,7 @@
 
 #include "gpu/vulkan/device.h"
 
-enum { MAX_STAGES = 2, MAX_EXECUTABLES = 8, MAX_STATISTICS = 64 };
+enum { MAX_STAGES = 2, MAX_EXECUTABLES = 8, MAX_STATISTICS = 64, MAX_LISTINGS = 8 };
 
 typedef struct stage_list {
     VkPipelineShaderStageCreateInfo items[MAX_STAGES];
@@ -27,7 +27,9 @@ static bool add_stage(const qs_vk *vk, stage_list *stages, VkShaderStageFlagBits
 
 static VkPipelineCreateFlags flags_of(const qs_vk_pipeline *pipeline)
 {
-    return pipeline->has_statistics ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0;
+    return pipeline->has_statistics ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR |
+                                          VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR
+                                    : 0;
 }
 
 static VkResult make_compute(qs_vk_pipeline *pipeline, const stage_list *stages)
@@ -206,4 +208,30 @@ bool qs_vk_pipeline_statistics(const qs_vk_pipeline *pipeline,
     for (uint32_t i = 0; i < count; i++)
         found(user, all[i].name, value_of(&all[i]));
     return true;
+}
+
+bool qs_vk_pipeline_listings(const qs_vk_pipeline *pipeline,
+                             void (*found)(void *user, const char *name, const char *text), void *user, qs_error *err)
+{
+    const char *doing = "reading a shader's listing";
+    const qs_vk *vk = pipeline->vk;
+    VkPipelineExecutableInfoKHR info = { VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline->handle };
+    if (!pipeline->has_statistics || !find_executable(pipeline, &info.executableIndex))
+        return qs_fail(err, QS_ERR_UNSUPPORTED, "the Vulkan driver does not describe the code that it compiles");
+    VkPipelineExecutableInternalRepresentationKHR all[MAX_LISTINGS] = { 0 };
+    uint32_t count = MAX_LISTINGS;
+    for (uint32_t i = 0; i < count; i++)
+        all[i].sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INTERNAL_REPRESENTATION_KHR;
+    /* The first call gives the sizes, and the second the texts. */
+    PFN_vkGetPipelineExecutableInternalRepresentationsKHR ask = vk->GetPipelineExecutableInternalRepresentationsKHR;
+    bool read = qs_vk_check(ask(vk->device, &info, &count, all), doing, err);
+    for (uint32_t i = 0; read && i < count; i++)
+        read = (all[i].pData = qs_vk_allocate(all[i].dataSize + 1, err)) != NULL;
+    read = read && qs_vk_check(ask(vk->device, &info, &count, all), doing, err);
+    for (uint32_t i = 0; i < MAX_LISTINGS; i++) {
+        if (read && i < count && all[i].isText)
+            found(user, all[i].name, all[i].pData);
+        free(all[i].pData);
+    }
+    return read;
 }

@@ -104,6 +104,10 @@ QS_API void qs_vk_pipeline_free(qs_vk_pipeline *pipeline);
 QS_API bool qs_vk_pipeline_statistics(const qs_vk_pipeline *pipeline,
                                       void (*found)(void *user, const char *name, double value), void *user,
                                       qs_error *err);
+/* Likewise for each listing of that code that the driver offers, such as its assembly. There may be none. */
+QS_API bool qs_vk_pipeline_listings(const qs_vk_pipeline *pipeline,
+                                    void (*found)(void *user, const char *name, const char *text), void *user,
+                                    qs_error *err);
 
 /* Commands are recorded between qs_vk_begin and qs_vk_submit, and qs_vk_wait must come before the next qs_vk_begin. */
 QS_API bool qs_vk_begin(qs_vk *vk, qs_error *err);

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "common/output.h"
-#include "qskinbench/output/document.h"
 
 /* In the order of `format`. */
 static const char *const extensions[] = { "json", "csv", "md", "xml", "html", "txt", NULL };
@@ -83,6 +82,15 @@ bool check_outputs(const output_options *options, qs_error *err)
     return true;
 }
 
+void write_and_release(FILE *out, format f, document *d, const results *run)
+{
+    if (f == FORMAT_HTML)
+        write_html(out, d, run);
+    else
+        (f == FORMAT_MARKDOWN ? write_markdown : write_terminal)(out, d);
+    document_release(d);
+}
+
 static void write_document(FILE *out, format f, findings what)
 {
     document d;
@@ -90,16 +98,14 @@ static void write_document(FILE *out, format f, findings what)
         describe_run(&d, what.run);
     else
         describe_comparison(&d, what.comparison);
-    if (f == FORMAT_HTML)
-        write_html(out, &d, what.run);
-    else
-        (f == FORMAT_MARKDOWN ? write_markdown : write_terminal)(out, &d);
-    document_release(&d);
+    write_and_release(out, f, &d, what.run);
 }
 
 void write_format(FILE *out, format f, findings what)
 {
-    if (f == FORMAT_JSON)
+    if (what.write)
+        what.write(out, f, what.subject);
+    else if (f == FORMAT_JSON)
         what.run ? results_write_json(out, what.run) : write_comparison_json(out, what.comparison);
     else if (f == FORMAT_CSV)
         what.run ? write_run_csv(out, what.run) : write_comparison_csv(out, what.comparison);

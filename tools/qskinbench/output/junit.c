@@ -4,20 +4,28 @@
 #include "qskinbench/output/formats.h"
 #include "qskinbench/results/statistics.h"
 
+void junit_begin(FILE *out, const char *name, size_t tests, size_t failures, size_t skipped)
+{
+    fprintf(out,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"%s\" tests=\"%zu\" "
+            "failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
+            name, tests, failures, skipped);
+}
+
 static void begin_suite(FILE *out, const char *name, const run_context *context, size_t tests, size_t failures,
                         size_t skipped)
 {
-    fprintf(out,
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"%s%s\" tests=\"%zu\" "
-            "failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n<properties><property name=\"renderer\" value=\"",
-            name, software_label(context), tests, failures, skipped);
+    char labelled[128];
+    SET_TEXT(labelled, "%s%s", name, software_label(context));
+    junit_begin(out, labelled, tests, failures, skipped);
+    fputs("<properties><property name=\"renderer\" value=\"", out);
     escape_xml(out, context->renderer);
     fprintf(out, "\"/><property name=\"software_renderer\" value=\"%s\"/></properties>\n",
             context->software_renderer ? "true" : "false");
 }
 
-/* `element` is "failure" or "skipped", or NULL for a pass. Jenkins shows its attribute, and GitLab its text. */
-static void write_case(FILE *out, const char *name, double seconds, const char *element, const char *message)
+/* Jenkins shows an element's attribute, and GitLab its text. */
+void junit_case(FILE *out, const char *name, double seconds, const char *element, const char *message)
 {
     fputs("<testcase classname=\"qskinbench\" name=\"", out);
     escape_xml(out, name);
@@ -33,7 +41,7 @@ static void write_case(FILE *out, const char *name, double seconds, const char *
     fprintf(out, "</%s></testcase>\n", element ? element : "system-out");
 }
 
-static void end_suite(FILE *out)
+void junit_end(FILE *out)
 {
     fputs("</testsuite>\n</testsuites>\n", out);
 }
@@ -53,11 +61,11 @@ void write_run_junit(FILE *out, const results *run)
         else
             SET_TEXT(text, "%s%s", r->state == ROW_UNMEASURABLE ? "unmeasurable: " : "", r->reason);
         if (is_timed(r))
-            write_case(out, r->name, median_frame_time(r) / 1e9, NULL, text);
+            junit_case(out, r->name, median_frame_time(r) / 1e9, NULL, text);
         else
-            write_case(out, r->name, 0, r->state == ROW_FAILED ? "failure" : "skipped", text);
+            junit_case(out, r->name, 0, r->state == ROW_FAILED ? "failure" : "skipped", text);
     }
-    end_suite(out);
+    junit_end(out);
 }
 
 static bool is_left_out(const change *one)
@@ -79,7 +87,7 @@ void write_comparison_junit(FILE *out, const comparison *c)
                      drift_rule_of(one), c->absolute ? ", not taken out" : "");
         else
             SET_TEXT(message, "%s%s%s", outcome_names[one->outcome], *one->reason ? ": " : "", one->reason);
-        write_case(out, one->name, one->after ? median_frame_time(one->after) / 1e9 : 0,
+        junit_case(out, one->name, one->after ? median_frame_time(one->after) / 1e9 : 0,
                    one->outcome >= OUTCOME_SLOWER ? "failure"
                    : is_left_out(one)             ? "skipped"
                                                   : NULL,
@@ -89,7 +97,7 @@ void write_comparison_junit(FILE *out, const comparison *c)
         char name[128];
         SET_TEXT(name, "max_joints/%s/%s", fall->before->technique, fall->before->storage);
         SET_TEXT(message, "fell from %u to %u", fall->before->max_joints, fall->after);
-        write_case(out, name, 0, "failure", message);
+        junit_case(out, name, 0, "failure", message);
     }
-    end_suite(out);
+    junit_end(out);
 }

@@ -3,7 +3,7 @@
 
 #include "common/cli.h"
 
-extern const cli_verb run_verb, compare_verb, devices_verb, list_verb, merge_verb, report_verb, shaders_verb;
+extern const cli_verb run_verb, cost_verb, compare_verb, devices_verb, list_verb, merge_verb, report_verb, shaders_verb;
 
 #define API_HELP "OpenGL or OpenGL ES (default: OpenGL on a device that has 3.3)"
 
