@@ -22,7 +22,18 @@ CASES = [
     ["--drag", "fling"],
     ["--drag", "direct"],
     ["--drag", "per-frame"],
+    ["--drag", "orbit"],
+    ["--turntable"],
     ["--drag", "grip", "--body", "box"],
+]
+# The last three need the wider search, and no model fits the very last, since fit takes the body to be a sphere.
+FITTED = [
+    "--drag torque --damping 2",
+    "--drag fling --damping 2",
+    "--drag orbit",
+    "--drag orbit --pitch-limits=-20deg,60deg",
+    "--drag fling --ball-radius 300",
+    "--drag torque --body box",
 ]
 
 
@@ -40,10 +51,10 @@ def time_fit(qrotsim: str, folder: Path) -> None:
     trace, log = folder / "minute.csv", str(folder / "log.csv")
     write_trace(trace, 60)
     print("A minute of it, fitted to a log of each model")
-    for drag in ("torque", "grip", "fling"):
-        subprocess.run([qrotsim, trace, "--drag", drag, "--damping", "2", "--log", log], capture_output=True, check=True)
+    for flags in FITTED:
+        subprocess.run([qrotsim, trace, *flags.split(), "--log", log], capture_output=True, check=True)
         seconds, megabytes = median_of_three([qrotsim, "fit", str(trace), "--to", log])
-        print(f"{drag:24} {seconds:5.2f} s {megabytes:4.0f} MB")
+        print(f"{flags:40} {seconds:5.2f} s {megabytes:4.0f} MB")
 
 
 def main() -> int:

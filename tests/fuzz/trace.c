@@ -18,12 +18,15 @@ static void require(bool holds)
         abort();
 }
 
-static void replay(const qs_trace *trace, int32_t drag)
+static void replay(const qs_trace *trace, int32_t drag, bool turntable)
 {
     const qs_stroke *stroke = qs_trace_strokes(trace), *end = stroke + qs_trace_stroke_count(trace);
     qs_spinner_opts opts = QS_SPINNER_DEFAULTS;
     opts.drag = drag;
     opts.ball = (qs_trackball){ .center_x = stroke->samples->x, .center_y = stroke->samples->y, .radius = 200 };
+    opts.turntable = turntable && (drag == QS_DRAG_DIRECT || drag == QS_DRAG_FLING);
+    opts.viewport[0] = opts.viewport[1] = 500;
+    opts.snap = 1;
     opts.max_steps = MAX_STEPS;
     qs_spinner *spinner = qs_spinner_create(&opts, NULL);
     require(spinner != NULL);
@@ -77,7 +80,7 @@ int fuzz_trace(const uint8_t *data, size_t size, const char *formats)
         require(err.code != QS_OK && err.message[0] && !strcmp(err.file, "fuzz"));
         return KEEP;
     }
-    replay(trace, (int32_t)(size % (QS_DRAG_FLING + 1)));
+    replay(trace, (int32_t)(size % (QS_DRAG_TRACKBALL + 1)), size % 2);
     check_round_trip(trace);
     int verdict = strstr(formats, qs_trace_format(trace)) ? KEEP : DISCARD;
     qs_trace_free(trace);

@@ -127,7 +127,8 @@ static void warn_if_unused(const scenario_list *list, const char *name)
 
 bool overlay_expand(scenario_list *list, scenario first, const cli_list *overlays, const cli_args *args, qs_error *err)
 {
-    snprintf(first.label, sizeof first.label, "%s", drag_names[first.physics.spinner.drag]);
+    snprintf(first.label, sizeof first.label, "%s%s", drag_names[first.physics.spinner.drag],
+             physics_uses(&first.physics, "turntable") ? ":turntable" : "");
     list->items[0] = first;
     list->count = 1;
     for (size_t i = 0; i < overlays->count; i++) {

@@ -156,7 +156,7 @@ static int print_summary(const replay *self)
     const double *q = last->orientation;
     if (self->settings->json) {
         cJSON *root = cJSON_CreateObject();
-        json_text(root, "drag", drag);
+        json_text(root, "drag", drag_names[self->scenes.items->physics.spinner.drag]);
         json_bool(root, "turntable", physics_uses(&self->scenes.items->physics, "turntable"));
         json_number(root, "strokes", (double)trace->stroke_count);
         json_number(root, "frames", (double)self->plan.count);

@@ -52,7 +52,7 @@ double qs_angle_of(double y, double x)
 static double mean_decay_series(double x)
 {
     double sum = 1;
-    for (int n = 14; n > 1; n--)
+    for (int n = 14; n > 1 && x != 0; n--)
         sum = 1 - x / n * sum;
     return sum;
 }
@@ -60,8 +60,8 @@ static double mean_decay_series(double x)
 double qs_decay(double x)
 {
     QS_ASSERT(x >= 0);
-    if (x > 700)
-        return 0;
+    if (x > 700 || x == 0)
+        return x == 0;
     double halvings = floor(x / M_LN2 + 0.5), rest = x - halvings * M_LN2;
     return ldexp(1 - rest * mean_decay_series(rest), -(int)halvings);
 }

@@ -5,6 +5,8 @@
 /* An angle goes one way between events, so it is enough to clamp where it ends. A limit stops it dead. */
 static qs_screen_motion glide(const qs_spinner_opts *opts, qs_screen_motion motion, double elapsed, double damping)
 {
+    if (motion.rates[QS_YAW] == 0 && motion.rates[QS_PITCH] == 0)
+        return motion;
     double clock = elapsed * qs_mean_decay(damping * elapsed), kept = qs_decay(damping * elapsed);
     for (int axis = 0; axis < QS_ANGLES; axis++) {
         double unlimited = motion.angles[axis] + motion.rates[axis] * clock;

@@ -161,15 +161,25 @@ static void scan_radius_and_mass(descent *search, double ratio)
     }
 }
 
-static void scan_snaps(descent *search)
+/* The damping and the window choose among the multiples, which gives them steps and not slopes. */
+static void scan_snaps(descent *search, guess unsnapped)
 {
-    static const double degrees[] = { 180, 120, 90, 72, 60, 45, 36, 30, 22.5, 20, 15, 10, 5 };
-    guess unsnapped = search->best;
+    static const double degrees[] = { 180, 120, 90, 60, 45, 30, 15, 10 };
+    unsnapped.offset = search->best.offset;
+    *setting_in(&GAIN, &unsnapped) = *setting_in(&GAIN, &search->best);
+    /* The log's extremes fall short of a multiple that a coast was still making for. */
+    *setting_in(&LIMITS[0], &unsnapped) = -QS_NO_LIMIT;
+    *setting_in(&LIMITS[1], &unsnapped) = QS_NO_LIMIT;
     for (size_t i = 0; i < COUNT_OF(degrees); i++) {
         guess best = search->best, start = unsnapped;
         *setting_in(&SNAP, &start) = degrees[i] / DEGREES;
-        if (descent_offer(search, start, NEEDED * unsnapped.cost))
+        if (descent_offer(search, start, INFINITY)) {
+            scan(search, &DAMPING, 0.5, 1.3, SCAN_POINTS);
             descent_run(search);
+            scan(search, &WINDOW, 0.02, 1.17, SCAN_POINTS);
+            scan(search, &DAMPING, 0.5, 1.3, SCAN_POINTS);
+            descent_run(search);
+        }
         descent_offer(search, best, search->best.cost * AS_GOOD);
     }
 }
@@ -446,7 +456,7 @@ bool fit_model(const scenario *scene, const stored_log *log, bool wide, fit *res
         if (wide && physics_uses(&scene->physics, "mass"))
             scan_radius_and_mass(&search, 1.15);
         if (wide && scene->physics.turntable)
-            scan_snaps(&search);
+            scan_snaps(&search, start);
         settle(&search, (guess){ .scene = *scene }, wide);
         *result = (fit){ 0 };
         judge(&search, &start, &lifts, result);

@@ -20,6 +20,11 @@ TOOL_PRINTF(2, 3) static void add(text *self, const char *format, ...)
     va_end(arguments);
 }
 
+static double tidy_degrees(double radians)
+{
+    return fabs(radians) < LEAST_ANGLE ? 0 : radians * DEGREES;
+}
+
 static bool is_default(const double limits[2], const double defaults[2])
 {
     return limits[0] == defaults[0] && limits[1] == defaults[1];
@@ -33,7 +38,7 @@ static void add_limits(text *flags, const char *name, const double limits[2], co
     for (int i = 0; i < 2; i++) {
         add(flags, "%s", i ? "," : "");
         if (fabs(limits[i]) < QS_NO_LIMIT)
-            add(flags, "%.7gdeg", limits[i] * DEGREES);
+            add(flags, "%.7gdeg", tidy_degrees(limits[i]));
         else
             add(flags, "none");
     }
@@ -57,7 +62,8 @@ static text flags_of(const fit *found)
     if (!found->matches || rotation_angle(start) < found->error + LEAST_ANGLE)
         return flags;
     if (physics_uses(physics, "yaw-limits"))
-        add(&flags, " --orientation=%.7gdeg,%.7gdeg", physics->start.yaw * DEGREES, physics->start.pitch * DEGREES);
+        add(&flags, " --orientation=%.7gdeg,%.7gdeg", tidy_degrees(physics->start.yaw),
+            tidy_degrees(physics->start.pitch));
     else
         add(&flags, " --orientation=%.9g,%.9g,%.9g,%.9g", start.x, start.y, start.z, start.w);
     return flags;

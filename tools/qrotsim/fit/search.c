@@ -59,13 +59,21 @@ static void invert(search *self)
     self->inverse = !self->inverse;
 }
 
-static bool has_more_settings(const scenario *scene)
+typedef enum stage { PLAIN, WIDE_CONTROLS, WIDE_FOLLOWERS, WIDE_OTHERS } stage;
+
+static bool takes_part(const scenario *scene, stage now)
 {
-    return physics_on_screen(&scene->physics) || scene->trace->geometry.radius_from != FROM_FLAG;
+    const physics_options *physics = &scene->physics;
+    bool follows =
+        !physics->turntable && (physics->spinner.drag == QS_DRAG_DIRECT || physics->spinner.drag == QS_DRAG_FLING);
+    bool has_more = physics_on_screen(physics) || scene->trace->geometry.radius_from != FROM_FLAG;
+    return now == PLAIN || (has_more && now == (physics_is_control(physics) ? WIDE_CONTROLS
+                                                : follows                   ? WIDE_FOLLOWERS
+                                                                            : WIDE_OTHERS));
 }
 
 /* `margin` is how much better a fit must be to replace the one before. */
-static bool fit_all(search *self, bool wide, double margin, qs_error *err)
+static bool fit_all(search *self, stage now, double margin, qs_error *err)
 {
     int failures = 0;
     progress_begin("models", (uint64_t)self->count);
@@ -73,7 +81,7 @@ static bool fit_all(search *self, bool wide, double margin, qs_error *err)
     for (int i = self->count - 1; i >= 0; i--) { /* The slowest come last in the list. */
         candidate *at = &self->candidates[i];
         fit found = { .error = INFINITY };
-        failures += (!wide || has_more_settings(&at->scene)) && !fit_model(&at->scene, self->log, wide, &found, NULL);
+        failures += takes_part(&at->scene, now) && !fit_model(&at->scene, self->log, now != PLAIN, &found, NULL);
         found.inverse = self->inverse;
         if (found.error + ROUNDING < at->best.error * margin)
             at->best = found;
@@ -127,20 +135,29 @@ static bool choose_likelier_way(search *self, qs_error *err)
     return true;
 }
 
-static bool widen_until_explained(search *self, qs_error *err)
+/* The models that are quickest to search go first. */
+static bool widen(search *self, qs_error *err)
 {
-    if (!choose_likelier_way(self, err) || !fit_all(self, false, 1, err) ||
-        (!leaves_only(self, ONLY_NOISE) && !fit_all(self, true, WORTH_MORE_SETTINGS, err)))
+    for (stage now = WIDE_CONTROLS; now <= WIDE_OTHERS && !leaves_only(self, ONLY_NOISE); now++) {
+        if (!fit_all(self, now, WORTH_MORE_SETTINGS, err))
+            return false;
+    }
+    return true;
+}
+
+static bool search_both_ways(search *self, qs_error *err)
+{
+    if (!choose_likelier_way(self, err) || !fit_all(self, PLAIN, 1, err) || !widen(self, err))
         return false;
     if (leaves_only(self, MATCH_NOISES) || nearest(self)->error < LARGE_ERROR)
         return true;
     invert(self);
-    bool ok = fit_all(self, false, WORTH_MORE_SETTINGS, err) &&
-              (nearest(self)->inverse != self->inverse || leaves_only(self, ONLY_NOISE) ||
-               fit_all(self, true, WORTH_MORE_SETTINGS, err));
-    if (nearest(self)->inverse != self->inverse)
-        invert(self);
-    return ok;
+    if (!fit_all(self, PLAIN, WORTH_MORE_SETTINGS, err))
+        return false;
+    if (nearest(self)->inverse == self->inverse)
+        return widen(self, err);
+    invert(self);
+    return true;
 }
 
 /* With no fit, rows are judged by their orientations. With one, they are judged by what it leaves, which is finer. */
@@ -207,7 +224,7 @@ bool fit_search(const scenario *start, stored_log *log, findings *found, qs_erro
         self->log = log;
         self->count = 0;
         list_candidates(self, start, rate);
-        ok = widen_until_explained(self, err) &&
+        ok = search_both_ways(self, err) &&
              (round > 0 || drop_strays(log, nearest(self), &found->stray_rows, &spread, err));
         if (found->stray_rows == before)
             break;

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "import/text/text.h"
 #include "import/trace/csv/table.h"
 
 enum { COMPONENTS = 4, COLUMNS = 1 + COMPONENTS, LINES_TO_HEADER = 100, ROWS_FOR_EACH_LEFT_OUT = 10 };
