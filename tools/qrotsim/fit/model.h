@@ -16,10 +16,10 @@ typedef struct found_setting {
 typedef struct fit {
     scenario scene; /* it starts where the log does */
     double offset;  /* what the log's clock reads at time 0 */
-    bool inverse;   /* the log holds the inverse of this motion, as a camera's does */
     /* In radians: the root mean square angle that is left, infinite if the model cannot be played; the worst one; and
      * the part of the first that changes from row to row, which no law could explain. */
     double error, worst, noise;
+    bool inverse; /* the log holds the inverse of this motion, as a camera's does */
     bool matches;
     found_setting settings[MOST_FOUND]; /* the numbers; a turntable's angles are in `scene` alone */
     size_t setting_count;
