@@ -137,6 +137,8 @@ static void a_trackball_repeats_its_last_turn_and_a_tilt_bends_it(void **unused)
     opts.tilt = 60 * DEGREE;
     qs_spinner *spinner = new_spinner(&opts);
     press(spinner, 0, 0, 0);
+    release(spinner, 0.001, 9, 9); /* A press in the same frame forgets this. */
+    press(spinner, 0.002, 0, 0);
     move(spinner, 0.005, 1, 1);
     move(spinner, 0.01, 30, 40);
     qs_spin_state first = state_at(spinner, 1 / 60.0), last = state_at(spinner, 1e9);

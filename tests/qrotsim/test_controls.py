@@ -162,7 +162,7 @@ class Controls(ReplayTest):
         self.assertIn("a law that qrotsim lacks", self.qrotsim("fit", FLICKS, "--to", "app.csv").stderr)
 
     def test_lag_is_not_taken_for_a_clock_offset(self):
-        fits = {fit["drag"]: fit for fit in self.fit(self.motion("--drag", "grip", "--grip", 15, "--damping", 30))["fits"]}
+        fits = {fit["drag"]: fit for fit in self.fit(self.motion("--drag", "orbit", "--ease", 0.2))["fits"]}
         self.assertEqual((fits["direct"]["offset"], fits["direct"]["matches"]), (0, False))
 
     def test_one_axis_is_warned_of(self):

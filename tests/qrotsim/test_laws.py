@@ -109,17 +109,35 @@ class Laws(ReplayTest):
         rows = self.log(self.trace(moves + [(0.3, "up", 140, 100)]), "--duration", 25, *flags)
         return [2 * math.degrees(math.atan2(row["qy"], row["qw"])) for row in rows]
 
+    def level_drag(self, rate):
+        moves = [(i / rate, "move" if i else "down", 250 + 100 * i / (0.3 * rate), 300) for i in range(round(0.3 * rate) + 1)]
+        return self.trace(moves + [(0.3, "up", 350, 300)], "# viewport: 600x600\n")
+
+    def screen_turns(self, *flags, rate=60):
+        yaws = [2 * math.atan2(row["qy"], row["qw"]) for row in self.log(self.level_drag(rate), "--duration", 25, *flags)]
+        return [math.degrees(yaw % math.tau) for yaw in yaws]
+
     def test_the_turns_of_each_model(self):
-        rows = re.findall(r"^\| `([a-z-]+)` \|.*\| ([\d.]+)° \| ([\d.]+)° \|$", PAGE, re.MULTILINE)
-        self.assertEqual(len(rows), 5)
+        rows = re.findall(r"^\| `([a-z -]+)` \|.*\| ([\d.]+)° \| ([\d.]+)° \|$", PAGE, re.MULTILINE)
+        self.assertEqual(len(rows), 8)
         for model, *want in rows:
-            turns = self.turns("--drag", model)
+            on_screen = model in ("fling --turntable", "orbit", "trackball")
+            turns = (self.screen_turns if on_screen else self.turns)("--drag", *model.split())
             self.assertEqual([f"{turns[18]:.1f}", f"{turns[-1]:.1f}"], want)
 
-    def test_the_walk_through(self):
-        command, shown = re.search(r"```sh\nqrotsim (feel .*)\n```\n\n```text\n([^`]*)```", PAGE).groups()
-        table = self.qrotsim(*command.replace("testdata", str(ROOT / "testdata")).split()).stdout
-        self.assertIn(shown, table)
+    def test_the_feel_at_each_frame_rate(self):
+        rows = re.findall(r"^\| (\d+) and (\d+) \| (.*) \|$", PAGE, re.MULTILINE)
+        self.assertEqual(len(rows), 4)
+        for fps, rate, want in rows:
+            orbit = self.json("feel", self.level_drag(int(rate)), "--drag", "orbit", "--fps", fps)["strokes"][0]
+            ball, table = (self.screen_turns(*flags, "--fps", fps, rate=int(rate))[-1] for flags in (["--drag=trackball"], ["--turntable"]))
+            self.assertEqual(f"{orbit['lag']:.1f}° | {orbit['settle_time']:.2f} s | {ball:.1f}° | {table:.1f}°", want)
+
+    def test_the_walk_throughs(self):
+        for page in (PAGE, (ROOT / "docs/guides/tune-a-drag.md").read_text(encoding="utf-8")):
+            command, shown = re.search(r"```sh\nqrotsim (feel [^`]*)```\n\n```text\n([^`]*)```", page).groups()
+            table = self.qrotsim(*command.replace("testdata", str(ROOT / "testdata")).replace("\\", "").split()).stdout
+            self.assertIn(shown, table)
 
     def test_the_faults_of_the_recipe(self):
         slow, fast, heavy = (self.turns("--drag", "per-frame", *flags.split())[-1]
