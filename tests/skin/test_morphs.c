@@ -98,10 +98,15 @@ static qs_model *build(shape s, bool baked, const qs_load_opts *opts)
                                     .triangle_count = 1,
                                     .triangles = TRIANGLE };
     const qs_skin_desc skin = { sizeof skin, JOINTS, NULL, a->inverse_binds[0] };
-    const qs_model_desc desc = { sizeof desc,     .joint_count = JOINTS,
-                                 .skin_count = 1, .morph_count = baked ? 0 : MORPHS,
-                                 .mesh_count = 2, .joints = joints,
-                                 .skins = &skin,  .morphs = morphs,
+    const qs_model_desc desc = { sizeof desc,
+                                 .flags = QS_MODEL_Y_UP,
+                                 .joint_count = JOINTS,
+                                 .skin_count = 1,
+                                 .morph_count = baked ? 0 : MORPHS,
+                                 .mesh_count = 2,
+                                 .joints = joints,
+                                 .skins = &skin,
+                                 .morphs = morphs,
                                  .meshes = meshes };
     qs_model *model = qs_model_build(&desc, opts, NULL);
     free(plain);
