@@ -277,9 +277,42 @@ static void events_take_their_own_values_where_keys_give_none(void **state)
     assert_null(qs_spine_feature(model, 1));
 }
 
+/* Every kind of key that holds its value, at frames 1, 2 and 4 of 30 a second, in a clip of 8 frames. */
+static void keys_with_rounded_times_show_on_their_frames(void **state)
+{
+    (void)state;
+    load("4.2",
+         FOUR_SLOTS "'skins':[{'name':'default','attachments':{'a':{'r':" BOX "},'b':{'r':" BOX "},'c':{'r':" BOX "},"
+                    "'d':{'r':{'width':2,'height':2,'sequence':{'count':500}}}}}],'events':{'e':{}},'animations':{'a':{"
+                    "'slots':{'a':{'attachment':[{'time':0.0333},{'time':0.0667,'name':'r'},{'time':0.1333}]}},"
+                    "'drawOrder':[{'time':0.0667,'offsets':[{'slot':'b','offset':1}]},{'time':0.1333}],"
+                    "'bones':{'b':{'translatex':[{'time':0.0333,'value':1,'curve':'stepped'},{'time':0.0667,'value':2,"
+                    "'curve':[0.0667,900,0.0667,900]},{'time':0.08,'value':3,'curve':'stepped'},"
+                    "{'time':0.2667,'value':8}]}},'events':[{'time':0.0667,'name':'e'}]},"
+                    "'long':{'attachments':{'default':{'d':{'r':{'sequence':[{'time':0.0667,'mode':'once',"
+                    "'delay':0.0667},{'time':30.0333}]}}}}}}");
+    static const char *const slots[] = { "a b c d", "b c d", "a c b d", "a c b d", "b c d" };
+    for (int frame = 0; frame < 5; frame++) {
+        assert_true(qs_instance_pose(figure, 0, (frame + (frame ? 800 : 0)) / 30.0, QS_POSE_LOOP, NULL));
+        assert_string_equal(drawn_slots(), slots[frame]);
+        assert_near(bone_x("b"), 10 + (frame < 3 ? frame : 3), 1e-5);
+    }
+    pose(0.0333);
+    assert_string_equal(drawn_slots(), slots[1]);
+    pose(8 / 30.0);
+    assert_near(bone_x("b"), 18, 1e-5);
+    assert_near(qs_spine_event_at(model, 0, 0)->time, 2 / 30.0, 1e-12);
+    assert_near(qs_model_clip(model, 1)->duration, 901 / 30.0, 1e-12);
+    for (int image = 0; image < 450; image++) {
+        assert_true(qs_instance_pose(figure, 1, (image + 1) / 15.0, 0, NULL));
+        assert_int_equal(draw_of("d")->frame, image);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(keys_with_rounded_times_show_on_their_frames),
         cmocka_unit_test(a_region_is_a_quad_in_its_bone),
         cmocka_unit_test(each_influence_has_its_own_offset_and_deform),
         cmocka_unit_test(a_deform_key_may_cover_any_run_of_numbers),

@@ -149,10 +149,13 @@ static bool skin_and_print(const settings *given, const playback *self, qs_error
 static int run(void *fields, const cli_args *args)
 {
     const settings *given = fields;
+    /* Poses are for comparing with other programs, so they follow Spine's runtimes even in their rounding. */
+    qs_load_opts load = given->load;
+    load.flags |= QS_LOAD_ROUNDED_DELAYS;
     playback self;
     qs_error err;
-    bool ok = playback_open(&self, args, &given->playback, &given->load, &err) &&
-              playback_pose(&self, given->time, &err) && skin_and_print(given, &self, &err);
+    bool ok = playback_open(&self, args, &given->playback, &load, &err) && playback_pose(&self, given->time, &err) &&
+              skin_and_print(given, &self, &err);
     playback_close(&self);
     return ok ? EXIT_DONE : report_error(&err);
 }

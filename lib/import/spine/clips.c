@@ -225,6 +225,8 @@ static void read_clip(spine_reader *reader, spine_clip *clip, const cJSON *anima
     clip->timelines = qs_json_keep(&reader->json, clip->timeline_count, sizeof *clip->timelines);
     if (clip->timelines && clip->timeline_count > 0)
         memcpy(clip->timelines, reader->timelines.items, clip->timeline_count * sizeof *clip->timelines);
+    if (!reader->json.failed)
+        qs_spine_restore_frame_times(reader, clip);
 }
 
 void qs_spine_name_clips(spine_reader *reader, const cJSON *animations)

@@ -50,4 +50,7 @@ void qs_spine_read_draw_orders(spine_reader *reader, spine_clip *clip, const cJS
 /* derive.c */
 void qs_spine_derive(spine_reader *reader);
 
+/* frame_times.c: undoes the rounding of a finished clip's key times and length. */
+void qs_spine_restore_frame_times(spine_reader *reader, spine_clip *clip);
+
 #endif

@@ -27,7 +27,10 @@ enum {
     QS_LOAD_STRETCH = 16,     /* accept a model with QS_MODEL_STRETCHED, which is otherwise refused */
     /* Add no joint that the CPU can skin without, such as the second one for a joint that two skins bind differently.
      * That is how qskin 1.1 packed a model, so verifying one of its files may need a source that is loaded so. */
-    QS_LOAD_FEWEST_JOINTS = 32
+    QS_LOAD_FEWEST_JOINTS = 32,
+    /* Time a Spine sequence by its delay as exported, such as 0.0167 s, and not by the 1/60 s that this was rounded
+     * from. That matches Spine's own runtimes, which fall behind the frames by the rounding. */
+    QS_LOAD_ROUNDED_DELAYS = 64
 };
 
 struct qs_fit_report;

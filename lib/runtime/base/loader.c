@@ -9,8 +9,9 @@ bool qs_loader_begin(qs_loader *loader, const qs_load_opts *opts, qs_error *err)
         return false;
     if (!loader->opts.allocator.allocate != !loader->opts.allocator.release)
         return qs_fail(err, QS_ERR_ARGUMENT, "an allocator needs both of its functions");
-    if (loader->opts.flags & ~(uint32_t)(QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT | QS_LOAD_PACKED_CLIPS |
-                                         QS_LOAD_TANGENTS | QS_LOAD_STRETCH | QS_LOAD_FEWEST_JOINTS))
+    if (loader->opts.flags &
+        ~(uint32_t)(QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT | QS_LOAD_PACKED_CLIPS | QS_LOAD_TANGENTS | QS_LOAD_STRETCH |
+                    QS_LOAD_FEWEST_JOINTS | QS_LOAD_ROUNDED_DELAYS))
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a load flag is set that qskin %s does not know", QS_VERSION);
     loader->budget.cap = loader->opts.max_memory;
     loader->result = (qs_arena){ .allocator = loader->opts.allocator, .budget = &loader->budget };

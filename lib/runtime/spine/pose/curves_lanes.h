@@ -2,7 +2,7 @@
  *
  * Spine never solves a bezier for its parameter: it plays a polyline through points of it. Each lane counts the points
  * that lie before the time, with no branch, and interpolates along the next segment. Lines and held values are knots
- * too, so all lanes do the same work. The time is at or after each knot's start. */
+ * too, so all lanes do the same work. A key may take effect just before its knot's start, and then holds. */
 #ifndef QS_RUNTIME_SPINE_POSE_CURVES_LANES_H
 #define QS_RUNTIME_SPINE_POSE_CURVES_LANES_H
 
@@ -56,7 +56,7 @@ LANES_INLINE lanes follow_curves(const spine_knot *const knots[LANES], float tim
     }
     lanes from = __builtin_convertvector(passed, lanes) * step, to = from + step;
     lanes start = cubic_at(times, from), length = cubic_at(times, to) - start;
-    lanes fraction = choose(length > 0, (elapsed - start) / length, splat(0));
+    lanes fraction = choose((length > 0) & (elapsed > 0), (elapsed - start) / length, splat(0));
     lanes first = cubic_at(values, from);
     return what[0] + (first + (cubic_at(values, to) - first) * fraction);
 }

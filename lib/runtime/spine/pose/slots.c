@@ -1,4 +1,6 @@
 /* What slots show: attachments, their deforms and frames, and the draw order. */
+#include <float.h>
+
 #include "runtime/spine/pose/deform.h"
 #include "runtime/spine/pose/solver.h"
 
@@ -72,9 +74,12 @@ static double bounce(double step, double last)
     return fmin(phase, 2 * last - phase);
 }
 
+/* In images. Spine's runtimes add this much, so that a time that is a rounding error short of an image shows it. */
+#define SEQUENCE_SLACK 1e-5
+
 static double sequence_frame(const spine_sequence_key *key, double elapsed, double count)
 {
-    double last = count - 1, step = key->index + (key->delay > 0 ? floor(elapsed / key->delay + 1e-5) : 0);
+    double last = count - 1, step = key->index + (key->delay > 0 ? floor(elapsed / key->delay + SEQUENCE_SLACK) : 0);
     switch (key->playback) {
     case PLAY_ONCE:
         return fmin(step, last);
@@ -96,12 +101,14 @@ static double sequence_frame(const spine_sequence_key *key, double elapsed, doub
 void qs_spine_advance_sequence(const spine_skeleton *skeleton, spine_pose *pose, const spine_timeline *timeline,
                                uint32_t key, double time)
 {
+    /* The time, the key's time and the delay are all floats, whose errors outgrow the slack in a long clip. */
+    double elapsed = time * (1 + 2 * FLT_EPSILON) - timeline->times[key];
     for (int32_t cursor = timeline->target, slot;
          (slot = next_keyed_slot(skeleton, pose, timeline->target, &cursor)) != NONE;) {
         spine_slot_state *state = &pose->slots[slot];
         uint32_t count = skeleton->attachments[state->attachment].sequence.count;
         if (count > 0)
-            state->frame = (int32_t)sequence_frame(&timeline->sequences[key], time - timeline->times[key], count);
+            state->frame = (int32_t)sequence_frame(&timeline->sequences[key], elapsed, count);
     }
 }
 
