@@ -82,7 +82,7 @@ static void colours_and_the_image_multiply(void **state)
     scene s;
     describe_squares(&s, 1);
     draw_scene(&s, &front, NULL);
-    assert_pixel(20, 20, lit(0, 184), lit(1, 181), lit(2, 178), 255);
+    assert_pixel(20, 20, lit(0, 255), lit(1, 255), lit(2, 255), 255);
     paint(s.materials, QS_ALPHA_OPAQUE, 0.2158f, 1, 0.2158f, 0.1f);
     draw_scene(&s, &front, NULL);
     assert_pixel(20, 20, lit(0, 128), lit(1, 255), lit(2, 128), 255);
@@ -114,6 +114,12 @@ static void each_material_decides_what_alpha_means(void **state)
     s.materials[0].color[3] = 0.5f;
     draw_scene(&s, &front, &faint);
     assert_pixel(20, 20, 0, 0, 0, 0);
+    paint(s.materials, QS_ALPHA_MASK, 1, 1, 1, 1);
+    for (int above = 0; above <= 1; above++) {
+        s.materials[0].alpha_cutoff = 1 + 0.5f * (float)above;
+        draw_scene(&s, &front, NULL);
+        assert_int_equal(stage_pixel(20, 20)[3], above ? 0 : 255);
+    }
     paint(s.materials, QS_ALPHA_BLEND, 1, 1, 1, 1);
     draw_scene(&s, &front, &faint);
     assert_pixel(20, 20, lit(0, 200), 0, 0, 102);
@@ -136,6 +142,97 @@ static void translucent_meshes_blend_from_back_to_front(void **state)
     s.materials[2].color[3] = 0;
     draw_scene(&s, &back, NULL);
     assert_pixel(20, 20, lit(0, 85), lit(1, 170), 0, 191);
+}
+
+/* One mesh has a red triangle in front of a green square, and a blue one behind it. */
+static void translucent_triangles_are_sorted_across_meshes(void **state)
+{
+    (void)state;
+    static const float positions[] = { -1, -1, 0, 1, -1, 0, 0, 1, 0, -1, -1, -2, 1, -1, -2, 0, 1, -2 };
+    static const float colors[6][4] = { { 1, 0, 0, 1 }, { 1, 0, 0, 1 }, { 1, 0, 0, 1 },
+                                        { 0, 0, 1, 1 }, { 0, 0, 1, 1 }, { 0, 0, 1, 1 } };
+    scene s;
+    describe_squares(&s, 2);
+    s.meshes[0] = (qs_mesh_desc){ sizeof(qs_mesh_desc),
+                                  .vertex_count = 6,
+                                  .triangle_count = 2,
+                                  .positions = positions,
+                                  .triangles = (const uint32_t[]){ 0, 1, 2, 3, 4, 5 },
+                                  .colors = colors[0],
+                                  .skin = -1 };
+    paint(&s.materials[0], QS_ALPHA_BLEND, 1, 1, 1, 0.5f);
+    paint(&s.materials[1], QS_ALPHA_BLEND, 0, 1, 0, 0.5f);
+    s.materials[0].unlit = s.materials[1].unlit = s.materials[0].double_sided = true;
+    draw_scene(&s, &front, NULL);
+    assert_pixel(20, 20, 255 * 4 / 7.0, 255 * 2 / 7.0, 255 / 7.0, 255 * 7 / 8.0);
+    draw_scene(&s, &back, NULL);
+    assert_pixel(20, 20, 85, 0, 170, 191);
+}
+
+static void emission_adds_to_the_light_and_unlit_ignores_both(void **state)
+{
+    (void)state;
+    scene s;
+    describe_squares(&s, 1);
+    paint(s.materials, QS_ALPHA_OPAQUE, 0.2158f, 0, 0.2158f, 1);
+    s.materials[0].emissive[0] = s.materials[0].emissive[1] = 0.1079f;
+    s.materials[0].emissive_strength = 2;
+    draw_scene(&s, &front, NULL);
+    assert_pixel(20, 20, hypot(lit(0, 128), 128), 128, lit(2, 128), 255);
+    s.materials[0].unlit = true;
+    draw_scene(&s, &front, NULL);
+    assert_pixel(20, 20, 128, 0, 128, 255);
+}
+
+/* The map reads the second set, in which u runs from 1 down to 0 across the square, and shifts it by a half. */
+static void an_emissive_image_has_its_own_coordinates_and_filter(void **state)
+{
+    (void)state;
+    scene s;
+    describe_squares(&s, 1);
+    qs_map maps[QS_CORE_MAPS];
+    for (size_t i = 0; i < QS_CORE_MAPS; i++)
+        maps[i] = (qs_map)QS_MAP_DEFAULTS;
+    maps[QS_MAP_EMISSIVE].image = 0;
+    maps[QS_MAP_EMISSIVE].uv_set = 1;
+    maps[QS_MAP_EMISSIVE].offset[0] = 0.5f;
+    maps[QS_MAP_EMISSIVE].mag_filter = QS_FILTER_NEAREST;
+    s.meshes[0].uv_sets = (const float *const[]){ s.meshes[0].uvs, (const float[]){ 1, 0, 0, 0, 0, 0, 1, 0 } };
+    s.meshes[0].uv_set_count = 2;
+    s.materials[0].maps = maps;
+    s.materials[0].map_count = QS_CORE_MAPS;
+    s.materials[0].emissive[0] = s.materials[0].emissive[1] = 1;
+    paint(s.materials, QS_ALPHA_OPAQUE, 0, 0, 0, 1);
+    s.model.images = &(qs_image_desc){ sizeof(qs_image_desc), .name = "glow.png" };
+    s.model.image_count = 1;
+    figure self = build(&s, NULL);
+    draw_figure(&self, &front, clear);
+    assert_pixel(19, 20, 0, 0, 0, 255);
+    const qs_image image = { 2, 1, (uint8_t[]){ 200, 0, 200, 0, 0, 100, 0, 255 } };
+    assert_true(qs_gl_renderer_set_emissive(self.renderer, (uint32_t[]){ 0 }, 1, &image, NULL));
+    draw_figure(&self, &front, clear);
+    assert_pixel(19, 20, 200, 0, 0, 255);
+    assert_pixel(20, 20, 0, 100, 0, 255);
+    free_figure(&self);
+}
+
+/* Folding back one corner tilts the smooth normals of the triangle that still faces the viewer. */
+static void a_flat_mesh_is_shaded_by_its_faces(void **state)
+{
+    (void)state;
+    scene s;
+    describe_squares(&s, 1);
+    s.meshes[0].positions = (const float[]){ -1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, -2 };
+    paint(s.materials, QS_ALPHA_OPAQUE, 0.2158f, 0.2158f, 0.2158f, 1);
+    s.materials[0].double_sided = true;
+    draw_scene(&s, &front, NULL);
+    assert_true(fabs(stage_pixel(21, 21)[0] - lit(0, 128)) > 10);
+    s.meshes[0].flat = true;
+    draw_scene(&s, &front, NULL);
+    assert_pixel(21, 21, lit(0, 128), lit(1, 128), lit(2, 128), 255);
+    assert_true(stage_pixel(18, 18)[0] > lit(0, 128) + 10);
+    draw_scene(&s, &back, NULL);
+    assert_pixel(18, 21, lit(0, 128), lit(1, 128), lit(2, 128), 255);
 }
 
 /* u runs from 0 to 2 over a dark half and a light one, and is 1.25 at this pixel. */
@@ -171,7 +268,7 @@ static void a_one_sided_face_shows_only_its_front_even_when_mirrored(void **stat
         figure self = build(&s, NULL);
         assert_true(qs_instance_pose(self.instance, i % 2 ? 0 : QS_REST, 0, 0, NULL));
         draw_figure(&self, &front, clear);
-        assert_pixel(20, 20, lit(0, 184), lit(1, 181), lit(2, 178), 255);
+        assert_pixel(20, 20, lit(0, 255), lit(1, 255), lit(2, 255), 255);
         draw_figure(&self, &back, clear);
         assert_pixel(20, 20, 0, 0, 0, 0);
         free_figure(&self);
@@ -226,6 +323,10 @@ int main(void)
         cmocka_unit_test(colours_and_the_image_multiply),
         cmocka_unit_test(each_material_decides_what_alpha_means),
         cmocka_unit_test(translucent_meshes_blend_from_back_to_front),
+        cmocka_unit_test(translucent_triangles_are_sorted_across_meshes),
+        cmocka_unit_test(emission_adds_to_the_light_and_unlit_ignores_both),
+        cmocka_unit_test(an_emissive_image_has_its_own_coordinates_and_filter),
+        cmocka_unit_test(a_flat_mesh_is_shaded_by_its_faces),
         cmocka_unit_test(an_image_wraps_as_its_material_says),
         cmocka_unit_test(a_one_sided_face_shows_only_its_front_even_when_mirrored),
         cmocka_unit_test(morphs_and_stretch_are_exact_and_leave_no_trace),

@@ -11,6 +11,7 @@ typedef struct texture_set {
         qs_image *image;
         const uint32_t *meshes;
         size_t mesh_count;
+        bool is_emissive; /* otherwise it is their colour */
     } * textures;
     size_t count;
     uint32_t *mesh_indices; /* behind each texture's `meshes` */

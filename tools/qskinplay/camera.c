@@ -13,7 +13,7 @@ static const double view_angles[][2] = {
     { 35, 12 }, { 0, 0 }, { 180, 0 }, { 90, 0 }, { -90, 0 }, { 0, 90 }, { 0, -90 }
 };
 
-enum { AXIS_Y = 3, AXIS_Z = 5 };
+enum { AXIS_Y = 3, AXIS_Z = 5, AXIS_MINUS_Z = 6 };
 static const char *const axis_names[] = { "auto", "x", "-x", "y", "-y", "z", "-z", NULL };
 static const qs_vec3 axes[] = { { 1, 0, 0 }, { -1, 0, 0 }, { 0, 1, 0 }, { 0, -1, 0 }, { 0, 0, 1 }, { 0, 0, -1 } };
 
@@ -46,7 +46,8 @@ static const cli_option rows[] = {
     { "up", CLI_CHOICE, AT(up), NULL, "the model's upward axis; auto is y for glTF and z for MD5", "auto",
       .choices = axis_names },
     { "front", CLI_CHOICE, AT(front), NULL,
-      "the axis that it faces; auto is z for glTF, and otherwise goes by its symmetry", "auto", .choices = axis_names },
+      "the axis that it faces; auto is z for glTF, -z for VRM 0.x, and otherwise goes by its symmetry", "auto",
+      .choices = axis_names },
     { "fov", CLI_NUMBER, AT(fov), "DEGREES", "the strength of perspective; 0 is orthographic", "30", .min = 0,
       .max = 150 },
     { "zoom", CLI_NUMBER, AT(zoom), "FACTOR", "above 1 crops, below 1 leaves more room", "1", .min = 0.001,
@@ -76,9 +77,11 @@ static qs_quat turn(qs_vec3 axis, double radians)
 static bool find_rotation(qs_quat *rotation, const playback *play, const camera_options *options, qs_error *err)
 {
     const qs_vec3 right = { 1, 0, 0 }, up = { 0, 1, 0 };
-    bool y_up = qs_model_describe(play->model)->flags & QS_MODEL_Y_UP;
+    uint32_t flags = qs_model_describe(play->model)->flags;
+    bool y_up = flags & QS_MODEL_Y_UP;
+    int stated_front = flags & QS_MODEL_FACES_BACK ? AXIS_MINUS_Z : AXIS_Z;
     int upward = options->up ? options->up : y_up ? AXIS_Y : AXIS_Z;
-    int facing = options->front ? options->front : y_up && upward == AXIS_Y ? AXIS_Z : 0;
+    int facing = options->front ? options->front : y_up && upward == AXIS_Y ? stated_front : 0;
     if (facing && (facing - 1) / 2 == (upward - 1) / 2)
         return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--front and --up must be different axes");
     qs_quat upright = axes[upward - 1].y < 0 ? turn((qs_vec3){ 0, 0, 1 }, M_PI) : qs_quat_between(axes[upward - 1], up);

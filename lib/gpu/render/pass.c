@@ -3,18 +3,20 @@
 
 #include <stdio.h>
 
-enum { POSITION, NORMAL, UV, COLOR, HANDEDNESS, LOOSE_ATTRIBUTES = 2 };
+enum { POSITION, NORMAL, UV, COLOR, HANDEDNESS, EMISSIVE_UV, LOOSE_ATTRIBUTES = 2 };
 
 static GLuint link_look(const qs_pass *pass, uint32_t look)
 {
+    /* In the order of the QS_LOOK_* bits. */
+    static const char *const steps[] = { "TEXTURED", "CUT_OUT", "TINTED", "MIRRORED", "FLAT", "UNLIT", "EMISSIVE" };
     const char *name = look == QS_LOOK_PLANAR ? "planar" : look == QS_LOOK_SKELETON ? "skeleton" : "lit";
-    uint32_t steps = look < QS_LOOK_PLANAR ? look : 0;
-    char vertex[32], fragment[32], defines[96];
+    char vertex[32], fragment[32], defines[QS_COUNT(steps) * sizeof "#define TEXTURED\n"] = "";
     snprintf(vertex, sizeof vertex, "render/%s.vert", name);
     snprintf(fragment, sizeof fragment, "render/%s.frag", name);
-    snprintf(defines, sizeof defines, "%s%s%s%s", steps & QS_LOOK_TEXTURED ? "#define TEXTURED\n" : "",
-             steps & QS_LOOK_CUT_OUT ? "#define CUT_OUT\n" : "", steps & QS_LOOK_TINTED ? "#define TINTED\n" : "",
-             steps & QS_LOOK_MIRRORED ? "#define MIRRORED\n" : "");
+    for (size_t i = 0, length = 0; look < QS_LOOK_PLANAR && i < QS_COUNT(steps); i++) {
+        if (look >> i & 1)
+            length += (size_t)snprintf(defines + length, sizeof defines - length, "#define %s\n", steps[i]);
+    }
     qs_gl_program source = QS_GL_PROGRAM_DEFAULTS;
     source.vertex = qs_gl_shader(vertex);
     source.fragment = qs_gl_shader(fragment);
@@ -35,25 +37,18 @@ GLuint qs_pass_use(const qs_pass *pass, uint32_t look)
     return *program;
 }
 
-static const void *buffer_offset(size_t bytes)
-{
-    return (const void *)bytes; /* NOLINT(performance-no-int-to-ptr): GL's way to pass an offset */
-}
-
 static void point_attribute(GLuint location, GLuint buffer, GLint size, size_t stride, size_t offset)
 {
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
     glEnableVertexAttribArray(location);
-    glVertexAttribPointer(location, size, GL_FLOAT, GL_FALSE, (GLsizei)stride, buffer_offset(offset));
+    glVertexAttribPointer(location, size, GL_FLOAT, GL_FALSE, (GLsizei)stride, qs_buffer_offset(offset));
 }
 
-void qs_pass_draw_mesh(const qs_pass *pass, const qs_draw *draw)
+void qs_pass_bind_mesh(const qs_pass *pass, const qs_draw *draw)
 {
     const qs_gl_renderer *renderer = pass->renderer;
     const qs_gl_mesh *mesh = qs_gl_skinner_mesh(renderer->skinner, draw->mesh_index);
     size_t stride = sizeof(qs_gl_skinned_vertex), first = draw->first_vertex * stride;
-    if (!draw->mesh->triangle_count)
-        return;
     glBindVertexArray(renderer->mesh_array);
     point_attribute(POSITION, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, position));
     point_attribute(NORMAL, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, normal));
@@ -61,7 +56,18 @@ void qs_pass_draw_mesh(const qs_pass *pass, const qs_draw *draw)
     qs_gl_mesh_point(mesh, QS_ATTRIBUTE_UV, UV);
     qs_gl_mesh_point(mesh, QS_ATTRIBUTE_COLOR, COLOR);
     glVertexAttrib4f(COLOR, 1, 1, 1, 1); /* where the mesh has none */
-    qs_gl_mesh_draw_triangles(mesh);
+    GLuint emissive_uvs = renderer->surfaces[draw->mesh_index].emissive_uvs;
+    if (emissive_uvs)
+        point_attribute(EMISSIVE_UV, emissive_uvs, 2, 0, 0);
+    else
+        glDisableVertexAttribArray(EMISSIVE_UV);
+}
+
+void qs_pass_load_indices(const qs_pass *pass, const uint32_t *indices, size_t count)
+{
+    glBindVertexArray(pass->renderer->loose_array);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, pass->renderer->loose_indices);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof *indices), indices, GL_STREAM_DRAW);
 }
 
 void qs_pass_load_loose(const qs_pass *pass, const float *data, size_t count, GLuint attributes, GLint size,

@@ -82,7 +82,10 @@ static void draw_attachment(const qs_pass *pass, const uniforms *at, const qs_dr
     glUniform3fv(at->dark, 1, draw->has_dark ? draw->dark : (const float[3]){ 0 });
     const GLenum *factors = blend_factors[draw->blend];
     glBlendFuncSeparate(factors[0], factors[1], factors[2], factors[3]);
-    qs_pass_draw_mesh(pass, draw);
+    if (!draw->mesh->triangle_count)
+        return;
+    qs_pass_bind_mesh(pass, draw);
+    qs_gl_mesh_draw_triangles(qs_gl_skinner_mesh(pass->renderer->skinner, draw->mesh_index));
 }
 
 /* A fan covers the inside of any polygon an odd number of times. Doing it again leaves the stencil clear. */

@@ -12,10 +12,10 @@ static bool prepare(qs_gl_renderer *renderer, const char *technique, qs_error *e
     if (named && !(named->flags & QS_GL_TECHNIQUE_EXACT) && qs_model_is_planar(renderer->model))
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a 2D model has no bind pose, which %s needs; use quat-exact",
                        technique);
+    renderer->mesh_count = info->mesh_count;
     renderer->surfaces = qs_arena_zalloc(&renderer->arena, info->mesh_count, sizeof(qs_surface), err);
-    renderer->sorted_draws = qs_arena_alloc(&renderer->arena, info->mesh_count, sizeof(qs_sorted_draw), err);
     renderer->bone_ends = qs_arena_alloc(&renderer->arena, info->joint_count, sizeof(qs_vec3[2]), err);
-    if (!renderer->surfaces || !renderer->sorted_draws || !renderer->bone_ends)
+    if (!renderer->surfaces || !renderer->bone_ends || !qs_translucent_init(renderer, err))
         return false;
     renderer->skinner = qs_gl_skinner_create(renderer->gl, renderer->model, technique, err);
     if (!renderer->skinner)
@@ -24,6 +24,7 @@ static bool prepare(qs_gl_renderer *renderer, const char *technique, qs_error *e
     glGenVertexArrays(1, &renderer->mesh_array);
     glGenVertexArrays(1, &renderer->loose_array);
     glGenBuffers(1, &renderer->loose_buffer);
+    glGenBuffers(1, &renderer->loose_indices);
     renderer->white = qs_renderer_upload(renderer, &(qs_image){ 1, 1, (uint8_t[]){ 255, 255, 255, 255 } }, true, err);
     return renderer->white != 0;
 }
@@ -54,7 +55,9 @@ void qs_gl_renderer_free(qs_gl_renderer *renderer)
     for (size_t i = 0; i < QS_LOOK_COUNT; i++)
         glDeleteProgram(renderer->programs[i]);
     glDeleteVertexArrays(2, (GLuint[]){ renderer->mesh_array, renderer->loose_array });
-    glDeleteBuffers(1, &renderer->loose_buffer);
+    glDeleteBuffers(2, (GLuint[]){ renderer->loose_buffer, renderer->loose_indices });
+    for (uint32_t i = 0; renderer->surfaces && i < renderer->mesh_count; i++)
+        glDeleteBuffers(1, &renderer->surfaces[i].emissive_uvs);
     glDeleteTextures((GLsizei)renderer->textures.count, renderer->textures.items);
     qs_gl_skinner_free(renderer->skinner);
     qs_vector_release(&renderer->textures);
@@ -71,7 +74,11 @@ bool qs_gl_renderer_draw(qs_gl_renderer *renderer, qs_gl_canvas *canvas, const q
     bool planar = qs_model_is_planar(renderer->model);
     if (planar)
         known.distance = 0;
-    qs_pass pass = { .renderer = renderer, .instance = instance, .canvas = &canvas->info, .err = err };
+    qs_pass pass = { .renderer = renderer,
+                     .instance = instance,
+                     .canvas = &canvas->info,
+                     .view_sphere = { known.pivot.x, known.pivot.y, known.pivot.z, 1 / known.radius },
+                     .err = err };
     qs_view_matrices(&known, (float)canvas->info.width / (float)canvas->info.height, pass.model_to_clip,
                      pass.model_to_view);
     pass.mirrored = qs_instance_mirrors(instance);

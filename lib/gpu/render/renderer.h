@@ -6,27 +6,38 @@
 #include "qskin/gl_render.h"
 #include "runtime/base/arena.h"
 
-/* A program: any sum of the first four, which are lit.frag's steps, or one of the others. Each is linked when first
+/* A look names a program: any sum of lit.frag's steps, or one of the two that follow them. Each is linked when first
  * used, since a software driver compiles slowly. */
 enum {
     QS_LOOK_TEXTURED = 1,
     QS_LOOK_CUT_OUT = 2,
     QS_LOOK_TINTED = 4,
     QS_LOOK_MIRRORED = 8,
-    QS_LOOK_PLANAR = 16,
+    QS_LOOK_FLAT = 16,
+    QS_LOOK_UNLIT = 32,
+    QS_LOOK_EMISSIVE = 64,
+    QS_LOOK_PLANAR = 128,
     QS_LOOK_SKELETON,
     QS_LOOK_COUNT
 };
 
+/* The images of a lit mesh. Each GL name is 0 where there is none. */
 typedef struct qs_surface {
-    GLuint texture; /* of a lit mesh, or 0 */
-    bool has_alpha; /* the texture has, and is premultiplied by it */
+    GLuint texture;
+    bool has_alpha; /* `texture` has alpha, and is premultiplied by it */
+    GLuint emissive_texture, emissive_uvs;
 } qs_surface;
 
-typedef struct qs_sorted_draw {
-    uint32_t index;
-    float nearness;
-} qs_sorted_draw;
+typedef struct qs_sorted_triangle {
+    uint32_t key; /* larger is nearer */
+    uint32_t draw, index;
+} qs_sorted_triangle;
+
+/* Room for every triangle that has a blended material. */
+typedef struct qs_translucent {
+    qs_sorted_triangle *triangles, *spares;
+    uint32_t *indices;
+} qs_translucent;
 
 typedef struct qs_page {
     GLuint texture; /* 0 until it is set */
@@ -40,12 +51,13 @@ struct qs_gl_renderer {
     qs_gl_skinner *skinner;
     GLuint programs[QS_LOOK_COUNT];
     GLuint mesh_array;
-    GLuint loose_array, loose_buffer; /* for masks and bones, which change each frame */
-    qs_surface *surfaces;             /* one a mesh */
-    qs_sorted_draw *sorted_draws;     /* likewise */
-    qs_vec3 *bone_ends;               /* two a joint */
-    qs_vector textures;               /* of GLuint: all that it has made */
-    GLuint white;                     /* in place of a missing page */
+    GLuint loose_array, loose_buffer, loose_indices; /* for what changes in each frame */
+    qs_surface *surfaces;                            /* one a mesh */
+    uint32_t mesh_count;
+    qs_translucent translucent;
+    qs_vec3 *bone_ends; /* two a joint */
+    qs_vector textures; /* of GLuint: all that it has made */
+    GLuint white;       /* in place of a missing page */
     const qs_atlas *atlas;
     qs_page *pages;
 };
@@ -58,15 +70,23 @@ typedef struct qs_pass {
     GLuint skinned; /* the buffer of qs_gl_skinned_vertex */
     bool mirrored;  /* some joint is */
     float model_to_clip[16], model_to_view[9];
+    float view_sphere[4]; /* the view's pivot, and one over its radius */
     qs_error *err;
 } qs_pass;
 
 /* Puts the program in use with the pass's matrices, and returns it; or 0. */
 GLuint qs_pass_use(const qs_pass *pass, uint32_t look);
-void qs_pass_draw_mesh(const qs_pass *pass, const qs_draw *draw);
+/* Binds the mesh array to the draw's skinned vertices. */
+void qs_pass_bind_mesh(const qs_pass *pass, const qs_draw *draw);
+/* Fills `loose_indices`. */
+void qs_pass_load_indices(const qs_pass *pass, const uint32_t *indices, size_t count);
 /* Binds the loose array to these floats: `size` of them for each of the first `attributes` locations in turn. */
 void qs_pass_load_loose(const qs_pass *pass, const float *data, size_t count, GLuint attributes, GLint size,
                         GLuint divisor);
+
+bool qs_translucent_init(qs_gl_renderer *renderer, qs_error *err);
+/* Fills the renderer's list of translucent triangles, from far to near, and `loose_indices` with their corners. */
+bool qs_sort_translucent(const qs_pass *pass, size_t *count);
 
 bool qs_draw_lit(const qs_pass *pass);
 bool qs_draw_planar(const qs_pass *pass);
@@ -78,6 +98,15 @@ GLuint qs_renderer_upload(qs_gl_renderer *renderer, const qs_image *image, bool 
 /* The mesh's own or, where the format has none, one that cuts holes and shows both sides, as flags and grills need. */
 const qs_material *qs_material_of(const qs_mesh *mesh);
 
+/* Whether its alpha may hide any of the mesh, or let anything show through. */
+bool qs_surface_uses_alpha(const qs_mesh *mesh, const qs_surface *surface);
+
+static inline bool qs_material_emits(const qs_material *material)
+{
+    const float *color = material->emissive;
+    return !material->unlit && (color[0] + color[1] + color[2]) * material->emissive_strength > 0;
+}
+
 static inline bool qs_material_uses_alpha(const qs_material *material)
 {
     return material->alpha_mode == QS_ALPHA_BLEND ||
@@ -87,6 +116,11 @@ static inline bool qs_material_uses_alpha(const qs_material *material)
 static inline bool qs_model_is_planar(const qs_model *model)
 {
     return qs_model_describe(model)->flags & QS_MODEL_PLANAR;
+}
+
+static inline const void *qs_buffer_offset(size_t bytes)
+{
+    return (const void *)bytes; /* NOLINT(performance-no-int-to-ptr): GL's way to pass an offset */
 }
 
 #endif

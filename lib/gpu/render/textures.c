@@ -59,8 +59,7 @@ GLuint qs_renderer_upload(qs_gl_renderer *renderer, const qs_image *image, bool 
     return texture && qs_gl_check("uploading an image", err) ? *texture : 0;
 }
 
-bool qs_gl_renderer_set_texture(qs_gl_renderer *renderer, const uint32_t *meshes, size_t mesh_count,
-                                const qs_image *image, qs_error *err)
+static bool check_meshes(const qs_gl_renderer *renderer, const uint32_t *meshes, size_t mesh_count, qs_error *err)
 {
     if (qs_model_is_planar(renderer->model))
         return qs_fail(err, QS_ERR_ARGUMENT, "a 2D model takes its images from an atlas");
@@ -68,7 +67,13 @@ bool qs_gl_renderer_set_texture(qs_gl_renderer *renderer, const uint32_t *meshes
         if (!qs_model_mesh(renderer->model, meshes[i]))
             return qs_fail(err, QS_ERR_ARGUMENT, "the model has no mesh %u", meshes[i]);
     }
-    if (!check_image(image, err))
+    return true;
+}
+
+bool qs_gl_renderer_set_texture(qs_gl_renderer *renderer, const uint32_t *meshes, size_t mesh_count,
+                                const qs_image *image, qs_error *err)
+{
+    if (!check_meshes(renderer, meshes, mesh_count, err) || !check_image(image, err))
         return false;
     /* Premultiplying loses the colour of clear texels, which a material that ignores alpha shows. So an image with
      * alpha may be needed in both forms. */
@@ -82,12 +87,34 @@ bool qs_gl_renderer_set_texture(qs_gl_renderer *renderer, const uint32_t *meshes
             if (!textures[has_alpha])
                 return false;
             glGenerateMipmap(GL_TEXTURE_2D);
-            set_filters(GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR);
         }
         renderer->surfaces[meshes[i]].texture = textures[has_alpha];
         renderer->surfaces[meshes[i]].has_alpha = has_alpha;
     }
     return qs_gl_check("uploading a texture", err);
+}
+
+bool qs_gl_renderer_set_emissive(qs_gl_renderer *renderer, const uint32_t *meshes, size_t mesh_count,
+                                 const qs_image *image, qs_error *err)
+{
+    GLuint texture =
+        check_meshes(renderer, meshes, mesh_count, err) ? qs_renderer_upload(renderer, image, true, err) : 0;
+    if (!texture)
+        return false;
+    glGenerateMipmap(GL_TEXTURE_2D);
+    for (size_t i = 0; i < mesh_count; i++) {
+        const qs_mesh *mesh = qs_model_mesh(renderer->model, meshes[i]);
+        qs_surface *surface = &renderer->surfaces[meshes[i]];
+        if (!qs_material_emits(qs_material_of(mesh)))
+            continue;
+        surface->emissive_texture = texture;
+        if (!surface->emissive_uvs)
+            glGenBuffers(1, &surface->emissive_uvs);
+        glBindBuffer(GL_ARRAY_BUFFER, surface->emissive_uvs);
+        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(mesh->vertex_count * sizeof(float[2])),
+                     qs_mesh_uvs(mesh, mesh->surface->maps[QS_MAP_EMISSIVE].uv_set), GL_STATIC_DRAW);
+    }
+    return qs_gl_check("uploading an emissive image", err);
 }
 
 bool qs_gl_renderer_set_atlas(qs_gl_renderer *renderer, const qs_atlas *atlas, qs_error *err)

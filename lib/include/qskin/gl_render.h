@@ -50,7 +50,7 @@ QS_API bool qs_gl_view_fit(qs_gl_view *view, qs_instance *instance, const qs_gl_
 typedef struct qs_gl_renderer qs_gl_renderer;
 
 /* `technique` is a name from gl_technique.h, or NULL for the exact one, which a planar model needs. The model must
- * outlive the renderer. Meshes with no image or colour get a neutral material, or in a planar model flat colours.
+ * outlive the renderer. Meshes with no image and no material are grey, or in a planar model get flat colours.
  * A stretched model keeps its stretch with the exact technique, mat4 and mat3x4. */
 QS_API qs_gl_renderer *qs_gl_renderer_create(qs_gl *gl, const qs_model *model, const char *technique, qs_error *err);
 /* Accepts NULL. */
@@ -60,6 +60,10 @@ QS_API void qs_gl_renderer_free(qs_gl_renderer *renderer);
  * without one, alpha below a half cuts holes. */
 QS_API bool qs_gl_renderer_set_texture(qs_gl_renderer *renderer, const uint32_t *meshes, size_t mesh_count,
                                        const qs_image *image, qs_error *err);
+
+/* The same for the image of their materials' QS_MAP_EMISSIVE. Until it has that image, a material gives off nothing. */
+QS_API bool qs_gl_renderer_set_emissive(qs_gl_renderer *renderer, const uint32_t *meshes, size_t mesh_count,
+                                        const qs_image *image, qs_error *err);
 
 /* Gives a planar model its atlas, which must outlive the renderer, with no pages yet. */
 QS_API bool qs_gl_renderer_set_atlas(qs_gl_renderer *renderer, const qs_atlas *atlas, qs_error *err);
