@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import unittest
 
 from gltf.scenes import GltfTest, arm
@@ -158,10 +157,9 @@ class Files(GltfTest):
                          [("bend", 1), ("bend_1_1", 2.5), ("animation_2", 2.5), ("bend_1", 2.5)])
 
     @unittest.skipUnless(shutil.which("assimp"), "needs assimp")
-    def test_the_command_given_for_fbx_converts_it(self):
-        subprocess.run(["assimp", "export", TESTDATA / "gltf/hero.glb", "IN.fbx", "-ffbxa"], cwd=self.scratch, capture_output=True, check=True)
-        subprocess.run(self.refusal("IN.fbx").split("with: ")[1].split(), cwd=self.scratch, capture_output=True, check=True)
-        self.assertEqual(sum(len(mesh["triangles"]) for mesh in self.posed("OUT.glb")["meshes"]), 8092)
+    def test_text_fbx_is_refused_with_the_converters_that_work(self):
+        (self.scratch / "a").write_text("; FBX 7.5.0 project file\nFBXHeaderExtension:  {\n}\n")
+        self.assertRegex(self.refusal("a"), "this is FBX.*FBX2glTF.*Blender")
 
     def test_binary_fbx_is_refused_by_name_as_a_model_or_as_clips(self):
         (self.scratch / "a").write_bytes(b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0")

@@ -36,7 +36,7 @@ static void expect_same_locals(const qs_model *plain, const qs_model *packed, bo
 
 static void expect_same_packed(const qs_source *sources, size_t count, bool must_stay_packed)
 {
-    qs_model *plain = must_load(sources, count);
+    qs_model *plain = must_load_with(sources, count, QS_LOAD_STRETCH);
     for (uint32_t k = 0; qs_skin_kernel(k); k++) {
         counting_heap heap = { 0 };
         qs_load_opts opts = QS_LOAD_DEFAULTS;
@@ -156,9 +156,13 @@ static void keep_warning(void *kept, const qs_error *warning)
     *(qs_error *)kept = *warning;
 }
 
-/* It has the kite's tip, and its root twice. */
-static const char OTHER_RIG[] = "MD5Version 10 numJoints 3 numMeshes 0 joints { \"root\" -1 (0 0 0) (0 0 0) "
-                                "\"root\" 0 (0 0 1) (0 0 0) \"tip\" 1 (0 0 7) (0 0 0) }";
+/* It has the kite's three bones, after a joint that the kite lacks. */
+static const char OTHER_RIG[] =
+    "{\"asset\": {\"version\": \"2.0\"}, \"nodes\": [{\"name\": \"string\", \"translation\": [0, 0, 1]},"
+    "{\"name\": \"root\", \"scale\": [2, 2, 2], \"translation\": [1, 0, 0], \"children\": [2]},"
+    "{\"name\": \"spar\", \"translation\": [0, 1, 0], \"rotation\": [0, 0, 0.1494381, 0.9887711],"
+    "\"scale\": [1, 1.2, 1], \"children\": [3]},"
+    "{\"name\": \"tip\", \"translation\": [0, 1.5, 0], \"rotation\": [0.1986693, 0, 0, 0.9800666]}]}";
 
 static void curves_find_their_joints_by_name(void **state)
 {
@@ -168,12 +172,13 @@ static void curves_find_their_joints_by_name(void **state)
     qs_load_opts opts = QS_LOAD_DEFAULTS;
     opts.warn = keep_warning;
     opts.warn_user = &warning;
+    opts.flags = QS_LOAD_STRETCH;
     qs_model *model = qs_model_load(sources, 2, &opts, NULL);
-    assert_contains(warning.message, "no match here for 1 of the model's joints, which stay at rest: root");
-    qs_transform locals[3];
+    assert_contains(warning.message, "no match here for 1 of the model's joints, which stay at rest: string");
+    qs_transform locals[4];
     assert_true(sample_locals(model, qs_model_find_clip(model, "gust"), 0.5, locals));
-    assert_near(vec3_distance(locals[2].translation, (qs_vec3){ 0.3f, 1, 0 }), 0, 1e-3);
-    assert_near(vec3_distance(locals[1].translation, (qs_vec3){ 0, 0, 1 }), 0, 0);
+    assert_near(vec3_distance(locals[3].translation, (qs_vec3){ 0.3f, 1, 0 }), 0, 1e-3);
+    assert_near(vec3_distance(locals[0].translation, (qs_vec3){ 0, 0, 1 }), 0, 0);
     expect_same_packed(sources, 2, true);
     qs_model_free(model);
 }
@@ -210,7 +215,7 @@ static void clips_that_do_not_fit_are_refused(void **state)
 static bool load_as_clips(const qs_source *source, const qs_load_opts *opts, qs_error *err)
 {
     qs_load_opts packed = *opts;
-    packed.flags = QS_LOAD_PACKED_CLIPS;
+    packed.flags = QS_LOAD_PACKED_CLIPS | QS_LOAD_STRETCH;
     qs_source sources[] = { strstr(source->path, "kite") ? text_source("other", OTHER_RIG) : SPROUT_MESH, *source };
     qs_model *model = qs_model_load(sources, 2, &packed, err);
     bool loaded = model;

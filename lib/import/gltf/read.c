@@ -41,7 +41,8 @@ static qs_model *read_model(qs_loader *loader)
     gltf_reader r = { .desc = QS_MODEL_DESC_DEFAULTS };
     bool ok = qs_gltf_open(&r.doc, loader) && reserve(&r) && qs_gltf_read_nodes(&r) && qs_gltf_mark_joints(&r) &&
               qs_gltf_make_joints(&r) && qs_gltf_make_meshes(&r) && qs_gltf_read_animations(&r) &&
-              qs_gltf_name_clips(&r, NULL, NULL);
+              qs_name_clips(loader, NULL, r.clips, r.desc.clip_count, NULL) &&
+              (!loader->has_clip_files || (loader->rig_notes = qs_gltf_read_rig_notes(&r.doc, qs_json_keep)));
     r.desc.copyright = qs_gltf_copy_text(&r.doc, qs_json_get(qs_json_get(r.doc.json.root, "asset"), "copyright"));
     r.desc.flags |= qs_gltf_extension(r.doc.json.root, "VRM") ? QS_MODEL_FACES_BACK : 0;
     const char *left_out = ok ? qs_gltf_list_left_out(&r) : NULL;
@@ -65,9 +66,11 @@ static bool read_clips(qs_loader *loader, qs_model *model, const char *file_name
         qs_gltf_read_nodes(&r);
     for (uint32_t i = 0; ok && i < r.doc.nodes.count; i++)
         r.nodes[i].is_joint = true;
-    ok = ok && qs_gltf_make_joints(&r) && qs_gltf_make_keyed_morphs(&r) && qs_gltf_read_animations(&r) &&
-         qs_gltf_name_clips(&r, model, file_name) &&
-         qs_add_clip_file(loader, model, &r.desc, (qs_part_namer){ name_part, &r });
+    ok = ok && qs_gltf_make_joints(&r) && qs_gltf_make_keyed_morphs(&r) && qs_gltf_read_animations(&r);
+    qs_clip_file file = { "gltf", &r.desc, file_name, ok ? qs_gltf_read_rig_notes(&r.doc, qs_json_scratch) : NULL,
+                          .namer = { name_part, &r } };
+    qs_json_close(&r.doc.json);
+    ok = file.notes && qs_add_clip_file(loader, model, &file);
     qs_gltf_close(&r.doc);
     return ok;
 }

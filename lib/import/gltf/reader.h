@@ -4,6 +4,7 @@
 #define QS_IMPORT_GLTF_READER_H
 
 #include "import/gltf/document.h"
+#include "import/retarget/notes.h"
 #include "runtime/build/build.h"
 
 typedef struct gltf_node {
@@ -66,8 +67,9 @@ bool qs_gltf_make_keyed_morphs(gltf_reader *r);
 bool qs_gltf_read_animations(gltf_reader *r);
 /* For a file of clips: gives each node as many morphs as its channels key. */
 bool qs_gltf_count_keyed_morphs(gltf_reader *r);
-/* Renames the clips whose names are taken, in `model` if there is one or by an earlier clip. */
-bool qs_gltf_name_clips(gltf_reader *r, const qs_model *model, const char *file_name);
+
+/* rig_notes.c. `allocate` is qs_json_keep or qs_json_scratch. NULL on failure. */
+const qs_rig_notes *qs_gltf_read_rig_notes(gltf_document *doc, void *(*allocate)(qs_json *, size_t, size_t));
 
 /* left_out.c. Names what the file holds and the model will not, in the loader's result arena. NULL on failure. */
 const char *qs_gltf_list_left_out(gltf_reader *r);

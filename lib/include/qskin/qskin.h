@@ -15,6 +15,7 @@
 #include "pack.h"
 #include "player.h"
 #include "pose.h"
+#include "retarget.h"
 #include "skin.h"
 #include "spine.h"
 #include "spinner.h"

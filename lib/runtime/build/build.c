@@ -136,6 +136,7 @@ qs_model *qs_build(qs_loader *loader, const char *format, const qs_model_desc *d
 
 const qs_built *qs_model_built(const qs_model *model)
 {
-    return strcmp(model->info.format, "gltf") == 0 || strcmp(model->info.format, "built") == 0 ? model->format_data
-                                                                                               : NULL;
+    const char *format = model->info.format;
+    bool is_built = strcmp(format, "gltf") == 0 || strcmp(format, "bvh") == 0 || strcmp(format, "built") == 0;
+    return is_built ? model->format_data : NULL;
 }

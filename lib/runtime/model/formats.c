@@ -25,8 +25,9 @@ static const qs_format *open_source(qs_loader *loader, const qs_format_table *ta
     return NULL;
 }
 
-static const char *name_clip(qs_loader *loader, const qs_source *source)
+const char *qs_name_clip(qs_loader *loader)
 {
+    const qs_source *source = loader->source;
     if (source->name)
         return qs_keep_name(loader, source->name, strlen(source->name));
     const char *name = source->path && strcmp(source->path, "-") != 0 ? source->path : "clip";
@@ -43,7 +44,7 @@ static bool read_clips(qs_loader *loader, const qs_format_table *table, const qs
                qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "a %s model holds its own clips and takes no clip files",
                             model->info.format);
     const qs_format *format = open_source(loader, table, source, true);
-    const char *name = format ? name_clip(loader, source) : NULL;
+    const char *name = format ? qs_name_clip(loader) : NULL;
     return name && format->read_clips(loader, model, name);
 }
 
@@ -77,6 +78,7 @@ qs_model *qs_model_load_from(const qs_format_table *table, const qs_source *sour
     qs_loader loader;
     if (!qs_loader_begin(&loader, opts, err))
         return NULL;
+    loader.has_clip_files = count > 1;
     loader.decode_name = table->decode_name;
     qs_model *model = read_all(&loader, table, sources, count);
     if (model) {

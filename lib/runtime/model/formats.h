@@ -21,6 +21,9 @@ typedef struct qs_format_table {
     char *(*decode_name)(qs_loader *loader, const char *text, size_t length);
 } qs_format_table;
 
+/* The name that the caller gave the current source, or its file's without the extension. */
+const char *qs_name_clip(qs_loader *loader);
+
 qs_model *qs_model_load_from(const qs_format_table *table, const qs_source *sources, size_t count,
                              const qs_load_opts *opts, qs_error *err);
 

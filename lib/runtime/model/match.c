@@ -29,7 +29,7 @@ qs_loader qs_match_loader(const qs_loader *loader)
     return passing;
 }
 
-static const char *without_namespace(const char *name)
+const char *qs_without_namespace(const char *name)
 {
     /* Some exporters drop the colon from Mixamo's namespace, or write an underscore for it. */
     static const char MIXAMO[] = "mixamorig";
@@ -61,9 +61,9 @@ static const part *sort_free_parts(const side *s, uint32_t pass)
         if (s->partners[p->index] >= 0)
             continue;
         const char *name = pass & BY_NAME ? p->name : "", *owner = pass & BY_OWNER ? p->owner : "";
-        *end++ =
-            (part){ pass & NO_NAMESPACE ? without_namespace(name) : name,
-                    pass & NO_NAMESPACE ? without_namespace(owner) : owner, p->index, pass & BY_PLACE ? p->place : 0 };
+        *end++ = (part){ pass & NO_NAMESPACE ? qs_without_namespace(name) : name,
+                         pass & NO_NAMESPACE ? qs_without_namespace(owner) : owner, p->index,
+                         pass & BY_PLACE ? p->place : 0 };
     }
     qsort(s->sorted, (size_t)(end - s->sorted), sizeof *end, compare_parts);
     return end;
@@ -104,6 +104,19 @@ static void pair_sides(const side *own, const side *model, const uint32_t *passe
         own->partners[i] = model->partners[i] = (int32_t)i;
     for (; !same && *passes; passes++)
         pair_parts(own, model, *passes);
+}
+
+/* By MD5's rules, the joints of equal hierarchies are the same, whatever their names. */
+static void pair_by_parents(const qs_model *own, const qs_model *model, const side *s)
+{
+    bool same = !((own->info.flags | model->info.flags) & QS_MODEL_Y_UP) && s->count == model->info.joint_count;
+    bool is_whole = true;
+    for (uint32_t i = 0; same && i < s->count; i++) {
+        same = own->joints[i].parent == model->joints[i].parent;
+        is_whole &= s->partners[i] >= 0;
+    }
+    for (uint32_t i = 0; same && !is_whole && i < s->count; i++)
+        s->partners[i] = (int32_t)i;
 }
 
 static bool reserve_side(qs_loader *loader, side *s, uint32_t count)
@@ -182,6 +195,7 @@ bool qs_match_names(qs_loader *loader, const qs_model *own, const qs_model *mode
         !list_morphs(loader, own, &own_morphs) || !list_morphs(loader, model, &morphs))
         return false;
     pair_sides(&own_joints, &joints, JOINT_PASSES);
+    pair_by_parents(own, model, &own_joints);
     pair_sides(&own_morphs, &morphs, MORPH_PASSES);
     *match = (qs_match){ own, model, own_joints.partners, .is_whole = true };
     for (uint32_t i = 0; i < own_joints.count + own_morphs.count; i++)
@@ -202,7 +216,7 @@ static void list_name(name_list *list, const char *name)
         snprintf(list->text + used, room, "%s", strstr(list->text, "...") ? "" : "...");
 }
 
-bool qs_match_report(qs_loader *loader, const qs_match *match)
+bool qs_match_report(qs_loader *loader, const qs_match *match, bool of_joints)
 {
     const qs_model *own = match->own, *model = match->model;
     uint32_t joints = own->info.joint_count;
@@ -214,7 +228,7 @@ bool qs_match_report(qs_loader *loader, const qs_match *match)
     for (const qs_clip_data *clip = own->clips; clip < own->clips + own->info.clip_count; clip++)
         for (const qs_curve *curve = clip->curves; curve < clip->curves + clip->curve_count; curve++) {
             bool is_morph = curve->property == QS_CURVE_MORPH, *seen = &listed[curve->target + is_morph * joints];
-            bool found = (is_morph ? match->morphs : match->joints)[curve->target] >= 0;
+            bool found = is_morph ? match->morphs[curve->target] >= 0 : !of_joints || match->joints[curve->target] >= 0;
             if (!found && !*seen)
                 list_name(&strangers, is_morph ? own->morphs[curve->target].name : own->joints[curve->target].name);
             any |= found;
@@ -223,11 +237,13 @@ bool qs_match_report(qs_loader *loader, const qs_match *match)
     for (uint32_t i = 0; i < joints; i++)
         if (match->joints[i] >= 0)
             driven[match->joints[i]] = true;
-    for (uint32_t i = 0; i < model->info.joint_count; i++)
+    for (uint32_t i = 0; of_joints && i < model->info.joint_count; i++)
         if (!driven[i] && *model->joints[i].name)
             list_name(&absent, model->joints[i].name);
     if (strangers.count && !any)
-        return qs_reject(loader, NULL, "its clips are for another skeleton: the model has nothing that they move (%s)",
+        return qs_reject(loader, NULL,
+                         "its clips are for another skeleton: the model has nothing that they move (%s); pair the "
+                         "joints with --map FILE",
                          strangers.text);
     if (strangers.count)
         qs_loader_warn(loader, NULL, "no match in the model for %u of the joints and morphs that its clips move: %s",

@@ -1,0 +1,161 @@
+/* What a source's clips show that its rest pose may not: which way is up, where the floor is and, if it has no neutral
+ * pose, how its joints bend. */
+#include <float.h>
+#include <string.h>
+
+#include "import/retarget/rig.h"
+
+/* An ankle within this many legs of its lowest counts as standing. */
+#define STANDING 0.04f
+
+/* A walk through poses spread over all the clips. */
+typedef struct tour {
+    qs_instance *player;
+    uint32_t clip, step;
+} tour;
+
+static const qs_transform *next_pose(tour *t)
+{
+    enum { POSES_A_SECOND = 20, FEWEST = 16, MOST = 400 };
+    for (const qs_clip *clip; (clip = qs_model_clip(qs_instance_model(t->player), t->clip)); t->clip++, t->step = 0) {
+        double steps = floor(fmin(FEWEST + clip->duration * POSES_A_SECOND, MOST));
+        if (t->step < steps) {
+            qs_instance_pose(t->player, (int32_t)t->clip, clip->duration * (t->step++ + 0.5) / steps,
+                             QS_POSE_JOINTS_ONLY, NULL);
+            return qs_instance_joints(t->player);
+        }
+    }
+    return NULL;
+}
+
+static void add_in_own_axes(qs_vec3 *sum, const qs_transform *joint, qs_vec3 v)
+{
+    *sum = qs_add(*sum, qs_rotate(qs_conjugate(joint->rotation), v));
+}
+
+/* Files are y-up unless they show otherwise, and then face +z. It also checks that the body is ever upright. */
+static void learn_axes(qs_rig *rig, qs_instance *player)
+{
+    qs_vec3 up = { 0, 0, 0 }, left = up, knees = up;
+    float straightest = -1, count = 0;
+    const qs_transform *pose;
+    for (tour t = { player, 0, 0 }; (pose = next_pose(&t)); count++) {
+        qs_vec3 hips = qs_middle(rig, pose, QS_THIGH), knee = qs_middle(rig, pose, QS_SHIN);
+        qs_vec3 trunk = qs_subtract(qs_middle(rig, pose, QS_UPPER_ARM), hips);
+        straightest = fmaxf(straightest, qs_cosine(trunk, qs_subtract(hips, knee)));
+        up = qs_add(up, qs_normalize(trunk));
+        left = qs_add(left, qs_across(rig, pose, QS_THIGH));
+        knees = qs_add(knees, knee);
+    }
+    /* Someone who sits or crawls throughout is still known by the thumbs. */
+    if (!rig->has_neutral && straightest < cosf(50 * QS_DEGREE) && rig->roles[QS_THUMB] < 0)
+        rig->fault = "does not stand upright";
+    bool rests_y_up = qs_rotate(rig->axes, QS_UPWARD).y > 0.5f, moves_y_up = up.y > 0.7f * count;
+    if (rig->has_neutral && (rests_y_up || !moves_y_up))
+        return;
+    /* A body that lies along z has its knees near the floor of y, and one that stands along z has them above it. */
+    bool is_z_up = !(rig->model->info.flags & QS_MODEL_Y_UP) ||
+                   (up.z > 0.7f * count && knees.z > 0.2f * rig->leg * count && knees.z > knees.y);
+    rig->axes = is_z_up ? qs_snap_frame(qs_frame_of(QS_FORWARD, qs_cross(left, QS_FORWARD))) : (qs_quat){ 0, 0, 0, 1 };
+}
+
+/* A knee or an elbow bends about one axis, which gives the front of both bones. A knee bends back, an elbow forward. */
+static void learn_hinge(qs_rig *rig, qs_instance *player, int upper, float bends)
+{
+    qs_vec3 bones[2] = { { 0, 0, 0 } }, hinges[2] = { { 0, 0, 0 } };
+    const int32_t *joints = rig->roles + upper;
+    for (int i = 0; i < 2; i++)
+        add_in_own_axes(&bones[i], &rig->neutral[joints[i]], qs_normalize(qs_neutral_bone(rig, upper + i)));
+    float count = 0;
+    const qs_transform *pose;
+    for (tour t = { player, 0, 0 }; (pose = next_pose(&t)); count++) {
+        qs_vec3 hinge =
+            qs_cross(qs_rotate(pose[joints[0]].rotation, bones[0]), qs_rotate(pose[joints[1]].rotation, bones[1]));
+        for (int i = 0; i < 2; i++)
+            add_in_own_axes(&hinges[i], &pose[joints[i]], hinge);
+    }
+    for (int i = 0; i < 2 && qs_length(hinges[0]) > count * sinf(3 * QS_DEGREE); i++)
+        rig->joints[joints[i]].frame =
+            qs_frame_of(qs_scale(bones[i], -1), qs_scale(qs_cross(hinges[i], bones[i]), bends));
+}
+
+/* Riggers lay the axes of these joints along the body's, so the nearest to the trunk's mean direction are taken. */
+static void learn_trunk(qs_rig *rig, qs_instance *player, qs_vec3 (*sums)[2])
+{
+    const qs_transform *pose;
+    for (tour t = { player, 0, 0 }; (pose = next_pose(&t));) {
+        qs_vec3 up = qs_subtract(qs_middle(rig, pose, QS_UPPER_ARM), qs_middle(rig, pose, QS_THIGH));
+        for (uint32_t i = 0; i < rig->trunk_count; i++) {
+            const qs_transform *joint = &pose[i ? rig->trunk[i].joint : rig->pelvis];
+            add_in_own_axes(&sums[i][0], joint, up);
+            add_in_own_axes(&sums[i][1], joint,
+                            qs_across(rig, pose, rig->trunk[i].share < 0.5f ? QS_THIGH : QS_UPPER_ARM));
+        }
+    }
+    for (uint32_t i = 0; i < rig->trunk_count; i++)
+        rig->joints[i ? rig->trunk[i].joint : rig->pelvis].frame =
+            qs_snap_frame(qs_frame_of(sums[i][0], qs_cross(sums[i][1], sums[i][0])));
+    /* A clavicle, though, may point anywhere. It is taken to be level in the rest pose. */
+    qs_quat chest = qs_then(rig->joints[rig->chest].frame, rig->neutral[rig->chest].rotation);
+    for (int side = 0; side <= QS_RIGHT; side += QS_RIGHT) {
+        int32_t clavicle = rig->roles[side + QS_CLAVICLE];
+        if (clavicle >= 0)
+            rig->joints[clavicle].frame = qs_then(chest, qs_conjugate(rig->neutral[clavicle].rotation));
+    }
+}
+
+/* A foot is flat while it is lowest. Returns the ankle's height then. */
+static float learn_foot(qs_rig *rig, qs_instance *player, int side, bool sets_frame)
+{
+    int32_t foot = rig->roles[side + QS_FOOT], toe = rig->roles[side + QS_TOE];
+    qs_vec3 up = qs_rotate(rig->axes, QS_UPWARD), sole = { 0, 0, 0 }, ahead = sole, toe_top = sole, toe_ahead = sole;
+    float lowest = FLT_MAX, sum = 0, count = 0;
+    const qs_transform *pose;
+    for (tour t = { player, 0, 0 }; (pose = next_pose(&t));)
+        lowest = fminf(lowest, qs_dot(pose[foot].translation, up));
+    for (tour t = { player, 0, 0 }; (pose = next_pose(&t));) {
+        if (qs_dot(pose[foot].translation, up) > lowest + STANDING * rig->leg)
+            continue;
+        sum += qs_dot(pose[foot].translation, up);
+        count++;
+        qs_vec3 front = toe < 0 ? qs_cross(qs_across(rig, pose, QS_THIGH), up) : qs_span(pose, foot, toe);
+        add_in_own_axes(&sole, &pose[foot], up);
+        add_in_own_axes(&ahead, &pose[foot], front);
+        add_in_own_axes(&toe_top, &pose[toe < 0 ? foot : toe], up);
+        add_in_own_axes(&toe_ahead, &pose[toe < 0 ? foot : toe], front);
+    }
+    if (sets_frame && count > 0) {
+        rig->joints[toe < 0 ? foot : toe].frame = qs_frame_of(toe_top, toe_ahead);
+        rig->joints[foot].frame = qs_frame_of(sole, ahead);
+    }
+    return count > 0 ? sum / count : rig->ankle_height;
+}
+
+bool qs_learn_from_clips(qs_loader *loader, qs_rig *rig, qs_instance *player)
+{
+    qs_quat rest_axes = rig->axes;
+    learn_axes(rig, player);
+    if (!rig->has_neutral) {
+        qs_vec3(*sums)[2] = qs_keep(loader, rig->trunk_count, sizeof *sums);
+        if (!sums)
+            return false;
+        learn_trunk(rig, player, sums);
+    }
+    float ankles = FLT_MAX;
+    for (int side = 0; side <= QS_RIGHT; side += QS_RIGHT) {
+        if (!rig->has_neutral) {
+            learn_hinge(rig, player, side + QS_THIGH, -1);
+            learn_hinge(rig, player, side + QS_UPPER_ARM, 1);
+            qs_set_hand_frames(rig, side);
+        }
+        if (rig->roles[side + QS_FOOT] >= 0)
+            ankles = fminf(ankles, learn_foot(rig, player, side, !rig->has_neutral));
+    }
+    /* Motion capture rests with its hips at the origin, or anywhere, but moves on the floor. */
+    bool rests_in_floor = rig->ankle_height < -0.3f * rig->leg && ankles > rig->ankle_height + 0.3f * rig->leg;
+    bool rests_elsewhere = !rig->has_neutral || rests_in_floor || fabsf(qs_quat_dot(rest_axes, rig->axes)) < 0.9f ||
+                           strcmp(rig->model->info.format, "bvh") == 0;
+    if (rests_elsewhere)
+        rig->ankle_height = ankles < FLT_MAX ? ankles : 0;
+    return true;
+}
