@@ -11,6 +11,7 @@ from support.tools import BUILD, ROOT
 
 STAGE = BUILD / "stage"
 MODEL = "$STAGE/share/qskin/creature/creature.md5mesh $STAGE/share/qskin/creature/walk.md5anim"
+RELEASE_1_1 = "9377b83b68a359518c85827b938ca99d0d791c2e"
 TOOLS = sorted(path.parent.name for path in ROOT.glob("tools/*/main.c"))
 
 
@@ -134,6 +135,20 @@ class Installed(InstallationTest):
         built = {path.name for path in (self.scratch / "out").iterdir()}
         self.assertEqual({path.stem for path in ROOT.glob("examples/*.c")} - built, set())
         self.assertIn("vertices", self.shell("out/skin " + MODEL.replace("$STAGE", str(STAGE))))
+
+    @unittest.skipUnless(shutil.which("cmake"), "CMake is not installed")
+    def test_the_examples_of_1_1_compile_and_run_untouched(self):
+        if not self.shell(f"git -C {shlex.quote(str(ROOT))} archive {RELEASE_1_1} examples | tar x && echo found || true"):
+            self.skipTest("this copy has no history")
+        self.staged("cmake -S examples -B out -DCMAKE_PREFIX_PATH=$STAGE -DCMAKE_C_FLAGS=-Werror && cmake --build out")
+        self.staged(f"$STAGE/bin/qskinpack {MODEL} -o dragon.qsk")
+        for command, shown in ((f"skin {MODEL}", "vertices"), ("runtime dragon.qsk", "1.00 s: from"), ("spinner", "turned"),
+                               ("build", "1.0 s: the tip is at (-1.000, 1.000)")):
+            self.assertIn(shown, self.staged(f"out/{command}"))
+        for command in (f"shader {MODEL}", f"render {MODEL} $STAGE/share/qskin/creature/creature.png",
+                        "game $STAGE/share/qskin/hero.glb"):
+            self.staged(f"out/{command} > picture.png")
+            self.assert_png("picture.png")
 
     def test_man_pages_and_completion_have_every_option(self):
         for tool in TOOLS:
