@@ -1,17 +1,18 @@
 # Style and static checks. FILES="..." narrows `lint` and `format` to some files.
-SOURCE_FOLDERS := $(wildcard lib tools tests examples scripts bench)
+SOURCE_FOLDERS := $(wildcard lib tools tests examples scripts bench web)
 FILES ?= $(shell find $(SOURCE_FOLDERS) -type f -not -path 'tests/fuzz/cases/*') $(wildcard .ci/run)
 FORMATTED = $(filter %.c %.h %.cpp %.cc,$(FILES))
-TIDIED = $(filter %.c,$(FILES))
+# web/layout.c is for WebAssembly alone.
+TIDIED = $(filter-out web/%,$(filter %.c,$(FILES)))
 TYPED = $(filter-out tests/%,$(filter %.py,$(FILES)))
 SHELL_SCRIPTS = $(filter %.sh .ci/run,$(FILES))
 
 # A make of its own, on every core unless the caller chose a number of jobs.
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: lint lint-format lint-c lint-python lint-shell format strict strict-headers product-objects
+.PHONY: lint lint-format lint-c lint-python lint-typescript lint-shell format strict strict-headers product-objects
 
-lint: lint-format lint-python lint-shell lint-c ## clang-format, clang-tidy, mypy and shellcheck
+lint: lint-format lint-python lint-typescript lint-shell lint-c ## clang-format, clang-tidy, mypy, tsc and shellcheck
 
 lint-format:
 	@$(if $(FORMATTED),clang-format --dry-run -Werror $(FORMATTED))
@@ -24,6 +25,9 @@ lint-c:
 lint-python:
 	@$(foreach folder,$(sort $(dir $(TYPED))),mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy \
 		$(wildcard $(folder)*.py) &&) true
+
+lint-typescript:
+	@$(if $(filter %.ts,$(FILES)),tsc --project web --noEmit)
 
 lint-shell:
 	@$(if $(SHELL_SCRIPTS),shellcheck $(SHELL_SCRIPTS))

@@ -8,14 +8,15 @@ group() {
         libwebp-dev libstb-dev libepoxy-dev libmeshoptimizer-dev libegl1 libegl-mesa0 libopengl0 libgles2 \
         libgl1-mesa-dri nettle-dev libvulkan-dev glslang-dev spirv-tools ;;
     test) echo dpkg-dev libcmocka-dev mesa-vulkan-drivers vulkan-validationlayers python3 python3-zstandard ;;
-    ci) echo clang clang-format clang-tidy libclang-rt-dev libomp-dev mypy shellcheck glslang-tools \
+    ci) echo clang clang-format clang-tidy libclang-rt-dev libomp-dev mypy node-typescript shellcheck glslang-tools \
         assimp-utils libbenchmark-tools python3-scipy python3-numpy abigail-tools cmake locales \
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
     browser) echo chromium python3 "$(command -v npm >/dev/null || echo npm)" ;;
     wasm) echo cmake dpkg-dev clang lld wasi-libc libclang-rt-dev-wasm32 "$(command -v npm >/dev/null || echo npm)" ;;
+    web) echo "$(group wasm)" node-typescript ;;
     portable) echo "$(group wasm)" python3 gcc-mingw-w64-x86-64-win32 wine wine64 ;;
     peers) echo libassimp-dev libogre-1.12-dev ;;
-    *) echo "no package group is named $1; there are build, test, ci, browser, wasm, portable and peers" >&2 && exit 2 ;;
+    *) echo "no package group is named $1; there are build, test, ci, browser, wasm, web, portable and peers" >&2 && exit 2 ;;
     esac
 }
 

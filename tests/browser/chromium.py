@@ -9,13 +9,16 @@ import subprocess
 PROGRAM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), "chromium")
 FLAGS = ["--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-dev-shm-usage", "--no-first-run",
          "--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+# WebGL in software, for a page that the test serves itself.
+WEBGL_FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader",
+               "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 PATIENCE_SECONDS = 120
 
 
 class Chromium:
-    def __init__(self, profile):
+    def __init__(self, profile, with_webgl=False):
         # Chromium's sandbox does not start for root, nor in most containers. The only page opened is our own.
-        command = [PROGRAM, *FLAGS, "--no-sandbox", f"--user-data-dir={profile}"]
+        command = [PROGRAM, *FLAGS, *(WEBGL_FLAGS if with_webgl else []), "--no-sandbox", f"--user-data-dir={profile}"]
         # It takes commands on descriptor 3 and answers on 4.
         self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", *command],
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,

@@ -21,6 +21,8 @@
 #include <emmintrin.h>
 #elif defined(__aarch64__)
 #include <arm_neon.h>
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
 #endif
 #endif
 
@@ -179,6 +181,8 @@ LANES_INLINE lanes square_root(lanes value)
     return _mm256_sqrt_ps(value);
 #elif defined(__SSE2__)
     return _mm_sqrt_ps(value);
+#elif defined(__wasm_simd128__)
+    return (lanes)wasm_f32x4_sqrt((v128_t)value);
 #else
     return (lanes){ sqrtf(value[0]), sqrtf(value[1]), sqrtf(value[2]), sqrtf(value[3]) };
 #endif
@@ -209,6 +213,8 @@ LANES_INLINE bool any_lane(lane_bits mask)
     return _mm256_movemask_ps((lanes)mask) != 0;
 #elif defined(__SSE2__)
     return _mm_movemask_ps((lanes)mask) != 0;
+#elif defined(__wasm_simd128__)
+    return wasm_v128_any_true((v128_t)mask);
 #else
     return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
 #endif
