@@ -1,5 +1,5 @@
 # qskinbench carries its character and its suites inside it.
-BENCH_FILES := testdata/creature/creature.md5mesh testdata/creature/walk.md5anim $(sort $(wildcard bench/suites/*.json))
+BENCH_FILES := $(addprefix testdata/creature/,creature.md5mesh walk.md5anim creature.png) $(sort $(wildcard bench/suites/*.json))
 
 $(BUILD)/generated/qskinbench.c: scripts/embed-files.sh $(BENCH_FILES) bench/suites
 	$(call say,EMBED) sh $< qskinbench/plan/builtin.h builtin_file '' $(BENCH_FILES) > $@
@@ -13,7 +13,7 @@ $(BUILD)/obj/tools/qskinbench.a: $(BUILD)/obj/generated/qskinbench.o
 GLSLANG_LIBS = -lglslang-default-resource-limits $(call ask_once,GLSLANG_PACKAGE_LIBS,--libs spirv) -lstdc++
 
 # The yardsticks must not slow down with the rest when the flags change.
-$(BUILD)/obj/tools/qskinbench/measure/yardstick_%.o: FILE_FLAGS += -O2 -fno-tree-vectorize -fno-lto
+$(BUILD)/obj/tools/qskinbench/measure/yardstick.o: FILE_FLAGS += -O2 -fno-tree-vectorize -fno-lto
 
 .PHONY: demo-bench bench-gpu bench-gate check-shaders
 

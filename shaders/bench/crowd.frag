@@ -1,10 +1,14 @@
-// A key light and a sky light. With tangents, a fixed tilt stands in for a normal map.
-uniform vec3 bench_key, bench_sky; // towards each, in the model's own axes
-in vec3 bench_normal;
+// One light, which wraps round the character. With tangents, a fixed tilt stands in for a normal map.
+BENCH_AT(1) in vec3 bench_normal;
 #ifdef QS_TANGENTS
-in vec4 bench_tangent;
+BENCH_AT(2) in vec4 bench_tangent;
 #endif
-out vec4 color;
+#if BENCH_MOTION
+BENCH_AT(0) in vec3 bench_position;
+BENCH_AT(3) in vec3 bench_previous;
+#endif
+
+layout(location = 0) out vec4 color;
 
 void main()
 {
@@ -14,6 +18,9 @@ void main()
 #else
     vec3 normal = normalize(bench_normal);
 #endif
-    float key = max(dot(normal, bench_key), 0.0), sky = 0.5 + 0.5 * dot(normal, bench_sky);
-    color = vec4(sqrt(vec3(0.85, 0.55, 0.3) * key + vec3(0.1, 0.15, 0.22) * sky + 0.03), 1.0);
+    float facing = dot(normal, bench_light.xyz);
+    color = vec4(sqrt(vec3(0.85, 0.55, 0.3) * max(facing, 0.0) + vec3(0.05, 0.075, 0.11) * (1.0 + facing) + 0.03), 1.0);
+#if BENCH_MOTION
+    color.a = distance(bench_position, bench_previous); // this stands in for a motion vector
+#endif
 }

@@ -21,5 +21,5 @@ int main(int argc, char **argv)
     if (!shared)
         return cli_main(&tool, argc, argv);
     report_set_tool(tool.name);
-    return work(shared);
+    return work(shared, NULL);
 }

@@ -4,6 +4,8 @@
 
 #include "qskinbench/measure/scene.h"
 
+enum { PICTURE_SIDE = 512 };
+
 /* A square grid with one character in each cell. A crowd that outgrows it is drawn one page after another. */
 typedef struct crowd {
     uint32_t columns;
@@ -17,7 +19,7 @@ crowd crowd_unseen(double characters);
 crowd crowd_shaded(scene *s, uint32_t characters);
 /* The first few characters, in a target of PICTURE_SIDE. */
 crowd crowd_pictured(uint32_t characters);
-/* Sets the camera and the lights of a program from variant_program, which it puts in use. */
-void crowd_aim(const crowd *c, const geometry *g, GLuint program);
+/* The camera and the light. `shadow` is 0 for the viewer's, and 1 or 2 for the view from a shadow's light. */
+pass_constants crowd_constants(const crowd *c, const scene *s, uint32_t shadow, uint32_t copies);
 
 #endif

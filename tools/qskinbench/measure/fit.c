@@ -5,12 +5,16 @@
 #include "qskinbench/measure/worker.h"
 
 enum { CHECKED_POSES = 4, MAX_FITTED_INSTANCES = 512, MAX_COPIES = 4096, CROWD = 8 };
-/* Far above the clock's and glFinish's own cost, and below a scheduler's time slice. */
+enum { FIRST_CROWD = 4, COPIES_STEP = 8, REPEATS_STEP = 4 };
+/* Far above the clock's and a wait's own cost, and below a scheduler's time slice. */
 static const double shortest_frame = 0.8e6;
 static const double overhead_allowed = 0.1;
 /* No GPU skins this many vertices in the time of an empty frame. */
 static const double most_vertices_tried = 1 << 26;
 static const double clear_growth = 1.5, clock_noise = 20e3;
+
+/* How many times as long as the passthrough the baseline should take, for skinning to be what is measured. */
+static const double clear_limit = 1.25;
 
 static uint32_t checked_poses(const geometry *g)
 {
@@ -20,7 +24,7 @@ static uint32_t checked_poses(const geometry *g)
 
 static bool check_row(worker *w, row *r, qs_error *err)
 {
-    timed_row *t = worker_open(w, r, (workload){ checked_poses(w->scene.geometry), 1 }, err);
+    timed_row *t = worker_open(w, r, (workload){ checked_poses(w->scene.geometry), 1, r->repeats }, err);
     if (!t)
         return false;
     bool right = t->check(t, err);
@@ -49,9 +53,10 @@ static bool try_size(worker *w, row *r, workload size, frame_cost *cost)
     if (!t)
         return false;
     *cost = (frame_cost){ .whole = fmax(quick_frame_time(t), 1) };
-    t->overhead_only = true;
-    if (skins_on_gpu(r))
+    if (skins_on_gpu(r)) {
+        t->cut(t);
         cost->fixed = quick_frame_time(t);
+    }
     bool succeeded = t->succeeded(t, &err);
     t->close(t);
     return succeeded;
@@ -63,29 +68,31 @@ static double vertices_done_in_no_time(worker *w, row *r)
 {
     const geometry *g = w->scene.geometry;
     double limit = has_flag(r, STAGE_WRITES_VERTICES) ? (double)max_output_vertices(g) : most_vertices_tried;
-    uint32_t most_copies = (uint32_t)fmax(limit / g->vertex_count, 1);
-    for (workload size = { 1, 1 };;) {
+    uint32_t most_copies =
+        has_flag(r, STAGE_PRESKINS) ? 1 : (uint32_t)fmin(fmax(limit / g->vertex_count, 1), MAX_DRAW_INSTANCES);
+    for (workload size = { 1, 1, 0 };;) {
         frame_cost cost;
         if (!try_size(w, r, size, &cost) || cost.whole > clear_growth * cost.fixed + clock_noise)
             return 0;
         double vertices = (double)size.instances * size.copies * g->vertex_count;
         if (size.copies < most_copies)
-            size.copies = 8 * size.copies < most_copies ? 8 * size.copies : most_copies;
+            size.copies = COPIES_STEP * size.copies < most_copies ? COPIES_STEP * size.copies : most_copies;
         else if (2 * vertices <= most_vertices_tried)
-            size.instances *= 2; /* a fast GPU fills the output buffer in less time than glFinish takes */
+            size.instances *= 2; /* a fast GPU fills the output buffer in less time than a wait takes */
         else
             return vertices;
     }
 }
 
+static uint32_t given_instances(const worker *w, const row *r)
+{
+    return r->key.axes[AXIS_INSTANCES] ? r->key.axes[AXIS_INSTANCES] : w->job->settings.instances;
+}
+
 /* Doubles the instances while a frame is too short. If fixed costs still weigh on a small crowd, it doubles the copies
  * in each draw instead. A size that the user or a baseline gave stays as it is. */
-static workload fit(worker *w, row *r, double *overhead)
+static workload fit(worker *w, row *r, workload size)
 {
-    uint32_t given = r->key.axes[AXIS_INSTANCES] ? r->key.axes[AXIS_INSTANCES] : w->job->settings.instances;
-    workload size = { given ? given : has_flag(r, STAGE_SHADES) ? 4 : 1, 1 };
-    if (r->instances)
-        size = (workload){ r->instances, r->copies };
     double most_copies = has_flag(r, STAGE_SHADES) ? 1 : MAX_COPIES;
     if (has_flag(r, STAGE_WRITES_VERTICES))
         most_copies =
@@ -96,11 +103,11 @@ static workload fit(worker *w, row *r, double *overhead)
         if (!try_size(w, r, next, &cost))
             return size;
         size = next;
-        *overhead = fmin(cost.fixed / cost.whole, 1);
-        if (given || r->instances)
+        r->overhead = fmin(cost.fixed / cost.whole, 1);
+        if (given_instances(w, r) || r->instances)
             return size;
-        bool wants_more = *overhead > overhead_allowed ? cost.whole < 4 * wanted : cost.whole < wanted;
-        if (wants_more && *overhead > overhead_allowed && size.instances >= CROWD && 2 * size.copies <= most_copies)
+        bool wants_more = r->overhead > overhead_allowed ? cost.whole < 4 * wanted : cost.whole < wanted;
+        if (wants_more && r->overhead > overhead_allowed && size.instances >= CROWD && 2 * size.copies <= most_copies)
             next.copies *= 2;
         else if (wants_more && size.instances < MAX_FITTED_INSTANCES)
             next.instances *= 2;
@@ -109,8 +116,9 @@ static workload fit(worker *w, row *r, double *overhead)
     }
 }
 
-/* Rows of a group share one size, so that their frames compare. It is fitted to the baseline where there is one. */
-static row *row_to_fit(const worker *w)
+/* Picks the row whose time decides the size of a family, or with NULL of the group. It is the baseline, if that runs.
+ */
+static row *row_to_fit(const worker *w, const row *family)
 {
     row *best = NULL;
     int best_rank = -1;
@@ -119,7 +127,7 @@ static row *row_to_fit(const worker *w)
         bool is_baseline = strcmp(r->key.technique, baseline_of(r)) == 0;
         int rank = 4 * is_baseline + 2 * !is_control(r->key.technique) + (strcmp(r->key.storage, "ubo") == 0);
         rank = is_yardstick(r->key.technique) ? 0 : rank + 1;
-        if (r->state == ROW_CHECKED && rank > best_rank) {
+        if (r->state == ROW_CHECKED && rank > best_rank && (!family || same_family(r, family))) {
             best = r;
             best_rank = rank;
         }
@@ -127,19 +135,96 @@ static row *row_to_fit(const worker *w)
     return best;
 }
 
+static bool is_fitted(const worker *w, const row *r)
+{
+    return r == row_to_fit(w, r) && (r == row_to_fit(w, NULL) || !is_control(r->key.technique));
+}
+
+static void raise_clocks_with(worker *w, row *r, workload size)
+{
+    qs_error err;
+    timed_row *t = worker_on_hardware(w, r) ? worker_open(w, r, size, &err) : NULL;
+    if (!t)
+        return;
+    const rounds how = worker_rounds(w);
+    raise_clocks(t, &how);
+    t->close(t);
+}
+
+/* The rows of a group share one size, so that their frames compare, and it must suit the fastest storage. A larger size
+ * may raise the GPU's clocks further, so it goes round until the size stays. */
+static workload fit_group(worker *w, row *best)
+{
+    uint32_t given = given_instances(w, best);
+    workload size = { given ? given : has_flag(best, STAGE_SHADES) ? FIRST_CROWD : 1, 1, 0 }, before;
+    if (best->instances)
+        size = (workload){ best->instances, best->copies, best->repeats };
+    do {
+        before = size;
+        raise_clocks_with(w, best, size);
+        for (size_t i = 0; i < w->group_size; i++)
+            if (is_fitted(w, w->group[i]))
+                size = fit(w, w->group[i], size);
+    } while (worker_on_hardware(w, best) && (size.instances != before.instances || size.copies != before.copies));
+    return size;
+}
+
+/* The least, over the group's storages, of the baseline's time over the passthrough's. */
+static double least_skinning_cost(worker *w, workload size)
+{
+    double least = INFINITY;
+    for (size_t i = 0; i < w->group_size; i++) {
+        row *control = w->group[i], *baseline = row_to_fit(w, control);
+        frame_cost with, without;
+        if (control->state == ROW_CHECKED && strcmp(control->key.technique, PASSTHROUGH) == 0 && baseline != control &&
+            try_size(w, baseline, size, &with) && try_size(w, control, size, &without))
+            least = fmin(least, with.whole / without.whole);
+    }
+    return least;
+}
+
+/* A GPU's rate of primitives, or of writes to memory, may limit a stage, and then every shader ties. Skinning each
+ * vertex several times makes skinning the limit. A whole frame is left as it is, since its time is meant to be a
+ * game's. Returns 0 if repeats are not needed, or do not help. */
+static uint32_t choose_repeats(worker *w, const row *best, workload size)
+{
+    if (best->instances)
+        return best->repeats;
+    if (!worker_on_hardware(w, best) || !skins_on_gpu(best) || has_flag(best, STAGE_SHADES) ||
+        least_skinning_cost(w, size) >= clear_limit)
+        return 0;
+    for (size.repeats = REPEATS_STEP; size.repeats <= MAX_REPEATS; size.repeats *= REPEATS_STEP)
+        if (least_skinning_cost(w, size) >= clear_limit)
+            return size.repeats;
+    return 0;
+}
+
 static bool try_at_full_size(worker *w, row *r, qs_error *err)
 {
-    gpu_row *t = (gpu_row *)worker_open(w, r, (workload){ r->instances, r->copies }, err);
+    gpu_row *t = (gpu_row *)worker_open(w, r, workload_of(r), err);
     if (!t)
         return false;
     gpu_row_describe(t);
-    if (has_flag(r, STAGE_SHADES) && !w->job->has_picture && !is_control(r->key.technique)) {
-        gpu_row_photograph(t, w->job->picture);
-        w->job->has_picture = true;
-    }
-    bool succeeded = t->base.succeeded(&t->base, err);
+    bool *pictured = &w->job->has_picture[PICTURE_OF_FRAME], fine = true;
+    if (has_flag(r, STAGE_SHADES) && !*pictured && !is_control(r->key.technique))
+        fine = *pictured = gpu_row_photograph(t, w->job->pictures[PICTURE_OF_FRAME], err);
     t->base.close(&t->base);
-    return succeeded;
+    return fine;
+}
+
+/* A shader that repeats its work is another program, and so is checked again. */
+static bool give_size(worker *w, row *r, workload size, qs_error *err)
+{
+    const row *fitted = row_to_fit(w, r);
+    bool new_program = !r->instances && size.repeats > 0;
+    r->overhead = fitted ? fitted->overhead : 0;
+    if (!r->instances) {
+        r->instances = size.instances;
+        r->copies = size.copies;
+        r->repeats = size.repeats;
+    }
+    return r->state != ROW_CHECKED || !r->key.is_gpu ||
+           ((!new_program || check_row(w, r, err)) && try_at_full_size(w, r, err));
 }
 
 static void rule_out_group(worker *w, row_state state, const char *reason)
@@ -151,11 +236,11 @@ static void rule_out_group(worker *w, row_state state, const char *reason)
         }
 }
 
-/* `best` is the row that would be fitted. Yardsticks that have outlived all the other rows measure nothing. */
+/* `best` is the row that would be fitted. Controls that have outlived all the other rows measure nothing. */
 static bool is_worth_timing(worker *w, row *best)
 {
-    for (size_t i = 0; i < w->group_size && is_yardstick(best->key.technique); i++)
-        if (!is_yardstick(w->group[i]->key.technique)) {
+    for (size_t i = 0; i < w->group_size && is_control(best->key.technique); i++)
+        if (!is_control(w->group[i]->key.technique)) {
             rule_out_group(w, ROW_SKIPPED, "no other row of its stage can be timed");
             return false;
         }
@@ -181,19 +266,13 @@ bool check_and_fit_group(worker *w)
         else if (r->state == ROW_PLANNED && !worker_give_up(w, r, &err))
             return false;
     }
-    row *best = row_to_fit(w);
+    row *best = row_to_fit(w, NULL);
     if (!best || !is_worth_timing(w, best))
         return true;
-    double overhead = 0;
-    workload size = fit(w, best, &overhead);
-    for (size_t i = 0; i < w->group_size; i++) {
-        row *r = w->group[i];
-        r->overhead = overhead;
-        r->copies = r->instances ? r->copies : size.copies;
-        r->instances = r->instances ? r->instances : size.instances;
-        bool described = r->state == ROW_CHECKED && r->key.is_gpu && !is_yardstick(r->key.technique);
-        if (described && !try_at_full_size(w, r, &err) && !worker_give_up(w, r, &err))
+    workload size = fit_group(w, best);
+    size.repeats = choose_repeats(w, best, size);
+    for (size_t i = 0; i < w->group_size; i++)
+        if (!give_size(w, w->group[i], size, &err) && !worker_give_up(w, w->group[i], &err))
             return false;
-    }
     return true;
 }

@@ -183,3 +183,17 @@ void geometry_pose(const geometry *s, uint32_t instance, qs_transform *palette)
                                 made_up_joint(i % own_joints, instance).rotation, s->rest_inverses != NULL);
     }
 }
+
+bool geometry_mirrors(const geometry *s)
+{
+    enum { POSES_TRIED = 64 };
+    qs_transform *palette = must_allocate(s->joint_count, sizeof *palette);
+    bool mirrors = false;
+    for (uint32_t pose = 0; pose < POSES_TRIED && !mirrors; pose++) {
+        geometry_pose(s, pose, palette);
+        FOR_ITEMS (const qs_transform, joint, palette, s->joint_count)
+            mirrors |= joint->scale < 0;
+    }
+    free(palette);
+    return mirrors;
+}

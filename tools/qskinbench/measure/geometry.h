@@ -34,6 +34,7 @@ typedef struct geometry {
     float (*rest_inverses)[6]; /* of a planar model's joints; otherwise NULL */
     float diagonal;
     bool tangents, y_up;
+    bool mirrors; /* some pose has a joint with a negative scale */
 } geometry;
 
 /* QS_LOAD_TANGENTS in `opts` asks for rows that skin them. With no skin named, a skeleton that shows nothing wears its
@@ -53,6 +54,8 @@ void geometry_release(geometry *s);
 
 /* Writes joint_count transforms. */
 void geometry_pose(const geometry *s, uint32_t instance, qs_transform *palette);
+/* Looks through enough of the poses to cover the clip. */
+bool geometry_mirrors(const geometry *s);
 /* Sets a vertex's bind form from `count` weights, strongest first. */
 void set_bind_weights(geometry_vertex *vertex, const uint32_t *joints, const float *weights, uint32_t count);
 

@@ -13,16 +13,16 @@ static skinned exact_of(const geometry *s, const geometry_vertex *v, const qs_tr
 
 static skinned expected_of(const gpu_row *t, const geometry_vertex *v, const qs_transform *palette)
 {
-    uint32_t flags = t->technique.base->flags;
-    if (strcmp(t->technique.name, PASSTHROUGH) == 0)
+    uint32_t flags = t->variant.technique.base->flags;
+    if (strcmp(t->variant.technique.name, PASSTHROUGH) == 0)
         return skin_exact(&(qs_weight){ v->position, 1 }, &(uint32_t){ 0 }, 1, v->normal,
                           &(qs_transform)QS_TRANSFORM_IDENTITY);
-    if (flags & QS_GL_TECHNIQUE_EXACT)
+    if (flags & QS_TECHNIQUE_EXACT)
         return exact_of(t->scene->geometry, v, palette);
-    return flags & QS_GL_TECHNIQUE_DUALQUAT ? skin_dual_quaternions(v, palette) : skin_bind_form(v, palette);
+    return flags & QS_TECHNIQUE_DUALQUAT ? skin_dual_quaternions(v, palette) : skin_bind_form(v, palette);
 }
 
-static void round_palette(qs_transform *rounded, const qs_transform *palette, size_t count, const qs_gl_technique *base)
+static void round_palette(qs_transform *rounded, const qs_transform *palette, size_t count, const qs_technique *base)
 {
     char *encoded = must_allocate(count, base->joint_bytes);
     base->encode(encoded, palette, count);
@@ -40,85 +40,117 @@ static void compare_tangent(deviation *worst, const gpu_row *t, geometry_vertex 
     deviation_add_tangent(worst, got, &want, v.tangent_sign);
 }
 
-static deviation compare_output(const gpu_row *t, const float *output)
+/* A pose as it was given to the encoder, and as the shader should see it. */
+typedef struct checked_pose {
+    const qs_transform *given;
+    qs_transform *rounded;
+} checked_pose;
+
+static void compare_vertex(deviation *worst, const gpu_row *t, role r, const geometry_vertex *v,
+                           const checked_pose poses[2], const float *got)
 {
-    const geometry *s = t->scene->geometry;
-    const layout *l = &t->mesh->layout;
-    deviation worst = { .diagonal = s->diagonal, .planar = s->rest_inverses != NULL };
-    qs_transform *rounded = must_allocate(s->joint_count, sizeof *rounded);
-    for (size_t instance = 0; instance < t->size.instances; instance++) {
-        const qs_transform *palette = t->scene->poses + instance * s->joint_count;
-        round_palette(rounded, palette, s->joint_count, t->technique.base);
-        FOR_ITEMS (const batch, b, l->batches, l->batch_count) {
-            size_t start = (size_t)b->vertices.first * t->size.instances + instance * b->vertices.count;
-            for (size_t i = 0; i < b->vertices.count; i++) {
-                const geometry_vertex *v = &s->vertices[l->vertex_sources[b->vertices.first + i]];
-                skinned own = expected_of(t, v, rounded), exact = exact_of(s, v, palette);
-                const float *got = output + output_vertex_bytes(s) / sizeof(float) * (start + i);
-                deviation_add(&worst, got, &own, &exact);
-                if (s->tangents)
-                    compare_tangent(&worst, t, *v, rounded, got + 6);
-            }
-        }
+    const geometry *g = t->scene->geometry;
+    skinned own = expected_of(t, v, poses[0].rounded), exact = exact_of(g, v, poses[0].given);
+    if (r == ROLE_SHADOW) {
+        deviation_add_position(worst, got, &own, &exact);
+        return;
     }
+    deviation_add(worst, got, &own, &exact);
+    if (g->tangents)
+        compare_tangent(worst, t, *v, poses[0].rounded, got + 6);
+    if (r == ROLE_MOTION) {
+        own = expected_of(t, v, poses[1].rounded);
+        exact = exact_of(g, v, poses[1].given);
+        deviation_add_position(worst, got + output_floats(ROLE_SHADED, g->tangents), &own, &exact);
+    }
+}
+
+static void compare_pass(deviation *worst, const gpu_row *t, const pass *p, const float *output)
+{
+    const geometry *g = t->scene->geometry;
+    const layout *l = &t->mesh->layout;
+    qs_transform *rounded = must_allocate(g->joint_count, sizeof(qs_transform[2]));
+    FOR_ITEMS (const draw_call, draw, p->draws, p->draw_count)
+        for (size_t instance = 0; instance < draw->instances; instance++) {
+            const draw_constants *c = &draw->constants;
+            checked_pose poses[2];
+            for (size_t i = 0; i < 2; i++) {
+                poses[i] = (checked_pose){ pose_of(t->scene, (size_t)c->first_character + instance / t->size.copies, i),
+                                           rounded + i * g->joint_count };
+                round_palette(poses[i].rounded, poses[i].given, g->joint_count, t->variant.technique.base);
+            }
+            for (size_t i = 0; i < c->vertex_count; i++)
+                compare_vertex(worst, t, p->role,
+                               &g->vertices[l->vertex_sources[(c->first_vertex + i) % l->vertex_count]], poses,
+                               output + p->output_floats * (c->output + instance * c->output_step + i));
+        }
     free(rounded);
-    return worst;
+}
+
+static bool check_pass(deviation *worst, const gpu_row *t, const frame *captured, qs_error *err)
+{
+    device *d = t->scene->device;
+    const pass *p = captured->passes;
+    size_t bytes = sizeof(float) * p->output_floats * t->mesh->layout.vertex_count * t->size.instances * t->size.copies;
+    /* All ones is a NaN, so that an earlier row's output cannot pass for this one's. */
+    float *output = memset(must_allocate(bytes, 1), 0xff, bytes);
+    bool read = d->api->write(d, p->output, output, bytes, err) && device_run(d, captured, err) &&
+                d->api->read(d, p->output, output, bytes, err);
+    if (read)
+        compare_pass(worst, t, p, output);
+    free(output);
+    return read;
 }
 
 bool gpu_row_check(timed_row *base, qs_error *err)
 {
-    gpu_row *t = (gpu_row *)base;
-    size_t bytes = (size_t)t->mesh->layout.vertex_count * t->size.instances * output_vertex_bytes(t->scene->geometry);
-    scene_need_output(t->scene, bytes);
-    /* All ones is a NaN, so that an earlier row's output cannot pass for this one's. */
-    void *poison = memset(must_allocate(bytes, 1), 0xff, bytes);
-    glBindBuffer(GL_COPY_READ_BUFFER, t->scene->output);
-    glBufferSubData(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)bytes, poison);
-    free(poison);
-
-    gpu_row_capture(t);
-    const float *output = glMapBufferRange(GL_COPY_READ_BUFFER, 0, (GLsizeiptr)bytes, GL_MAP_READ_BIT);
-    if (!output)
-        return qs_gl_check("checking the output", err) &&
-               tool_fail(err, QS_ERR_DEVICE, NULL, "the output cannot be read back");
-    deviation worst = compare_output(t, output);
-    glUnmapBuffer(GL_COPY_READ_BUFFER);
-    return qs_gl_check("checking the output", err) && deviation_record(&worst, t->base.row, err);
+    const gpu_row *t = (gpu_row *)base;
+    const geometry *g = t->scene->geometry;
+    deviation worst = { .diagonal = g->diagonal, .planar = g->rest_inverses != NULL };
+    bool ran = true;
+    for (uint32_t i = 0; ran && i < t->stage->pass_count; i++) {
+        if (i > 0 && t->stage->passes[i] == t->stage->passes[i - 1])
+            continue; /* the second shadow map has the programs of the first */
+        frame captured;
+        ran = frame_build_captured(&captured, t, i, err) && check_pass(&worst, t, &captured, err);
+        frame_release(&captured);
+    }
+    return ran && deviation_record(&worst, base->row, err);
 }
 
 static bool draws_correctly(device *d, capacity *entry, uint32_t joints)
 {
     row *r = must_allocate(1, sizeof *r);
-    SET_TEXT(r->key.stage, "feedback");
+    SET_TEXT(r->key.stage, "%s", d->api->has_feedback ? "feedback" : "vertex");
     SET_TEXT(r->key.technique, "%s", entry->technique);
     SET_TEXT(r->key.storage, "%s", entry->storage);
     geometry probe = geometry_probe(joints);
     scene s = { .device = d, .geometry = &probe };
     qs_error err;
-    gpu_row *t = gpu_row_open(&s, r, (workload){ 1, 1 }, &err);
+    gpu_row *t = gpu_row_open(&s, r, (workload){ 1, 1, 1 }, &err);
     bool correct = t && gpu_row_check(&t->base, &err);
     if (correct) {
         entry->max_joints = joints;
-        entry->bytes_per_joint = qs_gl_palettes_joint_bytes(t->palettes);
+        entry->bytes_per_joint = d->api->joint_bytes(d, t->palettes);
     }
     if (t)
         t->base.close(&t->base);
     scene_release(&s);
-    device_forget_programs(d, NULL);
+    device_forget_programs(d);
     geometry_release(&probe);
     free(r);
-    qs_gl_check("probing", NULL); /* an error here belongs to no later row */
+    d->api->succeeded(d, NULL); /* an error here belongs to no later row */
     return correct;
 }
 
 /* Asks only whether the device claims to have the room, which compiles nothing. */
 static bool is_offered(device *d, capacity *entry, uint32_t joints)
 {
-    variant v = { .storage = entry->storage, .joints = joints };
+    variant v = { .storage = entry->storage };
     technique_find(d->shaders, entry->technique, &v.technique);
-    qs_gl_program program = variant_program(&v);
-    qs_gl_palettes *palettes = qs_gl_palettes_create(d->gl, &program, 1, NULL);
-    qs_gl_palettes_free(palettes);
+    handle palettes = d->api->make_palettes(d, &v, joints, 1, NULL);
+    if (palettes)
+        d->api->release(d, palettes);
     return palettes != NULL;
 }
 

@@ -3,140 +3,185 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PALETTE_BYTES = 512 << 20 };
+enum { MAX_CROWD_JOINTS = 8 << 20 }; /* 512 MiB as mat4 */
+enum { VEC4_BYTES = 16 };
+/* Two poses of this many matrices fit the smallest uniform buffer, so the yardstick runs with any model anywhere. */
+enum { YARDSTICK_JOINTS = 128 };
+
+static const qs_transform *transforms_of(const gpu_row *t)
+{
+    return t->arranged ? t->arranged : t->scene->poses;
+}
 
 static void run_frame(timed_row *base)
 {
-    gpu_row_submit((gpu_row *)base);
-    glFinish();
+    gpu_row *t = (gpu_row *)base;
+    device *d = t->scene->device;
+    t->frame.transforms = t->stage->flags & STAGE_SENDS_PALETTES ? transforms_of(t) : NULL;
+    double start = base->clocks->wall();
+    d->api->submit(d, &t->frame);
+    t->submit_time = base->clocks->wall() - start;
+    d->api->finish(d);
 }
 
-static double run_frame_on_timer(timed_row *base)
+static frame_parts parts_of_frame(timed_row *base)
 {
     gpu_row *t = (gpu_row *)base;
-    GLuint64 elapsed = 0;
-    glBeginQuery(GL_TIME_ELAPSED, t->timer);
-    gpu_row_submit(t);
-    glEndQuery(GL_TIME_ELAPSED);
-    glFinish();
-    glGetQueryObjectui64v(t->timer, GL_QUERY_RESULT, &elapsed);
-    return (double)elapsed;
+    return (frame_parts){ t->submit_time, t->scene->device->api->gpu_time(t->scene->device) };
+}
+
+static void cut_draws(timed_row *base)
+{
+    frame_cut(&((gpu_row *)base)->frame);
 }
 
 static bool succeeded(timed_row *base, qs_error *err)
 {
-    (void)base;
-    return qs_gl_check("running a frame", err);
+    device *d = ((gpu_row *)base)->scene->device;
+    return d->api->succeeded(d, err);
 }
 
 static void close_row(timed_row *base)
 {
     gpu_row *t = (gpu_row *)base;
-    qs_gl_palettes_free(t->palettes);
-    if (t->timer)
-        glDeleteQueries(1, &t->timer);
-    free(t->split_poses);
+    if (t->palettes)
+        t->scene->device->api->release(t->scene->device, t->palettes);
+    frame_release(&t->frame);
+    free(t->arranged);
     free(t);
 }
 
-static bool link_programs(gpu_row *t, variant v, qs_error *err)
+/* With `previous`, every pose is the one before. */
+static void arrange_poses(gpu_row *t, bool previous)
 {
     const layout *l = &t->mesh->layout;
-    FOR_ITEMS (const batch, b, l->batches, l->batch_count) {
-        v.weights = b->weights;
-        GLuint handle = device_program(t->scene->device, &v, err);
-        if (!handle)
-            return false;
-        crowd_aim(&t->crowd, t->scene->geometry, handle);
-        t->programs[b->weights].handle = handle;
-        t->programs[b->weights].place = glGetUniformLocation(handle, "bench_place");
-        t->programs[b->weights].range = glGetUniformLocation(handle, "bench_range");
+    qs_transform *next = t->arranged;
+    for (size_t instance = 0; instance < t->size.instances; instance++)
+        for (size_t index = 0; index < l->part_count; index++)
+            for (uint32_t i = 0; i < t->variant.joints; i++) {
+                const qs_transform *pose = pose_of(t->scene, instance, previous || i >= l->part_joints);
+                *next++ = pose[l->joint_sources[index * l->part_joints + i % l->part_joints]];
+            }
+}
+
+static bool make_palettes(gpu_row *t, qs_error *err)
+{
+    device *d = t->scene->device;
+    uint32_t joints = t->variant.joints;
+    size_t count = (size_t)t->size.instances * t->mesh->layout.part_count;
+    if (joints * count > MAX_CROWD_JOINTS)
+        return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "%u instances have too many joints together",
+                         t->size.instances);
+    t->palettes = is_shared_storage(t->variant.storage)
+                      ? d->api->make_palettes(d, &t->variant, joints * (uint32_t)count, 1, err)
+                      : d->api->make_palettes(d, &t->variant, joints, (uint32_t)count, err);
+    if (!t->palettes)
+        return false;
+    scene_need_poses(t->scene, t->size.instances + 1);
+    if (t->mesh->layout.options.max_joints < t->scene->geometry->joint_count ||
+        (t->stage->flags & STAGE_SKINS_PREVIOUS)) {
+        t->arranged = must_allocate(count * joints, sizeof *t->arranged);
+        arrange_poses(t, false);
     }
     return true;
 }
 
-static bool send_palettes(gpu_row *t, const variant *v, qs_error *err)
+static bool make_output(gpu_row *t, qs_error *err)
 {
-    const layout *l = &t->mesh->layout;
-    size_t joints = (size_t)l->part_count * l->part_joints;
-    if (joints * t->size.instances > MAX_PALETTE_BYTES / 64)
-        return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "%u instances have too many joints together",
-                         t->size.instances);
-    qs_gl_program program = variant_program(v);
-    t->palettes = qs_gl_palettes_create(t->scene->device->gl, &program, t->size.instances * l->part_count, err);
-    if (!t->palettes)
-        return false;
-    scene_need_poses(t->scene, t->size.instances);
-    if (l->options.max_joints < t->scene->geometry->joint_count)
-        t->split_poses = must_allocate(t->size.instances * joints, sizeof *t->split_poses);
-    for (size_t instance = 0; t->split_poses && instance < t->size.instances; instance++)
-        for (size_t i = 0; i < joints; i++)
-            t->split_poses[instance * joints + i] =
-                t->scene->poses[instance * t->scene->geometry->joint_count + l->joint_sources[i]];
-    qs_gl_palettes_upload(t->palettes, gpu_row_transforms(t));
-    return true;
-}
-
-static bool make_room_for_output(gpu_row *t, qs_error *err)
-{
-    const geometry *g = t->scene->geometry;
-    size_t vertices = (size_t)t->mesh->layout.vertex_count * t->size.instances * t->size.copies;
-    size_t most = max_output_vertices(g);
     if (!(t->stage->flags & STAGE_WRITES_VERTICES))
         return true;
-    if ((size_t)g->vertex_count * t->size.copies > most)
-        return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "this stage writes at most %zu vertices a draw", most);
-    scene_need_output(t->scene, (vertices < most ? vertices : most) * output_vertex_bytes(g));
+    const geometry *g = t->scene->geometry;
+    bool preskins = t->stage->flags & STAGE_PRESKINS;
+    size_t a_draw = (size_t)t->mesh->layout.vertex_count * t->size.copies, all = a_draw * t->size.instances;
+    size_t most = max_output_vertices(g);
+    if ((preskins ? all : a_draw) > most)
+        return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "this stage writes at most %zu vertices a %s", most,
+                         preskins ? "frame" : "draw");
+    t->skinned_room = all < most ? all : most;
+    for (uint32_t i = 0; i < (preskins ? 2 : 1); i++) {
+        t->skinned[i] = scene_surface(t->scene, BUFFER_SKINNED + i, t->skinned_room * output_vertex_bytes(g), err);
+        if (!t->skinned[i])
+            return false;
+    }
     return true;
 }
 
-static bool prepare(gpu_row *t, qs_error *err)
+/* An engine still has the last frame's vertices, so these are skinned once, and not in each frame. */
+static bool preskin_previous_pose(gpu_row *t, qs_error *err)
 {
-    const row_key *key = &t->base.row->key;
-    const qs_gl_technique *base = t->technique.base;
-    layout_options options = { .exact = base->flags & QS_GL_TECHNIQUE_EXACT,
+    pass skinning = t->frame.passes[0];
+    skinning.output = t->skinned[1];
+    if (t->arranged)
+        arrange_poses(t, true);
+    const frame f = { t->frame.mesh, t->palettes, t->arranged ? t->arranged : pose_of(t->scene, 0, true), &skinning,
+                      1 };
+    bool ran = device_run(t->scene->device, &f, err);
+    if (t->arranged)
+        arrange_poses(t, false);
+    return ran;
+}
+
+static bool choose_mesh(gpu_row *t, qs_error *err)
+{
+    const uint32_t *axes = t->base.row->key.axes;
+    const qs_technique *base = t->variant.technique.base;
+    layout_options options = { .exact = base->flags & QS_TECHNIQUE_EXACT,
                                .untuned = t->scene->device->untuned,
                                .triangles = t->stage->flags & STAGE_SHADES,
-                               .fewest_draws = key->axes[AXIS_BUDGET] > 0,
-                               .max_joints = key->axes[AXIS_BUDGET] ? key->axes[AXIS_BUDGET] * 16 / base->joint_bytes
-                                                                    : UINT32_MAX };
-    if (key->axes[AXIS_WEIGHTS] > 4 && !options.exact)
+                               .fewest_draws = axes[AXIS_BUDGET] > 0,
+                               .max_joints = UINT32_MAX };
+    uint32_t poses = t->stage->flags & STAGE_SKINS_PREVIOUS ? 2 : 1;
+    if (is_yardstick(base->name))
+        options.max_joints = YARDSTICK_JOINTS;
+    else if (axes[AXIS_BUDGET])
+        options.max_joints = axes[AXIS_BUDGET] * VEC4_BYTES / base->joint_bytes / poses;
+    if (axes[AXIS_WEIGHTS] > MAX_WEIGHTS && !options.exact && !is_yardstick(base->name))
         return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "the bind form holds four weights");
     if (options.triangles && t->scene->geometry->triangle_count == 0)
         return tool_fail(err, QS_ERR_UNSUPPORTED, NULL, "the model has no triangles to draw");
     t->mesh = scene_mesh(t->scene, options, err);
     if (!t->mesh)
         return false;
-    t->crowd = options.triangles ? crowd_shaded(t->scene, t->size.instances)
-                                 : crowd_unseen((double)t->size.instances * t->size.copies);
-    variant v = { .technique = t->technique,
-                  .storage = key->storage,
-                  .joints = t->mesh->layout.part_joints,
-                  .weights = 4,
-                  .compute = t->stage->flags & STAGE_COMPUTE,
-                  .tangents = t->scene->geometry->tangents,
-                  .unread_outputs = !(t->stage->flags & (STAGE_WRITES_VERTICES | STAGE_SHADES)) };
-    return link_programs(t, v, err) && make_room_for_output(t, err) && send_palettes(t, &v, err) &&
-           qs_gl_check("preparing the row", err);
+    t->variant.joints = t->mesh->layout.part_joints * poses;
+    t->variant.wide_joints = t->mesh->layout.format.attributes[QS_ATTRIBUTE_JOINTS].type == QS_TYPE_UINT16;
+    return true;
+}
+
+static bool prepare(gpu_row *t, qs_error *err)
+{
+    if (!choose_mesh(t, err))
+        return false;
+    t->crowd = t->stage->flags & STAGE_SHADES ? crowd_shaded(t->scene, t->size.instances)
+                                              : crowd_unseen((double)t->size.instances * t->size.copies);
+
+    if (!make_palettes(t, err) || !make_output(t, err) || !frame_build(&t->frame, t, t->size.instances, err) ||
+        ((t->stage->flags & STAGE_PRESKINS) && !preskin_previous_pose(t, err)))
+        return false;
+    return device_run(t->scene->device, &(frame){ t->frame.mesh, t->palettes, transforms_of(t), NULL, 0 }, err);
 }
 
 gpu_row *gpu_row_open(scene *s, row *r, workload size, qs_error *err)
 {
     gpu_row *t = must_allocate(1, sizeof *t);
+    const stage *in = stage_find(r->key.stage);
     *t = (gpu_row){ .base = { .row = r,
                               .items = (double)s->geometry->vertex_count * size.instances * size.copies,
+                              .clocks = s->device->api->clocks,
                               .frame = run_frame,
+                              .parts = parts_of_frame,
+                              .cut = cut_draws,
                               .check = gpu_row_check,
                               .succeeded = succeeded,
                               .close = close_row },
                     .scene = s,
-                    .stage = stage_find(r->key.stage),
+                    .stage = in,
+                    .variant = { .storage = is_yardstick(r->key.technique) ? "ubo" : r->key.storage,
+                                 .role = in->passes[0],
+                                 .repeats = size.repeats,
+                                 .tangents = s->geometry->tangents,
+                                 .mirrors = s->geometry->mirrors },
                     .size = size };
-    technique_find(s->device->shaders, r->key.technique, &t->technique);
-    if (qs_gl_describe(s->device->gl)->api == QS_GL_OPENGL) {
-        glGenQueries(1, &t->timer);
-        t->base.frame_on_gpu_timer = run_frame_on_timer;
-    }
+    technique_find(s->device->shaders, r->key.technique, &t->variant.technique);
     if (prepare(t, err))
         return t;
     close_row(&t->base);
@@ -145,25 +190,32 @@ gpu_row *gpu_row_open(scene *s, row *r, workload size, qs_error *err)
 
 void gpu_row_describe(const gpu_row *t)
 {
-    const layout *l = &t->mesh->layout;
     row *r = t->base.row;
-    bool sent_with_each_draw = strcmp(r->key.storage, "uniform") == 0;
-    r->draws = (t->stage->flags & STAGE_SKINS_NOTHING) && !sent_with_each_draw ? 1 : l->batch_count * t->size.instances;
-    r->upload_bytes = (double)t->size.instances * (sent_with_each_draw ? l->batch_count : l->part_count) *
-                      l->part_joints * t->technique.base->joint_bytes;
+    size_t sends = 0;
+    r->draws = 0;
+    FOR_ITEMS (const pass, p, t->frame.passes, t->frame.pass_count) {
+        r->draws += (uint32_t)p->draw_count;
+        sends += p->input[0] ? 0 : p->draw_count;
+    }
+    if (!sends_with_each_draw(t->variant.storage))
+        sends = (size_t)t->size.instances * t->mesh->layout.part_count;
+    r->upload_bytes = (double)sends * t->variant.joints * t->variant.technique.base->joint_bytes;
     r->palettes = t->stage->flags & STAGE_SHADES ? t->size.instances : 0;
     r->triangles_per_pixel = t->crowd.triangles_per_pixel;
 }
 
-void gpu_row_photograph(gpu_row *t, uint8_t *pixels)
+bool gpu_row_photograph(gpu_row *t, uint8_t *pixels, qs_error *err)
 {
+    enum { LINE_BYTES = PICTURE_SIDE * 4 };
+    device *d = t->scene->device;
     t->crowd = crowd_pictured(t->size.instances);
-    t->size.instances = t->crowd.columns * t->crowd.columns;
-    for (size_t i = 0; i < COUNT_OF(t->programs); i++)
-        if (t->programs[i].handle)
-            crowd_aim(&t->crowd, t->scene->geometry, t->programs[i].handle);
-    gpu_row_submit(t);
-    for (int y = 0; y < PICTURE_SIDE; y++)
-        glReadPixels(0, PICTURE_SIDE - 1 - y, PICTURE_SIDE, 1, GL_RGBA, GL_UNSIGNED_BYTE,
-                     pixels + (size_t)y * PICTURE_SIDE * 4);
+    frame_release(&t->frame);
+    uint8_t *upside_down = must_allocate(PICTURE_SIDE, LINE_BYTES);
+    bool taken = frame_build(&t->frame, t, t->crowd.columns * t->crowd.columns, err) && device_run(d, &t->frame, err) &&
+                 d->api->read(d, t->frame.passes[t->frame.pass_count - 1].target, upside_down,
+                              (size_t)PICTURE_SIDE * LINE_BYTES, err);
+    for (size_t y = 0; y < PICTURE_SIDE; y++)
+        memcpy(pixels + y * LINE_BYTES, upside_down + (PICTURE_SIDE - 1 - y) * LINE_BYTES, LINE_BYTES);
+    free(upside_down);
+    return taken;
 }

@@ -8,7 +8,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *const api_names[] = { "gl", "gles", NULL };
+const char *const api_names[] = { "gl", "gles", "vulkan", NULL };
+static const int32_t apis[] = { QS_GL_OPENGL, QS_GL_ES, QS_GL_VULKAN };
+
+int32_t api_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(apis); i++)
+        if (strcmp(api_names[i], name) == 0)
+            return apis[i];
+    return QS_GL_ANY;
+}
+
+const char *api_name(int32_t api)
+{
+    size_t i = COUNT_OF(apis) - 1;
+    while (i > 0 && apis[i] != api)
+        i--;
+    return api_names[i];
+}
 
 typedef struct stored_source {
     char path[PATH_MAX], name[512]; /* a glTF file's buffers are found by its path */

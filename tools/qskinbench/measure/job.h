@@ -3,12 +3,12 @@
 #ifndef QSKINBENCH_JOB_H
 #define QSKINBENCH_JOB_H
 
-#include "qskinbench/measure/scene.h"
+#include "qskinbench/measure/crowd.h"
 
 #define WORKER_VARIABLE "QSKINBENCH_JOB_DESCRIPTOR"
 
-/* In place of a repetition: check and size every row, and then ask what the compiler makes of each. */
-enum { CHECK_PASS = -2, COMPILER_PASS = -1 };
+/* In place of a repetition: check and size every row, and then draw the character for the report. */
+enum { CHECK_PASS = -2, PORTRAIT_PASS = -1 };
 enum { MAX_CAPACITIES = 256 };
 
 /* A worker says how it ended before it tidies up, which a broken driver may not survive. */
@@ -18,12 +18,15 @@ typedef enum worker_state {
     WORKER_AGAIN /* a row failed, so the context cannot be trusted, and the others need a fresh process */
 } worker_state;
 
-/* In the order of QS_GL_OPENGL and QS_GL_ES; ends with NULL. */
+/* The choices of --api; it ends with NULL. */
 extern const char *const api_names[];
+/* Between those and QS_GL_OPENGL, QS_GL_ES and QS_GL_VULKAN. An unknown name gives QS_GL_ANY. */
+int32_t api_named(const char *name);
+const char *api_name(int32_t api);
 
 typedef struct job_settings {
     int32_t api;
-    bool require_hardware;
+    bool require_hardware, built_in;
     char device[256]; /* each of these three is empty when not given */
     char clip[512], skin[512];
     uint32_t instances; /* 0 to fit the device */
@@ -49,8 +52,8 @@ typedef struct job {
     qs_error error; /* that ends the whole run */
 
     capacity capacities[MAX_CAPACITIES];
-    bool has_picture;
-    uint8_t picture[PICTURE_SIDE * PICTURE_SIDE * 4];
+    bool has_picture[PICTURE_COUNT];
+    uint8_t pictures[PICTURE_COUNT][PICTURE_SIDE * PICTURE_SIDE * 4];
     row rows[]; /* then the model's files */
 } job;
 
@@ -62,8 +65,8 @@ void job_unmap(job *j);
 /* For free(). They point into the job. */
 qs_source *job_sources(job *j);
 
-/* The whole life of a worker; returns its exit status. */
-int work(job *j);
+/* The whole life of a worker; returns its exit status. With a NULL `api`, the settings choose one. */
+int work(job *j, const device_api *api);
 
 /* Runs the checks and every repetition, and fills in `run`, which holds the plan. Returns the number of the signal
  * that interrupted it, 0 if none did, or -1 on failure. Unless it is 0, `run` has the samples that were finished. */

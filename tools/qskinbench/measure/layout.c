@@ -1,46 +1,48 @@
 #include "qskinbench/measure/layout.h"
 
-#include <math.h>
 #include <meshoptimizer.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "qskinbench/device/program.h"
+
 /* A shader variant costs a draw, so it must serve at least this many vertices, and an eighth of its part. */
-enum { MIN_BATCH = 128, CLASSES = 17 };
+enum { MIN_BATCH = 128, MIN_BATCH_DIVISOR = 8 };
+enum { CLASSES = 17 }; /* vertices are sorted by their count of weights, from 0 to 16 or more */
 
 typedef struct builder {
     layout *layout;
     const geometry *geometry;
     uint32_t *joint_place; /* in the current part's palette */
+    qs_vec3 *positions, *normals;
+    float (*tangents)[4];
+    uint32_t *weight_starts;
 } builder;
 
-static uint32_t pack_normal(qs_vec3 n)
+static void add_weight(builder *b, qs_weight weight, uint32_t joint)
 {
-    return ((uint32_t)lrintf(n.x * 511) & 1023) | ((uint32_t)lrintf(n.y * 511) & 1023) << 10 |
-           ((uint32_t)lrintf(n.z * 511) & 1023) << 20;
+    layout *l = b->layout;
+    l->weights[l->weight_count] = weight;
+    l->weight_joints[l->weight_count++] = b->joint_place[joint];
 }
 
 static void add_vertex(builder *b, uint32_t source)
 {
     layout *l = b->layout;
-    const geometry_vertex *from = &b->geometry->vertices[source];
-    packed_vertex *to = &l->vertices[l->vertex_count];
-    if (l->tangents)
-        l->tangents[l->vertex_count] = pack_normal(from->tangent) | (from->tangent_sign < 0 ? 3U : 1U) << 30;
-    l->vertex_sources[l->vertex_count++] = source;
-    *to = (packed_vertex){ .position = from->position, .normal = pack_normal(from->normal) };
-    if (!l->options.exact) {
-        for (int i = 0; i < 4; i++)
-            to->joints[i] = (uint16_t)b->joint_place[from->joints[i]];
-        memcpy(to->weights, from->weights, sizeof to->weights);
-        return;
-    }
-    to->weight_range[0] = l->weight_count;
-    to->weight_range[1] = from->weight_count;
-    for (uint32_t i = from->first_weight; i < from->first_weight + from->weight_count; i++) {
-        l->weights[l->weight_count] = b->geometry->weights[i];
-        l->weight_joints[l->weight_count++] = b->joint_place[b->geometry->weight_joints[i]];
-    }
+    const geometry *g = b->geometry;
+    const geometry_vertex *from = &g->vertices[source];
+    uint32_t to = l->vertex_count++;
+    l->vertex_sources[to] = source;
+    b->positions[to] = from->position;
+    b->normals[to] = from->normal;
+    memcpy(b->tangents[to], &from->tangent, sizeof from->tangent);
+    b->tangents[to][3] = from->tangent_sign;
+    for (uint32_t i = 0; !l->options.exact && i < from->bind_count; i++)
+        add_weight(b, (qs_weight){ from->position, (float)from->weights[i] / FULL_WEIGHT }, from->joints[i]);
+    for (uint32_t i = 0; l->options.exact && i < from->weight_count; i++)
+        add_weight(b, g->weights[from->first_weight + i], g->weight_joints[from->first_weight + i]);
+    for (uint32_t i = 1; i <= 1 + SPARE_VERTICES; i++)
+        b->weight_starts[to + i] = l->weight_count;
 }
 
 /* Vertices are sorted by this. The exact form has one shader, but its loop runs best when neighbours agree. */
@@ -48,7 +50,7 @@ static uint32_t class_of(const builder *b, uint32_t source)
 {
     const geometry_vertex *vertex = &b->geometry->vertices[source];
     if (b->layout->options.untuned)
-        return 4;
+        return MAX_WEIGHTS;
     if (!b->layout->options.exact)
         return vertex->bind_count;
     return vertex->weight_count < CLASSES ? vertex->weight_count : CLASSES - 1;
@@ -97,10 +99,10 @@ static void add_part(builder *b, const part *p, uint32_t index)
                 add_vertex(b, p->vertices[i]);
             }
         uint32_t count = l->vertex_count - start;
-        if (l->vertex_count < end && (one_batch || count < MIN_BATCH || count < p->vertex_count / 8))
+        if (l->vertex_count < end && (one_batch || count < MIN_BATCH || count < p->vertex_count / MIN_BATCH_DIVISOR))
             continue;
         *APPEND(l->batches, l->batch_count) =
-            (batch){ .part = index, .weights = l->options.exact ? 4 : weights, .vertices = { start, count } };
+            (batch){ .part = index, .weights = l->options.exact ? MAX_WEIGHTS : weights, .vertices = { start, count } };
         start = l->vertex_count;
     }
     for (uint32_t i = first_batch; i < l->batch_count; i++)
@@ -114,6 +116,26 @@ static int compare_batches(const void *a, const void *b)
     return x->weights != y->weights ? (int)x->weights - (int)y->weights : (int)x->part - (int)y->part;
 }
 
+static bool interleave(const builder *b, qs_error *err)
+{
+    layout *l = b->layout;
+    const qs_mesh whole = { .vertex_count = l->vertex_count + SPARE_VERTICES,
+                            .weight_count = l->weight_count,
+                            .positions = b->positions,
+                            .normals = b->normals,
+                            .tangents = (const float *)b->tangents,
+                            .weight_starts = b->weight_starts,
+                            .weights = l->weights,
+                            .weight_joints = l->weight_joints };
+    qs_buffers_job job = QS_BUFFERS_DEFAULTS;
+    job.flags = vertex_flags(l->options.exact, b->geometry->tangents, false);
+    if (!qs_mesh_buffers(NULL, &whole, &job, &l->format, err))
+        return false;
+    job.vertices = l->vertices = must_allocate(l->format.vertex_bytes, 1);
+    job.vertex_capacity = l->format.vertex_bytes;
+    return qs_mesh_buffers(NULL, &whole, &job, NULL, err);
+}
+
 bool layout_build(layout *l, const geometry *s, layout_options options, qs_error *err)
 {
     part *parts;
@@ -124,31 +146,41 @@ bool layout_build(layout *l, const geometry *s, layout_options options, qs_error
     FOR_ITEMS (const part, p, parts, l->part_count) {
         l->part_joints = p->joint_count > l->part_joints ? p->joint_count : l->part_joints;
         vertices += p->vertex_count;
-        for (uint32_t i = 0; i < p->vertex_count && options.exact; i++)
-            weights += s->vertices[p->vertices[i]].weight_count;
+        for (uint32_t i = 0; i < p->vertex_count; i++)
+            weights += options.exact ? s->vertices[p->vertices[i]].weight_count : MAX_WEIGHTS;
     }
     l->joint_sources = must_allocate((size_t)l->part_count * l->part_joints, sizeof *l->joint_sources);
-    l->vertices = must_allocate(vertices + SPARE_VERTICES, sizeof *l->vertices);
-    l->tangents = s->tangents ? must_allocate(vertices + SPARE_VERTICES, sizeof *l->tangents) : NULL;
     l->vertex_sources = must_allocate(vertices, sizeof *l->vertex_sources);
     l->indices = must_allocate(3 * (size_t)s->triangle_count, sizeof *l->indices);
     l->weights = must_allocate(weights, sizeof *l->weights);
     l->weight_joints = must_allocate(weights, sizeof *l->weight_joints);
 
-    builder b = { l, s, must_allocate(s->joint_count, sizeof *b.joint_place) };
+    vertices += SPARE_VERTICES;
+    builder b = { l,
+                  s,
+                  must_allocate(s->joint_count, sizeof *b.joint_place),
+                  must_allocate(vertices, sizeof *b.positions),
+                  must_allocate(vertices, sizeof *b.normals),
+                  must_allocate(vertices, sizeof *b.tangents),
+                  must_allocate(vertices + 1, sizeof *b.weight_starts) };
     for (uint32_t i = 0; i < l->part_count; i++)
         add_part(&b, &parts[i], i);
     qsort(l->batches, l->batch_count, sizeof *l->batches, compare_batches);
+    bool built = interleave(&b, err);
     free(b.joint_place);
+    free(b.positions);
+    free(b.normals);
+    free(b.tangents);
+    free(b.weight_starts);
     parts_free(parts, l->part_count);
-    return true;
+    return built;
 }
 
 void layout_release(layout *l)
 {
     free(l->joint_sources);
     free(l->vertices);
-    free(l->tangents);
+
     free(l->vertex_sources);
     free(l->indices);
     free(l->weights);

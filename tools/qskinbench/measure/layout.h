@@ -1,22 +1,12 @@
 /* A geometry as an engine would prepare it: split to fit a palette, sorted by weight count, in vertex-cache order and
- * with compact attributes. Every technique gets the same care. */
+ * with the vertices of qs_mesh_buffers. Every technique gets the same care. */
 #ifndef QSKINBENCH_LAYOUT_H
 #define QSKINBENCH_LAYOUT_H
 
+#include "qskin/buffers.h"
 #include "qskinbench/measure/geometry.h"
 
-/* 32 bytes. shaders/bench/skin.comp reads the same. */
-typedef struct packed_vertex {
-    qs_vec3 position;
-    uint32_t normal; /* GL_INT_2_10_10_10_REV */
-    union {
-        uint16_t joints[4];
-        uint32_t weight_range[2]; /* in the exact form */
-    };
-    uint16_t weights[4];
-} packed_vertex;
-
-/* Zeroed ones after the last, so that any range can be rounded up to whole triangles. */
+/* Empty vertices follow the last, so that any range can be rounded up to whole triangles. */
 enum { SPARE_VERTICES = 2 };
 
 typedef struct span {
@@ -40,18 +30,19 @@ typedef struct layout {
     layout_options options;
     uint32_t part_count, part_joints;
     uint32_t *joint_sources; /* for each part, the geometry's joint in each place of its palette */
-    packed_vertex *vertices; /* those on the border between parts come once in each */
-    uint32_t *tangents;      /* as the normals, with the sign in the last two bits; or NULL */
+    qs_buffer_layout format;
+    void *vertices; /* those on the border between parts come once in each */
     uint32_t *vertex_sources, *indices;
     uint32_t vertex_count, index_count;
-    qs_weight *weights;
+    qs_weight *weights; /* a vertex's own in the exact form, and otherwise those of its bind form */
     uint32_t *weight_joints;
     uint32_t weight_count;
     batch *batches; /* by weights, then by part */
     uint32_t batch_count;
 } layout;
 
-/* Fails with QS_ERR_UNSUPPORTED if one triangle has more joints than a palette holds. */
+/* Fails with QS_ERR_UNSUPPORTED if one triangle has more joints than a palette holds. Release the layout after a
+ * failure too. */
 bool layout_build(layout *l, const geometry *s, layout_options options, qs_error *err);
 void layout_release(layout *l);
 

@@ -3,8 +3,8 @@
 #include <math.h>
 
 static const double position_tolerance = 2e-5;
-static const double normal_tolerance = 0.02; /* vertices hold normals in 10 bits */
-static const double shortest_normal = 1e-9;  /* a float holds the square of a longer one */
+static const double normal_tolerance = 0.02;
+static const double shortest_normal = 1e-9; /* a float holds the square of a longer one */
 
 typedef struct quaternion {
     double x, y, z, w;
@@ -144,7 +144,7 @@ static double direction_error(const float got[3], const skinned *own)
                                                                          : 0;
 }
 
-void deviation_add(deviation *worst, const float got[6], const skinned *own, const skinned *exact)
+void deviation_add_position(deviation *worst, const float got[3], const skinned *own, const skinned *exact)
 {
     worst->exact = worse(worst->exact, distance(got, exact->position, 1, worst->planar) / worst->diagonal);
     if (isinf(own->reach))
@@ -153,12 +153,18 @@ void deviation_add(deviation *worst, const float got[6], const skinned *own, con
     worst->own = worse(worst->own, off);
     /* Far from the origin a float is coarser than the tolerance. */
     worst->wrong |= !(off <= position_tolerance * fmax(1, own->reach / worst->diagonal / 8));
-    worst->normal = worse(worst->normal, direction_error(got + 3, own));
+}
+
+void deviation_add(deviation *worst, const float got[6], const skinned *own, const skinned *exact)
+{
+    deviation_add_position(worst, got, own, exact);
+    if (!isinf(own->reach))
+        worst->normal = worse(worst->normal, direction_error(got + 3, own));
 }
 
 void deviation_add_tangent(deviation *worst, const float got[4], const skinned *own, float sign)
 {
-    /* Before OpenGL 4.2, two bits of -1 read as -1/3. */
+
     if (!isinf(own->reach))
         worst->tangent = worse(worst->tangent, got[3] * sign > 0 ? direction_error(got, own) : 2);
 }

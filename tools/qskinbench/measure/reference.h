@@ -26,7 +26,9 @@ typedef struct deviation {
     bool wrong;
 } deviation;
 
-/* `got` is a position and a normal; `own` is what its technique should give. */
+/* `own` is what the technique should give. */
+void deviation_add_position(deviation *worst, const float got[3], const skinned *own, const skinned *exact);
+/* `got` is a position and a normal. */
 void deviation_add(deviation *worst, const float got[6], const skinned *own, const skinned *exact);
 /* `own` has the tangent in place of its normal. */
 void deviation_add_tangent(deviation *worst, const float got[4], const skinned *own, float sign);

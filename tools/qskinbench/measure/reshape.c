@@ -1,11 +1,13 @@
-/* Subjects that no file holds: those of sweeps, and the probe for how many joints a palette takes. */
+/* Geometries that no file holds: those of sweeps, and the probe that finds how many joints a palette takes. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "qskinbench/measure/geometry.h"
 
-enum { PROBE_VERTICES = 256 };
+enum { PROBE_VERTICES = 256, PROBE_DIAGONAL = 4, BIND_WEIGHTS = 4 };
+/* Of FULL_WEIGHT, about a thousandth: too little to change the shape, and too much to be rounded away. */
+enum { SLIGHT_WEIGHT = 64 };
 
 static void add_weight(geometry *s, geometry_vertex *vertex, qs_weight weight, uint32_t joint)
 {
@@ -15,24 +17,29 @@ static void add_weight(geometry *s, geometry_vertex *vertex, qs_weight weight, u
     vertex->weight_count++;
 }
 
+static float forced_weight(const geometry_vertex *vertex, uint32_t index)
+{
+    return index < vertex->bind_count ? fmaxf(vertex->weights[index], SLIGHT_WEIGHT) : SLIGHT_WEIGHT;
+}
+
 /* Gives the vertex exactly `count` weights: its strongest, then slight ones on the joints that follow. */
 static void force_weights(geometry *s, geometry_vertex *vertex, uint32_t count)
 {
     const geometry_vertex own = *vertex;
-    uint32_t joints[4];
-    float weights[4], total = 0;
+    uint32_t joints[BIND_WEIGHTS];
+    float weights[BIND_WEIGHTS], total = 0;
     for (uint32_t i = 0; i < count; i++)
-        total += i < own.bind_count ? fmaxf(own.weights[i], 64) : 64;
+        total += forced_weight(&own, i);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t joint = i < own.bind_count ? own.joints[i] : (own.joints[0] + i) % s->joint_count;
-        float weight = (i < own.bind_count ? fmaxf(own.weights[i], 64) : 64) / total;
+        float weight = forced_weight(&own, i) / total;
         add_weight(s, vertex, (qs_weight){ own.position, weight }, joint);
-        if (i < 4) {
+        if (i < BIND_WEIGHTS) {
             joints[i] = joint;
             weights[i] = weight;
         }
     }
-    set_bind_weights(vertex, joints, weights, count < 4 ? count : 4);
+    set_bind_weights(vertex, joints, weights, count < BIND_WEIGHTS ? count : BIND_WEIGHTS);
 }
 
 /* A larger palette repeats the skeleton, and each stretch of vertices uses another repeat. A smaller one wraps. */
@@ -66,7 +73,8 @@ geometry geometry_reshaped(const geometry *from, const uint32_t axes[AXIS_COUNT]
                     .vertex_count = axes[AXIS_VERTICES] ? axes[AXIS_VERTICES] : from->vertex_count,
                     .diagonal = from->diagonal,
                     .tangents = from->tangents,
-                    .y_up = from->y_up };
+                    .y_up = from->y_up,
+                    .mirrors = from->mirrors };
     to.vertices = must_allocate(to.vertex_count, sizeof *to.vertices);
     for (uint32_t v = 0; v < to.vertex_count; v++) {
         const geometry_vertex *source = &from->vertices[v % from->vertex_count];
@@ -74,7 +82,7 @@ geometry geometry_reshaped(const geometry *from, const uint32_t axes[AXIS_COUNT]
         *vertex = *source;
         vertex->first_weight = to.weight_count;
         vertex->weight_count = 0;
-        for (int i = 0; i < 4; i++)
+        for (int i = 0; i < BIND_WEIGHTS; i++)
             vertex->joints[i] = (uint16_t)moved_joint(&to, from, v, source->joints[i]);
         if (axes[AXIS_WEIGHTS]) {
             force_weights(&to, vertex, axes[AXIS_WEIGHTS]);
@@ -93,7 +101,7 @@ geometry geometry_reshaped(const geometry *from, const uint32_t axes[AXIS_COUNT]
 
 geometry geometry_probe(uint32_t joint_count)
 {
-    geometry s = { .joint_count = joint_count, .vertex_count = PROBE_VERTICES, .diagonal = 4 };
+    geometry s = { .joint_count = joint_count, .vertex_count = PROBE_VERTICES, .diagonal = PROBE_DIAGONAL };
     s.vertices = must_allocate(PROBE_VERTICES, sizeof *s.vertices);
     for (uint32_t v = 0; v < PROBE_VERTICES; v++) {
         s.vertices[v] = (geometry_vertex){ .position = { 1, 0.5f, (float)v / PROBE_VERTICES },
@@ -102,7 +110,7 @@ geometry geometry_probe(uint32_t joint_count)
                                            .weights = { FULL_WEIGHT },
                                            .bind_count = 1,
                                            .first_weight = s.weight_count };
-        force_weights(&s, &s.vertices[v], 4);
+        force_weights(&s, &s.vertices[v], BIND_WEIGHTS);
     }
     return s;
 }

@@ -2,135 +2,119 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "qskinbench/results/statistics.h"
 
-enum { ENOUGH_FRAMES = 5, TIMER_FRAMES = 3, MAX_ROUNDS = 1000 };
-static const double timer_agreement = 0.25, least_timer_share = 0.1, extra_wait_allowed = 0.1;
-static const double short_frame = 0.5e6; /* nanoseconds */
-
-static double read_clock(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
-}
-
-double wall_clock(void)
-{
-    return read_clock(CLOCK_MONOTONIC);
-}
-
-double process_clock(void)
-{
-    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
-}
+enum { ENOUGH_FRAMES = 5, MAX_ROUNDS = 1000, QUICK_FRAMES = 10 };
+static const double extra_wait_allowed = 0.1;               /* of the shortest frame */
+static const double short_frame = 0.5e6, quick_time = 40e6; /* nanoseconds */
 
 double quick_frame_time(timed_row *t)
 {
     double shortest = INFINITY, total = 0;
     t->frame(t);
-    for (int i = 0; i < 10 && total < 40e6; i++) {
-        double start = wall_clock();
+    for (int i = 0; i < QUICK_FRAMES && total < quick_time; i++) {
+        double start = clocks_of(t)->wall();
         t->frame(t);
-        double time = wall_clock() - start;
+        double time = clocks_of(t)->wall() - start;
         shortest = fmin(shortest, time);
         total += time;
     }
     return shortest;
 }
 
-typedef struct frame_time {
-    double real, cpu;
-} frame_time;
+/* The times that are taken of each frame, in the order of a sample's fields. */
+enum { REAL, CPU, SUBMIT, GPU, TIME_COUNT };
 
 typedef struct row_log {
     timed_row *timed;
-    frame_time frames[MAX_ROUNDS];
-    bool timer_sees_work;
+    double frames[MAX_ROUNDS][TIME_COUNT];
 } row_log;
 
-static frame_time time_frame(timed_row *t)
+static void time_frame(timed_row *t, double times[TIME_COUNT])
 {
-    double cpu = process_clock(), start = wall_clock();
+    const clocks *c = clocks_of(t);
+    double cpu = c->process(), start = c->wall();
     t->frame(t);
-    double real = wall_clock() - start;
-    cpu = process_clock() - cpu;
-    return (frame_time){ fmax(real, 1), cpu };
+    times[REAL] = fmax(c->wall() - start, 1);
+    times[CPU] = c->process() - cpu;
+    frame_parts parts = t->parts ? t->parts(t) : (frame_parts){ 0 };
+    times[SUBMIT] = parts.submit;
+    times[GPU] = parts.gpu;
 }
 
-/* A last frame before the rounds fills the caches, and shows whether the GPU's timer is worth reading. */
-static bool try_timer(row_log *log, qs_error *err)
-{
-    timed_row *t = log->timed;
-    if (t->frame_on_gpu_timer) {
-        double start = wall_clock(), on_gpu = t->frame_on_gpu_timer(t);
-        log->timer_sees_work = on_gpu >= least_timer_share * (wall_clock() - start);
-    } else {
-        t->frame(t);
-    }
-    return t->succeeded(t, err);
-}
-
-/* Time in which the process did not run was spent waiting: for the GPU, which is the same in every frame, or for other
- * programs, which is not. So a frame counts only if it waited about as little as any. Gives each frame's two times, or
- * 0 for one that does not count, and returns how many do. */
-static uint32_t undisturbed_frames(const row_log *log, uint32_t count, double *real, double *cpu)
+/* Time in which the process did not run was lost to other programs, so a frame counts only if it waited about as
+ * little as any. That holds only while the process runs all through an undisturbed frame, and its clock can show it.
+ * Where a driver sleeps until the GPU is done, the rule would keep just the fastest frames, so all of them count. */
+static uint32_t choose_frames(const row_log *log, uint32_t count, const rounds *how, bool counts[MAX_ROUNDS])
 {
     double least_wait = INFINITY, shortest = INFINITY;
-    FOR_ITEMS (const frame_time, frame, log->frames, count) {
-        least_wait = fmin(least_wait, frame->real - frame->cpu);
-        shortest = fmin(shortest, frame->real);
+    for (uint32_t i = 0; i < count; i++) {
+        least_wait = fmin(least_wait, log->frames[i][REAL] - log->frames[i][CPU]);
+        shortest = fmin(shortest, log->frames[i][REAL]);
     }
+    double allowed = extra_wait_allowed * shortest;
+    bool keeps_all = how->coarse_clock || (how->on_hardware && least_wait > allowed);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const frame_time *frame = &log->frames[i];
-        bool counts = frame->real - frame->cpu <= least_wait + extra_wait_allowed * shortest;
-        real[i] = counts ? frame->real : 0;
-        cpu[i] = counts ? fmax(frame->cpu, 1) : 0;
-        kept += counts;
+        counts[i] = keeps_all || log->frames[i][REAL] - log->frames[i][CPU] <= least_wait + allowed;
+        kept += counts[i];
     }
     return kept;
 }
 
-static bool have_enough_frames(row_log *const *logs, size_t count, uint32_t played)
+static bool have_enough_frames(row_log *const *logs, size_t count, uint32_t played, const rounds *how)
 {
-    double real[MAX_ROUNDS], cpu[MAX_ROUNDS];
+    bool counts[MAX_ROUNDS];
     for (size_t i = 0; i < count; i++)
-        if (undisturbed_frames(logs[i], played, real, cpu) < ENOUGH_FRAMES)
+        if (choose_frames(logs[i], played, how, counts) < ENOUGH_FRAMES)
             return false;
     return true;
 }
 
-static void summarize(const row_log *logs, size_t count, uint32_t played, uint32_t repetition)
+/* Each row's steady median of one of the times, or 0 for a row that does not have that time. */
+static void find_medians(const row_log *logs, size_t count, uint32_t played, const rounds *how, int which,
+                         double *medians)
 {
-    double *real = must_allocate(2 * count * (played + 1), sizeof *real), *cpu = real + count * played;
-    double *real_medians = cpu + count * played, *cpu_medians = real_medians + count;
-    for (size_t i = 0; i < count; i++)
-        logs[i].timed->row->samples[repetition] =
-            (sample){ .iterations = undisturbed_frames(&logs[i], played, real + i * played, cpu + i * played),
-                      .repetition = repetition };
-    steady_medians(real, count, played, real_medians);
-    steady_medians(cpu, count, played, cpu_medians);
+    double *times = must_allocate(count * played, sizeof *times);
     for (size_t i = 0; i < count; i++) {
-        sample *s = &logs[i].timed->row->samples[repetition];
-        s->real_time = real_medians[i];
-        s->cpu_time = cpu_medians[i];
-        s->items_per_second = logs[i].timed->items / s->real_time * 1e9;
+        bool counts[MAX_ROUNDS];
+        choose_frames(&logs[i], played, how, counts);
+        for (uint32_t round = 0; round < played; round++)
+            times[i * played + round] = counts[round] ? logs[i].frames[round][which] : 0;
     }
-    free(real);
+    steady_medians(times, count, played, medians);
+    free(times);
 }
 
-/* After the rounds, so that the queries cost them nothing, and the GPU's clocks have risen. */
-static bool read_timer(timed_row *t, sample *s, qs_error *err)
+/* Most frames see no tick of a coarse clock, and a few see a whole one, so only their mean is right. */
+static double mean_cpu_time(const row_log *log, uint32_t played)
 {
-    double times[TIMER_FRAMES];
-    for (int i = 0; i < TIMER_FRAMES; i++)
-        times[i] = t->frame_on_gpu_timer(t);
-    double on_gpu = median(times, TIMER_FRAMES);
-    s->gpu_time = fabs(on_gpu / s->real_time - 1) <= timer_agreement ? on_gpu : 0;
-    return t->succeeded(t, err);
+    double sum = 0;
+    for (uint32_t round = 0; round < played; round++)
+        sum += log->frames[round][CPU];
+    return sum / played;
+}
+
+static void summarize(const row_log *logs, size_t count, uint32_t played, const rounds *how)
+{
+    double *medians = must_allocate(TIME_COUNT * count, sizeof *medians);
+    for (int which = 0; which < TIME_COUNT; which++)
+        find_medians(logs, count, played, how, which, medians + which * count);
+    for (size_t i = 0; i < count; i++) {
+        bool counts[MAX_ROUNDS];
+        row *r = logs[i].timed->row;
+        r->samples[how->repetition] =
+            (sample){ .real_time = medians[REAL * count + i],
+                      .cpu_time = how->coarse_clock ? mean_cpu_time(&logs[i], played) : medians[CPU * count + i],
+                      .submit_time = medians[SUBMIT * count + i],
+                      .gpu_time = medians[GPU * count + i],
+                      .items_per_second = logs[i].timed->items / medians[REAL * count + i] * 1e9,
+                      .iterations = choose_frames(&logs[i], played, how, counts),
+                      .repetition = how->repetition };
+        r->sample_count = how->repetition + 1;
+    }
+    free(medians);
 }
 
 static void shuffle(row_log **order, size_t count, unsigned short state[3])
@@ -148,29 +132,24 @@ static uint32_t play_rounds(row_log **order, size_t count, const rounds *how, qs
 {
     unsigned short state[3] = { (unsigned short)how->seed, (unsigned short)(how->seed >> 16),
                                 (unsigned short)how->repetition };
-    shuffle(order, count, state);
-    for (size_t i = 0; i < count; i++) {
-        announce(how, order[i]->timed);
-        if (!try_timer(order[i], err))
-            return 0;
-    }
-    double start = wall_clock(), allowed = how->row_seconds * 1e9 * (double)count;
+    double (*now)(void) = clocks_of(order[0]->timed)->wall;
+    double start = now(), allowed = how->row_seconds * 1e9 * (double)count;
     for (uint32_t round = 0;;) {
         shuffle(order, count, state);
         for (size_t i = 0; i < count; i++) {
             timed_row *t = order[i]->timed;
             announce(how, t);
             /* Refilling the caches after other rows and programs would be much of a short frame. */
-            if (!t->row->key.is_gpu && (round == 0 || order[i]->frames[round - 1].cpu < short_frame))
+            if (!t->row->key.is_gpu && (round == 0 || order[i]->frames[round - 1][REAL] < short_frame))
                 t->frame(t);
-            order[i]->frames[round] = time_frame(t);
+            time_frame(t, order[i]->frames[round]);
             if (!t->succeeded(t, err))
                 return 0;
         }
         round++;
-        double spent = wall_clock() - start;
+        double spent = now() - start;
         if (round == MAX_ROUNDS ||
-            (spent > allowed && (spent > how->extension * allowed || have_enough_frames(order, count, round))))
+            (spent > allowed && (spent > how->extension * allowed || have_enough_frames(order, count, round, how))))
             return round;
     }
 }
@@ -179,23 +158,17 @@ bool time_in_rounds(timed_row *const *rows, size_t count, rounds *how, qs_error 
 {
     if (!warm_up(rows, count, how, err))
         return false;
+    if (how->on_hardware)
+        raise_clocks(rows[0], how);
     row_log *logs = must_allocate(count, sizeof *logs), **order = must_allocate(count, sizeof(row_log *));
     for (size_t i = 0; i < count; i++) {
         logs[i].timed = rows[i];
         order[i] = &logs[i];
     }
     uint32_t played = play_rounds(order, count, how, err);
-    bool done = played > 0;
-    if (done)
-        summarize(logs, count, played, how->repetition);
-    for (size_t i = 0; done && i < count; i++) {
-        sample *s = &rows[i]->row->samples[how->repetition];
-        announce(how, rows[i]);
-        done = !logs[i].timer_sees_work || read_timer(rows[i], s, err);
-    }
-    for (size_t i = 0; done && i < count; i++)
-        rows[i]->row->sample_count = how->repetition + 1;
+    if (played > 0)
+        summarize(logs, count, played, how);
     free(logs);
     free(order);
-    return done;
+    return played > 0;
 }

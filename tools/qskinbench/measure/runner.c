@@ -1,6 +1,7 @@
 /* Starts the workers one after another, and gathers what they found. It never touches the GPU itself, so
  * it outlives any driver: a worker that crashes or stops making steps costs the row that it was at. */
 #include <errno.h>
+#include <fcntl.h>
 #include <nettle/base64.h>
 #include <poll.h>
 #include <signal.h>
@@ -43,10 +44,11 @@ static void become_worker(const job *j, int descriptor)
     char number[16];
     SET_TEXT(number, "%d", descriptor);
     setenv(WORKER_VARIABLE, number, 1);
-    if (j->repetition == COMPILER_PASS)
-        setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
+
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(STDERR_FILENO, STDOUT_FILENO); /* a driver's chatter must not land among the results */
+    if (j->repetition == PORTRAIT_PASS)
+        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO); /* a missing texture is no concern of a benchmark */
+    dup2(STDERR_FILENO, STDOUT_FILENO);                   /* a driver's chatter must not land among the results */
     execl("/proc/self/exe", "qskinbench", (char *)NULL);
     /* A bare chroot has no /proc. NOLINTNEXTLINE(performance-no-int-to-ptr) */
     execl((const char *)getauxval(AT_EXECFN), "qskinbench", (char *)NULL);
@@ -101,8 +103,8 @@ static bool blame(job *j, int status, bool was_probing, qs_error *err)
     else
         SET_TEXT(what, "crashed (%s)", strsignal(WTERMSIG(status)));
     row *culprit = j->current_row >= 0 ? &j->rows[j->current_row] : NULL;
-    if (j->repetition == COMPILER_PASS) {
-        report_warning("the process that asks for the compiler's output %s, so some is missing", what);
+    if (j->repetition == PORTRAIT_PASS) {
+        report_warning("the process that draws the character %s, so the report has no picture of it", what);
         j->state = WORKER_DONE;
     } else if (culprit && culprit->state != ROW_FAILED) {
         culprit->state = ROW_FAILED;
@@ -141,10 +143,10 @@ static bool run_passes(job *j, int descriptor, qs_error *err)
     bool going = true;
     for (j->repetition = CHECK_PASS; going && !interruption && j->repetition < (int32_t)j->context.repetitions;
          j->repetition++) {
-        if (j->repetition == COMPILER_PASS && (!*j->context.renderer || j->context.software_renderer))
+        if (j->repetition == PORTRAIT_PASS && !j->has_picture[PICTURE_OF_FRAME])
             continue;
-        if (j->repetition < 0)
-            progress_begin(j->repetition == CHECK_PASS ? "checking" : "compiling", j->row_count);
+        if (j->repetition == CHECK_PASS)
+            progress_begin("checking", j->row_count);
         else if (j->repetition == 0)
             progress_begin("timing", j->row_count * j->context.repetitions);
         going = run_pass(j, descriptor, err);
@@ -155,22 +157,15 @@ static bool run_passes(job *j, int descriptor, qs_error *err)
     return going;
 }
 
-static bool write_bytes(void *stream, const void *data, size_t size)
+static char *as_base64_png(uint8_t *pixels)
 {
-    return fwrite(data, 1, size, stream) == size;
-}
-
-static char *picture_as_base64(job *j)
-{
-    char *png = NULL;
-    size_t size = 0;
-    FILE *stream = must_exist(open_memstream(&png, &size));
-    bool written = qs_image_write_png(&(qs_image){ PICTURE_SIDE, PICTURE_SIDE, j->picture }, QS_PNG_NO_ALPHA,
-                                      (qs_sink){ write_bytes, stream }, NULL);
-    must_exist(fclose(stream) == 0 && written ? png : NULL);
-    char *text = must_allocate(BASE64_ENCODE_RAW_LENGTH(size) + 1, 1);
-    base64_encode_raw(text, size, (const uint8_t *)png);
-    free(png);
+    memory_file png;
+    bool written = qs_image_write_png(&(qs_image){ PICTURE_SIDE, PICTURE_SIDE, pixels }, QS_PNG_NO_ALPHA,
+                                      memory_file_open(&png), NULL);
+    must_exist(written ? memory_file_close(&png) : NULL);
+    char *text = must_allocate(BASE64_ENCODE_RAW_LENGTH(png.size) + 1, 1);
+    base64_encode_raw(text, png.size, (const uint8_t *)png.data);
+    free(png.data);
     return text;
 }
 
@@ -189,7 +184,8 @@ static void gather(results *run, job *j, bool finished)
     for (size_t i = 0; i < j->capacity_count; i++)
         if (j->capacities[i].max_joints > 0)
             *APPEND(run->capacities, run->capacity_count) = j->capacities[i];
-    run->frame_png = j->has_picture ? picture_as_base64(j) : NULL;
+    for (size_t i = 0; i < PICTURE_COUNT; i++)
+        run->pictures[i] = j->has_picture[i] ? as_base64_png(j->pictures[i]) : NULL;
 }
 
 int run_workers(results *run, const job_settings *settings, const user_shaders *shaders, const qs_source *sources,

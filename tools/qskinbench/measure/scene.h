@@ -1,69 +1,41 @@
-/* What GPU rows share: a device's programs, and one geometry's meshes, poses and targets. */
+/* What the GPU rows of one group share: a geometry's meshes and poses, and the buffers and targets that they write. */
 #ifndef QSKINBENCH_SCENE_H
 #define QSKINBENCH_SCENE_H
 
-#include <epoxy/gl.h>
-
-#include "qskinbench/measure/layout.h"
-#include "qskinbench/measure/techniques.h"
-
-enum { PICTURE_SIDE = 512 };
-
-typedef struct variant {
-    technique technique;
-    const char *storage;
-    uint32_t joints, weights;
-    bool compute, tangents;
-    bool unread_outputs; /* no buffer or fragment takes them, so the shader itself must keep them live */
-} variant;
-
-/* The benchmark's own main() round the technique's function. */
-qs_gl_program variant_program(const variant *v);
-
-typedef struct device {
-    qs_gl *gl;
-    const user_shaders *shaders;
-    bool untuned;
-    volatile uint32_t *steps; /* counted up before each compilation, as a sign of life; may be NULL */
-    struct cached_program *programs;
-    size_t program_count;
-} device;
-
-/* Compiles it once. Fails with QS_ERR_UNSUPPORTED if the device lacks a feature or the room, and with QS_ERR_INPUT if
- * a user's shader is at fault. */
-GLuint device_program(device *d, const variant *v, qs_error *err);
-/* Turns an error that holds a compiler's log into one about the user's file. */
-void blame_shader(const technique *c, qs_error *err);
-/* Deletes the programs, but for those of the technique `kept`, which may be NULL. The context stays. */
-void device_forget_programs(device *d, const char *kept);
+#include "qskinbench/device/device.h"
 
 typedef struct mesh {
     struct mesh *next;
     layout layout;
-    GLuint vertex_array, weight_textures[2];
-    GLuint buffers[3]; /* vertices, indices and tangents */
+    handle on_device;
 } mesh;
 
-void mesh_bind(const mesh *m);
+typedef enum surface {
+    BUFFER_SKINNED,  /* what a compute or feedback pass writes */
+    BUFFER_PREVIOUS, /* the same in the previous pose */
+    BUFFER_CAPTURED, /* the outputs of any other pass, while it is checked */
+    TARGET_COLOR,
+    TARGET_SHADOW, /* there is one for each shadow map, from this on */
+} surface;
 
+/* Start from { device, geometry }. */
 typedef struct scene {
     device *device;
     const geometry *geometry;
     mesh *meshes;
-    qs_transform *poses; /* joint_count for each */
-    qs_vec3 *centers;
+    qs_transform *poses; /* a palette for each, moved so that the pose has its middle where the bind pose has */
     uint32_t pose_count;
-    GLuint output; /* of skinned vertices */
-    size_t output_bytes;
-    GLuint framebuffer, renderbuffers[2];
-    uint32_t side; /* of those */
+    qs_vec3 middle; /* it is set with the first pose */
+    struct made_surface *surfaces;
+    size_t surface_count;
 } scene;
 
-/* Start a scene as { device, geometry }. Each of these makes what is missing. */
+/* Each of these makes what is missing. What they return lasts as long as the scene. */
 const mesh *scene_mesh(scene *s, layout_options options, qs_error *err);
+/* `size` is the least bytes of a buffer, or the side of a target. */
+handle scene_surface(scene *s, surface kind, size_t size, qs_error *err);
+/* This may move the poses. */
 void scene_need_poses(scene *s, uint32_t count);
-void scene_need_output(scene *s, size_t bytes);
-void scene_bind_framebuffer(scene *s, uint32_t side);
 void scene_release(scene *s);
 
 #endif

@@ -6,7 +6,7 @@
 #include "common/json_input.h"
 #include "common/output.h"
 #include "common/suggest.h"
-#include "qskinbench/results/results.h"
+#include "qskinbench/measure/yardstick.h"
 
 bool technique_at(const user_shaders *shaders, uint32_t index, technique *found)
 {
@@ -14,7 +14,7 @@ bool technique_at(const user_shaders *shaders, uint32_t index, technique *found)
     const technique controls[] = {
         { BASELINE_AGAIN, "control: the baseline against itself", baseline, NULL, NULL },
         { PASSTHROUGH, "control: a shader that does not skin", baseline, qs_gl_shader("bench/passthrough.glsl"), NULL },
-        { YARDSTICK, "control: frozen code, which shows the machine's drift", NULL, NULL, NULL },
+        { YARDSTICK, "control: frozen code, which shows the machine's drift", &yardstick_technique, NULL, NULL },
     };
     uint32_t built_in = 0;
     while (qs_gl_technique_at(built_in))

@@ -17,7 +17,7 @@ typedef struct user_shaders {
 
 typedef struct technique {
     const char *name, *summary;
-    const qs_gl_technique *base; /* gives its palette, vertex form and reference; NULL for the yardstick */
+    const qs_gl_technique *base; /* gives its palette, vertex form and reference */
     const char *skinning;        /* NULL for the technique's own GLSL */
     const char *path;            /* of a user's shader, or NULL */
 } technique;

@@ -1,6 +1,9 @@
-/* A driver draws at once with a general variant of a shader, and compiles a better one on a thread of its own. Until
+/* Gets a device ready to be timed.
+ *
+ * A driver draws at once with a general variant of a shader, and compiles a better one on a thread of its own. Until
  * that has ended, frames run other code than later ones, and the thread counts in the process's CPU time. */
 #include <glob.h>
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -32,9 +35,9 @@ static bool another_thread_is_ready(void)
 
 static bool is_busy(void)
 {
-    double before = process_clock();
+    double before = system_clocks.process();
     nanosleep(&pause_length, NULL);
-    return process_clock() - before > idle_cpu_time || another_thread_is_ready();
+    return system_clocks.process() - before > idle_cpu_time || another_thread_is_ready();
 }
 
 bool warm_up(timed_row *const *rows, size_t count, rounds *how, qs_error *err)
@@ -50,12 +53,34 @@ bool warm_up(timed_row *const *rows, size_t count, rounds *how, qs_error *err)
                 return false;
         }
         was_busy = false;
-        for (double start = wall_clock(); waited < how->patience && is_busy(); start = wall_clock()) {
+        for (double start = system_clocks.wall(); waited < how->patience && is_busy(); start = system_clocks.wall()) {
             was_busy = true;
-            waited += (wall_clock() - start) / 1e9;
+            waited += (system_clocks.wall() - start) / 1e9;
             announce(how, rows[count - 1]);
         }
     }
     how->unsettled = waited > 0 && waited >= how->patience;
     return true;
+}
+
+/* A governor looks at the load every few tens of milliseconds, and may take several looks to move. Nanoseconds: */
+static const double ramp_window = 30e6, ramp_steady = 300e6, ramp_longest = 4e9;
+static const double ramp_gain = 0.97;
+
+void raise_clocks(timed_row *t, const rounds *how)
+{
+    double (*now)(void) = clocks_of(t)->wall;
+    double start = now(), last_gain = start, best = INFINITY;
+    while (now() - last_gain < ramp_steady && now() - start < ramp_longest) {
+        double shortest = INFINITY;
+        announce(how, t);
+        for (double opened = now(), before = opened; before - opened < ramp_window; before = now()) {
+            t->frame(t);
+            shortest = fmin(shortest, now() - before);
+        }
+        if (shortest < ramp_gain * best) {
+            best = shortest;
+            last_gain = now();
+        }
+    }
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "qskinbench/measure/compiler.h"
 #include "qskinbench/measure/cpu_row.h"
 #include "qskinbench/measure/yardstick.h"
 #include "qskinbench/results/gate.h"
@@ -23,13 +22,28 @@ static void starting(void *user, const row *r)
 timed_row *worker_open(worker *w, row *r, workload size, qs_error *err)
 {
     starting(w->job, r);
-    yardstick_size like_model = { w->scene.geometry->vertex_count, w->scene.geometry->joint_count, size };
-    if (is_yardstick(r->key.technique))
-        return r->key.is_gpu ? gpu_yardstick_open(qs_gl_describe(w->device.gl), r, like_model, err)
-                             : cpu_yardstick_open(r, like_model);
-    if (!r->key.is_gpu)
-        return cpu_row_open(&w->character, r, size.instances, err);
-    return (timed_row *)gpu_row_open(&w->scene, r, size, err);
+    const geometry *g = w->scene.geometry;
+    if (r->key.is_gpu)
+        return (timed_row *)gpu_row_open(&w->scene, r, size, err);
+    return is_yardstick(r->key.technique)
+               ? cpu_yardstick_open(r, (yardstick_size){ g->vertex_count, g->joint_count, size })
+               : cpu_row_open(&w->character, r, size.instances, err);
+}
+
+bool worker_on_hardware(const worker *w, const row *r)
+{
+    return r->key.is_gpu && !w->device.description->software;
+}
+
+rounds worker_rounds(worker *w)
+{
+    job *j = w->job;
+    return (rounds){ .on_hardware = worker_on_hardware(w, w->group[0]),
+                     .coarse_clock = j->context.coarse_clock,
+                     .repetition = (uint32_t)j->repetition,
+                     .seed = j->context.seed,
+                     .starting = starting,
+                     .user = j };
 }
 
 bool worker_give_up(worker *w, row *r, const qs_error *err)
@@ -58,7 +72,7 @@ static bool time_group(worker *w)
         row *r = w->group[(first + i) % w->group_size];
         if (r->state != ROW_CHECKED || r->sample_count > (uint32_t)j->repetition)
             continue;
-        rows[count] = worker_open(w, r, (workload){ r->instances, r->copies }, &err);
+        rows[count] = worker_open(w, r, workload_of(r), &err);
         if (rows[count])
             count++;
         else
@@ -66,13 +80,10 @@ static bool time_group(worker *w)
     }
     const row_key *key = &w->group[0]->key;
     bool waits = key->is_gpu && !j->unsettled, shades = key->is_gpu && (stage_find(key->stage)->flags & STAGE_SHADES);
-    rounds how = { .row_seconds = j->context.row_seconds * (shades ? frame_time_share : 1),
-                   .extension = shades ? 1 : busy_extension,
-                   .patience = waits ? least_patience + patience_a_row * (double)count : 0,
-                   .repetition = (uint32_t)j->repetition,
-                   .seed = j->context.seed,
-                   .starting = starting,
-                   .user = j };
+    rounds how = worker_rounds(w);
+    how.row_seconds = j->context.row_seconds * (shades ? frame_time_share : 1);
+    how.extension = shades ? 1 : busy_extension;
+    how.patience = waits ? least_patience + patience_a_row * (double)count : 0;
     if (going && count > 0 && !time_in_rounds(rows, count, &how, &err)) {
         err.code = QS_ERR_DEVICE;
         going = worker_give_up(w, &j->rows[j->current_row], &err);
@@ -83,22 +94,6 @@ static bool time_group(worker *w)
     j->unsettled |= how.unsettled;
     j->rows_done += (uint32_t)w->group_size;
     return going;
-}
-
-/* Returns false once it is clear that the driver tells nothing. */
-static bool describe_group(worker *w)
-{
-    for (size_t i = 0; i < w->group_size; i++, w->job->rows_done++) {
-        row *r = w->group[i];
-        if (!r->key.is_gpu || r->state == ROW_SKIPPED || is_control(r->key.technique) ||
-            (stage_find(r->key.stage)->flags & STAGE_SKINS_NOTHING))
-            continue;
-        starting(w->job, r);
-        w->compiler_tells |= describe_compiled(&w->device, w->scene.geometry, r);
-        if (!w->compiler_tells && r->state != ROW_FAILED)
-            return false;
-    }
-    return true;
 }
 
 static bool work_on_group(worker *w, const geometry *whole, size_t first)
@@ -112,9 +107,7 @@ static bool work_on_group(worker *w, const geometry *whole, size_t first)
     bool reshaped = key->axes[AXIS_JOINTS] || key->axes[AXIS_WEIGHTS] || key->axes[AXIS_VERTICES];
     geometry own = reshaped ? geometry_reshaped(whole, key->axes) : (geometry){ 0 };
     w->scene = (scene){ .device = &w->device, .geometry = reshaped ? &own : whole };
-    bool going = j->repetition == CHECK_PASS      ? check_and_fit_group(w)
-                 : j->repetition == COMPILER_PASS ? describe_group(w)
-                                                  : time_group(w);
+    bool going = j->repetition == CHECK_PASS ? check_and_fit_group(w) : time_group(w);
     scene_release(&w->scene);
     j->current_row = -1;
     geometry_release(&own);
@@ -134,7 +127,7 @@ static bool compares_with_stored_run(job *j)
     return false;
 }
 
-static bool open_device(worker *w)
+static bool open_device(worker *w, const device_api *api)
 {
     job *j = w->job;
     bool needed = j->settings.require_hardware || *j->settings.device;
@@ -146,11 +139,10 @@ static bool open_device(worker *w)
     opts.api = j->settings.api;
     opts.flags = j->settings.require_hardware ? QS_GL_REQUIRE_HARDWARE : 0;
     opts.device = *j->settings.device ? j->settings.device : NULL;
-    w->device.gl = qs_gl_create(&opts, &j->error);
-    if (!w->device.gl)
+    if (!device_open(&w->device, api, &opts, &j->error))
         return false;
     /* Every later worker must get this very device, and need not start the others. */
-    const qs_gl_device *found = qs_gl_describe(w->device.gl);
+    const qs_gl_device *found = w->device.description;
     if (*j->context.renderer && strcmp(j->context.renderer, found->renderer) != 0)
         return tool_fail(&j->error, QS_ERR_DEVICE, NULL, "the device changed during the run, from %s to %s",
                          j->context.renderer, found->renderer);
@@ -159,7 +151,7 @@ static bool open_device(worker *w)
     SET_TEXT(j->context.vendor, "%s", found->vendor);
     SET_TEXT(j->context.driver, "%s", found->version);
     j->settings.api = found->api;
-    SET_TEXT(j->context.api, "%s", api_names[found->api]);
+    SET_TEXT(j->context.api, "%s", api_name(found->api));
     j->context.software_renderer = found->software;
     return compares_with_stored_run(j);
 }
@@ -176,10 +168,10 @@ static void probe_capacities(worker *w)
         capacity *entry = &j->capacities[j->capacity_count++];
         SET_TEXT(entry->technique, "%s", r->key.technique);
         SET_TEXT(entry->storage, "%s", r->key.storage);
-        device_forget_programs(&w->device, NULL);
+        device_forget_programs(&w->device);
         probe_capacity(&w->device, entry);
-        glFinish(); /* on a context that the probe has lost, any command is an error */
-        if (!qs_gl_check("probing", NULL)) {
+        /* On a device that the probe has lost, even an empty frame fails. */
+        if (!device_run(&w->device, &(frame){ 0 }, NULL)) {
             j->state = WORKER_AGAIN;
             return;
         }
@@ -190,6 +182,9 @@ static void work_on_rows(worker *w)
 {
     job *j = w->job;
     geometry whole = geometry_from_character(&w->character);
+    whole.mirrors = geometry_mirrors(&whole);
+    if (j->repetition == CHECK_PASS)
+        j->context.coarse_clock = process_clock_is_coarse(w->device.api ? w->device.api->clocks : &system_clocks);
     w->group = must_allocate(j->row_count, sizeof(row *));
     bool going = true;
     for (size_t i = 0; going && i < j->row_count; i++)
@@ -200,19 +195,25 @@ static void work_on_rows(worker *w)
     geometry_release(&whole);
 }
 
-int work(job *j)
+int work(job *j, const device_api *api)
 {
     worker w = { .job = j, .device = { .shaders = &j->shaders, .untuned = j->context.untuned, .steps = &j->steps } };
     qs_source *sources = job_sources(j);
     const job_settings *settings = &j->settings;
-    if (open_device(&w) &&
+    bool portrays = j->repetition == PORTRAIT_PASS;
+    bool ready =
+        (portrays || open_device(&w, api)) &&
         character_load(&w.character, sources, j->source_count, &settings->load, *settings->clip ? settings->clip : NULL,
-                       *settings->skin ? settings->skin : NULL, &j->error))
+                       *settings->skin ? settings->skin : NULL, &j->error);
+    if (ready && portrays)
+        j->has_picture[PICTURE_OF_CHARACTER] =
+            draw_portrait(&w.character, settings->built_in ? NULL : sources->path, &settings->load,
+                          j->pictures[PICTURE_OF_CHARACTER], &(qs_error){ 0 });
+    else if (ready)
         work_on_rows(&w);
     if (j->state == WORKER_BUSY)
         j->state = WORKER_DONE;
-    device_forget_programs(&w.device, NULL);
-    qs_gl_free(w.device.gl);
+    device_close(&w.device);
     character_release(&w.character);
     free(sources);
     return EXIT_DONE;

@@ -75,11 +75,11 @@ void write_html(FILE *out, const document *d, const results *run)
     write_blocks_of_kind(out, d, BLOCK_WARNING);
     if (run)
         write_charts(out, run);
-    if (run && run->frame_png)
+    if (run && run->pictures[PICTURE_OF_FRAME])
         fprintf(out,
                 "<h2>The frame</h2>\n<img alt=\"The crowd that the frame stage draws\" "
                 "src=\"data:image/png;base64,%s\"/>\n",
-                run->frame_png);
+                run->pictures[PICTURE_OF_FRAME]);
     fputs("<h2>Every row</h2>\n", out);
     for (; b < end; b++)
         if (b->kind != BLOCK_CONCLUSION && b->kind != BLOCK_WARNING)

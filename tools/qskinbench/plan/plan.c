@@ -162,12 +162,16 @@ static bool take_stored_sizes(results *run, const results *stored, const char *p
         if (!from || !from->instances || shared_palettes)
             continue;
         qs_error why;
+        if (from->repeats > MAX_REPEATS || from->copies > MAX_DRAW_INSTANCES)
+            return tool_fail(err, QS_ERR_INPUT, path, "cannot repeat %s: it has too many repeats or copies",
+                             from->name);
         if (!sweep_add(&(sweep){ 0 }, AXIS_INSTANCES, from->instances, &why) ||
             !sweep_add(&(sweep){ 0 }, AXIS_INSTANCES, from->copies, &why))
             return tool_fail(err, QS_ERR_INPUT, path, "cannot repeat %s with %u instances and %u copies: %s",
                              from->name, from->instances, from->copies, why.message);
         r->instances = from->instances;
         r->copies = from->copies;
+        r->repeats = from->repeats;
     }
     return true;
 }
@@ -277,7 +281,7 @@ bool plan_make(plan *p, const plan_options *o, const qs_load_opts *limits, qs_er
     if (!chosen)
         return false;
     FOR_ITEMS (row, r, p->run.rows, p->run.row_count)
-        if (r->key.is_gpu && !is_yardstick(r->key.technique))
+        if (r->key.is_gpu)
             r->version = stage_find(r->key.stage)->version;
     warn_of_unused_shaders(p);
     if (o->shard.count > 0)

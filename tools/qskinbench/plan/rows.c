@@ -93,10 +93,10 @@ bool add_rows(results *plan, const row_set *set, const user_shaders *shaders, qs
     return true;
 }
 
-static bool add_sibling(results *plan, const row *of, const char *role, qs_error *err)
+static bool add_sibling(results *plan, const row *of, const char *sibling, qs_error *err)
 {
     char name[MAX_ROW_NAME];
-    sibling_name(name, of, role);
+    sibling_name(name, of, sibling);
     return add_row(plan, name, err);
 }
 

@@ -79,11 +79,12 @@ static void note_extra_waits(const row *r, double *extra)
 }
 
 /* Where other programs took the processor in nearly every frame of the row or of its yardstick, their ratio means
- * nothing, so that process is left out while enough remain. With a GPU, waiting is the work, and all are kept. */
+ * nothing, so that process is left out while enough remain. With a GPU waiting is the work, and a coarse clock cannot
+ * show it, so then all are kept. */
 static void choose_processes(const results *run, const row *r, const row *yardstick, bool kept[MAX_SAMPLES])
 {
     double extra[MAX_SAMPLES] = { 0 }, sorted[MAX_SAMPLES];
-    if (!r->key.is_gpu || run->context.software_renderer) {
+    if (!run->context.coarse_clock && (!r->key.is_gpu || run->context.software_renderer)) {
         note_extra_waits(r, extra);
         note_extra_waits(yardstick, extra);
     }

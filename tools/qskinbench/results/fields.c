@@ -40,6 +40,7 @@ const field context_fields[] = {
     FIELD(run_context, seed, FIELD_COUNT),
     FIELD(run_context, untuned, FIELD_FLAG),
     FIELD(run_context, tangents, FIELD_FLAG),
+    OPTIONAL(run_context, coarse_clock, FIELD_FLAG),
     FIELD(run_context, shard, FIELD_COUNT),
     FIELD(run_context, shard_count, FIELD_COUNT),
     FIELD(run_context, interrupted, FIELD_FLAG),
@@ -51,6 +52,7 @@ const field row_fields[] = {
     FIELD(row, exact_error, FIELD_NUMBER),
     FIELD(row, instances, FIELD_COUNT),
     FIELD(row, copies, FIELD_COUNT),
+    OPTIONAL(row, repeats, FIELD_COUNT),
     FIELD(row, draws, FIELD_COUNT),
     FIELD(row, upload_bytes, FIELD_NUMBER),
     FIELD(row, overhead, FIELD_NUMBER),
@@ -64,6 +66,7 @@ const field row_fields[] = {
 const field sample_fields[] = {
     FIELD(sample, real_time, FIELD_NUMBER),
     FIELD(sample, cpu_time, FIELD_NUMBER),
+    OPTIONAL(sample, submit_time, FIELD_NUMBER),
     OPTIONAL(sample, gpu_time, FIELD_NUMBER),
     FIELD(sample, items_per_second, FIELD_NUMBER),
     FIELD(sample, iterations, FIELD_COUNT),

@@ -108,6 +108,7 @@ static bool read_sample(const reader *r, const cJSON *entry, sample *s)
         return refuse(r, "real_time", "must be above 0");
     s->real_time *= scale;
     s->cpu_time *= scale;
+    s->submit_time *= scale;
     s->gpu_time *= scale;
     if (!member(entry, "items_per_second"))
         s->items_per_second = 1e9 / s->real_time;
@@ -188,13 +189,15 @@ static bool read_list(reader *r, const cJSON *root, const char *name, bool (*rea
     return true;
 }
 
-static bool read_frame(reader *r, const cJSON *root)
+static bool read_pictures(reader *r, const cJSON *root)
 {
-    const char *frame = text_of(root, "frame_png", "");
-    SET_TEXT(r->place, "frame_png");
-    if (frame[strspn(frame, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=")])
-        return refuse(r, "", "must be base64");
-    r->run->frame_png = *frame ? must_format("%s", frame) : NULL;
+    for (size_t i = 0; i < PICTURE_COUNT; i++) {
+        const char *text = text_of(root, picture_keys[i], "");
+        SET_TEXT(r->place, "%s", picture_keys[i]);
+        if (text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=")])
+            return refuse(r, "", "must be base64");
+        r->run->pictures[i] = *text ? must_format("%s", text) : NULL;
+    }
     return true;
 }
 
@@ -210,7 +213,7 @@ static bool read_run(reader *r, const cJSON *root)
         return refuse(r, "format_version", "is from a later qskinbench; use that one");
     return read_list(r, root, "benchmarks", read_benchmark) && read_list(r, root, "not_timed", read_untimed) &&
            read_list(r, root, "compiler", read_compiler_output) && read_list(r, root, "uniforms", read_capacity) &&
-           read_frame(r, root);
+           read_pictures(r, root);
 }
 
 bool results_read(results *run, const qs_source *source, const qs_load_opts *opts, qs_error *err)

@@ -97,8 +97,9 @@ void results_write_json(FILE *out, const results *run)
         add_fields(entry, capacity_fields, c);
         json_one_line(entry);
     }
-    if (run->frame_png)
-        json_text(root, "frame_png", run->frame_png);
+    for (size_t i = 0; i < PICTURE_COUNT; i++)
+        if (run->pictures[i])
+            json_text(root, picture_keys[i], run->pictures[i]);
     must_write_json(out, root);
 }
 

@@ -5,6 +5,8 @@
 
 const char *const axis_names[AXIS_COUNT] = { "joints", "weights", "vertices", "instances", "budget" };
 
+const char *const picture_keys[PICTURE_COUNT] = { "frame_png", "character_png" };
+
 static const char *take_part(const char *at, char *part, size_t room)
 {
     at += *at == '/';
@@ -38,7 +40,8 @@ void results_release(results *run)
 {
     free(run->rows);
     free(run->capacities);
-    free(run->frame_png);
+    for (size_t i = 0; i < PICTURE_COUNT; i++)
+        free(run->pictures[i]);
     *run = (results){ 0 };
 }
 

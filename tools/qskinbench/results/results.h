@@ -35,7 +35,8 @@ typedef struct row_key {
 /* One process's median frame. Times are nanoseconds. */
 typedef struct sample {
     double real_time, cpu_time;
-    double gpu_time; /* 0 unless a GPU timer agreed with the wall clock */
+    double submit_time; /* the CPU's part of a GPU row's frame: encoding the palettes and issuing the draws */
+    double gpu_time;    /* by the device's own timer; 0 where it has none */
     double items_per_second;
     uint32_t iterations, repetition;
 } sample;
@@ -63,11 +64,12 @@ typedef struct row {
     uint32_t version;           /* 1 until raised, which it is when a row of this name does different work */
     char reason[640];           /* why it was skipped, failed or is unmeasurable */
     uint32_t instances, copies; /* poses, and how often each is drawn; 0 until sized */
+    uint32_t repeats;           /* how often the shader skins each vertex, where once did not limit the stage; else 0 */
     uint32_t draws;             /* in a frame */
     uint32_t shard;             /* rows of one shard shared their processes */
     double upload_bytes;        /* of palettes in a frame */
     double overhead;            /* the share of a frame that is left when each draw is cut to one primitive */
-    uint32_t palettes;          /* different ones in a frame; this and the next are 0 outside the `frame` stage */
+    uint32_t palettes;          /* different ones in a frame; this and the next are 0 in a stage that draws no crowd */
     double triangles_per_pixel; /* over the pixels that the crowd covers */
     double max_error, exact_error;
     compiler_output compiled;
@@ -91,8 +93,12 @@ typedef struct run_context {
     double row_seconds;
     double stretch; /* how far off a vertex is if every joint has one scale, over the diagonal */
     bool software_renderer, interrupted, untuned;
-    bool tangents; /* every row skins a tangent too */
+    bool coarse_clock; /* the process's CPU time moves in ticks, so it cannot show which frames waited */
+    bool tangents;     /* every row skins a tangent too */
 } run_context;
+
+enum { PICTURE_OF_FRAME, PICTURE_OF_CHARACTER, PICTURE_COUNT };
+extern const char *const picture_keys[PICTURE_COUNT];
 
 typedef struct results {
     run_context context;
@@ -100,7 +106,7 @@ typedef struct results {
     size_t row_count;
     capacity *capacities;
     size_t capacity_count;
-    char *frame_png; /* base64, or NULL */
+    char *pictures[PICTURE_COUNT]; /* PNG files in base64, or NULL */
 } results;
 
 void results_release(results *run);

@@ -90,7 +90,7 @@ static double median_quotient(const double *times, size_t stride, const double *
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (times[i * stride] > 0)
+        if (times[i * stride] > 0 && divisors[i] > 0)
             scratch[kept++] = times[i * stride] / divisors[i];
     return median(scratch, kept);
 }

@@ -16,7 +16,7 @@ double mann_whitney_test(const double *lower, size_t lower_count, const double *
 /* Holm's correction for having made `count` tests, in place. */
 void holm_correction(double *p_values, size_t count);
 /* Each row's median time, with the slowness that all the rows shared in a round taken out. `times` has `rounds` for
- * one row after another, with 0 for a frame that does not count, and at least one that does for each row. */
+ * one row after another, with 0 for a frame that does not count. A row with none that counts gets 0. */
 void steady_medians(const double *times, size_t rows, size_t rounds, double *medians);
 
 double median_rate(const row *r);

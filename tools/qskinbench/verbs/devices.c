@@ -1,5 +1,6 @@
 #include "common/escape.h"
 #include "common/json.h"
+#include "qskin/vulkan.h"
 #include "qskinbench/measure/job.h"
 #include "qskinbench/verbs/verbs.h"
 
@@ -16,7 +17,10 @@ static void print_text(void *user, const qs_gl_device *found)
         fputs("cannot be used: ", stdout);
     escape_terminal(stdout, *found->failure ? found->failure : found->renderer);
     fputs(*found->failure ? "" : found->software ? ", a software renderer" : ", hardware", stdout);
-    printf("\n   EGL %s platform", found->platform);
+    if (found->api == QS_GL_VULKAN)
+        fputs("\n   Vulkan", stdout);
+    else
+        printf("\n   EGL %s platform", found->platform);
     const char *const details[] = { found->file, found->vendor, found->version };
     for (size_t i = 0; i < COUNT_OF(details); i++) {
         fputs(*details[i] ? "; " : "", stdout);
@@ -31,7 +35,7 @@ static void add_json(void *list, const qs_gl_device *found)
     json_number(entry, "index", found->index);
     json_bool(entry, "usable", !*found->failure);
     json_bool(entry, "software_renderer", found->software);
-    json_text(entry, "api", api_names[found->api]);
+    json_text(entry, "api", api_name(found->api));
     json_text(entry, "platform", found->platform);
     json_text(entry, "file", found->file);
     json_text(entry, "renderer", found->renderer);
@@ -44,18 +48,21 @@ static int list_devices(void *fields, const cli_args *args)
 {
     const settings *s = fields;
     qs_gl_opts opts = QS_GL_DEFAULTS;
-    opts.api = cli_given(args, "api") ? s->api : QS_GL_ANY;
+    opts.api = cli_given(args, "api") ? api_named(api_names[s->api]) : QS_GL_ANY;
     qs_error err;
     cJSON *root = s->json ? cJSON_CreateObject() : NULL;
-    bool usable = qs_gl_list_devices(&opts, s->json ? add_json : print_text, json_list(root, "devices"), &err);
+    void (*show)(void *, const qs_gl_device *) = s->json ? add_json : print_text;
+    cJSON *list = json_list(root, "devices");
+    bool usable =
+        opts.api == QS_GL_VULKAN ? qs_vk_list_devices(show, list, &err) : qs_gl_list_devices(&opts, show, list, &err);
     if (s->json && !json_write(stdout, root, &err))
         return report_error(&err);
     fflush(stdout);
     if (usable && s->require_hardware) {
         opts.flags = QS_GL_REQUIRE_HARDWARE;
-        qs_gl *gl = qs_gl_create(&opts, &err);
-        usable = gl != NULL;
-        qs_gl_free(gl);
+        device d = { 0 };
+        usable = device_open(&d, NULL, &opts, &err);
+        device_close(&d);
     }
     return usable ? EXIT_DONE : report_error(&err);
 }
@@ -69,7 +76,7 @@ static const cli_option options[] = {
 
 const cli_verb devices_verb = {
     .name = "devices",
-    .summary = "show each EGL device, or why it cannot be used",
+    .summary = "show each device of an API, or why it cannot be used",
     .uses = { CLI_OWN("Options", options) },
     .examples = { { "qskinbench devices --require-hardware", "check a runner's set-up" } },
     .settings_size = sizeof(settings),

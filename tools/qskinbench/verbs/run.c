@@ -50,10 +50,8 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
 {
     run_context *context = &p->run.context;
     const run_context *like = &p->like;
-    int stored_api = strcmp(like->api, api_names[QS_GL_ES]) == 0 ? QS_GL_ES
-                     : *like->renderer                           ? QS_GL_OPENGL
-                                                                 : QS_GL_ANY;
-    job_settings j = { .api = cli_given(args, "api") ? s->api : stored_api,
+    int stored_api = *like->renderer ? api_named(like->api) : QS_GL_ANY;
+    job_settings j = { .api = cli_given(args, "api") ? api_named(api_names[s->api]) : stored_api,
                        .require_hardware = s->require_hardware,
                        .instances = (uint32_t)s->instances,
                        .deadline = s->deadline,
@@ -65,7 +63,7 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
 
     describe_machine(context);
     record_command(context);
-    SET_TEXT(context->api, "%s", api_names[j.api == QS_GL_ES]);
+    SET_TEXT(context->api, "%s", api_name(j.api));
     context->untuned = s->untuned || like->untuned;
     context->tangents = s->tangents || like->tangents;
     j.load.flags |= context->tangents ? QS_LOAD_TANGENTS : 0;
@@ -77,7 +75,7 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
     if (s->row_seconds > 0 || (!s->plan.quick && like->row_seconds > 0 && like->row_seconds <= 10))
         context->row_seconds = s->row_seconds > 0 ? s->row_seconds : like->row_seconds;
     for (size_t i = 0; i < p->run.row_count && s->instances; i++)
-        p->run.rows[i].instances = 0;
+        p->run.rows[i].instances = p->run.rows[i].repeats = 0;
     return j;
 }
 
@@ -136,6 +134,7 @@ static int run(void *fields, const cli_args *args)
     if (plan_make(&p, &s->plan, &s->load, &err) &&
         inputs_read(&in, args->operands, args->operand_count, &s->load, &err) && check_outputs(&s->output, &err)) {
         job_settings j = settle(&p, s, args);
+        j.built_in = in.built_in;
         if (describe_model(&p.run.context, &in, &j, &s->load, &err) && is_same_model(&p, s->plan.like, &err))
             interruption = run_workers(&p.run, &j, p.shaders, in.sources, in.count, &err);
     }
@@ -162,7 +161,7 @@ static const cli_option options[] = {
     { "repetitions", CLI_INTEGER, AT(repetitions), "N", "fresh processes, each giving one sample a row", "9", .min = 9,
       .max = MAX_SAMPLES },
     { "row-time", CLI_NUMBER, AT(row_seconds), "SECONDS",
-      "for a row in each process, times 4 in `frame` (default: 0.04; quick: 0.025)", .above_min = true, .min = 0,
+      "for a row in each process, times 4 in whole frames (default: 0.04; quick: 0.025)", .above_min = true, .min = 0,
       .max = 10 },
     { "deadline", CLI_NUMBER, AT(deadline), "SECONDS", "fail a row that makes no progress for this long", "60",
       .min = 1, .max = 86400 },

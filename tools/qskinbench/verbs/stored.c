@@ -66,10 +66,11 @@ static bool absorb(results *whole, results *piece, const char *path, qs_error *e
     FOR_ITEMS (const capacity, c, piece->capacities, piece->capacity_count)
         if (!results_find_capacity(whole, c->technique, c->storage))
             *APPEND(whole->capacities, whole->capacity_count) = *c;
-    if (!whole->frame_png) {
-        whole->frame_png = piece->frame_png;
-        piece->frame_png = NULL;
-    }
+    for (size_t i = 0; i < PICTURE_COUNT; i++)
+        if (!whole->pictures[i]) {
+            whole->pictures[i] = piece->pictures[i];
+            piece->pictures[i] = NULL;
+        }
     return true;
 }
 
@@ -116,6 +117,7 @@ static void scale_to_a_million_vertices(results *run)
             double scale = 1e6 * 1e9 / (s->items_per_second * s->real_time);
             s->real_time *= scale;
             s->cpu_time *= scale;
+            s->submit_time *= scale;
             s->gpu_time *= scale;
         }
 }

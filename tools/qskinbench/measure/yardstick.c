@@ -1,4 +1,4 @@
-/* The sheet, and the CPU's yardsticks. Frozen: see yardstick.h. */
+/* The CPU's yardsticks, and the encoder of the GPU's. They are frozen: see yardstick.h. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,11 +9,20 @@
 #define KERNEL __attribute__((aligned(64), noinline))
 
 typedef float lanes __attribute__((vector_size(16)));
+/* What they skin, as often as it takes: a flat sheet of vertices, one unit apart, with four weights each. */
+enum { SHEET_COLUMNS = 64, SHEET_VERTICES = 3072, SHEET_JOINTS = 48 };
 enum { CHAIN = SHEET_JOINTS / 4 };
 
-const float sheet_joint[4][4] = { { 0.8f, 0.6f, 0, 0 }, { -0.6f, 0.8f, 0, 0 }, { 0, 0, 1, 0 }, { 30, 0, 0, 1 } };
+typedef struct sheet_vertex {
+    float position[3];
+    int8_t normal[4];
+    uint16_t joints[4], weights[4];
+} sheet_vertex;
 
-void sheet_fill(sheet_vertex vertices[SHEET_VERTICES])
+/* The four columns of every joint's matrix. They are all alike, so that the right output is known. */
+static const float sheet_joint[4][4] = { { 0.8f, 0.6f, 0, 0 }, { -0.6f, 0.8f, 0, 0 }, { 0, 0, 1, 0 }, { 30, 0, 0, 1 } };
+
+static void sheet_fill(sheet_vertex vertices[SHEET_VERTICES])
 {
     for (uint32_t v = 0; v < SHEET_VERTICES; v++) {
         uint32_t line = v / SHEET_COLUMNS;
@@ -33,17 +42,13 @@ static bool record_error(double error, row *r, qs_error *err)
     return true;
 }
 
-bool sheet_check(const float *skinned, uint32_t count, row *r, qs_error *err)
+static bool sheet_check(const float *skinned, uint32_t count, row *r, qs_error *err)
 {
     const double diagonal = 80;
-    /* Before OpenGL 4.2, a signed byte of 0 may read as 1/255. */
-    const double zero = skinned[5] > 0.5 / 255 ? 1.0 / 255 : 0;
     double worst = 0;
     for (uint32_t v = 0; v < count; v++) {
         double x = v % SHEET_COLUMNS, y = (v - x) / SHEET_COLUMNS;
-        const double want[6] = {
-            0.8 * x - 0.6 * y + 30, 0.6 * x + 0.8 * y, 0, 0.8 - 0.6 * zero, 0.6 + 0.8 * zero, zero
-        };
+        const double want[6] = { 0.8 * x - 0.6 * y + 30, 0.6 * x + 0.8 * y, 0, 0.8, 0.6, 0 };
         for (int i = 0; i < 6; i++) {
             double off = fabs(skinned[6 * v + i] - want[i]) / diagonal;
             worst = isnan(off) || off > worst ? off : worst;
@@ -179,6 +184,7 @@ timed_row *cpu_yardstick_open(row *r, yardstick_size size)
     cpu_yardstick *y = must_allocate(1, sizeof *y);
     y->base = (timed_row){ .row = r,
                            .items = (double)size.vertices * size.workload.instances,
+
                            .frame = poses                              ? pose_frame
                                     : strstr(r->key.technique, "simd") ? simd_frame
                                                                        : scalar_frame,
@@ -196,3 +202,25 @@ timed_row *cpu_yardstick_open(row *r, yardstick_size size)
     }
     return &y->base;
 }
+
+KERNEL static void encode_matrices(void *out, const qs_transform *palette, size_t count)
+{
+    float(*matrices)[4][4] = out;
+    for (size_t i = 0; i < count; i++) {
+        float x = palette[i].rotation.x, y = palette[i].rotation.y, z = palette[i].rotation.z,
+              w = palette[i].rotation.w;
+        float s = palette[i].scale, twice = 2 * s;
+        qs_vec3 t = palette[i].translation;
+        const float columns[4][4] = {
+            { s - twice * (y * y + z * z), twice * (x * y + w * z), twice * (x * z - w * y), 0 },
+            { twice * (x * y - w * z), s - twice * (x * x + z * z), twice * (y * z + w * x), 0 },
+            { twice * (x * z + w * y), twice * (y * z - w * x), s - twice * (x * x + y * y), 0 },
+            { t.x, t.y, t.z, 1 }
+        };
+        memcpy(matrices[i], columns, sizeof columns);
+    }
+}
+
+const qs_technique yardstick_technique = { .name = YARDSTICK,
+                                           .joint_bytes = sizeof(float[4][4]),
+                                           .encode = encode_matrices };
