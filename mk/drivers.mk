@@ -6,16 +6,14 @@ DRIVER_ROOT := $(if $(HOST_SHIM),,$(abspath $(BUILD)/debian-13))
 DRIVER_LINKER = $(if $(DRIVER_ROOT),-Xlinker --dynamic-linker=$$(ls $(DRIVER_ROOT)/usr/lib/*-linux-gnu/ld-linux*))
 ON_CHIP := sh tests/drivers/on-chip.sh '$(DRIVER_ROOT)'
 TESTED_CHIPS ?= navi21 nv134
-DESCRIBED_CHIPS ?= polaris10 navi21 navi31 nvf0 nv162
 
-.PHONY: test-drivers bench-compilers
+.PHONY: test-drivers
 
 $(BUILD)/debian-13/unpacked: tests/drivers/make-root.sh
 	$(call say,FETCH) sh $< $(@D) && touch $@
 
-$(DRIVERS)/compare_code: $(BUILD)/obj/tests/drivers/compare_code.o
-$(DRIVERS)/qskinbench: $(BUILD)/obj/tools/qskinbench/main.o
-$(DRIVERS)/compare_code $(DRIVERS)/qskinbench: $(BUILD)/obj/tools/qskinbench.a $(COMMON_A) $(GL_SO) \
+$(DRIVERS)/compare_code: $(BUILD)/obj/tests/drivers/compare_code.o $(BUILD)/obj/tests/drivers/listener.o
+$(DRIVERS)/compare_code: $(BUILD)/obj/tools/qskinbench.a $(COMMON_A) $(GL_SO) \
 		$(if $(DRIVER_ROOT),$(BUILD)/debian-13/unpacked)
 	$(call say,LINK) $(LINK) $(RUN_PATH) $(DRIVER_LINKER) $(filter %.o,$^) $(filter %.a,$^) $(LIB_SO) $(GL_SO) \
 		$(TOOL_LIBS) $(GL_LIBS) $(LDLIBS) -o $@
@@ -26,11 +24,3 @@ $(DRIVERS)/%.txt: $(DRIVERS)/compare_code FORCE
 	@echo "$$(head -n 1 $@): all $$(grep -c checked $@) shaders keep their work in every stage"
 
 test-drivers: $(TESTED_CHIPS:%=$(DRIVERS)/%.txt) ## see that real GPU compilers keep the work that is timed
-
-# Every row fails its check, since nothing runs, and still has its compiler output.
-bench-compilers: $(DRIVERS)/qskinbench ## registers, code size and occupancy on AMD and NVIDIA chips
-	@for chip in $(DESCRIBED_CHIPS); do \
-		$(ON_CHIP) $$chip $< run --require-hardware --stage vertex --storage ubo $(BENCH_OPTIONS) \
-			-o $(DRIVERS)/$$chip.json -o $(DRIVERS)/$$chip.md >/dev/null 2>$(DRIVERS)/$$chip.log; \
-		[ $$? = 1 ] || { cat $(DRIVERS)/$$chip.log; exit 1; }; echo $(DRIVERS)/$$chip.md; \
-	done

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "qskinbench/measure/compiler.h"
+#include "drivers/listener.h"
 
 /* Variants may fuse a few operations differently. The least that losing a normal costs is 16. */
 enum { FUSED = 3 };
@@ -31,10 +31,12 @@ static void count(void *user, const char *message)
 {
     static _Thread_local uint32_t running;
     tally *t = user;
-    compiler_output told = { 0 };
+    /* nouveau gives only a count of instructions, after the number of the shader's stage. */
+    bool is_count = strstr(message, t->compute ? "type: 5," : "type: 0,") == message && strstr(message, "inst:");
+    uint32_t instructions = is_count ? (uint32_t)strtoul(strstr(message, "inst:") + strlen("inst:"), NULL, 10) : 0;
     running = strstr(message, "Disassembly Begin") ? 0 : running + float_operations(message);
-    read_compiler_message(message, t->compute, &told);
-    uint32_t operations = strstr(message, "Disassembly End") ? running : told.instructions;
+
+    uint32_t operations = strstr(message, "Disassembly End") ? running : instructions;
     if (operations > 0 && (t->fewest == 0 || operations < t->fewest))
         t->fewest = operations;
 }
@@ -59,7 +61,7 @@ static uint32_t operations_of(const shader *s, const char *stage_name, bool disc
     char name[128];
     SET_TEXT(name, "gpu/%s/%s/%s", stage_name, s->technique, s->storage);
     results plan = { 0 };
-    tally t = { .compute = stage_find(stage_name)->flags & STAGE_COMPUTE };
+    tally t = { .compute = stage_find(stage_name)->passes[0] == ROLE_COMPUTE };
     qs_error err;
     position_only = discarded;
     bool ran = listen_to_compiler(s->device, s->geometry, results_add(&plan, name), count, &t, &err);
@@ -76,11 +78,12 @@ static bool keeps_its_work(const shader *s)
     printf("  %-11s %-7s %u weights%-10s checked %3u  position alone %3u", s->technique, s->storage,
            s->geometry->vertices->bind_count, s->geometry->tangents ? ", tangents" : "", checked, unseen);
     for (const stage *in = stages; in->name; in++) {
-        if (strcmp(in->name, "feedback") == 0)
+        /* A shadow pass is meant to lose its normal, and the messages do not say which pass they are about. */
+        if (strcmp(in->name, "feedback") == 0 || in->pass_count > 1)
             continue;
         uint32_t timed = operations_of(s, in->name, false);
         /* A compute shader is checked by the very dispatch that is timed. It has no camera, and so less to do. */
-        kept &= timed + FUSED >= (in->flags & STAGE_COMPUTE ? checked / 2 : checked);
+        kept &= timed + FUSED >= (in->passes[0] == ROLE_COMPUTE ? checked / 2 : checked);
         printf("  %s %3u", in->name, timed);
     }
     puts(kept ? "" : "  LOST WORK");
@@ -118,18 +121,19 @@ int main(void)
     opts.flags = QS_GL_REQUIRE_HARDWARE;
     qs_error err;
     character creature;
-    device d = { .gl = qs_gl_create(&opts, &err), .shaders = &none };
-    if (!d.gl || !character_load(&creature, &(qs_source){ .path = "testdata/creature/creature.md5mesh" }, 1, NULL, NULL,
-                                 NULL, &err))
+    device d = { .shaders = &none };
+    if (!device_open(&d, &gl_api, &opts, &err) ||
+        !character_load(&creature, &(qs_source){ .path = "testdata/creature/creature.md5mesh" }, 1, NULL, NULL, NULL,
+                        &err))
         return report_error(&err);
-    puts(qs_gl_describe(d.gl)->renderer);
+    puts(d.description->renderer);
     geometry whole = geometry_from_character(&creature);
     glDisable(GL_BLEND); /* so that libepoxy looks it up */
     real_disable = glDisable;
     glDisable = disable_or_discard;
     d.untuned = true;
     bool sees =
-        !strstr(qs_gl_describe(d.gl)->renderer, "radeonsi") || would_see_a_loss(&(shader){ &d, &whole, "quat", "ubo" });
+        !strstr(d.description->renderer, "radeonsi") || would_see_a_loss(&(shader){ &d, &whole, "quat", "ubo" });
     d.untuned = false;
     uint32_t losses = count_losses(&d, &whole, 4, true);
     for (uint32_t weights = 4; weights > 0; weights--)
@@ -137,7 +141,6 @@ int main(void)
     printf("%u shaders lost work\n", losses);
     geometry_release(&whole);
     character_release(&creature);
-    device_forget_programs(&d, NULL);
-    qs_gl_free(d.gl);
+    device_close(&d);
     return losses > 0 || !sees;
 }

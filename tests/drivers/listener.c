@@ -1,43 +1,9 @@
-#include "qskinbench/measure/compiler.h"
+#include "drivers/listener.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const double patience = 10; /* seconds */
-
-static uint32_t number_after(const char *message, const char *label)
-{
-    const char *at = strstr(message, label);
-    return at ? (uint32_t)strtoul(at + strlen(label), NULL, 10) : 0;
-}
-
-bool read_compiler_message(const char *message, bool compute, compiler_output *found)
-{
-    if (strstr(message, "Shader Stats:") == message && strstr(message, compute ? "(CS" : "(VS")) {
-        *found = (compiler_output){ .registers = number_after(message, "VGPRS:"),
-                                    .scalar_registers = number_after(message, "SGPRS:"),
-                                    .spills = number_after(message, "Spilled SGPRs:") +
-                                              number_after(message, "Spilled VGPRs:"),
-                                    .code_bytes = number_after(message, "Code Size:"),
-                                    .occupancy = number_after(message, "Max Waves:") };
-        return true;
-    }
-    if (strstr(message, compute ? "type: 5," : "type: 0,") == message && strstr(message, "gpr:")) {
-        *found = (compiler_output){ .registers = number_after(message, "gpr:"),
-                                    .instructions = number_after(message, "inst:"),
-                                    .code_bytes = number_after(message, "bytes:") };
-        return true;
-    }
-    const char *sizes = strstr(message, "compacted "); /* before and after */
-    if (strstr(message, compute ? "CS " : "VS ") == message && sizes) {
-        *found = (compiler_output){ .spills = number_after(message, "cycles,"),
-                                    .instructions = number_after(message, "shader:"),
-                                    .code_bytes = number_after(sizes, " to ") };
-        return true;
-    }
-    return false;
-}
 
 /* A driver's thread may report after the callback is taken away, so this outlives the listening. */
 static struct {
@@ -66,7 +32,7 @@ static void GLAPIENTRY on_message(GLenum source, GLenum type, GLuint id, GLenum 
 
 static bool run_until_settled(scene *s, row *r, qs_error *err)
 {
-    timed_row *t = (timed_row *)gpu_row_open(s, r, (workload){ 1, 1 }, err);
+    timed_row *t = (timed_row *)gpu_row_open(s, r, (workload){ 1, 1, 0 }, err);
     if (!t)
         return false;
     rounds how = { .patience = patience };
@@ -91,7 +57,7 @@ bool listen_to_compiler(device *d, const geometry *g, row *r, message_function *
     first->key = r->key;
     SET_TEXT(first->key.technique, PASSTHROUGH);
     SET_TEXT(first->key.storage, "ubo");
-    device_forget_programs(d, PASSTHROUGH);
+    device_forget_programs(d);
     run_until_settled(&s, first, err); /* if it fails, so will the row */
     free(first);
 
@@ -100,22 +66,4 @@ bool listen_to_compiler(device *d, const geometry *g, row *r, message_function *
     set_listener(NULL, NULL);
     scene_release(&s);
     return ran;
-}
-
-static void keep_latest(void *user, const char *message)
-{
-    row *r = user;
-    read_compiler_message(message, stage_find(r->key.stage)->flags & STAGE_COMPUTE, &r->compiled);
-}
-
-bool describe_compiled(device *d, const geometry *g, row *r)
-{
-    uint32_t axes[AXIS_COUNT] = { [AXIS_WEIGHTS] = 1 };
-    FOR_ITEMS (const geometry_vertex, v, g->vertices, g->vertex_count)
-        axes[AXIS_WEIGHTS] = v->bind_count > axes[AXIS_WEIGHTS] ? v->bind_count : axes[AXIS_WEIGHTS];
-    geometry one_variant = geometry_reshaped(g, axes);
-    qs_error err;
-    listen_to_compiler(d, &one_variant, r, keep_latest, r, &err);
-    geometry_release(&one_variant);
-    return r->compiled.code_bytes > 0;
 }

@@ -1,6 +1,7 @@
 /* Drivers that misbehave. This program is its own worker, in which libepoxy's function pointers are bent. */
 #include "support/support.h"
 
+#include <epoxy/gl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +84,7 @@ static int be_a_faulty_worker(int descriptor)
     glFinish = faulty_finish;
     glGetError = faulty_get_error;
     glDrawArraysInstanced = faulty_draw;
-    return work(shared);
+    return work(shared, NULL);
 }
 
 static results run_with(const char *fault_name, const char *const *names, double deadline)

@@ -1,13 +1,13 @@
 #include "support/support.h"
 
+#include <epoxy/gl.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "qskinbench/measure/compiler.h"
-#include "qskinbench/measure/yardstick.h"
+#include "qskinbench/measure/gpu_row.h"
 
 static character creature;
 static geometry whole;
@@ -50,9 +50,10 @@ static void check_batch(const layout *l, const batch *b)
     for (uint32_t i = b->indices.first; i < b->indices.first + b->indices.count; i++) {
         const geometry_vertex *source = &whole.vertices[l->vertex_sources[l->indices[i]]];
         assert_true(source->bind_count <= b->weights);
+        const uint8_t *joints = (const uint8_t *)l->vertices + (size_t)l->indices[i] * l->format.stride +
+                                l->format.attributes[QS_ATTRIBUTE_JOINTS].offset;
         for (int k = 0; k < 4; k++)
-            assert_int_equal(l->joint_sources[b->part * l->part_joints + l->vertices[l->indices[i]].joints[k]],
-                             source->joints[k]);
+            assert_int_equal(l->joint_sources[b->part * l->part_joints + joints[k]], source->joints[k]);
     }
 }
 
@@ -75,6 +76,7 @@ static void splitting_keeps_every_triangle_and_its_joints(void **state)
     qs_error err;
     assert_false(layout_build(&l, &whole, (layout_options){ .max_joints = 2 }, &err));
     assert_int_equal(err.code, QS_ERR_UNSUPPORTED);
+    layout_release(&l);
 }
 
 static void a_sweep_has_the_shape_that_it_names(void **state)
@@ -97,82 +99,153 @@ static void a_sweep_has_the_shape_that_it_names(void **state)
 static void raise_gl_error_late(void *user, const row *r)
 {
     (void)r;
-    if (++*(int *)user == 3) /* the first timed frame, after the warm-up */
+    if (++*(int *)user == 2) /* the first timed frame, after the warm-up */
         glEnable(0);
+}
+
+typedef struct bench {
+    device device;
+    scene scene;
+    results plan;
+    qs_error err;
+} bench;
+
+static void bench_open(bench *b, int32_t api)
+{
+    static user_shaders none;
+    qs_gl_opts opts = QS_GL_DEFAULTS;
+    opts.api = api;
+    *b = (bench){ .device = { .shaders = &none }, .scene = { &b->device, &whole } };
+    if (!device_open(&b->device, NULL, &opts, &b->err))
+        fail_msg("%s", b->err.message);
+}
+
+static gpu_row *bench_row(bench *b, const char *name, workload size)
+{
+    return gpu_row_open(&b->scene, results_add(&b->plan, name), size, &b->err);
+}
+
+static void bench_close(bench *b)
+{
+    scene_release(&b->scene);
+    device_close(&b->device);
+    results_release(&b->plan);
 }
 
 static void a_gl_error_never_becomes_a_time(void **state)
 {
     (void)state;
-    static user_shaders none;
-    device d = { .gl = qs_gl_create(NULL, NULL), .shaders = &none, .untuned = true };
-    scene s = { .device = &d, .geometry = &whole };
-    results plan = { 0 };
-    row *r = results_add(&plan, "gpu/vertex/quat/ubo");
-    qs_error err;
-    timed_row *t = (timed_row *)gpu_row_open(&s, r, (workload){ 2, 3 }, &err);
+    bench b;
+    bench_open(&b, QS_GL_OPENGL);
+    timed_row *t = (timed_row *)bench_row(&b, "gpu/vertex/quat/ubo", (workload){ 2, 3, 0 });
     assert_near(t->items, 6.0 * whole.vertex_count, 0);
-    assert_memory_not_equal(s.poses, s.poses + whole.joint_count, whole.joint_count * sizeof *s.poses);
+    assert_memory_not_equal(pose_of(&b.scene, 0, false), pose_of(&b.scene, 1, false),
+                            whole.joint_count * sizeof(qs_transform));
 
     int calls = 0;
     rounds how = { .row_seconds = 1e-4, .starting = raise_gl_error_late, .user = &calls };
-    assert_false(time_in_rounds(&t, 1, &how, &err));
-    assert_contains(err.message, "GL error");
-    assert_int_equal(r->sample_count, 0);
-    assert_true(time_in_rounds(&t, 1, &how, &err));
-    assert_int_equal(r->sample_count, 1);
-
+    assert_false(time_in_rounds(&t, 1, &how, &b.err));
+    assert_contains(b.err.message, "GL error");
+    assert_int_equal(t->row->sample_count, 0);
+    assert_true(time_in_rounds(&t, 1, &how, &b.err));
+    assert_int_equal(t->row->sample_count, 1);
     t->close(t);
-    scene_release(&s);
-    device_forget_programs(&d, NULL);
-    qs_gl_free(d.gl);
-    results_release(&plan);
+    bench_close(&b);
 }
 
-/* The buffer is made to seem small, since filling the real one would take long on a software renderer. */
 static void a_frame_may_outgrow_the_output_buffer(void **state)
 {
     (void)state;
-    static user_shaders none;
-    device d = { .gl = qs_gl_create(NULL, NULL), .shaders = &none, .untuned = true };
-    scene s = { .device = &d, .geometry = &whole };
-    results plan = { 0 };
-    row *r = results_add(&plan, "gpu/feedback/quat/ubo");
-    qs_error err;
+    bench b;
+    bench_open(&b, QS_GL_OPENGL);
     uint32_t most_copies = (uint32_t)max_output_vertices(&whole) / whole.vertex_count;
-    assert_null(gpu_row_open(&s, r, (workload){ 1, most_copies + 1 }, &err));
-    assert_int_equal(err.code, QS_ERR_UNSUPPORTED);
-    gpu_row *t = gpu_row_open(&s, r, (workload){ 5, most_copies }, &err);
-    assert_non_null(t);
-    assert_int_equal(s.output_bytes, MAX_OUTPUT_BYTES);
-
-    t->size.copies = 2;
-    s.output_bytes = 0;
-    scene_need_output(&s, 3 * (size_t)whole.vertex_count * output_vertex_bytes(&whole));
-    GLuint query, written = 0;
-    glGenQueries(1, &query);
-    glBeginQuery(GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN, query);
-    gpu_row_submit(t);
-    glEndQuery(GL_TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN);
-    glGetQueryObjectuiv(query, GL_QUERY_RESULT, &written);
-    assert_true(t->base.succeeded(&t->base, &err));
-    assert_int_equal(written, 5 * 2 * whole.vertex_count);
-
+    assert_null(bench_row(&b, "gpu/feedback/quat/ubo", (workload){ 1, most_copies + 1, 0 }));
+    assert_int_equal(b.err.code, QS_ERR_UNSUPPORTED);
+    gpu_row *t = bench_row(&b, "gpu/feedback/quat/ssbo", (workload){ 5, most_copies, 0 });
+    size_t written = 0;
+    FOR_ITEMS (const draw_call, draw, t->frame.passes->draws, t->frame.passes->draw_count) {
+        size_t count = (size_t)draw->constants.vertex_count * draw->instances;
+        assert_true((draw->constants.output + count) * output_vertex_bytes(&whole) <= MAX_OUTPUT_BYTES);
+        written += count;
+    }
+    assert_int_equal(written, 5 * (size_t)most_copies * whole.vertex_count);
     t->base.close(&t->base);
-    scene_release(&s);
-    device_forget_programs(&d, NULL);
-    qs_gl_free(d.gl);
-    results_release(&plan);
+    bench_close(&b);
 }
 
-typedef struct made_up_row {
-    timed_row base;
-    double timer_share;
-} made_up_row;
-
-static void do_nothing(timed_row *t)
+/* The copies of each character must find its palette, and repeats must change nothing. */
+static void a_crowd_in_one_store_takes_one_draw_for_each_program(void **state)
 {
-    (void)t;
+    (void)state;
+    const int32_t apis[] = { QS_GL_OPENGL, QS_GL_VULKAN };
+    const char *const names[] = { "gpu/vertex/quat-fold/ssbo", "gpu/compute/mat3x4/texture" };
+    for (size_t i = 0; i < COUNT_OF(apis); i++) {
+        bench b;
+        bench_open(&b, apis[i]);
+        b.device.untuned = true;
+        for (size_t j = 0; j < COUNT_OF(names); j++) {
+            gpu_row *t = bench_row(&b, names[j], (workload){ 5, 3, 4 });
+            assert_int_equal(t->frame.passes->draw_count, 1);
+            if (!gpu_row_check(&t->base, &b.err))
+                fail_msg("%s: %s", names[j], b.err.message);
+            t->base.close(&t->base);
+        }
+        bench_close(&b);
+    }
+}
+
+enum { PICTURE_BYTES = PICTURE_SIDE * PICTURE_SIDE * 4 };
+
+static size_t pixels_that_differ(const uint8_t *a, const uint8_t *b)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < PICTURE_BYTES; i += 4)
+        count += abs(a[i] - b[i]) + abs(a[i + 1] - b[i + 1]) + abs(a[i + 2] - b[i + 2]) > 12;
+    return count;
+}
+
+static void every_whole_frame_draws_the_same_crowd_on_both_apis(void **state)
+{
+    (void)state;
+    static uint8_t first[PICTURE_BYTES], other[PICTURE_BYTES];
+    const int32_t apis[] = { QS_GL_OPENGL, QS_GL_VULKAN };
+    const char *const names[] = { "gpu/frame/mat4/ubo", "gpu/passes/quat-fold/ssbo", "gpu/preskin/quat/texture" };
+    for (size_t i = 0; i < COUNT_OF(apis); i++) {
+        bench b;
+        bench_open(&b, apis[i]);
+        for (size_t j = 0; j < COUNT_OF(names); j++) {
+            gpu_row *t = bench_row(&b, names[j], (workload){ 4, 1, 0 });
+            assert_true(gpu_row_photograph(t, i + j ? other : first, &b.err));
+            t->base.close(&t->base);
+            assert_true(i + j == 0 || pixels_that_differ(first, other) < 200);
+        }
+        bench_close(&b);
+    }
+    for (size_t i = 0; i < PICTURE_BYTES; i++)
+        other[i] = first[i % 4];
+    assert_true(pixels_that_differ(first, other) > 10000); /* from the background */
+}
+
+static void a_wrong_previous_pose_fails_the_check(void **state)
+{
+    (void)state;
+    bench b;
+    bench_open(&b, QS_GL_OPENGL);
+    b.device.untuned = true;
+    gpu_row *t = bench_row(&b, "gpu/passes/quat/ubo", (workload){ 2, 1, 0 });
+    assert_true(gpu_row_check(&t->base, &b.err));
+    memcpy(t->arranged + whole.joint_count, t->arranged, whole.joint_count * sizeof *t->arranged);
+    t->base.frame(&t->base);
+    assert_false(gpu_row_check(&t->base, &b.err));
+    t->base.close(&t->base);
+
+    t = bench_row(&b, "gpu/preskin/quat/ubo", (workload){ 2, 1, 0 });
+    assert_true(gpu_row_check(&t->base, &b.err));
+    t->skinned[1] = t->skinned[0];
+    assert_false(gpu_row_check(&t->base, &b.err));
+    assert_contains(b.err.message, "a position is off");
+    t->base.close(&t->base);
+    bench_close(&b);
 }
 
 static bool always_succeed(timed_row *t, qs_error *err)
@@ -180,29 +253,6 @@ static bool always_succeed(timed_row *t, qs_error *err)
     (void)t;
     (void)err;
     return true;
-}
-
-/* Far off while the GPU is cold, and a set share of the wall clock after the rounds. */
-static double made_up_timer(timed_row *t)
-{
-    double real_time = t->row->samples[0].real_time;
-    return real_time > 0 ? real_time * ((made_up_row *)t)->timer_share : 1e30;
-}
-
-static void a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees(void **state)
-{
-    (void)state;
-    const double shares[][2] = { { 0.9, 0.9 }, { 0.5, 0 }, { 1.5, 0 } };
-    for (size_t i = 0; i < COUNT_OF(shares); i++) {
-        results plan = { 0 };
-        row *r = results_add(&plan, "gpu/vertex/quat/ubo");
-        made_up_row made = { { r, 1, .frame = do_nothing, .succeeded = always_succeed,
-                               .frame_on_gpu_timer = made_up_timer },
-                             shares[i][0] };
-        assert_true(time_in_rounds((timed_row *[]){ &made.base }, 1, &(rounds){ .row_seconds = 1e-6 }, NULL));
-        assert_near(r->samples[0].gpu_time / r->samples[0].real_time, shares[i][1], 1e-12);
-        results_release(&plan);
-    }
 }
 
 typedef struct compiling_row {
@@ -214,7 +264,7 @@ typedef struct compiling_row {
 
 static void *compile_for_a_while(void *user)
 {
-    for (double start = process_clock(); process_clock() < start + 60e6;)
+    for (double start = system_clocks.process(); system_clocks.process() < start + 60e6;)
         continue;
     ((compiling_row *)user)->compiled = true;
     return NULL;
@@ -246,58 +296,30 @@ static void no_frame_is_timed_while_the_driver_compiles(void **state)
 static void a_triangle_has_a_few_pixels_in_any_crowd(void **state)
 {
     (void)state;
-    static user_shaders none;
-    device d = { .gl = qs_gl_create(NULL, NULL), .shaders = &none, .untuned = true };
-    scene s = { .device = &d, .geometry = &whole };
-    crowd few = crowd_shaded(&s, 4), many = crowd_shaded(&s, 100000);
+    bench b;
+    bench_open(&b, QS_GL_OPENGL);
+    crowd few = crowd_shaded(&b.scene, 4), many = crowd_shaded(&b.scene, 100000);
     assert_near(few.triangles_per_pixel, 0.25, 0.01);
     assert_near(many.triangles_per_pixel, few.triangles_per_pixel, 0);
     assert_int_equal(many.side / many.columns, few.side / few.columns);
     assert_in_range(many.side, 1024, 4096);
 
-    results plan = { 0 };
-    qs_error err;
-    gpu_row *t = gpu_row_open(&s, results_add(&plan, "gpu/frame/quat/ubo"), (workload){ 9, 1 }, &err);
+    gpu_row *t = bench_row(&b, "gpu/frame/quat/ssbo", (workload){ 9, 1, 0 });
     for (int paged = 0; paged < 2; paged++) {
         GLuint query, pixels = 0;
         t->crowd = paged ? few : t->crowd;
-        for (size_t i = 0; i < COUNT_OF(t->programs); i++)
-            if (t->programs[i].handle)
-                crowd_aim(&t->crowd, &whole, t->programs[i].handle);
+        frame_release(&t->frame);
+        assert_true(frame_build(&t->frame, t, 9, &b.err));
+        assert_int_equal(t->frame.pass_count, paged ? 3 : 1);
         glGenQueries(1, &query);
         glBeginQuery(GL_SAMPLES_PASSED, query);
-        gpu_row_submit(t);
+        t->base.frame(&t->base);
         glEndQuery(GL_SAMPLES_PASSED);
         glGetQueryObjectuiv(query, GL_QUERY_RESULT, &pixels);
         assert_in_range(pixels, 2 * 9 * whole.triangle_count, 4 * 9 * whole.triangle_count); /* some are hidden */
     }
     t->base.close(&t->base);
-    scene_release(&s);
-    device_forget_programs(&d, NULL);
-    qs_gl_free(d.gl);
-    results_release(&plan);
-}
-
-static void each_compilers_statistics_are_read(void **state)
-{
-    (void)state;
-    const char *amd =
-        "Shader Stats: SGPRS: 40 VGPRS: 56 Code Size: 980 LDS: 0 Scratch: 0 Max Waves: 8 Spilled SGPRs: 1 "
-        "Spilled VGPRs: 2 PrivMem VGPRs: 0 DivergentLoop: 0 (VS, W32)";
-    const char *nvidia = "type: 5, local: 0, shared: 0, gpr: 41, inst: 251, bytes: 2680, cached: 7192";
-    const char *intel = "VS SIMD8 shader: 212 inst, 0 loops, 1890 cycles, 2:5 spills:fills, 9 sends, scheduled with "
-                        "mode top-down, Promoted 0 constants, compacted 3392 to 2704 bytes.\n";
-    compiler_output found;
-    assert_true(read_compiler_message(intel, false, &found));
-    assert_memory_equal(&found, (&(compiler_output){ 0, 0, 2, 212, 2704, 0 }), sizeof found);
-    assert_false(read_compiler_message(intel, true, &found));
-    assert_true(read_compiler_message(amd, false, &found));
-    assert_memory_equal(&found, (&(compiler_output){ 56, 40, 3, 0, 980, 8 }), sizeof found);
-    assert_true(read_compiler_message(nvidia, true, &found));
-    assert_memory_equal(&found, (&(compiler_output){ 41, 0, 0, 251, 2680, 0 }), sizeof found);
-    assert_false(read_compiler_message(amd, true, &found));
-    assert_false(read_compiler_message(nvidia, false, &found));
-    assert_false(read_compiler_message("GL_INVALID_ENUM in glEnable", false, &found));
+    bench_close(&b);
 }
 
 static void each_vendors_log_gives_the_line_or_the_interface(void **state)
@@ -319,32 +341,20 @@ static void each_vendors_log_gives_the_line_or_the_interface(void **state)
     }
 }
 
-/* OpenGL 3.3 reads the normal's bytes 127, 0, 0 as (2c + 1) / 255. */
-static void the_yardstick_takes_either_reading_of_a_signed_byte(void **state)
-{
-    (void)state;
-    static row r;
-    qs_error err;
-    const float zeros[] = { 0, 1 / 255.0f, 2 / 255.0f };
-    for (size_t i = 0; i < COUNT_OF(zeros); i++) {
-        float z = zeros[i], length = sqrtf(1 + 2 * z * z);
-        const float first[6] = { 30, 0, 0, (0.8f - 0.6f * z) / length, (0.6f + 0.8f * z) / length, z / length };
-        assert_int_equal(sheet_check(first, 1, &r, &err), i < 2);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splitting_keeps_every_triangle_and_its_joints),
         cmocka_unit_test(a_sweep_has_the_shape_that_it_names),
-        cmocka_unit_test(the_yardstick_takes_either_reading_of_a_signed_byte),
+
         cmocka_unit_test(a_gl_error_never_becomes_a_time),
         cmocka_unit_test(a_frame_may_outgrow_the_output_buffer),
-        cmocka_unit_test(a_gpu_timer_is_read_when_warm_and_kept_only_if_it_agrees),
+        cmocka_unit_test(a_crowd_in_one_store_takes_one_draw_for_each_program),
+        cmocka_unit_test(every_whole_frame_draws_the_same_crowd_on_both_apis),
+        cmocka_unit_test(a_wrong_previous_pose_fails_the_check),
         cmocka_unit_test(no_frame_is_timed_while_the_driver_compiles),
         cmocka_unit_test(a_triangle_has_a_few_pixels_in_any_crowd),
-        cmocka_unit_test(each_compilers_statistics_are_read),
+
         cmocka_unit_test(each_vendors_log_gives_the_line_or_the_interface),
     };
     return cmocka_run_group_tests(tests, load, unload);

@@ -15,6 +15,13 @@ BRIEF = ["--row-time", "0.0001"]
 SOFTWARE = {"LIBGL_ALWAYS_SOFTWARE": "1"}
 MESH, CLIP = TESTDATA / "creature/creature.md5mesh", TESTDATA / "creature/walk.md5anim"
 ANGLER = TESTDATA / "spine/angler.json"
+MOVED_BY_A_UNIFORM = """
+void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
+{
+    real_skin(position, normal, joints, weights);
+    position += unset;
+}
+"""
 
 
 class Run(ToolTest):
@@ -32,8 +39,8 @@ class Run(ToolTest):
         for row in rows.values():
             self.assertLess(row["max_error"], 2e-6)
             self.assertAlmostEqual(row["items_per_second"] * row["real_time"] / 1e9, 2 * run["context"]["vertices"], 2)
-        self.assertEqual([name for name, row in rows.items() if row["version"] > 1],
-                         [f"gpu/{stage}/quat/ubo" for stage in ("frame", "upload", "vertex")])
+        self.assertEqual([rows[f"gpu/{stage}/{name}/ubo"]["version"] for stage in ("vertex", "compute")
+                          for name in ("quat", "yardstick")], [3, 3, 2, 2])
         self.assertEqual(rows["gpu/upload/quat/ubo"]["upload_bytes"], 2 * 48 * 32)
         self.assertGreater(rows["gpu/vertex/quat/ubo"]["exact_error"], 1e-3)  # the creature has five weights
         self.assertEqual([(entry["bytes_per_joint"], entry["max_joints"] >= 512) for entry in run["uniforms"]],
@@ -88,6 +95,39 @@ class Run(ToolTest):
         self.assertCountEqual(rows, ["gpu/feedback/mat4/ubo", "gpu/feedback/quat-exact/ubo"])
         self.assertLess(rows["gpu/feedback/mat4/ubo"]["exact_error"], 1e-5)
         self.assertIn("need OpenGL 4.3", run["not_timed"][0]["reason"])
+
+    def test_vulkan_runs_every_stage_but_feedback_and_its_validation_layer_is_silent(self):
+        (self.scratch / "vk_layer_settings.txt").write_text(
+            "khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT\n"
+            "khronos_validation.report_flags = error,warn\n")
+        (self.scratch / "suite.json").write_text(json.dumps({"sets": [
+            {"stages": ["feedback", "upload", "frame"], "techniques": ["mine"], "storages": ["ubo"]},
+            {"stages": ["vertex"], "techniques": ["quat-exact"], "storages": ["uniform", "ssbo"]},
+            {"stages": ["compute", "passes"], "techniques": ["quat-packed"], "storages": ["texture"]},
+            {"stages": ["preskin"], "techniques": ["quat-fold"], "storages": ["ssbo"]}]}))
+        (self.scratch / "mine").write_text("uniform float unset;\n" + (ROOT / "shaders/quat.glsl").read_text()
+                                           .replace("void qs_skin(", "void real_skin(") + MOVED_BY_A_UNIFORM)
+        done = self.tool("qskinbench", ANGLER, "--api", "vulkan", "--suite", "suite.json", "--shader=mine=mine",
+                         "--instances", 1, "--untuned", "--json", *BRIEF, "-o", "run.json",
+                         env={"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG": "layer"})
+        self.assertIn('Insert instance layer "VK_LAYER_KHRONOS_validation"', done.stderr)
+        self.assertNotRegex(done.stderr, "VUID-|SYNC-|Validation (Error|Warning)")
+        run = json.loads(done.stdout)
+        self.assertEqual({row["reason"] for row in run["not_timed"]} - {"no other row of its stage can be timed"},
+                         {"Vulkan has no transform feedback", "Vulkan has no plain uniforms"})
+        self.assertEqual({row["name"].split("/")[1] for row in run["benchmarks"]},
+                         {"vertex", "compute", "upload", "frame", "passes", "preskin"})
+        self.assertTrue(all(row["gpu_time"] > 0 and row["submit_time"] > 0 for row in run["benchmarks"]))
+        again, _ = self.run_rows("--like", "run.json", ANGLER, "--filter", "compute/mat4/")
+        self.assertEqual((run["context"]["api"], again["context"]["api"]), ("vulkan", "vulkan"))
+
+    def test_without_vulkan_only_that_api_is_refused(self):
+        nowhere = {"VK_ICD_FILENAMES": str(self.scratch / "none"), "VK_DRIVER_FILES": str(self.scratch / "none")}
+        for verb in ("devices", "run"):
+            done = self.tool("qskinbench", verb, "--api", "vulkan", env=nowhere, status=3)
+            self.assertIn("mesa-vulkan-drivers", done.stderr)
+        self.tool("qskinbench", "devices", env=nowhere)
+        self.assertNotIn(b"libvulkan", subprocess.check_output(["ldd", BUILD / "bin/qskinbench"]))
 
     def test_zink(self):
         zink = {**SOFTWARE, "GALLIUM_DRIVER": "zink", "XDG_RUNTIME_DIR": str(self.scratch)}

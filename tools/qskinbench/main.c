@@ -1,10 +1,11 @@
 #include <stdlib.h>
 
+#include "qskinbench/cost/costs.h"
 #include "qskinbench/measure/job.h"
 #include "qskinbench/verbs/verbs.h"
 
-static const cli_verb *const verbs[] = { &run_verb,   &compare_verb, &devices_verb, &list_verb,
-                                         &merge_verb, &report_verb,  &shaders_verb, NULL };
+static const cli_verb *const verbs[] = { &run_verb,   &cost_verb,   &compare_verb, &devices_verb, &list_verb,
+                                         &merge_verb, &report_verb, &shaders_verb, NULL };
 
 static const cli_tool tool = {
     "qskinbench",
@@ -16,6 +17,7 @@ static const cli_tool tool = {
 
 int main(int argc, char **argv)
 {
+    serve_costs_if_asked();
     const char *descriptor = getenv(WORKER_VARIABLE);
     job *shared = descriptor ? job_map((int)strtol(descriptor, NULL, 10)) : NULL;
     if (!shared)

@@ -3,11 +3,9 @@
 
 #include "gpu/vulkan/device.h"
 
-enum { FIRST_TEXTURE = 4 };
-
 static VkDescriptorType type_of(uint32_t binding)
 {
-    if (binding < FIRST_TEXTURE)
+    if (binding < QS_VK_FIRST_TEXTURE)
         return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     if (binding < QS_VK_OTHER_UNIFORMS)
         return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
@@ -99,8 +97,7 @@ qs_vk_bindings *qs_vk_bindings_create(qs_vk *vk, qs_vk_resource *const resources
         return NULL;
     }
     for (uint32_t i = 0; i < QS_VK_BINDING_COUNT; i++) {
-        if (!resources[i])
-            continue;
+
         const VkDescriptorImageInfo image = { vk->sampler, resources[i]->color.view,
                                               VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL };
         const VkDescriptorBufferInfo buffer = { resources[i]->buffer.handle, 0,

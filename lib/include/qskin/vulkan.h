@@ -54,14 +54,15 @@ QS_API void qs_vk_resource_free(qs_vk_resource *resource);
  * qs_vk_send and qs_vk_fetch move the bytes between the two. */
 QS_API void *qs_vk_map(qs_vk_resource *resource, qs_error *err);
 
-/* Every pipeline has the same bindings, in descriptor set 0. Those from 0 to 3 are storage buffers, and those from 5
- * to 7 are textures, as the units in gl_technique.h are. The last two are uniform buffers. */
-enum { QS_VK_OTHER_UNIFORMS = 8, QS_VK_PALETTE_UNIFORMS = 9, QS_VK_BINDING_COUNT = 10 };
+/* Every pipeline has the same bindings, in descriptor set 0. Storage buffers come first, then textures, which
+ * have the numbers of the units in gl_technique.h, and last two uniform buffers. */
+enum { QS_VK_FIRST_TEXTURE = 4, QS_VK_OTHER_UNIFORMS = 8, QS_VK_PALETTE_UNIFORMS = 9, QS_VK_BINDING_COUNT = 10 };
 enum { QS_VK_CONSTANT_BYTES = 128 }; /* of push constants, which every stage sees */
 
 typedef struct qs_vk_bindings qs_vk_bindings;
 
-/* An entry that no shader reads may be NULL. A shader sees `palette_bytes` of QS_VK_PALETTE_UNIFORMS at a time. */
+/* Every binding needs a resource of its kind, even if no shader reads it. A shader sees `palette_bytes` of
+ * QS_VK_PALETTE_UNIFORMS at a time. */
 QS_API qs_vk_bindings *qs_vk_bindings_create(qs_vk *vk, qs_vk_resource *const resources[QS_VK_BINDING_COUNT],
                                              uint32_t palette_bytes, qs_error *err);
 QS_API void qs_vk_bindings_free(qs_vk_bindings *bindings);

@@ -1,7 +1,6 @@
 /* Records a frame's passes as Vulkan commands. It does so anew in every frame, as an engine does. */
 #include "qskinbench/device/vulkan.h"
 
-enum { QS_VK_FIRST_TEXTURE = 4 };
 enum { SOURCE_BINDING = 1, TARGET_BINDING = 2 }; /* as in shaders/bench/skin.comp */
 
 static qs_vk_resource *resource_of(handle made)
