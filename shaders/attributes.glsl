@@ -2,11 +2,11 @@
 layout(location = 0) in vec3 qs_position;
 layout(location = 1) in vec3 qs_normal;
 layout(location = 2) in uvec4 qs_joints; // in the exact form, the first weight and the number of weights
-layout(location = 3) in vec4 qs_weights;
 
 #if QS_EXACT_FORM
 #define QS_VERTEX_WEIGHTS int(qs_joints.x), int(qs_joints.y)
 #else
+layout(location = 3) in vec4 qs_weights;
 #define QS_VERTEX_WEIGHTS ivec4(qs_joints), qs_weights
 #endif
 

@@ -52,8 +52,13 @@ static void check_batch(const layout *l, const batch *b)
         assert_true(source->bind_count <= b->weights);
         const uint8_t *joints = (const uint8_t *)l->vertices + (size_t)l->indices[i] * l->format.stride +
                                 l->format.attributes[QS_ATTRIBUTE_JOINTS].offset;
-        for (int k = 0; k < 4; k++)
-            assert_int_equal(l->joint_sources[b->part * l->part_joints + joints[k]], source->joints[k]);
+        /* Equal weights may change places. */
+        for (uint32_t k = 0; k < source->bind_count; k++) {
+            bool found = false;
+            for (uint32_t place = 0; place < source->bind_count; place++)
+                found |= l->joint_sources[b->part * l->part_joints + joints[place]] == source->joints[k];
+            assert_true(found);
+        }
     }
 }
 

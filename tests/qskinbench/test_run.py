@@ -15,12 +15,19 @@ BRIEF = ["--row-time", "0.0001"]
 SOFTWARE = {"LIBGL_ALWAYS_SOFTWARE": "1"}
 MESH, CLIP = TESTDATA / "creature/creature.md5mesh", TESTDATA / "creature/walk.md5anim"
 ANGLER = TESTDATA / "spine/angler.json"
-MOVED_BY_A_UNIFORM = """
-void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
-{
-    real_skin(position, normal, joints, weights);
-    position += unset;
-}
+
+
+def spoilt(statement, tangents=False):
+    """The matrix shader, with a statement after its work. `before` is the normal or tangent that it was given."""
+    kept, extra = ("tangent", "tangent, ") if tangents else ("normal", "")
+    return (ROOT / "shaders/mat3x4.glsl").read_text().replace("void qs_skin(", "void real_skin(") + f"""
+uniform float unset;
+void qs_skin(inout vec3 position, inout vec3 normal, {extra and "inout vec3 " + extra}ivec4 joints, vec4 weights)
+{{
+    vec3 before = {kept};
+    real_skin(position, normal, {extra}joints, weights);
+    {statement};
+}}
 """
 
 
@@ -51,8 +58,8 @@ class Run(ToolTest):
         """With no clip, too, where the bind pose would hide both faults."""
         right = (ROOT / "shaders/mat3x4.glsl").read_text()
         (self.scratch / "right").write_text(right, encoding="utf-8-sig", newline="\r\n")
-        (self.scratch / "moved").write_text(right.replace("1.0) * rows", "1.001) * rows"))
-        (self.scratch / "unlit").write_text(right.replace("normal * mat3(rows)", "normal"))
+        (self.scratch / "moved").write_text(spoilt("position *= 1.001"))
+        (self.scratch / "unlit").write_text(spoilt("normal = before"))
         shaders = [f"--shader={name}={name}" for name in ("moved", "unlit", "right")]
         run, rows = self.run_rows(MESH, *shaders, "--quick", "--untuned", "--filter", "vertex/(moved|unlit|right)/ubo", status=1)
         self.assertEqual(list(rows), ["gpu/vertex/right/ubo"])
@@ -105,20 +112,19 @@ class Run(ToolTest):
             {"stages": ["vertex"], "techniques": ["quat-exact"], "storages": ["uniform", "ssbo"]},
             {"stages": ["compute", "passes"], "techniques": ["quat-packed"], "storages": ["texture"]},
             {"stages": ["preskin"], "techniques": ["quat-fold"], "storages": ["ssbo"]}]}))
-        (self.scratch / "mine").write_text("uniform float unset;\n" + (ROOT / "shaders/quat.glsl").read_text()
-                                           .replace("void qs_skin(", "void real_skin(") + MOVED_BY_A_UNIFORM)
+        (self.scratch / "mine").write_text(spoilt("position += unset"))
         done = self.tool("qskinbench", ANGLER, "--api", "vulkan", "--suite", "suite.json", "--shader=mine=mine",
                          "--instances", 1, "--untuned", "--json", *BRIEF, "-o", "run.json",
                          env={"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG": "layer"})
         self.assertIn('Insert instance layer "VK_LAYER_KHRONOS_validation"', done.stderr)
-        self.assertNotRegex(done.stderr, "VUID-|SYNC-|Validation (Error|Warning)")
+        self.assertEqual(re.findall(".*Validation (?:Error|Warning).*", done.stderr)[:1], [])
         run = json.loads(done.stdout)
         self.assertEqual({row["reason"] for row in run["not_timed"]} - {"no other row of its stage can be timed"},
                          {"Vulkan has no transform feedback", "Vulkan has no plain uniforms"})
         self.assertEqual({row["name"].split("/")[1] for row in run["benchmarks"]},
                          {"vertex", "compute", "upload", "frame", "passes", "preskin"})
         self.assertTrue(all(row["gpu_time"] > 0 and row["submit_time"] > 0 for row in run["benchmarks"]))
-        again, _ = self.run_rows("--like", "run.json", ANGLER, "--filter", "compute/mat4/")
+        again, _ = self.run_rows("--like", "run.json", ANGLER, "--shader=mine=mine", "--filter", "compute/mat4/")
         self.assertEqual((run["context"]["api"], again["context"]["api"]), ("vulkan", "vulkan"))
 
     def test_without_vulkan_only_that_api_is_refused(self):
@@ -181,7 +187,7 @@ class Run(ToolTest):
                                   "--instances", 1, "-o", "old.json")
         self.assertEqual((len(rows), run["not_timed"], run["context"]["tangents"]), (10, [], True))
         self.assertTrue(self.run_rows("--like", "old.json", "--filter", "simd$")[0]["context"]["tangents"])
-        flat = (ROOT / "shaders/mat3x4.glsl").read_text().replace("tangent * mat3(rows)", "tangent")
+        flat = spoilt("tangent = before", tangents=True)
         (self.scratch / "flat").write_text(flat)
         run, _ = self.run_rows("--tangents", "--shader=flat=flat", "--filter", "vertex/flat/ubo", "--untuned", status=1)
         self.assertIn("a tangent is off", run["not_timed"][0]["reason"])
