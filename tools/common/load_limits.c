@@ -39,6 +39,14 @@ static void prepare(void *fields)
 
 const cli_group load_limits_group = { "Limits", limits, prepare };
 
+static const cli_option model_files[] = {
+    { "map", CLI_INPUT, offsetof(qs_load_opts, map.path), "FILE", .once = true,
+      .help = "a JSON object from the joint names of the clip files to the model's, where retargeting needs one" },
+    { 0 },
+};
+
+const cli_group model_files_group = { "Input files", model_files, NULL };
+
 bool within_limit(double value, uint64_t limit, const char *limit_name, const char *what, qs_error *err)
 {
     return value <= (double)limit ||

@@ -14,6 +14,10 @@ extern const cli_group load_limits_group;
         &load_limits_group, offsetof(type, load)                                                                       \
     }
 
+/* The options of a verb that loads a model and its clip files, which fill the same qs_load_opts. */
+extern const cli_group model_files_group;
+#define MODEL_LOAD_USES(type) { &model_files_group, offsetof(type, load) }, LOAD_USE(type)
+
 /* Fails with QS_ERR_LIMIT when value > limit: within_limit(n, s->max_output_frames, "max_output_frames", "frames", err)
  */
 bool within_limit(double value, uint64_t limit, const char *limit_name, const char *what, qs_error *err);

@@ -229,7 +229,7 @@ const cli_verb export_verb = {
     .summary = "write an MD5, glTF or .qsk model as one .glb file",
     .details = "Meshes, vertices and clips keep their order and names, and the images are embedded. MD5 is turned from "
                "z up to y up.",
-    .uses = { CLI_OWN("Options", rows), { &textures_group, offsetof(settings, textures) }, LOAD_USE(settings) },
+    .uses = { CLI_OWN("Options", rows), { &textures_group, offsetof(settings, textures) }, MODEL_LOAD_USES(settings) },
     .examples = { { "qskinpack export imp.md5mesh *.md5anim --textures base -o imp.glb",
                     "MD5 art, for Blender, Godot or three.js" } },
     .settings_size = sizeof(settings),

@@ -93,7 +93,7 @@ const cli_verb pack_verb = {
                "summary.",
     .min_operands = 1,
     .max_operands = CLI_MANY,
-    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .uses = { CLI_OWN("Options", rows), MODEL_LOAD_USES(settings) },
     .examples = { { "qskinpack hero.glb -o hero.qsk --tolerance 1e-3 --reorder", "a glTF character, small" },
                   { "qskinpack hero.md5mesh walk.md5anim idle=stand2.md5anim -o hero.qsk",
                     "a model with clips named walk and idle" },

@@ -113,7 +113,7 @@ const cli_verb verify_verb = {
                "every clip. Clips are paired by name.",
     .min_operands = 2,
     .max_operands = CLI_MANY,
-    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .uses = { CLI_OWN("Options", rows), MODEL_LOAD_USES(settings) },
     .examples = { { "qskinpack verify hero.qsk hero.md5mesh walk.md5anim",
                     "exits with 1 if the sources have changed since packing" } },
     .settings_size = sizeof(settings),

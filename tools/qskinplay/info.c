@@ -6,13 +6,14 @@
 #include "common/model_args.h"
 #include "common/model_json.h"
 #include "qskin/spine.h"
+#include "qskinplay/fits.h"
 #include "qskinplay/playback.h"
 #include "qskinplay/verbs.h"
 
 enum { NAME_COLUMN = 32 };
 
 typedef struct settings {
-    bool json, joints;
+    bool json, joints, print_map;
     qs_load_opts load;
 } settings;
 
@@ -183,26 +184,66 @@ static void print_summary(const qs_model *model, double stretch, bool with_joint
         print_joints(model);
 }
 
+static bool print_fits(const cJSON *fits, qs_error *err)
+{
+    fits_print(fits);
+    if (!fits->child)
+        return true;
+    puts("\nThe same as a map, which --print-map prints alone; edit it, and give it to --map");
+    return json_write(stdout, fits_map(fits), err);
+}
+
+static bool print_model(const qs_model *model, cJSON *fits, const settings *given, qs_error *err)
+{
+    double stretch = 0;
+    if (given->print_map)
+        return json_write(stdout, fits_map(fits), err);
+    if (!qs_model_measure_stretch(model, &stretch, err))
+        return false;
+    fits_name_clips(fits, model);
+    if (!given->json) {
+        print_summary(model, stretch, given->joints);
+        return print_fits(fits, err);
+    }
+    cJSON *root = describe(model, stretch), *map = fits_map(fits);
+    if (!cJSON_AddItemReferenceToObject(root, "clip_files", fits) || !cJSON_AddItemToObject(root, "map", map)) {
+        cJSON_Delete(map);
+        cJSON_Delete(root);
+        root = NULL;
+    }
+    return json_write(stdout, root, err);
+}
+
 static int run(void *fields, const cli_args *args)
 {
     settings *given = fields;
+    cJSON *fits = cJSON_CreateArray();
+    if (!fits)
+        return report_failure(EXIT_MACHINE, "out of memory");
     given->load.flags |= QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
+    given->load.note_fit = fits_note;
+    given->load.fit_user = fits;
     playback self;
-    qs_error err;
-    double stretch = 0;
-    bool ok = playback_open(&self, args, &(playback_options){ .rest = true }, &given->load, &err) &&
-              qs_model_measure_stretch(self.model, &stretch, &err);
-    if (ok && given->json)
-        ok = json_write(stdout, describe(self.model, stretch), &err);
-    else if (ok)
-        print_summary(self.model, stretch, given->joints);
+    qs_error err, unused;
+    bool loaded = playback_open(&self, args, &(playback_options){ .rest = true }, &given->load, &err);
+    bool ok = loaded && print_model(self.model, fits, given, &err);
+    /* A refused file is the one that most needs a map. */
+    if (!loaded && fits_end_in_refusal(fits) && !given->json) {
+        if (given->print_map)
+            ok = json_write(stdout, fits_map(fits), &err);
+        else
+            print_fits(fits, &unused);
+    }
     playback_close(&self);
+    cJSON_Delete(fits);
     return ok ? EXIT_DONE : report_error(&err);
 }
 
 static const cli_option rows[] = {
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print JSON, with every joint, mesh and event" },
     { "joints", CLI_FLAG, offsetof(settings, joints), .help = "list the joints too" },
+    { "print-map", CLI_FLAG, offsetof(settings, print_map),
+      .help = "print only the pairs of joints, as a file for --map, even for clips that are refused" },
     { 0 },
 };
 
@@ -210,9 +251,10 @@ const cli_verb info_verb = {
     .name = "info",
     MODEL_OPERANDS,
     .summary = "list a model's meshes, clips, morphs, skins and features",
-    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .uses = { CLI_OWN("Options", rows), MODEL_LOAD_USES(settings) },
     .examples = { { "qskinplay info hero.json", "the clips, skins and features of a Spine skeleton" },
-                  { "qskinplay info hero.md5mesh --joints", "the names that masks and --scale-joint take" } },
+                  { "qskinplay info hero.md5mesh --joints", "the names that masks and --scale-joint take" },
+                  { "qskinplay info hero.glb walk.bvh", "how a clip is retargeted, and how far its feet slide" } },
     .settings_size = sizeof(settings),
     .run = run,
 };

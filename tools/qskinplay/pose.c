@@ -178,7 +178,7 @@ const cli_verb pose_verb = {
     .summary = "print the joints and skinned vertices of one moment, as JSON",
     .details = "Everything is in model space, in the file's own axes and vertex order. For Spine, the joints are the "
                "active bones and the meshes are the attachments shown, in draw order; no atlas is read.",
-    .uses = { CLI_OWN("Options", rows), { &playback_group, offsetof(settings, playback) }, LOAD_USE(settings) },
+    .uses = { CLI_OWN("Options", rows), { &playback_group, offsetof(settings, playback) }, MODEL_LOAD_USES(settings) },
     .examples = { { "qskinplay pose hero.md5mesh walk.md5anim --time 0.5",
                     "joints and vertices half a second into the walk" },
                   { "qskinplay pose hero.json --rest --skin knight", "the setup pose of a Spine skeleton" } },

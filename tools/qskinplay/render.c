@@ -240,7 +240,7 @@ const cli_verb render_verb = {
               { &textures_group, offsetof(settings, textures) },
               { &pages_group, offsetof(settings, pages) },
               CLI_OWN("Drawing", rows),
-              LOAD_USE(settings) },
+              MODEL_LOAD_USES(settings) },
     .examples = { { "qskinplay hero.md5mesh walk.md5anim -o frames", "the whole walk, as PNG files" },
                   { "qskinplay hero.json --clip run --background transparent -o run.apng",
                     "a Spine clip, as an animated PNG" },

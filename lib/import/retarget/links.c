@@ -74,7 +74,8 @@ static void link_side(qs_fit_job *job, int side)
 {
     const qs_rig *target = &job->target;
     const int32_t *from = job->source.roles + side, *to = target->roles + side;
-    drive(job, to[QS_CLAVICLE], job->source.chest);
+    if (to[QS_CLAVICLE] >= 0)
+        job->links[to[QS_CLAVICLE]].from[0] = job->links[to[QS_CLAVICLE]].from[1] = job->source.chest;
     for (int role = 0; role < QS_RIGHT; role++)
         drive(job, to[role], from[role]);
     /* A mitten's one finger stands for the rest. */

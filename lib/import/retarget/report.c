@@ -83,7 +83,7 @@ bool qs_refuse_clips(const qs_fit_job *job)
         qs_role_name(qs_missing_role(rig), role);
     return qs_reject(job->loader, NULL,
                      "its clips are for another skeleton, and cannot be retargeted since %s %s%s; pair the joints with "
-                     "--map FILE (`qskinplay info` prints one to edit), or with the load option `map`",
+                     "--map FILE (`qskinplay info --print-map` gives one to edit)",
                      rig == &job->source ? "its own" : "the model", *role ? "has no joint known as " : rig->fault,
                      role);
 }
