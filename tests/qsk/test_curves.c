@@ -124,7 +124,7 @@ static void the_tolerance_holds_where_each_joint_has_its_own_times(void **state)
                                       NULL, NULL);
     qs_arena arena = { 0 };
     qsk_moments moments;
-    assert_true(qs_qsk_moments(&moments, source, source->clips, NULL, &arena, NULL));
+    assert_true(qs_qsk_moments(&moments, source->clips, NULL, &arena, NULL));
     assert_true(moments.thinned && moments.count < JOINTS * KEYS);
     qs_model *packed = pack_and_load(source, 1e-3, 0);
     assert_near(played_error(source, packed), 0, 1e-3);

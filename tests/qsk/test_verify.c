@@ -24,6 +24,9 @@ static void the_samples_pass_with_the_error_that_they_store(void **state)
         qs_pack_verdict verdict = judge(paths[i], load_sprout(NULL, NULL), NULL);
         assert_true(verdict.passed);
         assert_true(verdict.allowed == info->tolerance + info->form_error);
+        /* A release may sum in another order, which shows in the last bits of a double. */
+        assert_near(verdict.worst.error, info->worst.error, 1e-15);
+        verdict.worst.error = info->worst.error;
         assert_memory_equal(&verdict.worst, &info->worst, sizeof info->worst);
         qs_pack_close(file);
     }

@@ -24,11 +24,6 @@ typedef struct clip_fit {
     qsk_rounded_clip *rounded;
 } clip_fit;
 
-static double length_of(const double v[3])
-{
-    return sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
-}
-
 static joint_fit *driver_of(const clip_fit *fit, uint32_t joint)
 {
     return &fit->joints[fit->packed.drivers ? fit->packed.drivers[joint] : joint];
@@ -42,22 +37,23 @@ static bool find_bones(clip_fit *fit, double *bones, qs_arena *arena, qs_error *
     for (uint32_t j = 0; !qsk_has_curves(clip) && j < clip->joint_count; j++) {
         for (uint32_t frame = 0; frame < qsk_key_count(clip, j); frame++) {
             qs_vec3 t = qs_clip_key(clip, frame, j)->translation;
-            bones[j] = fmax(bones[j], length_of((double[]){ t.x, t.y, t.z }));
+            bones[j] = fmax(bones[j], qsk_length((double[]){ t.x, t.y, t.z }));
         }
     }
-    qsk_moments moments;
-    qsk_pose pose;
-    if (!qs_qsk_moments(&moments, c->source->model, clip, NULL, arena, err) ||
-        !qs_qsk_pose_room(&pose, c->source, clip, arena, err))
+    const qsk_moments moments = *c->moments;
+    qsk_pose moving, resting;
+    if (!qs_qsk_pose_room(&moving, c->skins->source, clip, arena, err) ||
+        !qs_qsk_pose_room(&resting, c->skins->source, NULL, arena, err))
         return false;
     fit->comparison.limit *= moments.thinned ? 15.0 / 16 : 1;
     for (uint64_t i = 0; qsk_has_curves(clip) && i < moments.count + QSK_ROUGH_STRIDE; i += QSK_ROUGH_STRIDE) {
-        qs_qsk_pose(c->source, i < moments.count ? clip : NULL, i < moments.count ? qsk_moment_at(&moments, i) : 0,
-                    &pose);
+        const qsk_pose pose = i < moments.count ? moving : resting;
+        qs_qsk_pose(c->skins->source, i < moments.count ? clip : NULL,
+                    i < moments.count ? qsk_moment_at(&moments, i) : 0, &pose);
         for (uint32_t j = 0; j < clip->joint_count; j++) {
             const double *a = pose.joints[j].columns[3],
                          *b = fit->parents[j] < 0 ? a : pose.joints[fit->parents[j]].columns[3];
-            bones[j] = fmax(bones[j], length_of((double[]){ a[0] - b[0], a[1] - b[1], a[2] - b[2] }));
+            bones[j] = fmax(bones[j], qsk_length((double[]){ a[0] - b[0], a[1] - b[1], a[2] - b[2] }));
             fit->joints[j].scale = fmax(fit->joints[j].scale, qs_qsk_largest_scale(&pose.joints[j]));
         }
     }
@@ -69,14 +65,11 @@ static bool find_bones(clip_fit *fit, double *bones, qs_arena *arena, qs_error *
 /* How far from each joint the skin and the joints that it carries can be, and how far a morph can move the skin. */
 static void find_levers(clip_fit *fit, const double *bones)
 {
-    const qsk_reference *reference = fit->comparison.packed;
-    for (size_t p = 0; p < reference->starts[reference->vertex_count]; p++) {
-        joint_fit *joint = driver_of(fit, reference->joints[p]);
-        joint->lever = fmax(joint->lever, joint->scale * length_of(reference->pulls[p]));
-    }
-    for (size_t p = 0; p < reference->morph_pull_count; p++) {
-        const qsk_morph_pull *pull = &reference->morph_pulls[p];
-        fit->morphs.lever = fmax(fit->morphs.lever, driver_of(fit, pull->joint)->scale * length_of(pull->move));
+    const qsk_reference *reference = fit->comparison.skins->packed;
+    for (uint32_t j = 0; j < reference->model->info.joint_count; j++) {
+        joint_fit *joint = driver_of(fit, j);
+        joint->lever = fmax(joint->lever, joint->scale * reference->levers[j]);
+        fit->morphs.lever = fmax(fit->morphs.lever, joint->scale * reference->morph_levers[j]);
     }
     for (uint32_t j = fit->packed.joint_count; j-- > 0;) {
         joint_fit *parent = fit->parents[j] < 0 ? NULL : &fit->joints[fit->parents[j]];
@@ -88,7 +81,7 @@ static void find_levers(clip_fit *fit, const double *bones)
 static void choose_first_steps(clip_fit *fit)
 {
     /* A joint with little or no skin may still carry a weapon or a camera. */
-    double least_lever = fit->comparison.source->model->info.diagonal / 10, limit = fit->comparison.limit;
+    double least_lever = fit->comparison.skins->source->model->info.diagonal / 10, limit = fit->comparison.limit;
     for (uint32_t j = 0; j < fit->packed.joint_count; j++) {
         joint_fit *joint = &fit->joints[j];
         double lever = fmax(joint->lever, least_lever),
@@ -129,9 +122,9 @@ static void round_changed(clip_fit *fit)
         bool is_morph = curve->property == QS_CURVE_MORPH;
         const joint_fit *owner = is_morph ? &fit->morphs : &fit->joints[curve->target];
         if (owner->changed)
-            qs_qsk_round_curve(fit->comparison.source->model, curve, owner->steps[is_morph ? 0 : curve->property],
-                               &fit->rounded->heads[i], fit->rounded->columns[i],
-                               (float *)fit->packed.curves[i].values);
+            qs_qsk_round_curve(fit->comparison.skins->source->model, curve,
+                               owner->steps[is_morph ? 0 : curve->property], &fit->rounded->heads[i],
+                               fit->rounded->columns[i], (float *)fit->packed.curves[i].values);
     }
     for (uint32_t j = 0; !qsk_has_curves(source) && j < source->joint_count; j++)
         if (fit->joints[j].changed)
@@ -155,11 +148,9 @@ static void take_finer_steps(joint_fit *joint, int round)
 static void tighten(clip_fit *fit, int round)
 {
     const qsk_comparison *c = &fit->comparison;
-    for (uint32_t j = 0; j < c->source->model->info.joint_count; j++) {
-        int32_t codes = 1 + (int32_t)fmin((c->blame[j] / c->limit - 1) * 3, 8);
+    for (uint32_t j = 0; j < c->skins->source->model->info.joint_count; j++) {
         joint_fit *driver = driver_of(fit, j);
-        if (c->blame[j] > 0)
-            driver->tighten = larger(driver->tighten, codes << larger(round - PATIENT_ROUNDS, 0));
+        driver->tighten = larger(driver->tighten, c->grades[j] << larger(round - PATIENT_ROUNDS, 0));
     }
     for (uint32_t j = fit->packed.joint_count; j-- > 0;) {
         joint_fit *above = fit->parents[j] < 0 ? &fit->morphs : &fit->joints[fit->parents[j]];
@@ -178,6 +169,7 @@ static bool search(clip_fit *fit, qs_error *err)
     double limit = c->limit;
     choose_first_steps(fit);
     round_changed(fit);
+    c->passing = limit;
     c->limit = limit * 0.97;
     c->rough = true;
     for (int round = 0;; round++) {
@@ -185,10 +177,8 @@ static bool search(clip_fit *fit, qs_error *err)
         if (!qs_qsk_measure(c, &measures, err))
             return false;
         double worst = fmax(measures.vertex.distance, measures.joint.distance);
-        if (!c->rough && (worst <= limit || round == LAST_ROUND)) {
-            fit->rounded->bounds = measures.box;
+        if (!c->rough && (worst <= limit || round == LAST_ROUND))
             return true;
-        }
         if (worst > limit)
             tighten(fit, round);
         c->rough = c->rough && worst > limit && round < ROUGH_ROUNDS;
@@ -225,14 +215,14 @@ static bool make_room_for_curves(clip_fit *fit, qs_arena *arena, qs_error *err)
 
 bool qs_qsk_fit_clip(const qsk_comparison *comparison, qsk_rounded_clip *rounded, qs_arena *arena, qs_error *err)
 {
-    const qs_model *model = comparison->source->model;
+    const qs_model *model = comparison->skins->source->model;
     const qs_clip_data *clip = comparison->source_clip;
     clip_fit fit = { *comparison, *clip, qsk_has_curves(clip) ? model->parents : clip->parents, .rounded = rounded };
     fit.comparison.packed_clip = &fit.packed;
     double *bones = qs_arena_zalloc(arena, clip->joint_count, sizeof *bones, err);
     if (!bones || !(qsk_has_curves(clip) ? make_room_for_curves : make_room_for_rows)(&fit, arena, err) ||
         !(fit.joints = qs_arena_zalloc(arena, clip->joint_count, sizeof *fit.joints, err)) ||
-        !(fit.comparison.blame = qs_arena_alloc(arena, model->info.joint_count, sizeof(double), err)) ||
+        !(fit.comparison.grades = qs_arena_alloc(arena, model->info.joint_count, sizeof(int32_t), err)) ||
         !find_bones(&fit, bones, arena, err))
         return false;
     find_levers(&fit, bones);

@@ -2,7 +2,7 @@
 #ifndef QS_EXPORT_QSK_MEASURE_H
 #define QS_EXPORT_QSK_MEASURE_H
 
-#include "export/qsk/reference.h"
+#include "export/qsk/regions.h"
 #include "qskin/pack.h"
 
 typedef struct qsk_moments {
@@ -11,10 +11,9 @@ typedef struct qsk_moments {
     bool thinned;        /* keys are only approached, so the worst error may be a sixteenth more than is measured */
 } qsk_moments;
 
-/* `clip` is NULL for the rest pose, and then each morph alone, since a caller may set one that no clip does. The keys
- * of `other`, which may be NULL, are added. */
-bool qs_qsk_moments(qsk_moments *moments, const qs_model *model, const qs_clip_data *clip, const qs_clip_data *other,
-                    qs_arena *arena, qs_error *err);
+/* `clip` is NULL for the rest pose. The keys of `other`, which may be NULL, are added. */
+bool qs_qsk_moments(qsk_moments *moments, const qs_clip_data *clip, const qs_clip_data *other, qs_arena *arena,
+                    qs_error *err);
 
 /* For qs_qsk_pose. */
 static inline double qsk_moment_at(const qsk_moments *moments, uint64_t index)
@@ -34,30 +33,42 @@ static inline uint32_t qsk_timeline_end(const qs_clip_data *clip, uint32_t first
 
 enum { QSK_ROUGH_STRIDE = 7 };
 
-/* The two references have the same numbers of joints and vertices, and the two clips of frames. */
+/* The two clips have the same number of frames. */
 typedef struct qsk_comparison {
-    const qsk_reference *source, *packed;
+    const qsk_skins *skins;
     const qs_clip_data *source_clip, *packed_clip; /* NULL for the rest pose */
+    const qsk_moments *moments;
     qs_parallel parallel;
-    /* For each joint of the model, the worst distance above `limit` at it or at a vertex that it pulls, or 0. */
-    double *blame; /* may be NULL */
-    double limit;
+    double limit; /* a vertex that is no further off than this may be passed over */
+    /* For each joint of the model, the worst grade of it or of a vertex that it pulls; may be NULL. Grades start from 1
+     * at `limit`, and rise with each third of that. The worst distance is then only sure to be found up to `passing`.
+     */
+    int32_t *grades;
+    double passing;
+    /* A caller may set morphs that no clip does. With this, a vertex's distance includes a bound on what any weights
+     * from 0 to 1 could add. Without it, the rest pose is measured at the worst weights that a search finds. */
+    bool bounds_morphs;
     bool rough; /* take only every seventh moment, for an estimate */
 } qsk_comparison;
 
 typedef struct qsk_distance {
     double distance;
-    double at; /* the moment and the index of the first that is so far */
+    double at; /* the moment and the index of one that is so far */
     uint32_t index;
 } qsk_distance;
 
 typedef struct qsk_measures {
     qsk_distance vertex, joint;
-    qsk_box box; /* round the packed vertices */
-    /* The most that a joint has enlarged the bind pose; only in a rough measure. */
-    double magnification;
 } qsk_measures;
 
 bool qs_qsk_measure(const qsk_comparison *comparison, qsk_measures *measures, qs_error *err);
+
+typedef struct qsk_extent {
+    qsk_box box;          /* round the source's vertices, between the moments too */
+    double magnification; /* the most that a joint has enlarged the bind pose */
+} qsk_extent;
+
+/* It uses only the comparison's skins, source clip and moments. */
+bool qs_qsk_find_extent(const qsk_comparison *comparison, qsk_extent *extent, qs_error *err);
 
 #endif

@@ -135,11 +135,10 @@ static bool list_times(qsk_moments *moments, const qs_clip_data *clip, const qs_
     return times;
 }
 
-bool qs_qsk_moments(qsk_moments *moments, const qs_model *model, const qs_clip_data *clip, const qs_clip_data *other,
-                    qs_arena *arena, qs_error *err)
+bool qs_qsk_moments(qsk_moments *moments, const qs_clip_data *clip, const qs_clip_data *other, qs_arena *arena,
+                    qs_error *err)
 {
-    *moments = (qsk_moments){ .count = clip ? 2 * (uint64_t)clip->info.frame_count - 1
-                                            : 1 + (uint64_t)model->info.morph_count };
+    *moments = (qsk_moments){ .count = clip ? 2 * (uint64_t)clip->info.frame_count - 1 : 1 };
     if (!qsk_has_curves(clip))
         return true;
     uint64_t most_keys = 1;

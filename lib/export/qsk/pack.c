@@ -5,12 +5,22 @@
 #include "export/qsk/chunks.h"
 #include "export/qsk/verify.h"
 
+#define MORPH_SHARE 0.35 /* of the skin's error */
+
 /* A model decoded from a tentative encoding of the source's geometry. */
 typedef struct draft {
     qs_model *model;
     qs_arena arena;
     qsk_reference reference;
+    qsk_skins skins; /* the packer's target, and this */
 } draft;
+
+/* What is found once for the rest pose, and for each clip after it. */
+typedef struct survey {
+    const qs_clip_data *clip;
+    qsk_moments moments;
+    qsk_box box; /* round the target's vertices */
+} survey;
 
 typedef struct packer {
     const qs_model *given;
@@ -19,7 +29,8 @@ typedef struct packer {
     qs_error *err;
     qs_arena arena;
     qsk_reference source;
-    const qsk_reference *target; /* what the tolerance is kept to: the source, or its four-weight form */
+    qsk_skins target; /* what the tolerance is kept to, paired with itself: the source, or its four-weight form */
+    survey *surveys;
     draft form, skin;
     double limit, reach;  /* the tolerance as a distance, and the largest coordinate in any pose */
     double magnification; /* the most that a pose enlarges the bind pose */
@@ -71,24 +82,48 @@ static bool try_skin(packer *p, qsk_skin_plan plan, draft *t)
     t->model = file ? qs_pack_load(file, NULL, 0, p->err) : NULL;
     qs_pack_close(file);
     qs_qsk_output_release(&p->chunks);
-    return t->model && qs_qsk_reference(&t->reference, t->model, &t->arena, p->err);
+    return t->model && qs_qsk_reference(&t->reference, t->model, &t->arena, p->err) &&
+           qs_qsk_pair_skins(&t->skins, p->target.source, &t->reference, &t->arena, p->err);
 }
 
-/* The worst distance between two skins on the source's own clips. Also finds the reach, for which an estimate will do.
- */
-static bool compare_skins(packer *p, const qsk_reference *a, const qsk_reference *b, double *worst)
+/* The worst distance between two skins on the source's own clips, if that is over `limit`. */
+static bool compare_skins(packer *p, const qsk_skins *skins, double limit, bool bounds_morphs, double *worst)
 {
     *worst = 0;
-    for (uint32_t i = 0; i <= p->model->info.clip_count; i++) {
-        const qs_clip_data *clip = i ? &p->model->clips[i - 1] : NULL;
+    for (const survey *s = p->surveys; s <= p->surveys + p->model->info.clip_count; s++) {
         qsk_measures measures;
-        qsk_comparison comparison = { a, b, clip, clip, p->opts.parallel, .rough = a == b };
+        qsk_comparison comparison = {
+            skins, s->clip, s->clip, &s->moments, p->opts.parallel, fmax(limit, *worst), .bounds_morphs = bounds_morphs
+        };
         if (!qs_qsk_measure(&comparison, &measures, p->err))
             return false;
         *worst = fmax(*worst, measures.vertex.distance);
-        p->magnification = fmax(p->magnification, measures.magnification);
+    }
+    return true;
+}
+
+static bool list_moments(packer *p)
+{
+    size_t count = (size_t)p->model->info.clip_count + 1;
+    p->surveys = qs_arena_alloc(&p->arena, count, sizeof *p->surveys, p->err);
+    for (size_t i = 0; p->surveys && i < count; i++) {
+        p->surveys[i].clip = i ? &p->model->clips[i - 1] : NULL;
+        if (!qs_qsk_moments(&p->surveys[i].moments, p->surveys[i].clip, NULL, &p->arena, p->err))
+            return false;
+    }
+    return p->surveys != NULL;
+}
+
+static bool find_extents(packer *p)
+{
+    for (survey *s = p->surveys; s <= p->surveys + p->model->info.clip_count; s++) {
+        qsk_extent extent;
+        if (!qs_qsk_find_extent(&(qsk_comparison){ &p->target, s->clip, .moments = &s->moments }, &extent, p->err))
+            return false;
+        s->box = extent.box;
+        p->magnification = fmax(p->magnification, extent.magnification);
         for (int axis = 0; axis < 3; axis++)
-            p->reach = fmax(p->reach, fmax(-measures.box.low[axis], measures.box.high[axis]));
+            p->reach = fmax(p->reach, fmax(-s->box.low[axis], s->box.high[axis]));
     }
     return true;
 }
@@ -123,14 +158,16 @@ static bool state_far_bound(packer *p)
 static bool choose_target(packer *p)
 {
     bool bind4 = p->opts.vertex_form == QS_VERTEX_BIND4;
-    p->target = bind4 ? &p->form.reference : &p->source;
     bool has_curves = false;
     for (uint32_t i = 0; i < p->model->info.clip_count; i++)
         has_curves |= qsk_has_curves(&p->model->clips[i]);
-    double form_distance, diagonal = p->model->info.diagonal, allowed = p->opts.tolerance * diagonal;
-    if (!compare_skins(p, &p->source, &p->source, &form_distance) ||
-        (bind4 &&
-         (!try_skin(p, unrounded_skin(p), &p->form) || !compare_skins(p, &p->source, p->target, &form_distance))))
+    double form_distance = 0, diagonal = p->model->info.diagonal, allowed = p->opts.tolerance * diagonal;
+    p->target.source = &p->source;
+    if (bind4 &&
+        (!try_skin(p, unrounded_skin(p), &p->form) || !compare_skins(p, &p->form.skins, 0, false, &form_distance)))
+        return false;
+    const qsk_reference *target = bind4 ? &p->form.reference : &p->source;
+    if (!qs_qsk_pair_skins(&p->target, target, target, &p->arena, p->err) || !find_extents(p))
         return false;
     p->info.form_error = form_distance / diagonal;
     /* Players pose in float32, and play curves between the moments that are measured. */
@@ -164,6 +201,16 @@ static double heaviest_vertex(const qsk_reference *reference)
     return heaviest;
 }
 
+/* How far off, in steps of their rounding, the morphs of the vertex that has most are likely to put it at their worst
+ * weights. Along each axis, half of their errors push the same way, by a quarter of a step on average. */
+static double morph_steps_off(const qsk_reference *reference)
+{
+    double most = 0;
+    for (uint32_t v = 0; v < reference->vertex_count; v++)
+        most = fmax(most, reference->morphs.starts[v + 1] - reference->morphs.starts[v]);
+    return sqrt(3) * (most / 8 + sqrt(most) / 2);
+}
+
 /* The error of the positions is known beforehand. That of the weights depends on the poses, so it is measured. */
 static bool fit_skin(packer *p)
 {
@@ -174,17 +221,20 @@ static bool fit_skin(packer *p)
     double weight_units = 100 * ceil(fmin(diagonal / p->limit, 1e9) / 1100);
     /* Positions are in the bind pose, whose units may not be the model's. */
     allowance /= fabs(p->magnification - 1) > 1e-3 && p->magnification > 0 ? p->magnification : 1;
-    double position_step = allowance / (sqrt(0.75) * heaviest_vertex(p->target));
+    double heaviest = heaviest_vertex(p->target.source), steps_off = morph_steps_off(p->target.source);
+    double morph_step = steps_off > 0 ? MORPH_SHARE * allowance / (steps_off * heaviest) : 0;
+    allowance *= steps_off > 0 ? 1 - MORPH_SHARE : 1;
+    double position_step = allowance / (sqrt(0.75) * heaviest);
     double excess_step = p->limit / (16 * fmax(p->reach, diagonal));
     for (int round = 0; p->limit > FLT_EPSILON * diagonal && round < ROUNDS; round++) {
         qsk_skin_plan plan = { .bind4 = p->opts.vertex_form == QS_VERTEX_BIND4,
                                .position_step = (float)(position_step * (1 - round / 32.0)),
                                .weight_step = (float)(1 / ldexp(weight_units, round)),
                                .excess_step = (float)ldexp(excess_step, -round),
-                               .morph_step = (float)ldexp(position_step / 2, -round),
+                               .morph_step = (float)ldexp(morph_step, -round),
                                .allowance = allowance };
         double worst;
-        if (!try_skin(p, plan, &p->skin) || !compare_skins(p, p->target, &p->skin.reference, &worst))
+        if (!try_skin(p, plan, &p->skin) || !compare_skins(p, &p->skin.skins, ceiling, true, &worst))
             return false;
         if (worst <= ceiling)
             return true;
@@ -202,11 +252,20 @@ static bool put_chunks(packer *p)
     geometry.coding = plain ? QSK_PLAIN : QSK_PLANES;
     qs_qsk_put_geometry(&p->chunks, &geometry);
     for (uint32_t i = 0; !p->chunks.failed && i < p->model->info.clip_count; i++) {
-        const qs_clip_data *clip = &p->model->clips[i];
-        qsk_comparison comparison = {
-            p->target, clips_only ? p->target : &p->skin.reference, clip, NULL, p->opts.parallel, .limit = p->limit
-        };
-        qsk_rounded_clip rounded;
+        const survey *s = &p->surveys[i + 1];
+        const qs_clip_data *clip = s->clip;
+        qsk_comparison comparison = { clips_only ? &p->target : &p->skin.skins,
+                                      clip,
+                                      NULL,
+                                      &s->moments,
+                                      p->opts.parallel,
+                                      p->limit,
+                                      .bounds_morphs = true };
+        qsk_rounded_clip rounded = { .bounds = s->box };
+        for (int axis = 0; axis < 3; axis++) {
+            rounded.bounds.low[axis] -= p->limit;
+            rounded.bounds.high[axis] += p->limit;
+        }
         qs_arena arena = qs_arena_like(&p->arena);
         if (qs_qsk_fit_clip(&comparison, &rounded, &arena, p->err))
             qs_qsk_put_clip(&p->chunks, plain ? QSK_PLAIN : QSK_BITS, p->model, clip, &rounded);
@@ -258,8 +317,8 @@ bool qs_pack(const qs_model *model, const qs_pack_opts *opts, qs_sink sink, qs_e
     p.info = (qs_pack_info){ .tolerance = p.opts.tolerance, .vertex_form = p.opts.vertex_form, .flags = p.opts.flags };
     p.model = p.opts.flags & QS_PACK_REORDER ? qs_qsk_reorder(model, &p.arena, err) : model;
     p.geometry = (qsk_geometry){ .model = p.model, .exact = p.opts.tolerance == 0 };
-    bool done = p.model && qs_qsk_reference(&p.source, p.model, &p.arena, err) && choose_target(&p) &&
-                (clips_only || fit_skin(&p)) && put_chunks(&p) && check_and_send(&p, sink);
+    bool done = p.model && qs_qsk_reference(&p.source, p.model, &p.arena, err) && list_moments(&p) &&
+                choose_target(&p) && (clips_only || fit_skin(&p)) && put_chunks(&p) && check_and_send(&p, sink);
     release_draft(&p.form);
     release_draft(&p.skin);
     qs_qsk_output_release(&p.chunks);

@@ -3,7 +3,7 @@
 
 #include "export/qsk/chunks.h"
 
-/* The measured box, rounded outward. The source's own is left out: exporters often get it wrong. */
+/* The box that was found, rounded outward. The source's own is left out: exporters often get it wrong. */
 static void put_bounds(qsk_output *out, qsk_box box)
 {
     if (box.low[0] > box.high[0])

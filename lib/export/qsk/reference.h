@@ -3,29 +3,30 @@
 #ifndef QS_EXPORT_QSK_REFERENCE_H
 #define QS_EXPORT_QSK_REFERENCE_H
 
-#include "runtime/model/model.h"
+#include "runtime/model/moves.h"
+
+/* Arithmetic on these rounds as it does on plain doubles. */
+typedef double qsk_pair __attribute__((vector_size(2 * sizeof(double))));
 
 /* Three axes and an origin. The fourth row is 0, and is there for the vector units. */
-typedef struct qsk_matrix {
+typedef union qsk_matrix {
     double columns[4][4];
+    qsk_pair halves[4][2];
 } qsk_matrix;
 
-/* What one morph at weight 1 adds to one pull. */
-typedef struct qsk_morph_pull {
-    double move[3];
-    uint32_t morph, vertex, joint;
-} qsk_morph_pull;
-
-/* The vertices of all the meshes in a row. */
+/* The vertices of all the meshes in a row. A pull is one weight of a vertex. */
 typedef struct qsk_reference {
     const qs_model *model;
     uint32_t vertex_count;
     size_t *starts;     /* of each vertex's pulls, and their end */
     uint32_t *joints;   /* of each pull */
-    double (*pulls)[4]; /* weight times the offset in the joint's space, then the weight */
-    bool *pulled;       /* for each joint, whether it has a pull */
-    qsk_morph_pull *morph_pulls;
-    size_t morph_pull_count;
+    double (*pulls)[4]; /* weight times the position in the bind pose, then the weight */
+    qsk_matrix *inverse_binds;
+    /* For each joint: how far from it, in its own space, a position that it pulls can be, or -1 if it pulls none; the
+     * same with each offset times its weight; and the longest move of a morph there, likewise. */
+    double *radii, *levers, *morph_levers;
+    qs_move_index morphs;
+    double *morph_lengths; /* each morph's longest move */
 } qsk_reference;
 
 /* Fails for a model that has no local poses, or whose clips stay packed. */
@@ -36,21 +37,22 @@ void qs_qsk_offset(const qs_model *model, const qs_mesh_data *mesh, uint32_t wei
 
 typedef struct qsk_pose {
     qsk_matrix *joints;     /* the model's and, after them, the clip's */
+    qsk_matrix *palette;    /* each of the model's after its inverse bind */
     double (*locals)[3][4]; /* by QS_CURVE_* property */
     double *morphs;
-    double (*moves)[3]; /* what the morphs add to each vertex; NULL if there are none */
 } qsk_pose;
 
+/* The pose serves only this clip, for as long as its keys stay the same. */
 bool qs_qsk_pose_room(qsk_pose *pose, const qsk_reference *reference, const qs_clip_data *clip, qs_arena *arena,
                       qs_error *err);
-/* `at` is a whole or half frame of rows, or a time of curves. Without a clip it is the rest pose, and at (m + 1) / 2
- * that with morph m alone. The clip may belong to another model with the same skeleton. */
+/* `at` is a frame of rows, or a time of curves. Without a clip it is the rest pose. The clip may belong to another
+ * model with the same skeleton. */
 void qs_qsk_pose(const qsk_reference *reference, const qs_clip_data *clip, double at, const qsk_pose *pose);
 
 /* A cubic rotation is not normalised. */
 void qs_qsk_evaluate(const qs_curve *curve, qs_curve_place at, bool one_scale, double *out);
 
-/* The most that the matrix stretches an axis. */
+/* No less than the most that the matrix lengthens any vector, and just that where its axes are square. */
 double qs_qsk_largest_scale(const qsk_matrix *matrix);
 
 static inline bool qsk_has_curves(const qs_clip_data *clip)
@@ -65,19 +67,57 @@ static inline float qsk_one_scale(const float scales[3])
     return equal ? scales[0] : (float)(((double)scales[0] + scales[1] + scales[2]) / 3);
 }
 
+static inline double qsk_squared(const double v[3])
+{
+    return v[0] * v[0] + v[1] * v[1] + v[2] * v[2];
+}
+
+static inline double qsk_length(const double v[3])
+{
+    return sqrt(qsk_squared(v));
+}
+
+/* Unlike fmax, this needs no call. */
+static inline double qsk_larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* Adds the image of `v`, whose last number is 1 for a point and 0 for a direction, or those times a weight. */
+static inline void qsk_add_image(double sum[4], const qsk_matrix *matrix, const double v[4])
+{
+    const qsk_pair(*m)[2] = matrix->halves;
+    qsk_pair xy = (m[0][0] * v[0] + m[1][0] * v[1]) + (m[2][0] * v[2] + m[3][0] * v[3]);
+    qsk_pair z = (m[0][1] * v[0] + m[1][1] * v[1]) + (m[2][1] * v[2] + m[3][1] * v[3]);
+    sum[0] += xy[0];
+    sum[1] += xy[1];
+    sum[2] += z[0];
+}
+
+static inline qsk_matrix qsk_difference(const qsk_matrix *a, const qsk_matrix *b)
+{
+    qsk_matrix difference;
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++)
+        difference.halves[i / 2][i % 2] = a->halves[i / 2][i % 2] - b->halves[i / 2][i % 2];
+    return difference;
+}
+
+/* Adds what one of a vertex's morphs does to it in the pose, at this weight. */
+void qs_qsk_add_move(const qsk_reference *reference, const qsk_pose *pose, uint32_t vertex, const qs_vertex_move *move,
+                     double amount, double sum[4]);
+
 static inline void qsk_skin(const qsk_reference *reference, const qsk_pose *pose, uint32_t vertex, double position[4])
 {
     double sum[4] = { 0, 0, 0, 0 };
-    for (size_t p = reference->starts[vertex]; p < reference->starts[vertex + 1]; p++) {
-        double(*m)[4] = pose->joints[reference->joints[p]].columns, *pull = reference->pulls[p];
-#pragma GCC unroll 4
-        for (int i = 0; i < 4; i++)
-            sum[i] += (m[0][i] * pull[0] + m[1][i] * pull[1]) + (m[2][i] * pull[2] + m[3][i] * pull[3]);
+    for (size_t p = reference->starts[vertex]; p < reference->starts[vertex + 1]; p++)
+        qsk_add_image(sum, &pose->palette[reference->joints[p]], reference->pulls[p]);
+    memcpy(position, sum, sizeof sum);
+    for (size_t i = reference->morphs.starts[vertex]; i < reference->morphs.starts[vertex + 1]; i++) {
+        const qs_vertex_move *move = &reference->morphs.moves[i];
+        if (pose->morphs[move->target->morph] != 0)
+            qs_qsk_add_move(reference, pose, vertex, move, pose->morphs[move->target->morph], position);
     }
-    for (int i = 0; i < 4; i++)
-        position[i] = sum[i];
-    for (int i = 0; pose->moves && i < 3; i++)
-        position[i] += pose->moves[vertex][i];
 }
 
 typedef struct qsk_box {

@@ -41,7 +41,7 @@ typedef struct qsk_rounded_clip {
 } qsk_rounded_clip;
 
 /* Rounds `source_clip` so that the packed reference stays within `limit` of the source; with exact keys it must do so
- * already. `packed_clip` and `blame` are not used. */
+ * already. `packed_clip` and `grades` are not used, and the bounds are left to the caller. */
 bool qs_qsk_fit_clip(const qsk_comparison *comparison, qsk_rounded_clip *rounded, qs_arena *arena, qs_error *err);
 
 static inline uint32_t qsk_run_length(const qs_clip_data *clip, uint32_t first_frame)

@@ -243,9 +243,14 @@ static bool measure_all(verifier *v, qs_arena *arena, qs_error *err)
         packed = source;
         packed.model = v->packed;
     }
+    qsk_skins skins;
+    if (!qs_qsk_pair_skins(&skins, &source, &packed, arena, err))
+        return false;
     v->verdict.passed = 1;
     for (int32_t i = QS_REST; i < (int32_t)v->source->info.clip_count; i++) {
-        qsk_comparison comparison = { .source = &source, .packed = &packed, .parallel = v->opts.parallel };
+        qsk_moments moments;
+        qsk_comparison comparison = { &skins, .moments = &moments, .parallel = v->opts.parallel,
+                                      .limit = v->verdict.worst.error * v->source->info.diagonal };
         int32_t clip = QS_REST;
         if (i != QS_REST) {
             clip = qs_model_find_clip(v->packed, v->source->clips[i].info.name);
@@ -253,7 +258,11 @@ static bool measure_all(verifier *v, qs_arena *arena, qs_error *err)
             comparison.packed_clip = &v->packed->clips[clip];
         }
         qsk_measures measures;
-        if (!qs_qsk_measure(&comparison, &measures, err))
+        qs_arena times = qs_arena_like(arena);
+        bool measured = qs_qsk_moments(&moments, comparison.source_clip, comparison.packed_clip, &times, err) &&
+                        qs_qsk_measure(&comparison, &measures, err);
+        qs_arena_release(&times);
+        if (!measured)
             return false;
         consider(v, measures.vertex, clip, true);
         consider(v, measures.joint, clip, false);

@@ -4,6 +4,13 @@
 
 #include "qskin/base.h"
 
+/* Sums of these make a key for a set of numbers, whatever their order. */
+static inline uint64_t qs_spread_bits(uint32_t number)
+{
+    uint64_t mixed = (number + 1ull) * 0x9E3779B97F4A7C15u;
+    return (mixed ^ mixed >> 29) * 0xBF58476D1CE4E5B9u;
+}
+
 /* How many slots the table needs for `count` keys. */
 size_t qs_group_table_size(size_t count);
 /* leaders[i] becomes the first index whose key equals keys[i]. Keys crafted to collide stay alone instead of making

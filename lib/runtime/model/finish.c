@@ -115,7 +115,7 @@ static bool finish_layout(qs_loader *loader, qs_model *model)
     qs_arena_release(&loader->scratch);
     qs_layout_plan plan = { .draws = model->draws,
                             .draw_count = model->info.mesh_count,
-                            .meshes = model->meshes,
+                            .model = model,
                             .vertex_count = model->info.max_vertices,
                             .morph_count = model->info.morph_count,
                             .joint_count = model->info.joint_count,

@@ -79,10 +79,8 @@ static uint64_t signature(const qs_member *member)
         return member->joints << 3 | member->form;
     const qs_mesh *mesh = member->draw->mesh;
     uint64_t sum = member->form;
-    for (uint32_t i = mesh->weight_starts[member->vertex]; i < mesh->weight_starts[member->vertex + 1]; i++) {
-        uint64_t mixed = (mesh->weight_joints[i] + 1ull) * 0x9E3779B97F4A7C15u;
-        sum += mesh->weights[i].weight != 0 ? (mixed ^ mixed >> 29) * 0xBF58476D1CE4E5B9u : 0;
-    }
+    for (uint32_t i = mesh->weight_starts[member->vertex]; i < mesh->weight_starts[member->vertex + 1]; i++)
+        sum += mesh->weights[i].weight != 0 ? qs_spread_bits(mesh->weight_joints[i]) : 0;
     return sum;
 }
 

@@ -21,7 +21,7 @@ typedef struct builder {
     uint32_t member_count;
     uint32_t *by_joint;
     qs_vector clusters, runs;
-    qs_move_index moves; /* all zero without morphs */
+    qs_patcher patcher; /* all zero without morphs */
 } builder;
 
 /* The one position that stands for all of a vertex's weights, and their sum. */
@@ -207,7 +207,7 @@ static bool write_run(builder *b, const qs_cluster *clusters, size_t count)
     }
     if (run.form == QS_BLOCK_BLENDED)
         take_ratios(&run, lanes);
-    return !b->plan->morph_count || qs_patch_run(added, &b->moves, b->loader, b->plan);
+    return !b->plan->morph_count || qs_patch_run(&b->patcher, added);
 }
 
 static int compare_kinds(const qs_cluster *a, const qs_cluster *b)
@@ -253,7 +253,7 @@ static bool add_vertices(builder *b)
         for (uint32_t vertex = 0; vertex < draw->mesh->vertex_count; vertex++) {
             qs_member *member = &b->members[b->member_count++];
             *member = describe_vertex(b, draw, vertex);
-            if (b->moves.uneven && b->moves.uneven[draw->first_vertex + vertex])
+            if (b->patcher.index.uneven && b->patcher.index.uneven[draw->first_vertex + vertex])
                 member->form = QS_BLOCK_EXACT;
             if (b->member_count == WINDOW && !flush_window(b))
                 return false;
@@ -263,7 +263,7 @@ static bool add_vertices(builder *b)
 
 static const qs_skin_layout *build(builder *b)
 {
-    if ((b->plan->morph_count && !qs_index_moves(&b->moves, b->loader, b->plan)) || !add_vertices(b))
+    if ((b->plan->morph_count && !qs_patcher_init(&b->patcher, b->loader, b->plan->model)) || !add_vertices(b))
         return NULL;
     qs_block_run *runs = qs_keep_raw(b->loader, b->runs.count, sizeof *runs);
     qs_skin_layout *layout = runs ? qs_keep_raw(b->loader, 1, sizeof *layout) : NULL;
@@ -271,7 +271,7 @@ static const qs_skin_layout *build(builder *b)
         return NULL;
     if (b->runs.count)
         memcpy(runs, b->runs.items, b->runs.count * sizeof *runs);
-    *layout = (qs_skin_layout){ b->plan->width, b->plan->vertex_count, runs, b->runs.count, b->moves.turns_tangents };
+    *layout = (qs_skin_layout){ b->plan->width, b->plan->vertex_count, runs, b->runs.count, b->patcher.turns_tangents };
     return layout;
 }
 

@@ -77,7 +77,7 @@ static inline size_t qs_lane_place(size_t lane, size_t columns)
 
 typedef struct qs_layout_plan {
     const qs_draw *draws;
-    const struct qs_mesh_data *meshes; /* one for each draw */
+    const qs_model *model; /* for its morphs */
     uint32_t draw_count, vertex_count, joint_count, morph_count;
     uint32_t width;
     uint32_t batch;  /* this many consecutive vertices take neighbouring lanes, if a block has them */
