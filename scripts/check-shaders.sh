@@ -10,11 +10,26 @@ rm -rf "$out"
 "$bin/qskinbench" shaders -o "$out"
 "$bin/qskinbench" shaders --tangents -o "$out/tangents"
 
-# Each technique alone, as someone who copies its file has it.
+# Each technique alone, as someone who copies its file has it, with the morphs.
 for file in shaders/*.glsl; do
     grep -q '^// palette:' "$file" || continue
     for version in '330 core' '300 es'; do
-        { echo "#version $version" && cat "$file" && echo 'void main() {}'; } >"$out/alone.${file##*/}.${version#* }.vert"
+        { echo "#version $version" && cat "$file" shaders/morph.glsl && echo 'void main() {}'; } \
+            >"$out/alone.${file##*/}.${version#* }.vert"
+    done
+done
+
+# The same as HLSL, in a vertex shader, with and without what the defines add.
+hlsl_count=0
+for file in shaders/*.glsl; do
+    grep -q '^// palette:' "$file" || continue
+    for defines in -DQS_WEIGHTS=1 '-DQS_TANGENTS -DQS_MIRRORS'; do
+        [ "$file" != shaders/quat-exact.glsl ] || defines="$defines -DQS_EXACT_FORM=1"
+        sed "s|TECHNIQUE_FILE|${file##*/}|" tests/gl/vertex.hlsl >"$out/vertex.hlsl"
+        # shellcheck disable=SC2086 # the defines are several words
+        glslangValidator -V -D -e main -S vert -Ishaders $defines -o "$out/vertex.spv" "$out/vertex.hlsl" >"$out/log" ||
+            { echo "$file, as HLSL with $defines:" && cat "$out/log" && exit 1; } >&2
+        hlsl_count=$((hlsl_count + 1))
     done
 done
 
@@ -40,4 +55,4 @@ if ! glslangValidator -t "$@" >"$out/log"; then
     grep -B1 ERROR "$out/log" >&2
     exit 1
 fi
-echo "$# shaders are valid GLSL"
+echo "$# shaders are valid GLSL, and $hlsl_count valid HLSL"

@@ -1,6 +1,6 @@
 // Dual quaternion skinning. It keeps a twisted limb's volume, so it differs from linear blending, and has no scale.
 // A joint is two vec4: the real part, then the dual part. That is a qs_dualquat. Put the strongest weight first.
-// Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
+// Paste it after the #version line (330 or 300 es) or prelude.hlsl, and call qs_skin. Normalise the normal afterwards.
 // Define QS_JOINTS to size the palette, QS_WEIGHTS (1 to 4) to skip unused weights, or QS_ROW for another storage.
 // Define QS_TANGENTS to skin a tangent too.
 // palette: dualquat

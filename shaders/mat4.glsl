@@ -1,5 +1,5 @@
 // Linear blend skinning with 4x4 matrices: four vec4 columns a joint.
-// Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
+// Paste it after the #version line (330 or 300 es) or prelude.hlsl, and call qs_skin. Normalise the normal afterwards.
 // Define QS_JOINTS to size the palette, QS_WEIGHTS (1 to 4) to skip unused weights, or QS_ROW for another storage.
 // Define QS_TANGENTS to skin a tangent too.
 // palette: mat4

@@ -1,7 +1,7 @@
 // Linear blend skinning as MD5 and Spine define it: any number of weights, each with its own position.
 // A joint is two vec4: a unit quaternion, then the translation with the scale in w. That is a qs_transform.
-// Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
-// Define QS_JOINTS to size the palette, or QS_ROW for another storage.
+// Paste it after the #version line (330 or 300 es) or prelude.hlsl, and call qs_skin. Normalise the normal afterwards.
+// Define QS_JOINTS to size the palette, or QS_ROW for another storage; QS_WEIGHT and QS_WEIGHT_JOINT likewise.
 // Define QS_TANGENTS to skin a tangent too.
 // palette: quat-exact
 #ifndef QS_ROW
@@ -13,6 +13,7 @@ uniform vec4 qs_palette[2 * QS_JOINTS];
 #endif
 
 // A mesh's weights, 2048 to a line. Pass a vertex's range of them as an attribute.
+#ifndef QS_WEIGHT
 #ifdef VULKAN
 layout(binding = 6)
 #endif
@@ -21,6 +22,9 @@ uniform highp sampler2D qs_weight_texture; // RGBA32F: a position and a weight, 
 layout(binding = 7)
 #endif
 uniform highp usampler2D qs_weight_joint_texture; // R32UI: its joint
+#define QS_WEIGHT(index) texelFetch(qs_weight_texture, ivec2((index) & 2047, (index) >> 11), 0)
+#define QS_WEIGHT_JOINT(index) texelFetch(qs_weight_joint_texture, ivec2((index) & 2047, (index) >> 11), 0).x
+#endif
 
 vec3 qs_rotate(vec4 q, vec3 v)
 {
@@ -35,16 +39,15 @@ void qs_skin(out vec3 position, inout vec3 normal, int first_weight, int weight_
 #endif
 {
     vec3 bind_normal = normal;
-    position = vec3(0.0);
-    normal = vec3(0.0);
+    position = vec3(0.0, 0.0, 0.0);
+    normal = vec3(0.0, 0.0, 0.0);
 #ifdef QS_TANGENTS
     vec3 bind_tangent = tangent;
-    tangent = vec3(0.0);
+    tangent = vec3(0.0, 0.0, 0.0);
 #endif
     for (int i = first_weight; i < first_weight + weight_count; i++) {
-        ivec2 texel = ivec2(i & 2047, i >> 11);
-        vec4 weight = texelFetch(qs_weight_texture, texel, 0);
-        int joint = int(texelFetch(qs_weight_joint_texture, texel, 0).x);
+        vec4 weight = QS_WEIGHT(i);
+        int joint = int(QS_WEIGHT_JOINT(i));
         vec4 q = QS_ROW(joint, 0), place = QS_ROW(joint, 1);
         float share = weight.w * place.w;
         position += share * qs_rotate(q, weight.xyz) + weight.w * place.xyz;

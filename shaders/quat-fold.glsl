@@ -2,7 +2,7 @@
 // A joint with the unit quaternion (u, w), translation t and scale s is two vec4:
 //   (U, W) = sqrt(2 |s|) (u, w), with the quaternion's sign chosen so that w >= 0; W is then negated if s < 0
 //   (t, c), where c = s (2 w w - 1)
-// Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
+// Paste it after the #version line (330 or 300 es) or prelude.hlsl, and call qs_skin. Normalise the normal afterwards.
 // Define QS_JOINTS to size the palette, QS_WEIGHTS (1 to 4) to skip unused weights, or QS_ROW for another storage.
 // Define QS_TANGENTS to skin a tangent too, and QS_MIRRORS if a joint's scale can be negative.
 // palette: quat-fold

@@ -2,7 +2,7 @@
 //   high halves of x, y, z, w   the quaternion, with w >= 0, times the square root of |scale|; w takes the scale's sign
 //   low halves of x, y, z       the translation
 //   low half of w               bits 8 to 15 and 0 to 7: the float exponents of one step of each
-// Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
+// Paste it after the #version line (330 or 300 es) or prelude.hlsl, and call qs_skin. Normalise the normal afterwards.
 // Define QS_JOINTS to size the palette, QS_WEIGHTS (1 to 4) to skip unused weights, or QS_ROW for another storage.
 // Define QS_TANGENTS to skin a tangent too, and QS_MIRRORS if a joint's scale can be negative.
 // palette: quat-packed

@@ -1,6 +1,6 @@
 // Linear blend skinning with quaternions. It gives what a matrix palette gives, and builds no matrix.
 // A joint is two vec4: a unit quaternion, then the translation with the scale in w. That is a qs_transform.
-// Paste it after the #version line (330 or 300 es) and call qs_skin; the normal comes back not of unit length.
+// Paste it after the #version line (330 or 300 es) or prelude.hlsl, and call qs_skin. Normalise the normal afterwards.
 // Define QS_JOINTS to size the palette, QS_WEIGHTS (1 to 4) to skip unused weights, or QS_ROW for another storage.
 // Define QS_TANGENTS to skin a tangent too.
 // palette: quat

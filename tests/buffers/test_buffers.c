@@ -231,6 +231,19 @@ static void a_morphed_character_comes_out_as_on_the_cpu(void **state)
     qs_model_free(model);
 }
 
+/* Its inverse binds undo a stretch, and differ between its two skins. */
+static void matrices_are_exact_for_a_model_that_was_bound_while_stretched(void **state)
+{
+    (void)state;
+    qs_model *model = load("testdata/qsk/kite.gltf", NULL, 0);
+    qs_model *fewest = load("testdata/qsk/kite.gltf", NULL, QS_LOAD_FEWEST_JOINTS);
+    for (int32_t clip = QS_REST; clip < 2; clip++)
+        assert_near(recipe_error(model, clip, 0.6), 0, 1e-5);
+    assert_true(recipe_error(fewest, 0, 0.6) > 1e-3);
+    qs_model_free(fewest);
+    qs_model_free(model);
+}
+
 /* The weights of this MD5 model do not agree on their positions. */
 static void the_reported_loss_is_the_one_that_a_shader_shows(void **state)
 {
@@ -370,6 +383,7 @@ int main(void)
         cmocka_unit_test(the_layout_is_as_small_as_the_model_allows),
         cmocka_unit_test(wrong_calls_are_refused_with_their_cause),
         cmocka_unit_test(a_morphed_character_comes_out_as_on_the_cpu),
+        cmocka_unit_test(matrices_are_exact_for_a_model_that_was_bound_while_stretched),
         cmocka_unit_test(the_reported_loss_is_the_one_that_a_shader_shows),
         cmocka_unit_test(skins_that_bind_a_joint_differently_each_get_a_palette_entry),
         cmocka_unit_test(only_a_shader_that_expects_mirrors_is_given_folded_ones),

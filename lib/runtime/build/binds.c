@@ -4,7 +4,8 @@
  * quantisation that the inverse binds undo, so bind positions have the model's size.
  *
  * A joint has one bind, but two skins may each want another. The second then gets an alias: a further joint, which
- * follows the first exactly and has a bind, and so a palette entry, of its own. */
+ * is fixed to the first and has a bind, and so a palette entry, of its own. A bind cannot hold a stretch either, so a
+ * joint that was bound while stretched gets an alias that undoes the stretch. */
 #include <string.h>
 
 #include "runtime/build/builder.h"
@@ -20,6 +21,11 @@
 #define RIGHT_ANGLE_COSINE 1e-7
 /* A map counts as stretched if its scales differ by more than this fraction of the largest. */
 #define STRETCHED_SPREAD 1e-4
+/* Past this it is all but flat, and an alias that undid it would magnify the rounding of the pose. */
+#define FLATTENED_SPREAD 0.99
+/* A joint whose rest scales differ by more than this fraction makes its model a stretched one, with or without aliases.
+ */
+#define PLAIN_STRETCH 2e-3f
 
 enum {
     HIDDEN_GROWTH = 16,   /* a joint that a clip enlarges by more than this factor is taken to be hidden at rest */
@@ -29,6 +35,8 @@ enum { TRANSFORM_FLOATS = sizeof(qs_transform) / sizeof(float), MAT4_FLOATS = 16
 
 typedef struct alias {
     qs_transform bind;
+    qs_quat rotation; /* on its joint, like the scales */
+    qs_vec3 scales;
     uint32_t joint;
     uint32_t earlier; /* the same joint's previous alias, counted from 1; or 0 */
 } alias;
@@ -37,6 +45,7 @@ typedef struct binder {
     qs_builder *b;
     qs_transform *locals, *worlds; /* the rest pose, with hidden parts at a usable size */
     bool *bound;                   /* whether a skin has given the joint its bind */
+    bool *stretched;               /* whether it or an ancestor is stretched at rest */
     uint32_t *latest_aliases;      /* of each joint, counted from 1; or 0 */
     alias *aliases;                /* with room for one for every slot of every skin */
     uint32_t alias_count;
@@ -107,6 +116,9 @@ static bool find_rest_worlds(const binder *s)
     for (uint32_t i = 0; i < model->info.joint_count; i++) {
         int32_t parent = model->joints[i].parent;
         s->worlds[i] = place(parent < 0 ? (qs_transform)QS_TRANSFORM_IDENTITY : s->worlds[parent], s->locals[i]);
+        qs_vec3 v = model->rest_stretches[i];
+        s->stretched[i] = fabsf(v.x - v.y) > PLAIN_STRETCH || fabsf(v.y - v.z) > PLAIN_STRETCH ||
+                          (parent >= 0 && s->stretched[parent]);
     }
     for (uint32_t i = 0; i < model->info.joint_count; i++)
         if (!is_usable(s->worlds[s->b->joint_of[i]]))
@@ -166,25 +178,75 @@ static bool is_near_identity(const qs_matrix *a, double size, double tolerance)
     return near;
 }
 
-static bool is_same_bind(qs_transform a, qs_transform b, double size)
+static alias unmoved_alias(uint32_t joint, qs_transform bind)
 {
-    qs_matrix change = qs_matrix_from_transform(qs_transform_compose(a, qs_transform_invert(b)));
-    return is_near_identity(&change, size, SAME_BIND);
+    return (alias){ bind, { 0, 0, 0, 1 }, { 1, 1, 1 }, joint, 0 };
 }
 
-/* The joint itself, or an alias of it, that has this bind. */
-static uint32_t joint_with_bind(binder *s, uint32_t joint, qs_transform bind, double size)
+/* From the space of an alias's joint to its own. */
+static qs_matrix into_alias(const alias *a)
 {
-    const qs_model *model = s->b->model;
-    if (is_same_bind(model->joints[joint].bind, bind, size))
-        return joint;
-    uint32_t number = s->latest_aliases[joint];
+    qs_matrix turn = qs_matrix_from_transform((qs_transform){ qs_conjugate(a->rotation), .scale = 1 });
+    qs_matrix shrink = qs_matrix_from_scales((qs_vec3){ 1 / a->scales.x, 1 / a->scales.y, 1 / a->scales.z });
+    return qs_matrix_multiply(&shrink, &turn);
+}
+
+/* From the space of an alias's joint to bind space. */
+static qs_matrix whole_bind(const alias *a)
+{
+    qs_matrix bind = qs_matrix_from_transform(a->bind), into = into_alias(a);
+    return qs_matrix_multiply(&bind, &into);
+}
+
+static bool undoes(const qs_matrix *inverse, const alias *a, double size)
+{
+    qs_matrix bind = whole_bind(a), left = qs_matrix_multiply(&bind, inverse);
+    return is_near_identity(&left, size, SAME_BIND);
+}
+
+/* An alias that binds as `wanted` does, which is added if there is none; or NULL if the joint itself does. */
+static const alias *find_alias(binder *s, alias wanted, double size)
+{
+    const alias own = unmoved_alias(wanted.joint, s->b->model->joints[wanted.joint].bind);
+    qs_matrix bind = whole_bind(&wanted), inverse;
+    if (!qs_matrix_invert(&bind, &inverse) || undoes(&inverse, &own, size))
+        return NULL;
+    uint32_t number = wanted.earlier = s->latest_aliases[wanted.joint];
     for (int searched = 0; number && searched < ALIASES_SEARCHED; searched++, number = s->aliases[number - 1].earlier)
-        if (is_same_bind(s->aliases[number - 1].bind, bind, size))
-            return model->info.joint_count + number - 1;
-    s->aliases[s->alias_count++] = (alias){ bind, joint, s->latest_aliases[joint] };
-    s->latest_aliases[joint] = s->alias_count;
-    return model->info.joint_count + s->alias_count - 1;
+        if (undoes(&inverse, &s->aliases[number - 1], size))
+            return &s->aliases[number - 1];
+    s->aliases[s->alias_count] = wanted;
+    s->latest_aliases[wanted.joint] = ++s->alias_count;
+    return &s->aliases[s->alias_count - 1];
+}
+
+/* Only a model that is stretched anyway takes a stretched alias, since that makes posing slower. */
+static void bind_slot(binder *s, qs_binding *skin, uint32_t slot, const qs_matrix_parts *parts, double size)
+{
+    qs_model *model = s->b->model;
+    uint32_t joint = skin->joints[slot], flags = s->b->loader->opts.flags;
+    alias wanted = unmoved_alias(joint, qs_matrix_parts_join(parts));
+    if (!is_usable(wanted.bind))
+        return;
+    bool is_first = !s->bound[joint];
+    bool stretches = parts->spread > STRETCHED_SPREAD && parts->spread < FLATTENED_SPREAD && s->stretched[joint] &&
+                     (flags & QS_LOAD_STRETCH);
+    if (is_first)
+        model->joints[joint].bind = wanted.bind;
+    s->bound[joint] = true;
+    if (stretches) {
+        float scale = wanted.bind.scale;
+        wanted.bind.rotation = parts->outer;
+        wanted.rotation = qs_conjugate(parts->inner);
+        wanted.scales = (qs_vec3){ scale / parts->scales.x, scale / parts->scales.y, scale / parts->scales.z };
+    }
+    const alias *found =
+        (is_first && !stretches) || (flags & QS_LOAD_FEWEST_JOINTS) ? NULL : find_alias(s, wanted, size);
+    if (found) {
+        qs_matrix into = into_alias(found);
+        skin->maps[slot] = qs_matrix_multiply(&into, &skin->maps[slot]);
+        skin->joints[slot] = model->info.joint_count + (uint32_t)(found - s->aliases);
+    }
 }
 
 /* How far the skin's joints, and the origin of its meshes, lie from the model's origin. */
@@ -204,20 +266,12 @@ static void bind_skin(binder *s, qs_binding *skin)
     skin->shared = choose_bind_space(s, skin);
     double size = reach_of(s, skin);
     for (uint32_t slot = 0; slot < skin->count; slot++) {
-        uint32_t joint = skin->joints[slot];
         qs_matrix inverse;
         if (!skin->used[slot] || !qs_matrix_invert(&skin->maps[slot], &inverse))
             continue;
         qs_matrix wanted = qs_matrix_multiply(&skin->shared, &inverse);
         qs_matrix_parts parts = qs_matrix_split(&wanted, RIGHT_ANGLE_COSINE);
-        qs_transform bind = qs_matrix_parts_join(&parts);
-        if (!is_usable(bind))
-            continue;
-        if (!s->bound[joint])
-            s->b->model->joints[joint].bind = bind;
-        else if (!(s->b->loader->opts.flags & QS_LOAD_FEWEST_JOINTS))
-            skin->joints[slot] = joint_with_bind(s, joint, bind, size);
-        s->bound[joint] = true;
+        bind_slot(s, skin, slot, &parts, size);
     }
 }
 
@@ -256,8 +310,8 @@ static bool add_aliases(const binder *s)
     for (size_t i = given; i < count; i++) {
         const alias *added = &s->aliases[i - given];
         model->joints[i] = (qs_joint){ "", (int32_t)added->joint, added->bind, -1 };
-        model->rest_locals[i] = (qs_transform)QS_TRANSFORM_IDENTITY;
-        model->rest_stretches[i] = (qs_vec3){ 1, 1, 1 };
+        model->rest_locals[i] =
+            (qs_transform){ added->rotation, .scale = qs_split_scale(added->scales, &model->rest_stretches[i]) };
         folds[i] = (qs_joint_fold){ { 1, 1, 1 }, { 1, 1, 1 } };
     }
     s->b->folds = folds;
@@ -265,7 +319,7 @@ static bool add_aliases(const binder *s)
     return true;
 }
 
-/* Finishes each slot's map. They still differ where an inverse bind has a stretch that no bind can hold. */
+/* Finishes each slot's map. They still differ where a slot that needs an alias was given none. */
 static bool map_skin(const binder *s, qs_binding *skin)
 {
     const qs_joint *joints = s->b->model->joints;
@@ -307,7 +361,8 @@ bool qs_build_binds(qs_builder *b)
     binder s = { b, .locals = qs_scratch_raw(b->loader, count, sizeof *s.locals) };
     s.worlds = s.locals ? qs_scratch(b->loader, count, sizeof *s.worlds) : NULL;
     s.bound = s.worlds ? qs_scratch(b->loader, count, sizeof *s.bound) : NULL;
-    s.latest_aliases = s.bound ? qs_scratch(b->loader, count, sizeof *s.latest_aliases) : NULL;
+    s.stretched = s.bound ? qs_scratch(b->loader, count, sizeof *s.stretched) : NULL;
+    s.latest_aliases = s.stretched ? qs_scratch(b->loader, count, sizeof *s.latest_aliases) : NULL;
     size_t slots = 0;
     for (uint32_t i = 0; i < b->desc->skin_count; i++)
         slots += b->skins[i].count;
