@@ -20,6 +20,11 @@ def edited(path, value):
     return scene
 
 
+def zeros(count, kind, component=5126):
+    """An accessor with no data, which costs a file nothing."""
+    return lambda scene: scene.add("accessors", count=count, type=kind, componentType=component)
+
+
 PRIMITIVE, SAMPLER = "meshes.0.primitives.0", "animations.0.samplers.0"
 MESHOPT = {"buffer": 0, "byteLength": 36, "count": 3, "byteStride": 12, "mode": "ATTRIBUTES"}
 REFUSALS = [
@@ -53,6 +58,11 @@ REFUSALS = [
     ("buffers", [{"byteLength": 999, "uri": "data:,abc"}], "buffers[0]: it should have 999 bytes but has 3"),
     ("buffers", [{"byteLength": 3, "uri": "data:;base64,a*b"}], "buffers[0].uri: this data URI is not valid base64"),
     (f"{PRIMITIVE}.indices", lambda s: s.accessor([0, 1, 3], "B"), "triangle 0 has the index 3, but there are 3 vertices"),
+    (f"{PRIMITIVE}.indices", zeros(90_000_000, "SCALAR", 5125), "30000000 triangles or more is over the limit of 8000000"),
+    (f"{PRIMITIVE}.attributes.NORMAL", zeros(90_000_000, "VEC3"), "has 90000000 elements, but there are 3 vertices"),
+    ("skins.0.inverseBindMatrices", zeros(9_000_000, "MAT4"), "max_joints"),
+    (f"{SAMPLER}.input", zeros(400_000_000, "SCALAR"), "max_frames"),
+    (f"{SAMPLER}.output", zeros(90_000_000, "VEC4"), "its 2 times need 2 values"),
     (f"{PRIMITIVE}.attributes.POSITION", lambda s: s.accessor([[0, NAN, 0]] * 3), "the position of vertex 0 is not finite"),
     (f"{PRIMITIVE}.attributes.WEIGHTS_0", lambda s: s.accessor([[1, -1, 0, 0]] * 3), "the weights of vertex 0 add up to 0"),
     (f"{PRIMITIVE}.attributes.WEIGHTS_0", None, "JOINTS_0 and WEIGHTS_0 must come together"),
@@ -89,7 +99,7 @@ class Files(GltfTest):
     def test_bad_files_are_refused_with_the_path_and_the_cause(self):
         for path, value, message in REFUSALS:
             with self.subTest(message):
-                self.assertIn(message, self.refusal(edited(path, value).save(self.scratch / "a.gltf")))
+                self.assertIn(message, self.refusal(edited(path, value).save(self.scratch / "a.gltf"), "--limit", "max_memory=1000000"))
 
     def test_careless_files_pose_as_clean_ones(self):
         clean = self.posed(arm().save(self.scratch / "a.glb"), clip="bend", time=0.4)["meshes"][0]
@@ -116,7 +126,7 @@ class Files(GltfTest):
 
     def test_buffers_beside_the_model(self):
         (self.scratch / "models").mkdir()
-        for name, uri in ("models/a b.bin", "a%20b.bin"), ("models/5%25.bin", "5%25.bin"), ("up.bin", "..\\up.bin"):
+        for name, uri in ("models/a b.bin", "a%20b.bin"), ("models/5%25.bin", "5%25.bin"), ("models/rig:a.bin", "rig%3Aa.bin"), ("models/rig:b.bin", "rig:b.bin"):
             (self.scratch / name).write_bytes(arm().buffer)
             self.assert_pose([arm().save(self.scratch / "models/a.gltf", uri)], arm())
 
@@ -124,7 +134,7 @@ class Files(GltfTest):
         real = self.scratch / "a.bin"
         real.write_bytes(arm().buffer)
         os.mkfifo(self.scratch / "pipe")
-        for uri, cause in ((str(real), "relative paths"), (real.as_uri(), "relative paths"), ("scheme://a.bin", "relative paths"),
+        for uri, cause in ((str(real), "relative paths"), (real.as_uri(), "relative paths"), ("scheme://a.bin", "relative paths"), ("C:a.bin", "relative paths"),
                            (str(real).replace("/", "%2F"), "relative paths"), ("a.bin%00x", "%00"),
                            ("pipe", "not a regular file"), (".", "not a regular file"), ("b.bin", "No such file")):
             self.assertRegex(self.refusal(arm().save(self.scratch / "a.gltf", uri)), rf"buffers\[0\]\.uri: .*{cause}")
@@ -145,8 +155,16 @@ class Files(GltfTest):
 
     def test_limits(self):
         path = arm().save(self.scratch / "a.glb")
-        for limit in "max_joints=1", "max_vertices=2", "max_frames=1", "max_nesting=3":
+        for limit in "max_joints=1", "max_vertices=2", "max_triangles=0", "max_frames=1", "max_nesting=3":
             self.assertIn(limit.split("=")[0], self.refusal(path, "--limit", limit))
+
+    def test_max_triangles_counts_every_showing_of_a_mesh_and_holds_for_every_format(self):
+        scene = arm()
+        scene.add("nodes", mesh=0)
+        path = scene.save(self.scratch / "a.glb")
+        self.tool("qskinpack", path, "-o", "a.qsk", "--limit", "max_triangles=2")
+        for model in path, "a.qsk", TESTDATA / "creature/creature.md5mesh", TESTDATA / "spine/angler.json":
+            self.assertIn("max_triangles", self.refusal(model, "--limit", "max_triangles=1"))
 
     def test_clips_get_names_of_their_own(self):
         scene = arm()

@@ -91,6 +91,15 @@ class Materials(GltfTest):
         self.assertEqual(copy.json["materials"][0]["extensions"]["KHR_materials_clearcoat"], {"clearcoatFactor": 0.5})
         self.assertIn('"gone.png" cannot be embedded', self.said)
 
+    def test_a_fault_in_one_map_or_factor_costs_only_that(self):
+        scene = lamp()
+        scene.json["materials"][0] |= {"normalTexture": {"index": 99}, "alphaCutoff": "half"}
+        scene.json["accessors"][scene.json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_2"]]["count"] = 2
+        material = self.through(scene, None).json["materials"][0]
+        self.assertEqual(("normalTexture" in material, "emissiveTexture" in material, material["alphaCutoff"]), (False, True, 0.5))
+        for words in "no textures[99]", "alphaCutoff: this is not a usable number", "that set is left out":
+            self.assertIn(words, self.said)
+
     def test_specular_glossiness_gives_the_colour_and_is_kept(self):
         scene = arm()
         texture = scene.add("textures", source=scene.add("images", uri=data_uri(png(1, 2, 3))))

@@ -45,6 +45,33 @@ class Scenes(GltfTest):
             self.assertEqual(set(joints), {"shoulder", "elbow", "grip", f"node_{between}", "tip"})
             self.assert_points([joints["tip"]], [[dot(row, [0, 0, 3, 1]) for row in world[:3]]], 1e-3)
 
+    def test_a_socket_on_an_unequally_scaled_part_is_in_place_and_costs_no_stretch(self):
+        scene = arm()
+        tip = scene.add("nodes", name="tip", translation=[1, 1, 1])
+        scene.json["nodes"][0]["children"].append(scene.add("nodes", name="blade", mesh=0, scale=[1, -3, 2], children=[tip]))
+        model = self.copies(scene)
+        del scene.json["animations"]
+        scene.animate("slide", (tip, "translation", [0, 1], [[1, 1, 1], [3, 3, 3]]), (4, "scale", [0, 1], [[1, -3, 2]] * 2))
+        clips = scene.save(self.scratch / "b.glb")
+        for path in model[:2]:
+            self.assertEqual(self.info(path, clips)["stretch"], 0)
+            for clip, size in (None, 1), ("slide", 2):
+                joints = {joint["name"]: joint["translation"] for joint in self.posed(path, clips, clip=clip, time=0.5)["joints"]}
+                self.assert_points([joints["tip"]], [[size, -3 * size, 2 * size]], 1e-3)
+
+    def test_instances_pose_as_child_nodes_would(self):
+        parts = {"translation": [[1, 0, 0], [0, 2, 0]], "rotation": [[0, 0, 0, 1], [0.6, 0, 0, 0.8]], "scale": [[1, 1, 1], [2, 3, 4]]}
+        scene, plain = arm(), arm()
+        attributes = {key.upper(): scene.accessor(rows) for key, rows in parts.items()}
+        scene.json["extensionsRequired"] = ["EXT_mesh_gpu_instancing"]
+        scene.json["nodes"][1] |= {"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": attributes}}}
+        plain.json["nodes"][1]["children"] = [plain.add("nodes", mesh=0, **{key: rows[i] for key, rows in parts.items()}) for i in (0, 1)]
+        want = plain.pose("bend", 0.6)
+        got = self.posed(scene.save(self.scratch / "a.glb"), clip="bend", time=0.6)["meshes"]
+        self.assert_points([point for mesh in got for point in mesh["positions"]], [point for i in (1, 2, 0) for point, _ in want[i]])
+        attributes["SCALE"] = scene.accessor([[1, 1, 1]])
+        self.assertIn("equal numbers", self.tool("qskinplay", "info", scene.save(self.scratch / "a.glb"), status=2).stderr)
+
     def test_hidden_nodes_hide_their_children_too(self):
         scene = arm()
         scene.json["extensionsRequired"] = ["KHR_node_visibility"]

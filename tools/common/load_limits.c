@@ -1,6 +1,7 @@
 #include "common/load_limits.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "common/output.h"
 
@@ -9,11 +10,23 @@
         .name = #field, .type = CLI_LIMIT, .offset = offsetof(qs_load_opts, field), .help = (meaning)                  \
     }
 
+static bool read_root(const char *text, void *field, qs_error *err)
+{
+    struct stat status;
+    *(const char **)field = text;
+    return (stat(text, &status) == 0 && S_ISDIR(status.st_mode)) ||
+           tool_fail(err, QS_ERR_ARGUMENT, NULL, "expected a folder that exists");
+}
+
 static const cli_option limits[] = {
+    { "root", CLI_CUSTOM, offsetof(qs_load_opts, root), "DIR",
+      "also read the files that a model refers to from under this folder, and not only from under its own",
+      .once = true, .parse = read_root },
     LIMIT(max_memory, "bytes held while loading"),
     LIMIT(max_file_bytes, "bytes in one input file"),
     LIMIT(max_joints, "joints of a skeleton or a clip"),
     LIMIT(max_vertices, "vertices of a model"),
+    LIMIT(max_triangles, "triangles of a model"),
     LIMIT(max_frames, "frames of a clip"),
     LIMIT(max_nesting, "depth of JSON and YAML"),
     LIMIT(max_image_pixels, "width times height of an image"),
@@ -37,7 +50,7 @@ static void prepare(void *fields)
     opts->warn = report_load_warning;
 }
 
-const cli_group load_limits_group = { "Limits", limits, prepare };
+const cli_group load_limits_group = { "Reading", limits, prepare };
 
 static const cli_option model_files[] = {
     { "map", CLI_INPUT, offsetof(qs_load_opts, map.path), "FILE", .once = true,

@@ -52,9 +52,15 @@ static text_list *list_for(listing *self, text_list *folders, const char *path)
         return folders;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return NULL;
-    if (has_extension(path, ".md5mesh") || is_gltf_name(path))
-        return &self->models;
-    return has_extension(path, ".md5anim") ? &self->clips : NULL;
+    bool is_model = has_extension(path, ".md5mesh") || is_gltf_name(path);
+    text_list *list = is_model ? &self->models : has_extension(path, ".md5anim") ? &self->clips : NULL;
+    if (!list || stat(path, &status) != 0 || qs_path_is_under(path, self->tree) || qs_path_is_under(path, self->root))
+        return list;
+    qs_error err;
+    tool_error(&err, QS_ERR_READ, path,
+               "this is a link that leaves the tree; if you trust it, give --root a folder that holds both");
+    self->failed(self->user, &err);
+    return NULL;
 }
 
 static bool list_folder(listing *self, const char *folder, text_list *folders)
@@ -80,10 +86,10 @@ static bool list_folder(listing *self, const char *folder, text_list *folders)
     return done;
 }
 
-bool listing_read(listing *self, const char *root)
+bool listing_read(listing *self)
 {
     text_list folders = { 0 };
-    bool done = text_list_add(&folders, strdup(root));
+    bool done = text_list_add(&folders, strdup(self->tree));
     for (size_t next = 0; done && next < folders.count; next++)
         done = list_folder(self, folders.items[next], &folders);
     text_list_release(&folders);

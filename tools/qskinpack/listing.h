@@ -15,16 +15,17 @@ bool text_list_add(text_list *list, char *text);
 void text_list_release(text_list *list);
 
 typedef struct listing {
-    text_list models, clips; /* each starts with the root; a glTF file with clips and no mesh counts as a clip */
+    text_list models, clips; /* each starts with the tree; a glTF file with clips and no mesh counts as a clip */
     text_list *clips_of;     /* for each model */
     text_list unmatched;     /* clips that went to no model */
+    const char *tree, *root; /* a link to a file must lead under one of these; `root` may be NULL */
     /* Told of each folder or clip that cannot be read; the listing goes on. */
     void (*failed)(void *user, const qs_error *err);
     void *user;
 } listing;
 
 /* These fail only for want of memory. Reading skips hidden names, and does not follow links to folders. */
-bool listing_read(listing *self, const char *root);
+bool listing_read(listing *self);
 bool listing_match(listing *self, const qs_load_opts *load);
 void listing_release(listing *self);
 

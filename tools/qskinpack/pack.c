@@ -57,6 +57,7 @@ static int run(void *fields, const cli_args *args)
         return pack_model(given, args, &opts);
     if (args->operand_count > 1 || strcmp(given->output, "-") == 0)
         return report_failure(EXIT_INPUT, "a tree is packed by itself, into a folder: qskinpack DIR -o OUTDIR");
+    given->load.root = given->load.root ? given->load.root : args->operands[0];
     return pack_tree(&(tree_job){ args->operands[0], given->output, &given->load, &opts, given->json, given->force });
 }
 

@@ -160,7 +160,7 @@ static int list_and_pack(tree *self)
 {
     listing *found = &self->listing;
     qs_error err;
-    if (!listing_read(found, self->job->root) || !listing_match(found, self->job->load))
+    if (!listing_read(found) || !listing_match(found, self->job->load))
         return report_failure(EXIT_MACHINE, "out of memory");
     if (found->models.count == 0)
         return report_failure(EXIT_INPUT, "%s: there is no .md5mesh file in it, and no glTF file with a mesh",
@@ -186,7 +186,7 @@ static int list_and_pack(tree *self)
 int pack_tree(const tree_job *job)
 {
     tree self = { .job = job,
-                  .listing = { .failed = note_failure, .user = &self },
+                  .listing = { .tree = job->root, .root = job->load->root, .failed = note_failure, .user = &self },
                   .lock = PTHREAD_MUTEX_INITIALIZER,
                   .turn_passed = PTHREAD_COND_INITIALIZER };
     int status = list_and_pack(&self);

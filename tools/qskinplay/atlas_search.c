@@ -42,7 +42,7 @@ static bool is_file(DIR *listing, const char *name)
     return fstatat(dirfd(listing), name, &status, 0) == 0 && S_ISREG(status.st_mode);
 }
 
-bool find_atlas(const char *skeleton, char path[PATH_MAX], qs_error *err)
+bool find_atlas(const char *skeleton, const char *root, char path[PATH_MAX], qs_error *err)
 {
     char folder[PATH_MAX];
     folder_of(skeleton, folder);
@@ -62,5 +62,8 @@ bool find_atlas(const char *skeleton, char path[PATH_MAX], qs_error *err)
     if (ties > 1)
         return tool_fail(err, QS_ERR_READ, skeleton, "%d atlases beside it could be its own (choose one with --atlas)",
                          ties);
+    if (ties == 1 && !qs_path_is_under(path, folder) && !qs_path_is_under(path, root))
+        return tool_fail(err, QS_ERR_READ, path,
+                         "this is a link that leaves the skeleton's folder (see --root and --atlas)");
     return ties == 1 || tool_fail(err, QS_ERR_READ, skeleton, "no atlas is beside it (name one with --atlas)");
 }

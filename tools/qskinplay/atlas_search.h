@@ -7,6 +7,6 @@
 
 /* The atlas beside a skeleton: that of the same name, else the only one, else the one whose name comes closest, as
  * hero.atlas does to hero-pro.json. Fails with QS_ERR_READ if there is none, or no telling which. */
-bool find_atlas(const char *skeleton, char path[PATH_MAX], qs_error *err);
+bool find_atlas(const char *skeleton, const char *root, char path[PATH_MAX], qs_error *err);
 
 #endif

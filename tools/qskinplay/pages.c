@@ -36,7 +36,7 @@ bool pages_open(pages *self, const playback *play, const page_options *options, 
 {
     if (options->atlas)
         snprintf(self->path, sizeof self->path, "%s", options->atlas);
-    else if (!find_atlas(play->path, self->path, err))
+    else if (!find_atlas(play->path, load->root, self->path, err))
         return warn_and_go_on(err, "drawing flat-coloured shapes");
     output_protect(self->path);
     self->atlas = qs_atlas_load(&(qs_source){ .path = self->path }, load, err);

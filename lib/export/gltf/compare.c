@@ -47,7 +47,8 @@ static qs_model *read_back(const qs_source *file, qs_error *err)
     static const qs_format *const formats[] = { &qs_glb_format, NULL };
     qs_load_opts opts = QS_LOAD_DEFAULTS;
     opts.flags = QS_LOAD_NO_NORMALS | QS_LOAD_STRETCH;
-    opts.max_memory = opts.max_file_bytes = opts.max_joints = opts.max_vertices = opts.max_frames = UINT64_MAX / 2;
+    opts.max_memory = opts.max_file_bytes = opts.max_joints = opts.max_vertices = opts.max_triangles = opts.max_frames =
+        UINT64_MAX / 2;
     return qs_model_load_from(&(qs_format_table){ formats, "glTF", "glTF", NULL, NULL }, file, 1, &opts, err);
 }
 

@@ -66,7 +66,8 @@ static qs_pack_file *reopen(packer *p)
     qs_load_opts opts = QS_LOAD_DEFAULTS;
     opts.flags = QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT | QS_LOAD_STRETCH;
     opts.allocator = p->arena.allocator;
-    opts.max_memory = opts.max_file_bytes = opts.max_joints = opts.max_vertices = opts.max_frames = INT64_MAX;
+    opts.max_memory = opts.max_file_bytes = opts.max_joints = opts.max_vertices = opts.max_triangles = opts.max_frames =
+        INT64_MAX;
     if (!assemble(p))
         return NULL;
     qs_source source = { "the packed model", p->file.bytes.items, p->file.bytes.count, NULL };

@@ -75,6 +75,8 @@ static bool same_morphs(verifier *v)
 
 static bool same_images(verifier *v)
 {
+    if (!v->has_whole_materials && v->packed->info.image_count < v->source->info.image_count)
+        return differ(v, "the file has only its materials' colour images; pack it again to keep the others");
     if (!same_count(v, v->packed->info.image_count, v->source->info.image_count, "images"))
         return false;
     for (uint32_t i = 0; i < v->source->info.image_count; i++) {

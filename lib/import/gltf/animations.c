@@ -211,23 +211,18 @@ static void read_animation(gltf_reader *r, uint32_t index)
     r->desc.clip_count += !doc->json.failed;
 }
 
-/* Runs `step` on each animation, and goes on past those whose content is wrong, unless all are or very many. */
+/* Runs `step` on each animation, and goes on past those whose content is wrong, unless all are. */
 static bool try_each_animation(gltf_reader *r, void (*step)(gltf_reader *, uint32_t), bool warns)
 {
     qs_json *json = &r->doc.json;
-    qs_error *err = json->loader->err, fault;
     uint32_t count = r->doc.animations.count, faults = 0;
     for (uint32_t i = 0; !json->failed && i < count; i++) {
-        json->loader->err = &fault;
+        qs_json_attempt attempt;
+        qs_json_try(json, &attempt);
         step(r, i);
-        json->loader->err = err;
-        if (!json->failed)
-            continue;
-        json->failed = fault.code != QS_ERR_INPUT || ++faults == count || faults > QS_MOST_WARNINGS;
-        if (json->failed && err)
-            *err = fault;
-        if (warns)
-            qs_json_warn(json, NULL, "%s; the clip \"%.100s\" is left out", fault.message,
+        faults += json->failed;
+        if (qs_json_forgive(json, &attempt, faults < count) && warns)
+            qs_json_warn(json, NULL, "%s; the clip \"%.100s\" is left out", attempt.fault.message,
                          qs_gltf_name(&r->doc, r->doc.animations.items[i], ""));
     }
     return !json->failed;

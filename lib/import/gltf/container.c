@@ -118,6 +118,7 @@ static bool is_harmless(const char *extension)
                                             "KHR_xmp",
                                             "KHR_technique",
                                             "KHR_node_",
+                                            "EXT_mesh_gpu_instancing",
                                             "VRM" };
     for (size_t i = 0; i < QS_COUNT(PREFIXES); i++)
         if (strncmp(extension, PREFIXES[i], strlen(PREFIXES[i])) == 0)

@@ -109,6 +109,7 @@ static void list_extensions(gltf_reader *r, phrases *list)
                                          "KHR_draco_mesh_compression",
                                          "KHR_animation_pointer",
                                          "KHR_node_visibility",
+                                         "EXT_mesh_gpu_instancing",
                                          "KHR_lights_punctual",
                                          "KHR_texture_",
                                          "EXT_texture_",

@@ -66,8 +66,7 @@ static const cJSON *source_of(gltf_document *doc, const cJSON *texture)
     return source;
 }
 
-/* `info` is glTF's textureInfo, or NULL. */
-static qs_map read_map(gltf_reader *r, const cJSON *info)
+static qs_map read_texture_info(gltf_reader *r, const cJSON *info)
 {
     gltf_document *doc = &r->doc;
     qs_map map = QS_MAP_DEFAULTS;
@@ -90,6 +89,27 @@ static qs_map read_map(gltf_reader *r, const cJSON *info)
     map.mag_filter = read_constant(doc, sampler, "magFilter", GLTF_FILTERS, QS_FILTER_LINEAR + 1);
     map.min_filter = read_constant(doc, sampler, "minFilter", GLTF_FILTERS, QS_COUNT(GLTF_FILTERS));
     return map;
+}
+
+/* `info` is glTF's textureInfo, or NULL. A fault in one is no reason to refuse the model. */
+static qs_map read_map(gltf_reader *r, const cJSON *info)
+{
+    qs_json_attempt attempt;
+    qs_json_try(&r->doc.json, &attempt);
+    qs_map map = read_texture_info(r, info);
+    if (!qs_json_forgive(&r->doc.json, &attempt, true))
+        return map;
+    qs_json_warn(&r->doc.json, NULL, "%s; that texture is left out", attempt.fault.message);
+    return (qs_map)QS_MAP_DEFAULTS;
+}
+
+static float read_factor(qs_json *json, const cJSON *object, const char *key, double absent)
+{
+    const cJSON *node = qs_json_get(object, key);
+    bool is_usable = cJSON_IsNumber(node) && fabs(node->valuedouble) <= QS_MAX_COORDINATE;
+    if (node && !is_usable)
+        qs_json_warn(json, node, "this is not a usable number, so it is taken as %g", absent);
+    return (float)(is_usable ? node->valuedouble : absent);
 }
 
 /* Whatever an extension calls it, an object with an "index" is a textureInfo. */
@@ -151,18 +171,16 @@ static void read_factors(gltf_document *doc, const cJSON *json, qs_material_desc
     const char *alpha = qs_json_string(in, json, "alphaMode", "");
     for (int32_t mode = 0; mode < (int32_t)QS_COUNT(GLTF_ALPHA_MODES); mode++)
         material->alpha_mode = strcmp(alpha, GLTF_ALPHA_MODES[mode]) == 0 ? mode : material->alpha_mode;
-    material->alpha_cutoff = (float)qs_json_real(in, json, "alphaCutoff", material->alpha_cutoff);
+    material->alpha_cutoff = read_factor(in, json, "alphaCutoff", material->alpha_cutoff);
     material->double_sided = cJSON_IsTrue(qs_json_get(json, "doubleSided"));
     material->unlit = qs_gltf_extension(json, "KHR_materials_unlit") != NULL;
-    material->normal_scale = (float)qs_json_real(in, qs_json_get(json, "normalTexture"), "scale", 1);
-    material->occlusion_strength = (float)qs_json_real(in, qs_json_get(json, "occlusionTexture"), "strength", 1);
+    material->normal_scale = read_factor(in, qs_json_get(json, "normalTexture"), "scale", 1);
+    material->occlusion_strength = read_factor(in, qs_json_get(json, "occlusionTexture"), "strength", 1);
     material->emissive_strength =
-        (float)qs_json_real(in, qs_gltf_extension(json, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
-    /* Some exporters give it an alpha. */
-    float emissive[4] = { 0 };
-    qs_gltf_numbers(doc, json, "emissiveFactor", emissive,
-                    qs_json_size(qs_json_get(json, "emissiveFactor")) == 4 ? 4 : 3);
-    memcpy(material->emissive, emissive, sizeof material->emissive);
+        read_factor(in, qs_gltf_extension(json, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+    const cJSON *emissive = qs_json_get(json, "emissiveFactor");
+    for (int i = 0; i < 3 && cJSON_IsNumber(cJSON_GetArrayItem(emissive, i)); i++)
+        material->emissive[i] = (float)qs_json_real_of(in, cJSON_GetArrayItem(emissive, i), 0);
 }
 
 /* The older specular-glossiness model stands in as a rough or smooth surface that is not metal. It is also kept. */
@@ -175,9 +193,9 @@ static void read_base(gltf_reader *r, const cJSON *json, qs_material_desc *mater
     maps[QS_MAP_COLOR] =
         read_map(r, glossy ? qs_json_get(glossy, "diffuseTexture") : qs_json_get(pbr, "baseColorTexture"));
     maps[QS_MAP_METAL_ROUGHNESS] = read_map(r, qs_json_get(pbr, "metallicRoughnessTexture"));
-    material->metallic = (float)qs_json_real(in, pbr, "metallicFactor", glossy && !pbr ? 0 : 1);
-    material->roughness = (float)qs_json_real(in, pbr, "roughnessFactor",
-                                              glossy && !pbr ? 1 - qs_json_real(in, glossy, "glossinessFactor", 1) : 1);
+    material->metallic = read_factor(in, pbr, "metallicFactor", glossy && !pbr ? 0 : 1);
+    material->roughness = read_factor(in, pbr, "roughnessFactor",
+                                      glossy && !pbr ? 1 - read_factor(in, glossy, "glossinessFactor", 1) : 1);
 }
 
 int32_t qs_gltf_read_material(gltf_reader *r, const cJSON *reference)

@@ -136,7 +136,6 @@ static bool mark_movers(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
     bool *skins_seen = qs_json_scratch(&doc->json, doc->skins.count, sizeof *skins_seen), any = false;
-    uint64_t vertices = 0;
     for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++) {
         gltf_node *node = &r->nodes[i];
         const cJSON *json = doc->nodes.items[i];
@@ -148,15 +147,15 @@ static bool mark_movers(gltf_reader *r)
             node->mesh = -1;
             continue;
         }
-        vertices += mesh->vertex_count;
-        doc->json.failed = !qs_within(doc->json.loader, NULL, vertices, max_vertices, "vertices or more");
         any = true;
         if (mesh->has_weights)
             node->skin = qs_gltf_index(doc, qs_json_get(json, "skin"), &doc->skins);
         if (node->skin < 0 || mesh->has_rigid_part)
             mark_joint(r, (int32_t)i);
-        if (qs_gltf_extension(json, "EXT_mesh_gpu_instancing"))
-            qs_json_warn(&doc->json, json, "EXT_mesh_gpu_instancing is not read, so its mesh is shown once");
+        if (node->skin < 0)
+            node->instance_count = qs_gltf_count_instances(doc, json);
+        else if (qs_gltf_count_instances(doc, json))
+            qs_json_warn(&doc->json, json, "a skinned mesh goes where its joints put it, so it has no instances");
         if (node->skin >= 0 && !skins_seen[node->skin])
             mark_skin(r, node->skin);
         if (node->skin >= 0)
@@ -184,7 +183,8 @@ bool qs_gltf_mark_joints(gltf_reader *r)
 {
     choose_scene(r);
     bool has_meshes = mark_movers(r);
-    mark_sockets(r);
+    if (!(r->doc.json.loader->opts.flags & QS_LOAD_FEWEST_JOINTS))
+        mark_sockets(r);
     /* A file of clips alone is a skeleton. */
     for (uint32_t i = 0; !has_meshes && i < r->doc.nodes.count; i++)
         r->nodes[i].is_joint = true;
@@ -223,12 +223,12 @@ static bool read_transform(gltf_document *doc, const cJSON *node, qs_joint_desc 
 bool qs_gltf_make_joints(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
-    size_t movers = 0;
+    uint64_t movers = 0;
     for (uint32_t i = 0; i < doc->nodes.count; i++)
-        movers += r->nodes[i].is_joint;
+        movers += r->nodes[i].is_joint + (uint64_t)r->nodes[i].instance_count;
     doc->json.failed = !qs_within(doc->json.loader, NULL, movers, max_joints, "joints");
-    qs_joint_desc *joints = qs_json_scratch(&doc->json, 2 * movers, sizeof *joints);
-    uint32_t *origins = r->origins[QS_PART_JOINT] = qs_json_scratch(&doc->json, 2 * movers, sizeof *origins);
+    qs_joint_desc *joints = qs_json_scratch(&doc->json, 2 * (size_t)movers, sizeof *joints);
+    uint32_t *origins = r->origins[QS_PART_JOINT] = qs_json_scratch(&doc->json, 2 * (size_t)movers, sizeof *origins);
     uint32_t count = 0;
     for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++) {
         gltf_node *node = &r->nodes[i];
@@ -245,7 +245,10 @@ bool qs_gltf_make_joints(gltf_reader *r)
             node->tip = (int32_t)count++;
             joints[node->tip] = second;
         }
-        origins[node->joint] = origins[node->tip] = i;
+        qs_gltf_read_instances(doc, doc->nodes.items[i], node->tip, &joints[count], node->instance_count);
+        count += node->instance_count;
+        for (uint32_t made = (uint32_t)node->joint; made < count; made++)
+            origins[made] = i;
     }
     for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++)
         if (r->nodes[i].is_joint && r->nodes[i].parent >= 0)

@@ -6,19 +6,24 @@
 #include "import/gltf/reader.h"
 #include "runtime/model/material.h"
 
-static const gltf_array *check_length(gltf_document *doc, const cJSON *reference, const gltf_array *array,
-                                      const qs_mesh_desc *part)
+/* Returns `reference`, or NULL if its accessor does not fit the vertices. A longer one is taken only if its elements
+ * are in the file, since a few bytes could otherwise claim any number of zeros. */
+static const cJSON *fitting(gltf_document *doc, const cJSON *reference, const qs_mesh_desc *part)
 {
-    if (!reference || !array || array->count >= part->vertex_count)
-        return array;
+    uint32_t count = qs_gltf_count(doc, reference);
+    if (!reference || doc->json.failed)
+        return NULL;
+    bool has_view = qs_json_get(doc->accessors.items[reference->valueint], "bufferView");
+    if (count == part->vertex_count || (count > part->vertex_count && has_view))
+        return reference;
     qs_json_complain(&doc->json, reference, "accessors[%d] has %u elements, but there are %u vertices",
-                     reference->valueint, array->count, part->vertex_count);
+                     reference->valueint, count, part->vertex_count);
     return NULL;
 }
 
 static const float *read_floats(gltf_document *doc, const cJSON *reference, uint32_t width, const qs_mesh_desc *part)
 {
-    const gltf_array *array = check_length(doc, reference, qs_gltf_floats(doc, reference, width, 0), part);
+    const gltf_array *array = qs_gltf_floats(doc, fitting(doc, reference, part), width, 0);
     return array ? array->floats : NULL;
 }
 
@@ -37,7 +42,14 @@ static void read_uvs(gltf_document *doc, const cJSON *attributes, qs_mesh_desc *
     FOR_EACH (&doc->json, item, attributes, QS_JSON_ANY) {
         bool is_set = strncmp(item->string, PREFIX, strlen(PREFIX)) == 0 && !cJSON_IsNull(item);
         unsigned long set = is_set ? strtoul(item->string + strlen(PREFIX), NULL, 10) : QS_MOST_UV_SETS;
-        if (set < QS_MOST_UV_SETS && (found[set] = read_floats(doc, item, 2, part)) && set >= part->uv_set_count)
+        if (set >= QS_MOST_UV_SETS)
+            continue;
+        qs_json_attempt attempt;
+        qs_json_try(&doc->json, &attempt);
+        found[set] = read_floats(doc, item, 2, part);
+        if (qs_json_forgive(&doc->json, &attempt, set > 0))
+            qs_json_warn(&doc->json, NULL, "%s; that set is left out", attempt.fault.message);
+        if (found[set] && set >= part->uv_set_count)
             part->uv_set_count = (uint32_t)set + 1;
     }
     for (uint32_t set = 0; !first && set < part->uv_set_count; set++)
@@ -50,8 +62,7 @@ static void read_uvs(gltf_document *doc, const cJSON *attributes, qs_mesh_desc *
 
 static void read_colors(gltf_document *doc, const cJSON *reference, qs_mesh_desc *part)
 {
-    const gltf_array *given =
-        check_length(doc, reference, qs_gltf_floats(doc, reference, 3, GLTF_OR_WIDER | GLTF_FRACTIONS), part);
+    const gltf_array *given = qs_gltf_floats(doc, fitting(doc, reference, part), 3, GLTF_OR_WIDER | GLTF_FRACTIONS);
     bool lacks_alpha = given && given->width == 3;
     float *colors = lacks_alpha ? qs_json_scratch(&doc->json, part->vertex_count, 4 * sizeof *colors) : NULL;
     for (size_t i = 0; colors && i < 4 * (size_t)part->vertex_count; i++)
@@ -61,7 +72,7 @@ static void read_colors(gltf_document *doc, const cJSON *reference, qs_mesh_desc
 
 static void read_tangents(gltf_document *doc, const cJSON *reference, qs_mesh_desc *part)
 {
-    const gltf_array *given = check_length(doc, reference, qs_gltf_floats(doc, reference, 3, GLTF_OR_WIDER), part);
+    const gltf_array *given = qs_gltf_floats(doc, fitting(doc, reference, part), 3, GLTF_OR_WIDER);
     if (given && given->width == 3)
         qs_json_warn(&doc->json, reference, "it is left out: tangents need a fourth component, for their handedness");
     part->tangents = given && given->width == 4 ? given->floats : NULL;
@@ -85,9 +96,8 @@ static void read_weights(gltf_document *doc, const cJSON *attributes, qs_mesh_de
                     *weight_index = numbered(attributes, "WEIGHTS", set);
         if (!joint_index || !weight_index)
             qs_json_complain(&doc->json, attributes, "JOINTS_%u and WEIGHTS_%u must come together", set, set);
-        const gltf_array *joints = check_length(doc, joint_index, qs_gltf_integers(doc, joint_index, 4), part);
-        const gltf_array *weights =
-            check_length(doc, weight_index, qs_gltf_floats(doc, weight_index, 4, GLTF_FRACTIONS), part);
+        const gltf_array *joints = qs_gltf_integers(doc, fitting(doc, joint_index, part), 4);
+        const gltf_array *weights = qs_gltf_floats(doc, fitting(doc, weight_index, part), 4, GLTF_FRACTIONS);
         if (!joints || !weights)
             return;
         for (size_t vertex = 0; all_joints && all_weights && vertex < part->vertex_count; vertex++) {
@@ -102,8 +112,6 @@ static void read_weights(gltf_document *doc, const cJSON *attributes, qs_mesh_de
 static void read_triangles(gltf_document *doc, const cJSON *reference, uint32_t mode, qs_mesh_desc *part)
 {
     const gltf_array *indices = qs_gltf_integers(doc, reference, 1);
-    uint32_t count = indices ? indices->count : part->vertex_count;
-    part->triangle_count = mode == GLTF_TRIANGLES ? count / 3 : count < 3 ? 0 : count - 2;
     if (indices && mode == GLTF_TRIANGLES) {
         part->triangles = indices->integers;
         return;
@@ -142,8 +150,23 @@ static void read_targets(gltf_document *doc, const cJSON *primitive, qs_mesh_des
     part->target_count = targets ? list.count : 0;
 }
 
+/* Before anything is read, since an accessor needs no data to claim a count. */
+static bool count_primitive(gltf_reader *r, const cJSON *json, const cJSON *position, uint32_t mode, qs_mesh_desc *part)
+{
+    qs_json *in = &r->doc.json;
+    const cJSON *indices = qs_json_get(json, "indices");
+    part->vertex_count = qs_gltf_count(&r->doc, position);
+    uint32_t corners = indices ? qs_gltf_count(&r->doc, indices) : part->vertex_count;
+    part->triangle_count = mode == GLTF_TRIANGLES ? corners / 3 : corners < 3 ? 0 : corners - 2;
+    r->vertices_read += part->vertex_count;
+    r->triangles_read += part->triangle_count;
+    in->failed = in->failed || !qs_within(in->loader, NULL, r->vertices_read, max_vertices, "vertices or more") ||
+                 !qs_within(in->loader, NULL, r->triangles_read, max_triangles, "triangles or more");
+    return !in->failed;
+}
+
 /* False for a primitive that is left out, as well as on failure. */
-static bool read_primitive(gltf_reader *r, const cJSON *json, uint64_t vertices_before, qs_mesh_desc *part)
+static bool read_primitive(gltf_reader *r, const cJSON *json, qs_mesh_desc *part)
 {
     gltf_document *doc = &r->doc;
     const cJSON *attributes = qs_json_required(&doc->json, json, "attributes", cJSON_Object);
@@ -157,10 +180,7 @@ static bool read_primitive(gltf_reader *r, const cJSON *json, uint64_t vertices_
         return false;
     }
     *part = (qs_mesh_desc)QS_MESH_DESC_DEFAULTS;
-    part->vertex_count = qs_gltf_count(doc, position);
-    doc->json.failed = doc->json.failed || !qs_within(doc->json.loader, NULL, vertices_before + part->vertex_count,
-                                                      max_vertices, "vertices or more");
-    if (doc->json.failed)
+    if (!count_primitive(r, json, position, mode, part))
         return false;
     const cJSON *draco = qs_gltf_extension(json, "KHR_draco_mesh_compression");
     if (draco && !qs_json_get(doc->accessors.items[position->valueint], "bufferView"))
@@ -202,7 +222,7 @@ const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index)
     mesh->primitives = qs_json_scratch(&doc->json, primitives.count, sizeof *mesh->primitives);
     for (uint32_t i = 0; !doc->json.failed && i < primitives.count; i++) {
         qs_mesh_desc *part = &mesh->parts[mesh->part_count];
-        if (!read_primitive(r, primitives.items[i], mesh->vertex_count, part))
+        if (!read_primitive(r, primitives.items[i], part))
             continue;
         mesh->primitives[mesh->part_count++] = i;
         mesh->vertex_count += part->vertex_count;

@@ -15,6 +15,7 @@ typedef struct gltf_node {
     /* Its joint, or -1; and the joint that its mesh and children hang on, which is another if its matrix shears. */
     int32_t joint, tip;
     uint32_t first_morph, morph_count;
+    uint32_t instance_count; /* of EXT_mesh_gpu_instancing, whose joints follow `tip`; or 0 */
 } gltf_node;
 
 /* A mesh's triangle primitives, read once however many nodes show it. */
@@ -22,7 +23,7 @@ typedef struct gltf_mesh {
     qs_mesh_desc *parts;  /* with no name, skin or joint yet, and with morphs counted from 0 */
     uint32_t *primitives; /* the index of each in the file */
     uint32_t part_count, morph_count;
-    uint64_t vertex_count, triangle_count;
+    uint64_t vertex_count;
     const cJSON *weights, *morph_names; /* either may be NULL */
     bool has_weights, has_rigid_part;
 } gltf_mesh;
@@ -33,6 +34,7 @@ typedef struct gltf_reader {
     gltf_node *nodes;
     uint32_t *node_order; /* parents first */
     gltf_mesh *meshes;
+    uint64_t vertices_read, triangles_read; /* each mesh once */
     /* Materials and images are added to `desc` as they are first used. The numbers count from 1. */
     qs_material_desc *materials;
     qs_image_desc *images;
@@ -49,6 +51,11 @@ bool qs_gltf_read_nodes(gltf_reader *r);
 /* Chooses the scene, reads the meshes that it shows, and marks the nodes that must be joints. */
 bool qs_gltf_mark_joints(gltf_reader *r);
 bool qs_gltf_make_joints(gltf_reader *r);
+
+/* instances.c. Each instance of a node's mesh becomes a child joint that carries a copy of it. */
+uint32_t qs_gltf_count_instances(gltf_document *doc, const cJSON *node);
+void qs_gltf_read_instances(gltf_document *doc, const cJSON *node, int32_t parent, qs_joint_desc *joints,
+                            uint32_t count);
 
 /* primitives.c */
 const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index);

@@ -18,6 +18,8 @@ static int32_t add_skin(gltf_reader *r, const scene *s, int32_t index)
         return (int32_t)s->skin_numbers[index] - 1;
     const cJSON *json = doc->skins.items[index], *list = qs_json_optional(&doc->json, json, "joints", cJSON_Array);
     const cJSON *reference = qs_json_get(json, "inverseBindMatrices");
+    doc->json.failed = doc->json.failed ||
+                       !qs_within(doc->json.loader, NULL, qs_gltf_count(doc, reference), max_joints, "inverse binds");
     const gltf_array *matrices = qs_gltf_floats(doc, reference, 16, 0);
     uint32_t count = 0, *joints = qs_json_scratch(&doc->json, qs_json_size(list), sizeof *joints);
     if (!joints)
@@ -63,7 +65,7 @@ static void add_morphs(gltf_reader *r, const scene *s, uint32_t index, const glt
     }
 }
 
-static void add_parts(gltf_reader *r, const scene *s, const gltf_node *node)
+static void add_parts(gltf_reader *r, const scene *s, const gltf_node *node, uint32_t joint)
 {
     const gltf_mesh *mesh = &r->meshes[node->mesh];
     int32_t skin = node->skin < 0 ? -1 : add_skin(r, s, node->skin);
@@ -77,7 +79,7 @@ static void add_parts(gltf_reader *r, const scene *s, const gltf_node *node)
         part.targets = targets;
         part.name = node->name;
         part.skin = part.weights ? skin : -1;
-        part.joint = (uint32_t)node->tip;
+        part.joint = joint;
         r->origins[QS_PART_MESH][r->desc.mesh_count] = (uint32_t)node->mesh;
         r->primitives[r->desc.mesh_count] = mesh->primitives[i];
         s->meshes[r->desc.mesh_count++] = part;
@@ -87,13 +89,16 @@ static void add_parts(gltf_reader *r, const scene *s, const gltf_node *node)
 bool qs_gltf_make_meshes(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
-    uint64_t mesh_count = 0, morph_count = 0;
+    uint64_t mesh_count = 0, morph_count = 0, vertex_count = 0;
     for (uint32_t i = 0; i < doc->nodes.count; i++)
         if (r->nodes[i].mesh >= 0) {
-            mesh_count += r->meshes[r->nodes[i].mesh].part_count;
+            uint64_t copies = r->nodes[i].instance_count ? r->nodes[i].instance_count : 1;
+            mesh_count += copies * r->meshes[r->nodes[i].mesh].part_count;
+            vertex_count += copies * r->meshes[r->nodes[i].mesh].vertex_count;
             morph_count += r->meshes[r->nodes[i].mesh].morph_count;
         }
-    doc->json.failed = !qs_within(doc->json.loader, NULL, mesh_count, max_vertices, "meshes") ||
+    doc->json.failed = !qs_within(doc->json.loader, NULL, vertex_count, max_vertices, "vertices") ||
+                       !qs_within(doc->json.loader, NULL, mesh_count, max_vertices, "meshes") ||
                        !qs_within(doc->json.loader, NULL, morph_count, max_vertices, "morphs");
     scene s = { 0 };
     r->desc.meshes = s.meshes = qs_json_scratch(&doc->json, (size_t)mesh_count, sizeof *s.meshes);
@@ -107,7 +112,9 @@ bool qs_gltf_make_meshes(gltf_reader *r)
     for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++)
         if (r->nodes[i].mesh >= 0) {
             add_morphs(r, &s, i, &r->meshes[r->nodes[i].mesh]);
-            add_parts(r, &s, &r->nodes[i]);
+            const gltf_node *node = &r->nodes[i];
+            for (uint32_t copy = node->instance_count > 0; copy <= node->instance_count; copy++)
+                add_parts(r, &s, node, (uint32_t)node->tip + copy);
         }
     return !doc->json.failed;
 }

@@ -1,5 +1,5 @@
-/* The bytes behind a URI: data in the URI itself, a file that the caller supplies, or a regular file at a relative
- * path. Nothing else is ever opened. */
+/* The bytes behind a URI: data in the URI itself, a file that the caller supplies, or a regular file under the
+ * model's folder or the root. Nothing else is ever opened. */
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #include "import/gltf/document.h"
+#include "import/image/search.h"
 #include "import/text/c_locale.h"
 
 /* Returns the length. A % that starts no escape stands for itself. */
@@ -49,7 +50,7 @@ static bool decode_data(gltf_document *doc, const char *uri, gltf_bytes *bytes, 
     if (!text)
         return qs_fail(why, QS_ERR_INPUT, "this data URI has no comma");
     text++;
-    size_t length = strlen(text), size = 0;
+    size_t length = strlen(text);
     bool is_base64 = (size_t)(text - uri) >= strlen(MARK) && strncasecmp(text - strlen(MARK), MARK, strlen(MARK)) == 0;
     if (!is_base64 || strchr(text, '%')) {
         char *plain = qs_arena_alloc(&doc->json.loader->scratch, length + 1, 1, why);
@@ -61,7 +62,9 @@ static bool decode_data(gltf_document *doc, const char *uri, gltf_bytes *bytes, 
     *bytes = (gltf_bytes){ (const uint8_t *)text, length };
     if (!is_base64)
         return true;
-    uint8_t *out = qs_arena_alloc(&doc->json.loader->scratch, BASE64_DECODE_LENGTH(length), 1, why);
+    /* Nettle 4 reads `size` as the room in `out`, where Nettle 3 only writes to it. */
+    size_t size = BASE64_DECODE_LENGTH(length);
+    uint8_t *out = qs_arena_alloc(&doc->json.loader->scratch, size, 1, why);
     if (!out)
         return false;
     struct base64_decode_ctx decoder;
@@ -88,13 +91,16 @@ static bool read_source(gltf_document *doc, const qs_source *source, const char 
     return true;
 }
 
+/* A colon is common in the names that Mixamo's rigs lead to, so it marks only a drive, "file:" or "scheme://". */
 static bool is_relative(const char *path)
 {
-    return path[0] != '/' && path[strcspn(path, ":/")] != ':';
+    const char *colon = path + strcspn(path, ":/");
+    return path[0] != '/' &&
+           (*colon != ':' || (colon > path + 1 && colon[1] != '/' && strncasecmp(path, "file:", 5) != 0));
 }
 
 /* Returns why `name` in `folder` cannot be read, or NULL. */
-static const char *join(char path[PATH_MAX], const char *folder, const char *name)
+static const char *join(char path[PATH_MAX], const char *folder, const char *root, const char *name)
 {
     struct stat status;
     if (!is_relative(name))
@@ -103,16 +109,25 @@ static const char *join(char path[PATH_MAX], const char *folder, const char *nam
         return "the path is too long";
     if (stat(path, &status) != 0)
         return strerror_l(errno, qs_c_locale());
+    if (!qs_path_is_under(path, folder) && !qs_path_is_under(path, root))
+        return "it " QS_OUTSIDE;
     return S_ISREG(status.st_mode) ? NULL : "it is not a regular file";
 }
 
-static bool search_for_image(gltf_document *doc, const char *folder, const char *name, char path[PATH_MAX])
+/* Replaces `cause` if the only match is outside the folder. */
+static bool search_for_image(gltf_document *doc, const char *folder, const char *name, char path[PATH_MAX],
+                             const char **cause)
 {
     if (strstr(name, "://") && strncasecmp(name, "file:", 5) != 0)
         return false;
     if (!doc->image_search)
         doc->image_search = qs_image_search_create(&folder, 1, &doc->json.loader->opts, NULL);
-    return doc->image_search && qs_image_search_name(doc->image_search, name, path, PATH_MAX, NULL);
+    if (!doc->image_search)
+        return false;
+    doc->image_search->met_outside = false;
+    bool found = qs_search_find(doc->image_search, name, path);
+    *cause = doc->image_search->met_outside ? "it " QS_OUTSIDE : *cause;
+    return found;
 }
 
 static bool read_beside(gltf_document *doc, const char *uri, const char *name, bool is_image, gltf_bytes *bytes,
@@ -121,9 +136,9 @@ static bool read_beside(gltf_document *doc, const char *uri, const char *name, b
     char folder[PATH_MAX], path[PATH_MAX];
     const char *model = doc->json.loader->source->path, *slash = strrchr(model, '/');
     snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash - model) + (slash == model) : 1, slash ? model : ".");
-    const char *cause = join(path, folder, name);
+    const char *root = doc->json.loader->opts.root, *cause = join(path, folder, root, name);
     /* Some exporters do not escape a name, and some give an image the path or the case that it had elsewhere. */
-    if (cause && join(path, folder, uri) && !(is_image && search_for_image(doc, folder, name, path)))
+    if (cause && join(path, folder, root, uri) && !(is_image && search_for_image(doc, folder, name, path, &cause)))
         return qs_fail(why, QS_ERR_READ, "cannot read \"%.200s\": %s", name, cause);
     return read_source(doc, &(qs_source){ .path = path }, name, bytes, why);
 }

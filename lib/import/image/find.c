@@ -20,14 +20,15 @@ typedef struct span {
     size_t length;
 } span;
 
-/* Keeps the end of a name, split at slashes. Returns how many parts that has. */
-static size_t split(const char *name, span parts[MAX_PARTS])
+/* Keeps the end of a name, split at slashes. Returns how many parts that has. `ups` counts the ".." before them. */
+static size_t split(const char *name, span parts[MAX_PARTS], size_t *ups)
 {
     size_t count = 0;
     while (*name) {
         span part = { name, strcspn(name, "/\\:") };
         name += part.length + (name[part.length] != 0);
         if (part.length == 2 && memcmp(part.text, "..", 2) == 0) {
+            *ups += count == 0;
             count -= count > 0;
         } else if (part.length > 1 || (part.length && *part.text != '.')) {
             if (count == MAX_PARTS)
@@ -49,13 +50,11 @@ bool qs_path_extend(char path[PATH_MAX], const char *name, size_t length)
 
 bool qs_search_may_use(qs_image_search *search, const qs_search_folder *folder, const char *path, bool is_file)
 {
-    char real[PATH_MAX];
     struct stat status;
-    if (stat(path, &status) != 0 || !realpath(path, real))
+    if (stat(path, &status) != 0)
         return false;
-    size_t length = strcmp(folder->real, "/") == 0 ? 0 : strlen(folder->real);
-    if (strncmp(real, folder->real, length) != 0 || (real[length] != '/' && real[length] != 0)) {
-        search->met_link = true;
+    if (!qs_path_is_under(path, folder->real) && !qs_path_is_under(path, search->root)) {
+        search->met_outside = true;
         return false;
     }
     return is_file ? S_ISREG(status.st_mode) : S_ISDIR(status.st_mode);
@@ -136,33 +135,44 @@ static bool descend(qs_image_search *search, const qs_search_folder *folder, cha
            (dot && try_endings(&at, (span){ part, (size_t)(dot - part) })) || try_name(&at, whole, "", "");
 }
 
+/* Follows the parts from each folder in turn, after going up from it `ups` times. */
+static bool follow(qs_image_search *search, const span *parts, size_t count, size_t ups, char path[PATH_MAX])
+{
+    for (const qs_search_folder *folder = search->folders; folder < search->folders + search->folder_count; folder++) {
+        snprintf(path, PATH_MAX, "%s", folder->given);
+        size_t climbed = 0, i = 0;
+        while (climbed < ups && qs_path_extend(path, "..", 2))
+            climbed++;
+        while (climbed == ups && i < count &&
+               descend(search, folder, path, parts[i].text, parts[i].length, i + 1 == count))
+            i++;
+        if (i == count)
+            return true;
+    }
+    return false;
+}
+
 bool qs_search_find(qs_image_search *search, const char *name, char path[PATH_MAX])
 {
     span parts[MAX_PARTS];
-    size_t count = split(name, parts);
-    for (size_t first = 0; first < count; first++) {
-        for (const qs_search_folder *folder = search->folders; folder < search->folders + search->folder_count;
-             folder++) {
-            snprintf(path, PATH_MAX, "%s", folder->given);
-            size_t i = first;
-            while (i < count && descend(search, folder, path, parts[i].text, parts[i].length, i + 1 == count))
-                i++;
-            if (i == count)
-                return true;
-        }
-    }
+    size_t ups = 0, count = split(name, parts, &ups);
+    if (ups && count && follow(search, parts, count, ups, path))
+        return true;
+    for (size_t first = 0; first < count; first++)
+        if (follow(search, parts + first, count - first, 0, path))
+            return true;
     return false;
 }
 
 bool qs_search_answer(qs_image_search *search, const char *name, const char *found, char *path, size_t capacity,
                       qs_error *err)
 {
-    bool met_link = search->met_link;
-    search->met_link = false;
+    bool met_outside = search->met_outside;
+    search->met_outside = false;
     if (search->failed)
         return qs_fail(err, search->error.code, "%s", search->error.message);
-    if (!found && met_link)
-        return qs_fail(err, QS_ERR_READ, "the image \"%s\" is behind a link that leaves the folders given", name);
+    if (!found && met_outside)
+        return qs_fail(err, QS_ERR_READ, "the image \"%.500s\" " QS_OUTSIDE, name);
     if (!found)
         return qs_fail(err, QS_ERR_READ, "no PNG, TGA, JPEG or WebP image was found for \"%s\"", name);
     if (strlen(found) >= capacity)

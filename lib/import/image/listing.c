@@ -134,6 +134,8 @@ static bool keep_folders(qs_image_search *search, const char *const *folders, si
 {
     search->folders = qs_keep(&search->loader, count, sizeof *search->folders);
     search->failed = !search->folders;
+    const char *root = search->loader.opts.root;
+    search->root = root ? keep(search, root, strlen(root) + 1, strlen(root) + 1) : NULL;
     for (size_t i = 0; i < count && !search->failed; i++) {
         char real[PATH_MAX];
         const char *given = *folders[i] ? folders[i] : ".";

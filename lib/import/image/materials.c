@@ -71,6 +71,7 @@ static void read_mtr_files(qs_image_search *search, const qs_search_folder *fold
 /* The game drops a material's extension, as in shader "models/imp.tga". */
 static const char *defined_image(qs_image_search *search, const char *material, int depth)
 {
+    bool met_outside = search->met_outside; /* an .mtr file outside the folders is no image of this mesh */
     for (; search->depths_read <= depth; search->depths_read++) {
         for (size_t i = 0; i < search->folder_count; i++) {
             char path[PATH_MAX];
@@ -78,8 +79,8 @@ static const char *defined_image(qs_image_search *search, const char *material, 
             read_mtr_files(search, &search->folders[i], path, search->depths_read, 0);
         }
         qs_key_table_sort(&search->materials);
-        search->met_link = false;
     }
+    search->met_outside = met_outside;
     qs_key key;
     qs_search_fold(search, material, strlen(material), key);
     const qs_keyed *found = qs_key_table_find(&search->materials, key);

@@ -9,6 +9,10 @@
 #include "qskin/image.h"
 #include "runtime/base/loader.h"
 
+/* Ends a sentence about a file that a model names. */
+#define QS_OUTSIDE                                                                                                     \
+    "lies outside the model's folder; if you trust the model, give --root (in C, `root`) a folder that holds both"
+
 /* A name in lower case, with forward slashes. No file has a longer one, and a longer material is cut to fit. */
 typedef wchar_t qs_key[NAME_MAX + 32];
 
@@ -42,10 +46,11 @@ struct qs_image_search {
     qs_arena home;
     qs_search_folder *folders; /* those that exist */
     size_t folder_count;
+    const char *root; /* the options' further folder that links and ".." may lead into; or NULL */
     locale_t unicode; /* may be null: only ASCII is then folded */
     void *listings;   /* a tsearch tree */
     size_t listing_count;
-    bool met_link; /* a match was passed over, as it leads outside */
+    bool met_outside; /* a match was passed over, as it leads outside */
 
     qs_key_table materials; /* each one's text is its image */
     int depths_read;        /* .mtr files have been read in folders less deep than this */
@@ -65,7 +70,7 @@ const qs_keyed *qs_key_table_find(const qs_key_table *table, const wchar_t *key)
 qs_listing *qs_search_list(qs_image_search *search, const char *path);
 /* Appends a slash and a name, if they fit. */
 bool qs_path_extend(char path[PATH_MAX], const char *name, size_t length);
-/* Whether a path is of the wanted kind and, with every link followed, under the folder. */
+/* Whether a path is of the wanted kind and, with every link followed, under the folder or the root. */
 bool qs_search_may_use(qs_image_search *search, const qs_search_folder *folder, const char *path, bool is_file);
 bool qs_search_find(qs_image_search *search, const char *name, char path[PATH_MAX]);
 /* Gives the caller what was found, or with NULL the reason why nothing was. */

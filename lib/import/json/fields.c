@@ -24,6 +24,26 @@ void qs_json_close(qs_json *json)
     json->cost = 0;
 }
 
+void qs_json_try(qs_json *json, qs_json_attempt *attempt)
+{
+    attempt->outer = json->loader->err;
+    attempt->fault.code = QS_OK;
+    json->loader->err = &attempt->fault;
+}
+
+bool qs_json_forgive(qs_json *json, qs_json_attempt *attempt, bool may_forgive)
+{
+    /* Finding each fault's path costs a pass over the tree. */
+    enum { MOST_FORGIVEN = 200 };
+    json->loader->err = attempt->outer;
+    if (attempt->fault.code == QS_OK)
+        return false;
+    json->failed = !may_forgive || attempt->fault.code != QS_ERR_INPUT || json->faults_forgiven++ >= MOST_FORGIVEN;
+    if (json->failed && attempt->outer)
+        *attempt->outer = attempt->fault;
+    return !json->failed;
+}
+
 void *qs_json_keep(qs_json *json, size_t count, size_t size)
 {
     void *memory = json->failed ? NULL : qs_keep(json->loader, count, size);

@@ -16,6 +16,7 @@ typedef struct qs_json {
     cJSON *root;
     const char *root_name; /* what paths start with; may be empty */
     uint64_t cost;         /* of the tree, in the loader's budget */
+    uint32_t faults_forgiven;
     bool failed;
 } qs_json;
 
@@ -38,6 +39,16 @@ void qs_json_warn(qs_json *json, const cJSON *at, const char *format, ...) QS_PR
 #define qs_json_reject(json, at, ...) (qs_json_complain(json, at, __VA_ARGS__), qs_failure())
 void qs_json_wrong_type(qs_json *json, const cJSON *node, int types);
 void qs_json_wrong_number(qs_json *json, const cJSON *node);
+
+/* For a part of a file that the rest can do without. */
+typedef struct qs_json_attempt {
+    qs_error *outer, fault;
+} qs_json_attempt;
+
+void qs_json_try(qs_json *json, qs_json_attempt *attempt);
+/* Ends the attempt. Returns true if the content was at fault and `may_forgive`: `failed` is then cleared, and the
+ * caller warns of the attempt's `fault`. A limit, a missing file or a great many faults are not forgiven. */
+bool qs_json_forgive(qs_json *json, qs_json_attempt *attempt, bool may_forgive);
 
 /* Zeroed memory in the result, or for this load only. NULL once anything has failed. */
 void *qs_json_keep(qs_json *json, size_t count, size_t size);

@@ -125,7 +125,11 @@ static uint32_t read_list_count(qs_lexer *lex, const char *word, size_t bytes_ea
 static void read_triangles(block *b)
 {
     qs_lexer *lex = b->reader->lex;
+    const char *start = qs_lex_peek(lex);
     uint32_t count = read_list_count(lex, "numtris", sizeof "tri 0 0 0 0" - 1, "triangles");
+    b->reader->triangle_total += count;
+    if (!lex->failed && !qs_within(lex->loader, start, b->reader->triangle_total, max_triangles, "triangles"))
+        qs_lex_stop(lex);
     uint32_t *corners = keep(lex, count, 3 * sizeof *corners), vertex_count = b->mesh->info.vertex_count;
     for (uint32_t i = 0; corners && i < count && !lex->failed; i++) {
         begin_record(b->reader, "tri", i, count);

@@ -10,7 +10,7 @@ typedef struct qs_mesh_reader {
     qs_lexer *lex;
     const qs_model *model;
     const uint32_t *joint_places; /* for each joint of the file, where that is not its place in the model */
-    uint64_t vertex_total;
+    uint64_t vertex_total, triangle_total;
     bool warned_of_numbering, warned_of_colours;
 } qs_mesh_reader;
 

@@ -17,21 +17,25 @@ static const qs_joint_fold *find_folds(const qs_fit_job *job)
         return qs_model_built(model)->folds;
     uint32_t count = model->info.joint_count;
     qs_joint_fold *folds = qs_keep(job->loader, count, sizeof *folds);
-    bool *has_children = folds ? qs_keep(job->loader, count, sizeof *has_children) : NULL;
-    for (uint32_t i = 0; has_children && i < count; i++) {
+    bool *has_grandchildren = folds ? qs_keep(job->loader, count, sizeof *has_grandchildren) : NULL;
+    for (uint32_t i = 0; has_grandchildren && i < count; i++) {
         folds[i] = qs_choose_fold((qs_vec3){ 1, 1, 1 }, false);
-        if (model->joints[i].parent >= 0 && !qs_is_alias(&model->joints[i]))
-            has_children[model->joints[i].parent] = true;
+        int32_t parent = model->joints[i].parent;
+        if (parent >= 0 && model->joints[parent].parent >= 0 && !qs_is_alias(&model->joints[i]))
+            has_grandchildren[model->joints[parent].parent] = true;
     }
-    for (uint32_t i = 0; has_children && !are_folded && i < job->file->desc->joint_count; i++) {
+    for (uint32_t i = 0; has_grandchildren && !are_folded && i < job->file->desc->joint_count; i++) {
         int32_t place = job->match.joints[job->own_joints[i]];
         if (place < 0)
             continue;
         qs_vec3 kept = model->rest_stretches ? model->rest_stretches[place] : (qs_vec3){ 1, 1, 1 };
         folds[place] = qs_choose_fold(job->file->desc->joints[i].scale,
-                                      !has_children[place] && kept.x == kept.y && kept.y == kept.z);
+                                      !has_grandchildren[place] && kept.x == kept.y && kept.y == kept.z);
     }
-    return has_children ? folds : NULL;
+    for (uint32_t i = 0; has_grandchildren && i < count; i++)
+        if (model->joints[i].parent >= 0)
+            folds[i].carried = folds[model->joints[i].parent].stretch;
+    return has_grandchildren ? folds : NULL;
 }
 
 static float unit_ratio(float wanted, float own)

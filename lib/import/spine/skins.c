@@ -176,6 +176,11 @@ static void link_meshes(spine_reader *reader, link *links)
         reader->json.failed || !qs_within(reader->json.loader, NULL, vertices, max_vertices, "vertices");
     for (uint32_t i = 0; i < skeleton->attachment_count && !reader->json.failed; i++)
         resolve_link(reader, links, (int32_t)i, &vertices);
+    uint64_t triangles = 0;
+    for (uint32_t i = 0; i < skeleton->attachment_count && !reader->json.failed; i++)
+        triangles += skeleton->attachments[i].geometry.triangle_count;
+    reader->json.failed =
+        reader->json.failed || !qs_within(reader->json.loader, NULL, triangles, max_triangles, "triangles");
 }
 
 static void assign_placeholders(spine_reader *reader, const link *links)

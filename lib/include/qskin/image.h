@@ -28,7 +28,8 @@ QS_API bool qs_image_write_png(const qs_image *image, uint32_t flags, qs_sink si
 QS_API bool qs_image_find(const char *name, const char *const *folders, size_t folder_count, char *path,
                           size_t capacity, qs_error *err);
 
-/* For finding many images: it lists each folder once, and so does not see later changes. One thread at a time. */
+/* For finding many images: it lists each folder once, and so does not see later changes. Links and ".." may also lead
+ * under the `root` of its options. One thread at a time. */
 typedef struct qs_image_search qs_image_search;
 
 QS_API qs_image_search *qs_image_search_create(const char *const *folders, size_t folder_count,

@@ -25,8 +25,9 @@ enum {
     QS_LOAD_PACKED_CLIPS = 4, /* clips from a .qsk stay compressed, and are sampled in place */
     QS_LOAD_TANGENTS = 8,     /* compute tangents for the meshes that have none */
     QS_LOAD_STRETCH = 16,     /* accept a model with QS_MODEL_STRETCHED, which is otherwise refused */
-    /* Add no joint that the CPU can skin without, such as the second one for a joint that two skins bind differently.
-     * That is how qskin 1.1 packed a model, so verifying one of its files may need a source that is loaded so. */
+    /* Add no joint that the CPU can skin without: a socket, or the second one for a joint that two skins bind
+     * differently. That is how qskin 1.1 packed a model, so verifying one of its files may need a source that is loaded
+     * so. */
     QS_LOAD_FEWEST_JOINTS = 32,
     /* Time a Spine sequence by its delay as exported, such as 0.0167 s, and not by the 1/60 s that this was rounded
      * from. That matches Spine's own runtimes, which fall behind the frames by the rounding. */
@@ -66,17 +67,26 @@ typedef struct qs_load_opts {
     /* Told how each further file's clips were fitted to the model: see retarget.h. May be NULL. */
     void (*note_fit)(void *user, const struct qs_fit_report *report);
     void *fit_user;
+    /* A file that a model refers to is read only if, with every link followed, it lies under the model's folder, or
+     * under this one. May be NULL. What find_file supplies is the caller's choice, and is not checked. */
+    const char *root;
+    uint64_t max_triangles; /* of a model */
 } qs_load_opts;
 
 #define QS_LOAD_DEFAULTS                                                                                               \
     {                                                                                                                  \
         sizeof(qs_load_opts), 0, { NULL, NULL, NULL }, NULL, NULL, 2147483648u, 209715200, 32768, 4000000, 1000000,    \
-            900, 67108864, 4000000, 86400, NULL, NULL, NULL, NULL, NULL, { NULL, NULL, 0, NULL }, NULL, NULL           \
+            900, 67108864, 4000000, 86400, NULL, NULL, NULL, NULL, NULL, { NULL, NULL, 0, NULL }, NULL, NULL, NULL,    \
+            8000000                                                                                                    \
     }
 
 /* Reads a text file as the loaders do (UTF-8, or UTF-16 with a byte order mark) and sends it to `sink` as UTF-8 with no
  * mark, in one piece that is followed by a NUL. It is not in the runtime. opts may be NULL, here and in every loader.
  */
 QS_API bool qs_read_text(const qs_source *source, const qs_load_opts *opts, qs_sink sink, qs_error *err);
+
+/* Whether `path` exists and, with every link followed, is `folder` or lies under it. A NULL folder holds nothing. It is
+ * not in the runtime. */
+QS_API bool qs_path_is_under(const char *path, const char *folder);
 
 #endif

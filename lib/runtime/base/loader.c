@@ -115,16 +115,14 @@ void qs_loader_error(qs_loader *loader, int32_t code, const char *at, const char
 
 void qs_loader_warn(qs_loader *loader, const char *at, const char *format, ...)
 {
-    /* Finding a warning's line costs a pass over the input, so their number is bounded. */
-    enum { MOST_WARNINGS = 50 };
-    if (!loader->opts.warn || loader->warning_count > MOST_WARNINGS)
+    if (!loader->opts.warn || loader->warning_count > QS_MOST_WARNINGS)
         return;
     qs_error warning;
     va_list arguments;
     va_start(arguments, format);
     qs_error_vset(&warning, QS_ERR_INPUT, format, arguments);
     va_end(arguments);
-    if (loader->warning_count++ == MOST_WARNINGS)
+    if (loader->warning_count++ == QS_MOST_WARNINGS)
         qs_error_set(&warning, QS_ERR_INPUT, "there are further warnings, which are not shown");
     set_place(loader, at, &warning);
     loader->opts.warn(loader->opts.warn_user, &warning);

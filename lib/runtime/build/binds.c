@@ -312,7 +312,7 @@ static bool add_aliases(const binder *s)
         model->joints[i] = (qs_joint){ "", (int32_t)added->joint, added->bind, -1 };
         model->rest_locals[i] =
             (qs_transform){ added->rotation, .scale = qs_split_scale(added->scales, &model->rest_stretches[i]) };
-        folds[i] = (qs_joint_fold){ { 1, 1, 1 }, { 1, 1, 1 } };
+        folds[i] = qs_choose_fold((qs_vec3){ 1, 1, 1 }, false);
     }
     s->b->folds = folds;
     model->info.joint_count = (uint32_t)count;

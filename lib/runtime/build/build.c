@@ -80,11 +80,13 @@ static bool copy_morphs(qs_builder *b)
 /* Meshes may share their arrays, so the work is bounded before any is done. */
 static bool check_sizes(const qs_builder *b)
 {
-    uint64_t vertices = 0, bytes = 0;
+    uint64_t vertices = 0, triangles = 0, bytes = 0;
     for (uint32_t i = 0; i < b->desc->mesh_count; i++) {
         const qs_mesh_desc *mesh = &b->desc->meshes[i];
         vertices += mesh->vertex_count;
-        if (!qs_within(b->loader, NULL, vertices, max_vertices, "vertices or more"))
+        triangles += mesh->triangle_count;
+        if (!qs_within(b->loader, NULL, vertices, max_vertices, "vertices or more") ||
+            !qs_within(b->loader, NULL, triangles, max_triangles, "triangles or more"))
             return false;
         bytes += (uint64_t)mesh->vertex_count *
                  ((mesh->skin < 0 ? 0 : mesh->weights_per_vertex) + (uint64_t)mesh->target_count);

@@ -31,7 +31,8 @@ typedef struct qs_part_namer {
 /* How a joint's rotations and scales, at rest and in every key, differ from those that were given. */
 typedef struct qs_joint_fold {
     qs_vec3 signs;   /* the diagonal of a half turn, or all 1: it moves from the scale into the rotation */
-    qs_vec3 stretch; /* moves from the scale into the vertices */
+    qs_vec3 stretch; /* moves from the scale into the vertices, and into its sockets' translations */
+    qs_vec3 carried; /* its parent's `stretch`, which multiplies its translations */
 } qs_joint_fold;
 
 /* For a skin whose weights do not agree on a vertex's position: each joint's map from that position to its own. */

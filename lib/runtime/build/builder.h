@@ -58,6 +58,7 @@ bool qs_build_surface(const qs_builder *b, uint32_t mesh);
 bool qs_build_add_clips(const qs_builder *b, const qs_clip_desc *clips, uint32_t count);
 
 qs_quat qs_fold_rotation(const qs_joint_fold *fold, qs_quat rotation);
+qs_vec3 qs_fold_translation(const qs_joint_fold *fold, qs_vec3 translation);
 /* Also evens out scales that differ only by rounding, at a size of `unit` or their own. */
 qs_vec3 qs_fold_scale(const qs_joint_fold *fold, qs_vec3 scale, float unit);
 

@@ -78,7 +78,7 @@ static bool gather_values(const clip_builder *c, const qs_channel_desc *channel)
     return bad == count * width || qs_build_reject(c->b, c->part, "a number in value %zu " QS_UNUSABLE, bad / width);
 }
 
-/* Both folds are linear, so they serve for slopes too. */
+/* The folds are linear, so they serve for slopes too. */
 static void fold_values(float *values, size_t count, uint32_t property, bool cubic, const qs_joint_fold *fold)
 {
     qs_quat *rotations = (qs_quat *)values;
@@ -87,7 +87,9 @@ static void fold_values(float *values, size_t count, uint32_t property, bool cub
         bool is_unit = fabsf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 3e-7f;
         rotations[i] = qs_fold_rotation(fold, cubic || is_unit ? q : qs_quat_normalize(q));
     }
-    qs_vec3 *scales = (qs_vec3 *)values;
+    qs_vec3 *scales = (qs_vec3 *)values, *translations = scales;
+    for (size_t i = 0; property == QS_CHANNEL_TRANSLATION && i < count; i++)
+        translations[i] = qs_fold_translation(fold, translations[i]);
     for (size_t i = 0; property == QS_CHANNEL_SCALE && i < count; i++)
         scales[i] = qs_fold_scale(fold, scales[i], cubic ? fabsf(scales[i - i % 3 + 1].x) : 0);
 }

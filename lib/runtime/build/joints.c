@@ -33,7 +33,7 @@ static inline qs_vec3 even_out(qs_vec3 v, float unit)
 qs_joint_fold qs_choose_fold(qs_vec3 scale, bool is_leaf)
 {
     float x = scale.x < 0 ? -1 : 1, y = scale.y < 0 ? -1 : 1, z = scale.z < 0 ? -1 : 1;
-    qs_joint_fold fold = { { y * z, z * x, x * y }, { 1, 1, 1 } };
+    qs_joint_fold fold = { { y * z, z * x, x * y }, { 1, 1, 1 }, { 1, 1, 1 } };
     qs_vec3 size = even_out((qs_vec3){ fabsf(scale.x), fabsf(scale.y), fabsf(scale.z) }, 0);
     float most = largest(size);
     if (is_leaf && smallest(size) > 1e-9f * most)
@@ -47,6 +47,12 @@ qs_quat qs_fold_rotation(const qs_joint_fold *fold, qs_quat rotation)
     if (signs.x > 0 && signs.y > 0)
         return rotation;
     return qs_quat_multiply(rotation, (qs_quat){ signs.x > 0, signs.y > 0, signs.z > 0, 0 });
+}
+
+qs_vec3 qs_fold_translation(const qs_joint_fold *fold, qs_vec3 translation)
+{
+    return (qs_vec3){ translation.x * fold->carried.x, translation.y * fold->carried.y,
+                      translation.z * fold->carried.z };
 }
 
 qs_vec3 qs_fold_scale(const qs_joint_fold *fold, qs_vec3 scale, float unit)
@@ -70,7 +76,7 @@ static bool check_joint(const qs_builder *b, uint32_t index)
 }
 
 /* Takes the joints in the order given, each after those of its ancestors that have no place yet. */
-static bool sort_joints(qs_builder *b, bool *has_children)
+static bool sort_joints(qs_builder *b)
 {
     enum { UNSEEN = -1, ON_PATH = -2 };
     const qs_joint_desc *joints = b->desc->joints;
@@ -83,8 +89,6 @@ static bool sort_joints(qs_builder *b, bool *has_children)
         if (!check_joint(b, i))
             return false;
         places[i] = UNSEEN;
-        if (joints[i].parent >= 0)
-            has_children[joints[i].parent] = true;
     }
     for (uint32_t i = 0; i < count; i++) {
         uint32_t length = 0;
@@ -99,6 +103,31 @@ static bool sort_joints(qs_builder *b, bool *has_children)
             places[path[--length]] = (int32_t)next++;
     }
     b->joint_of = (uint32_t *)places;
+    return true;
+}
+
+/* A joint's unequal scale can go into its vertices if its only children are sockets: leaves that move no vertex. */
+static bool keep_scales_of_parents(const qs_builder *b, bool *keeps_scale)
+{
+    const qs_model_desc *desc = b->desc;
+    bool *matters = qs_scratch(b->loader, desc->joint_count, sizeof *matters);
+    if (!matters)
+        return false;
+    for (uint32_t i = 0; i < desc->joint_count; i++)
+        if (desc->joints[i].parent >= 0)
+            matters[desc->joints[i].parent] = true;
+    for (uint32_t i = 0; i < desc->skin_count; i++) {
+        const qs_skin_desc *skin = &desc->skins[i];
+        for (uint32_t slot = 0; slot < skin->joint_count; slot++)
+            if ((skin->joints ? skin->joints[slot] : slot) < desc->joint_count)
+                matters[skin->joints ? skin->joints[slot] : slot] = true;
+    }
+    for (uint32_t i = 0; i < desc->mesh_count; i++)
+        if (desc->meshes[i].skin < 0 && desc->meshes[i].joint < desc->joint_count)
+            matters[desc->meshes[i].joint] = true;
+    for (uint32_t i = 0; i < desc->joint_count; i++)
+        if (desc->joints[i].parent >= 0 && (matters[i] || desc->mesh_count == 0))
+            keeps_scale[desc->joints[i].parent] = true;
     return true;
 }
 
@@ -131,7 +160,7 @@ bool qs_build_joints(qs_builder *b)
     qs_joint_fold *folds = keeps_scale ? qs_keep_raw(b->loader, count, sizeof *folds) : NULL;
     model->rest_locals = folds ? qs_keep(b->loader, (size_t)count + QS_POSE_PADDING, sizeof(qs_transform)) : NULL;
     model->rest_stretches = model->rest_locals ? qs_keep_raw(b->loader, count, sizeof(qs_vec3)) : NULL;
-    if (!model->rest_stretches || !sort_joints(b, keeps_scale))
+    if (!model->rest_stretches || !sort_joints(b) || !keep_scales_of_parents(b, keeps_scale))
         return false;
     keep_scales_that_fill_out(b->desc, keeps_scale);
     b->folds = folds;
@@ -145,10 +174,13 @@ bool qs_build_joints(qs_builder *b)
         if (!joint->name)
             return false;
         folds[index] = qs_choose_fold(given->scale, !keeps_scale[i]);
-        model->rest_locals[index] =
-            (qs_transform){ qs_fold_rotation(&folds[index], qs_quat_normalize(given->rotation)), given->translation,
-                            qs_split_scale(qs_fold_scale(&folds[index], given->scale, 0),
-                                           &model->rest_stretches[index]) };
+        if (given->parent >= 0)
+            folds[index].carried =
+                qs_choose_fold(b->desc->joints[given->parent].scale, !keeps_scale[given->parent]).stretch;
+        model->rest_locals[index] = (qs_transform){ qs_fold_rotation(&folds[index], qs_quat_normalize(given->rotation)),
+                                                    qs_fold_translation(&folds[index], given->translation),
+                                                    qs_split_scale(qs_fold_scale(&folds[index], given->scale, 0),
+                                                                   &model->rest_stretches[index]) };
     }
     return true;
 }

@@ -24,7 +24,9 @@ static bool read_list(qsk_cursor *in, qs_model *model, uint64_t *vertex_count, u
         mesh->triangle_count = qs_qsk_u32(in);
         *corner_count += 3 * (uint64_t)mesh->triangle_count;
     }
-    if (!qs_qsk_holds(in, *corner_count) || !qs_within(in->loader, NULL, *vertex_count, max_vertices, "vertices"))
+    if (!qs_qsk_holds(in, *corner_count) ||
+        !qs_within(in->loader, NULL, *corner_count / 3, max_triangles, "triangles") ||
+        !qs_within(in->loader, NULL, *vertex_count, max_vertices, "vertices"))
         return false;
     return *vertex_count <= INT32_MAX || qsk_invalid(in, "it has too many vertices");
 }

@@ -200,14 +200,15 @@ int work(job *j, const device_api *api)
     worker w = { .job = j, .device = { .shaders = &j->shaders, .untuned = j->context.untuned, .steps = &j->steps } };
     qs_source *sources = job_sources(j);
     const job_settings *settings = &j->settings;
+    qs_load_opts load = settings->load;
+    load.root = *settings->root ? settings->root : NULL;
     bool portrays = j->repetition == PORTRAIT_PASS;
-    bool ready =
-        (portrays || open_device(&w, api)) &&
-        character_load(&w.character, sources, j->source_count, &settings->load, *settings->clip ? settings->clip : NULL,
-                       *settings->skin ? settings->skin : NULL, &j->error);
+    bool ready = (portrays || open_device(&w, api)) &&
+                 character_load(&w.character, sources, j->source_count, &load, *settings->clip ? settings->clip : NULL,
+                                *settings->skin ? settings->skin : NULL, &j->error);
     if (ready && portrays)
         j->has_picture[PICTURE_OF_CHARACTER] =
-            draw_portrait(&w.character, settings->built_in ? NULL : sources->path, &settings->load,
+            draw_portrait(&w.character, settings->built_in ? NULL : sources->path, &load,
                           j->pictures[PICTURE_OF_CHARACTER], &(qs_error){ 0 });
     else if (ready)
         work_on_rows(&w);

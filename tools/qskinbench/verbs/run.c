@@ -41,6 +41,7 @@ static qs_load_opts limits_of(const qs_load_opts *opts)
     const size_t first = offsetof(qs_load_opts, max_memory), end = offsetof(qs_load_opts, find_file);
     qs_load_opts limits = QS_LOAD_DEFAULTS;
     limits.flags = opts->flags;
+    limits.max_triangles = opts->max_triangles;
     memcpy((char *)&limits + first, (const char *)opts + first, end - first);
     return limits;
 }
@@ -57,6 +58,7 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
                        .deadline = s->deadline,
                        .like = *like,
                        .load = limits_of(&s->load) };
+    SET_TEXT(j.root, "%s", s->load.root ? s->load.root : "");
     SET_TEXT(j.device, "%s", s->device ? s->device : "");
     SET_TEXT(j.clip, "%s", s->clip ? s->clip : like->clip);
     SET_TEXT(j.skin, "%s", s->skin ? s->skin : like->skin);
