@@ -25,3 +25,8 @@ target_link_libraries(game qskin::gl m)
 
 add_executable(spinner spinner.c)
 target_link_libraries(spinner qskin::qskin m)
+
+pkg_check_modules(headless REQUIRED IMPORTED_TARGET egl glesv2 libpng)
+
+add_executable(spine spine.c)
+target_link_libraries(spine qskin::spine PkgConfig::headless)

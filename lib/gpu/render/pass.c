@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { POSITION, NORMAL, UV, COLOR, HANDEDNESS, EMISSIVE_UV, LOOSE_ATTRIBUTES = 2 };
+enum { POSITION, NORMAL, UV, COLOR, HANDEDNESS, EMISSIVE_UV };
 
 static GLuint link_look(const qs_pass *pass, uint32_t look)
 {
@@ -37,7 +37,7 @@ GLuint qs_pass_use(const qs_pass *pass, uint32_t look)
     return *program;
 }
 
-static void point_attribute(GLuint location, GLuint buffer, GLint size, size_t stride, size_t offset)
+void qs_point_attribute(GLuint location, GLuint buffer, GLint size, size_t stride, size_t offset)
 {
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
     glEnableVertexAttribArray(location);
@@ -50,15 +50,15 @@ void qs_pass_bind_mesh(const qs_pass *pass, const qs_draw *draw)
     const qs_gl_mesh *mesh = qs_gl_skinner_mesh(renderer->skinner, draw->mesh_index);
     size_t stride = sizeof(qs_gl_skinned_vertex), first = draw->first_vertex * stride;
     glBindVertexArray(renderer->mesh_array);
-    point_attribute(POSITION, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, position));
-    point_attribute(NORMAL, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, normal));
-    point_attribute(HANDEDNESS, pass->skinned, 1, stride, first + offsetof(qs_gl_skinned_vertex, handedness));
+    qs_point_attribute(POSITION, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, position));
+    qs_point_attribute(NORMAL, pass->skinned, 3, stride, first + offsetof(qs_gl_skinned_vertex, normal));
+    qs_point_attribute(HANDEDNESS, pass->skinned, 1, stride, first + offsetof(qs_gl_skinned_vertex, handedness));
     qs_gl_mesh_point(mesh, QS_ATTRIBUTE_UV, UV);
     qs_gl_mesh_point(mesh, QS_ATTRIBUTE_COLOR, COLOR);
     glVertexAttrib4f(COLOR, 1, 1, 1, 1); /* where the mesh has none */
     GLuint emissive_uvs = renderer->surfaces[draw->mesh_index].emissive_uvs;
     if (emissive_uvs)
-        point_attribute(EMISSIVE_UV, emissive_uvs, 2, 0, 0);
+        qs_point_attribute(EMISSIVE_UV, emissive_uvs, 2, 0, 0);
     else
         glDisableVertexAttribArray(EMISSIVE_UV);
 }
@@ -68,21 +68,4 @@ void qs_pass_load_indices(const qs_pass *pass, const uint32_t *indices, size_t c
     glBindVertexArray(pass->renderer->loose_array);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, pass->renderer->loose_indices);
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof *indices), indices, GL_STREAM_DRAW);
-}
-
-void qs_pass_load_loose(const qs_pass *pass, const float *data, size_t count, GLuint attributes, GLint size,
-                        GLuint divisor)
-{
-    GLuint buffer = pass->renderer->loose_buffer;
-    size_t attribute_bytes = (size_t)size * sizeof *data, stride = attributes * attribute_bytes;
-    glBindVertexArray(pass->renderer->loose_array);
-    glBindBuffer(GL_ARRAY_BUFFER, buffer);
-    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * stride), data, GL_STREAM_DRAW);
-    for (GLuint i = 0; i < LOOSE_ATTRIBUTES; i++) {
-        glVertexAttribDivisor(i, divisor);
-        if (i < attributes)
-            point_attribute(i, buffer, size, stride, i * attribute_bytes);
-        else
-            glDisableVertexAttribArray(i);
-    }
 }

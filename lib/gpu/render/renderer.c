@@ -5,22 +5,35 @@
 #include "gpu/render/canvas.h"
 #include "gpu/render/view.h"
 
+static bool prepare_lit(qs_gl_renderer *renderer, const char *technique, qs_error *err)
+{
+    renderer->surfaces = qs_arena_zalloc(&renderer->arena, renderer->mesh_count, sizeof(qs_surface), err);
+    return renderer->surfaces && qs_translucent_init(renderer, err) &&
+           (renderer->skinner = qs_gl_skinner_create(renderer->gl, renderer->model, technique, err));
+}
+
+static bool prepare_planar(qs_gl_renderer *renderer, const char *technique, qs_error *err)
+{
+    const qs_gl_technique *named = technique ? qs_gl_find_technique(technique) : NULL;
+    if (technique && !named)
+        return qs_fail(err, QS_ERR_ARGUMENT, "no technique is named \"%s\"", technique);
+    if (named && !(named->flags & QS_GL_TECHNIQUE_EXACT))
+        return qs_fail(err, QS_ERR_UNSUPPORTED, "a 2D model has no bind pose, which %s needs; use quat-exact",
+                       technique);
+    renderer->frame = (qs_spine_job)QS_SPINE_JOB_DEFAULTS;
+    renderer->frame.max_batches = renderer->mesh_count;
+    renderer->frame.batches = qs_arena_alloc(&renderer->arena, renderer->mesh_count, sizeof(qs_spine_batch), err);
+    return renderer->frame.batches;
+}
+
 static bool prepare(qs_gl_renderer *renderer, const char *technique, qs_error *err)
 {
     const qs_model_info *info = qs_model_describe(renderer->model);
-    const qs_gl_technique *named = technique ? qs_gl_find_technique(technique) : NULL;
-    if (named && !(named->flags & QS_GL_TECHNIQUE_EXACT) && qs_model_is_planar(renderer->model))
-        return qs_fail(err, QS_ERR_UNSUPPORTED, "a 2D model has no bind pose, which %s needs; use quat-exact",
-                       technique);
     renderer->mesh_count = info->mesh_count;
-    renderer->surfaces = qs_arena_zalloc(&renderer->arena, info->mesh_count, sizeof(qs_surface), err);
     renderer->bone_ends = qs_arena_alloc(&renderer->arena, info->joint_count, sizeof(qs_vec3[2]), err);
-    if (!renderer->surfaces || !renderer->bone_ends || !qs_translucent_init(renderer, err))
+    if (!renderer->bone_ends ||
+        !(qs_model_is_planar(renderer->model) ? prepare_planar : prepare_lit)(renderer, technique, err))
         return false;
-    renderer->skinner = qs_gl_skinner_create(renderer->gl, renderer->model, technique, err);
-    if (!renderer->skinner)
-        return false;
-
     glGenVertexArrays(1, &renderer->mesh_array);
     glGenVertexArrays(1, &renderer->loose_array);
     glGenBuffers(1, &renderer->loose_buffer);
@@ -71,6 +84,8 @@ bool qs_gl_renderer_draw(qs_gl_renderer *renderer, qs_gl_canvas *canvas, const q
     qs_gl_view known;
     if (!qs_view_read(&known, view, err))
         return false;
+    if (qs_instance_model(instance) != renderer->model)
+        return qs_fail(err, QS_ERR_ARGUMENT, "the instance is of another model");
     bool planar = qs_model_is_planar(renderer->model);
     if (planar)
         known.distance = 0;
@@ -81,10 +96,13 @@ bool qs_gl_renderer_draw(qs_gl_renderer *renderer, qs_gl_canvas *canvas, const q
                      .err = err };
     qs_view_matrices(&known, (float)canvas->info.width / (float)canvas->info.height, pass.model_to_clip,
                      pass.model_to_view);
-    pass.mirrored = qs_instance_mirrors(instance);
-    pass.skinned = qs_gl_skinner_run(renderer->skinner, instance, err);
+    if (!planar) {
+        pass.mirrored = qs_instance_mirrors(instance);
+        if (!(pass.skinned = qs_gl_skinner_run(renderer->skinner, instance, err)))
+            return false;
+    }
     qs_gl_canvas_bind(canvas);
-    if (!pass.skinned || !(planar ? qs_draw_planar(&pass) : qs_draw_lit(&pass)))
+    if (!(planar ? qs_draw_planar(&pass) : qs_draw_lit(&pass)))
         return false;
     if ((known.flags & QS_GL_VIEW_SKELETON) && !qs_draw_skeleton(&pass))
         return false;

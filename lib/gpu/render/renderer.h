@@ -1,9 +1,11 @@
-/* The inside of a renderer. Meshes are skinned into one buffer, from which lit.c or planar.c draws them. */
+/* The inside of a renderer. A 3D model is skinned on the device into one buffer, from which lit.c draws it. A Spine
+ * skeleton comes from the runtime as triangles, which planar.c draws. */
 #ifndef QS_GPU_RENDER_RENDERER_H
 #define QS_GPU_RENDER_RENDERER_H
 
 #include "gpu/gl/skinner.h"
 #include "qskin/gl_render.h"
+#include "qskin/spine.h"
 #include "runtime/base/arena.h"
 
 /* A look names a program: any sum of lit.frag's steps, or one of the two that follow them. Each is linked when first
@@ -39,27 +41,23 @@ typedef struct qs_translucent {
     uint32_t *indices;
 } qs_translucent;
 
-typedef struct qs_page {
-    GLuint texture; /* 0 until it is set */
-    float width, height;
-} qs_page;
-
 struct qs_gl_renderer {
     qs_gl *gl;
     const qs_model *model;
     qs_arena arena;
-    qs_gl_skinner *skinner;
+    qs_gl_skinner *skinner; /* NULL for a planar model */
     GLuint programs[QS_LOOK_COUNT];
     GLuint mesh_array;
     GLuint loose_array, loose_buffer, loose_indices; /* for what changes in each frame */
     qs_surface *surfaces;                            /* one a mesh */
     uint32_t mesh_count;
     qs_translucent translucent;
-    qs_vec3 *bone_ends; /* two a joint */
-    qs_vector textures; /* of GLuint: all that it has made */
-    GLuint white;       /* in place of a missing page */
-    const qs_atlas *atlas;
-    qs_page *pages;
+    qs_vec3 *bone_ends;   /* two a joint */
+    qs_vector textures;   /* of GLuint: all that it has made */
+    GLuint white;         /* in place of a missing page */
+    qs_spine_job frame;   /* with the atlas */
+    GLuint *pages;        /* their textures */
+    uint32_t *page_sizes; /* as in the job */
 };
 
 /* What one call of qs_gl_renderer_draw works from. Matrices are by columns. */
@@ -80,9 +78,8 @@ GLuint qs_pass_use(const qs_pass *pass, uint32_t look);
 void qs_pass_bind_mesh(const qs_pass *pass, const qs_draw *draw);
 /* Fills `loose_indices`. */
 void qs_pass_load_indices(const qs_pass *pass, const uint32_t *indices, size_t count);
-/* Binds the loose array to these floats: `size` of them for each of the first `attributes` locations in turn. */
-void qs_pass_load_loose(const qs_pass *pass, const float *data, size_t count, GLuint attributes, GLint size,
-                        GLuint divisor);
+/* Feeds a location of the bound vertex array with `size` floats from the buffer. */
+void qs_point_attribute(GLuint location, GLuint buffer, GLint size, size_t stride, size_t offset);
 
 bool qs_translucent_init(qs_gl_renderer *renderer, qs_error *err);
 /* Fills the renderer's list of translucent triangles, from far to near, and `loose_indices` with their corners. */

@@ -30,7 +30,13 @@ bool qs_draw_skeleton(const qs_pass *pass)
     float pixels = fmaxf(fminf(width, height) * THICKNESS_PER_PIXEL, MIN_THICKNESS);
     glUniform2f(glGetUniformLocation(program, "thickness"), 2 * pixels / width, 2 * pixels / height);
     size_t count = collect_bones(pass);
-    qs_pass_load_loose(pass, (const float *)pass->renderer->bone_ends, count, 2, 3, 1);
+    const qs_gl_renderer *renderer = pass->renderer;
+    glBindVertexArray(renderer->loose_array);
+    for (GLuint end = 0; end < 2; end++) {
+        qs_point_attribute(end, renderer->loose_buffer, 3, sizeof(qs_vec3[2]), end * sizeof(qs_vec3));
+        glVertexAttribDivisor(end, 1);
+    }
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof(qs_vec3[2])), renderer->bone_ends, GL_STREAM_DRAW);
     for (GLint joints = 0; joints <= 1; joints++) {
         glUniform1i(glGetUniformLocation(program, "joints"), joints);
         glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, (GLsizei)count);

@@ -121,16 +121,19 @@ bool qs_gl_renderer_set_atlas(qs_gl_renderer *renderer, const qs_atlas *atlas, q
 {
     if (!atlas || !qs_model_is_planar(renderer->model))
         return qs_fail(err, QS_ERR_ARGUMENT, "setting an atlas needs one, and a 2D model");
-    renderer->pages = qs_arena_zalloc(&renderer->arena, qs_atlas_page_count(atlas), sizeof *renderer->pages, err);
-    renderer->atlas = renderer->pages ? atlas : NULL;
-    return renderer->pages != NULL;
+    uint32_t count = qs_atlas_page_count(atlas);
+    renderer->pages = qs_arena_zalloc(&renderer->arena, count, sizeof *renderer->pages, err);
+    renderer->frame.page_sizes = renderer->page_sizes =
+        qs_arena_zalloc(&renderer->arena, count, sizeof(uint32_t[2]), err);
+    renderer->frame.atlas = renderer->pages && renderer->page_sizes ? atlas : NULL;
+    return renderer->frame.atlas != NULL;
 }
 
 /* Pages get no mipmaps, whose texels would mix neighbouring regions. */
 bool qs_gl_renderer_set_page(qs_gl_renderer *renderer, uint32_t page, const qs_image *image, bool premultiplied,
                              qs_error *err)
 {
-    const qs_atlas_page *stated = renderer->atlas ? qs_atlas_page_at(renderer->atlas, page) : NULL;
+    const qs_atlas_page *stated = renderer->frame.atlas ? qs_atlas_page_at(renderer->frame.atlas, page) : NULL;
     if (!stated)
         return qs_fail(err, QS_ERR_ARGUMENT, "the renderer has no atlas with a page %u", page);
     GLuint texture = qs_renderer_upload(renderer, image, premultiplied, err);
@@ -140,7 +143,8 @@ bool qs_gl_renderer_set_page(qs_gl_renderer *renderer, uint32_t page, const qs_i
         set_filters(GL_NEAREST, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, stated->repeat_x ? GL_REPEAT : GL_CLAMP_TO_EDGE);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, stated->repeat_y ? GL_REPEAT : GL_CLAMP_TO_EDGE);
-    renderer->pages[page] = (qs_page){ texture, (float)(stated->width ? stated->width : image->width),
-                                       (float)(stated->height ? stated->height : image->height) };
+    renderer->pages[page] = texture;
+    renderer->page_sizes[2 * (size_t)page] = image->width;
+    renderer->page_sizes[2 * (size_t)page + 1] = image->height;
     return true;
 }

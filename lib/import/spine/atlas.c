@@ -1,22 +1,13 @@
 /* Reading an atlas: pages that each start after a blank line, their regions, and "key: values" lines under both. */
-#include "qskin/atlas.h"
+#include "runtime/spine/atlas.h"
 
 #include <string.h>
 
 #include "import/text/number.h"
 #include "import/text/text.h"
 #include "runtime/base/loader.h"
-#include "runtime/base/names.h"
 
 enum { MAX_PIXELS = 1 << 20 }; /* along one side; floats hold every position exactly */
-
-struct qs_atlas {
-    qs_arena arena;
-    qs_atlas_page *pages;
-    qs_atlas_region *regions;
-    uint32_t page_count, region_count;
-    qs_names names, spellings; /* of the regions: without the spaces round them, and as their lines have them */
-};
 
 typedef struct span {
     const char *start, *end;
@@ -284,54 +275,4 @@ qs_atlas *qs_atlas_load(const qs_source *source, const qs_load_opts *opts, qs_er
         qs_error_set_file(err, loader.file);
     qs_loader_abandon(&loader);
     return NULL;
-}
-
-void qs_atlas_free(qs_atlas *atlas)
-{
-    if (atlas) {
-        qs_arena arena = atlas->arena;
-        qs_arena_release(&arena);
-    }
-}
-
-uint32_t qs_atlas_page_count(const qs_atlas *atlas)
-{
-    return atlas->page_count;
-}
-
-const qs_atlas_page *qs_atlas_page_at(const qs_atlas *atlas, uint32_t index)
-{
-    return index < atlas->page_count ? &atlas->pages[index] : NULL;
-}
-
-uint32_t qs_atlas_region_count(const qs_atlas *atlas)
-{
-    return atlas->region_count;
-}
-
-const qs_atlas_region *qs_atlas_region_at(const qs_atlas *atlas, uint32_t index)
-{
-    return index < atlas->region_count ? &atlas->regions[index] : NULL;
-}
-
-/* qs_names_find for a name that is not terminated. */
-static int32_t find_span(const qs_names *names, span name)
-{
-    size_t low = 0, high = names->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (strncmp(names->entries[middle].text, name.start, length_of(name)) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < names->count && equals(name, names->entries[low].text) ? names->entries[low].value : -1;
-}
-
-const qs_atlas_region *qs_atlas_find(const qs_atlas *atlas, const char *name)
-{
-    int32_t index = qs_names_find(&atlas->spellings, name);
-    if (index < 0)
-        index = find_span(&atlas->names, trim(name, name + strlen(name)));
-    return index < 0 ? NULL : &atlas->regions[index];
 }

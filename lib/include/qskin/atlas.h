@@ -1,9 +1,10 @@
 /* A Spine texture atlas, in the layout of 3.x or of 4.x: which part of which image each qs_draw.region is.
  * It never changes once loaded. Loading reads the text alone, and opens no image.
  *
- * To draw a qs_draw: find its region, and map each of its mesh's UVs with qs_atlas_map. The packer may have trimmed
- * the image's empty margins. That never moves the vertices of a mesh, but it does shrink a quad (see
- * qs_spine_mesh_is_quad): pass its four skinned corners and UVs through qs_atlas_trim_quad before mapping them. */
+ * qs_spine_triangles does all that drawing needs of an atlas. To do it yourself, find a draw's region, and map each of
+ * its mesh's UVs with qs_atlas_map. The packer may have trimmed the image's empty margins. That never moves the
+ * vertices of a mesh, but it does shrink a quad (see qs_spine_mesh_is_quad): pass its four skinned corners and UVs
+ * through qs_atlas_trim_quad before mapping them. */
 #ifndef QSKIN_ATLAS_H
 #define QSKIN_ATLAS_H
 

@@ -1,5 +1,5 @@
-/* Draws a posed model on a canvas, skinning it in the vertex shader. A 3D model is lit, with its materials;
- * a Spine skeleton is drawn in order with its tints, blend modes and masks. */
+/* Draws a posed model on a canvas. A 3D model is skinned in the vertex shader and lit, with its materials. A Spine
+ * skeleton is drawn from qs_spine_triangles, with its tints, blend modes and masks. */
 #ifndef QSKIN_GL_RENDER_H
 #define QSKIN_GL_RENDER_H
 

@@ -4,6 +4,7 @@
 #ifndef QSKIN_SPINE_H
 #define QSKIN_SPINE_H
 
+#include "atlas.h"
 #include "instance.h"
 
 /* Loads a Spine JSON export, as qs_model_load does, and links no other reader. This and qs_atlas_load are the ways in
@@ -16,6 +17,57 @@ QS_API const char *qs_spine_feature(const qs_model *model, uint32_t index);
 /* Whether one of the model's meshes is a region attachment. Its four vertices are then the bottom left, top left,
  * top right and bottom right of the untrimmed image: see qs_atlas_trim_quad. */
 QS_API bool qs_spine_mesh_is_quad(const qs_model *model, uint32_t mesh_index);
+
+/* A vertex of qs_spine_triangles. With a premultiplied texel (C, A), the fragment is also premultiplied: its colour is
+ * C * color + (A - C) * dark, and its alpha is A * color[3]. A shader for skeletons without the feature "two-color"
+ * need only multiply by `color`. */
+typedef struct qs_spine_vertex {
+    float position[2]; /* in model space, with y up */
+    float uv[2];       /* on the page, from (0, 0) at its top left to (1, 1) */
+    uint8_t color[4];  /* red, green, blue and alpha, premultiplied */
+    uint8_t dark[4];   /* red, green and blue, multiplied by the same alpha; and then 0 */
+} qs_spine_vertex;
+
+/* The page of an attachment that has no image. It is a batch by itself, and keeps its mesh's own UVs. */
+enum { QS_SPINE_NO_PAGE = -1 };
+
+/* A run of triangles for one draw call. They may wind either way, so do not cull them. */
+typedef struct qs_spine_batch {
+    int32_t page;  /* of the atlas, or QS_SPINE_NO_PAGE */
+    int32_t blend; /* a QS_BLEND_* value */
+    uint32_t first_index, index_count;
+    uint32_t first_draw; /* the first attachment in it, for qs_instance_draw */
+} qs_spine_batch;
+
+typedef struct qs_spine_job {
+    uint32_t size;
+    uint32_t max_vertices, max_indices, max_batches; /* the room in the three buffers */
+    /* These are written and never read, so they may be mapped from a GPU. */
+    qs_spine_vertex *vertices;
+    uint32_t *indices;
+    qs_spine_batch *batches;
+    const qs_atlas *atlas; /* may be NULL */
+    /* The width and the height of each page's image, or zeros for one that you do not have. It may be NULL if the atlas
+     * states the sizes, as all but old ones do. */
+    const uint32_t *page_sizes;
+} qs_spine_job;
+
+#define QS_SPINE_JOB_DEFAULTS                                                                                          \
+    {                                                                                                                  \
+        sizeof(qs_spine_job), 0, 0, 0, NULL, NULL, NULL, NULL, NULL                                                    \
+    }
+
+typedef struct qs_spine_counts {
+    uint32_t vertices, indices, batches;
+} qs_spine_counts;
+
+/* Gives the instance's present pose as triangles, from back to front: skinned, cut by their clipping attachments,
+ * mapped to the atlas and tinted. Neighbours with the same page and blend mode share a batch.
+ *
+ * Clipping makes the counts vary from frame to frame. If a buffer is too small, this fails with QS_ERR_LIMIT and
+ * `counts` says what is needed, so enlarge them and call again. */
+QS_API bool qs_spine_triangles(const qs_instance *instance, const qs_spine_job *job, qs_spine_counts *counts,
+                               qs_error *err);
 
 /* An event key. It has the event's own values wherever the key gives none. */
 typedef struct qs_spine_event {
