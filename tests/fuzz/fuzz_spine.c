@@ -37,6 +37,22 @@ static void check_draw(const qs_instance *instance, const qs_draw *draw)
     read_points(draw->mask, draw->mask_points);
 }
 
+static void check_triangles(const qs_instance *instance)
+{
+    enum { ROOM = 600, BATCH_ROOM = 20 };
+    qs_spine_vertex vertices[ROOM];
+    uint32_t indices[ROOM];
+    qs_spine_batch batches[BATCH_ROOM];
+    const qs_spine_job job = { sizeof job, ROOM, ROOM, BATCH_ROOM, vertices, indices, batches, NULL, NULL };
+    qs_spine_counts counts;
+    if (!qs_spine_triangles(instance, &job, &counts, NULL))
+        return;
+    for (uint32_t i = 0; i < counts.indices; i++)
+        require(indices[i] < counts.vertices);
+    for (uint32_t i = 0; i < counts.batches; i++)
+        require(batches[i].first_index + batches[i].index_count <= counts.indices);
+}
+
 static void use_pose(const qs_instance *instance, float *positions)
 {
     const qs_model_info *info = qs_model_describe(qs_instance_model(instance));
@@ -49,6 +65,7 @@ static void use_pose(const qs_instance *instance, float *positions)
         check_draw(instance, qs_instance_draw(instance, i));
     for (uint32_t i = 0; i < qs_spine_shape_count(instance); i++)
         read_points(qs_spine_shape_at(instance, i)->points, qs_spine_shape_at(instance, i)->point_count);
+    check_triangles(instance);
     qs_skin_job job = QS_SKIN_DEFAULTS;
     job.positions = positions;
     require(qs_skin(instance, &job, NULL));

@@ -46,9 +46,9 @@ void qs_spine_restore_frame_times(spine_reader *reader, spine_clip *clip)
         if (clip->timelines[i].kind != TIMELINE_RESET)
             restore_timeline(&clip->timelines[i], rate, !(reader->json.loader->opts.flags & QS_LOAD_ROUNDED_DELAYS));
     }
-    for (uint32_t i = 0; i < clip->event_count; i++)
-        clip->events[i].time = previous = start_of_key(clip->events[i].time, rate, previous);
     /* The length moves either way, or each loop would start further from a frame than the one before. */
     if (clip->info.duration > ROUNDING)
         clip->info.duration = frame_time(clip->info.duration, rate);
+    for (uint32_t i = 0; i < clip->event_count; i++)
+        clip->events[i].time = previous = fmin(start_of_key(clip->events[i].time, rate, previous), clip->info.duration);
 }
