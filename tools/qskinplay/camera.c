@@ -148,7 +148,7 @@ bool aim_camera(qs_gl_view *view, playback *play, bool all_clips, const camera_o
                 qs_error *err)
 {
     *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
-    view->flags = options->skeleton ? QS_GL_VIEW_SKELETON : 0;
+    view->flags = options->skeleton || !qs_model_mesh(play->model, 0) ? QS_GL_VIEW_SKELETON : 0;
     bool planar = is_planar(play->model);
     if (!planar && !find_rotation(&view->rotation, play, options, err))
         return false;

@@ -1,6 +1,4 @@
 /* From a rig's roles to its neutral pose, its trunk and its size. */
-#include <string.h>
-
 #include "import/retarget/rig.h"
 
 /* A trunk that leans further than this from the legs belongs to an animal. */
@@ -62,7 +60,7 @@ static bool stands_upright(const qs_rig *rig)
 }
 
 /* With no skin, the rest pose may be any frame of a clip. It passes for a T-pose or an A-pose if its two sides are
- * alike and its limbs straight. Arms that hang count only in BVH, whose rest pose is never a frame. */
+ * alike and its limbs straight. Arms that hang count only in motion capture. */
 static bool looks_neutral(const qs_rig *rig, qs_quat body)
 {
     static const int BONES[] = { QS_THIGH, QS_SHIN, QS_UPPER_ARM, QS_FOREARM };
@@ -74,7 +72,7 @@ static bool looks_neutral(const qs_rig *rig, qs_quat body)
         neutral &= qs_cosine(bones[i], (qs_vec3){ -right.x, right.y, right.z }) > cosf(8 * QS_DEGREE);
         neutral &= i % 2 == 0 || qs_dot(bones[i], bones[i - 1]) > cosf(45 * QS_DEGREE);
     }
-    return neutral && (bones[2].x > cosf(60 * QS_DEGREE) || strcmp(rig->model->info.format, "bvh") == 0);
+    return neutral && (bones[2].x > cosf(60 * QS_DEGREE) || qs_is_capture(rig));
 }
 
 static float height_over_hips(const qs_rig *rig, int32_t joint, qs_vec3 up)

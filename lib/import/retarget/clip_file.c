@@ -14,11 +14,13 @@ static float angle_between(qs_quat a, qs_quat b)
     return 2 * acosf(fminf(fabsf(qs_quat_dot(a, b)), 1));
 }
 
-/* Most offsets may agree while the legs are longer, since fingers outnumber them. */
-static bool limbs_differ(const qs_fit_job *job)
+/* Humanoids are one rig if their trunks and limbs are, whatever their faces and fingers. */
+static bool bodies_differ(const qs_fit_job *job)
 {
     const qs_rig *source = &job->source, *target = &job->target;
     bool differ = job->fit.loses_motion;
+    for (uint32_t i = 0; i < source->trunk_count; i++)
+        differ |= source->trunk[i].share > 0 && job->fit.differs[source->trunk[i].joint];
     for (int role = 0; role < QS_HEAD; role++) {
         int32_t own = source->roles[role], joint = target->roles[role], part = role % QS_RIGHT;
         if (part >= QS_THUMB || part == QS_TOE || part == QS_CLAVICLE || own < 0 || joint < 0)
@@ -86,7 +88,7 @@ static bool choose_method(qs_fit_job *job)
     if (!study_rigs(job))
         return false;
     bool are_humanoids = !job->source.fault && !job->target.fault;
-    bool is_same = job->fit.is_same && !job->file->refusal && !(are_humanoids && limbs_differ(job));
+    bool is_same = !job->file->refusal && (are_humanoids ? job->fit.is_close && !bodies_differ(job) : job->fit.is_same);
     bool is_turned = is_same && would_be_turned(job, are_humanoids);
     /* Equal rigs keep their keys exactly, unless the caller asks for more by giving a map. */
     bool is_exact = job->fit.unit == 1 && !job->mapped && !job->file->is_folded;

@@ -1,7 +1,6 @@
 /* What a source's clips show that its rest pose may not: which way is up, where the floor is and, if it has no neutral
  * pose, how its joints bend. */
 #include <float.h>
-#include <string.h>
 
 #include "import/retarget/rig.h"
 
@@ -50,12 +49,15 @@ static void learn_axes(qs_rig *rig, qs_instance *player)
     /* Someone who sits or crawls throughout is still known by the thumbs. */
     if (!rig->has_neutral && straightest < cosf(50 * QS_DEGREE) && rig->roles[QS_THUMB] < 0)
         rig->fault = "does not stand upright";
-    bool rests_y_up = qs_rotate(rig->axes, QS_UPWARD).y > 0.5f, moves_y_up = up.y > 0.7f * count;
-    if (rig->has_neutral && (rests_y_up || !moves_y_up))
-        return;
-    /* A body that lies along z has its knees near the floor of y, and one that stands along z has them above it. */
+    /* A body that lies along z has its knees near the floor of y, and one that stands along z has them above z's. */
     bool is_z_up = !(rig->model->info.flags & QS_MODEL_Y_UP) ||
-                   (up.z > 0.7f * count && knees.z > 0.2f * rig->leg * count && knees.z > knees.y);
+                   (up.z > 0.7f * count && knees.z > 0.2f * rig->leg * count && knees.z < 0.8f * rig->leg * count);
+    /* A neutral pose is believed, unless the motion plainly stands another way, as in BVH that a converter turned. */
+    qs_vec3 rest_up = qs_rotate(rig->axes, QS_UPWARD);
+    bool stands_otherwise = (rest_up.y < 0.5f && up.y > 0.7f * count) ||
+                            (rest_up.z < 0.5f && is_z_up && up.z > 0.9f * count && qs_is_capture(rig));
+    if (rig->has_neutral && !stands_otherwise)
+        return;
     rig->axes = is_z_up ? qs_snap_frame(qs_frame_of(QS_FORWARD, qs_cross(left, QS_FORWARD))) : (qs_quat){ 0, 0, 0, 1 };
 }
 
@@ -153,8 +155,8 @@ bool qs_learn_from_clips(qs_loader *loader, qs_rig *rig, qs_instance *player)
     }
     /* Motion capture rests with its hips at the origin, or anywhere, but moves on the floor. */
     bool rests_in_floor = rig->ankle_height < -0.3f * rig->leg && ankles > rig->ankle_height + 0.3f * rig->leg;
-    bool rests_elsewhere = !rig->has_neutral || rests_in_floor || fabsf(qs_quat_dot(rest_axes, rig->axes)) < 0.9f ||
-                           strcmp(rig->model->info.format, "bvh") == 0;
+    bool rests_elsewhere =
+        !rig->has_neutral || rests_in_floor || fabsf(qs_quat_dot(rest_axes, rig->axes)) < 0.9f || qs_is_capture(rig);
     if (rests_elsewhere)
         rig->ankle_height = ankles < FLT_MAX ? ankles : 0;
     return true;

@@ -81,9 +81,11 @@ bool qs_refuse_clips(const qs_fit_job *job)
     char role[QS_ROLE_NAME_BYTES] = "";
     if (qs_missing_role(rig) >= 0)
         qs_role_name(qs_missing_role(rig), role);
+    char difference[40] = "";
+    if (job->fit.difference > 0 && job->fit.difference < 10)
+        snprintf(difference, sizeof difference, ", whose bones differ by %.0f%%", ceil(100.0 * job->fit.difference));
     return qs_reject(job->loader, NULL,
-                     "its clips are for another skeleton, and cannot be retargeted since %s %s%s; pair the joints with "
-                     "--map FILE (`qskinplay info --print-map` gives one to edit)",
-                     rig == &job->source ? "its own" : "the model", *role ? "has no joint known as " : rig->fault,
-                     role);
+                     "its clips are for another skeleton%s, and %s is not known as a humanoid: it %s%s; pair the "
+                     "joints with --map FILE (`qskinplay info --print-map` gives one to edit)",
+                     difference, rig == &job->source ? "that" : "the model", *role ? "has no " : rig->fault, role);
 }

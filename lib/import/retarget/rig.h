@@ -5,6 +5,8 @@
 #ifndef QS_IMPORT_RETARGET_RIG_H
 #define QS_IMPORT_RETARGET_RIG_H
 
+#include <string.h>
+
 #include "import/retarget/notes.h"
 #include "import/retarget/words.h"
 #include "runtime/math/vector.h"
@@ -87,6 +89,12 @@ qs_vec3 qs_neutral_bone(const qs_rig *rig, int role);
 /* learn.c */
 /* Corrects the frames, the axes and the ankles' height of a source by watching its clips, or sets `fault`. */
 bool qs_learn_from_clips(qs_loader *loader, qs_rig *rig, qs_instance *player);
+
+/* The rest pose of motion capture is never a frame of its clip, but it is only a diagram of the skeleton. */
+static inline bool qs_is_capture(const qs_rig *rig)
+{
+    return strcmp(rig->model->info.format, "bvh") == 0;
+}
 
 /* The body's frame by the custom of a model's format. MD5 has z up, and faces +x. */
 static inline qs_quat qs_axes_of(const qs_model *model)

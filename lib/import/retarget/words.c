@@ -35,7 +35,7 @@ static const struct {
     { QS_WORD_UPPER | QS_WORD_ARM, "humerus bicep " },
     { QS_WORD_LOWER | QS_WORD_ARM, "radius " },
     { QS_WORD_ELBOW, "elbow " },
-    { QS_WORD_HAND, "hand wrist " },
+    { QS_WORD_HAND, "hand wrist fist " },
     { QS_WORD_PALM, "palm metacarpal carpal in " },
     { QS_WORD_FINGER, "fingers finger " },
     { QS_WORD_THUMB, "thumb " },

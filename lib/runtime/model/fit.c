@@ -158,7 +158,9 @@ bool qs_compare_rigs(qs_loader *loader, const qs_match *match, qs_fit *fit)
     }
     fit->moves_joints = moved > 0 || !moves_morphs;
     bool has_enough = moved ? 2 * moved_found >= moved : 2 * found >= count || found == model->info.joint_count;
-    fit->is_same = weigh_bones(bones, bone_count, fit) <= MOST_MISFIT && has_enough;
+    float misfit = weigh_bones(bones, bone_count, fit);
+    fit->is_same = has_enough && misfit <= MOST_MISFIT;
+    fit->is_close = has_enough && misfit < 0.5f;
     return true;
 }
 

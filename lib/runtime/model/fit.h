@@ -6,6 +6,7 @@
 
 typedef struct qs_fit {
     bool is_same;      /* the rigs are one, though perhaps in other units */
+    bool is_close;     /* or at least most of their bones are the same */
     bool moves_joints; /* the clips do more than move morphs */
     bool loses_motion; /* they move a joint with no match that carries joints with one */
     float unit;        /* the model's offsets over the file's; exactly 1 if they agree */
