@@ -9,8 +9,8 @@ TESTED_CHIPS ?= navi21 nv134
 
 .PHONY: test-drivers
 
-$(BUILD)/debian-13/unpacked: tests/drivers/make-root.sh
-	$(call say,FETCH) sh $< $(@D) && touch $@
+$(BUILD)/debian-13/unpacked: scripts/fetch-drivers.sh
+	$(call say,FETCH) sh $< $(@D) trixie && touch $@
 
 $(DRIVERS)/compare_code: $(BUILD)/obj/tests/drivers/compare_code.o $(BUILD)/obj/tests/drivers/listener.o
 $(DRIVERS)/compare_code: $(BUILD)/obj/tools/qskinbench.a $(COMMON_A) $(GL_SO) \

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: on-chip.sh ROOT CHIP COMMAND...
 # Runs a command on Mesa's driver for a chip that is not there: an AMD name, such as navi21, or "nv" and an NVIDIA
-# chipset, such as nv134. ROOT is from make-root.sh, or is empty where the host has the shims.
+# chipset, such as nv134. ROOT is from scripts/fetch-drivers.sh, or is empty where the host has the shims.
 set -eu
 root=$1
 chip=$2

@@ -79,7 +79,7 @@ static bool plan_rows(cost_job *job, const cost_request *request, qs_error *err)
         of_chips.known[of_chips.count++] = c->name;
     technique t;
     for (uint32_t i = 0; technique_at(request->shaders, i, &t); i++)
-        if (t.base && strcmp(t.name, BASELINE_AGAIN) != 0)
+        if (!is_yardstick(t.name) && strcmp(t.name, BASELINE_AGAIN) != 0)
             of_techniques.known[of_techniques.count++] = t.name;
     for (size_t s = 0; s < COUNT_OF(storages); s++) {
         of_storages.known[of_storages.count++] = storages[s];
