@@ -30,3 +30,6 @@ pkg_check_modules(headless REQUIRED IMPORTED_TARGET egl glesv2 libpng)
 
 add_executable(spine spine.c)
 target_link_libraries(spine qskin::spine PkgConfig::headless)
+
+add_executable(crowd crowd.c)
+target_link_libraries(crowd qskin::runtime PkgConfig::headless m)

@@ -3,6 +3,7 @@
 import json
 
 from models import CREATURE, HERO, PlayTest
+from support.tools import TESTDATA
 
 NO_DEVICE = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent"}
 
@@ -85,6 +86,14 @@ class Info(PlayTest):
         self.assertRegex(text, r"(?s)Vertices +8\n.*No clips.*top +under root")
         self.assertNotIn("\x1b", text)
         self.assertRegex(self.play("info", *CREATURE).stdout, r"walk .* frames at .*\n +fly ")
+
+    def test_it_says_what_four_weights_lose(self):
+        """Only one vertex of the sprout has over four joints."""
+        sprout = TESTDATA / "qsk/exact.qsk"
+        lost = json.loads(self.play("info", sprout, "--json").stdout)["four_weights"]
+        self.assertTrue(lost["cut_vertices"] == 1 and 0 < lost["dropped_weight"] < 1 / 3 and lost["error"] > 1e-4, lost)
+        self.assertIn(f"GPU error  {lost['error']:.2g}", self.play("info", sprout).stdout)
+        self.assertNotIn("GPU error", self.play("info", HERO).stdout)
 
     def test_gltf(self):
         info = json.loads(self.play("info", HERO, "--json").stdout)

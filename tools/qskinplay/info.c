@@ -5,6 +5,7 @@
 #include "common/load_limits.h"
 #include "common/model_args.h"
 #include "common/model_json.h"
+#include "qskin/buffers.h"
 #include "qskin/spine.h"
 #include "qskinplay/fits.h"
 #include "qskinplay/playback.h"
@@ -21,6 +22,12 @@ typedef struct totals {
     unsigned long long vertices, triangles;
     uint32_t max_weights;
 } totals;
+
+/* What the model loses in a shader's usual forms. */
+typedef struct losses {
+    double stretch;
+    qs_weight_loss four_weights;
+} losses;
 
 typedef const char *(*name_list)(const qs_model *model, uint32_t index);
 
@@ -83,7 +90,7 @@ static void add_clips(cJSON *list, const qs_model *model)
     }
 }
 
-static cJSON *describe(const qs_model *model, double stretch)
+static cJSON *describe(const qs_model *model, const losses *lost)
 {
     const qs_model_info *info = qs_model_describe(model);
     totals sum = add_up(model);
@@ -94,7 +101,11 @@ static cJSON *describe(const qs_model *model, double stretch)
     json_number(root, "triangles", (double)sum.triangles);
     json_number(root, "max_weights", sum.max_weights);
     json_float(root, "diagonal", info->diagonal);
-    json_float(root, "stretch", (float)stretch);
+    json_float(root, "stretch", (float)lost->stretch);
+    cJSON *four = json_object(root, "four_weights");
+    json_float(four, "error", (float)lost->four_weights.error);
+    json_number(four, "cut_vertices", lost->four_weights.cut_vertices);
+    json_float(four, "dropped_weight", lost->four_weights.dropped_weight);
     add_joints(json_list(root, "joints"), model);
     json_meshes(json_list(root, "meshes"), model);
     add_clips(json_list(root, "clips"), model);
@@ -163,7 +174,7 @@ static void print_joints(const qs_model *model)
     }
 }
 
-static void print_summary(const qs_model *model, double stretch, bool with_joints)
+static void print_summary(const qs_model *model, const losses *lost, bool with_joints)
 {
     const qs_model_info *info = qs_model_describe(model);
     totals sum = add_up(model);
@@ -173,7 +184,14 @@ static void print_summary(const qs_model *model, double stretch, bool with_joint
            "Diagonal   %g\n",
            info->joint_count, info->mesh_count, sum.vertices, sum.triangles, sum.max_weights, info->diagonal);
     if (info->flags & QS_MODEL_STRETCHED)
-        printf("Stretch    %.2g of the diagonal: how far off a vertex would be with one scale a joint\n", stretch);
+        printf("Stretch    %.2g of the diagonal: how far off a vertex would be with one scale a joint\n",
+               lost->stretch);
+    if (lost->four_weights.error > 0)
+        printf("GPU error  %.2g of the diagonal: how far off a vertex would be with one position and four weights\n",
+               lost->four_weights.error);
+    if (lost->four_weights.cut_vertices)
+        printf("           Vertices with more joints: %u, which lose up to %.2g%% of their weight\n",
+               lost->four_weights.cut_vertices, 100 * lost->four_weights.dropped_weight);
     if (!is_planar(model))
         print_meshes(model);
     print_clips(model);
@@ -195,17 +213,18 @@ static bool print_fits(const cJSON *fits, qs_error *err)
 
 static bool print_model(const qs_model *model, cJSON *fits, const settings *given, qs_error *err)
 {
-    double stretch = 0;
+    losses lost;
     if (given->print_map)
         return json_write(stdout, fits_map(fits), err);
-    if (!qs_model_measure_stretch(model, &stretch, err))
+    if (!qs_model_measure_stretch(model, &lost.stretch, err) ||
+        !qs_model_measure_four_weights(model, &lost.four_weights, err))
         return false;
     fits_name_clips(fits, model);
     if (!given->json) {
-        print_summary(model, stretch, given->joints);
+        print_summary(model, &lost, given->joints);
         return print_fits(fits, err);
     }
-    cJSON *root = describe(model, stretch), *map = fits_map(fits);
+    cJSON *root = describe(model, &lost), *map = fits_map(fits);
     if (!cJSON_AddItemReferenceToObject(root, "clip_files", fits) || !cJSON_AddItemToObject(root, "map", map)) {
         cJSON_Delete(map);
         cJSON_Delete(root);
