@@ -9,7 +9,7 @@ sed "s/@VERSION@/$2/" web/package.json.in >"$package/package.json"
 
 # The shaders become a module, since a page cannot import a text file.
 names=$(cd shaders && printf '%s\n' ./*.glsl storage/*.glsl | sed 's|^\./||; s|\.glsl$||')
-# shellcheck disable=SC2086 # a list of words
+# shellcheck disable=SC2016,SC2086 # JavaScript, and a list of words
 node -e 'const texts = process.argv.slice(1).map(name => [name, fs.readFileSync(`shaders/${name}.glsl`, "utf8")]);
     console.log("export const shaders =", JSON.stringify(Object.fromEntries(texts), null, 1));' $names >"$package/shaders.js"
 {
