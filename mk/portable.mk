@@ -28,6 +28,9 @@ portable-packages: | $(AFTER_DEPS)
 $(DEBIAN_SOURCES): scripts/debian-sources.sh | $(AFTER_DEPS) $(if $(filter test-portable,$(MAKECMDGOALS)),portable-packages)
 	$(call say,FETCH) sh $< $(@D)
 
+# A recipe that starts with + shares make's jobs with CMake's make, but would also run under --dry-run.
+SHARE_JOBS = $(if $(findstring n,$(firstword -$(MAKEFLAGS))),,+)
+
 # $(call cmake_build,PROJECT,FOLDER,SETTINGS). The host's compiler flags are not for other systems, and CMake's
 # progress is shown only if it fails.
 cmake_build = mkdir -p $(2) && { env -u CC -u CFLAGS -u LDFLAGS cmake -S $(1) -B $(2) -C $(DEBIAN_SOURCES) $(3) && \
@@ -40,7 +43,7 @@ $(PORTABLE)/hero.qsk: testdata/gltf/hero.glb $(BUILD)/bin/qskinpack
 	$(call say,PACK) $(BUILD)/bin/qskinpack $< -o $@ >/dev/null
 
 $(PORTABLE)/%/built: $(DEBIAN_SOURCES) FORCE
-	@+$(call cmake_build,tests/portable,$(@D),$($*_SETTINGS))
+	@$(SHARE_JOBS)$(call cmake_build,tests/portable,$(@D),$($*_SETTINGS))
 
 $(PORTABLE)/%/passed: $(PORTABLE)/%/built $(PORTABLE)/results $(PORTABLE)/hero.qsk
 	@QSKIN_BUILD=$(BUILD) PYTHONPATH=tests $(PYTHON) -B tests/portable/compare.py $(@D) $($*_RUNNER)

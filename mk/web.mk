@@ -11,7 +11,7 @@ web-packages: | $(AFTER_DEPS)
 $(DEBIAN_SOURCES): | $(if $(filter web test-web bench-web,$(MAKECMDGOALS)),web-packages)
 
 web: web-packages $(DEBIAN_SOURCES) ## the npm package, in the build folder
-	@+$(call cmake_build,web,$(WEB)/wasm,$(wasm_SETTINGS))
+	@$(SHARE_JOBS)$(call cmake_build,web,$(WEB)/wasm,$(wasm_SETTINGS))
 	@sh web/pack.sh $(WEB) $(VERSION)
 
 test-web: web $(BUILD)/bin/qrotsim $(BUILD)/bin/qskinpack $(BUILD)/bin/qskinplay ## test that package under Node and Chromium
