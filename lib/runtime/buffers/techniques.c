@@ -37,15 +37,18 @@ static inline four_joints load_four(const qs_transform *palette)
 static inline __attribute__((always_inline)) void encode_by_fours(void *out, const qs_transform *palette, size_t count,
                                                                   size_t rows, void (*four)(vec4 *, four_joints))
 {
-    vec4 *next = out;
-    for (; count >= 4; count -= 4, palette += 4, next += 4 * rows)
-        four(next, load_four(palette));
-    if (count > 0) {
-        qs_transform rest[4] = { 0 };
-        vec4 encoded[16];
-        memcpy(rest, palette, count * sizeof *rest);
-        four(encoded, load_four(rest));
-        memcpy(next, encoded, count * rows * sizeof *encoded);
+    /* The last few joints pass through padded copies, so that the one inlined copy of `four` serves them too. */
+    qs_transform rest[4];
+    vec4 encoded[16], *next = out;
+    for (size_t left = count; left > 0; left -= 4, palette += 4, next += 4 * rows) {
+        bool partial = left < 4;
+        if (partial)
+            memcpy(memset(rest, 0, sizeof rest), palette, left * sizeof *rest);
+        four(partial ? encoded : next, load_four(partial ? rest : palette));
+        if (partial) {
+            memcpy(next, encoded, left * rows * sizeof *encoded);
+            break;
+        }
     }
 }
 
