@@ -19,9 +19,9 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 # The libraries may be absent when make starts, so pkg-config is asked on first use, inside a recipe.
 ask_once = $(eval $(1) := $$(shell $(PKG_CONFIG) $(2)))$($(1))
-LIB_PACKAGES := libcjson libpng libwebp libzstd zlib yaml-0.1 nettle
+LIB_PACKAGES := libcjson libpng libwebp libzstd zlib yaml-0.1 nettle draco
 PACKAGE_CFLAGS = $(patsubst -I%,-isystem %,$(call ask_once,PACKAGE_INCLUDES,--cflags $(LIB_PACKAGES) cglm epoxy))
-LIB_LIBS = $(call ask_once,LIB_PACKAGE_LIBS,--libs $(LIB_PACKAGES)) -lmeshoptimizer -lm
+LIB_LIBS = $(call ask_once,LIB_PACKAGE_LIBS,--libs $(LIB_PACKAGES)) -lmeshoptimizer -lstdc++ -lm
 RUNTIME_LIBS = $(call ask_once,RUNTIME_PACKAGE_LIBS,--libs libzstd zlib) -lm
 SPINE_LIBS = $(call ask_once,SPINE_PACKAGE_LIBS,--libs libcjson) $(RUNTIME_LIBS)
 GL_LIBS = $(call ask_once,GL_PACKAGE_LIBS,--libs epoxy) -lmeshoptimizer -ldl -lm
@@ -39,8 +39,8 @@ COMPILE = $(CC) $(LANGUAGE) $(SYSTEM_API) $(INCLUDES) $(PACKAGE_CFLAGS) $(CPPFLA
 LINK = $(CC) $(SANITIZER_FLAGS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 say = $(if $(V),,@printf '  %-5s %s\n' $(1) $@;) mkdir -p $(@D);
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-sources_in = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
+sources_in = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp'))
 # libqskin and libqskin-spine hold the runtime too, so that a program links only one of them.
 RUNTIME_OBJECTS := $(call objects,$(call sources_in,lib/runtime))
 SPINE_OBJECTS := $(RUNTIME_OBJECTS) $(call objects,$(call sources_in,$(addprefix lib/import/,text json spine)))
@@ -72,6 +72,11 @@ $(BUILD)/settings: FORCE | $(AFTER_DEPS)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	$(call say,CC) $(COMPILE) -MMD -MP -c $< -o $@
+
+# The wrapper of libdraco is C++. CC compiles it too, so that sanitizers and cross compilers need no second setting.
+$(BUILD)/obj/lib/%.o: lib/%.cpp $(BUILD)/settings
+	$(call say,CXX) $(filter-out -std=c11 %-prototypes,$(COMPILE)) -std=c++17 $(if $(SANITIZE),-fno-sanitize=vptr) \
+		-MMD -MP -c $< -o $@
 
 # The runtime is shown only ISO C's library, so that a call which Windows or WebAssembly lacks fails here too.
 $(BUILD)/obj/lib/runtime/%.o: SYSTEM_API = -Werror=implicit-function-declaration

@@ -21,7 +21,7 @@ endif
 
 FOLDER_NAMES := BINDIR LIBDIR INCLUDEDIR DATADIR MANDIR
 INSTALL_SETTINGS = $(foreach name,BUILD VERSION ABI TOOLS,$(name)='$($(name))') \
-	STATIC_LIBS="$$($(PKG_CONFIG) --static --libs $(LIB_PACKAGES)) -lmeshoptimizer -lm"
+	STATIC_LIBS="$$($(PKG_CONFIG) --static --libs $(LIB_PACKAGES)) -lmeshoptimizer -lstdc++ -lm"
 INSTALLER = $(INSTALL_SETTINGS) $(foreach name,DESTDIR PREFIX $(FOLDER_NAMES),$(name)='$($(name))') sh packaging/install.sh
 # For an installation of the build's own, whatever folders the user has chosen: $(call install_under,DESTDIR,PREFIX).
 install_under = env $(FOLDER_NAMES:%=-u %) $(INSTALL_SETTINGS) DESTDIR='$(1)' PREFIX='$(2)' sh packaging/install.sh install

@@ -3,7 +3,7 @@ SOURCE_FOLDERS := $(wildcard lib tools tests examples scripts bench web)
 FILES ?= $(shell find $(SOURCE_FOLDERS) -type f -not -path 'tests/fuzz/cases/*') $(wildcard .ci/run)
 FORMATTED = $(filter %.c %.h %.cpp %.cc,$(FILES))
 # web/layout.c is for WebAssembly alone.
-TIDIED = $(filter-out web/%,$(filter %.c,$(FILES)))
+TIDIED = $(filter-out web/%,$(filter %.c lib/%.cpp,$(FILES)))
 TYPED = $(filter-out tests/%,$(filter %.py,$(FILES)))
 SHELL_SCRIPTS = $(filter %.sh .ci/run,$(FILES))
 
@@ -19,7 +19,7 @@ lint-format:
 
 lint-c:
 	@+$(if $(TIDIED),$(SUBMAKE) -k -s V=1 BUILD=$(BUILD)/lint CC='sh scripts/tidy-cc.sh' CFLAGS= \
-		$(TIDIED:%.c=$(BUILD)/lint/obj/%.o))
+		$(patsubst %,$(BUILD)/lint/obj/%.o,$(basename $(TIDIED))))
 
 # A folder at a time, since scripts import their neighbours.
 lint-python:

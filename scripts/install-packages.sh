@@ -6,7 +6,7 @@ group() {
     case $1 in
     build) echo gcc g++ libc6-dev pkgconf libcglm-dev libcjson-dev libpng-dev libzstd-dev zlib1g-dev libyaml-dev \
         libwebp-dev libstb-dev libepoxy-dev libmeshoptimizer-dev libegl1 libegl-mesa0 libopengl0 libgles2 \
-        libgl1-mesa-dri nettle-dev libvulkan-dev glslang-dev spirv-tools ;;
+        libgl1-mesa-dri nettle-dev libdraco-dev libvulkan-dev glslang-dev spirv-tools ;;
     test) echo dpkg-dev glslang-tools libcmocka-dev libgles-dev mesa-vulkan-drivers vulkan-validationlayers python3 python3-zstandard ;;
     ci) echo clang clang-format clang-tidy libclang-rt-dev libomp-dev mypy node-typescript shellcheck \
         assimp-utils libbenchmark-tools python3-scipy python3-numpy abigail-tools cmake locales \

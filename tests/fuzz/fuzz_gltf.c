@@ -1,5 +1,5 @@
 /* Loads a glTF file as a model and as its own further clips, then poses, skins and exports it. */
-// seeds: testdata/gltf/hero.glb testdata/qsk/*.gltf
+// seeds: testdata/gltf/*.glb testdata/qsk/*.gltf
 #include <stdlib.h>
 
 #include "fuzz.h"

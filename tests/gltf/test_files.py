@@ -31,7 +31,7 @@ REFUSALS = [
     ("asset.version", "1.0", "asset.version: this is glTF 1.0"),
     ("asset.minVersion", "2.1", "asset.minVersion: this is glTF 2.1"),
     ("extensionsRequired", ["KHR_materials_unlit", "ACME_x"], "extensionsRequired[1]: the file needs the extension ACME_x"),
-    ("extensionsRequired", ["KHR_draco_mesh_compression"], "npx @gltf-transform/cli copy"),
+    ("extensionsRequired", ["KHR_meshopt_compression"], "npx gltfpack -i IN.glb -o OUT.glb"),
     ("nodes", [], 'it has no "nodes"'),
     ("nodes", {"a": {}}, "nodes: expected an array, but found an object"),
     ("nodes.1.children", [0], "nodes[0]: it is its own ancestor"),

@@ -148,7 +148,9 @@ static const void *decode(gltf_document *doc, const cJSON *json, const gltf_arra
     const cJSON *view = qs_json_get(json, "bufferView"), *sparse = qs_json_get(json, "sparse");
     elements e = { .count = array->count, .width = array->width, .type = read_component_type(doc, json) };
     e.normalised = e.type != GLTF_FLOAT && ((flags & GLTF_FRACTIONS) || cJSON_IsTrue(qs_json_get(json, "normalized")));
-    if (doc->json.failed || (view && !locate(doc, json, view, &e)))
+    e.data = array->supplied;
+    e.stride = (size_t)e.width * component_size(e.type);
+    if (doc->json.failed || (view && !e.data && !locate(doc, json, view, &e)))
         return NULL;
     if (e.data && !sparse && e.type == (convert == to_floats ? GLTF_FLOAT : GLTF_UNSIGNED_INT) &&
         e.stride == 4 * e.width && (uintptr_t)e.data % 4 == 0)
@@ -191,6 +193,21 @@ const gltf_array *qs_gltf_integers(gltf_document *doc, const cJSON *reference, u
     if (array && !array->integers)
         array->integers = decode(doc, doc->accessors.items[array - doc->arrays], array, 0, to_integers);
     return array && array->integers ? array : NULL;
+}
+
+uint8_t *qs_gltf_supply_elements(gltf_document *doc, const cJSON *reference, uint32_t *component_type, uint32_t *width)
+{
+    int32_t index = qs_gltf_index(doc, reference, &doc->accessors);
+    if (index < 0)
+        return NULL;
+    const cJSON *json = doc->accessors.items[index];
+    uint32_t count = qs_gltf_count(doc, reference);
+    *component_type = read_component_type(doc, json);
+    *width = width_of(qs_json_string(&doc->json, json, "type", ""));
+    uint8_t *room =
+        *width ? qs_json_scratch(&doc->json, count, (size_t)*width * component_size(*component_type)) : NULL;
+    doc->arrays[index] = (gltf_array){ .supplied = room, .count = count, .width = *width };
+    return room;
 }
 
 uint32_t qs_gltf_count(gltf_document *doc, const cJSON *reference)

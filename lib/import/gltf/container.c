@@ -28,14 +28,6 @@ bool qs_gltf_recognise(qs_loader *loader)
     return false;
 }
 
-bool qs_gltf_refuse_draco(gltf_document *doc, const cJSON *at)
-{
-    qs_json_error(&doc->json, QS_ERR_UNSUPPORTED, at,
-                  "Draco (KHR_draco_mesh_compression) is not read; decompress the file with: "
-                  "npx @gltf-transform/cli copy IN.glb OUT.glb");
-    return false;
-}
-
 static bool refuse_version(gltf_document *doc, const cJSON *at, const char *version)
 {
     qs_json_error(&doc->json, QS_ERR_UNSUPPORTED, at,
@@ -108,6 +100,7 @@ static bool is_harmless(const char *extension)
 {
     static const char *const PREFIXES[] = { "KHR_mesh_quantization",
                                             "EXT_meshopt_compression",
+                                            "KHR_draco_mesh_compression",
                                             "KHR_animation_pointer",
                                             "KHR_texture_",
                                             "EXT_texture_",
@@ -130,8 +123,10 @@ static bool check_extensions(gltf_document *doc)
 {
     const cJSON *required = qs_json_optional(&doc->json, doc->json.root, "extensionsRequired", cJSON_Array);
     FOR_EACH (&doc->json, item, required, cJSON_String) {
-        if (strcmp(item->valuestring, "KHR_draco_mesh_compression") == 0)
-            return qs_gltf_refuse_draco(doc, item);
+        if (strcmp(item->valuestring, "KHR_meshopt_compression") == 0)
+            qs_json_error(&doc->json, QS_ERR_UNSUPPORTED, item,
+                          "KHR_meshopt_compression is not read, though EXT_meshopt_compression is; convert the file "
+                          "with: npx gltfpack -i IN.glb -o OUT.glb -cc -kn -af 0");
         if (!is_harmless(item->valuestring))
             qs_json_error(&doc->json, QS_ERR_UNSUPPORTED, item,
                           "the file needs the extension %.100s, which is not read; export it without that",

@@ -27,6 +27,7 @@ typedef struct gltf_view {
 typedef struct gltf_array {
     const float *floats;
     const uint32_t *integers;
+    const uint8_t *supplied; /* its elements as a Draco stream gave them, in place of a view; or NULL */
     uint32_t count, width;
     bool is_finite, is_sorted; /* known to be, so that clips that share it check it once */
 } gltf_array;
@@ -50,7 +51,6 @@ bool qs_gltf_recognise(qs_loader *loader);
 /* Takes over the loader's input. Close it whether or not it opened. */
 bool qs_gltf_open(gltf_document *doc, qs_loader *loader);
 void qs_gltf_close(gltf_document *doc);
-bool qs_gltf_refuse_draco(gltf_document *doc, const cJSON *at);
 
 /* fields.c: the kinds of value that are particular to glTF. */
 const cJSON *qs_gltf_extension(const cJSON *object, const char *name);
@@ -85,6 +85,8 @@ const gltf_view *qs_gltf_view(gltf_document *doc, const cJSON *reference);
 enum { GLTF_OR_WIDER = 1 /* by one component */, GLTF_FRACTIONS = 2 /* normalised, even if it does not say so */ };
 gltf_array *qs_gltf_floats(gltf_document *doc, const cJSON *reference, uint32_t width, uint32_t flags);
 const gltf_array *qs_gltf_integers(gltf_document *doc, const cJSON *reference, uint32_t width);
+/* Room for the accessor's elements, tightly packed, which the caller fills. NULL too if nothing reads its type. */
+uint8_t *qs_gltf_supply_elements(gltf_document *doc, const cJSON *reference, uint32_t *component_type, uint32_t *width);
 /* Without reading the elements. */
 uint32_t qs_gltf_count(gltf_document *doc, const cJSON *reference);
 

@@ -17,7 +17,7 @@ static qs_model *refuse(qs_loader *loader)
 {
     qs_loader_error(loader, QS_ERR_UNSUPPORTED, NULL,
                     "this is FBX, which is not read; export glTF instead, or convert it with FBX2glTF "
-                    "(`FBX2glTF -b IN.fbx`) or with Blender, which is the better for a file that Blender wrote");
+                    "(`FBX2glTF -b IN.fbx`) or with Blender, if Blender wrote it");
     return NULL;
 }
 

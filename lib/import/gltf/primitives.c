@@ -183,8 +183,11 @@ static bool read_primitive(gltf_reader *r, const cJSON *json, qs_mesh_desc *part
     if (!count_primitive(r, json, position, mode, part))
         return false;
     const cJSON *draco = qs_gltf_extension(json, "KHR_draco_mesh_compression");
-    if (draco && !qs_json_get(doc->accessors.items[position->valueint], "bufferView"))
-        return qs_gltf_refuse_draco(doc, draco);
+    bool is_compressed = draco && !qs_json_get(doc->accessors.items[position->valueint], "bufferView");
+    uint32_t declared = part->triangle_count;
+    if (is_compressed && !qs_gltf_read_draco(doc, json, draco, part))
+        return false;
+    r->triangles_read += part->triangle_count > declared ? part->triangle_count - declared : 0;
     part->material = qs_gltf_read_material(r, qs_json_get(json, "material"));
     part->positions = read_floats(doc, position, 3, part);
     part->normals = read_floats(doc, qs_json_get(attributes, "NORMAL"), 3, part);
@@ -193,7 +196,8 @@ static bool read_primitive(gltf_reader *r, const cJSON *json, qs_mesh_desc *part
     read_uvs(doc, attributes, part);
     read_colors(doc, qs_json_get(attributes, "COLOR_0"), part);
     read_weights(doc, attributes, part);
-    read_triangles(doc, qs_json_get(json, "indices"), mode, part);
+    if (!is_compressed)
+        read_triangles(doc, qs_json_get(json, "indices"), mode, part);
     read_targets(doc, json, part);
     return !doc->json.failed;
 }

@@ -62,6 +62,9 @@ const gltf_mesh *qs_gltf_read_mesh(gltf_reader *r, int32_t index);
 /* NULL if the mesh does not name its morphs. */
 const cJSON *qs_gltf_morph_names(gltf_document *doc, const cJSON *mesh);
 
+/* draco.c. Sets the triangles of a part that has its vertex count, and supplies its accessors. */
+bool qs_gltf_read_draco(gltf_document *doc, const cJSON *primitive, const cJSON *extension, qs_mesh_desc *part);
+
 /* materials.c. The index in `desc`, or -1. */
 int32_t qs_gltf_read_material(gltf_reader *r, const cJSON *reference);
 

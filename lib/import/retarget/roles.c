@@ -123,7 +123,7 @@ static void find_leg(qs_rig *rig, int32_t *roles, uint32_t side)
 /* Which finger a joint belongs to, from 0 for the thumb, or -1. */
 static int finger_of(const qs_words *words, int thumb_number)
 {
-    for (int finger = 0; finger < QS_FINGERS; finger++)
+    for (int finger = QS_FINGERS; finger-- > 0;)
         if (words->bits & (uint32_t)QS_WORD_THUMB << finger)
             return finger;
     return words->finger_number >= thumb_number ? words->finger_number - thumb_number : -1;
