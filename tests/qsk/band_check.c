@@ -85,7 +85,8 @@ const char *check_bands(const char *kernel)
         qs_loader loader;
         if (!qs_loader_begin(&loader, NULL, NULL))
             return "no loader";
-        bool packed = qs_qsk_pack_clip(&loader, &clip, (const qsk_lane *)lanes, 3 * JOINTS, true);
+        bool packed =
+            qs_qsk_pack_clip(&loader, &model, &clip, &(qsk_clip_parts){ (qsk_lane *)lanes, NULL, 3 * JOINTS, 0 });
         fault = packed ? compare(&k, &clip, &model, qs_qsk_base_rotation(base, k.rotation_step))
                        : "the keys were not packed";
         qs_loader_abandon(&loader);

@@ -21,7 +21,7 @@ enum { RED_ZONE = 16 };
 enum { RED_ZONE = 0 };
 #endif
 
-enum { SMALLEST_BLOCK = 1024, LARGEST_SHARED_BLOCK = 32768, WIDE_ALIGNMENT = 64 };
+enum { SMALLEST_BLOCK = 1024, LARGEST_SHARED_BLOCK = 32768, ALIGNMENT = 16, WIDE_ALIGNMENT = 64 };
 
 typedef struct qs_arena_block {
     struct qs_arena_block *next;
@@ -42,10 +42,9 @@ static bool fits_budget(const qs_budget *budget, size_t bytes, qs_error *err)
                    (unsigned long long)budget->used + bytes, (unsigned long long)budget->cap);
 }
 
-/* Returns `usable` bytes at the wide alignment. */
-static char *add_block(qs_arena *arena, size_t usable, qs_error *err)
+static char *add_block(qs_arena *arena, size_t usable, size_t alignment, qs_error *err)
 {
-    size_t size = usable + sizeof(qs_arena_block) + WIDE_ALIGNMENT;
+    size_t size = usable + sizeof(qs_arena_block) + alignment;
     if (!fits_budget(arena->budget, size, err))
         return NULL;
     char *allocation =
@@ -54,7 +53,7 @@ static char *add_block(qs_arena *arena, size_t usable, qs_error *err)
         qs_error_set(err, QS_ERR_MEMORY, "out of memory, asking for %zu bytes", size);
         return NULL;
     }
-    char *start = align_up(allocation + sizeof(qs_arena_block), WIDE_ALIGNMENT);
+    char *start = align_up(allocation + sizeof(qs_arena_block), alignment);
     qs_arena_block *block = (qs_arena_block *)(void *)start - 1;
     *block = (qs_arena_block){ arena->blocks, allocation, size };
     arena->blocks = block;
@@ -68,7 +67,7 @@ static char *add_block(qs_arena *arena, size_t usable, qs_error *err)
 static char *take(qs_arena *arena, size_t bytes, qs_error *err)
 {
     if (arena->next) {
-        size_t padding = -(uintptr_t)arena->next & (bytes >= 256 ? WIDE_ALIGNMENT - 1 : 15);
+        size_t padding = -(uintptr_t)arena->next & (bytes >= 256 ? WIDE_ALIGNMENT - 1 : ALIGNMENT - 1);
         if (padding + bytes < (size_t)(arena->end - arena->next)) {
             char *start = arena->next + padding;
             arena->next = start + bytes;
@@ -79,8 +78,8 @@ static char *take(qs_arena *arena, size_t bytes, qs_error *err)
     shared = shared < LARGEST_SHARED_BLOCK ? shared : LARGEST_SHARED_BLOCK;
     /* A large piece gets a block to itself, which leaves the current one in use. */
     if (bytes > shared / 4)
-        return add_block(arena, bytes, err);
-    char *start = add_block(arena, shared, err);
+        return add_block(arena, bytes, WIDE_ALIGNMENT, err);
+    char *start = add_block(arena, shared, WIDE_ALIGNMENT, err);
     if (start) {
         arena->next = start + bytes;
         arena->end = start + shared;
@@ -95,7 +94,7 @@ static void *allocate(qs_arena *arena, size_t count, size_t size, bool apart, qs
         qs_error_set(err, QS_ERR_LIMIT, "%zu items of %zu bytes cannot fit in memory", count, size);
         return NULL;
     }
-    char *start = apart ? add_block(arena, bytes + RED_ZONE, err) : take(arena, bytes + RED_ZONE, err);
+    char *start = apart ? add_block(arena, bytes + RED_ZONE, ALIGNMENT, err) : take(arena, bytes + RED_ZONE, err);
     if (start)
         ASAN_UNPOISON_MEMORY_REGION(start, bytes);
     return start;

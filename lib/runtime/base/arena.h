@@ -22,7 +22,7 @@ typedef struct qs_arena {
  * Never NULL on success, even for no bytes. */
 void *qs_arena_alloc(qs_arena *arena, size_t count, size_t size, qs_error *err);
 void *qs_arena_zalloc(qs_arena *arena, size_t count, size_t size, qs_error *err);
-/* The same in a block of its own, for what must cost its size and never start a shared block. */
+/* The same in a block of its own, aligned to 16, for what must cost its size and never start a shared block. */
 void *qs_arena_alloc_apart(qs_arena *arena, size_t bytes, qs_error *err);
 /* Leaves the arena empty and usable. An arena that lives in its own memory must be copied out first. */
 void qs_arena_release(qs_arena *arena);

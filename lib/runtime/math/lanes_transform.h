@@ -80,6 +80,21 @@ LANES_INLINE lanes_transform compose_lanes(const lanes_transform *parent, const 
                           transform3(parent, child->translation), parent->scale * child->scale };
 }
 
+/* The three rows of each 3x4 matrix. */
+LANES_INLINE void find_matrices(lanes m[3][4], const lanes_transform *t)
+{
+    lanes3 u = t->u, d = scale3(u, t->scale + t->scale);
+    const lanes rows[3][4] = {
+        { nmadd(d.y, u.y, nmadd(d.z, u.z, t->scale)), nmadd(d.z, t->w, d.x * u.y), madd(d.y, t->w, d.x * u.z),
+          t->translation.x },
+        { madd(d.z, t->w, d.x * u.y), nmadd(d.x, u.x, nmadd(d.z, u.z, t->scale)), nmadd(d.x, t->w, d.y * u.z),
+          t->translation.y },
+        { nmadd(d.y, t->w, d.x * u.z), madd(d.x, t->w, d.y * u.z), nmadd(d.x, u.x, nmadd(d.y, u.y, t->scale)),
+          t->translation.z },
+    };
+    memcpy(m, rows, sizeof rows);
+}
+
 LANES_INLINE lanes_transform splat_transform(const float *t)
 {
     return (lanes_transform){

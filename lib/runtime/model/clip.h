@@ -46,9 +46,9 @@ static inline uint32_t qs_curve_width(uint32_t property)
 
 struct qs_clip_data;
 
-/* Writes the local transform of each of the clip's joints, and nothing past them, at a time within the clip. Morphs are
- * NULL, or hold the rest pose's. Stretches are NULL unless the model is stretched. Curves leave the whole scale along
- * each axis in them, and a joint's one scale at 1. */
+/* Samples at a time within the clip, and writes nothing past its joints. Morphs are NULL, or hold the rest pose's. A
+ * clip of rows writes every joint, and is given no stretches. One of curves finds the rest pose there, with whole
+ * scales (see pose/stages.h) if it is given stretches. */
 typedef void qs_clip_sampler(const struct qs_clip_data *clip, const qs_model *model, double time, const qs_pose *out);
 
 /* For rows, a format calls qs_clip_begin, fills the names, parents and bases, sets `tracks` non-zero for the joints
@@ -77,6 +77,7 @@ typedef struct qs_clip_data {
     const qs_curve *curves;
     const struct qs_curve_plan *plan; /* how to sample them; made by qs_model_finish */
     uint32_t curve_count;
+    bool is_curves; /* packed or not */
 } qs_clip_data;
 
 /* Checks the counts against the limits, and that there is a frame and the rate is usable. */
@@ -93,7 +94,7 @@ bool qs_clip_match_joints(qs_loader *loader, qs_clip_data *clip, const qs_model 
 
 /* Takes over curves in the result arena, at most one for each property of each target, and reorders them. */
 void qs_clip_set_curves(qs_clip_data *clip, const qs_model *model, qs_curve *curves, uint32_t count);
-/* Lays the curves of a clip that has some over a pose. */
+/* The sampler of a clip's float32 curves. */
 qs_clip_sampler qs_apply_curves;
 
 /* `blend` of the way from a key to the next, which exists unless that is 0. */
@@ -111,7 +112,21 @@ static inline uint32_t qs_count_passed(const float *times, uint32_t count, float
     return low + (times[low] <= now);
 }
 
-qs_curve_place qs_find_key(const float *times, uint32_t key_count, double time);
+static inline qs_curve_place qs_find_key(const float *times, uint32_t key_count, double time)
+{
+    uint32_t last = key_count - 1;
+    /* Compared as float32, so that a key's time as the file spells it is not just before the key. */
+    float now = (float)time;
+    if (now < times[0] || now >= times[last])
+        return (qs_curve_place){ now < times[0] ? 0 : last, 0, 0 };
+    /* Most keys are evenly spaced, and then need no search. */
+    float guess = (now - times[0]) / (times[last] - times[0]) * (float)last;
+    uint32_t low = guess < (float)(last - 1) ? (uint32_t)guess : last - 1;
+    if (!(times[low] <= now && now < times[low + 1]))
+        low = qs_count_passed(times, key_count, now) - 1;
+    double span = (double)times[low + 1] - times[low], blend = (time - times[low]) / span;
+    return (qs_curve_place){ low, blend > 0 ? (float)blend : 0, (float)span };
+}
 
 /* For kernels, which always read two keys: the last key becomes the end of the span before it. */
 static inline qs_curve_place qs_place_in_span(qs_curve_place at, uint32_t key_count, bool steps)
@@ -143,6 +158,22 @@ void qs_curve_value(const qs_curve *curve, double time, float value[4]);
 
 /* Splits scales along three axes into one scale, which is negative for a mirror, and what is left. */
 float qs_split_scale(qs_vec3 scales, qs_vec3 *stretch);
+
+/* Writes one value of a curve. */
+static inline void qs_set_property(const qs_pose *out, uint32_t property, uint32_t target, const float *value)
+{
+    qs_vec3 unused;
+    if (property == QS_CURVE_ROTATION)
+        memcpy(&out->locals[target].rotation, value, sizeof(qs_quat));
+    else if (property == QS_CURVE_TRANSLATION)
+        memcpy(&out->locals[target].translation, value, sizeof(qs_vec3));
+    else if (property == QS_CURVE_SCALE && out->stretches)
+        memcpy(&out->stretches[target], value, sizeof(qs_vec3));
+    else if (property == QS_CURVE_SCALE)
+        out->locals[target].scale = qs_split_scale((qs_vec3){ value[0], value[1], value[2] }, &unused);
+    else if (out->morphs)
+        out->morphs[target] = *value;
+}
 
 /* The last step of qs_clip_bind, to be taken again if keys are changed. */
 void qs_clip_link_frames(qs_clip_data *clip);

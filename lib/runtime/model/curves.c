@@ -4,25 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/base/assert.h"
 #include "runtime/model/pose/stages.h"
-
-qs_curve_place qs_find_key(const float *times, uint32_t key_count, double time)
-{
-    uint32_t last = key_count - 1;
-    /* Compared as float32, so that a key's time as the file spells it is not just before the key. */
-    float now = (float)time;
-    if (now < times[0] || now >= times[last])
-        return (qs_curve_place){ now < times[0] ? 0 : last, 0, 0 };
-    /* Most keys are evenly spaced, and then need no search. */
-    float guess = (now - times[0]) / (times[last] - times[0]) * (float)last;
-    uint32_t low = guess < (float)(last - 1) ? (uint32_t)guess : last - 1;
-    if (!(times[low] <= now && now < times[low + 1]))
-        low = qs_count_passed(times, key_count, now) - 1;
-    double span = (double)times[low + 1] - times[low], blend = (time - times[low]) / span;
-    QS_ASSERT(span > 0);
-    return (qs_curve_place){ low, blend > 0 ? (float)blend : 0, (float)span };
-}
 
 static bool needs_slerp(const qs_curve *curve, qs_curve_place at)
 {
@@ -64,13 +46,6 @@ float qs_split_scale(qs_vec3 scales, qs_vec3 *stretch)
     return scale;
 }
 
-static void sample_curves(const qs_clip_data *clip, const qs_model *model, double time, const qs_pose *out)
-{
-    qs_rest_under_curves(model, out);
-    if (clip->plan)
-        qs_apply_curves(clip, model, time, out);
-}
-
 /* By what the times hold, not by where they lie, so that a packed file's bytes do not depend on the allocator. */
 static int compare_curves(const void *left, const void *right)
 {
@@ -93,7 +68,8 @@ void qs_clip_set_curves(qs_clip_data *clip, const qs_model *model, qs_curve *cur
             curves[i].times = curves[i - 1].times;
     clip->joint_count = model->info.joint_count;
     clip->same_hierarchy = true;
-    clip->sample = sample_curves;
+    clip->is_curves = true;
+    clip->sample = qs_apply_curves;
     clip->curves = curves;
     clip->curve_count = count;
 }

@@ -75,3 +75,16 @@ bool qs_hierarchy_build(qs_loader *loader, qs_hierarchy *hierarchy, const int32_
     *hierarchy = (qs_hierarchy){ links, count, roots, plan_steps(steps, parents, joint_count) ? steps : NULL };
     return true;
 }
+
+qs_hierarchy qs_hierarchy_of_range(qs_link *links, const int32_t *parents, uint32_t first, uint32_t end)
+{
+    qs_hierarchy range = { .links = links };
+    for (uint32_t joint = first; joint < end; joint++)
+        if (parents[joint] < 0)
+            links[range.root_count++] = link_of(joint, parents, NULL);
+    range.count = range.root_count;
+    for (uint32_t joint = first; joint < end; joint++)
+        for (int copy = 0; parents[joint] >= 0 && copy < 2; copy++)
+            links[range.count++] = link_of(joint, parents, NULL);
+    return range;
+}

@@ -32,5 +32,7 @@ typedef struct qs_hierarchy {
 /* With no `tracks`, every joint is constant. */
 bool qs_hierarchy_build(qs_loader *loader, qs_hierarchy *hierarchy, const int32_t *parents, const uint32_t *tracks,
                         uint32_t joint_count);
+/* The joints from `first` up to `end`, in their own order and without steps. `links` has room for two a joint. */
+qs_hierarchy qs_hierarchy_of_range(qs_link *links, const int32_t *parents, uint32_t first, uint32_t end);
 
 #endif

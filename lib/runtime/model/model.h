@@ -64,11 +64,12 @@ struct qs_model {
     int32_t *parents;
     qs_hierarchy hierarchy;
     struct qs_reach *reach;
-    qs_transform *inverse_binds; /* padded */
-    qs_vec3 (*rest_axes)[3];     /* the model's three axes, as each joint's space has them at rest */
-    float *inverse_bind_rows;    /* the inverse binds as 3x4 matrices */
-    qs_transform *unscaled_rest; /* the rest pose with every scale 1 */
-    qs_vec3 *rest_scales;        /* and beside it the whole scale along each axis */
+    qs_transform *inverse_binds;                    /* padded */
+    struct qs_descent *rest_descents;               /* from model space to each joint's, at rest, for directions only */
+    struct qs_transform_block *inverse_bind_blocks; /* the same, as the kernels read them */
+    float *inverse_bind_rows;                       /* the inverse binds as 3x4 matrices */
+    qs_transform *unscaled_rest;                    /* the rest pose with every scale 1 */
+    qs_vec3 *rest_scales;                           /* and beside it the whole scale along each axis */
     qs_draw *draws;
     float *rest_morphs;
     uint32_t most_tracks;                /* of any clip of rows, with their padding */

@@ -34,8 +34,8 @@ static void compare_at(comparison *c, int32_t clip, double time)
     if (!stretched)
         return;
     qs_instance_set_pose(c->instance, &c->pose, NULL);
-    qs_compose_pose(model, &c->pose, 0, model->info.joint_count, c->palette, NULL);
-    model->kernels->pose->multiply(c->palette, c->palette, model->inverse_binds, model->info.joint_count);
+    qs_compose_pose(model, &c->pose, c->palette, NULL);
+    model->kernels->pose->make_palette(c->palette, c->palette, model->inverse_bind_blocks, model->info.joint_count);
     qs_skin_job job = QS_SKIN_DEFAULTS;
     job.positions = (float *)c->exact;
     qs_skin(c->instance, &job, NULL);

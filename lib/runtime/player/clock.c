@@ -161,8 +161,7 @@ static inline void begin_advance(qs_player *player)
     for (qs_entry **link = &player->entries, *entry; (entry = *link);) {
         if (entry->until <= player->now) {
             *link = entry->next;
-            entry->next = player->spares;
-            player->spares = entry;
+            qs_player_recycle(player, entry);
         } else {
             bool restarted = entry->anchor == player->now && !(entry->flags & QS_PLAY_SYNC);
             entry->from = restarted ? entry->start : entry->to;
@@ -186,6 +185,10 @@ static void cross_span(qs_player *player)
 
 bool qs_player_advance(qs_player *player, double seconds, qs_error *err)
 {
+    qs_prefetch(player, offsetof(qs_player, arena));
+    for (size_t i = 0; i < QS_FIRST_ENTRIES; i++)
+        qs_prefetch(&player->first_entries[i], offsetof(qs_entry, path));
+    qs_prefetch(player->instance, sizeof *player->instance);
     double most = player->root.joint < 0 ? MAX_STEP : MAX_ROOT_STEP;
     if (!(seconds >= 0 && seconds <= most))
         return qs_fail(err, QS_ERR_ARGUMENT, "an advance must be from 0 to %g seconds, not %g", most, seconds);

@@ -5,7 +5,6 @@
 
 static void apply_entry(const qs_player *player, qs_entry *entry, void *out, const void *below)
 {
-    entry->mixed = qs_entry_now(player, entry);
     qs_clip_layer layer = { entry->clip, entry->mixed.time, entry->weight, entry->joint_weights,
                             entry->flags & QS_PLAY_ADDITIVE };
     int32_t root = player->root.joint;
@@ -28,7 +27,6 @@ static void apply_entry(const qs_player *player, qs_entry *entry, void *out, con
 /* A clip that replaces the whole pose below needs no pose of its own: its fade is simply its weight. */
 static const void *fade_in(qs_player *player, qs_entry *entry, const void *shown, const void *below, float fade)
 {
-    entry->mixed = qs_entry_now(player, entry);
     void *out = below ? player->track_pose : player->mixed;
     player->animator->apply(player->instance, out, shown,
                             &(qs_clip_layer){ .clip = entry->clip, .time = entry->mixed.time, .weight = fade });
@@ -62,10 +60,30 @@ static bool is_alone(const qs_player *player, const qs_entry *entry)
            (!next || next->track != entry->track || next->begin > player->now);
 }
 
+static void prefetch_poses(const qs_player *player)
+{
+    const qs_instance *instance = player->instance;
+    size_t joints = player->model->info.joint_count;
+    if (!qs_is_planar(player))
+        qs_prefetch(player->mixed,
+                    (1 + joints) * (sizeof(qs_transform) + (qs_is_stretched(player->model) ? sizeof(qs_vec3) : 0)));
+    qs_prefetch(instance->state, 1);
+    qs_prefetch(instance->joints, joints * sizeof(qs_transform));
+    qs_prefetch(instance->palette, joints * sizeof(qs_transform));
+    qs_prefetch(instance->matrices, instance->matrices ? joints * QS_MATRIX_FLOATS * sizeof(float) : 0);
+}
+
 void qs_player_mix(qs_player *player)
 {
     if (player->is_mixed)
         return;
+    /* All at once, since each takes a chain of divisions that its clip would otherwise wait for. */
+    for (qs_entry *entry = player->entries; entry; entry = entry->next) {
+        if (qs_entry_is_live(entry, player->now))
+            entry->mixed = qs_entry_now(player, entry);
+        qs_prefetch(entry->joint_weights, entry->joint_weights ? player->model->info.joint_count * sizeof(float) : 0);
+    }
+    prefetch_poses(player);
     const void *below = NULL, *shown = NULL; /* NULL is the rest pose */
     for (qs_entry *entry = player->entries; entry; entry = entry->next) {
         if (qs_entry_is_live(entry, player->now) && is_alone(player, entry)) {

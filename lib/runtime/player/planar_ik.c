@@ -47,7 +47,7 @@ static void solve(const qs_player *player, const qs_reach_opts *reach)
     const qs_limb limb = { to_joint(player, reach->upper, reach->lower), to_joint(player, reach->upper, reach->end),
                            to_point(player, reach->upper, reach->target), to_point(player, reach->upper, reach->pole),
                            reach->flags & QS_REACH_POLE };
-    swing(player, reach->upper, limb.bone, qs_limb_aim(&limb, qs_length(qs_subtract(limb.span, limb.bone))));
+    swing(player, reach->upper, limb.bone, qs_limb_aim(&limb));
     swing(player, reach->lower, to_joint(player, reach->lower, reach->end),
           to_point(player, reach->lower, reach->target));
 }

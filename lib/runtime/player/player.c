@@ -10,16 +10,21 @@
 
 static bool prepare(qs_player *player, qs_error *err)
 {
+    /* This small piece comes first, so that the block that small pieces share is small too. */
+    size_t depth = player->animator->descend ? player->model->info.joint_count : 0;
+    if (!(player->chain = qs_arena_alloc(&player->arena, depth, sizeof *player->chain, err)))
+        return false;
     void **poses[] = { &player->mixed, &player->track_pose, &player->scratch, &player->rest, &player->outdated };
     for (size_t i = 0; i < QS_COUNT(poses) - !player->animator->set_skin; i++) {
         *poses[i] = player->animator->create_pose(player->instance, &player->arena, err);
         if (!*poses[i])
             return false;
     }
+    for (size_t i = QS_FIRST_ENTRIES; i-- > 0;)
+        qs_player_recycle(player, &player->first_entries[i]);
     player->animator->apply(player->instance, player->rest, NULL, NULL);
-    player->chain = qs_arena_alloc(&player->arena, player->model->info.joint_count, sizeof *player->chain, err);
     qs_player_begin_span(player);
-    return player->chain && qs_instance_pose(player->instance, QS_REST, 0, 0, err);
+    return qs_instance_pose(player->instance, QS_REST, 0, 0, err);
 }
 
 qs_player *qs_player_create(qs_instance *instance, qs_error *err)
@@ -166,8 +171,7 @@ static bool add_entry(qs_player *player, qs_entry *entry, bool at_once)
         qs_entry *other = *link;
         if (at_once && other->track == entry->track && isinf(other->begin)) {
             *link = other->next;
-            other->next = player->spares;
-            player->spares = other;
+            qs_player_recycle(player, other);
         } else {
             link = &other->next;
         }

@@ -82,6 +82,8 @@ typedef struct qs_root {
     qs_stride motion;               /* of the last advance */
 } qs_root;
 
+enum { QS_FIRST_ENTRIES = 3 };
+
 struct qs_player {
     qs_instance *instance;
     const qs_model *model;
@@ -99,11 +101,30 @@ struct qs_player {
     void *mixed, *track_pose, *scratch, *rest; /* the animator's */
     void *outdated;                            /* one more, for an animator with skins */
     uint32_t dressing;                         /* the instance's, at the last mix */
-    int32_t *chain;                            /* room for a joint's ancestors */
+    int32_t *chain;                            /* in a planar model, room for a joint's ancestors */
     qs_player_event event;
     qs_root root;
     qs_arena arena;
+    qs_entry first_entries[QS_FIRST_ENTRIES]; /* here, so that they can be fetched without following the list */
 };
+
+/* In a crowd, each character has left the cache since its last frame. Asking for all its memory at once takes about as
+ * long as one of the misses would. */
+static inline void qs_prefetch(const void *start, size_t bytes)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < bytes; offset += 2 * CACHE_LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)start + offset));
+        __builtin_prefetch((const void *)((uintptr_t)start + offset + CACHE_LINE));
+    }
+}
+
+/* Takes an entry that is not in the list. */
+static inline void qs_player_recycle(qs_player *player, qs_entry *entry)
+{
+    entry->next = player->spares;
+    player->spares = entry;
+}
 
 static inline bool qs_entry_is_live(const qs_entry *entry, double tick)
 {

@@ -15,8 +15,10 @@ bool qs_local_set(const qs_player *player, void *pose, int32_t joint, const qs_l
     }
     qs_pose *keyed = pose;
     keyed->locals[joint] = *transform;
-    if (player->model->info.flags & QS_MODEL_STRETCHED)
-        keyed->stretches[joint] = local->stretch;
+    if (keyed->stretches) {
+        keyed->stretches[joint] = qs_scale(local->stretch, transform->scale);
+        keyed->locals[joint].scale = 1;
+    }
     return true;
 }
 
@@ -62,15 +64,18 @@ qs_vec3 qs_turning_direction(const qs_player *player, const void *pose, int32_t 
 qs_vec3 qs_point_up(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor, qs_vec3 point)
 {
     return qs_is_planar(player) ? across_plane(player, pose, joint, ancestor, point)
-                                : qs_chain_up(player->model, pose, joint, ancestor, point);
+                                : vec3_from(chain_up(player->model, pose, joint, ancestor, quad_from(point)));
 }
 
 void qs_points_down(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor, qs_vec3 *points,
                     size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    qs_descent map;
+    if (!qs_is_planar(player) && joint != ancestor)
+        find_descent(&map, player->model, pose, joint, ancestor);
+    for (size_t i = 0; joint != ancestor && i < count; i++)
         points[i] = qs_is_planar(player) ? across_plane(player, pose, ancestor, joint, points[i])
-                                         : qs_chain_down(player->model, pose, joint, ancestor, points[i]);
+                                         : vec3_from(descend(&map, quad_from(points[i])) / scales_of(pose, joint));
 }
 
 qs_quat qs_rotation_up(const qs_player *player, const void *pose, int32_t joint, int32_t ancestor)

@@ -1,7 +1,15 @@
 /* Deals a clip's curves into sheets and bands, so that neighbours need like widths, and lays all out in one block. */
 #include "runtime/qsk/bands.h"
 
+#include "runtime/model/kernels.h"
 #include "runtime/qsk/rows.h"
+
+static qs_clip_sampler *const SAMPLERS[QS_VECTOR_KINDS] = {
+    [QS_VECTORS_4] = qs_qsk_sample_simd4,
+#ifdef QS_BUILDS_AVX2
+    [QS_VECTORS_AVX2] = qs_qsk_sample_avx2,
+#endif
+};
 
 enum { PROPERTIES = QSK_ONE_SCALE + 1 };
 
@@ -10,36 +18,31 @@ static const uint8_t PROPERTY_ORDER[PROPERTIES] = {
     [QS_CURVE_MORPH] = 0, [QSK_ONE_SCALE] = 1, [QS_CURVE_SCALE] = 2, [QS_CURVE_TRANSLATION] = 3, [QS_CURVE_ROTATION] = 4
 };
 
-static unsigned channels_of(const qsk_lane *lane)
-{
-    return lane->property == QSK_ONE_SCALE || lane->property == QS_CURVE_MORPH ? 1 : 3;
-}
-
 static unsigned bits_in(uint64_t value)
 {
     return 63 - (unsigned)__builtin_clzll(2 * value + 1);
 }
 
-/* Roughness grows as the bits that a channel would take between anchors do, in quarters of a bit. */
-static uint32_t measure_channel(const int32_t *values, size_t count, uint32_t *magnitudes)
+/* Roughness is about the bits that a channel takes between anchors, in eighths of a bit. A float's bits serve as its
+ * logarithm. */
+static uint8_t measure_channel(const int32_t *values, size_t count, uint32_t *magnitudes)
 {
-    uint32_t all = 0, bends = 0;
-    for (size_t i = 0; i < count; i++)
+    uint32_t all = qsk_zigzag((uint32_t)values[0]) | qsk_zigzag((uint32_t)values[1]), bends = 0;
+    for (size_t i = 2; i < count; i++) {
         all |= qsk_zigzag((uint32_t)values[i]);
-    for (size_t i = 2; i < count; i++)
-        bends |= qsk_zigzag((uint32_t)values[i] - 2 * (uint32_t)values[i - 1] + (uint32_t)values[i - 2]);
+        bends += qsk_zigzag((uint32_t)values[i] - 2 * (uint32_t)values[i - 1] + (uint32_t)values[i - 2]);
+    }
     *magnitudes |= all;
-    return bits_in(all) + 3 * bits_in(bends);
+    float typical = 1 + (2 * (float)bends + 4 * (float)all) / (float)count;
+    return (uint8_t)((qsk_float_bits(typical) - qsk_float_bits(1)) >> QSK_STEP_SHIFT);
 }
 
 bool qs_qsk_fits_band(qsk_lane *lane)
 {
     uint32_t magnitudes = 0;
     float farthest = 0;
-    lane->roughness = 0;
-    for (unsigned c = 0; c < channels_of(lane); c++) {
-        if (lane->channels[c])
-            lane->roughness += measure_channel(lane->channels[c], lane->key_count, &magnitudes);
+    for (unsigned c = 0; c < qsk_band_channels(lane->property); c++) {
+        lane->roughness[c] = lane->channels[c] ? measure_channel(lane->channels[c], lane->key_count, &magnitudes) : 0;
         farthest += fabsf((float)lane->base[c]);
     }
     lane->is_wide = bits_in(magnitudes) > QSK_WIDEST_LINE;
@@ -48,13 +51,13 @@ bool qs_qsk_fits_band(qsk_lane *lane)
            (farthest + (float)magnitudes) * qsk_step(lane->step) < QS_MAX_COORDINATE / 2;
 }
 
-/* By sheet, with still lanes last, then by property, and then roughest first. */
+/* By sheet, then by property, and then roughest first. */
 static uint64_t order_of(const qsk_lane *lane)
 {
     enum { ROUGHNESS_BITS = 12, PROPERTY_BITS = 3 };
-    uint64_t sheet = lane->key_count == 1 ? 2 * (uint64_t)UINT32_MAX : 2 * (uint64_t)lane->timeline + lane->holds;
+    uint64_t sheet = 2 * (uint64_t)lane->timeline + lane->holds;
     return ((sheet << PROPERTY_BITS | PROPERTY_ORDER[lane->property]) << ROUGHNESS_BITS) + (1 << ROUGHNESS_BITS) - 1 -
-           lane->roughness;
+           (uint64_t)(lane->roughness[0] + lane->roughness[1] + lane->roughness[2]);
 }
 
 typedef struct ranked_lane {
@@ -83,174 +86,176 @@ static ranked_lane *sort_lanes(ranked_lane *from, ranked_lane *to, size_t count)
     return from;
 }
 
-typedef struct band_plan {
-    const qsk_lane *lanes[QS_BAND];
-    qsk_band head;
-} band_plan;
-
 typedef struct sheet_plan {
-    const qsk_lane *first;
-    band_plan *bands;
-    uint32_t band_count;
-    size_t band_bytes;
+    const ranked_lane *lanes;
+    qsk_band bands[QSK_MOST_BANDS];
+    qsk_sheet sheet;
     qsk_rows rows;
 } sheet_plan;
 
-/* The sorted lanes, as they are handed out. */
-typedef struct dealer {
-    const ranked_lane *next, *stills[PROPERTIES], *end;
-    band_plan *next_band;
-} dealer;
-
 static bool share_sheet(const qsk_lane *a, const qsk_lane *b)
 {
-    return a->key_count == b->key_count && (a->key_count == 1 || (a->timeline == b->timeline && a->holds == b->holds));
+    return a->timeline == b->timeline && a->holds == b->holds;
 }
 
-static void add_lane(band_plan *band, const qsk_lane *lane)
+/* Takes the first lanes, of which there is one at least. */
+static qsk_band deal_band(const ranked_lane *lanes, const ranked_lane *end)
 {
-    for (unsigned c = 0; c < band->head.channels; c++)
-        if (lane->base[c] < INT16_MIN || lane->base[c] > INT16_MAX)
-            band->head.base_bytes = sizeof(int32_t);
-    band->head.targets[band->head.lanes] = (uint16_t)lane->target;
-    band->head.steps[band->head.lanes] = (uint16_t)lane->step;
-    band->lanes[band->head.lanes++] = lane;
+    const qsk_lane *first = lanes->lane;
+    qsk_band band = { .property = first->property };
+    unsigned channels = qsk_band_channels(first->property);
+    for (; band.lanes < QS_BAND && lanes < end && lanes->lane->property == first->property &&
+           share_sheet(lanes->lane, first);
+         lanes++) {
+        for (unsigned c = 0; c < channels; c++)
+            band.has_floats |= lanes->lane->base[c] < INT16_MIN || lanes->lane->base[c] > INT16_MAX;
+        band.targets[band.lanes] = (uint16_t)lanes->lane->target;
+        band.steps[band.lanes++] = (uint16_t)lanes->lane->step;
+    }
+    for (unsigned i = band.lanes; i < QS_BAND; i++)
+        band.targets[i] = band.targets[i - 1];
+    size_t floats = (channels + (first->property == QS_CURVE_ROTATION)) * QS_BAND;
+    band.bytes = (uint8_t)(sizeof band + sizeof(float) * (band.has_floats ? floats : (channels * band.lanes + 1) / 2));
+    return band;
 }
 
-/* Takes lanes like the one at `*next`, and tops the band up with still ones. */
-static void deal_band(dealer *d, sheet_plan *sheet, const ranked_lane **next)
+/* Returns the first lane that it leaves. */
+static const ranked_lane *deal_sheet(sheet_plan *plan, const ranked_lane *lanes, const ranked_lane *end)
 {
-    const qsk_lane *first = (*next)->lane;
-    band_plan *band = d->next_band++;
-    qsk_band *head = &band->head;
-    *head = (qsk_band){ .property = first->property,
-                        .channels = (uint8_t)channels_of(first),
-                        .base_bytes = sizeof(int16_t) };
-    for (; head->lanes < QS_BAND && *next < d->end && (*next)->lane->property == first->property &&
-           share_sheet((*next)->lane, first);
-         ++*next)
-        add_lane(band, (*next)->lane);
-    for (next = &d->stills[first->property];
-         head->lanes < QS_BAND && *next < d->end && (*next)->lane->property == first->property; ++*next)
-        add_lane(band, (*next)->lane);
-    for (unsigned i = head->lanes; i < QS_BAND; i++)
-        head->targets[i] = head->targets[i - 1];
-    sheet->band_count++;
-    sheet->band_bytes += qsk_band_bytes(head);
-    sheet->rows.channel_count += first->key_count > 1 ? head->channels : 0;
+    const qsk_lane *first = lanes->lane;
+    qsk_sheet *sheet = &plan->sheet;
+    plan->lanes = lanes;
+    *sheet = (qsk_sheet){ .frame_count = first->key_count, .holds = first->holds };
+    while (lanes < end && sheet->band_count < QSK_MOST_BANDS && share_sheet(lanes->lane, first)) {
+        const qsk_band band = plan->bands[sheet->band_count++] = deal_band(lanes, end);
+        if (band.property == QS_CURVE_ROTATION)
+            sheet->rotation_count++;
+        sheet->channel_count = (uint8_t)(sheet->channel_count + qsk_band_channels(band.property));
+        lanes += band.lanes;
+    }
+    return lanes;
 }
 
-static void gather_channel(qsk_fields *rows, const band_plan *band, unsigned channel, size_t count)
+static void gather_channel(qsk_fields *rows, const ranked_lane *lanes, unsigned lane_count, unsigned channel,
+                           size_t count)
 {
     memset(rows, 0, count * sizeof *rows);
-    for (unsigned i = 0; i < band->head.lanes; i++) {
-        const int32_t *values = band->lanes[i]->channels[channel];
+    for (unsigned i = 0; i < lane_count; i++) {
+        const int32_t *values = lanes[i].lane->channels[channel];
         for (size_t frame = 0; values && frame < count; frame++)
             rows[frame].lanes[i] = values[frame];
     }
     rows[count] = rows[count - 1];
 }
 
-static bool plan_rows(qs_loader *loader, sheet_plan *sheet)
+static bool plan_rows(qs_loader *loader, sheet_plan *plan)
 {
-    qsk_rows *rows = &sheet->rows;
+    qsk_rows *rows = &plan->rows;
+    *rows = (qsk_rows){ .frame_count = plan->sheet.frame_count, .channel_count = plan->sheet.channel_count };
     qsk_fields *next = rows->fields =
         qs_scratch_raw(loader, qsk_channel_stride(rows), rows->channel_count * sizeof *next);
     if (!next)
         return false;
     bool is_wide = false;
-    for (const band_plan *band = sheet->bands; band < sheet->bands + sheet->band_count; band++) {
-        for (unsigned c = 0; c < band->head.channels; c++, next += qsk_channel_stride(rows))
-            gather_channel(next, band, c, rows->frame_count);
-        for (unsigned i = 0; i < band->head.lanes; i++)
-            is_wide |= band->lanes[i]->is_wide;
+    const ranked_lane *lanes = plan->lanes;
+    for (const qsk_band *band = plan->bands; band < plan->bands + plan->sheet.band_count; band++) {
+        for (unsigned c = 0; c < qsk_band_channels(band->property); c++, next += qsk_channel_stride(rows))
+            gather_channel(next, lanes, band->lanes, c, rows->frame_count);
+        for (unsigned i = 0; i < band->lanes; i++, lanes++)
+            is_wide |= lanes->lane->is_wide;
     }
     return qs_qsk_plan_rows(loader, rows, is_wide);
 }
 
-/* Returns how many sheets there are. */
-static uint32_t deal_sheets(dealer *d, sheet_plan *sheets)
-{
-    const ranked_lane *moving_end = d->end;
-    for (int property = 0; property < PROPERTIES; property++)
-        d->stills[property] = d->end;
-    while (moving_end > d->next && moving_end[-1].lane->key_count == 1) {
-        moving_end--;
-        d->stills[moving_end->lane->property] = moving_end;
-    }
-    sheet_plan *sheet = sheets;
-    for (; d->next < moving_end; sheet++) {
-        *sheet = (sheet_plan){ d->next->lane, d->next_band, .rows = { .frame_count = d->next->lane->key_count } };
-        while (d->next < moving_end && share_sheet(d->next->lane, sheet->first))
-            deal_band(d, sheet, &d->next);
-    }
-    *sheet = (sheet_plan){ NULL, d->next_band, .rows = { .frame_count = 1 } };
-    for (int property = PROPERTIES; property-- > 0;)
-        while (d->stills[property] < d->end && d->stills[property]->lane->property == property)
-            deal_band(d, sheet, &d->stills[property]);
-    return (uint32_t)(sheet - sheets) + (sheet->band_count > 0);
-}
-
-/* Gives the sheet, which lies at `place` in the block, its offsets from `*end` on, and moves that past its parts. */
-static qsk_sheet place_sheet(const sheet_plan *plan, uint64_t place, uint64_t *end)
+/* Gives the sheet its offsets from `at` on, and returns where they end. Sheets of one timeline share its times. */
+static uint64_t place_sheet(sheet_plan *plan, const sheet_plan *previous, uint64_t at)
 {
     const qsk_rows *rows = &plan->rows;
-    qsk_sheet sheet = { .frame_count = rows->frame_count,
-                        .anchor_bytes = rows->anchor_bytes,
-                        .band_count = plan->band_count,
-                        .channel_count = rows->channel_count,
-                        .segment_frames = (uint8_t)rows->segment_frames,
-                        .has_long_rows = rows->has_long_rows,
-                        .holds = plan->first && plan->first->holds };
-    uint64_t at = *end - place;
-    if (plan->first && plan->first->times) {
-        sheet.times = (uint32_t)at;
+    qsk_sheet *sheet = &plan->sheet;
+    sheet->anchor_bytes = (uint16_t)rows->anchor_bytes;
+    sheet->segment_frames = (uint8_t)rows->segment_frames;
+    sheet->has_long_rows = rows->has_long_rows;
+    if (previous && previous->lanes->lane->timeline == plan->lanes->lane->timeline) {
+        sheet->times = previous->sheet.times;
+    } else if (plan->lanes->lane->times) {
+        sheet->times = (uint32_t)at;
         at += (uint64_t)rows->frame_count * sizeof(float);
     }
-    sheet.bands = (uint32_t)at;
-    at += plan->band_bytes;
-    if (plan->first) {
-        sheet.frame_byte_sums = (uint32_t)at;
-        sheet.anchors = (uint32_t)(at += ((uint64_t)rows->segment_count + 1) * sizeof(uint32_t));
-        sheet.segments = (uint32_t)(at += qsk_anchors_size(rows));
-        at += rows->segments_size;
-    }
-    *end = (place + at + 3) / 4 * 4;
-    return sheet;
+    sheet->bands = (uint32_t)at;
+    for (unsigned i = 0; i < sheet->band_count; i++)
+        at += plan->bands[i].bytes;
+    sheet->frame_byte_sums = (uint32_t)at;
+    sheet->anchors = (uint32_t)(at += ((uint64_t)rows->segment_count + 1) * sizeof(uint32_t));
+    sheet->segments = (uint32_t)(at += qsk_anchors_size(rows));
+    return (at + rows->segments_size + 3) / 4 * 4;
 }
 
-static char *put_band(char *out, const band_plan *band)
+static void put_bases(void *out, const qsk_band *band, const ranked_lane *lanes)
 {
-    qsk_band *head = memcpy(out, &band->head, sizeof *head);
-    for (unsigned c = 0; c < head->channels; c++)
-        for (unsigned i = 0; i < QS_BAND; i++) {
-            int32_t base = i < head->lanes ? band->lanes[i]->base[c] : 0;
-            if (head->base_bytes == sizeof(int16_t))
-                ((int16_t *)(head + 1))[c * QS_BAND + i] = (int16_t)base;
+    memset(out, 0, band->bytes - sizeof *band);
+    for (unsigned i = 0; i < band->lanes; i++) {
+        const qsk_lane *lane = lanes[i].lane;
+        for (unsigned c = 0; c < qsk_band_channels(band->property); c++)
+            if (band->has_floats)
+                ((float *)out)[c * QS_BAND + i] = (float)lane->base[c] * (qsk_step(lane->step) / QSK_BASE_FINENESS);
             else
-                ((int32_t *)(void *)(head + 1))[c * QS_BAND + i] = base;
+                ((int16_t *)out)[c * band->lanes + i] = (int16_t)lane->base[c];
+        if (band->has_floats && band->property == QS_CURVE_ROTATION) {
+            const qs_quat base = qs_qsk_base_rotation(lane->base, lane->step);
+            for (unsigned c = 0; c < 4; c++)
+                ((float *)out)[c * QS_BAND + i] = ((const float *)&base)[c];
         }
-    return out + qsk_band_bytes(head);
+    }
 }
 
-static void put_sheet(qsk_sheet *sheet, const sheet_plan *plan)
+static void put_sheet(char *block, const sheet_plan *plan)
 {
-    char *start = (char *)sheet, *next = start + sheet->bands;
+    const qsk_sheet *sheet = &plan->sheet;
+    const ranked_lane *lanes = plan->lanes;
     if (sheet->times)
-        memcpy(start + sheet->times, plan->first->times, sheet->frame_count * sizeof(float));
-    for (uint32_t i = 0; i < plan->band_count; i++)
-        next = put_band(next, &plan->bands[i]);
-    if (plan->first)
-        qs_qsk_put_rows(&plan->rows, (uint32_t *)(void *)(start + sheet->frame_byte_sums),
-                        (uint8_t *)start + sheet->anchors);
+        memcpy(block + sheet->times, lanes->lane->times, sheet->frame_count * sizeof(float));
+    char *next = block + sheet->bands;
+    for (const qsk_band *band = plan->bands; band < plan->bands + sheet->band_count; band++) {
+        put_bases((qsk_band *)memcpy(next, band, sizeof *band) + 1, band, lanes);
+        next += band->bytes;
+        lanes += band->lanes;
+    }
+    qs_qsk_put_rows(&plan->rows, (uint32_t *)(void *)(block + sheet->frame_byte_sums),
+                    (uint8_t *)block + sheet->anchors);
 }
 
-static qsk_packed *put_sheets(qs_loader *loader, const sheet_plan *plans, uint32_t count)
+/* What takes a rotation's first three numbers to its point in the stereographic projection. */
+static double projection_of(const float q[4])
 {
-    const uint64_t head_bytes = sizeof(qsk_packed) + count * sizeof(qsk_sheet);
-    uint64_t end = head_bytes;
+    double length = sqrt((double)q[0] * q[0] + (double)q[1] * q[1] + (double)q[2] * q[2] + (double)q[3] * q[3]);
+    return 1 / (q[3] + copysign(length, q[3]));
+}
+
+static void put_stills(qsk_packed *packed, const qsk_clip_parts *parts)
+{
+    float *values = (float *)(void *)(packed->sheets + packed->sheet_count);
+    uint16_t *targets = (uint16_t *)(void *)((char *)packed + packed->still_targets);
+    for (uint32_t property = 0; property < QSK_STILL_KINDS; property++)
+        for (const qsk_still *still = parts->stills; still < parts->stills + parts->still_count; still++)
+            if (still->property == property) {
+                const float *v = still->value;
+                double factor = property == QS_CURVE_ROTATION ? projection_of(v) : 1;
+                for (uint32_t c = 0; c < qsk_band_channels(property); c++)
+                    *values++ = (float)(v[c] * factor);
+                *targets++ = (uint16_t)still->target;
+                packed->still_counts[property]++;
+            }
+}
+
+static qsk_packed *put_clip(qs_loader *loader, const qsk_clip_parts *parts, sheet_plan *plans, uint32_t count)
+{
+    uint64_t end = sizeof(qsk_packed) + count * sizeof(qsk_sheet);
+    for (uint32_t i = 0; i < parts->still_count; i++)
+        end += qsk_band_channels(parts->stills[i].property) * sizeof(float);
+    const qsk_packed head = { .sheet_count = count, .still_targets = (uint32_t)end };
+    end += (parts->still_count + 1) / 2 * 2 * sizeof(uint16_t);
     for (uint32_t i = 0; i < count; i++)
-        place_sheet(&plans[i], 0, &end);
+        end = place_sheet(&plans[i], i ? &plans[i - 1] : NULL, end);
     if (end > INT32_MAX) {
         qs_loader_error(loader, QS_ERR_UNSUPPORTED, NULL, "a clip that stays packed cannot pass 2 GiB");
         return NULL;
@@ -260,40 +265,37 @@ static qsk_packed *put_sheets(qs_loader *loader, const sheet_plan *plans, uint32
     if (!packed)
         return NULL;
     memset((char *)packed + end, 0, QSK_ROW_PADDING);
-    packed->sheet_count = count;
-    end = head_bytes;
+    *packed = head;
+    put_stills(packed, parts);
     for (uint32_t i = 0; i < count; i++) {
-        packed->sheets[i] = place_sheet(&plans[i], sizeof *packed + i * sizeof(qsk_sheet), &end);
-        put_sheet(&packed->sheets[i], &plans[i]);
+        packed->sheets[i] = plans[i].sheet;
+        put_sheet((char *)packed, &plans[i]);
     }
     return packed;
 }
 
-bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qsk_lane *lanes, uint32_t count, bool is_rows)
+bool qs_qsk_pack_clip(qs_loader *loader, const qs_model *model, qs_clip_data *clip, const qsk_clip_parts *parts)
 {
+    uint32_t count = parts->lane_count, sheet_count = 0;
     ranked_lane *ranked = qs_scratch_raw(loader, count, 2 * sizeof *ranked);
     if (!ranked)
         return false;
     for (uint32_t i = 0; i < count; i++)
-        ranked[i] = (ranked_lane){ order_of(&lanes[i]), &lanes[i] };
-    ranked = sort_lanes(ranked, ranked + count, count);
-    size_t most_sheets = 2;
+        ranked[i] = (ranked_lane){ order_of(&parts->lanes[i]), &parts->lanes[i] };
+    const ranked_lane *next = sort_lanes(ranked, ranked + count, count), *end = next + count;
+    /* A sheet ends with its timeline, or has so many bands of which few are short. */
+    size_t most_sheets = 1 + count / ((QSK_MOST_BANDS - PROPERTIES) * QS_BAND);
     for (uint32_t i = 1; i < count; i++)
-        most_sheets += !share_sheet(ranked[i - 1].lane, ranked[i].lane);
-    dealer d = { .next = ranked, .end = ranked + count };
+        most_sheets += !share_sheet(next[i - 1].lane, next[i].lane);
     sheet_plan *plans = qs_scratch_raw(loader, most_sheets, sizeof *plans);
-    if (!plans ||
-        !(d.next_band = qs_scratch_raw(loader, count / QS_BAND + PROPERTIES * most_sheets, sizeof(band_plan))))
+    if (!plans)
         return false;
-    uint32_t sheet_count = deal_sheets(&d, plans);
-    for (uint32_t i = 0; i < sheet_count; i++)
-        if (plans[i].first && !plan_rows(loader, &plans[i]))
+    for (; next < end; sheet_count++) {
+        next = deal_sheet(&plans[sheet_count], next, end);
+        if (!plan_rows(loader, &plans[sheet_count]))
             return false;
-    qsk_packed *packed = put_sheets(loader, plans, sheet_count);
-    if (!packed)
-        return false;
-    packed->is_rows = is_rows;
-    clip->packed = packed;
-    clip->sample = qs_qsk_sample_packed;
-    return true;
+    }
+    clip->sample = SAMPLERS[model->kernels->vectors];
+    clip->packed = put_clip(loader, parts, plans, sheet_count);
+    return clip->packed != NULL;
 }

@@ -6,7 +6,7 @@
  * frames between two anchors, a *segment*, hold only what a straight line between them misses, in the widths which that
  * segment needs. Nothing is rounded again, so the keys are those of the file.
  *
- * A still curve is only its base. Those fill the spare lanes of other bands, and the rest make a sheet with no rows. */
+ * Curves that are still are folded into lists of plain values. */
 #ifndef QS_RUNTIME_QSK_BANDS_H
 #define QS_RUNTIME_QSK_BANDS_H
 
@@ -17,6 +17,7 @@ enum {
     QSK_WIDEST_FIELD = 23,
     QSK_WIDEST_LINE = 17, /* between wider anchors a line is not exact in float32, so every frame is an anchor */
     QSK_LONGEST_SEGMENT = 16,
+    QSK_MOST_BANDS = 16, /* in a sheet, so that its decoded keys fit on the stack */
     QSK_SHORT_ROW = 16,  /* bytes, which one load takes */
     QSK_ROW_PADDING = 32 /* bytes that may be read from the start of any row */
 };
@@ -37,43 +38,51 @@ static inline unsigned qsk_row_bytes(unsigned shape)
     return (qsk_width(shape % 16) + qsk_width(shape / 16) + 1) / 2;
 }
 
-/* Eight bases follow it for each channel, as int16_t or int32_t, and then the next band. */
+/* Its bases follow it, channel by channel, and then the next band. If they fit they are the file's own, an int16_t for
+ * each lane in use. Otherwise they are the floats that those stand for, eight a channel, and a rotation has four. */
 typedef struct qsk_band {
     uint16_t targets[QS_BAND]; /* spare lanes repeat the last */
     uint16_t steps[QS_BAND];   /* codes for qsk_step */
     uint8_t property;          /* as in qsk_curve */
-    uint8_t channels, lanes, base_bytes;
+    uint8_t lanes;
+    uint8_t bytes; /* of this and its bases */
+    bool has_floats;
 } qsk_band;
 
-static inline size_t qsk_band_bytes(const qsk_band *band)
+static inline unsigned qsk_band_channels(unsigned property)
 {
-    return sizeof *band + (size_t)band->channels * QS_BAND * band->base_bytes;
+    return property == QSK_ONE_SCALE || property == QS_CURVE_MORPH ? 1 : 3;
 }
 
-/* Its parts lie at these offsets from the sheet itself. */
+/* Its parts lie at these offsets from the start of the clip's block. */
 typedef struct qsk_sheet {
     uint32_t times; /* a float for each frame; 0 for the clip's own frames */
     uint32_t bands;
     uint32_t frame_byte_sums; /* for each segment, the bytes of one frame from each of those before it */
     uint32_t anchors;         /* the shape of each channel, then the rows of each anchor */
     uint32_t segments;        /* for each, the shape of each channel, then the rows of each frame */
-    uint32_t frame_count, anchor_bytes, band_count, channel_count;
+    uint32_t frame_count;
+    uint16_t anchor_bytes;
+    uint8_t band_count, rotation_count, channel_count; /* the bands of rotations come last */
     uint8_t segment_frames;
     bool has_long_rows;
     bool holds; /* each key lasts until the next */
 } qsk_sheet;
 
-static inline const void *qsk_part(const qsk_sheet *sheet, uint32_t offset)
-{
-    return (const char *)sheet + offset;
-}
+enum { QSK_STILL_KINDS = QS_CURVE_MORPH + 1 };
 
-/* Everything follows this in one block. */
+/* Everything follows this in one block: the sheets, the still values by property, with rotations projected, their
+ * targets as uint16_t, and the sheets' parts. */
 typedef struct qsk_packed {
-    uint32_t sheet_count;
-    bool is_rows; /* from a CLIP chunk, which gives every joint, and does not take 1 from its scales */
+    uint32_t sheet_count, still_targets;
+    uint16_t still_counts[QSK_STILL_KINDS];
     qsk_sheet sheets[];
 } qsk_packed;
+
+static inline const void *qsk_part(const qsk_packed *packed, uint32_t offset)
+{
+    return (const char *)packed + offset;
+}
 
 /* How far along its segment's line a frame is, in 64ths, so that the product with a difference of anchors is exact. */
 static inline float qsk_along(uint32_t frame, uint32_t segment_frames)
@@ -88,31 +97,39 @@ static inline float qsk_along(uint32_t frame, uint32_t segment_frames)
 /* Adding this rounds a float32 below 2^22 to a whole number. */
 #define QSK_ROUNDER 12582912.0f
 
-/* One curve as the file has it, which is to be a lane of a band. */
+/* One moving curve as the file has it, which is to be a lane of a band. */
 typedef struct qsk_lane {
     uint32_t target;
     uint8_t property; /* as in qsk_curve */
     bool holds;
     int32_t step, base[3];
     uint32_t timeline;          /* lanes with the same number share a sheet */
-    uint32_t key_count;         /* 1 if it is still */
+    uint32_t key_count;         /* at least 2 */
     const float *times;         /* NULL for the clip's own frames */
     const int32_t *channels[3]; /* an integer for each key, or NULL for zeros */
-    uint32_t roughness;         /* set by qs_qsk_fits_band, like the next */
+    uint8_t roughness[3];       /* of each channel; set by qs_qsk_fits_band, like the next */
     bool is_wide;
 } qsk_lane;
 
 /* Whether a band can hold it. If so, its keys are also known to be finite, and within QS_MAX_COORDINATE. */
 bool qs_qsk_fits_band(qsk_lane *lane);
 
-/* Gives a clip its sampler, from lanes that fit, with at most one for each property of a target. The clip may have
- * float32 curves besides. */
-bool qs_qsk_pack_clip(qs_loader *loader, qs_clip_data *clip, const qsk_lane *lanes, uint32_t count, bool is_rows);
+/* A property that keeps one value, with as many floats as a qs_curve has. */
+typedef struct qsk_still {
+    uint32_t target, property;
+    float value[4];
+} qsk_still;
 
-qs_clip_sampler qs_qsk_sample_packed;
+/* At most one of either for each property of a target. */
+typedef struct qsk_clip_parts {
+    qsk_lane *lanes; /* that fit */
+    qsk_still *stills;
+    uint32_t lane_count, still_count;
+} qsk_clip_parts;
 
-/* `scale_origin` is added to every scale. */
-typedef void qsk_sheet_sampler(const qs_pose *out, const qsk_sheet *sheet, qs_moment moment, float scale_origin);
-qsk_sheet_sampler qs_qsk_sample_sheet_simd4, qs_qsk_sample_sheet_avx2;
+/* Gives a clip its sampler. One of curves may have float32 curves besides. */
+bool qs_qsk_pack_clip(qs_loader *loader, const qs_model *model, qs_clip_data *clip, const qsk_clip_parts *parts);
+
+qs_clip_sampler qs_qsk_sample_simd4, qs_qsk_sample_avx2;
 
 #endif

@@ -2,6 +2,6 @@
 
 #ifdef QS_BUILDS_AVX2
 #define LANES 8
-#define SAMPLE_SHEET qs_qsk_sample_sheet_avx2
+#define SAMPLE_PACKED qs_qsk_sample_avx2
 #include "runtime/qsk/bands_lanes.h"
 #endif

@@ -1,12 +1,23 @@
-/* Samples one sheet of a clip that stays packed, for the width that the including file has picked. Each band decodes
- * its two frames, interpolates, adds its bases, and writes the result to its targets.
+/* Samples a clip that stays packed, for the width that the including file has picked. Each band decodes its two frames,
+ * interpolates, adds its bases, and writes the result to its targets. Each of those steps is a loop of its own over a
+ * sheet, since the CPU overlaps the iterations of a short loop, but must wait through each of a long one.
  *
- * It trusts qs_qsk_pack_clip for every offset and for the padding after the rows, and the caller for a moment that has
- * a frame after it. */
+ * It trusts qs_qsk_pack_clip for every offset, and for the padding after the rows. */
 #include "runtime/base/assert.h"
 #include "runtime/base/endian.h"
 #include "runtime/model/pose/write_lanes.h"
 #include "runtime/qsk/bands.h"
+
+enum { WIDTH_13 = QSK_WIDTH(13), WIDTH_14 = QSK_WIDTH(14), WIDTH_15 = QSK_WIDTH(15) };
+#define EACH_LOWER(F, b)                                                                                               \
+    F(0, b), F(1, b), F(2, b), F(3, b), F(4, b), F(5, b), F(6, b), F(7, b), F(8, b), F(9, b), F(10, b), F(11, b),      \
+        F(12, b), F(WIDTH_13, b), F(WIDTH_14, b), F(WIDTH_15, b)
+#define EACH_SHAPE(F)                                                                                                  \
+    EACH_LOWER(F, 0), EACH_LOWER(F, 1), EACH_LOWER(F, 2), EACH_LOWER(F, 3), EACH_LOWER(F, 4), EACH_LOWER(F, 5),        \
+        EACH_LOWER(F, 6), EACH_LOWER(F, 7), EACH_LOWER(F, 8), EACH_LOWER(F, 9), EACH_LOWER(F, 10), EACH_LOWER(F, 11),  \
+        EACH_LOWER(F, 12), EACH_LOWER(F, WIDTH_13), EACH_LOWER(F, WIDTH_14), EACH_LOWER(F, WIDTH_15)
+#define ROW_BYTES(a, b) (((a) + (b) + 1) / 2)
+static const uint8_t ROW_SIZES[256] = { EACH_SHAPE(ROW_BYTES) };
 
 #if LANES == 8
 /* How to take a row of each shape apart: bring each field's bytes to its lane, then shift it to the top and back. */
@@ -15,7 +26,6 @@ typedef struct row_recipe {
 } row_recipe;
 
 /* For a row whose first four fields have `a` bits, and its last four `b`. Lane i's field starts at bit START. */
-#define ROW_BYTES(a, b) (((a) + (b) + 1) / 2)
 #define UPPER_START(a, b) ((ROW_BYTES(a, b) > QSK_SHORT_ROW) * ((a) / 2))
 #define START(before, width, i) (4 * (before) + (i) * (width))
 #define BYTES(before, width, skipped, i) ((START(before, width, i) / 8 - (skipped)) * 0x01010101 + 0x03020100)
@@ -30,23 +40,13 @@ typedef struct row_recipe {
     {                                                                                                                  \
         BY_LANE(BYTES, a, b), BY_LANE(UP, a, b), BY_LANE(DOWN, a, b)                                                   \
     }
-enum { WIDTH_13 = QSK_WIDTH(13), WIDTH_14 = QSK_WIDTH(14), WIDTH_15 = QSK_WIDTH(15) };
-#define RECIPES_WITH(b)                                                                                                \
-    RECIPE(0, b), RECIPE(1, b), RECIPE(2, b), RECIPE(3, b), RECIPE(4, b), RECIPE(5, b), RECIPE(6, b), RECIPE(7, b),    \
-        RECIPE(8, b), RECIPE(9, b), RECIPE(10, b), RECIPE(11, b), RECIPE(12, b), RECIPE(WIDTH_13, b),                  \
-        RECIPE(WIDTH_14, b), RECIPE(WIDTH_15, b)
-static const row_recipe RECIPES[256] = { RECIPES_WITH(0),       RECIPES_WITH(1),        RECIPES_WITH(2),
-                                         RECIPES_WITH(3),       RECIPES_WITH(4),        RECIPES_WITH(5),
-                                         RECIPES_WITH(6),       RECIPES_WITH(7),        RECIPES_WITH(8),
-                                         RECIPES_WITH(9),       RECIPES_WITH(10),       RECIPES_WITH(11),
-                                         RECIPES_WITH(12),      RECIPES_WITH(WIDTH_13), RECIPES_WITH(WIDTH_14),
-                                         RECIPES_WITH(WIDTH_15) };
+static const row_recipe RECIPES[256] = { EACH_SHAPE(RECIPE) };
 
 LANES_INLINE lane_bits read_row(const uint8_t *row, unsigned shape, int first_lane, bool may_be_long)
 {
     (void)first_lane;
     const row_recipe *recipe = &RECIPES[shape];
-    size_t upper_start = may_be_long && qsk_row_bytes(shape) > QSK_SHORT_ROW ? qsk_width(shape % 16) / 2 : 0;
+    size_t upper_start = may_be_long && ROW_SIZES[shape] > QSK_SHORT_ROW ? qsk_width(shape % 16) / 2 : 0;
     __m256i bytes = may_be_long ? (__m256i)load_quads(row, row + upper_start)
                                 : _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)row));
     __m256i fields = _mm256_shuffle_epi8(bytes, (__m256i)recipe->bytes);
@@ -94,13 +94,13 @@ typedef struct frame_pair {
     lane_bits has_row[2]; /* an anchor has no row in the segment, and masks out another's */
 } frame_pair;
 
-LANES_INLINE frame_pair find_frames(const qsk_sheet *sheet, uint32_t frame)
+LANES_INLINE frame_pair find_frames(const qsk_packed *packed, const qsk_sheet *sheet, uint32_t frame)
 {
     uint32_t length = sheet->segment_frames, segment = frame / length, k = frame % length;
     QS_ASSERT(length >= 1 && length <= QSK_LONGEST_SEGMENT && frame + 1 < sheet->frame_count);
-    const uint32_t *sums = (const uint32_t *)qsk_part(sheet, sheet->frame_byte_sums) + segment;
+    const uint32_t *sums = (const uint32_t *)qsk_part(packed, sheet->frame_byte_sums) + segment;
     size_t frame_bytes = sums[1] - sums[0], channels = sheet->channel_count;
-    const uint8_t *anchors = qsk_part(sheet, sheet->anchors), *shapes = qsk_part(sheet, sheet->segments);
+    const uint8_t *anchors = qsk_part(packed, sheet->anchors), *shapes = qsk_part(packed, sheet->segments);
     shapes += segment * channels + (size_t)sums[0] * (length - 1);
     lanes from = splat(qsk_along(k, length)), to = splat(qsk_along(k + 1, length));
     return (frame_pair){ .anchor_shape = anchors,
@@ -133,138 +133,200 @@ LANES_INLINE void read_channel(channel_keys *keys, frame_pair *at, bool may_be_l
         keys->from[v] = (lanes)((lane_bits)madd(rise, at->along[0], start) + from) - QSK_ROUNDER;
         keys->to[v] = (lanes)((lane_bits)madd(rise, at->along[1], start) + to) - QSK_ROUNDER;
     }
-    at->anchor += qsk_row_bytes(anchor_shape);
-    at->rows += qsk_row_bytes(shape);
+    at->anchor += ROW_SIZES[anchor_shape];
+    at->rows += ROW_SIZES[shape];
 }
 
-/* The lanes of a band that one vector holds. */
-typedef struct band_part {
-    const qsk_band *band;
-    const channel_keys *keys; /* NULL in a sheet of still curves */
-    int index;
-    lanes step;
-} band_part;
-
-/* In steps. */
-LANES_INLINE lanes read_base(const band_part *part, int channel)
+LANES_APART void read_channels(channel_keys *keys, const qsk_packed *packed, const qsk_sheet *sheet, uint32_t frame)
 {
-    size_t first = (size_t)channel * QS_BAND + part->index * LANES;
-    const void *bases = part->band + 1;
-    lane_bits fine = part->band->base_bytes == sizeof(int16_t) ? read_shorts((const int16_t *)bases + first)
-                                                               : (lane_bits)load((const int32_t *)bases + first);
-    return __builtin_convertvector(fine, lanes);
+    frame_pair at = find_frames(packed, sheet, frame);
+    channel_keys *end = keys + sheet->channel_count;
+    if (!sheet->has_long_rows)
+        for (; keys < end; keys++)
+            read_channel(keys, &at, false);
+    for (; keys < end; keys++)
+        read_channel(keys, &at, true);
 }
 
-LANES_INLINE lanes read_number(const band_part *part, int channel, lanes blend, lanes origin)
+/* Runs through the vectors that hold a band's lanes. */
+#define EACH_PART(v, band) for (int v = 0; v == 0 || (LANES < QS_BAND && v * LANES < (band)->lanes); v++)
+
+LANES_INLINE const qsk_band *next_band(const qsk_band *band)
 {
-    lanes base = read_base(part, channel) * (part->step * (1.0f / QSK_BASE_FINENESS));
-    if (!part->keys)
-        return base + origin;
-    lanes from = part->keys[channel].from[part->index], to = part->keys[channel].to[part->index];
-    return madd(madd(to - from, blend, from), part->step, base) + origin;
+    return (const qsk_band *)(const void *)((const char *)band + band->bytes);
 }
+
+LANES_INLINE lanes read_steps(const qsk_band *band, int v)
+{
+    return (lanes)(read_shorts((const int16_t *)band->steps + v * LANES) << QSK_STEP_SHIFT);
+}
+
+LANES_INLINE lanes read_base(const qsk_band *band, int v, int channel, bool has_floats)
+{
+    size_t first = (size_t)channel * (has_floats ? QS_BAND : band->lanes) + v * LANES;
+    const void *bases = band + 1;
+    return has_floats ? load((const float *)bases + first)
+                      : __builtin_convertvector(read_shorts((const int16_t *)bases + first), lanes) *
+                            (read_steps(band, v) * (1.0f / QSK_BASE_FINENESS));
+}
+
+LANES_INLINE void read_targets(size_t targets[LANES], const qsk_band *band, int v)
+{
+    UNROLLED
+    for (int i = 0; i < LANES; i++)
+        targets[i] = band->targets[v * LANES + i];
+}
+
+LANES_INLINE lanes read_number(const qsk_band *band, int v, const channel_keys *keys, int channel, lanes blend)
+{
+    lanes from = keys[channel].from[v], to = keys[channel].to[v];
+    return madd(madd(to - from, blend, from), read_steps(band, v), read_base(band, v, channel, band->has_floats));
+}
+
+/* Translations, scales and morphs. */
+LANES_INLINE void apply_numbers(const qs_pose *out, const qsk_band *band, int v, const channel_keys *keys, lanes blend,
+                                float scale_origin)
+{
+    size_t targets[LANES];
+    read_targets(targets, band, v);
+    lanes x = read_number(band, v, keys, 0, blend);
+    if (band->property == QS_CURVE_TRANSLATION) {
+        lanes quads[4] = { x, read_number(band, v, keys, 1, blend), read_number(band, v, keys, 2, blend), x };
+        transpose(quads);
+        write_translations(out->locals, targets, quads);
+    } else if (band->property == QS_CURVE_MORPH) {
+        if (!out->morphs)
+            return;
+        UNROLLED
+        for (int i = LANES - 1; i >= 0; i--)
+            out->morphs[targets[i]] = x[i];
+    } else if (band->property == QSK_ONE_SCALE && !out->stretches) {
+        write_one_scales(out->locals, targets, x + scale_origin);
+    } else {
+        lanes y = band->property == QSK_ONE_SCALE ? x : read_number(band, v, keys, 1, blend);
+        lanes z = band->property == QSK_ONE_SCALE ? x : read_number(band, v, keys, 2, blend);
+        lanes quads[4] = { x + scale_origin, y + scale_origin, z + scale_origin, x };
+        transpose(quads);
+        write_scales(out, targets, quads);
+    }
+}
+
+/* What turns the two points of a band's keys into the rotation between them: u = from * a + to * b. */
+typedef struct point_weights {
+    lanes from[QS_BAND / LANES], to[QS_BAND / LANES], w[QS_BAND / LANES];
+} point_weights;
 
 /* A point p is the rotation (f p, f - 1), where f = 2 / (1 + p.p). The chord between two of those is the distance
  * between their points times the root of both f, which gives slerp its cosine before either rotation is worked out. */
-LANES_INLINE lanes_transform slerp_points(const band_part *part, const slerp_series series[2])
+LANES_INLINE void weigh_points(point_weights *out, const qsk_band *band, int v, const channel_keys *keys,
+                               const slerp_series series[2])
 {
-    const channel_keys *keys = part->keys;
-    int v = part->index;
     lanes3 a = { keys[0].from[v], keys[1].from[v], keys[2].from[v] },
            b = { keys[0].to[v], keys[1].to[v], keys[2].to[v] };
     lanes3 apart = { b.x - a.x, b.y - a.y, b.z - a.z };
-    lanes half_squared = part->step * part->step * 0.5f;
+    lanes step = read_steps(band, v), half_squared = step * step * 0.5f;
     lanes fa = 1 / madd(dot3(a, a), half_squared, splat(0.5f)), fb = 1 / madd(dot3(b, b), half_squared, splat(0.5f));
-    lanes d = -(dot3(apart, apart) * half_squared) * fa * fb;
+    lanes d = dot3(apart, apart) * -half_squared * fa * fb;
     slerp_weights k = { sum_terms(series[0].terms, d, SHORT_TERMS), sum_terms(series[1].terms, d, SHORT_TERMS) };
     if (__builtin_expect(any_lane(d < SHORT_REACH), 0)) {
         k = any_weights(series[1].terms[0], absolute(d + 1) - 1);
         k.to = flip_sign(k.to, d + 1);
     }
-    lanes ka = k.from * fa, kb = k.to * fb;
-    return (lanes_transform){ .u = madd3(a, ka * part->step, scale3(b, kb * part->step)),
-                              .w = (ka - k.from) + (kb - k.to) };
+    out->from[v] = k.from * (fa * step);
+    out->to[v] = k.to * (fb * step);
+    out->w[v] = madd(k.from, fa - 1, k.to * (fb - 1));
 }
 
-LANES_INLINE void read_rotations(lanes columns[4], const band_part *part, const slerp_series series[2])
+LANES_INLINE void apply_rotations(qs_transform *locals, const qsk_band *band, int v, const channel_keys *keys,
+                                  const point_weights *k)
 {
-    lanes3 point = scale3((lanes3){ read_base(part, 0), read_base(part, 1), read_base(part, 2) },
-                          part->step * (1.0f / QSK_BASE_FINENESS));
-    lanes f = 2 / (1 + dot3(point, point));
-    lanes_transform rotation = { .u = scale3(point, f), .w = f - 1 };
-    if (part->keys) {
-        lanes_transform turn = slerp_points(part, series);
-        rotation = compose_lanes(&rotation, &turn);
-    }
-    columns[0] = rotation.u.x;
-    columns[1] = rotation.u.y;
-    columns[2] = rotation.u.z;
-    columns[3] = rotation.w;
-}
-
-LANES_INLINE void apply_part(const qs_pose *out, const band_part *part, const slerp_series series[2],
-                             float scale_origin)
-{
-    const qsk_band *band = part->band;
-    lanes columns[4], blend = series[1].terms[0];
-    if (band->property == QS_CURVE_ROTATION) {
-        read_rotations(columns, part, series);
+    lanes_transform base;
+    if (band->has_floats) {
+        base = (lanes_transform){ .u = { read_base(band, v, 0, true), read_base(band, v, 1, true),
+                                         read_base(band, v, 2, true) },
+                                  .w = read_base(band, v, 3, true) };
     } else {
-        lanes origin = splat(band->property == QS_CURVE_SCALE || band->property == QSK_ONE_SCALE ? scale_origin : 0);
-        columns[0] = columns[1] = columns[2] = columns[3] = read_number(part, 0, blend, origin);
-        if (band->channels > 1) {
-            columns[1] = read_number(part, 1, blend, origin);
-            columns[2] = read_number(part, 2, blend, origin);
-        }
+        lanes3 point = { read_base(band, v, 0, false), read_base(band, v, 1, false), read_base(band, v, 2, false) };
+        lanes f = 2 / (1 + dot3(point, point));
+        base = (lanes_transform){ .u = scale3(point, f), .w = f - 1 };
     }
+    lanes3 a = { keys[0].from[v], keys[1].from[v], keys[2].from[v] },
+           b = { keys[0].to[v], keys[1].to[v], keys[2].to[v] };
+    const lanes_transform turn = { .u = madd3(a, k->from[v], scale3(b, k->to[v])), .w = k->w[v] };
+    const lanes_transform rotation = compose_lanes(&base, &turn);
+    lanes quads[4] = { rotation.u.x, rotation.u.y, rotation.u.z, rotation.w };
+    transpose(quads);
     size_t targets[LANES];
-    UNROLLED
-    for (int i = 0; i < LANES; i++)
-        targets[i] = band->targets[part->index * LANES + i];
-    if (band->property == QS_CURVE_MORPH) {
-        for (int i = LANES - 1; out->morphs && i >= 0; i--)
-            out->morphs[band->targets[part->index * LANES + i]] = columns[0][i];
-    } else if (band->property == QSK_ONE_SCALE && !out->stretches) {
-        write_one_scales(out->locals, targets, columns[0]);
-    } else {
-        transpose(columns);
-        if (band->property == QS_CURVE_ROTATION)
-            write_rotations(out->locals, targets, columns);
-        else if (band->property == QS_CURVE_TRANSLATION)
-            write_translations(out->locals, targets, columns);
-        else
-            write_scales(out, targets, columns);
-    }
+    read_targets(targets, band, v);
+    write_rotations(locals, targets, quads);
 }
 
-/* Decoding several bands before interpolating any keeps both loops short, and their iterations overlap. */
-LANES_TARGET void SAMPLE_SHEET(const qs_pose *given, const qsk_sheet *sheet, qs_moment moment, float scale_origin)
+LANES_INLINE void apply_sheet(const qs_pose *out, const qsk_packed *packed, const qsk_sheet *sheet, qs_moment moment,
+                              float scale_origin)
 {
-    enum { BATCH = 32, MOST_CHANNELS = 3 };
-    const qs_pose out = *given;
-    const slerp_series series[2] = { series_for(splat(1 - moment.blend)), series_for(splat(moment.blend)) };
-    frame_pair at = sheet->channel_count ? find_frames(sheet, moment.frame) : (frame_pair){ 0 };
-    channel_keys keys[BATCH + MOST_CHANNELS], *next = keys, *decoded = keys;
-    size_t undecoded = sheet->channel_count;
-    const qsk_band *band = qsk_part(sheet, sheet->bands);
-    for (size_t left = sheet->band_count; left; left--) {
-        if (undecoded && next + band->channels > decoded) {
-            size_t kept = (size_t)(decoded - next), count = undecoded < BATCH ? undecoded : BATCH;
-            for (size_t i = 0; i < kept; i++)
-                keys[i] = next[i];
-            next = keys;
-            undecoded -= count;
-            for (decoded = keys + kept; count && !sheet->has_long_rows; count--)
-                read_channel(decoded++, &at, false);
-            for (; count; count--)
-                read_channel(decoded++, &at, true);
-        }
-        band_part part = { .band = band, .keys = sheet->channel_count ? next : NULL };
-        do {
-            part.step = (lanes)(read_shorts((const int16_t *)band->steps + part.index * LANES) << QSK_STEP_SHIFT);
-            apply_part(&out, &part, series, scale_origin);
-        } while (LANES < QS_BAND && ++part.index * LANES < band->lanes);
-        next += sheet->channel_count ? band->channels : 0;
-        band = (const qsk_band *)(const void *)((const char *)band + qsk_band_bytes(band));
+    channel_keys decoded[3 * QSK_MOST_BANDS];
+    point_weights weights[QSK_MOST_BANDS];
+    read_channels(decoded, packed, sheet, moment.frame);
+    const channel_keys *keys = decoded;
+    const qsk_band *first = qsk_part(packed, sheet->bands), *band;
+    const size_t rotations = sheet->rotation_count;
+    for (size_t left = sheet->band_count - rotations; left; left--) {
+        EACH_PART (v, first)
+            apply_numbers(out, first, v, keys, splat(moment.blend), scale_origin);
+        keys += qsk_band_channels(first->property);
+        first = next_band(first);
     }
+    const slerp_series series[2] = { series_for(splat(1 - moment.blend)), series_for(splat(moment.blend)) };
+    band = first;
+    for (size_t i = 0; i < rotations; i++, band = next_band(band))
+        EACH_PART (v, band)
+            weigh_points(&weights[i], band, v, keys + 3 * i, series);
+    band = first;
+    for (size_t i = 0; i < rotations; i++, band = next_band(band))
+        EACH_PART (v, band)
+            apply_rotations(out->locals, band, v, keys + 3 * i, &weights[i]);
+}
+
+LANES_INLINE void apply_stills(const qs_pose *out, const qsk_packed *packed)
+{
+    const float *values = (const float *)(const void *)(packed->sheets + packed->sheet_count);
+    const uint16_t *target = qsk_part(packed, packed->still_targets);
+    for (size_t left = packed->still_counts[QS_CURVE_ROTATION]; left; left--, values += 3) {
+        float f = 2 / (1 + values[0] * values[0] + (values[1] * values[1] + values[2] * values[2]));
+        quad point;
+        memcpy(&point, values, sizeof point);
+        point[3] = 1;
+        store_part(&out->locals[*target++].rotation, point * f - (quad){ 0, 0, 0, 1 }, 0, 4);
+    }
+    for (size_t left = packed->still_counts[QS_CURVE_TRANSLATION]; left; left--, values += 3)
+        qs_set_property(out, QS_CURVE_TRANSLATION, *target++, values);
+    for (size_t left = packed->still_counts[QS_CURVE_SCALE]; left; left--, values += 3)
+        qs_set_property(out, QS_CURVE_SCALE, *target++, values);
+    for (size_t left = packed->still_counts[QS_CURVE_MORPH]; left; left--, values++)
+        qs_set_property(out, QS_CURVE_MORPH, *target++, values);
+}
+
+LANES_INLINE qs_moment moment_in(const qs_clip_data *clip, const qsk_sheet *sheet, double time)
+{
+    if (!sheet->times)
+        return qs_clip_moment(&clip->info, time);
+    qs_curve_place at = qs_find_key(qsk_part(clip->packed, sheet->times), sheet->frame_count, time);
+    at = qs_place_in_span(at, sheet->frame_count, sheet->holds);
+    return (qs_moment){ at.key, at.blend };
+}
+
+/* A CLIP chunk's joints start from the identity, and its scales from 0. An ANIM chunk's scales start from 1. */
+LANES_TARGET void SAMPLE_PACKED(const qs_clip_data *clip, const qs_model *model, double time, const qs_pose *given)
+{
+    static const qs_transform IDENTITY = QS_TRANSFORM_IDENTITY;
+    const qsk_packed *packed = clip->packed;
+    const qs_pose out = { given->locals, given->stretches, given->morphs };
+    for (size_t joint = 0, count = clip->is_curves ? 0 : clip->joint_count; joint < count; joint++)
+        for (size_t first = 0; first < TRANSFORM_FLOATS; first += LANES)
+            store((float *)&out.locals[joint] + first, load((const float *)&IDENTITY + first));
+    apply_stills(&out, packed);
+    if (clip->plan)
+        qs_apply_curves(clip, model, time, given);
+    for (const qsk_sheet *sheet = packed->sheets; sheet < packed->sheets + packed->sheet_count; sheet++)
+        apply_sheet(&out, packed, sheet, moment_in(clip, sheet, time), clip->is_curves);
 }

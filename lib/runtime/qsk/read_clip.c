@@ -241,15 +241,8 @@ static bool keep_hierarchy(qs_loader *loader, const qs_model *model, const qs_cl
     return keep_names(loader, model, clip);
 }
 
-/* What a clip that stays packed is made of: lanes, and as curves of one key whatever is still but fits no band. */
-typedef struct clip_parts {
-    qsk_lane *lanes;
-    qs_curve *curves;
-    uint32_t lane_count, curve_count;
-} clip_parts;
-
 /* Returns false if a property moves and no band can hold it. What the identity has already is left out. */
-static bool add_joint(const clip_reader *r, clip_parts *parts, uint32_t joint)
+static bool add_joint(const clip_reader *r, qsk_clip_parts *parts, uint32_t joint)
 {
     static const struct {
         uint8_t property, first, count;
@@ -266,41 +259,23 @@ static bool add_joint(const clip_reader *r, clip_parts *parts, uint32_t joint)
         size_t first = PROPERTIES[p].first, count = PROPERTIES[p].count;
         bool moves = track->moving >> first & ((1 << count) - 1);
         const float *value = (const float *)still + first;
-        if (!moves && memcmp(value, (const float *)&IDENTITY + first, count * sizeof *value) == 0)
+        if (!moves) {
+            qsk_still *kept = &parts->stills[parts->still_count];
+            *kept = (qsk_still){ joint, (uint32_t)p, { value[0], value[0], value[0] } };
+            memcpy(kept->value, value, count * sizeof *value);
+            parts->still_count += memcmp(value, (const float *)&IDENTITY + first, count * sizeof *value) != 0;
             continue;
-        qsk_lane *lane = &parts->lanes[parts->lane_count];
-        *lane = (qsk_lane){ joint, PROPERTIES[p].property, .step = steps[p],
-                            .key_count = moves ? r->clip->info.frame_count : 1 };
+        }
+        qsk_lane *lane = &parts->lanes[parts->lane_count++];
+        *lane = (qsk_lane){ joint, PROPERTIES[p].property, .step = steps[p], .key_count = r->clip->info.frame_count };
         for (size_t c = 0; c < count && c < QS_COUNT(lane->base); c++) {
             lane->base[c] = track->base[first + c];
             lane->channels[c] = r->channels[joint][first + c];
         }
-        /* A lane of one key is only its base. */
-        if (qs_qsk_fits_band(lane) && (!moves || lane->key_count > 1))
-            parts->lane_count++;
-        else if (moves)
+        if (lane->key_count < 2 || !qs_qsk_fits_band(lane))
             return false;
-        else
-            parts->curves[parts->curve_count++] = (qs_curve){ joint, (uint8_t)p, QS_CURVE_LINEAR, 1, NULL, value };
     }
     return true;
-}
-
-static bool keep_stills(qs_loader *loader, const clip_parts *parts, qs_clip_data *clip)
-{
-    static const float START = 0;
-    qs_curve *curves = qs_keep_raw(loader, parts->curve_count, sizeof *curves);
-    float(*values)[4] = curves ? qs_keep_raw(loader, parts->curve_count, sizeof *values) : NULL;
-    for (uint32_t i = 0; values && i < parts->curve_count; i++) {
-        curves[i] = parts->curves[i];
-        for (size_t c = 0; c < qs_curve_width(curves[i].property); c++)
-            values[i][c] = curves[i].values[curves[i].property == QS_CURVE_SCALE ? 0 : c];
-        curves[i].times = &START;
-        curves[i].values = values[i];
-    }
-    clip->curves = curves;
-    clip->curve_count = parts->curve_count;
-    return values;
 }
 
 /* Leaves `packed` NULL, and the cursor where it was, if bands cannot hold the clip. */
@@ -311,13 +286,13 @@ static bool read_packed(qsk_cursor *in, const qsk_clip_head *head, const qs_matc
     qsk_cursor ahead = *in;
     qs_clip_data read = *clip;
     clip_reader r = { &ahead, &read, NULL, NULL };
-    clip_parts parts = { 0 };
+    qsk_clip_parts parts = { 0 };
     qs_arena passing = qs_arena_like(&loader->result);
     qsk_swap_result(loader, &passing);
     bool done = (r.channels = qs_scratch(loader, read.joint_count, sizeof *r.channels)) &&
                 decode(&r, head, target, own_count) &&
                 (parts.lanes = qs_scratch_raw(loader, read.joint_count, 3 * sizeof *parts.lanes)) &&
-                (parts.curves = qs_scratch_raw(loader, read.joint_count, 3 * sizeof *parts.curves));
+                (parts.stills = qs_scratch_raw(loader, read.joint_count, 3 * sizeof *parts.stills));
     bool fits = done;
     for (uint32_t j = 0; fits && j < read.joint_count; j++)
         fits = add_joint(&r, &parts, j);
@@ -326,7 +301,7 @@ static bool read_packed(qsk_cursor *in, const qsk_clip_head *head, const qs_matc
     if (done && fits) {
         clip->same_hierarchy = read.same_hierarchy;
         done = (clip->same_hierarchy || keep_hierarchy(loader, target->model, &read, clip)) &&
-               keep_stills(loader, &parts, clip) && qs_qsk_pack_clip(loader, clip, parts.lanes, parts.lane_count, true);
+               qs_qsk_pack_clip(loader, target->model, clip, &parts);
     }
     qs_arena_release(&passing);
     return done;

@@ -20,9 +20,9 @@ typedef struct curve_reader {
     bool stays_packed;
     timeline *timelines;
     uint32_t timeline_count;
-    qs_curve *curves; /* in the scratch arena, like the lanes, but with their keys in the result's */
-    qsk_lane *lanes;
-    uint32_t curve_count, lane_count;
+    qs_curve *curves; /* in the scratch arena, like the parts, but with their keys in the result's */
+    uint32_t curve_count;
+    qsk_clip_parts parts;
 } curve_reader;
 
 static bool read_timelines(curve_reader *r)
@@ -69,20 +69,31 @@ static int32_t *read_columns(qsk_cursor *in, const qsk_curve *head, uint32_t cou
 }
 
 /* Unequal scales stay as curves unless the model is known to be stretched, so that qs_measure_rest sees them. */
+static bool may_pack(const curve_reader *r, const qsk_curve *head)
+{
+    return r->stays_packed && head->interpolation != QS_CURVE_CUBIC &&
+           (head->property != QS_CURVE_SCALE || (r->target->model->info.flags & QS_MODEL_STRETCHED));
+}
+
+static bool make_still(const qsk_curve *head, qsk_still *still)
+{
+    static const int32_t NO_STEPS[4];
+    still->property = qsk_property(head);
+    return !head->moving && qs_qsk_expand_curve(head, NO_STEPS, 1, still->value);
+}
+
 static bool make_lane(const curve_reader *r, const qsk_curve *head, const int32_t *columns, qsk_lane *lane)
 {
     const timeline *line = head->moving ? &r->timelines[head->timeline] : NULL;
-    if (!r->stays_packed || head->interpolation == QS_CURVE_CUBIC || head->step == 0 ||
-        (head->property == QS_CURVE_SCALE && !(r->target->model->info.flags & QS_MODEL_STRETCHED)) ||
-        (line && r->timeline_count > FEW_TIMELINES && line->curve_count < FEWEST_CURVES_IN_SHEET))
+    if (!line || head->step == 0 || (r->timeline_count > FEW_TIMELINES && line->curve_count < FEWEST_CURVES_IN_SHEET))
         return false;
     *lane = (qsk_lane){ .property = (uint8_t)head->property,
                         .holds = head->interpolation == QS_CURVE_STEP,
                         .step = head->step,
                         .base = { head->base[0], head->base[1], head->base[2] },
                         .timeline = (uint32_t)head->timeline,
-                        .key_count = line ? line->count : 1,
-                        .times = line ? line->times : NULL };
+                        .key_count = line->count,
+                        .times = line->times };
     for (size_t c = 0; c < qsk_channel_count(head); c++)
         lane->channels[c] = head->moving >> c & 1 ? columns + c * lane->key_count : NULL;
     return qs_qsk_fits_band(lane);
@@ -116,17 +127,20 @@ static bool read_curve(curve_reader *r, const qsk_curve *head)
 {
     int32_t *columns = read_columns(r->in, head, head->moving ? r->timelines[head->timeline].count : 1);
     qsk_lane lane;
+    qsk_still still;
     qs_curve curve;
-    bool is_lane = columns && make_lane(r, head, columns, &lane);
-    if (!columns || (!is_lane && !make_curve(r, head, columns, &curve)))
+    bool is_packed = columns && may_pack(r, head) && (make_lane(r, head, columns, &lane) || make_still(head, &still));
+    if (!columns || (!is_packed && !make_curve(r, head, columns, &curve)))
         return false;
     const qs_match *match = r->target;
     bool is_morph = head->property == QS_CURVE_MORPH;
     int32_t target = match->joints ? (is_morph ? match->morphs : match->joints)[head->target] : head->target;
     for (; target >= 0; target = is_morph && match->joints ? match->next_morphs[target] : -1) {
-        lane.target = curve.target = (uint32_t)target;
-        if (is_lane)
-            r->lanes[r->lane_count++] = lane;
+        lane.target = still.target = curve.target = (uint32_t)target;
+        if (is_packed && head->moving)
+            r->parts.lanes[r->parts.lane_count++] = lane;
+        else if (is_packed)
+            r->parts.stills[r->parts.still_count++] = still;
         else
             r->curves[r->curve_count++] = curve;
     }
@@ -163,7 +177,8 @@ bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, qs_clip_data *cl
     const qsk_curve *heads = qs_qsk_read_table(in, count, QSK_CURVE_FIELDS);
     size_t most = (size_t)count + info->morph_count;
     if (!heads || !check_heads(&r, heads, count) || !(r.curves = qs_scratch_raw(loader, most, sizeof *r.curves)) ||
-        !(r.lanes = qs_scratch_raw(loader, r.stays_packed ? most : 0, sizeof *r.lanes)))
+        !(r.parts.lanes = qs_scratch_raw(loader, r.stays_packed ? most : 0, sizeof(qsk_lane))) ||
+        !(r.parts.stills = qs_scratch_raw(loader, r.stays_packed ? most : 0, sizeof(qsk_still))))
         return false;
     for (uint32_t i = 0; i < count; i++)
         if (!read_curve(&r, &heads[i]))
@@ -172,5 +187,5 @@ bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, qs_clip_data *cl
     if (!curves)
         return false;
     qs_clip_set_curves(clip, target->model, memcpy(curves, r.curves, r.curve_count * sizeof *curves), r.curve_count);
-    return !r.stays_packed || qs_qsk_pack_clip(loader, clip, r.lanes, r.lane_count, false);
+    return !r.stays_packed || qs_qsk_pack_clip(loader, target->model, clip, &r.parts);
 }

@@ -36,23 +36,38 @@ static float ratio(float a, float b)
     return b != 0 ? a / b : 1;
 }
 
-/* An additive layer first becomes the pose that it would give at full weight. */
-static void blend_change(const qs_pose_kernels *kernels, qs_blend_work *work, qs_pose reference)
-{
+typedef struct batch_room {
     qs_transform locals[QS_BLEND_BATCH];
-    qs_vec3 scales[QS_BLEND_BATCH];
-    kernels->add_change(locals, work->below.locals, reference.locals, work->layer.locals, work->count);
-    for (int32_t joint = 0; work->out.stretches && joint < (int32_t)work->count; joint++) {
-        qs_vec3 own = qs_scales_of(&work->layer, joint), first = qs_scales_of(&reference, joint);
-        scales[joint] = qs_times(qs_scales_of(&work->below, joint),
-                                 (qs_vec3){ ratio(own.x, first.x), ratio(own.y, first.y), ratio(own.z, first.z) });
-        locals[joint].scale = 1;
+    qs_vec3 stretches[QS_BLEND_BATCH];
+} batch_room;
+
+/* The kernel takes only whole scales, and an additive layer as the pose that it would give at full weight. */
+static __attribute__((noinline)) void convert_and_blend(const qs_pose_kernels *kernels, qs_blend_work *work,
+                                                        const qs_pose *reference)
+{
+    batch_room rooms[2];
+    const qs_pose below = { rooms[0].locals, rooms[0].stretches, NULL },
+                  layer = { rooms[1].locals, rooms[1].stretches, NULL };
+    if (reference)
+        kernels->add_change(layer.locals, work->below.locals, reference->locals, work->layer.locals, work->count);
+    else
+        qs_join_scales(&layer, &work->layer, work->count);
+    if (work->out.stretches) {
+        qs_join_scales(&below, &work->below, work->count);
+        work->below = below;
     }
-    work->layer = (qs_pose){ locals, scales, NULL };
+    for (int32_t joint = 0; reference && work->out.stretches && joint < (int32_t)work->count; joint++) {
+        qs_vec3 own = qs_scales_of(&work->layer, joint), first = qs_scales_of(reference, joint);
+        layer.stretches[joint] = qs_times(
+            below.stretches[joint], (qs_vec3){ ratio(own.x, first.x), ratio(own.y, first.y), ratio(own.z, first.z) });
+        layer.locals[joint].scale = 1;
+    }
+    work->layer = layer;
     kernels->blend(work);
 }
 
-void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *below, const qs_layer *layer)
+void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *below, const qs_layer *layer,
+                    bool are_whole)
 {
     if (out->morphs)
         blend_morphs(model, out->morphs, below, layer);
@@ -63,9 +78,13 @@ void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *be
                                .joint_weights = layer->joint_weights ? layer->joint_weights + first : NULL,
                                .weight = layer->weight,
                                .count = count - first < QS_BLEND_BATCH ? count - first : QS_BLEND_BATCH };
-        if (layer->reference.locals)
-            blend_change(model->kernels->pose, &work, from_joint(&layer->reference, first));
-        else
+        if (layer->reference.locals) {
+            const qs_pose reference = from_joint(&layer->reference, first);
+            convert_and_blend(model->kernels->pose, &work, &reference);
+        } else if (out->stretches && !are_whole) {
+            convert_and_blend(model->kernels->pose, &work, NULL);
+        } else {
             model->kernels->pose->blend(&work);
+        }
     }
 }

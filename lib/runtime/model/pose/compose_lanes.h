@@ -4,33 +4,13 @@
 #include "runtime/base/assert.h"
 #include "runtime/model/pose/slerp_lanes.h"
 
-LANES_INLINE lanes multiply_quads(lanes a, lanes b)
-{
-    lanes w_and_x = madd(spread(a, 0), SWIZZLE(b, 3, 2, 1, 0) * EACH_QUAD(1, -1, 1, -1), spread(a, 3) * b);
-    lanes y_and_z = madd(spread(a, 1), SWIZZLE(b, 2, 3, 0, 1) * EACH_QUAD(1, 1, -1, -1),
-                         spread(a, 2) * flip_sign(SWIZZLE(b, 1, 0, 3, 2), EACH_QUAD(-1, 1, 1, -1)));
-    return w_and_x + y_and_z;
-}
-
-/* Leaves the fourth element as it is. */
-LANES_INLINE lanes rotate_quads(lanes q, lanes v)
-{
-    const lane_bits xyz = (lane_bits)(EACH_QUAD(1, 1, 1, 0) > 0);
-    lanes u = (lanes)((lane_bits)q & xyz), u_yzx = SWIZZLE(u, 1, 2, 0, 3);
-    lanes half_zxy = nmadd(u_yzx, v, u * SWIZZLE(v, 1, 2, 0, 3)), twice_zxy = half_zxy + half_zxy;
-    lanes twice = SWIZZLE(twice_zxy, 1, 2, 0, 3);
-    lanes crossed = nmadd(SWIZZLE(u, 2, 0, 1, 3), SWIZZLE(twice_zxy, 2, 0, 1, 3), u_yzx * twice_zxy);
-    return madd(spread(q, 3), twice, v) + crossed;
-}
-
 /* Both joints are read before either is written. Only the first counts where a vector is one quad. */
 LANES_INLINE void compose_pair(float *const outs[2], const float *const parents[2], const float *const locals[2])
 {
-    const lane_bits xyz = (lane_bits)(EACH_QUAD(1, 1, 1, 0) > 0);
     lanes turn = load_quads(parents[0], parents[1]), place = load_quads(parents[0] + 4, parents[1] + 4);
     lanes rotation = multiply_quads(turn, load_quads(locals[0], locals[1]));
     lanes offset = rotate_quads(turn, load_quads(locals[0] + 4, locals[1] + 4));
-    lanes moved = madd(offset, spread(place, 3), (lanes)((lane_bits)place & xyz));
+    lanes moved = madd(offset, spread(place, 3), (lanes)((lane_bits)place & XYZ_LANES));
     UNROLLED
     for (int q = 0; q < QUADS; q++) {
         store_part(outs[q], quad_of(rotation, q), 0, 4);
@@ -75,4 +55,39 @@ static LANES_TARGET void compose_range(qs_transform *world, const int32_t *paren
                      (const float *[]){ (const float *)&locals[joint], (const float *)&locals[other] });
         joint = other;
     }
+}
+
+/* Going up the chain puts each joint's inverse on the right of the map. That turns each row of the map as it would a
+ * vector, so the rows go side by side, one to a lane, and no list of the joints is needed. */
+static LANES_TARGET void find_descent(qs_descent *map, const int32_t *parents, const qs_pose *pose, int32_t joint,
+                                      int32_t ancestor)
+{
+    QS_ASSERT(joint > ancestor);
+    lanes3 rows = { EACH_QUAD(1, 0, 0, 0), EACH_QUAD(0, 1, 0, 0), EACH_QUAD(0, 0, 1, 0) };
+    lanes offset = splat(0);
+    for (;;) {
+        lanes_transform local = splat_transform((const float *)&pose->locals[joint]);
+        local.scale = splat(1);
+        /* As a matrix, which is made while the joint before is still being worked on. */
+        lanes m[3][4];
+        find_matrices(m, &local);
+        rows = (lanes3){ dot3(rows, (lanes3){ m[0][0], m[0][1], m[0][2] }),
+                         dot3(rows, (lanes3){ m[1][0], m[1][1], m[1][2] }),
+                         dot3(rows, (lanes3){ m[2][0], m[2][1], m[2][2] }) };
+        offset -= dot3(rows, local.translation);
+        if ((joint = parents[joint]) == ancestor)
+            break;
+        float scale = pose->locals[joint].scale;
+        if (pose->stretches) {
+            const qs_vec3 *stretch = &pose->stretches[joint];
+            lanes shrink = 1 / (EACH_QUAD(stretch->x, stretch->y, stretch->z, 1) * scale);
+            rows = (lanes3){ rows.x * spread(shrink, 0), rows.y * spread(shrink, 1), rows.z * spread(shrink, 2) };
+        } else if (scale != 1) {
+            rows = scale3(rows, splat(1 / scale));
+        }
+    }
+    const lanes columns[4] = { rows.x, rows.y, rows.z, offset };
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        store_part(map->columns[i], quad_of(columns[i], 0), 0, 4);
 }

@@ -116,19 +116,6 @@ bool qs_plan_curves(qs_loader *loader, qs_clip_data *clip)
     return true;
 }
 
-static void apply_still(const qs_curve *curve, const qs_pose *out)
-{
-    qs_vec3 unused;
-    if (curve->property == QS_CURVE_ROTATION)
-        memcpy(&out->locals[curve->target].rotation, curve->values, sizeof(qs_quat));
-    else if (curve->property == QS_CURVE_TRANSLATION)
-        memcpy(&out->locals[curve->target].translation, curve->values, sizeof(qs_vec3));
-    else if (out->stretches)
-        memcpy(&out->stretches[curve->target], curve->values, sizeof(qs_vec3));
-    else
-        out->locals[curve->target].scale = qs_split_scale(*(const qs_vec3 *)curve->values, &unused);
-}
-
 static void apply_singles(const qs_curve_plan *plan, double time, const qs_pose *out)
 {
     const qs_curve *searched = NULL;
@@ -136,7 +123,7 @@ static void apply_singles(const qs_curve_plan *plan, double time, const qs_pose 
     for (uint32_t i = 0; i < plan->single_count; i++) {
         const qs_curve *curve = plan->singles[i];
         if (curve->property != QS_CURVE_MORPH) {
-            apply_still(curve, out);
+            qs_set_property(out, curve->property, curve->target, curve->values);
         } else if (out->morphs) {
             if (!searched || !share_times(curve, searched))
                 at = qs_find_key(curve->times, curve->key_count, time);
@@ -149,6 +136,8 @@ static void apply_singles(const qs_curve_plan *plan, double time, const qs_pose 
 void qs_apply_curves(const qs_clip_data *clip, const qs_model *model, double time, const qs_pose *out)
 {
     const qs_curve_plan *plan = clip->plan;
+    if (!plan)
+        return;
     apply_singles(plan, time, out);
     const qs_curve_band *searched = NULL;
     qs_curve_place at = { 0, 0, 0 }, places[BATCH];

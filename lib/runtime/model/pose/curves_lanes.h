@@ -135,7 +135,7 @@ LANES_INLINE void apply_band(const qs_pose *out, const qs_curve_band *band, size
 static LANES_TARGET void apply_bands(const qs_pose *given, const qs_curve_band *bands, const qs_curve_place *places,
                                      size_t count, double time)
 {
-    const qs_pose out = *given;
+    const qs_pose out = { given->locals, given->stretches, NULL };
     for (size_t b = 0; b < count; b++) {
         size_t first = 0;
         do {

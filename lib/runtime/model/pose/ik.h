@@ -31,7 +31,7 @@ typedef struct qs_limb {
     bool has_pole;
 } qs_limb;
 
-/* The direction in which the upper bone must point, for a lower bone of the given length. */
-qs_vec3 qs_limb_aim(const qs_limb *limb, float lower_length);
+/* The direction in which the upper bone must point. */
+qs_vec3 qs_limb_aim(const qs_limb *limb);
 
 #endif

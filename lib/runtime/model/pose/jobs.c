@@ -88,13 +88,25 @@ bool qs_blend(const qs_model *model, const qs_blend_job *given, qs_error *err)
         if (layer.weight == 1 && !layer.joint_weights && !layer.reference.locals) {
             below = layer.pose;
         } else if (layer.weight > 0) {
-            qs_blend_layer(model, &job.out, &below, &layer);
+            qs_blend_layer(model, &job.out, &below, &layer, false);
             below = job.out;
         }
     }
     qs_pose_copy(model, &job.out, &below);
     qs_split_pose(model, &job.out);
     return true;
+}
+
+/* The model's links cover every joint, so a range gets links of its own, a few joints at a time. */
+static void compose_matrix_range(const qs_model *model, const qs_compose_job *job, uint32_t end)
+{
+    enum { BATCH = 32 };
+    for (uint32_t first = job->first; first < end; first += BATCH) {
+        uint32_t last = end - first < BATCH ? end : first + BATCH;
+        qs_link links[2 * BATCH];
+        const qs_hierarchy range = qs_hierarchy_of_range(links, model->parents, first, last);
+        model->kernels->pose->compose_matrices(job->joints, job->matrices, &range, &job->pose, first, last);
+    }
 }
 
 bool qs_compose(const qs_model *model, const qs_compose_job *given, qs_error *err)
@@ -106,7 +118,12 @@ bool qs_compose(const qs_model *model, const qs_compose_job *given, qs_error *er
     uint32_t end = job.end < model->info.joint_count ? job.end : model->info.joint_count;
     if (job.first > end)
         return qs_fail(err, QS_ERR_ARGUMENT, "the range starts at joint %u, past its end at %u", job.first, end);
-    qs_compose_pose(model, &job.pose, job.first, end, job.joints, job.matrices);
+    if (job.first == 0 && end == model->info.joint_count)
+        qs_compose_pose(model, &job.pose, job.joints, job.matrices);
+    else if (job.matrices)
+        compose_matrix_range(model, &job, end);
+    else
+        model->kernels->pose->compose_range(job.joints, model->parents, job.pose.locals, job.first, end);
     return true;
 }
 
@@ -121,9 +138,9 @@ bool qs_palette(const qs_model *model, const qs_palette_job *given, qs_error *er
     if (job.matrices && job.joint_matrices)
         qs_unbind_matrices(model, job.matrices, job.joint_matrices);
     else if (job.matrices)
-        kernels->multiply_to_rows(job.matrices, job.joints, model->inverse_binds, model->info.joint_count);
+        kernels->make_palette_rows(job.matrices, job.joints, model->inverse_bind_blocks, model->info.joint_count);
     if (job.palette)
-        kernels->multiply(job.palette, job.joints, model->inverse_binds, model->info.joint_count);
+        kernels->make_palette(job.palette, job.joints, model->inverse_bind_blocks, model->info.joint_count);
     if (job.bounds)
         *job.bounds = qs_reach_bounds(model, job.palette, job.matrices, job.morphs ? job.morphs : model->rest_morphs);
     return true;

@@ -7,13 +7,24 @@
 
 enum { QS_WIDEST_CROWD = 8, QS_MATRIX_FLOATS = 12, QS_BLEND_BATCH = 96 };
 
-/* Up to QS_BLEND_BATCH joints of one layer. `out` may be either of the others. Morphs are not used. */
+/* Up to QS_BLEND_BATCH joints of one layer. `out` may be either of the others. Scales are whole, and morphs are not
+ * used. */
 typedef struct qs_blend_work {
     qs_pose out, below, layer;
     const float *joint_weights; /* may be NULL */
     float weight;               /* from 0 to 1 */
     size_t count;
 } qs_blend_work;
+
+/* Eight transforms, transposed. */
+typedef struct qs_transform_block {
+    float columns[sizeof(qs_transform) / sizeof(float)][QS_BAND];
+} qs_transform_block;
+
+/* An affine map down a chain of joints: where it takes the three axes, and the origin. Fourth elements are 0. */
+typedef struct qs_descent {
+    float columns[4][4];
+} qs_descent;
 
 /* The box in bind space round the weights of one joint. It is laid out as a transform, and loaded like one. */
 typedef struct qs_joint_box {
@@ -41,13 +52,16 @@ typedef struct qs_pose_kernels {
                     const qs_transform *tracks);
     void (*compose_range)(qs_transform *world, const int32_t *parents, const qs_transform *locals, uint32_t first,
                           uint32_t end);
-    /* `joints` may be the pose's locals. */
+    /* The map from the space of `ancestor`, which may be -1, to the axes of a joint under it, before its scale. */
+    void (*find_descent)(qs_descent *map, const int32_t *parents, const qs_pose *pose, int32_t joint, int32_t ancestor);
+    /* The links must be those of the joints from `first` up to `end`. `joints` may be the pose's locals. */
     void (*compose_matrices)(qs_transform *joints, float *matrices, const qs_hierarchy *hierarchy, const qs_pose *pose,
                              uint32_t first, uint32_t end);
-    /* out[i] = a[i] * b[i] */
-    void (*multiply)(qs_transform *out, const qs_transform *a, const qs_transform *b, size_t count);
-    /* The same, as matrices. */
-    void (*multiply_to_rows)(float *out, const qs_transform *a, const qs_transform *b, size_t count);
+    /* Applies the inverse binds, in place if wanted; the second gives matrices. */
+    void (*make_palette)(qs_transform *out, const qs_transform *joints, const qs_transform_block *inverse_binds,
+                         size_t count);
+    void (*make_palette_rows)(float *out, const qs_transform *joints, const qs_transform_block *inverse_binds,
+                              size_t count);
     void (*multiply_matrices)(float *out, const float *a, const float *b, size_t count);
     /* The box round the joints' boxes, each first grown by `margin` and then moved by its matrix, or with no matrices
      * by its transform. */

@@ -53,14 +53,14 @@ static void make_palette(qs_instance *instance)
     const qs_model *model = instance->model;
     /* Into the padding, which saves the kernel a tail. */
     size_t count = ((size_t)model->info.joint_count + QS_POSE_PADDING - 1) / QS_POSE_PADDING * QS_POSE_PADDING;
-    model->kernels->pose->multiply(instance->palette, instance->joints, model->inverse_binds, count);
+    model->kernels->pose->make_palette(instance->palette, instance->joints, model->inverse_bind_blocks, count);
 }
 
 static void show(qs_instance *instance, const qs_pose *pose, uint32_t flags)
 {
     const qs_model *model = instance->model;
     qs_keyed_state *state = instance->state;
-    qs_compose_pose(model, pose, 0, model->info.joint_count, instance->joints, instance->matrices);
+    qs_compose_pose(model, pose, instance->joints, instance->matrices);
     if (instance->matrices)
         qs_unbind_matrices(model, instance->matrices, instance->matrices);
     if (!(flags & QS_POSE_JOINTS_ONLY))
@@ -146,15 +146,27 @@ static void *create_pose(qs_instance *instance, qs_arena *arena, qs_error *err)
             own[i]->locals = NULL;
             return NULL;
         }
-    qs_pose *made = qs_arena_alloc(arena, 1, sizeof *made, err);
-    return made && qs_pose_allocate(model, made, arena, err) ? made : NULL;
+    /* In one piece, which a character out of the cache fetches at once. */
+    size_t joints = model->info.joint_count, stretches = qs_is_stretched(model) ? joints : 0,
+           morphs = model->info.morph_count;
+    qs_pose *made = qs_arena_alloc_apart(
+        arena, (2 + joints) * sizeof(qs_transform) + stretches * sizeof(qs_vec3) + morphs * sizeof(float), err);
+    if (!made)
+        return NULL;
+    char *after = (char *)(made + 1);
+    qs_transform *locals = (qs_transform *)(void *)(after + -(uintptr_t)after % sizeof(qs_transform));
+    qs_vec3 *extras = (qs_vec3 *)(locals + joints);
+    *made = (qs_pose){ locals, stretches ? extras : NULL, morphs ? (float *)(extras + stretches) : NULL };
+    const qs_pose rest = qs_whole_rest_pose(model);
+    qs_pose_copy(model, made, &rest);
+    return made;
 }
 
 static void mix(qs_instance *instance, void *out, const void *older, const void *newer, float weight)
 {
-    const qs_pose rest = qs_rest_pose(instance->model);
+    const qs_pose rest = qs_whole_rest_pose(instance->model);
     const qs_layer layer = { .weight = weight, .pose = newer ? *(const qs_pose *)newer : rest };
-    qs_blend_layer(instance->model, out, older ? older : &rest, &layer);
+    qs_blend_layer(instance->model, out, older ? older : &rest, &layer, true);
 }
 
 /* Apart, so that other layers do not take the stack of two poses. */
@@ -165,14 +177,14 @@ static __attribute__((noinline)) void add_clip(qs_instance *instance, void *out,
     stack_pose room;
     layer.reference = passing_pose(instance->model, &room, &state->reference);
     qs_sample_clip(instance->model, clip, 0, &layer.reference, state->scratch);
-    qs_blend_layer(instance->model, out, below, &layer);
+    qs_blend_layer(instance->model, out, below, &layer, true);
 }
 
 static void apply(qs_instance *instance, void *out, const void *below, const qs_clip_layer *clip)
 {
     const qs_model *model = instance->model;
     qs_keyed_state *state = instance->state;
-    const qs_pose rest = qs_rest_pose(model), *under = below ? below : &rest;
+    const qs_pose rest = qs_whole_rest_pose(model), *under = below ? below : &rest;
     if (!clip || clip->weight == 0) {
         qs_pose_copy(model, out, under);
         return;
@@ -189,7 +201,7 @@ static void apply(qs_instance *instance, void *out, const void *below, const qs_
     if (clip->additive)
         add_clip(instance, out, under, clip->clip, layer);
     else
-        qs_blend_layer(model, out, under, &layer);
+        qs_blend_layer(model, out, under, &layer, true);
 }
 
 static bool finish(qs_instance *instance, const void *local_pose, double elapsed, qs_error *err)

@@ -76,26 +76,22 @@ LANES_INLINE void compose_matrix_pair(float *joints, float *matrices, const floa
 static LANES_TARGET void compose_matrices(qs_transform *joints, float *matrices, const qs_hierarchy *hierarchy,
                                           const qs_pose *given, uint32_t first, uint32_t end)
 {
-    const qs_pose pose = *given;
-    for (size_t joint = first; joint < end; joint += LANES)
-        make_local_matrices(matrices, joints, &pose, joint, end - joint);
+    const qs_pose pose = { given->locals, given->stretches, NULL };
+    size_t next = first;
+    for (; next + LANES <= end; next += LANES)
+        make_local_matrices(matrices, joints, &pose, next, LANES);
+    if (next < end)
+        make_local_matrices(matrices, joints, &pose, next, end - next);
     const qs_link *link = hierarchy->links, *roots_end = link + hierarchy->root_count, *last = link + hierarchy->count;
-    const uint32_t start = first * TRANSFORM_FLOATS, length = (end - first) * TRANSFORM_FLOATS;
     for (; link < roots_end; link++) {
         size_t joint = (size_t)link->joint / TRANSFORM_FLOATS;
-        if (joint >= first && joint < end)
-            joints[joint] =
-                (qs_transform){ pose.locals[joint].rotation, pose.locals[joint].translation, joints[joint].scale };
+        joints[joint].rotation = pose.locals[joint].rotation;
+        joints[joint].translation = pose.locals[joint].translation;
     }
-    for (; link < last; link += QUADS) {
-        const qs_link *a = link, *b = link + QUADS - 1;
-        a = (uint32_t)a->joint - start < length ? a : b;
-        b = (uint32_t)b->joint - start < length ? b : a;
+    for (; link < last; link += QUADS)
         /* A lone joint is listed twice, and its second turn would read its own result. */
-        bool is_repeat = QUADS == 1 && link > roots_end && link->joint == link[-1].joint;
-        if ((uint32_t)a->joint - start < length && !is_repeat)
-            compose_matrix_pair((float *)joints, matrices, (const float *)pose.locals, a, b);
-    }
+        if (QUADS > 1 || link == roots_end || link->joint != link[-1].joint)
+            compose_matrix_pair((float *)joints, matrices, (const float *)pose.locals, link, link + QUADS - 1);
 }
 
 static LANES_TARGET void multiply_matrices(float *out, const float *a, const float *b, size_t count)

@@ -4,37 +4,30 @@
 #include "runtime/math/lanes_transform.h"
 #include "runtime/model/pose/kernels.h"
 
-LANES_INLINE lanes_transform product_of(const qs_transform *a, const qs_transform *b, size_t count)
+LANES_INLINE lanes_transform unbind(const qs_transform *joints, const qs_transform_block *inverse_binds, size_t first,
+                                    size_t count)
 {
-    lanes_transform left = load_adjacent(a, count), right = load_adjacent(b, count);
-    return compose_lanes(&left, &right);
+    const qs_transform_block *block = &inverse_binds[first / QS_BAND];
+    lanes c[TRANSFORM_FLOATS];
+    UNROLLED
+    for (int i = 0; i < TRANSFORM_FLOATS; i++)
+        c[i] = load(&block->columns[i][first % QS_BAND]);
+    const lanes_transform joint = load_adjacent(joints + first, count);
+    return compose_lanes(&joint, &(lanes_transform){ { c[0], c[1], c[2] }, c[3], { c[4], c[5], c[6] }, c[7] });
 }
 
-static LANES_TARGET void multiply(qs_transform *out, const qs_transform *a, const qs_transform *b, size_t count)
+static LANES_TARGET void make_palette(qs_transform *out, const qs_transform *joints,
+                                      const qs_transform_block *inverse_binds, size_t count)
 {
     size_t first = 0;
     for (; first + LANES <= count; first += LANES) {
-        lanes_transform product = product_of(a + first, b + first, LANES);
+        lanes_transform product = unbind(joints, inverse_binds, first, LANES);
         store_adjacent(out + first, LANES, &product);
     }
     if (first < count) {
-        lanes_transform product = product_of(a + first, b + first, count - first);
+        lanes_transform product = unbind(joints, inverse_binds, first, count - first);
         store_adjacent(out + first, count - first, &product);
     }
-}
-
-LANES_INLINE void find_matrices(lanes m[3][4], const lanes_transform *t)
-{
-    lanes3 u = t->u, d = scale3(u, t->scale + t->scale);
-    const lanes rows[3][4] = {
-        { nmadd(d.y, u.y, nmadd(d.z, u.z, t->scale)), nmadd(d.z, t->w, d.x * u.y), madd(d.y, t->w, d.x * u.z),
-          t->translation.x },
-        { madd(d.z, t->w, d.x * u.y), nmadd(d.x, u.x, nmadd(d.z, u.z, t->scale)), nmadd(d.x, t->w, d.y * u.z),
-          t->translation.y },
-        { nmadd(d.y, t->w, d.x * u.z), madd(d.x, t->w, d.y * u.z), nmadd(d.x, u.x, nmadd(d.y, u.y, t->scale)),
-          t->translation.z },
-    };
-    memcpy(m, rows, sizeof rows);
 }
 
 LANES_INLINE void store_matrices(float *matrices, size_t count, lanes m[3][4])
@@ -49,10 +42,11 @@ LANES_INLINE void store_matrices(float *matrices, size_t count, lanes m[3][4])
     }
 }
 
-static LANES_TARGET void multiply_to_rows(float *out, const qs_transform *a, const qs_transform *b, size_t count)
+static LANES_TARGET void make_palette_rows(float *out, const qs_transform *joints,
+                                           const qs_transform_block *inverse_binds, size_t count)
 {
     for (size_t first = 0; first < count; first += LANES) {
-        lanes_transform product = product_of(a + first, b + first, count - first);
+        lanes_transform product = unbind(joints, inverse_binds, first, count - first);
         lanes m[3][4];
         find_matrices(m, &product);
         store_matrices(out + first * QS_MATRIX_FLOATS, count - first, m);

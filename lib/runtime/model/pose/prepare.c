@@ -1,26 +1,39 @@
 /* What the posing stages would otherwise work out in every frame. */
 #include "runtime/model/pose/stages.h"
 
-static bool find_rest_axes(qs_loader *loader, qs_model *model)
+static bool find_rest_descents(qs_loader *loader, qs_model *model)
 {
-    static const qs_vec3 MODEL_AXES[3] = { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } };
-    model->rest_axes = qs_keep_raw(loader, model->info.joint_count, sizeof *model->rest_axes);
-    for (int32_t joint = 0; model->rest_axes && joint < (int32_t)model->info.joint_count; joint++) {
-        int32_t parent = model->parents[joint];
+    static const qs_descent NONE = { { { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } } };
+    qs_descent *maps = model->rest_descents = qs_keep(loader, model->info.joint_count, sizeof *maps);
+    for (uint32_t joint = 0; maps && joint < model->info.joint_count; joint++) {
+        const qs_descent *above = model->parents[joint] < 0 ? &NONE : &maps[model->parents[joint]];
         qs_vec3 scales = model->rest_scales[joint], shrink = { 1 / scales.x, 1 / scales.y, 1 / scales.z };
         for (int i = 0; i < 3; i++) {
-            qs_vec3 axis = parent < 0 ? MODEL_AXES[i] : model->rest_axes[parent][i];
-            model->rest_axes[joint][i] =
-                qs_times(qs_rotate(qs_conjugate(model->rest_locals[joint].rotation), axis), shrink);
+            qs_vec3 axis = { above->columns[i][0], above->columns[i][1], above->columns[i][2] };
+            axis = qs_times(qs_rotate(qs_conjugate(model->rest_locals[joint].rotation), axis), shrink);
+            memcpy(maps[joint].columns[i], &axis, sizeof axis);
         }
     }
-    return model->rest_axes != NULL;
+    return maps != NULL;
+}
+
+/* Spare lanes repeat the last joint, as they do in the kernels. */
+static void transpose_inverse_binds(qs_model *model)
+{
+    size_t count = model->info.joint_count;
+    for (size_t lane = 0; lane < (count + QS_BAND - 1) / QS_BAND * QS_BAND; lane++) {
+        const float *numbers = (const float *)&model->inverse_binds[lane < count ? lane : count - 1];
+        qs_transform_block *block = &model->inverse_bind_blocks[lane / QS_BAND];
+        for (size_t c = 0; c < QS_COUNT(block->columns); c++)
+            block->columns[c][lane % QS_BAND] = numbers[c];
+    }
 }
 
 bool qs_prepare_posing(qs_loader *loader, qs_model *model)
 {
     uint32_t count = model->info.joint_count;
-    if (!(model->inverse_bind_rows = qs_keep_raw(loader, count, QS_MATRIX_FLOATS * sizeof(float))) ||
+    if (!(model->inverse_bind_blocks = qs_keep(loader, count / QS_BAND + 1, sizeof(qs_transform_block))) ||
+        !(model->inverse_bind_rows = qs_keep_raw(loader, count, QS_MATRIX_FLOATS * sizeof(float))) ||
         !(model->unscaled_rest = qs_keep_raw(loader, count, sizeof *model->unscaled_rest)) ||
         !(model->rest_scales = qs_keep_raw(loader, count, sizeof *model->rest_scales)))
         return false;
@@ -31,8 +44,10 @@ bool qs_prepare_posing(qs_loader *loader, qs_model *model)
         model->unscaled_rest[joint] = rest.locals[joint];
         model->unscaled_rest[joint].scale = 1;
     }
+    transpose_inverse_binds(model);
     for (qs_clip_data *clip = model->clips; clip < model->clips + model->info.clip_count; clip++)
         if (clip->curve_count && !qs_plan_curves(loader, clip))
             return false;
-    return find_rest_axes(loader, model) && qs_hierarchy_build(loader, &model->hierarchy, model->parents, NULL, count);
+    return find_rest_descents(loader, model) &&
+           qs_hierarchy_build(loader, &model->hierarchy, model->parents, NULL, count);
 }

@@ -13,7 +13,7 @@ bool qs_pose_allocate(const qs_model *model, qs_pose *pose, qs_arena *arena, qs_
         (qs_is_stretched(model) && !(pose->stretches = qs_arena_alloc(arena, joints, sizeof *pose->stretches, err))) ||
         (morphs && !(pose->morphs = qs_arena_alloc(arena, morphs, sizeof *pose->morphs, err))))
         return false;
-    const qs_pose rest = qs_rest_pose(model);
+    const qs_pose rest = qs_whole_rest_pose(model);
     qs_pose_copy(model, pose, &rest);
     return true;
 }
@@ -40,27 +40,27 @@ void qs_pose_copy(const qs_model *model, const qs_pose *out, const qs_pose *pose
     copy_morphs(model, out->morphs, pose->morphs);
 }
 
-void qs_rest_stretches(const qs_model *model, const qs_pose *out)
+void qs_join_scales(const qs_pose *out, const qs_pose *pose, size_t count)
 {
-    copy_stretches(model, out->stretches, model->rest_stretches);
-}
-
-void qs_rest_under_curves(const qs_model *model, const qs_pose *out)
-{
-    memcpy(out->locals, out->stretches ? model->unscaled_rest : model->rest_locals,
-           model->info.joint_count * sizeof *out->locals);
-    copy_stretches(model, out->stretches, model->rest_scales);
+    for (size_t joint = 0; joint < count; joint++) {
+        out->stretches[joint] = qs_scales_of(pose, (int32_t)joint);
+        out->locals[joint] = pose->locals[joint];
+        out->locals[joint].scale = 1;
+    }
 }
 
 void qs_sample_own(const qs_model *model, const qs_clip_data *clip, double time, const qs_pose *out)
 {
     QS_ASSERT(time >= 0 && time <= clip->info.duration);
+    const qs_pose used = { out->locals, qs_is_stretched(model) && clip->is_curves ? out->stretches : NULL,
+                           out->morphs };
     copy_morphs(model, out->morphs, NULL);
-    if (!clip->sample || !qs_is_stretched(model))
-        qs_rest_stretches(model, out);
+    if (clip->is_curves)
+        memcpy(out->locals, used.stretches ? model->unscaled_rest : model->rest_locals,
+               model->info.joint_count * sizeof *out->locals);
+    copy_stretches(model, out->stretches, used.stretches ? model->rest_scales : model->rest_stretches);
     if (clip->sample)
-        clip->sample(clip, model, time,
-                     &(qs_pose){ out->locals, qs_is_stretched(model) ? out->stretches : NULL, out->morphs });
+        clip->sample(clip, model, time, &used);
     else
         model->kernels->pose->sample_joints(out->locals, clip, qs_clip_moment(&clip->info, time));
 }
@@ -89,8 +89,11 @@ void qs_sample_clip(const qs_model *model, int32_t clip, double time, const qs_p
     const qs_clip_data *data = &model->clips[clip];
     if (data->same_hierarchy) {
         qs_sample_own(model, data, time, out);
-        return;
+    } else {
+        qs_sample_own(model, data, time, &(qs_pose){ scratch, out->stretches, out->morphs });
+        relocalise(model, data, out->locals, scratch);
     }
-    qs_sample_own(model, data, time, &(qs_pose){ scratch, out->stretches, out->morphs });
-    relocalise(model, data, out->locals, scratch);
+    /* Rows have one scale a joint, which goes on top of its stretch at rest. */
+    if (out->stretches && !data->is_curves && qs_is_stretched(model))
+        qs_join_scales(out, out, model->info.joint_count);
 }

@@ -4,18 +4,6 @@
 #include "runtime/base/assert.h"
 #include "runtime/model/pose/slerp_lanes.h"
 
-/* The weights for vector `index` of a run of keys, which holds a key or half of one. */
-LANES_INLINE lanes key_weights(lanes rotations, lanes linear, int index)
-{
-#if LANES == 8
-    return spread(index < 4 ? SHUFFLE(rotations, linear, 0, 1, 2, 3, 12, 13, 14, 15)
-                            : SHUFFLE(rotations, linear, 4, 5, 6, 7, 12, 13, 14, 15),
-                  index % 4);
-#else
-    return index % 2 ? linear : spread(rotations, index / 2);
-#endif
-}
-
 /* Track i goes to out[places[i]], or with no places to out[i], and then the last step runs into the padding. */
 LANES_INLINE void sample_rows(qs_transform *out, const uint32_t *places, const qs_clip_data *clip, qs_moment moment)
 {
@@ -33,8 +21,8 @@ LANES_INLINE void sample_rows(qs_transform *out, const uint32_t *places, const q
             if (places && track >= count)
                 break;
             store((float *)&out[places ? places[track] : track] + i * LANES % TRANSFORM_FLOATS,
-                  madd(load(to + i * LANES), key_weights(weights.to, to_series.terms[0], i),
-                       load(from + i * LANES) * key_weights(weights.from, from_series.terms[0], i)));
+                  madd(load(to + i * LANES), transform_weights(weights.to, to_series.terms[0], i),
+                       load(from + i * LANES) * transform_weights(weights.from, from_series.terms[0], i)));
         }
     }
 }

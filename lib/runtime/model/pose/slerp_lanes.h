@@ -7,7 +7,7 @@
 #ifndef QS_RUNTIME_MODEL_POSE_SLERP_LANES_H
 #define QS_RUNTIME_MODEL_POSE_SLERP_LANES_H
 
-#include "runtime/math/lanes_transform.h"
+#include "runtime/math/lanes_quads.h"
 #include "runtime/model/pose/kernels.h"
 
 enum { SHORT_TERMS = 3, HALF_ANGLE_TERMS = 7 };
@@ -88,29 +88,16 @@ LANES_INLINE lanes absolute(lanes value)
     return (lanes)((lane_bits)value & INT32_MAX);
 }
 
-/* Quaternions that are not transposed come as four vectors, in which quad q of vector i has that of lane 4q + i. This
- * gives each lane's dot product, and `spread` takes a lane's number back to its quad. */
-LANES_INLINE lanes dot_quads(const lanes a[4], const lanes b[4])
+/* The weights for vector `index` of LANES transforms as they lie in memory, which holds one or half of one. */
+LANES_INLINE lanes transform_weights(lanes rotations, lanes linear, int index)
 {
-    lanes p0 = a[0] * b[0], p1 = a[1] * b[1], p2 = a[2] * b[2], p3 = a[3] * b[3];
-    lanes low = MIX(p0, p1, 0, 1, 4, 5) + MIX(p0, p1, 2, 3, 6, 7),
-          high = MIX(p2, p3, 0, 1, 4, 5) + MIX(p2, p3, 2, 3, 6, 7);
-    return MIX(low, high, 0, 2, 4, 6) + MIX(low, high, 1, 3, 5, 7);
-}
-
-LANES_INLINE void load_each_quad(lanes quads[4], const float *const rows[LANES], size_t offset)
-{
-    UNROLLED
-    for (int i = 0; i < 4; i++)
-        quads[i] = load_quads(rows[i] + offset, rows[i + LANES - 4] + offset);
-}
-
-LANES_INLINE lanes spread(lanes v, int index)
-{
-    return index == 0   ? SWIZZLE(v, 0, 0, 0, 0)
-           : index == 1 ? SWIZZLE(v, 1, 1, 1, 1)
-           : index == 2 ? SWIZZLE(v, 2, 2, 2, 2)
-                        : SWIZZLE(v, 3, 3, 3, 3);
+#if LANES == 8
+    return spread(index < 4 ? SHUFFLE(rotations, linear, 0, 1, 2, 3, 8, 9, 10, 11)
+                            : SHUFFLE(rotations, linear, 4, 5, 6, 7, 12, 13, 14, 15),
+                  index % 4);
+#else
+    return spread(index % 2 ? linear : rotations, index / 2);
+#endif
 }
 
 #endif

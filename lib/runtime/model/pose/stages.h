@@ -37,38 +37,41 @@ static inline bool qs_check_pose(const qs_model *model, const qs_pose *pose, qs_
 bool qs_pose_allocate(const qs_model *model, qs_pose *pose, qs_arena *arena, qs_error *err);
 void qs_pose_copy(const qs_model *model, const qs_pose *out, const qs_pose *pose);
 
-/* Inside the library, a joint's scales may be shared in any way between its one scale and its stretch, since only their
- * product counts. This shares them as callers expect. */
+/* A caller's pose shares each joint's scales between its one scale and its stretch. The library's own poses have *whole
+ * scales*: if they have stretches, those hold it all and the one scale is 1, so that blending is a plain lerp. These
+ * two go between the forms. `out` may be the pose. */
+void qs_join_scales(const qs_pose *out, const qs_pose *pose, size_t count);
+
 static inline void qs_split_pose(const qs_model *model, const qs_pose *pose)
 {
     if (pose->stretches)
         model->kernels->pose->split_scales(pose, model->info.joint_count);
 }
 
-/* Gives a pose the stretches of the rest pose, if it has room for any. */
-void qs_rest_stretches(const qs_model *model, const qs_pose *out);
-/* The rest pose, as curves are laid over it: with the whole scales in the stretches, if it has room for those. */
-void qs_rest_under_curves(const qs_model *model, const qs_pose *out);
+/* The rest pose with whole scales, to be read only. */
+static inline qs_pose qs_whole_rest_pose(const qs_model *model)
+{
+    return qs_is_stretched(model) ? (qs_pose){ model->unscaled_rest, model->rest_scales, model->rest_morphs }
+                                  : qs_rest_pose(model);
+}
 
 /* In the clip's own hierarchy, at a time within it. */
 void qs_sample_own(const qs_model *model, const qs_clip_data *clip, double time, const qs_pose *out);
-/* In the model's. The clip may be QS_REST, and `scratch` holds the model's scratch_joints. */
+/* In the model's, and with whole scales unless it is at rest. The clip may be QS_REST, and `scratch` holds the model's
+ * scratch_joints. */
 void qs_sample_clip(const qs_model *model, int32_t clip, double time, const qs_pose *out, qs_transform *scratch);
 
-/* `out` may be any of the poses that are read. */
-void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *below, const qs_layer *layer);
+/* `out` may be any of the poses that are read, and gets whole scales. `are_whole` says that they all have those. */
+void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *below, const qs_layer *layer,
+                    bool are_whole);
 
 /* `matrices` may be NULL, and stretches then do not count. */
-static inline void qs_compose_pose(const qs_model *model, const qs_pose *pose, uint32_t first, uint32_t end,
-                                   qs_transform *joints, float *matrices)
+static inline void qs_compose_pose(const qs_model *model, const qs_pose *pose, qs_transform *joints, float *matrices)
 {
-    const qs_pose_kernels *kernels = model->kernels->pose;
     if (matrices)
-        kernels->compose_matrices(joints, matrices, &model->hierarchy, pose, first, end);
-    else if (first == 0 && end == model->info.joint_count)
-        kernels->compose(joints, &model->hierarchy, pose->locals, NULL);
+        model->kernels->pose->compose_matrices(joints, matrices, &model->hierarchy, pose, 0, model->info.joint_count);
     else
-        kernels->compose_range(joints, model->parents, pose->locals, first, end);
+        model->kernels->pose->compose(joints, &model->hierarchy, pose->locals, NULL);
 }
 
 /* From the joints' matrices to the palette's, in place if wanted. */
