@@ -1,5 +1,9 @@
 """What render finds beside a model, and where it puts the camera."""
 
+import base64
+import json
+import struct
+
 from models import CREATURE, HERO, PlayTest
 from pictures import Picture, write_color, write_png
 
@@ -115,6 +119,13 @@ class Atlases(PlayTest):
         self.assertIn("4 atlases", self.middle(self.slider("art/heron.json"))[1])
         self.play(skeleton, "--atlas", "absent.atlas", "-o", "out", status=2)
 
+    def test_a_skeleton_that_is_drawn_small_does_not_sparkle(self):
+        """One column in eight is white, and a pixel spans eight."""
+        write_png(self.scratch / "art/lines.png", Picture(320, 1, [(0 if x % 8 else 255,) * 3 for x in range(320)]))
+        self.write("art/slider.atlas", "lines.png\nsize:320,1\nsquare\nbounds:0,0,320,1\n")
+        skeleton = self.slider(skins=[{"name": "default", "attachments": {"slot": {"square": {"width": 320, "height": 320}}}}])
+        self.assert_near(self.middle(skeleton, "--window", "-160,-160,160,160")[0], (32, 32, 32, 255))
+
     def test_an_old_atlas_is_judged_by_its_pixels(self):
         skeleton, old = self.slider(), "  rotate: false\n  xy: 0, 0\n  size: 1, 1\n  orig: 1, 1\n  offset: 0, 0"
         self.atlas("art/slider.atlas", 100, 0, 0, 128, layout=old)
@@ -156,6 +167,29 @@ class Atlases(PlayTest):
 
 
 class Gltf(PlayTest):
+    def card(self, **more):
+        """A black triangle that shows only toward +z, and glows with glow.png."""
+        data = base64.b64encode(struct.pack("<9f", -1, -1, 0, 1, -1, 0, 0, 1, 0)).decode()
+        return self.write("card.gltf", json.dumps({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"byteLength": 36, "uri": "data:;base64," + data}],
+            "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]}, "emissiveFactor": [1, 1, 1],
+                           "emissiveTexture": {"index": 0}}],
+            "textures": [{"source": 0}], "images": [{"uri": "glow.png"}], **more}))
+
+    def test_an_emissive_image_is_found_or_warned_of(self):
+        picture, warnings = self.still(self.card(), *FRONT)
+        self.assertEqual(picture.at(20, 20), (0, 0, 0, 255))
+        self.assertIn("glow.png", warnings)
+        write_color(self.scratch / "glow.png", 0, 200, 100)
+        self.assert_near(self.still(self.card(), *FRONT)[0].at(20, 20), (0, 200, 100, 255))
+
+    def test_an_old_vrm_faces_minus_z(self):
+        vrm = self.card(extensionsUsed=["VRM"], extensions={"VRM": {}})
+        self.assertEqual([self.still(vrm, "--camera", side)[0].at(20, 20)[3] for side in ("front", "back")], [0, 255])
+
     def test_it_stands_and_faces_as_its_md5_twin_does(self):
         md5 = [HERO.parent / "md5" / name for name in ("hero.md5mesh", "wave.md5anim")]
         twin = self.still(*md5)[0]

@@ -89,7 +89,7 @@ static void dim_light_over_nothing_is_faint_and_not_black(void **state)
     draw_with_page(one_square(",'blend':'screen'"), WHOLE_PAGE, page, clear);
     assert_pixel(20, 20, 255, 170, 0, 51);
     draw_with_page(one_square(",'blend':'multiply'"), WHOLE_PAGE, page, clear);
-    assert_pixel(20, 20, 0, 0, 0, 0);
+    assert_pixel(20, 20, 0, 0, 0, 255 - (51 + 34) / 3.0);
 }
 
 /* A 4x4 image trimmed to 2x1, red then green, on a page that is otherwise blue. */

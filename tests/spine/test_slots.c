@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "figure.h"
+#include "qskin/player.h"
 
 #define BONES "'bones':[" ROOT ",{'name':'b','parent':'root','x':10,'rotation':90}],"
 #define BOX "{'width':2,'height':2}"
@@ -309,10 +310,24 @@ static void keys_with_rounded_times_show_on_their_frames(void **state)
     }
 }
 
+static void a_layer_of_no_weight_changes_nothing(void **state)
+{
+    (void)state;
+    show("4.2", "", "'k':" BOX, "'slots':{'s':{'attachment':[{}]}}");
+    qs_player *player = qs_player_create(figure, NULL);
+    assert_true(qs_player_play(player, 0, 0, NULL, NULL));
+    for (int shown = 0; shown <= 1; shown++) {
+        assert_true(qs_player_set_weight(player, 0, shown ? 0 : 0.01f, NULL) && qs_player_pose(player, 0, NULL));
+        assert_int_equal(qs_instance_draw_count(figure), shown);
+    }
+    qs_player_free(player);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_with_rounded_times_show_on_their_frames),
+        cmocka_unit_test(a_layer_of_no_weight_changes_nothing),
         cmocka_unit_test(a_region_is_a_quad_in_its_bone),
         cmocka_unit_test(each_influence_has_its_own_offset_and_deform),
         cmocka_unit_test(a_deform_key_may_cover_any_run_of_numbers),

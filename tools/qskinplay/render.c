@@ -66,6 +66,19 @@ static void warn_of_idle_options(const scene *self, const cli_args *args)
         report_warning("dual quaternions carry no scale, so --scale-joint moves the skin but does not resize it");
 }
 
+/* An atlas has no mipmaps, which would mix its regions, so a skeleton that is drawn small would sparkle. It gets about
+ * a sample for each of its units, which are the pixels of its art, as long as that stays cheap. */
+static uint32_t choose_supersample(const scene *self)
+{
+    enum { USUAL = 2, MOST = 8, CHEAP_SAMPLES = 1 << 20 };
+    cli_size size = self->given->frames.size;
+    if (self->given->supersample || !is_planar(self->play.model))
+        return self->given->supersample ? (uint32_t)self->given->supersample : USUAL;
+    double wanted = round((double)self->view.height / size.height);
+    double cheap = floor(sqrt(CHEAP_SAMPLES / ((double)size.width * size.height)));
+    return (uint32_t)fmax(USUAL, fmin(wanted, fmin(cheap, MOST)));
+}
+
 static bool open_renderer(scene *self, qs_error *err)
 {
     const settings *given = self->given;
@@ -77,7 +90,7 @@ static bool open_renderer(scene *self, qs_error *err)
     if (!self->gl)
         return false;
     self->canvas =
-        qs_gl_canvas_create(self->gl, frames->size.width, frames->size.height, (uint32_t)given->supersample, err);
+        qs_gl_canvas_create(self->gl, frames->size.width, frames->size.height, choose_supersample(self), err);
     self->renderer =
         self->canvas ? qs_gl_renderer_create(self->gl, self->play.model, given->technique->name, err) : NULL;
     return self->renderer && pages_upload(&self->pages, self->renderer, &given->pages, err) &&
@@ -221,8 +234,9 @@ static const cli_option rows[] = {
     { "technique", CLI_CUSTOM, offsetof(settings, technique), "NAME",
       "the skinning shader, such as quat, mat4 or dualquat; all but the default keep four weights", "quat-exact",
       .parse = parse_technique },
-    { "supersample", CLI_INTEGER, offsetof(settings, supersample), "N", "anti-alias with NxN samples a pixel", "2",
-      .min = 1, .max = 8 },
+    { "supersample", CLI_INTEGER, offsetof(settings, supersample), "N",
+      "anti-alias with NxN samples a pixel; by default 2, or more for a Spine skeleton that is drawn small", .min = 1,
+      .max = 8 },
     { "device", CLI_TEXT, offsetof(settings, device), "INDEX|NAME", .help = "as qskinbench devices lists them" },
     { 0 },
 };

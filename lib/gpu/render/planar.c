@@ -8,7 +8,7 @@
 static const GLenum blend_factors[][4] = {
     [QS_BLEND_NORMAL] = { GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA },
     [QS_BLEND_ADDITIVE] = { GL_ONE, GL_ONE, GL_ZERO, GL_ONE },
-    [QS_BLEND_MULTIPLY] = { GL_DST_COLOR, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE },
+    [QS_BLEND_MULTIPLY] = { GL_DST_COLOR, GL_ZERO, GL_ONE, GL_ONE_MINUS_SRC_ALPHA }, /* see planar.frag */
     [QS_BLEND_SCREEN] = { GL_ONE, GL_ONE_MINUS_SRC_COLOR, GL_ZERO, GL_ONE },
 };
 
@@ -93,6 +93,7 @@ bool qs_draw_planar(const qs_pass *pass)
         if (batch->page == QS_SPINE_NO_PAGE)
             find_flat_color(qs_instance_draw(pass->instance, batch->first_draw), paint);
         glUniform3fv(glGetUniformLocation(program, "paint"), 1, paint);
+        glUniform1i(glGetUniformLocation(program, "multiplies"), batch->blend == QS_BLEND_MULTIPLY);
         glBindTexture(GL_TEXTURE_2D, batch->page == QS_SPINE_NO_PAGE ? renderer->white : renderer->pages[batch->page]);
         const GLenum *factors = blend_factors[batch->blend];
         glBlendFuncSeparate(factors[0], factors[1], factors[2], factors[3]);

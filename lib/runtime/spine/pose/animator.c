@@ -97,7 +97,8 @@ static void apply(qs_instance *instance, void *to, const void *below, const qs_c
     spine_solver *solver = &((spine_state *)instance->state)->solver;
     const spine_skeleton *skeleton = solver->skeleton;
     spine_pose *out = to;
-    if (!layer) {
+    /* Attachments and the draw order cannot be mixed, so any weight above 0 brings them whole. */
+    if (!layer || layer->weight == 0) {
         qs_spine_pose_copy(skeleton, out, or_setup(instance, below));
         return;
     }
