@@ -69,6 +69,17 @@ class Materials(GltfTest):
         copy = self.through(lamp(), None, "--tangents")
         self.assert_points([copy.floats(copy.primitives[0], "TANGENT")[:3]], [[5**-0.5, 2 * 5**-0.5, 0]])
 
+    def test_a_transform_may_name_another_set(self):
+        scene = lamp()
+        scene.json["materials"][0]["normalTexture"]["extensions"] = {"KHR_texture_transform": {"texCoord": 2}}
+        self.assertEqual(self.through(scene, []).json["materials"][0]["normalTexture"]["texCoord"], 2)
+
+    def test_tangents_keep_their_handedness(self):
+        scene, tangents = lamp(), [[1, 0, 0, -1], [0, 1, 0, 1], [1, 0, 0, -1]]
+        scene.json["meshes"][0]["primitives"][0]["attributes"]["TANGENT"] = scene.accessor(tangents)
+        copy = self.through(scene, [])
+        self.assert_points([copy.floats(copy.primitives[0], "TANGENT")], [sum(tangents, [])])
+
     def test_shared_materials_and_images_are_written_once(self):
         scene = lamp()
         scene.json["meshes"][0]["primitives"] *= 3

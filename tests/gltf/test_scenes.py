@@ -1,6 +1,8 @@
 """Which nodes, meshes, weights and clips of a file make the model."""
 
+import base64
 import json
+from urllib.parse import quote
 
 from gltf.scenes import GltfTest, arm, dot, local_matrix, multiply
 
@@ -147,3 +149,28 @@ class Scenes(GltfTest):
             scene = arm()
             scene.json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"] = scene.accessor([[lowest, 1]] * 3, code, True)
             self.assertEqual(self.posed(scene.save(self.scratch / "a.glb"))["meshes"][0]["uvs"], [[-1, 1]] * 3)
+
+    def test_integer_morph_keys_are_fractions_even_if_they_do_not_say_so(self):
+        scene = face()
+        scene.animate("swell", (2, "weights", [0, 1], [0] * 6))
+        scene.json["animations"][1]["samplers"][0]["output"] = scene.accessor([0, 0, 0, 255, 51, 0], "B")
+        self.assert_points([self.warned(scene, "--clip", "swell", "--time", 1)[0]["morphs"]], [[1, 0.2, 0]])
+
+    def test_a_channel_that_moves_nothing_still_sets_the_clips_length(self):
+        scene = arm()
+        scene.animate("wait", (1, "scale", [0, 1], [[1, 1, 1]] * 2), (scene.add("nodes"), "scale", [0, 5], [[1, 1, 1]] * 2))
+        self.assertEqual(self.info(scene.save(self.scratch / "a.glb"))["clips"][1]["duration"], 5)
+
+    def test_base64_may_be_percent_encoded(self):
+        scene = arm()
+        uri = "data:;base64," + quote(base64.b64encode(scene.buffer), safe="")
+        self.assertIn("%", uri)
+        self.assert_pose([scene.save(self.scratch / "a.gltf", uri)], scene)
+
+    def test_a_sparse_index_just_past_the_end_is_refused(self):
+        scene = arm()
+        moves = scene.accessor([[0, 0, 0]] * 3 + [[1, 1, 1]], sparse=True)
+        scene.json["accessors"][moves]["count"] = 3
+        scene.json["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": moves}]
+        done = self.tool("qskinplay", "info", scene.save(self.scratch / "a.glb"), status=2)
+        self.assertIn("it names element 3, but there are 3", done.stderr)
