@@ -16,6 +16,7 @@ typedef struct sweep {
     qs_error *err;
     qsk_pose middles[MOST_HALVINGS + 1]; /* one for each depth, made when first needed */
     double *swings;                      /* how far what each joint pulls may be from the straight line */
+    qsk_scope scope;
     int poses_left;
     qsk_extent *extent;
 } sweep;
@@ -44,7 +45,7 @@ static bool holds_region(const sweep *s, const qsk_pose *pose, const qsk_group *
         for (int i = 0; i < 3; i++) {
             double reach = fabs(matrix->columns[0][i]) * half[0] + fabs(matrix->columns[1][i]) * half[1] +
                            fabs(matrix->columns[2][i]) * half[2];
-            images.low[i] = -qsk_larger(-images.low[i], reach - centre[i]);
+            images.low[i] = qsk_smaller(images.low[i], centre[i] - reach);
             images.high[i] = qsk_larger(images.high[i], centre[i] + reach);
         }
     }
@@ -81,6 +82,8 @@ static void add_pose(const sweep *s, const qsk_pose *pose, const double *swings)
 {
     const qsk_skins *skins = s->comparison->skins;
     for (const qsk_group *group = skins->groups; group < skins->groups + skins->group_count; group++) {
+        if (pose->only && !s->scope.groups[group - skins->groups])
+            continue;
         const qsk_region *region = &skins->regions[group->region];
         double swing = 0;
         for (uint32_t j = 0; j < group->joint_count; j++)
@@ -88,7 +91,7 @@ static void add_pose(const sweep *s, const qsk_pose *pose, const double *swings)
         add_region(s, pose, group, region, swing * region->most.weight);
     }
     for (uint32_t j = 0; j < s->skin->model->info.joint_count; j++)
-        if (s->skin->radii[j] >= 0)
+        if (s->skin->radii[j] >= 0 && qsk_is_posed(pose, j))
             s->extent->magnification = qsk_larger(s->extent->magnification, qs_qsk_largest_scale(&pose->palette[j]));
 }
 
@@ -106,11 +109,11 @@ static double find_swings(const sweep *s, const qsk_pose *from, const qsk_pose *
         bent += length * fabs(middle->morphs[m] - (from->morphs[m] + to->morphs[m]) / 2);
     }
     for (uint32_t j = 0; j < model->info.joint_count; j++) {
-        if (s->skin->radii[j] < 0)
+        if (s->skin->radii[j] < 0 || !qsk_is_posed(middle, j))
             continue;
         qsk_matrix first = qsk_difference(&middle->joints[j], &from->joints[j]);
         qsk_matrix second = qsk_difference(&to->joints[j], &middle->joints[j]), twice = qsk_difference(&first, &second);
-        double unit = s->skin->morph_levers[j] > 0 ? 1 / fabsf(model->joints[j].bind.scale) : 0;
+        double unit = s->skin->morphed[j] ? 1 / fabsf(model->joints[j].bind.scale) : 0;
         double swing =
             (qsk_length(twice.columns[3]) + qs_qsk_largest_scale(&twice) * (s->skin->radii[j] + unit * moved)) / 2;
         if (unit * (changed + bent) > 0)
@@ -134,6 +137,7 @@ static bool add_span(sweep *s, instant from, instant to, int depth)
     qsk_pose *pose = &s->middles[depth];
     if (!pose->joints && !qs_qsk_pose_room(pose, s->skin, clip, &s->arena, s->err))
         return false;
+    pose->only = from.pose->only;
     instant middle = { (from.at + to.at) / 2, pose };
     qs_qsk_pose(s->skin, clip, middle.at, pose);
     double size = s->skin->model->info.diagonal;
@@ -151,28 +155,43 @@ static bool add_span(sweep *s, instant from, instant to, int depth)
     return true;
 }
 
-static bool add_clip(sweep *s)
+static instant pose_at(const sweep *s, const qsk_pose *pose, double at)
 {
-    const qs_clip_data *clip = s->comparison->source_clip;
+    qs_qsk_pose(s->skin, s->comparison->source_clip, at, pose);
+    return (instant){ at, pose };
+}
+
+/* Steps from one instant to a later time, in the other of the two poses. */
+static bool advance(sweep *s, instant *from, const qsk_pose ends[2], double at)
+{
+    instant before = *from;
+    *from = pose_at(s, &ends[before.pose == ends], at);
+    s->poses_left = MOST_POSES_A_SPAN / 2;
+    return add_span(s, before, *from, 0);
+}
+
+static bool add_clip(sweep *s, qsk_pose ends[2])
+{
     const qsk_moments *moments = s->comparison->moments;
-    qsk_pose ends[2];
-    if (!qs_qsk_pose_room(&ends[0], s->skin, clip, &s->arena, s->err) ||
-        !qs_qsk_pose_room(&ends[1], s->skin, clip, &s->arena, s->err) ||
-        !(s->swings = qs_arena_zalloc(&s->arena, s->skin->model->info.joint_count, sizeof *s->swings, s->err)))
-        return false;
-    instant from = { 0, &ends[0] };
-    qs_qsk_pose(s->skin, clip, 0, from.pose);
-    add_pose(s, from.pose, s->swings);
+    instant now = pose_at(s, ends, 0);
+    add_pose(s, now.pose, s->swings);
     for (uint64_t i = 1; i < moments->count; i++) {
         /* A moment that only halves a span is no key, and the span finds it for itself. */
-        i += !moments->thinned && i + 1 < moments->count &&
-             qsk_moment_at(moments, i) == (from.at + qsk_moment_at(moments, i + 1)) / 2;
-        instant to = { qsk_moment_at(moments, i), &ends[from.pose == ends] };
-        qs_qsk_pose(s->skin, clip, to.at, to.pose);
-        s->poses_left = MOST_POSES_A_SPAN / 2;
-        if (!add_span(s, from, to, 0))
+        bool halves = !moments->thinned && i + 1 < moments->count &&
+                      qsk_moment_at(moments, i) == (now.at + qsk_moment_at(moments, i + 1)) / 2;
+        if (!halves && !qsk_is_local(moments, i) && !advance(s, &now, ends, qsk_moment_at(moments, i)))
             return false;
-        from = to;
+    }
+    ends[0].only = ends[1].only = s->scope.joints;
+    for (uint64_t i = 0; i < moments->count; i++) {
+        if (!qsk_is_local(moments, i))
+            continue;
+        qs_qsk_find_scope(&s->scope, s->comparison->skins, &moments->locals[i]);
+        double at = moments->times[i], gap = moments->locals[i].gap;
+        now = pose_at(s, ends, fmax(at - gap, 0));
+        if (!advance(s, &now, ends, at) ||
+            !advance(s, &now, ends, fmin(at + gap, s->comparison->source_clip->info.duration)))
+            return false;
     }
     return true;
 }
@@ -182,7 +201,12 @@ bool qs_qsk_find_extent(const qsk_comparison *comparison, qsk_extent *extent, qs
     const qsk_reference *skin = comparison->skins->source;
     sweep s = { comparison, skin, { .allocator = skin->model->arena.allocator }, err, .extent = extent };
     *extent = (qsk_extent){ QSK_EMPTY_BOX, 0 };
-    bool found = add_clip(&s);
+    qsk_pose ends[2];
+    bool found = qs_qsk_pose_room(&ends[0], skin, comparison->source_clip, &s.arena, err) &&
+                 qs_qsk_pose_room(&ends[1], skin, comparison->source_clip, &s.arena, err) &&
+                 qs_qsk_scope_room(&s.scope, comparison->skins, &s.arena, err) &&
+                 (s.swings = qs_arena_zalloc(&s.arena, skin->model->info.joint_count, sizeof *s.swings, err)) &&
+                 add_clip(&s, ends);
     qs_arena_release(&s.arena);
     return found;
 }

@@ -7,6 +7,8 @@
 /* Tightening doubles in each round after the patient ones, and the last round is exact. So the work is linear. */
 enum { ROUGH_ROUNDS = 10, PATIENT_ROUNDS = 16, LAST_ROUND = 24 };
 
+#define MORPH_CAUTION 8 /* so that the morphs' weights take a small share of the error */
+
 typedef struct joint_fit {
     double lever;
     double scale;     /* in model space, at most; for curves */
@@ -47,6 +49,8 @@ static bool find_bones(clip_fit *fit, double *bones, qs_arena *arena, qs_error *
         return false;
     fit->comparison.limit *= moments.thinned ? 15.0 / 16 : 1;
     for (uint64_t i = 0; qsk_has_curves(clip) && i < moments.count + QSK_ROUGH_STRIDE; i += QSK_ROUGH_STRIDE) {
+        if (i < moments.count && qsk_is_local(&moments, i))
+            continue;
         const qsk_pose pose = i < moments.count ? moving : resting;
         qs_qsk_pose(c->skins->source, i < moments.count ? clip : NULL,
                     i < moments.count ? qsk_moment_at(&moments, i) : 0, &pose);
@@ -69,8 +73,11 @@ static void find_levers(clip_fit *fit, const double *bones)
     for (uint32_t j = 0; j < reference->model->info.joint_count; j++) {
         joint_fit *joint = driver_of(fit, j);
         joint->lever = fmax(joint->lever, joint->scale * reference->levers[j]);
-        fit->morphs.lever = fmax(fit->morphs.lever, joint->scale * reference->morph_levers[j]);
     }
+    /* The errors of all the weights that move one vertex add up. */
+    const qsk_skins *skins = fit->comparison.skins;
+    for (const qsk_group *group = skins->groups; group < skins->groups + skins->group_count; group++)
+        fit->morphs.lever = fmax(fit->morphs.lever, MORPH_CAUTION * skins->regions[group->region].most.morph_reach);
     for (uint32_t j = fit->packed.joint_count; j-- > 0;) {
         joint_fit *parent = fit->parents[j] < 0 ? NULL : &fit->joints[fit->parents[j]];
         if (parent)
@@ -121,10 +128,14 @@ static void round_changed(clip_fit *fit)
         const qs_curve *curve = &source->curves[i];
         bool is_morph = curve->property == QS_CURVE_MORPH;
         const joint_fit *owner = is_morph ? &fit->morphs : &fit->joints[curve->target];
-        if (owner->changed)
-            qs_qsk_round_curve(fit->comparison.skins->source->model, curve,
-                               owner->steps[is_morph ? 0 : curve->property], &fit->rounded->heads[i],
-                               fit->rounded->columns[i], (float *)fit->packed.curves[i].values);
+        if (!owner->changed)
+            continue;
+        const qsk_curve *head = &fit->rounded->heads[i];
+        qs_curve *packed = (qs_curve *)&fit->packed.curves[i];
+        qs_qsk_round_curve(fit->comparison.skins->source->model, curve, owner->steps[is_morph ? 0 : curve->property],
+                           &fit->rounded->heads[i], fit->rounded->columns[i], (float *)packed->values);
+        /* One that rounding has made still needs no sampling. */
+        packed->key_count = head->moving ? curve->key_count : 1;
     }
     for (uint32_t j = 0; !qsk_has_curves(source) && j < source->joint_count; j++)
         if (fit->joints[j].changed)
@@ -213,6 +224,32 @@ static bool make_room_for_curves(clip_fit *fit, qs_arena *arena, qs_error *err)
     return true;
 }
 
+/* Every round measures against the same poses, so they are kept if they are few enough to stay in a cache. */
+static bool keep_source_poses(qsk_comparison *c, qs_arena *arena, qs_error *err)
+{
+    enum { MOST_KEPT_JOINTS = 1 << 15 };
+    const qsk_reference *source = c->skins->source;
+    const qs_model_info *info = &source->model->info;
+    uint64_t count = c->moments->count;
+    size_t joints = info->joint_count, bytes = 2 * joints * sizeof(qsk_matrix) + info->morph_count * sizeof(double);
+    if (c->moments->thinned || count * (joints + info->morph_count) > MOST_KEPT_JOINTS)
+        return true;
+    qsk_pose pose, *kept = qs_arena_alloc(arena, count, sizeof *kept, err);
+    if (!kept || !qs_qsk_pose_room(&pose, source, c->source_clip, arena, err))
+        return false;
+    for (uint64_t i = 0; i < count; i++) {
+        qsk_matrix *copy = qs_arena_alloc(arena, 1, bytes, err);
+        if (!copy)
+            return false;
+        qs_qsk_pose(source, c->source_clip, qsk_moment_at(c->moments, i), &pose);
+        kept[i] = (qsk_pose){ .joints = memcpy(copy, pose.joints, joints * sizeof *copy),
+                              .palette = memcpy(copy + joints, pose.palette, joints * sizeof *copy),
+                              .morphs = memcpy(copy + 2 * joints, pose.morphs, info->morph_count * sizeof(double)) };
+    }
+    c->source_poses = kept;
+    return true;
+}
+
 bool qs_qsk_fit_clip(const qsk_comparison *comparison, qsk_rounded_clip *rounded, qs_arena *arena, qs_error *err)
 {
     const qs_model *model = comparison->skins->source->model;
@@ -223,7 +260,7 @@ bool qs_qsk_fit_clip(const qsk_comparison *comparison, qsk_rounded_clip *rounded
     if (!bones || !(qsk_has_curves(clip) ? make_room_for_curves : make_room_for_rows)(&fit, arena, err) ||
         !(fit.joints = qs_arena_zalloc(arena, clip->joint_count, sizeof *fit.joints, err)) ||
         !(fit.comparison.grades = qs_arena_alloc(arena, model->info.joint_count, sizeof(int32_t), err)) ||
-        !find_bones(&fit, bones, arena, err))
+        !find_bones(&fit, bones, arena, err) || !keep_source_poses(&fit.comparison, arena, err))
         return false;
     find_levers(&fit, bones);
     return search(&fit, err);

@@ -15,7 +15,9 @@ typedef struct slice {
     const qsk_comparison *comparison;
     uint64_t first, end;
     double at;
+    bool any_morphs; /* at any weights from 0 to 1, and not only the pose's */
     qsk_pose source, packed;
+    qsk_scope scope;
     joint_error *errors;
     int32_t *grades;
     qsk_measures measures;
@@ -53,28 +55,40 @@ static double error_a_unit(const group_scales *g, const qsk_extremes *most)
 
 /* With P and S a joint's packed and source matrices, and w' and r' its packed weight and residue, a vertex is off by
  * the sum of w (P - S) p + (w' - w) P p + P (r' - r) + (P - S) r. Each term is bounded at the region's centre, and then
- * for the distance from there, which morphs add to. */
+ * for the distance from there. */
 static double bound_region(const slice *s, const group_scales *g, const qsk_region *region)
 {
     const qsk_extremes *most = &region->most;
     const uint32_t *joints = g->group->joints;
-    double first[4] = { 0, 0, 0, 0 }, error = 0, parting = 0;
-    for (uint32_t i = 0; i < g->group->joint_count; i++) {
-        double off[4] = { 0, 0, 0, 0 }, image[4] = { 0, 0, 0, 0 };
-        qsk_add_image(off, &s->errors[joints[i]].matrix, region->centre);
-        qsk_add_image(i ? image : first, &s->packed.palette[joints[i]], region->centre);
-        error = qsk_larger(error, qsk_squared(off));
-        parting = i ? qsk_larger(parting, squared_distance(image, first)) : 0;
+    double first[4] = { 0, 0, 0, 0 }, off[4] = { 0, 0, 0, 0 }, parting = 0;
+    qsk_add_image(first, &s->packed.palette[joints[0]], region->centre);
+    qsk_add_image(off, &s->errors[joints[0]].matrix, region->centre);
+    double error = qsk_squared(off);
+    for (uint32_t i = 1; i < g->group->joint_count; i++) {
+        double other[4] = { 0, 0, 0, 0 }, apart[4] = { -first[0], -first[1], -first[2], 0 };
+        qsk_add_image(other, &s->errors[joints[i]].matrix, region->centre);
+        qsk_add_image(apart, &s->packed.palette[joints[i]], region->centre);
+        error = qsk_larger(error, qsk_squared(other));
+        parting = qsk_larger(parting, qsk_squared(apart));
     }
-    double radius = region->radius, shift = most->position_error;
+    return most->weight * sqrt(error) + most->weight_error * sqrt(parting) + most->sum_error * qsk_length(first) +
+           region->radius * error_a_unit(g, most) + most->position_error * g->packed + most->residue * g->error;
+}
+
+/* How much further off the morphs can put a vertex of the region: at the pose's weights, or with `any` also at all
+ * weights from 0 to 1. */
+static double bound_morphs(const slice *s, const group_scales *g, const qsk_region *region, bool any)
+{
+    const qsk_extremes *most = &region->most;
+    double moved = any ? most->morph_reach : 0, shift = any ? most->morph_error : 0;
     double heaviest = most->weight + 2 * most->weight_error + most->sum_error;
     for (const qsk_region_morph *m = region->morphs; m < region->morphs + region->morph_count; m++) {
         double amount = s->source.morphs[m->morph];
-        radius += fabs(amount) * m->length;
-        shift += fabs(amount) * m->error + fabs(s->packed.morphs[m->morph] - amount) * m->length * heaviest;
+        double counted = any ? qsk_larger(0, qsk_larger(-amount, amount - 1)) : fabs(amount);
+        moved += counted * m->length;
+        shift += counted * m->error + fabs(s->packed.morphs[m->morph] - amount) * m->length * heaviest;
     }
-    return most->weight * sqrt(error) + most->weight_error * sqrt(parting) + most->sum_error * qsk_length(first) +
-           radius * error_a_unit(g, most) + shift * g->packed + most->residue * g->error;
+    return moved * error_a_unit(g, most) + shift * g->packed;
 }
 
 /* Sums those of a vertex's morphs whose errors point along `direction`, which then becomes the vertex's error. */
@@ -106,20 +120,25 @@ static double search_morphs(const slice *s, uint32_t vertex, const double unmorp
     return worst;
 }
 
-static void measure_vertex(slice *s, uint32_t vertex, double margin, bool search)
+/* `margin` bounds what its morphs add. They are summed only if that could take it past `beat`. */
+static void measure_vertex(slice *s, uint32_t vertex, double margin, double beat)
 {
     const qsk_comparison *c = s->comparison;
-    const qsk_reference *packed = c->skins->packed;
+    const qsk_reference *source = c->skins->source, *packed = c->skins->packed;
     double wanted[4], got[4];
-    qsk_skin(c->skins->source, &s->source, vertex, wanted);
-    qsk_skin(packed, &s->packed, vertex, got);
-    double error[3] = { got[0] - wanted[0], got[1] - wanted[1], got[2] - wanted[2] }, distance = qsk_squared(error);
-    if (margin > 0) {
-        double bound = sqrt(distance) + margin;
-        if (!search)
-            distance = bound * bound;
-        else if (bound > c->limit && bound * bound > s->measures.vertex.distance)
-            distance = search_morphs(s, vertex, error);
+    qsk_skin_unmorphed(source, &s->source, vertex, wanted);
+    qsk_skin_unmorphed(packed, &s->packed, vertex, got);
+    double distance = squared_distance(got, wanted), bound = margin > 0 ? sqrt(distance) + margin : 0;
+    if (qsk_larger(distance, bound * bound) <= beat)
+        return;
+    if (margin > 0 && c->bounds_morphs) {
+        distance = bound * bound;
+    } else if (margin > 0 && s->any_morphs) {
+        distance = search_morphs(s, vertex, (double[]){ got[0] - wanted[0], got[1] - wanted[1], got[2] - wanted[2] });
+    } else if (margin > 0) {
+        qs_qsk_add_morphs(source, &s->source, vertex, wanted);
+        qs_qsk_add_morphs(packed, &s->packed, vertex, got);
+        distance = squared_distance(got, wanted);
     }
     keep_worse(&s->measures.vertex, (qsk_distance){ distance, s->at, vertex });
     for (size_t p = packed->starts[vertex];
@@ -141,28 +160,27 @@ static double to_beat(const slice *s, const qsk_group *group)
     return worst <= c->passing * c->passing && worst < next_grade * next_grade ? worst : next_grade * next_grade;
 }
 
-static void measure_region(slice *s, const group_scales *g, const qsk_region *region, bool search)
+static void measure_region(slice *s, const group_scales *g, const qsk_region *region)
 {
     const qsk_skins *skins = s->comparison->skins;
-    const qsk_extremes *most = &region->most;
-    double margin = search || s->comparison->bounds_morphs
-                        ? most->morph_error * g->packed + most->morph_reach * error_a_unit(g, most)
-                        : 0;
-    double bound = bound_region(s, g, region) + margin;
-    if (bound * bound <= to_beat(s, g->group))
+    double margin = region->morph_count ? bound_morphs(s, g, region, s->any_morphs) : 0;
+    double bound = bound_region(s, g, region) + margin, beat = to_beat(s, g->group);
+    if (bound * bound <= beat)
         return;
     if (region->second) {
-        measure_region(s, g, region + 1, search);
-        measure_region(s, g, &skins->regions[region->second], search);
+        measure_region(s, g, region + 1);
+        measure_region(s, g, &skins->regions[region->second]);
         return;
     }
     for (uint32_t i = region->first; i < region->first + region->count; i++)
-        measure_vertex(s, skins->vertices[i], margin, search);
+        measure_vertex(s, skins->vertices[i], margin, beat);
 }
 
-static void measure_group(slice *s, const qsk_group *group, bool search)
+static void measure_group(slice *s, const qsk_group *group)
 {
     const qsk_region *region = &s->comparison->skins->regions[group->region];
+    if (group->joint_count == 0)
+        return;
     group_scales g = { group, 0, 0, 0 };
     for (uint32_t i = 0; i < group->joint_count; i++) {
         uint32_t joint = group->joints[i];
@@ -173,13 +191,15 @@ static void measure_group(slice *s, const qsk_group *group, bool search)
             g.parting = qsk_larger(g.parting, qs_qsk_largest_scale(&parting));
         }
     }
-    measure_region(s, &g, region, search);
+    measure_region(s, &g, region);
 }
 
-static void measure_pose(slice *s, bool search)
+static void measure_pose(slice *s)
 {
     const qsk_comparison *c = s->comparison;
     for (uint32_t j = 0; j < c->skins->source->model->info.joint_count; j++) {
+        if (!qsk_is_posed(&s->source, j))
+            continue;
         double distance = squared_distance(s->source.joints[j].columns[3], s->packed.joints[j].columns[3]);
         keep_worse(&s->measures.joint, (qsk_distance){ distance, s->at, j });
         if (c->grades && distance > c->limit * c->limit)
@@ -192,7 +212,8 @@ static void measure_pose(slice *s, bool search)
         error->packed_scale = qs_qsk_largest_scale(&s->packed.palette[j]);
     }
     for (uint32_t i = 0; i < c->skins->group_count; i++)
-        measure_group(s, &c->skins->groups[i], search);
+        if (!s->source.only || s->scope.groups[i])
+            measure_group(s, &c->skins->groups[i]);
 }
 
 static void measure_slice(void *slices, uint32_t index)
@@ -202,17 +223,26 @@ static void measure_slice(void *slices, uint32_t index)
     for (uint64_t i = s->first; i < s->end; i++) {
         if (c->rough && i % QSK_ROUGH_STRIDE)
             continue;
+        if (c->stops && s->measures.vertex.distance > c->limit * c->limit)
+            return;
         s->at = qsk_moment_at(c->moments, i);
-        qs_qsk_pose(c->skins->source, c->source_clip, s->at, &s->source);
+        s->source.only = s->packed.only = qsk_is_local(c->moments, i) ? s->scope.joints : NULL;
+        if (s->source.only)
+            qs_qsk_find_scope(&s->scope, c->skins, &c->moments->locals[i]);
+        if (c->source_poses)
+            s->source = c->source_poses[i];
+        else
+            qs_qsk_pose(c->skins->source, c->source_clip, s->at, &s->source);
         qs_qsk_pose(c->skins->packed, c->packed_clip, s->at, &s->packed);
-        measure_pose(s, false);
+        measure_pose(s);
     }
     size_t morph_count = c->skins->source->model->info.morph_count;
-    if (c->source_clip || !morph_count)
+    if (c->source_clip || !morph_count || c->bounds_morphs)
         return;
     memset(s->source.morphs, 0, morph_count * sizeof *s->source.morphs);
     memset(s->packed.morphs, 0, morph_count * sizeof *s->packed.morphs);
-    measure_pose(s, !c->bounds_morphs);
+    s->any_morphs = true;
+    measure_pose(s);
 }
 
 /* In order, so that the result does not depend on which thread finished first. */
@@ -245,9 +275,10 @@ bool qs_qsk_measure(const qsk_comparison *comparison, qsk_measures *measures, qs
     bool ready = true;
     for (uint32_t i = 0; ready && i < count; i++) {
         slice *s = &slices[i];
-        *s = (slice){ c, moments * i / count, .end = moments * (i + 1) / count };
+        *s = (slice){ c, moments * i / count, .end = moments * (i + 1) / count, .any_morphs = c->bounds_morphs };
         ready = qs_qsk_pose_room(&s->source, c->skins->source, c->source_clip, &arena, err) &&
                 qs_qsk_pose_room(&s->packed, c->skins->packed, c->packed_clip, &arena, err) &&
+                qs_qsk_scope_room(&s->scope, c->skins, &arena, err) &&
                 (s->errors = qs_arena_alloc(&arena, model->info.joint_count, sizeof *s->errors, err)) &&
                 (s->grades = qs_arena_zalloc(&arena, model->info.joint_count, sizeof *s->grades, err));
     }

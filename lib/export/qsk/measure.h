@@ -9,7 +9,28 @@ typedef struct qsk_moments {
     uint64_t count;
     const double *times; /* NULL for half frames */
     bool thinned;        /* keys are only approached, so the worst error may be a sixteenth more than is measured */
+    /* Where moments are thinned, those that only some joints' short spans need are local to those joints. */
+    const struct qsk_local_moment *locals; /* one for each moment, or NULL */
 } qsk_moments;
+
+typedef struct qsk_local_moment {
+    const uint32_t *joints;
+    uint32_t joint_count; /* 0 if the moment is for the whole model */
+    double gap;           /* the most time from it to the next moment, or the last, of one of those joints */
+} qsk_local_moment;
+
+/* What a local moment concerns: the groups that hang from its joints, and the joints that it takes to pose those. */
+typedef struct qsk_scope {
+    bool *groups, *joints;
+} qsk_scope;
+
+static inline bool qsk_is_local(const qsk_moments *moments, uint64_t index)
+{
+    return moments->locals && moments->locals[index].joint_count;
+}
+
+bool qs_qsk_scope_room(qsk_scope *scope, const qsk_skins *skins, qs_arena *arena, qs_error *err);
+void qs_qsk_find_scope(const qsk_scope *scope, const qsk_skins *skins, const qsk_local_moment *moment);
 
 /* `clip` is NULL for the rest pose. The keys of `other`, which may be NULL, are added. */
 bool qs_qsk_moments(qsk_moments *moments, const qs_clip_data *clip, const qs_clip_data *other, qs_arena *arena,
@@ -45,10 +66,12 @@ typedef struct qsk_comparison {
      */
     int32_t *grades;
     double passing;
+    bool stops; /* at the first moment with a vertex past `limit` */
     /* A caller may set morphs that no clip does. With this, a vertex's distance includes a bound on what any weights
      * from 0 to 1 could add. Without it, the rest pose is measured at the worst weights that a search finds. */
     bool bounds_morphs;
-    bool rough; /* take only every seventh moment, for an estimate */
+    const qsk_pose *source_poses; /* one for each moment, none of which is local; or NULL */
+    bool rough;                   /* take only every seventh moment, for an estimate */
 } qsk_comparison;
 
 typedef struct qsk_distance {

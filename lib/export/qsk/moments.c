@@ -4,7 +4,8 @@
  *
  * Where each of many joints has times of its own, that would take the square of their number. Those times are then
  * moved onto grids of powers of two, where they coincide. None moves by over 1/32 of its span, so a curve's error at a
- * key is missed by a sixteenth at most. */
+ * key is missed by a sixteenth at most. Short spans need fine grids, of which more joints would fill more. So a time
+ * that is not on the grid of a usual span is measured only under the joints that need it. */
 #include <stdlib.h>
 
 #include "export/qsk/measure.h"
@@ -24,23 +25,35 @@ static uint32_t pieces_for(const qs_curve *curve, size_t key)
     return 1 + (uint32_t)(PIECES_PER_CHORD * sqrt(fmax(2 - 2 * fabs(dot), 0)));
 }
 
+typedef struct entry {
+    double time, gap;
+    int32_t joint; /* to which it is local, or -1 */
+} entry;
+
 typedef struct lister {
-    qs_vector times;
-    double duration;
+    qs_vector entries;
+    double duration, usual_grid;
+    int32_t joint; /* that the curves in hand all move, or -1 */
     bool thin;
     qs_error *err;
 } lister;
 
+static double grid_for(double span)
+{
+    return ldexp(1, ilogb(span / GRID_STEPS_A_SPAN));
+}
+
 /* `span` is that of the keys round the time. */
 static bool add(lister *l, double time, double span)
 {
-    double *slot = qs_vector_extend(&l->times, 1, sizeof time, l->err);
+    entry *slot = qs_vector_extend(&l->entries, 1, sizeof *slot, l->err);
+    bool local = false;
     if (l->thin && span > 0) {
-        double grid = ldexp(1, ilogb(span / GRID_STEPS_A_SPAN));
-        time = rint(time / grid) * grid;
+        time = rint(time / grid_for(span)) * grid_for(span);
+        local = time != rint(time / l->usual_grid) * l->usual_grid && time > 0 && time < l->duration;
     }
     if (slot)
-        *slot = fmin(fmax(time, 0), l->duration);
+        *slot = (entry){ fmin(fmax(time, 0), l->duration), span / 2, local ? l->joint : -1 };
     return slot;
 }
 
@@ -100,39 +113,67 @@ static bool add_clip(lister *l, const qs_clip_data *clip, bool cut)
 {
     for (uint32_t first = 0, end; first < clip->curve_count; first = end) {
         end = qsk_timeline_end(clip, first);
+        l->joint = (int32_t)clip->curves[first].target;
+        for (const qs_curve *curve = clip->curves + first; curve < clip->curves + end; curve++)
+            l->joint = curve->property == QS_CURVE_MORPH || curve->target != clip->curves[first].target ? -1 : l->joint;
         if (!add_keys(l, clip->curves + first, clip->curves + end, cut))
             return false;
     }
     return true;
 }
 
+/* Among equal times, one for the whole model comes first. */
 static int earliest_first(const void *left, const void *right)
 {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    const entry *a = left, *b = right;
+    return a->time != b->time ? (a->time > b->time) - (a->time < b->time)
+                              : (a->joint > b->joint) - (a->joint < b->joint);
 }
 
-static bool list_times(qsk_moments *moments, const qs_clip_data *clip, const qs_clip_data *other, qs_arena *arena,
-                       qs_error *err)
+static bool merge_entries(qsk_moments *moments, const entry *entries, size_t count, qs_arena *arena, qs_error *err)
 {
-    lister l = { { .arena = qs_arena_like(arena) }, clip->info.duration, moments->thinned, err };
-    bool listed =
-        add(&l, 0, 0) && add(&l, l.duration, 0) && add_clip(&l, clip, true) && (!other || add_clip(&l, other, false));
-    double *times = listed ? qs_arena_alloc(arena, l.times.count, 2 * sizeof *times, err) : NULL;
-    if (times) {
-        const double *keys = l.times.items;
-        qsort(l.times.items, l.times.count, sizeof *keys, earliest_first);
-        *moments = (qsk_moments){ 1, times, l.thin };
-        times[0] = 0;
-        for (size_t i = 1; i < l.times.count; i++) {
-            if (!l.thin && keys[i] - keys[i - 1] > 1e-6 * keys[i])
-                times[moments->count++] = (keys[i - 1] + keys[i]) / 2;
-            if (keys[i] > keys[i - 1])
-                times[moments->count++] = keys[i];
+    bool thin = moments->thinned;
+    double *times = qs_arena_alloc(arena, count, (thin ? 1 : 2) * sizeof *times, err);
+    qsk_local_moment *locals = thin && times ? qs_arena_alloc(arena, count, sizeof *locals, err) : NULL;
+    uint32_t *joints = locals ? qs_arena_alloc(arena, count, sizeof *joints, err) : NULL;
+    if (!times || (thin && !joints))
+        return false;
+    *moments = (qsk_moments){ 0, times, thin, locals };
+    for (const entry *e = entries; e < entries + count; e++) {
+        bool is_new = e == entries || e->time > e[-1].time;
+        if (!thin && e > entries && e->time - e[-1].time > 1e-6 * e->time)
+            times[moments->count++] = (e[-1].time + e->time) / 2;
+        if (is_new && thin)
+            locals[moments->count] = (qsk_local_moment){ joints, 0, 0 };
+        if (is_new)
+            times[moments->count++] = e->time;
+        if (thin && e->joint >= 0 && (is_new || qsk_is_local(moments, moments->count - 1))) {
+            qsk_local_moment *local = &locals[moments->count - 1];
+            *joints++ = (uint32_t)e->joint;
+            local->joint_count++;
+            local->gap = fmax(local->gap, e->gap);
         }
     }
-    qs_vector_release(&l.times);
-    return times;
+    return true;
+}
+
+static bool list_times(qsk_moments *moments, const qs_clip_data *clip, const qs_clip_data *other, uint64_t most_keys,
+                       qs_arena *arena, qs_error *err)
+{
+    double duration = clip->info.duration;
+    lister l = { { .arena = qs_arena_like(arena) },
+                 duration,
+                 duration > 0 ? grid_for(duration / (double)most_keys) : 1,
+                 -1,
+                 moments->thinned,
+                 err };
+    bool listed =
+        add(&l, 0, 0) && add(&l, duration, 0) && add_clip(&l, clip, true) && (!other || add_clip(&l, other, false));
+    if (listed)
+        qsort(l.entries.items, l.entries.count, sizeof(entry), earliest_first);
+    listed = listed && merge_entries(moments, l.entries.items, l.entries.count, arena, err);
+    qs_vector_release(&l.entries);
+    return listed;
 }
 
 bool qs_qsk_moments(qsk_moments *moments, const qs_clip_data *clip, const qs_clip_data *other, qs_arena *arena,
@@ -144,8 +185,38 @@ bool qs_qsk_moments(qsk_moments *moments, const qs_clip_data *clip, const qs_cli
     uint64_t most_keys = 1;
     for (uint32_t i = 0; i < clip->curve_count; i++)
         most_keys = clip->curves[i].key_count > most_keys ? clip->curves[i].key_count : most_keys;
-    if (!list_times(moments, clip, other, arena, err))
+    if (!list_times(moments, clip, other, most_keys, arena, err))
         return false;
     moments->thinned = moments->count > MOST_MOMENTS_A_KEY * most_keys;
-    return !moments->thinned || list_times(moments, clip, other, arena, err);
+    return !moments->thinned || list_times(moments, clip, other, most_keys, arena, err);
+}
+
+bool qs_qsk_scope_room(qsk_scope *scope, const qsk_skins *skins, qs_arena *arena, qs_error *err)
+{
+    scope->groups =
+        qs_arena_alloc(arena, (size_t)skins->group_count + skins->source->model->info.joint_count, sizeof(bool), err);
+    scope->joints = scope->groups ? scope->groups + skins->group_count : NULL;
+    return scope->groups != NULL;
+}
+
+void qs_qsk_find_scope(const qsk_scope *scope, const qsk_skins *skins, const qsk_local_moment *moment)
+{
+    const qs_model *model = skins->source->model;
+    bool *joints = scope->joints;
+    memset(joints, 0, model->info.joint_count * sizeof *joints);
+    for (uint32_t i = 0; i < moment->joint_count; i++)
+        joints[moment->joints[i]] = true;
+    for (uint32_t j = 0; j < model->info.joint_count; j++)
+        joints[j] |= model->parents[j] >= 0 && joints[model->parents[j]];
+    for (uint32_t g = 0; g < skins->group_count; g++) {
+        scope->groups[g] = false;
+        for (uint32_t i = 0; i < skins->groups[g].joint_count; i++)
+            scope->groups[g] |= joints[skins->groups[g].joints[i]];
+    }
+    for (uint32_t g = 0; g < skins->group_count; g++)
+        for (uint32_t i = 0; scope->groups[g] && i < skins->groups[g].joint_count; i++)
+            joints[skins->groups[g].joints[i]] = true;
+    for (uint32_t j = model->info.joint_count; j-- > 0;)
+        if (joints[j] && model->parents[j] >= 0)
+            joints[model->parents[j]] = true;
 }

@@ -87,15 +87,23 @@ static bool try_skin(packer *p, qsk_skin_plan plan, draft *t)
            qs_qsk_pair_skins(&t->skins, p->target.source, &t->reference, &t->arena, p->err);
 }
 
-/* The worst distance between two skins on the source's own clips, if that is over `limit`. */
-static bool compare_skins(packer *p, const qsk_skins *skins, double limit, bool bounds_morphs, double *worst)
+/* The worst distance between two skins on the source's own clips. With a `ceiling`, only whether it could pass that
+ * is found, with morphs at any weights. */
+static bool compare_skins(packer *p, const qsk_skins *skins, double ceiling, double *worst)
 {
+    bool decides = ceiling > 0;
     *worst = 0;
-    for (const survey *s = p->surveys; s <= p->surveys + p->model->info.clip_count; s++) {
+    for (const survey *s = p->surveys; s <= p->surveys + p->model->info.clip_count && !(decides && *worst > ceiling);
+         s++) {
         qsk_measures measures;
-        qsk_comparison comparison = {
-            skins, s->clip, s->clip, &s->moments, p->opts.parallel, fmax(limit, *worst), .bounds_morphs = bounds_morphs
-        };
+        qsk_comparison comparison = { skins,
+                                      s->clip,
+                                      s->clip,
+                                      &s->moments,
+                                      p->opts.parallel,
+                                      fmax(ceiling, *worst),
+                                      .stops = decides,
+                                      .bounds_morphs = decides };
         if (!qs_qsk_measure(&comparison, &measures, p->err))
             return false;
         *worst = fmax(*worst, measures.vertex.distance);
@@ -164,8 +172,7 @@ static bool choose_target(packer *p)
         has_curves |= qsk_has_curves(&p->model->clips[i]);
     double form_distance = 0, diagonal = p->model->info.diagonal, allowed = p->opts.tolerance * diagonal;
     p->target.source = &p->source;
-    if (bind4 &&
-        (!try_skin(p, unrounded_skin(p), &p->form) || !compare_skins(p, &p->form.skins, 0, false, &form_distance)))
+    if (bind4 && (!try_skin(p, unrounded_skin(p), &p->form) || !compare_skins(p, &p->form.skins, 0, &form_distance)))
         return false;
     const qsk_reference *target = bind4 ? &p->form.reference : &p->source;
     if (!qs_qsk_pair_skins(&p->target, target, target, &p->arena, p->err) || !find_extents(p))
@@ -235,7 +242,7 @@ static bool fit_skin(packer *p)
                                .morph_step = (float)ldexp(morph_step, -round),
                                .allowance = allowance };
         double worst;
-        if (!try_skin(p, plan, &p->skin) || !compare_skins(p, &p->skin.skins, ceiling, true, &worst))
+        if (!try_skin(p, plan, &p->skin) || !compare_skins(p, &p->skin.skins, ceiling, &worst))
             return false;
         if (worst <= ceiling)
             return true;

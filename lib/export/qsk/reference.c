@@ -52,7 +52,7 @@ static inline void stretch(qsk_matrix *m, const double scales[3])
 }
 
 /* sin(t a) / sin(a) and sin((1 - t) a) / sin(a) are series in cos(a) - 1, since libm's sine differs between systems. */
-static void slerp(const double a[4], const double b[4], double t, double out[4])
+static inline void slerp(const double a[4], const double b[4], double t, double out[4])
 {
     double dot = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3], d = fabs(dot) < 1 ? fabs(dot) - 1 : 0;
     double u = 1 - t, from = u, to = t;
@@ -63,7 +63,7 @@ static void slerp(const double a[4], const double b[4], double t, double out[4])
         from = to = 1 / sqrt(4 + 2 * d);
     } else {
         double from_term = u, to_term = t;
-        for (int i = 1; fabs(from_term) + fabs(to_term) > 1e-17; i++) {
+        for (int i = 1; fabs(from_term) + fabs(to_term) > 1e-15; i++) {
             double factor = d / (i * (2 * i + 1));
             from += from_term *= factor * (u * u - i * i);
             to += to_term *= factor * (t * t - i * i);
@@ -106,13 +106,14 @@ void qs_qsk_evaluate(const qs_curve *curve, qs_curve_place at, bool one_scale, d
     size_t width = qs_curve_width(curve->property), count = holds ? 1 : cubic ? 4 : 2;
     const float *values = curve->values + (cubic ? 3 * (size_t)at.key + 1 : at.key) * width;
     double k[4][4], t = at.blend, u = 1 - t;
+    if (count == 2 && curve->property == QS_CURVE_ROTATION) {
+        const float *a = values, *b = values + 4;
+        slerp((double[]){ a[0], a[1], a[2], a[3] }, (double[]){ b[0], b[1], b[2], b[3] }, t, out);
+        return;
+    }
     for (size_t key = 0; key < count; key++, values += width)
         for (size_t i = 0; i < width; i++)
             k[key][i] = one_scale ? qsk_one_scale(values) : values[i];
-    if (count == 2 && curve->property == QS_CURVE_ROTATION) {
-        slerp(k[0], k[1], t, out);
-        return;
-    }
     for (size_t i = 0; i < width; i++)
         out[i] = holds    ? k[0][i]
                  : !cubic ? k[0][i] + t * (k[1][i] - k[0][i])
@@ -163,15 +164,19 @@ bool qs_qsk_pose_room(qsk_pose *pose, const qsk_reference *reference, const qs_c
 static void pose_curves(const qs_model *model, const qs_clip_data *clip, double time, const qsk_pose *pose)
 {
     qs_curve_place at = { 0, 0, 0 };
+    const qs_curve *last = NULL;
     for (uint32_t i = 0; clip && i < clip->curve_count; i++) {
         const qs_curve *curve = &clip->curves[i];
-        if (curve->key_count == 1)
+        if (curve->key_count == 1 || (curve->property != QS_CURVE_MORPH && !qsk_is_posed(pose, curve->target)))
             continue;
-        if (i == 0 || curve->times != curve[-1].times || curve->key_count != curve[-1].key_count)
+        if (!last || curve->times != last->times || curve->key_count != last->key_count)
             at = qs_find_key(curve->times, curve->key_count, time);
+        last = curve;
         apply_curve(model, curve, at, pose);
     }
     for (uint32_t j = 0; j < model->info.joint_count; j++) {
+        if (!qsk_is_posed(pose, j))
+            continue;
         double(*local)[4] = pose->locals[j], *q = local[QS_CURVE_ROTATION];
         q[3] += q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] == 0; /* a cubic may pass through zero */
         pose->joints[j] = to_matrix(q, local[QS_CURVE_TRANSLATION], 1);
@@ -191,6 +196,31 @@ void qs_qsk_add_move(const qsk_reference *reference, const qsk_pose *pose, uint3
     }
 }
 
+void qs_qsk_add_morphs(const qsk_reference *reference, const qsk_pose *pose, uint32_t vertex, double sum[4])
+{
+    const qs_move_index *index = &reference->morphs;
+    double common[3] = { 0, 0, 0 };
+    for (const qs_vertex_move *m = index->moves + index->starts[vertex]; m < index->moves + index->starts[vertex + 1];
+         m++) {
+        double amount = pose->morphs[m->target->morph];
+        if (amount == 0)
+            continue;
+        if (index->uneven[vertex]) {
+            qs_qsk_add_move(reference, pose, vertex, m, amount, sum);
+            continue;
+        }
+        qs_vec3 move = m->target->moves[m->first_move];
+        common[0] += amount * move.x;
+        common[1] += amount * move.y;
+        common[2] += amount * move.z;
+    }
+    for (size_t p = reference->starts[vertex]; p < reference->starts[vertex + 1]; p++) {
+        double k = reference->pulls[p][3];
+        qsk_add_image(sum, &pose->palette[reference->joints[p]],
+                      (double[]){ k * common[0], k * common[1], k * common[2], 0 });
+    }
+}
+
 void qs_qsk_pose(const qsk_reference *reference, const qs_clip_data *clip, double at, const qsk_pose *pose)
 {
     const qs_model *model = reference->model;
@@ -202,7 +232,8 @@ void qs_qsk_pose(const qsk_reference *reference, const qs_clip_data *clip, doubl
         for (uint32_t j = 0; j < model->info.joint_count; j++)
             pose->joints[j] = matrix_of(&model->joints[j].bind);
     for (uint32_t j = 0; j < model->info.joint_count; j++)
-        compose(&pose->palette[j], &pose->joints[j], &reference->inverse_binds[j]);
+        if (qsk_is_posed(pose, j))
+            compose(&pose->palette[j], &pose->joints[j], &reference->inverse_binds[j]);
 }
 
 static qsk_matrix inverse_of(const qs_transform *t)
@@ -254,11 +285,9 @@ static void add_morph_lengths(qsk_reference *r, const qs_mesh_data *mesh)
         const qs_vec3 *move = target->moves;
         for (const uint32_t *v = target->vertices; v < target->vertices + target->vertex_count; v++)
             for (uint32_t w = starts[*v]; w < starts[*v + 1]; w++, move++) {
-                uint32_t joint = mesh->info.weight_joints[w];
                 double length = qsk_length((double[]){ move->x, move->y, move->z });
-                double lever = length * fabsf(mesh->info.weights[w].weight / r->model->joints[joint].bind.scale);
                 r->morph_lengths[target->morph] = qsk_larger(r->morph_lengths[target->morph], length);
-                r->morph_levers[joint] = qsk_larger(r->morph_levers[joint], lever);
+                r->morphed[mesh->info.weight_joints[w]] = true;
             }
     }
 }
@@ -275,7 +304,7 @@ static bool make_room(qsk_reference *r, qs_arena *arena, qs_error *err)
            (r->inverse_binds = qs_arena_alloc(arena, joints, sizeof *r->inverse_binds, err)) &&
            (r->radii = qs_arena_alloc(arena, joints, sizeof(double), err)) &&
            (r->levers = qs_arena_zalloc(arena, joints, sizeof(double), err)) &&
-           (r->morph_levers = qs_arena_zalloc(arena, joints, sizeof(double), err)) &&
+           (r->morphed = qs_arena_zalloc(arena, joints, sizeof(bool), err)) &&
            (r->morph_lengths = qs_arena_zalloc(arena, model->info.morph_count, sizeof(double), err)) &&
            qs_index_moves(&r->morphs, model, arena, err);
 }

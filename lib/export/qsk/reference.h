@@ -22,9 +22,10 @@ typedef struct qsk_reference {
     uint32_t *joints;   /* of each pull */
     double (*pulls)[4]; /* weight times the position in the bind pose, then the weight */
     qsk_matrix *inverse_binds;
-    /* For each joint: how far from it, in its own space, a position that it pulls can be, or -1 if it pulls none; the
-     * same with each offset times its weight; and the longest move of a morph there, likewise. */
-    double *radii, *levers, *morph_levers;
+    /* For each joint: how far from it, in its own space, a position that it pulls can be, or -1 if it pulls none; and
+     * the same with each offset times its weight. */
+    double *radii, *levers;
+    bool *morphed; /* for each joint, whether a morph moves what it pulls */
     qs_move_index morphs;
     double *morph_lengths; /* each morph's longest move */
 } qsk_reference;
@@ -40,6 +41,7 @@ typedef struct qsk_pose {
     qsk_matrix *palette;    /* each of the model's after its inverse bind */
     double (*locals)[3][4]; /* by QS_CURVE_* property */
     double *morphs;
+    const bool *only; /* the joints that curves are to pose, with all their ancestors; or NULL for all */
 } qsk_pose;
 
 /* The pose serves only this clip, for as long as its keys stay the same. */
@@ -77,10 +79,15 @@ static inline double qsk_length(const double v[3])
     return sqrt(qsk_squared(v));
 }
 
-/* Unlike fmax, this needs no call. */
+/* Unlike fmax and fmin, these need no call. */
 static inline double qsk_larger(double a, double b)
 {
     return a > b ? a : b;
+}
+
+static inline double qsk_smaller(double a, double b)
+{
+    return a < b ? a : b;
 }
 
 /* Adds the image of `v`, whose last number is 1 for a point and 0 for a direction, or those times a weight. */
@@ -103,21 +110,33 @@ static inline qsk_matrix qsk_difference(const qsk_matrix *a, const qsk_matrix *b
     return difference;
 }
 
+static inline bool qsk_is_posed(const qsk_pose *pose, uint32_t joint)
+{
+    return !pose->only || pose->only[joint];
+}
+
 /* Adds what one of a vertex's morphs does to it in the pose, at this weight. */
 void qs_qsk_add_move(const qsk_reference *reference, const qsk_pose *pose, uint32_t vertex, const qs_vertex_move *move,
                      double amount, double sum[4]);
 
-static inline void qsk_skin(const qsk_reference *reference, const qsk_pose *pose, uint32_t vertex, double position[4])
+static inline void qsk_skin_unmorphed(const qsk_reference *reference, const qsk_pose *pose, uint32_t vertex,
+                                      double position[4])
 {
     double sum[4] = { 0, 0, 0, 0 };
     for (size_t p = reference->starts[vertex]; p < reference->starts[vertex + 1]; p++)
         qsk_add_image(sum, &pose->palette[reference->joints[p]], reference->pulls[p]);
-    memcpy(position, sum, sizeof sum);
-    for (size_t i = reference->morphs.starts[vertex]; i < reference->morphs.starts[vertex + 1]; i++) {
-        const qs_vertex_move *move = &reference->morphs.moves[i];
-        if (pose->morphs[move->target->morph] != 0)
-            qs_qsk_add_move(reference, pose, vertex, move, pose->morphs[move->target->morph], position);
-    }
+    for (int i = 0; i < 4; i++)
+        position[i] = sum[i];
+}
+
+/* Adds what all the pose's morphs do to the vertex. */
+void qs_qsk_add_morphs(const qsk_reference *reference, const qsk_pose *pose, uint32_t vertex, double sum[4]);
+
+static inline void qsk_skin(const qsk_reference *reference, const qsk_pose *pose, uint32_t vertex, double position[4])
+{
+    qsk_skin_unmorphed(reference, pose, vertex, position);
+    if (reference->morphs.starts[vertex] < reference->morphs.starts[vertex + 1])
+        qs_qsk_add_morphs(reference, pose, vertex, position);
 }
 
 typedef struct qsk_box {

@@ -43,11 +43,11 @@ static bool is_at_rest(const qs_model *model, const qs_curve *curve, const qsk_c
     for (size_t key = 0; key < curve->key_count; key++) {
         double apart = 0, opposite = 0;
         for (size_t c = 0; c < qs_curve_width(curve->property); c++) {
-            apart = fmax(apart, fabs((double)source_value(curve, head, key, 0, c) - rest[c]));
-            opposite = fmax(opposite, fabs((double)source_value(curve, head, key, 0, c) + rest[c]));
+            apart = qsk_larger(apart, fabs((double)source_value(curve, head, key, 0, c) - rest[c]));
+            opposite = qsk_larger(opposite, fabs((double)source_value(curve, head, key, 0, c) + rest[c]));
         }
         bool either_sign = curve->property == QS_CURVE_ROTATION && head->step != 0;
-        if ((either_sign ? fmin(apart, opposite) : apart) > qsk_step(head->step) / 4)
+        if ((either_sign ? qsk_smaller(apart, opposite) : apart) > qsk_step(head->step) / 4)
             return false;
     }
     return true;
@@ -76,10 +76,10 @@ static void choose_steps(const qs_curve *curve, qsk_curve *head)
     double largest[2] = { curve->property != QS_CURVE_TRANSLATION, 0 }, longest = 0; /* of values, and of slopes */
     for (size_t i = 0; i < width * parts * curve->key_count; i++) {
         bool is_slope = parts > 1 && i / width % parts != 1;
-        largest[is_slope] = fmax(largest[is_slope], fabsf(curve->values[i]));
+        largest[is_slope] = qsk_larger(largest[is_slope], fabsf(curve->values[i]));
     }
     for (size_t key = 1; parts > 1 && key < curve->key_count; key++)
-        longest = fmax(longest, (double)curve->times[key] - curve->times[key - 1]);
+        longest = qsk_larger(longest, (double)curve->times[key] - curve->times[key - 1]);
     head->slope_step = longest > 0 ? qsk_step_code(qsk_step(head->step) / longest) : 0;
     int32_t *const codes[2] = { &head->step, &head->slope_step };
     for (int i = 0; i < 2; i++) {
@@ -94,8 +94,8 @@ static void round_channel(const qs_curve *curve, qsk_curve *head, size_t channel
     size_t parts = qsk_columns_a_channel(head), count = curve->key_count;
     double origin = curve->property == QS_CURVE_SCALE && head->step, low = INFINITY, high = -INFINITY;
     for (size_t key = 0; key < count; key++) {
-        low = fmin(low, source_value(curve, head, key, parts / 2, channel));
-        high = fmax(high, source_value(curve, head, key, parts / 2, channel));
+        low = qsk_smaller(low, source_value(curve, head, key, parts / 2, channel));
+        high = qsk_larger(high, source_value(curve, head, key, parts / 2, channel));
     }
     /* Scales and morphs keep to whole steps, so that 0 and 1 stay exact. */
     int32_t fineness = curve->property == QS_CURVE_TRANSLATION ? QSK_BASE_FINENESS : 1;
