@@ -28,9 +28,9 @@ const cost *costs_find(const costs *c, const char *chip, const char *technique_n
     return NULL;
 }
 
-void costs_write_json(FILE *out, const costs *c)
+void costs_add_json(cJSON *root, const costs *c)
 {
-    cJSON *root = cJSON_CreateObject(), *context = json_object(root, "context");
+    cJSON *context = json_object(root, "context");
     json_text(context, "kind", "compiler output; nothing was run or timed");
     json_number(context, "format_version", FORMAT_VERSION);
     json_text(context, "qskin_version", qs_version());
@@ -56,8 +56,6 @@ void costs_write_json(FILE *out, const costs *c)
             json_number(item, figure_names[i], row->figures[i]);
         json_one_line(item);
     }
-    if (!json_write(out, root, NULL))
-        must_exist(NULL);
 }
 
 static const cJSON *field(const cJSON *object, const char *key)

@@ -56,7 +56,7 @@ const cost *costs_find(const costs *c, const char *chip, const char *technique, 
  * are no such rows. */
 char *costs_advice(const costs *c, const char **cheapest);
 
-void costs_write_json(FILE *out, const costs *c);
+void costs_add_json(cJSON *root, const costs *c);
 /* `path` names the file in errors. Release `c` either way. */
 bool costs_read(costs *c, const cJSON *root, const char *path, qs_error *err);
 

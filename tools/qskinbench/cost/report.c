@@ -109,7 +109,9 @@ static void write_junit(FILE *out, const costs *c)
 void write_costs(FILE *out, format f, const void *subject)
 {
     if (f == FORMAT_JSON) {
-        costs_write_json(out, subject);
+        cJSON *root = cJSON_CreateObject();
+        costs_add_json(root, subject);
+        must_write_json(out, root);
     } else if (f == FORMAT_CSV) {
         write_csv(out, subject);
     } else if (f == FORMAT_JUNIT) {

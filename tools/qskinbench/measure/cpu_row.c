@@ -17,6 +17,7 @@ void cpu_row_skin(cpu_row *t, uint32_t index)
         job.tangent_stride = job.position_stride;
     }
     job.kernel = t->job->kernel;
+    job.flags = t->job->flags;
     job.matrices = t->matrices ? t->matrices + 12 * (size_t)index * t->joints : NULL;
     /* Left to itself, the library skins a stretched model with matrices. */
     job.palette = !t->matrices && qs_instance_matrices(instance) ? qs_instance_palette(instance) : NULL;
@@ -44,14 +45,17 @@ static void pose_crowd(timed_row *base)
 }
 
 const cpu_job cpu_jobs[] = {
-    { "skin/scalar", "the plain reference kernel, with quaternions", "scalar", false, skin_all },
-    { "skin/scalar-mat3x4", "the same with matrices, made beforehand", "scalar", true, skin_all },
-    { "skin/simd", "the fastest kernel, with quaternions", NULL, false, skin_all },
-    { "skin/simd-mat3x4", "the same with matrices, made beforehand", NULL, true, skin_all },
+    { "skin/scalar", "the plain reference kernel, with quaternions", "scalar", false, skin_all, 0 },
+    { "skin/scalar-mat3x4", "the same with matrices, made beforehand", "scalar", true, skin_all, 0 },
+    { "skin/simd", "the fastest kernel, from a palette of quaternions", NULL, false, skin_all, 0 },
+    { "skin/simd-mat3x4", "the same with matrices, made beforehand", NULL, true, skin_all, 0 },
+    { "skin/simd-fold", "the same with quaternions in each vertex, and no matrices made", NULL, false, skin_all,
+      QS_SKIN_FOLD },
     { "skin/" YARDSTICK, .summary = "control: frozen scalar code, which shows the machine's drift" },
     { "skin/" YARDSTICK "-simd", .summary = "control: frozen vector code" },
-    { "pose/single", "sampling the clip and making the palette, one character a call", NULL, false, pose_one_by_one },
-    { "pose/crowd", "the same for all characters in one call", NULL, false, pose_crowd },
+    { "pose/single", "sampling the clip and making the palette, one character a call", NULL, false, pose_one_by_one,
+      0 },
+    { "pose/crowd", "the same for all characters in one call", NULL, false, pose_crowd, 0 },
     { "pose/" YARDSTICK, .summary = "control: frozen code that blends and composes rotations" },
     { 0 },
 };

@@ -11,6 +11,7 @@ typedef struct cpu_job {
     const char *kernel;
     bool matrices;
     void (*frame)(timed_row *t); /* NULL for a yardstick */
+    uint32_t flags;              /* of a qs_skin_job */
 } cpu_job;
 
 /* Ends with a NULL name. */

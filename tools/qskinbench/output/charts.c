@@ -1,4 +1,4 @@
-/* The page's SVG charts: ratios with their intervals, sweeps, and joint capacity. */
+/* The page's SVG charts: a crowd's times, ratios with their intervals, sweeps, and joint capacity. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "common/escape.h"
 #include "qskin/gl_technique.h"
 #include "qskinbench/output/document.h"
-#include "qskinbench/results/statistics.h"
+#include "qskinbench/results/advice.h"
 
 enum { WIDTH = 460, LABELS = 150, PLOT_END = 410, LINE = 18 };
 
@@ -85,12 +85,12 @@ static const char *color_of(const char *technique, size_t line)
     return colors[known + line % (COUNT_OF(colors) - known)];
 }
 
-/* The pass-through control and the yardsticks are left out: they would flatten the rest. */
+/* The passthrough and the yardsticks are left out: they would flatten the rest. */
 static ratio charted_ratio(const results *run, const row *baseline, const row *r)
 {
     bool charted =
         same_family(baseline, r) && strcmp(r->key.technique, PASSTHROUGH) != 0 && !is_yardstick(r->key.technique);
-    return charted ? speed_against(run, r, baseline) : (ratio){ 0 };
+    return charted ? speed_against_baseline(run, r) : (ratio){ 0 };
 }
 
 static void ratio_chart(FILE *out, const results *run, const row *baseline, bool *begun)
@@ -107,7 +107,7 @@ static void ratio_chart(FILE *out, const results *run, const row *baseline, bool
         return;
     begin_section(out, begun, "Speed against the baseline");
     double bottom = (double)count * LINE + 6, y = LINE / 2.0 + 3;
-    begin_figure(out, baseline->name, "is 1; right is faster", bottom + 20);
+    begin_figure(out, baseline->name, "is 1; right is faster, and grey is no clear difference", bottom + 20);
     double step = log(2) * fmax(ceil((x.high - x.low) / log(2) / 3 * 4), 1) / 4;
     step = step > log(2) / 2 ? log(2) * ceil(step / log(2) - 1e-9) : step;
     for (int i = (int)ceil(x.low / step); i * step <= x.high; i++) {
@@ -118,16 +118,89 @@ static void ratio_chart(FILE *out, const results *run, const row *baseline, bool
         ratio speed = charted_ratio(run, baseline, r);
         if (speed.pairs == 0)
             continue;
-        label(out, LABELS - 12, y, "end", is_control(r->key.technique), "%s", r->key.technique);
+        label(out, LABELS - 12, y, "end", is_control(r->key.technique), "%s%s", r->key.technique,
+              is_control(r->key.technique) ? " (noise)" : "");
         fprintf(out,
                 "<g class=\"%s\" fill=\"currentColor\"><path stroke=\"currentColor\" stroke-width=\"2\" "
                 "d=\"M%.1f %.1fH%.1f\"/><circle cx=\"%.1f\" cy=\"%.1f\" r=\"4\"/></g>\n",
-                verdict_names[speed.verdict], place(x, log(speed.low)), y, place(x, log(speed.high)),
-                place(x, log(speed.median)), y);
+                speed.verdict == VERDICT_BLIND ? "blind" : verdict_names[speed.verdict], place(x, log(speed.low)), y,
+                place(x, log(speed.high)), place(x, log(speed.median)), y);
         label(out, WIDTH - 2, y, "end", false, "%.2f", speed.median);
         y += LINE;
     }
     end_figure(out);
+}
+
+typedef struct bar {
+    const row *row;
+    double milliseconds;
+} bar;
+
+static int compare_bars(const void *a, const void *b)
+{
+    double x = ((const bar *)a)->milliseconds, y = ((const bar *)b)->milliseconds;
+    return (x > y) - (x < y);
+}
+
+/* Each technique in its best storage and in the advised one, and the fastest passthrough, from the fastest down. */
+static size_t list_bars(bar *bars, const results *run, const row *first, const row *advised)
+{
+    size_t count = 0;
+    FOR_ITEMS (const row, r, run->rows, run->row_count) {
+        bool is_floor =
+            is_timed(r) && strcmp(r->key.group, first->key.group) == 0 && strcmp(r->key.technique, PASSTHROUGH) == 0;
+        if ((is_floor || competes_with(r, first)) &&
+            (is_in_best_storage(run, r) || (!is_floor && advised && strcmp(r->key.storage, advised->key.storage) == 0)))
+            bars[count++] = (bar){ r, crowd_milliseconds(run, r) };
+    }
+    qsort(bars, count, sizeof *bars, compare_bars);
+    return count;
+}
+
+static void crowd_chart(FILE *out, const results *run, const row *first, const row *advised)
+{
+    bar *bars = must_allocate(run->row_count, sizeof *bars);
+    size_t count = list_bars(bars, run, first, advised);
+    char caption[160];
+    SET_TEXT(caption, "is %s. Milliseconds for %u characters; shorter is better.", stage_words(first->key.stage),
+             crowd_of(first));
+    begin_figure(out, first->key.stage, caption, (double)count * LINE + 6);
+    const scale x = { 0, bars[count - 1].milliseconds, LABELS, PLOT_END - 10 };
+    double y = LINE / 2.0 + 3;
+    FOR_ITEMS (const bar, b, bars, count) {
+        const row_key *key = &b->row->key;
+        bool is_floor = is_control(key->technique);
+        bool is_advised = advised && strcmp(key->technique, advised->key.technique) == 0 &&
+                          strcmp(key->storage, advised->key.storage) == 0;
+        fprintf(out, "<g%s><rect x=\"%d\" y=\"%.1f\" width=\"%.1f\" height=\"12\" fill=\"%s\"/>\n",
+                is_advised ? " class=\"advised\"" : "", LABELS, y - 6, place(x, b->milliseconds) - LABELS,
+                is_floor ? "var(--inconclusive)" : color_of(key->technique, 0));
+        if (is_floor)
+            label(out, LABELS - 12, y, "end", true, "no skinning at all");
+        else
+            label(out, LABELS - 12, y, "end", false, "%s/%s", key->technique, key->storage);
+        label(out, place(x, b->milliseconds) + 6, y, "start", is_floor, "%.*f", digits_of(b->milliseconds),
+              b->milliseconds);
+        fputs("</g>\n", out);
+        y += LINE;
+    }
+    end_figure(out);
+    free(bars);
+}
+
+/* Whole frames come first. */
+void write_crowd_charts(FILE *out, const results *run)
+{
+    const row *advised = advise(run).chosen;
+    fputs("<div class=\"charts\">\n", out);
+    for (int whole = 1; whole >= 0; whole--)
+        for (size_t i = 0; i < run->row_count; i++) {
+            const contest c = starts_group(run->rows, i) ? contest_of(run, &run->rows[i]) : (contest){ 0 };
+            const row *leader = contest_leader(run, &c);
+            if (leader && !*leader->key.suffix && (leader->palettes > 0) == whole && run->context.vertices > 0)
+                crowd_chart(out, run, leader, advised);
+        }
+    fputs("</div>\n", out);
 }
 
 /* Whether two rows belong in one chart of this axis. */

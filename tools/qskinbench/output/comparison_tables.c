@@ -68,6 +68,21 @@ static void warn_of_rows_left_out(document *d, const comparison *c, outcome why)
                      count == 1 ? " is" : "s are", first->name, first->reason);
 }
 
+static void warn_of_blind_rows(document *d, const comparison *c)
+{
+    if (c->blind_count == 0)
+        return;
+    document_add(d, BLOCK_WARNING, "%zu row%s " NOT_LIMITED ", so a slower shader might not show there. They are in",
+                 c->blind_count, c->blind_count == 1 ? " is" : "s are");
+    const char *last = NULL;
+    FOR_ITEMS (const change, one, c->changes, c->compared_count)
+        if (one->blind && (!last || strcmp(last, one->after->key.group) != 0)) {
+            document_append(d, "%s %s", last ? "," : "", one->after->key.group);
+            last = one->after->key.group;
+        }
+    document_append(d, ".");
+}
+
 static void add_rate(document *d, const row *r)
 {
     if (r)
@@ -90,7 +105,7 @@ static void add_change(document *d, const change *one)
         for (int i = 0; i < 4; i++)
             document_cell(d, "%s", "");
     }
-    document_cell(d, "%s", outcome_names[one->outcome]);
+    document_cell(d, "%s", one->outcome == OUTCOME_BLIND ? "no verdict" : outcome_names[one->outcome]);
 }
 
 static void add_verdict(document *d, const comparison *c)
@@ -108,6 +123,8 @@ static void add_verdict(document *d, const comparison *c)
                      fall->before->storage, fall->before->max_joints, fall->after);
     if (c->failures)
         document_add(d, BLOCK_CONCLUSION, "FAILED: %zu regression%s.", c->failures, plural(c->failures));
+    else if (c->is_blind)
+        document_add(d, BLOCK_CONCLUSION, "NO VERDICT: every row is " NOT_LIMITED ". Add the stage vertex or compute.");
     else
         document_add(d, BLOCK_CONCLUSION, "Passed: no %srow is significantly more than %g%% slower.",
                      c->compared_count < c->change_count ? "compared " : "", 100 * c->threshold);
@@ -128,6 +145,7 @@ void describe_comparison(document *d, const comparison *c)
     add_differences(d, c);
     if (!c->absolute)
         warn_of_missing_yardsticks(d, c);
+    warn_of_blind_rows(d, c);
     warn_of_rows_left_out(d, c, OUTCOME_REVISED);
     warn_of_rows_left_out(d, c, OUTCOME_UNMEASURABLE);
     add_verdict(d, c);

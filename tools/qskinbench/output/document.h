@@ -4,7 +4,16 @@
 
 #include "qskinbench/results/gate.h"
 
-typedef enum block_kind { BLOCK_HEADING, BLOCK_TEXT, BLOCK_WARNING, BLOCK_CONCLUSION, BLOCK_TABLE } block_kind;
+typedef enum block_kind {
+    BLOCK_HEADING,
+    BLOCK_TEXT,
+    BLOCK_NOTE, /* it explains the table above it; the terminal shows each note once */
+    BLOCK_WARNING,
+    BLOCK_CONCLUSION,
+    BLOCK_ADVICE,
+    BLOCK_REMINDER, /* for the terminal alone, where the start scrolls away */
+    BLOCK_TABLE
+} block_kind;
 
 enum { MAX_COLUMNS = 12 };
 
@@ -14,6 +23,11 @@ typedef struct block {
     char **cells; /* row after row, starting with the headings */
     size_t cell_count;
 } block;
+
+static inline bool is_finding(const block *b)
+{
+    return b->kind == BLOCK_ADVICE || b->kind == BLOCK_CONCLUSION || b->kind == BLOCK_WARNING;
+}
 
 /* Start from { title }. */
 typedef struct document {
@@ -35,9 +49,14 @@ void write_terminal(FILE *out, const document *d);
 void write_markdown(FILE *out, const document *d);
 /* With a run, the page also has its charts and its frame. */
 void write_html(FILE *out, const document *d, const results *run);
+void write_crowd_charts(FILE *out, const results *run);
 void write_charts(FILE *out, const results *run);
 
 void describe_run(document *d, const results *run);
+void add_advice(document *d, const results *run);
+void add_reminder(document *d, const results *run);
+/* The advice as one paragraph, for free(). */
+char *advice_as_text(const results *run);
 void add_warnings(document *d, const results *run);
 void add_conclusion(document *d, const results *run);
 void describe_comparison(document *d, const comparison *c);
@@ -49,5 +68,10 @@ static inline const char *plural(size_t count)
 
 /* ", a software renderer" or nothing, to follow the renderer's name. */
 const char *software_label(const run_context *context);
+
+/* Such as "a whole frame". */
+const char *stage_words(const char *stage);
+/* The decimals with which a time is worth printing. */
+int digits_of(double milliseconds);
 
 #endif

@@ -106,7 +106,7 @@ void write_format(FILE *out, format f, findings what)
     if (what.write)
         what.write(out, f, what.subject);
     else if (f == FORMAT_JSON)
-        what.run ? results_write_json(out, what.run) : write_comparison_json(out, what.comparison);
+        what.run ? write_run_json(out, what.run) : write_comparison_json(out, what.comparison);
     else if (f == FORMAT_CSV)
         what.run ? write_run_csv(out, what.run) : write_comparison_csv(out, what.comparison);
     else if (f == FORMAT_JUNIT)

@@ -37,6 +37,7 @@ void write_format(FILE *out, format f, findings what);
 /* As Markdown, HTML or text. `run`, which may be NULL, gives a page its charts. */
 void write_and_release(FILE *out, format f, document *d, const results *run);
 
+void write_run_json(FILE *out, const results *run);
 void write_run_csv(FILE *out, const results *run);
 void write_run_junit(FILE *out, const results *run);
 void write_comparison_json(FILE *out, const comparison *c);

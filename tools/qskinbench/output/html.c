@@ -14,15 +14,21 @@ static const char style[] =
     "p{margin:.15rem 0}p:not([class])+.conclusion{margin-top:1rem}\n"
     "h2{margin-top:2.2rem;border-bottom:1px solid var(--rule)}h3{font-size:1rem;margin:1.6rem 0 .3rem}\n"
     ".conclusion,.warning{background:var(--panel);margin:0;padding:.35rem .9rem;border-left:4px solid #2563eb}\n"
+    ".advice{display:flex;flex-wrap:wrap;gap:1.5rem;align-items:flex-start}.advice div{flex:1 1 26rem}\n"
+    ".advice p{margin:0 0 .7rem}.advice p:first-child{font-size:1.35rem;line-height:1.3;font-weight:600}\n"
+    ".advice "
+    "img{width:17rem;border-radius:.5rem}.note{color:var(--faint);font-size:.85rem}h1{font-size:1.1rem;color:var(--"
+    "faint)}\n"
     ".warning{border-color:var(--slower);margin-top:.4rem}\n"
     ".table{overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.15rem .6rem;border-bottom:1px solid var(--rule);text-align:left;white-space:nowrap}\n"
     "th,figcaption{color:var(--faint)}.r{text-align:right}\n"
-    ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1rem 2rem}\n"
+    ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1rem "
+    "2rem;margin-bottom:1rem}\n"
     "figure{margin:0}svg,img{max-width:100%;height:auto}svg text{font-size:12px;fill:var(--ink)}\n"
     "svg .faint{fill:var(--faint)}svg .rule{stroke:var(--rule)}svg .base{stroke:var(--faint)}\n"
     "svg .faster{color:var(--faster)}svg .slower{color:var(--slower)}svg .inconclusive{color:var(--inconclusive)}"
-    "svg .tie{color:#2563eb}\n";
+    "svg .tie{color:#2563eb}svg .blind{color:var(--inconclusive)}svg .advised{font-weight:700}\n";
 
 static void write_table(FILE *out, const block *table)
 {
@@ -43,8 +49,12 @@ static void write_table(FILE *out, const block *table)
 
 static void write_block(FILE *out, const block *b)
 {
-    static const char *const openings[] = { "<h3>", "<p>", "<p class=\"warning\"><b>Warning:</b> ",
-                                            "<p class=\"conclusion\">" };
+    static const char *const openings[] = { [BLOCK_HEADING] = "<h3>",
+                                            [BLOCK_TEXT] = "<p>",
+                                            [BLOCK_NOTE] = "<p class=\"note\">",
+                                            [BLOCK_WARNING] = "<p class=\"warning\"><b>Warning:</b> ",
+                                            [BLOCK_CONCLUSION] = "<p class=\"conclusion\">",
+                                            [BLOCK_ADVICE] = "<p>" };
     if (b->kind == BLOCK_TABLE) {
         write_table(out, b);
         return;
@@ -61,6 +71,30 @@ static void write_blocks_of_kind(FILE *out, const document *d, block_kind kind)
             write_block(out, b);
 }
 
+static void write_picture(FILE *out, const char *png, const char *description)
+{
+    if (png)
+        fprintf(out, "<img alt=\"%s\" src=\"data:image/png;base64,%s\"/>\n", description, png);
+}
+
+static void write_findings_of_run(FILE *out, const document *d, const results *run)
+{
+    fputs("<section class=\"advice\"><div>\n", out);
+    write_blocks_of_kind(out, d, BLOCK_ADVICE);
+    fputs("</div>\n", out);
+    write_picture(out, run->pictures[PICTURE_OF_CHARACTER], "The character");
+    fputs("</section>\n<h2>Stage by stage</h2>\n", out);
+    write_crowd_charts(out, run);
+    write_blocks_of_kind(out, d, BLOCK_CONCLUSION);
+    write_blocks_of_kind(out, d, BLOCK_WARNING);
+    write_charts(out, run);
+    if (run->pictures[PICTURE_OF_FRAME])
+        fputs("<h2>The frame</h2>\n<p>The crowd that is timed has plain shading, so that skinning is more of its "
+              "cost.</p>\n",
+              out);
+    write_picture(out, run->pictures[PICTURE_OF_FRAME], "The crowd that a whole frame draws");
+}
+
 void write_html(FILE *out, const document *d, const results *run)
 {
     fprintf(out,
@@ -69,20 +103,17 @@ void write_html(FILE *out, const document *d, const results *run)
             "</head>\n<body>\n<h1>%s</h1>\n",
             d->title, style, d->title);
     const block *b = d->blocks, *end = d->blocks + d->block_count;
-    for (; b < end && b->kind == BLOCK_TEXT; b++)
-        write_block(out, b);
-    write_blocks_of_kind(out, d, BLOCK_CONCLUSION);
-    write_blocks_of_kind(out, d, BLOCK_WARNING);
-    if (run)
-        write_charts(out, run);
-    if (run && run->pictures[PICTURE_OF_FRAME])
-        fprintf(out,
-                "<h2>The frame</h2>\n<img alt=\"The crowd that the frame stage draws\" "
-                "src=\"data:image/png;base64,%s\"/>\n",
-                run->pictures[PICTURE_OF_FRAME]);
+    if (run) {
+        write_findings_of_run(out, d, run);
+    } else {
+        for (; b < end && b->kind == BLOCK_TEXT; b++)
+            write_block(out, b);
+        write_blocks_of_kind(out, d, BLOCK_CONCLUSION);
+        write_blocks_of_kind(out, d, BLOCK_WARNING);
+    }
     fputs("<h2>Every row</h2>\n", out);
     for (; b < end; b++)
-        if (b->kind != BLOCK_CONCLUSION && b->kind != BLOCK_WARNING)
+        if (!is_finding(b) && b->kind != BLOCK_REMINDER)
             write_block(out, b);
     fputs("</body>\n</html>\n", out);
 }

@@ -1,4 +1,6 @@
 /* JUnit XML, with a test case for each row. */
+#include <stdlib.h>
+
 #include "common/escape.h"
 #include "qskinbench/output/document.h"
 #include "qskinbench/output/formats.h"
@@ -57,7 +59,8 @@ void write_run_junit(FILE *out, const results *run)
     FOR_ITEMS (const row, r, run->rows, run->row_count) {
         char text[700];
         if (is_timed(r))
-            SET_TEXT(text, "%.4g million vertices a second, error %.1e", shown_rate(run, r) / 1e6, r->max_error);
+            SET_TEXT(text, "%.4g million vertices a second, error %.1e%s", shown_rate(run, r) / 1e6, r->max_error,
+                     is_control(r->key.technique) || is_limited_by_skinning(run, r) ? "" : "; " NOT_LIMITED);
         else
             SET_TEXT(text, "%s%s", r->state == ROW_UNMEASURABLE ? "unmeasurable: " : "", r->reason);
         if (is_timed(r))
@@ -65,12 +68,17 @@ void write_run_junit(FILE *out, const results *run)
         else
             junit_case(out, r->name, 0, r->state == ROW_FAILED ? "failure" : "skipped", text);
     }
+    char *words = advice_as_text(run);
+    fputs("<system-out>", out);
+    escape_xml(out, words);
+    fputs("</system-out>\n", out);
+    free(words);
     junit_end(out);
 }
 
 static bool is_left_out(const change *one)
 {
-    return one->outcome == OUTCOME_REVISED || one->outcome == OUTCOME_UNMEASURABLE;
+    return one->outcome == OUTCOME_REVISED || one->outcome == OUTCOME_UNMEASURABLE || one->outcome == OUTCOME_BLIND;
 }
 
 void write_comparison_junit(FILE *out, const comparison *c)
@@ -79,7 +87,10 @@ void write_comparison_junit(FILE *out, const comparison *c)
     size_t skipped = 0;
     FOR_ITEMS (const change, one, c->changes, c->change_count)
         skipped += is_left_out(one);
-    begin_suite(out, "qskinbench compare", &c->after->context, c->change_count + c->fall_count, c->failures, skipped);
+    begin_suite(out, "qskinbench compare", &c->after->context, c->change_count + c->fall_count + c->is_blind,
+                c->failures + c->is_blind, skipped);
+    if (c->is_blind)
+        junit_case(out, "gate", 0, "failure", "every row is " NOT_LIMITED);
     FOR_ITEMS (const change, one, c->changes, c->change_count) {
         if (was_compared(one))
             SET_TEXT(message, "%s: %+.1f%% in time, p = %.3f; plain change %+.1f%%, drift %+.1f%% (rule: %s%s)",

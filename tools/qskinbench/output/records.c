@@ -2,7 +2,7 @@
 #include "common/escape.h"
 #include "common/json.h"
 #include "qskinbench/output/formats.h"
-#include "qskinbench/results/statistics.h"
+#include "qskinbench/results/advice.h"
 
 static void write_device(FILE *out, const run_context *context)
 {
@@ -31,17 +31,23 @@ static void write_work(FILE *out, const row *r)
     else
         fputs(",,,", out);
     if (has_compiler_output(r))
-        fprintf(out, ",%u,%u,%u,%u,%u,%u\n", c->registers, c->scalar_registers, c->spills, c->instructions,
-                c->code_bytes, c->occupancy);
+        fprintf(out, ",%u,%u,%u,%u,%u,%u", c->registers, c->scalar_registers, c->spills, c->instructions, c->code_bytes,
+                c->occupancy);
     else
-        fputs(",,,,,,\n", out);
+        fputs(",,,,,,", out);
+    if (is_timed(r))
+        fprintf(out, ",%.6g,%.6g,%u", median_submit_time(r), median_gpu_time(r), r->repeats);
+    else
+        fputs(",,,", out);
 }
 
 void write_run_csv(FILE *out, const results *run)
 {
+    const row *advised = advise(run).timed;
     fputs("name,status,samples,frame_ns,items_per_second,ratio,ratio_low,ratio_high,verdict,max_error,exact_error,"
           "instances,copies,draws,upload_bytes,bytes_per_joint,max_joints,reason,renderer,software_renderer,"
-          "version,palettes,triangles_per_pixel,registers,scalar_registers,spills,instructions,code_bytes,occupancy\n",
+          "version,palettes,triangles_per_pixel,registers,scalar_registers,spills,instructions,code_bytes,occupancy,"
+          "submit_ns,gpu_ns,repeats,advised\n",
           out);
     FOR_ITEMS (const row, r, run->rows, run->row_count) {
         escape_csv(out, r->name);
@@ -57,6 +63,7 @@ void write_run_csv(FILE *out, const results *run)
         escape_csv(out, r->reason);
         write_device(out, &run->context);
         write_work(out, r);
+        fputs(r == advised ? ",true\n" : ",false\n", out);
     }
 }
 
@@ -94,6 +101,7 @@ static void add_change(cJSON *list, const change *one)
         json_text(entry, "drift_rule", drift_rule_of(one));
         json_number(entry, "judged", one->judged);
         json_number(entry, "p", one->p_value);
+        json_bool(entry, "limited_by_skinning", !one->blind);
     }
     if (*one->reason)
         json_text(entry, "reason", one->reason);
@@ -103,7 +111,8 @@ static void add_change(cJSON *list, const change *one)
 void write_comparison_json(FILE *out, const comparison *c)
 {
     cJSON *root = cJSON_CreateObject();
-    json_bool(root, "passed", c->failures == 0);
+    json_bool(root, "passed", c->failures == 0 && !c->is_blind);
+    json_bool(root, "blind", c->is_blind);
     json_number(root, "threshold", c->threshold);
     json_bool(root, "absolute", c->absolute);
     json_bool(root, "software_renderer", c->after->context.software_renderer);

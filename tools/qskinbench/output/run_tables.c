@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "qskinbench/output/document.h"
-#include "qskinbench/results/statistics.h"
+#include "qskinbench/results/contest.h"
 
 static void add_context(document *d, const run_context *c)
 {
@@ -21,6 +21,18 @@ static void add_context(document *d, const run_context *c)
         document_append(d, ", shard %u/%u", c->shard, c->shard_count);
 }
 
+static const char *verdict_cell(const row *r, ratio speed)
+{
+    const char *technique = r->key.technique;
+    if (is_control(technique))
+        return is_yardstick(technique)               ? "control: frozen code"
+               : strcmp(technique, PASSTHROUGH) == 0 ? "control: no skinning"
+                                                     : "control: noise";
+    if (!speed.pairs)
+        return strcmp(technique, baseline_of(r)) == 0 ? "baseline" : "";
+    return speed.verdict == VERDICT_BLIND ? "no verdict" : verdict_names[speed.verdict];
+}
+
 static void add_row(document *d, const results *run, const row *r)
 {
     ratio speed = speed_against_baseline(run, r);
@@ -33,11 +45,7 @@ static void add_row(document *d, const results *run, const row *r)
     } else {
         document_cell(d, "%s", "");
     }
-    bool is_baseline = strcmp(r->key.technique, baseline_of(r)) == 0;
-    if (is_yardstick(r->key.technique))
-        document_cell(d, YARDSTICK);
-    else
-        document_cell(d, "%s", speed.pairs ? verdict_names[speed.verdict] : is_baseline ? "baseline" : "");
+    document_cell(d, "%s", verdict_cell(r, speed));
     document_cell(d, "%.1e", r->max_error);
     if (strcmp(r->key.technique, PASSTHROUGH) == 0)
         document_cell(d, "%s", "");
@@ -45,17 +53,22 @@ static void add_row(document *d, const results *run, const row *r)
         document_cell(d, "%.1e", r->exact_error);
 }
 
-static void begin_group(document *d, const row *r)
+static void begin_group(document *d, const results *run, const row *r)
 {
-    document_add(d, BLOCK_HEADING, "%s: %u instance%s", r->key.group, r->instances, plural(r->instances));
+    document_add(d, BLOCK_HEADING, "%s: %u character%s", r->key.group, r->instances, plural(r->instances));
     if (r->copies > 1)
         document_append(d, ", each drawn %u times", r->copies);
+    if (r->repeats > 1)
+        document_append(d, ", each vertex skinned %u times so that skinning is the limit", r->repeats);
     if (r->palettes)
-        document_append(d, ", %u palette%s, %.2g triangles a pixel", r->palettes, plural(r->palettes),
-                        r->triangles_per_pixel);
+        document_append(d, ", %.2g triangles a pixel", r->triangles_per_pixel);
     document_append(d, "; %s takes %.3g ms a frame", r->key.technique, median_frame_time(r) / 1e6);
+    if (bottleneck_of(run, r) != BOTTLENECK_UNKNOWN)
+        document_append(d, ", %.3g on the CPU", median_submit_time(r) / 1e6);
     if (median_gpu_time(r) > 0)
-        document_append(d, " (GPU timer %.3g ms)", median_gpu_time(r) / 1e6);
+        document_append(d, ", %.3g by the GPU's timer", median_gpu_time(r) / 1e6);
+    if (contest_of(run, r).blind)
+        document_append(d, "; " NOT_LIMITED);
     char headings[128];
     SET_TEXT(headings, "row|Mvert/s|against %s|verdict|error|vs exact", baseline_of(r));
     document_table(d, "lrrlrr", headings);
@@ -76,6 +89,23 @@ static void add_draw_counts(document *d, const results *run, const char *group)
     text[strlen(text) - 1] = '.';
 }
 
+static void explain_controls(document *d, const results *run, const char *group)
+{
+    static const char *const notes[][2] = {
+        { BASELINE_AGAIN, "is the baseline timed a second time, so its distance from 1 is the noise." },
+        { PASSTHROUGH,
+          "skins nothing. If it is hardly faster than the rest, something other than skinning limits the stage." },
+        { YARDSTICK,
+          "is code that never changes. `qskinbench compare` uses it to tell a slower machine from slower code." },
+    };
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        FOR_ITEMS (const row, r, run->rows, run->row_count)
+            if (is_timed_in(r, group) && strncmp(r->key.technique, notes[i][0], strlen(notes[i][0])) == 0) {
+                document_add(d, BLOCK_NOTE, "%s %s", notes[i][0], notes[i][1]);
+                break;
+            }
+}
+
 static void add_group(document *d, const results *run, const row *first)
 {
     bool begun = false;
@@ -83,12 +113,13 @@ static void add_group(document *d, const results *run, const row *first)
         if (!is_timed_in(r, first->key.group))
             continue;
         if (!begun)
-            begin_group(d, r);
+            begin_group(d, run, r);
         begun = true;
         add_row(d, run, r);
     }
     if (begun && first->key.axes[AXIS_BUDGET])
         add_draw_counts(d, run, first->key.group);
+    explain_controls(d, run, first->key.group);
 }
 
 /* Rows that were skipped for one reason share a paragraph. */
@@ -180,18 +211,22 @@ static void add_compiler_output(document *d, const results *run)
 
 void describe_run(document *d, const results *run)
 {
-    *d = (document){ .title = "qskinbench: quaternions or matrices?" };
+    *d = (document){ .title = "qskinbench: how should this character be skinned?" };
+    add_advice(d, run);
+    add_conclusion(d, run);
+    add_warnings(d, run);
     add_context(d, &run->context);
-    document_add(d, BLOCK_TEXT,
-                 "Ratios are speeds, with a 95%% interval; a tie has all of it within %g%% of 1. Errors are over the "
-                 "model's diagonal.",
-                 100 * TIE_MARGIN);
+    document_add(
+        d, BLOCK_TEXT,
+        "A row is named gpu/STAGE/TECHNIQUE/STORAGE or cpu/JOB/VARIANT. Its speed is in million vertices a second, and "
+        "then against the baseline in the same storage, with a 95%% interval; a tie has all of that within %g%% of 1. "
+        "The two errors are from the technique's own reference and from exact skinning, over the model's diagonal.",
+        100 * TIE_MARGIN);
     for (size_t i = 0; i < run->row_count; i++)
         if (starts_group(run->rows, i))
             add_group(d, run, &run->rows[i]);
     add_compiler_output(d, run);
     add_capacities(d, run);
     add_untimed(d, run);
-    add_warnings(d, run);
-    add_conclusion(d, run);
+    add_reminder(d, run);
 }

@@ -68,11 +68,28 @@ static void write_terminal_table(FILE *out, const block *table)
         write_terminal_row(out, table, table->cells + i, widths);
 }
 
+static bool is_repeated_note(const document *d, const block *b)
+{
+    for (const block *earlier = d->blocks; b->kind == BLOCK_NOTE && earlier < b; earlier++)
+        if (earlier->kind == BLOCK_NOTE && strcmp(earlier->text, b->text) == 0)
+            return true;
+    return false;
+}
+
+static bool follows_a_gap(const block *b, const block *before)
+{
+    return b->kind == BLOCK_HEADING || b->kind == BLOCK_ADVICE ||
+           (b->kind != before->kind && b->kind != BLOCK_NOTE && before->kind != BLOCK_HEADING &&
+            before->kind != BLOCK_TABLE) ||
+           (before->kind == BLOCK_TABLE && b->kind > BLOCK_NOTE);
+}
+
 void write_terminal(FILE *out, const document *d)
 {
     FOR_ITEMS (const block, b, d->blocks, d->block_count) {
-        if (b > d->blocks && (b->kind == BLOCK_HEADING ||
-                              (b->kind > BLOCK_TEXT && b->kind != b[-1].kind && b[-1].kind != BLOCK_HEADING)))
+        if (is_repeated_note(d, b))
+            continue;
+        if (b > d->blocks && follows_a_gap(b, b - 1))
             fputc('\n', out);
         if (b->kind == BLOCK_TABLE)
             write_terminal_table(out, b);
@@ -104,12 +121,12 @@ static void write_markdown_block(FILE *out, const block *b)
     fputc('\n', out);
 }
 
-/* A job summary is read from the top, so the conclusion goes first. */
+/* A job summary is read from the top, so the findings go first. */
 void write_markdown(FILE *out, const document *d)
 {
     fprintf(out, "## %s\n", d->title);
     for (int conclusions = 1; conclusions >= 0; conclusions--)
         FOR_ITEMS (const block, b, d->blocks, d->block_count)
-            if ((b->kind == BLOCK_CONCLUSION || b->kind == BLOCK_WARNING) == conclusions)
+            if (b->kind != BLOCK_REMINDER && is_finding(b) == conclusions)
                 write_markdown_block(out, b);
 }

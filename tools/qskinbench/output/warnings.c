@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "qskinbench/output/document.h"
-#include "qskinbench/results/statistics.h"
+#include "qskinbench/results/advice.h"
 
-static const double noise_allowed = 0.05, least_skinning_cost = 1.1, overhead_allowed = 0.25;
+static const double noise_allowed = 0.05, overhead_allowed = 0.25;
 
 /* The groups that one warning is about. */
 typedef struct doubt {
@@ -23,44 +23,45 @@ static void note(doubt *d, bool applies, const row *r, double figure)
 static void add_extent(document *d, doubt about)
 {
     if (about.count > 1)
-        document_append(d, " Likewise, if less, in %zu more group%s.", about.count - 1, about.count > 2 ? "s" : "");
-}
-
-static bool is_first_timed_of_group(const results *run, const row *r)
-{
-    for (const row *earlier = run->rows; earlier < r; earlier++)
-        if (is_timed(earlier) && strcmp(earlier->key.group, r->key.group) == 0)
-            return false;
-    return is_timed(r);
+        document_append(d, " The same holds in %zu more group%s of rows.", about.count - 1, plural(about.count - 1));
 }
 
 void add_warnings(document *d, const results *run)
 {
-    doubt noise = { 0 }, skipped = { 0 }, overhead = { 0 };
-    FOR_ITEMS (const row, r, run->rows, run->row_count) {
-        ratio speed = speed_against_baseline(run, r);
-        double spread = fmax(speed.high - 1, 1 - speed.low);
-        note(&noise, speed.pairs && strcmp(r->key.technique, BASELINE_AGAIN) == 0 && spread > noise_allowed, r, spread);
-        note(&skipped,
-             speed.pairs && strcmp(r->key.technique, PASSTHROUGH) == 0 && strcmp(r->key.stage, "frame") != 0 &&
-                 speed.median < least_skinning_cost,
-             r, 1 / speed.median);
-        note(&overhead, r->overhead > overhead_allowed && is_first_timed_of_group(run, r), r, r->overhead);
+    doubt noise = { 0 }, blind = { 0 }, overhead = { 0 };
+    for (size_t i = 0; i < run->row_count; i++) {
+        const row *first = &run->rows[i];
+        const contest c = starts_group(run->rows, i) ? contest_of(run, first) : (contest){ 0 };
+        const row *leader = contest_leader(run, &c);
+        if (!leader)
+            continue;
+        double spread = control_error(run, first);
+        note(&noise, spread > noise_allowed, first, spread);
+        note(&blind, c.blind, first, 1 / c.passthrough);
+        note(&overhead, leader->overhead > overhead_allowed, first, leader->overhead);
     }
     if (run->context.interrupted)
-        document_add(d, BLOCK_WARNING, "the run was interrupted; rows have only the samples that were finished.");
-    if (noise.count) {
-        document_add(d, BLOCK_WARNING, "noise: in %s the baseline differs from itself by up to %.0f%%.",
-                     noise.worst->key.group, 100 * noise.figure);
-        add_extent(d, noise);
-        document_append(d, " Trust no smaller difference there.");
-    }
-    if (skipped.count) {
+        document_add(d, BLOCK_WARNING, "the run was interrupted, so rows have only the samples that were finished.");
+    if (*run->context.renderer && is_compute_gpu(&run->context))
+        document_add(
+            d, BLOCK_WARNING,
+            "this GPU runs graphics shaders on a sliver of the chip (two TPCs), so only the compute stage shows "
+            "what it can do. The other stages say little about a GPU made for graphics.");
+    if (blind.count) {
         document_add(d, BLOCK_WARNING,
-                     "in %s a shader that does not skin is only %.2f times as fast as the baseline: the driver may "
-                     "be skipping the work, or something else limits it.",
-                     skipped.worst->key.group, 1 / skipped.figure);
-        add_extent(d, skipped);
+                     "%s is " NOT_LIMITED
+                     ": a shader that skins nothing has only %.2f times the speed of one that does. "
+                     "So it gives no verdict, and a gate cannot see a slower shader there.",
+                     blind.worst->key.group, 1 / blind.figure);
+        add_extent(d, blind);
+    }
+    if (noise.count) {
+        document_add(
+            d, BLOCK_WARNING,
+            "the machine is noisy: in %s the baseline differs from itself by up to %.0f%%, so trust no smaller "
+            "difference there.",
+            noise.worst->key.group, 100 * noise.figure);
+        add_extent(d, noise);
     }
     if (overhead.count) {
         document_add(d, BLOCK_WARNING, "in %s, %.0f%% of a frame is fixed cost, such as issuing draws.",

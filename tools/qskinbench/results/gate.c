@@ -7,7 +7,7 @@
 #include "qskinbench/results/drift.h"
 #include "qskinbench/results/statistics.h"
 
-const char *const outcome_names[OUTCOME_COUNT] = { "unchanged", "unsure",       "faster", "new",
+const char *const outcome_names[OUTCOME_COUNT] = { "unchanged", NOT_LIMITED,    "unsure", "faster",  "new",
                                                    "revised",   "unmeasurable", "slower", "vanished" };
 
 static const double significance = 0.05;
@@ -63,6 +63,27 @@ static void judge(comparison *c)
     free(p_values);
 }
 
+/* The passthrough and the yardsticks have no skinning of ours in them to watch. */
+static void find_blind_rows(comparison *c)
+{
+    size_t watched = 0;
+    FOR_ITEMS (change, one, c->changes, c->compared_count) {
+        if (is_yardstick(one->after->key.technique) || strcmp(one->after->key.technique, PASSTHROUGH) == 0)
+            continue;
+        watched++;
+        one->blind = !is_limited_by_skinning(c->after, one->after);
+        c->blind_count += one->blind;
+        if (one->blind && one->outcome == OUTCOME_UNCHANGED)
+            one->outcome = OUTCOME_BLIND;
+    }
+    c->is_blind = c->failures == 0 && c->blind_count > 0 && c->blind_count == watched;
+}
+
+static bool same_work(const row *a, const row *b)
+{
+    return a->version == b->version && a->repeats == b->repeats;
+}
+
 static const row *timed_row(const results *run, const char *name)
 {
     const row *found = results_find(run, name);
@@ -80,7 +101,7 @@ static bool list_comparable_rows(comparison *c, qs_error *err)
 {
     FOR_ITEMS (const row, before, c->before->rows, c->before->row_count) {
         const row *after = timed_row(c->after, before->name);
-        if (!is_timed(before) || !after || before->version != after->version)
+        if (!is_timed(before) || !after || !same_work(before, after))
             continue;
         if (before->sample_count < MIN_SAMPLES || after->sample_count < MIN_SAMPLES)
             return tool_fail(err, QS_ERR_INPUT, NULL, "%s has fewer than %d repetitions, too few to tell a change",
@@ -102,8 +123,11 @@ static void list_other_rows(comparison *c)
         else if (!is_timed(after))
             add_change(c, before, NULL, after->state == ROW_UNMEASURABLE ? OUTCOME_UNMEASURABLE : OUTCOME_VANISHED)
                 ->reason = after->reason;
-        else if (before->version != after->version)
-            add_change(c, before, after, OUTCOME_REVISED)->reason = "its work has changed, so store a new baseline";
+        else if (!same_work(before, after))
+            add_change(c, before, after, OUTCOME_REVISED)->reason =
+                before->version != after->version
+                    ? "its work has changed, so store a new baseline"
+                    : "its shader repeats the skinning another number of times, so run with --like";
     }
     FOR_ITEMS (const row, after, c->after->rows, c->after->row_count)
         if (is_timed(after) && !timed_row(c->before, after->name))
@@ -120,14 +144,8 @@ static bool gates_something(const comparison *c, qs_error *err)
         if (!left_out && (one->outcome == OUTCOME_REVISED || one->outcome == OUTCOME_UNMEASURABLE))
             left_out = one;
     }
-    if (left_out && left_out->outcome == OUTCOME_REVISED)
-        return tool_fail(
-            err, QS_ERR_INPUT, NULL,
-            "no row can be compared: their work has changed (from version %u to %u for %s); store a new baseline",
-            left_out->before->version, left_out->after->version, left_out->name);
-    return !left_out ||
-           tool_fail(err, QS_ERR_INPUT, NULL, "no row can be compared; store a new baseline. %s is unmeasurable: %s",
-                     left_out->name, left_out->reason);
+    return !left_out || tool_fail(err, QS_ERR_INPUT, NULL, "no row can be compared. %s is %s: %s", left_out->name,
+                                  outcome_names[left_out->outcome], left_out->reason);
 }
 
 static bool has_times(const results *run)
@@ -172,6 +190,7 @@ bool compare_runs(comparison *c, qs_error *err)
     c->failures = c->fall_count;
     for (size_t i = 0; i < c->change_count; i++)
         c->failures += c->changes[i].outcome >= OUTCOME_SLOWER;
+    find_blind_rows(c);
     return true;
 }
 

@@ -8,10 +8,11 @@ enum { MIN_SAMPLES = 5 }; /* of a row, to compare it */
 
 typedef enum outcome {
     OUTCOME_UNCHANGED,
+    OUTCOME_BLIND,  /* it seems unchanged, but it is not limited by skinning, so a slower shader might not show */
     OUTCOME_UNSURE, /* slower than the threshold allows, but noise or drift may explain it */
     OUTCOME_FASTER,
     OUTCOME_NEW,
-    OUTCOME_REVISED, /* its version differs; this and the next are not compared */
+    OUTCOME_REVISED, /* its version or its repeats differ; this and the next are not compared */
     OUTCOME_UNMEASURABLE,
     OUTCOME_SLOWER, /* this and the next fail the gate */
     OUTCOME_VANISHED,
@@ -27,6 +28,7 @@ typedef struct change {
     double plain, drift, judged;
     double p_value;                 /* the chance of so large a change from noise alone, with Holm's correction */
     const struct change *yardstick; /* that gave the drift; with none, the plain times are judged */
+    bool blind;
     outcome outcome;
 } change;
 
@@ -44,6 +46,8 @@ typedef struct comparison {
     capacity_fall *falls;
     size_t fall_count;
     size_t failures;
+    size_t blind_count; /* of the compared rows that are not limited by skinning, whatever their outcome */
+    bool is_blind;      /* nothing failed, and no row could have shown a slower shader */
 } comparison;
 
 static inline bool was_compared(const change *one)

@@ -4,6 +4,7 @@
 
 #include "common/escape.h"
 #include "common/json_input.h"
+#include "qskinbench/cost/costs.h"
 #include "qskinbench/results/fields.h"
 #include "qskinbench/results/results.h"
 
@@ -201,19 +202,37 @@ static bool read_pictures(reader *r, const cJSON *root)
     return true;
 }
 
+static bool read_files(const reader *r, const cJSON *list)
+{
+    if (list && !cJSON_IsArray(list))
+        return refuse(r, "model_files", "must be a list");
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
+        if (!cJSON_IsString(item))
+            return refuse(r, "model_files", "must hold only strings");
+        *APPEND(r->run->files, r->run->file_count) = must_format("%s", item->valuestring);
+    }
+    return true;
+}
+
+static bool read_costs(const reader *r, const cJSON *object)
+{
+    r->run->costs = object ? must_allocate(1, sizeof *r->run->costs) : NULL;
+    return !object || costs_read(r->run->costs, object, r->path, r->err);
+}
+
 static bool read_run(reader *r, const cJSON *root)
 {
     const cJSON *context = member(root, "context");
     if (!cJSON_IsObject(context) || !member(root, "benchmarks"))
         return refuse(r, "this is not a run:", "it needs \"context\" and \"benchmarks\", as from `run -o FILE.json`");
     SET_TEXT(r->place, "context");
-    if (!read_fields(r, context, context_fields, &r->run->context))
+    if (!read_fields(r, context, context_fields, &r->run->context) || !read_files(r, member(context, "model_files")))
         return false;
     if (r->run->context.format_version > FORMAT_VERSION)
         return refuse(r, "format_version", "is from a later qskinbench; use that one");
     return read_list(r, root, "benchmarks", read_benchmark) && read_list(r, root, "not_timed", read_untimed) &&
            read_list(r, root, "compiler", read_compiler_output) && read_list(r, root, "uniforms", read_capacity) &&
-           read_pictures(r, root);
+           read_pictures(r, root) && read_costs(r, member(root, "compiled_for_gpu"));
 }
 
 bool results_read(results *run, const qs_source *source, const qs_load_opts *opts, qs_error *err)

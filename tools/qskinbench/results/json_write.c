@@ -1,5 +1,6 @@
 /* Google Benchmark's layout, with one entry to a line so that runs diff well. */
 #include "common/json.h"
+#include "qskinbench/cost/costs.h"
 #include "qskinbench/results/fields.h"
 #include "qskinbench/results/results.h"
 #include "qskinbench/results/statistics.h"
@@ -72,10 +73,13 @@ static void add_untimed(cJSON *list, const row *r)
     json_one_line(entry);
 }
 
-void results_write_json(FILE *out, const results *run)
+void results_add_json(cJSON *root, const results *run)
 {
-    cJSON *root = cJSON_CreateObject();
-    add_fields(json_object(root, "context"), context_fields, &run->context);
+    cJSON *context = json_object(root, "context");
+    add_fields(context, context_fields, &run->context);
+    cJSON *files = run->file_count ? json_list(context, "model_files") : NULL;
+    for (size_t i = 0; i < run->file_count; i++)
+        json_text(files, NULL, run->files[i]);
     cJSON *benchmarks = json_list(root, "benchmarks"), *summary = json_list(root, "summary");
     cJSON *not_timed = json_list(root, "not_timed"), *compiler = json_list(root, "compiler");
     FOR_ITEMS (const row, r, run->rows, run->row_count) {
@@ -100,7 +104,8 @@ void results_write_json(FILE *out, const results *run)
     for (size_t i = 0; i < PICTURE_COUNT; i++)
         if (run->pictures[i])
             json_text(root, picture_keys[i], run->pictures[i]);
-    must_write_json(out, root);
+    if (run->costs)
+        costs_add_json(json_object(root, "compiled_for_gpu"), run->costs);
 }
 
 void must_write_json(FILE *out, cJSON *root)

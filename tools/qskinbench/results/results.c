@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "qskinbench/cost/costs.h"
+
 const char *const axis_names[AXIS_COUNT] = { "joints", "weights", "vertices", "instances", "budget" };
 
 const char *const picture_keys[PICTURE_COUNT] = { "frame_png", "character_png" };
@@ -40,6 +42,12 @@ void results_release(results *run)
 {
     free(run->rows);
     free(run->capacities);
+    if (run->costs)
+        costs_release(run->costs);
+    free(run->costs);
+    for (size_t i = 0; i < run->file_count; i++)
+        free(run->files[i]);
+    free(run->files);
     for (size_t i = 0; i < PICTURE_COUNT; i++)
         free(run->pictures[i]);
     *run = (results){ 0 };
@@ -63,25 +71,26 @@ row *results_find(const results *run, const char *name)
     return NULL;
 }
 
-capacity *results_find_capacity(const results *run, const char *technique, const char *storage)
+capacity *results_find_capacity(const results *run, const char *technique_name, const char *storage)
 {
     for (size_t i = 0; i < run->capacity_count; i++)
-        if (strcmp(run->capacities[i].technique, technique) == 0 && strcmp(run->capacities[i].storage, storage) == 0)
+        if (strcmp(run->capacities[i].technique, technique_name) == 0 &&
+            strcmp(run->capacities[i].storage, storage) == 0)
             return &run->capacities[i];
     return NULL;
 }
 
-void sibling_name(char name[MAX_ROW_NAME], const row *of, const char *technique)
+void sibling_name(char name[MAX_ROW_NAME], const row *of, const char *technique_name)
 {
     const row_key *key = &of->key;
-    set_text(name, MAX_ROW_NAME, "%s/%s/%s%s%s%s", key->is_gpu ? "gpu" : "cpu", key->stage, technique,
+    set_text(name, MAX_ROW_NAME, "%s/%s/%s%s%s%s", key->is_gpu ? "gpu" : "cpu", key->stage, technique_name,
              key->is_gpu ? "/" : "", key->storage, key->suffix);
 }
 
-const row *results_sibling(const results *run, const row *of, const char *technique)
+const row *results_sibling(const results *run, const row *of, const char *technique_name)
 {
     char name[MAX_ROW_NAME];
-    sibling_name(name, of, technique);
+    sibling_name(name, of, technique_name);
     const row *found = results_find(run, name);
     return found && is_timed(found) ? found : NULL;
 }
@@ -114,14 +123,15 @@ const char *status_of(const row *r)
     return r->state == ROW_FAILED ? "failed" : r->state == ROW_UNMEASURABLE ? "unmeasurable" : "skipped";
 }
 
-bool is_yardstick(const char *technique)
+bool is_yardstick(const char *technique_name)
 {
-    return strncmp(technique, YARDSTICK, strlen(YARDSTICK)) == 0;
+    return strncmp(technique_name, YARDSTICK, strlen(YARDSTICK)) == 0;
 }
 
-bool is_control(const char *technique)
+bool is_control(const char *technique_name)
 {
-    return strcmp(technique, BASELINE_AGAIN) == 0 || strcmp(technique, PASSTHROUGH) == 0 || is_yardstick(technique);
+    return strcmp(technique_name, BASELINE_AGAIN) == 0 || strcmp(technique_name, PASSTHROUGH) == 0 ||
+           is_yardstick(technique_name);
 }
 
 const char *baseline_of(const row *r)

@@ -49,8 +49,8 @@ typedef enum row_state {
     ROW_UNMEASURABLE /* its output is right, but its time does not grow with its work */
 } row_state;
 
-/* What the driver says of the shader that is timed; of several variants, the one for the most weights. Each is 0
- * where the driver does not tell. A row in any state may have it. */
+/* A stored run may hold what its driver said of a row's shader, whatever the row's state. Each is 0 where it said
+ * nothing. */
 typedef struct compiler_output {
     uint32_t registers, scalar_registers, spills;
     uint32_t instructions, code_bytes;
@@ -87,6 +87,7 @@ typedef struct run_context {
     char date[32], host_name[128], version[32], build[160], cpu[128], cpu_kernel[32], command[1024];
     char api[16], renderer[256], vendor[128], driver[128];
     char model[256], model_hash[32], clip[128], skin[128], suite[256];
+    char directory[1024];      /* in which the run was made */
     uint32_t workload_version; /* in a stored run, the version of the rows that give none of their own */
     uint32_t format_version, num_cpus, repetitions, seed, shard, shard_count;
     uint32_t joints, vertices, triangles, max_weights;
@@ -106,6 +107,9 @@ typedef struct results {
     size_t row_count;
     capacity *capacities;
     size_t capacity_count;
+    struct costs *costs; /* what a GPU's compiler makes of the techniques, in a run on a software renderer; or NULL */
+    char **files;        /* the model and its clips as the command line gave them, for --like */
+    size_t file_count;
     char *pictures[PICTURE_COUNT]; /* PNG files in base64, or NULL */
 } results;
 
@@ -113,10 +117,10 @@ void results_release(results *run);
 /* Adds a planned row. The pointer lasts until the next is added. */
 row *results_add(results *run, const char *name);
 row *results_find(const results *run, const char *name);
-capacity *results_find_capacity(const results *run, const char *technique, const char *storage);
-void sibling_name(char name[MAX_ROW_NAME], const row *of, const char *technique);
+capacity *results_find_capacity(const results *run, const char *technique_name, const char *storage);
+void sibling_name(char name[MAX_ROW_NAME], const row *of, const char *technique_name);
 /* The row that differs from `of` only in its technique, if it was timed. */
-const row *results_sibling(const results *run, const row *of, const char *technique);
+const row *results_sibling(const results *run, const row *of, const char *technique_name);
 /* Whether no earlier row has the group of rows[index]. */
 bool starts_group(const row *rows, size_t index);
 /* A family is the rows of one group and storage: a baseline and those that are compared with it. */
@@ -135,17 +139,17 @@ static inline bool has_compiler_output(const row *r)
 
 /* "timed", "skipped", "failed" or "unmeasurable". */
 const char *status_of(const row *r);
-bool is_yardstick(const char *technique);
+bool is_yardstick(const char *technique_name);
 /* The baseline again, the passthrough or a yardstick. */
-bool is_control(const char *technique);
+bool is_control(const char *technique_name);
 /* What the row's ratio is taken against. */
 const char *baseline_of(const row *r);
 
 /* docs/benchmark.md describes the JSON. After a failure there is nothing to release. */
 bool results_read(results *run, const qs_source *source, const qs_load_opts *opts, qs_error *err);
-void results_write_json(FILE *out, const results *run);
-/* Writes and frees a tree from common/json.h. */
 struct cJSON;
+void results_add_json(struct cJSON *root, const results *run);
+/* Writes and frees a tree from common/json.h. */
 void must_write_json(FILE *out, struct cJSON *root);
 
 #endif

@@ -4,10 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const verdict_names[VERDICT_COUNT] = { "inconclusive", "faster", "slower", "tie" };
+const char *const verdict_names[VERDICT_COUNT] = { "inconclusive", "faster", "slower", "tie", NOT_LIMITED };
 
 /* Identical programs differ by about this much, through where their code and data happen to lie. */
 static const double negligible = 0.01;
+static const double confidence = 0.95;
+enum { POLISH_PASSES = 4 };
+static const double least_passthrough_speed = 1.1;
 
 static int compare_numbers(const void *a, const void *b)
 {
@@ -31,7 +34,7 @@ int interval_trim(size_t count)
     /* The number of values below the true median is binomial. */
     double term = pow(0.5, (double)count), tail = term;
     int trim = -1;
-    while (tail <= 0.025) {
+    while (tail <= (1 - confidence) / 2) {
         trim++;
         term *= (double)(count - (size_t)trim) / (trim + 1);
         tail += term;
@@ -101,7 +104,7 @@ static double median_quotient(const double *times, size_t stride, const double *
 void steady_medians(const double *times, size_t rows, size_t rounds, double *medians)
 {
     double *slowness = must_allocate(2 * rounds + rows, sizeof *slowness), *scratch = slowness + rounds;
-    for (int pass = 0; pass < 4; pass++) {
+    for (int pass = 0; pass < POLISH_PASSES; pass++) {
         for (size_t i = 0; i < rounds; i++)
             slowness[i] = pass ? median_quotient(times + i, rounds, medians, rows, scratch) : 1;
         for (size_t i = 0; i < rows; i++)
@@ -130,6 +133,11 @@ double median_rate(const row *r)
 double median_frame_time(const row *r)
 {
     return median_of_field(r, offsetof(sample, real_time));
+}
+
+double median_submit_time(const row *r)
+{
+    return median_of_field(r, offsetof(sample, submit_time));
 }
 
 double median_gpu_time(const row *r)
@@ -210,7 +218,27 @@ ratio speed_against(const results *run, const row *r, const row *against)
     return speed;
 }
 
+double passthrough_speed(const results *run, const row *r)
+{
+    const row *control = results_sibling(run, r, PASSTHROUGH);
+    FOR_ITEMS (const row, other, run->rows, run->row_count)
+        if (!control && is_timed(other) && strcmp(other->key.technique, PASSTHROUGH) == 0 &&
+            strcmp(other->key.group, r->key.group) == 0)
+            control = other;
+    return paired_speed(control, r, 0).median;
+}
+
+bool is_limited_by_skinning(const results *run, const row *r)
+{
+    double speed = passthrough_speed(run, r);
+    return speed == 0 || speed >= least_passthrough_speed;
+}
+
 ratio speed_against_baseline(const results *run, const row *r)
 {
-    return speed_against(run, r, baseline_row(run, r));
+    const row *baseline = baseline_row(run, r);
+    ratio speed = speed_against(run, r, baseline);
+    if (speed.pairs && !is_control(r->key.technique) && !is_limited_by_skinning(run, speed.median < 1 ? r : baseline))
+        speed.verdict = VERDICT_BLIND;
+    return speed;
 }

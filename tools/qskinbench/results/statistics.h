@@ -21,13 +21,22 @@ void steady_medians(const double *times, size_t rows, size_t rounds, double *med
 
 double median_rate(const row *r);
 double median_frame_time(const row *r);
-/* 0 unless the timer agreed with the wall clock in most processes. */
+/* These two are 0 for a row that has no such time. */
+double median_submit_time(const row *r);
 double median_gpu_time(const row *r);
 
-typedef enum verdict { VERDICT_INCONCLUSIVE, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_TIE, VERDICT_COUNT } verdict;
+typedef enum verdict {
+    VERDICT_INCONCLUSIVE,
+    VERDICT_FASTER,
+    VERDICT_SLOWER,
+    VERDICT_TIE,
+    VERDICT_BLIND,
+    VERDICT_COUNT
+} verdict;
 extern const char *const verdict_names[VERDICT_COUNT];
 
-#define TIE_MARGIN 0.03 /* a tie's whole interval lies this near to 1 */
+#define NOT_LIMITED "not limited by skinning" /* what every output says of a blind stage */
+#define TIE_MARGIN 0.03                       /* a tie's whole interval lies this near to 1 */
 
 /* Above 1 is faster. */
 typedef struct ratio {
@@ -45,6 +54,12 @@ double control_error(const results *run, const row *r);
 double shown_rate(const results *run, const row *r);
 /* The quotient of the two shown rates, with the paired interval, and a verdict that allows for the control. */
 ratio speed_against(const results *run, const row *r, const row *against);
+/* The same against the row's baseline. There is no verdict where neither of the two is limited by skinning. */
 ratio speed_against_baseline(const results *run, const row *r);
+
+/* The speed of the passthrough in the row's storage, or else in any, against the row; 0 where there is none. */
+double passthrough_speed(const results *run, const row *r);
+/* False if the passthrough is hardly faster. Then something else limits the row, and a slower shader might not show. */
+bool is_limited_by_skinning(const results *run, const row *r);
 
 #endif

@@ -4,6 +4,7 @@
 #include "common/json_input.h"
 #include "common/load_limits.h"
 #include "qskinbench/cost/gate.h"
+#include "qskinbench/results/statistics.h"
 #include "qskinbench/verbs/verbs.h"
 
 typedef struct settings {
@@ -26,6 +27,8 @@ static int compare_run_files(const qs_source sources[2], const settings *s)
     }
     results_release(&before);
     results_release(&after);
+    if (done && c.is_blind)
+        return report_failure(EXIT_INPUT, "the gate is blind: every row is " NOT_LIMITED);
     return !done ? report_error(&err) : c.failures ? EXIT_MISMATCH : EXIT_DONE;
 }
 
