@@ -12,3 +12,6 @@ $(BUILD)/obj/generated/shaders.o: $(BUILD)/generated/shaders.c $(BUILD)/settings
 # Counts the library's own calls, and not the GL driver's.
 $(BUILD)/tests/render/test_allocation: private LDLIBS += \
 	$(foreach name,malloc calloc realloc reallocarray aligned_alloc posix_memalign qsort,-Wl,--wrap=$(name))
+
+# Stands in for a render node and its GBM device.
+$(BUILD)/tests/gl/test_gbm: private LDLIBS += -Wl,--wrap=glob,--wrap=dlsym

@@ -113,9 +113,29 @@ class Gate(StoredRunTest):
     def test_the_passthrough_control_fails_only_in_absolute_terms(self):
         control = "gpu/vertex/passthrough/ubo"
         rows = [*ROWS[:3], control, YARDSTICK]
-        old, new = self.made("old", rows=rows), self.made("new", {control: 1.3}, rows=rows)
+        old, new = self.made("old", {control: 0.5}, rows=rows), self.made("new", {control: 0.65}, rows=rows)
         self.assertEqual(self.verdicts(old, new), {control: "unsure"})
         self.assertEqual(self.verdicts(old, new, "--absolute", status=1), {control: "slower"})
+
+    def test_a_row_that_skinning_does_not_limit_gets_no_verdict_and_a_gate_of_only_those_exits_2(self):
+        frame = [f"gpu/frame/{name}/ubo" for name in ("mat4", "quat", "passthrough", "yardstick")]
+        control = "gpu/vertex/passthrough/ubo"
+        both = self.made("both", {control: 0.85, frame[2]: 0.95}, rows=[*ROWS, control, YARDSTICK, *frame])
+        self.assertEqual(self.verdicts(both, both), dict.fromkeys(frame[:2], "not limited by skinning"))
+        kinds = ("json", "csv", "md", "xml", "html", "txt")
+        for run, status in ((both, 0), (self.made("blind", rows=frame), 2)):
+            self.bench("compare", run, run, *(f"-ogate.{kind}" for kind in kinds), status=status)
+            for kind in kinds:
+                self.assertIn("not limited by skinning", " ".join((self.scratch / f"gate.{kind}").read_text().split()))
+            self.assertEqual(json.loads((self.scratch / "gate.json").read_text())["passed"], status == 0)
+            self.assertEqual(len(ElementTree.parse(self.scratch / "gate.xml").findall(".//failure")), status // 2)
+        slower = self.made("new", dict.fromkeys(frame[:3], 1.3), rows=frame)
+        self.assertEqual(self.verdicts("blind", slower, status=1)[frame[1]], "slower")
+
+    def test_rows_that_repeat_their_skinning_differently_are_not_compared(self):
+        path = self.scratch / self.made("new", {QUAT: 3})
+        path.write_text(path.read_text().replace(f'"{QUAT}",', f'"{QUAT}", "repeats": 4,'))
+        self.assertEqual(self.verdicts(self.made("old"), "new"), {QUAT: "revised"})
 
     def test_a_change_within_the_noise_passes(self):
         old = self.made("old", noise=0.6)

@@ -72,7 +72,7 @@ class Outputs(StoredRunTest):
         page = self.report(FROZEN)["html"]
         tree = ElementTree.fromstring(page)
         self.assertEqual([heading.text for heading in tree.iter("h2")],
-                         ["Sweeps", "Speed against the baseline", "Joint capacity", "The frame", "Every row"])
+                         ["Stage by stage", "Sweeps", "Speed against the baseline", "Joint capacity", "The frame", "Every row"])
         self.assertEqual([node.get("src")[:22] for node in tree.iter() if node.get("src") or node.get("href")],
                          ["data:image/png;base64,"])
         self.assertNotRegex(page.replace(tree.find(".//img").get("src"), ""), r"\b(nan|inf)\b")
@@ -86,24 +86,81 @@ class Outputs(StoredRunTest):
         (self.scratch / run).write_text(json.dumps(stored))
         return run
 
-    def test_the_conclusion_says_who_wins(self):
-        for factors, words in (({QUAT: 0.8}, "quaternions are faster"), ({QUAT: 1.3}, "matrices are faster"),
-                               ({QUAT: 0.8, ROWS[1]: 0.6}, "matrices are faster"),
-                               ({}, "quaternions and matrices tie, within 3%")):
-            said = self.said(self.made("run", factors))
-            self.assertIn("Conclusion: in the vertex stage alone, " + words, said)
-            self.assertIn("There is no result for a whole frame", said)
+    def advice(self, speeds, stages=("frame",), **context):
+        """`speeds` maps TECHNIQUE/STORAGE, or STAGE/TECHNIQUE/STORAGE, to a speed. The passthroughs' default to 20."""
+        speeds = {"passthrough/ubo": 20, "passthrough/ssbo": 20, **speeds}
+        factors = {f"gpu/{stage}/{name}": 1 / speeds.get(f"{stage}/{name}", speed)
+                   for stage in stages for name, speed in speeds.items() if name.count("/") == 1}
+        run = self.made("run", factors, rows=list(factors), **{"software_renderer": False, "vertices": 1000, **context})
+        return json.loads(self.bench("report", run, "--json").stdout)
 
-    def test_the_conclusion_leads_with_the_frame(self):
-        run = self.made("run", {QUAT: 0.8}, rows=[*ROWS, "gpu/frame/mat4/ubo", "gpu/frame/quat/ubo"])
-        self.assertRegex(self.bench("report", run, "--format", "md").stdout.splitlines()[2],
-                         "^Conclusion: in a whole frame, quaternions and matrices tie.* "
-                         "In the vertex stage alone, quaternions are faster")
+    def choice(self, *args, **options):
+        advice = self.advice(*args, **options)["advice"]
+        return advice["technique"], advice["storage"], advice["by_speed"]
+
+    def test_each_technique_is_judged_in_its_best_storage(self):
+        speeds = {"mat4/ubo": 1, "mat3x4/ubo": 1.25, "quat/ubo": 1.6, "mat4/ssbo": 4, "mat3x4/ssbo": 5, "quat/ssbo": 4.5}
+        report = self.advice(speeds, noise=0)
+        self.assertEqual(self.choice(speeds), ("mat3x4", "ssbo", True))
+        self.assertEqual((report["advice"]["characters"], round(report["advice"]["milliseconds"], 6)), (100, 1))
+        self.assertIn("1.11 times the speed of its best rival, quat in a shader storage", report["advice"]["text"])
+        self.assertTrue(report["stages"][0]["storages_disagree"])
+        self.assertEqual(self.choice({**speeds, "quat/ubo": 6}), ("quat", "ubo", True))
+        self.assertFalse(self.advice({**speeds, "quat/ssbo": 6})["stages"][0]["storages_disagree"])
+
+    def test_where_speed_does_not_decide_size_does(self):
+        tie = {"mat4/ubo": 1, "quat/ubo": 1, "quat-fold/ubo": 1, "mat4/ssbo": 1, "quat-fold/ssbo": 1, "quat-packed/ubo": 2}
+        self.assertEqual(self.choice(tie), ("quat-fold", "ssbo", False))
+        self.assertIn("tie within 3%. So the advice rests on size", self.advice(tie)["advice"]["text"])
+        self.assertIn("too close to call", self.advice(tie, noise=0.2)["advice"]["text"])
+        self.assertIn("quat-packed/ubo is faster than", self.said(self.advice(tie) and "run"))
+        self.assertEqual(self.choice({**tie, "quat-fold/ssbo": 0.5}), ("quat-fold", "ubo", False))
+        self.assertEqual(self.choice({**tie, "quat-fold/ssbo": 0.5, "quat-fold/ubo": 0.5}), ("quat", "ubo", False))
+
+    def test_a_stretched_model_gets_matrices_however_fast_quaternions_are(self):
+        speeds = {"mat4/ubo": 1, "mat3x4/ubo": 1, "quat/ubo": 2}
+        self.assertEqual(self.choice(speeds, stretch=0.0314), ("mat3x4", "ubo", False))
+        self.assertRegex(self.said("run"), r"cannot hold this model: .* up to 3\.14% of")
+        self.assertEqual(self.choice(speeds, stretch=1e-7), ("quat", "ubo", True))
+
+    def test_a_blind_frame_passes_the_question_on_but_not_on_a_software_renderer(self):
+        speeds = {"mat4/ubo": 1, "quat/ubo": 0.8, "frame/passthrough/ubo": 1, "frame/quat/ubo": 1}
+        self.assertEqual(self.choice(speeds, ("frame", "vertex")), ("mat4", "ubo", True))
+        self.assertEqual(self.choice(speeds, ("frame", "vertex"), software_renderer=True), ("quat", "ubo", False))
+
+    def test_on_a_software_renderer_a_compilers_figures_can_outweigh_size(self):
+        self.advice({"mat4/ubo": 1, "mat3x4/ubo": 1, "quat/ubo": 1}, software_renderer=True)
+        for count, chosen in ((110, "quat"), (130, "mat3x4")):
+            costs = [{"chip": "navi21", "technique": name, "storage": "ssbo", "instructions": figure}
+                     for name, figure in (("mat4", 101), ("mat3x4", 100), ("quat", count))]
+            self.edited("run", lambda stored: stored.update(compiled_for_gpu={"costs": costs}))
+            self.assertRegex(self.said("run"), f"^Use {chosen} .* a real one .navi21. turns {chosen} into")
+
+    def test_a_stage_that_skinning_does_not_limit_has_no_verdict_in_any_output(self):
+        report = self.advice({"mat4/ubo": 1, "quat/ubo": 1.15, "passthrough/ubo": 1.05, "passthrough/ssbo": 1})
+        self.assertEqual((report["stages"][0]["limited_by_skinning"], report["advice"]["by_speed"]), (False, False))
+        for kind, text in self.report("run").items():
+            self.assertIn("not limited by skinning", " ".join(text.split()), kind)
+            self.assertNotRegex(text, r'quat/ubo[^\n]*[ ",>]faster', kind)
+        slower = self.advice({"mat4/ubo": 1, "quat/ubo": 0.7, "passthrough/ubo": 1.05})
+        self.assertEqual((slower["stages"][0]["limited_by_skinning"], slower["advice"]["technique"]), (True, "mat4"))
+
+    def test_every_report_opens_with_the_advice_and_explains_its_controls(self):
+        self.advice({"mat4/ubo": 1, "quat/ubo": 2, "mat4-again/ubo": 1, "yardstick/ubo": 1})
+        outputs = self.report("run")
+        openings = (outputs["txt"], outputs["md"].splitlines()[2], ElementTree.fromstring(outputs["html"]).find(".//p").text,
+                    ElementTree.fromstring(outputs["xml"]).find("testsuite/system-out").text)
+        for text in openings:
+            self.assertTrue(text.startswith("Use quat (quaternions), with the joints in a uniform buffer"), text[:80])
+        self.assertEqual([row["name"] for row in csv.DictReader(outputs["csv"].splitlines()) if row["advised"] == "true"],
+                         ["gpu/frame/quat/ubo"])
+        for kind in ("txt", "md", "html"):
+            self.assertRegex(outputs[kind], "(?s)again is the baseline.*passthrough skins nothing.*yardstick is code")
 
     def test_a_wide_interval_is_no_tie_even_in_a_sweep(self):
-        for rows, words in ((ROWS, "the result is inconclusive"),
+        for rows, words in ((ROWS, "quat/ubo cannot be told from"),
                             ([f"{row}/joints:{count}" for row in ROWS for count in (8, 9)],
-                             "slower in 0 and tied in 0; the result is inconclusive in 2")):
+                             "win in 0 and tie in 0; the result is inconclusive in 2")):
             self.assertIn(words, self.said(self.made("run", rows=rows, noise=0.2)))
 
     def test_a_difference_within_the_controls_error_gets_no_verdict(self):
@@ -127,10 +184,6 @@ class Outputs(StoredRunTest):
         for rows in (json.loads(outputs["json"])["summary"], list(csv.DictReader(outputs["csv"].splitlines()))):
             self.assertAlmostEqual(float(rows[2]["items_per_second"]), 21e6, delta=1)
 
-    def test_the_conclusion_says_when_quaternions_cannot_hold_the_model(self):
-        self.assertRegex(self.said(self.made("run", stretch=0.0314)), r"cannot hold this model: .* up to 3\.14% of")
-        self.assertNotIn("cannot hold", self.said(self.made("run", stretch=1e-7)))
-
     def test_compiler_output_and_unmeasurable_rows_reach_every_format(self):
         lost = "gpu/feedback/quat/ubo"
         added = {"not_timed": [{"name": lost, "status": "unmeasurable", "reason": "the driver skips it"}],
@@ -149,15 +202,15 @@ class Outputs(StoredRunTest):
 
     def test_the_conclusion_speaks_of_a_users_shader(self):
         mine = "gpu/vertex/mine/ubo"
-        for rows, words in (([ROWS[0], mine], "mine is faster"), ([*ROWS, mine], "quaternions and matrices tie")):
-            said = self.said(self.made("run", {mine: 0.5}, rows=rows, noise=0))
-            self.assertIn("vertex (ubo): mine is faster than mat4 (2.00 times its speed)", said)
-            self.assertIn("Conclusion: in the vertex stage alone, " + words, said)
+        for factor, advised in ((0.5, "mine (your own shader)"), (2, "quat")):
+            said = self.said(self.made("run", {mine: factor, ROWS[1]: 2}, rows=[*ROWS, mine], noise=0))
+            self.assertRegex(said, rf"mine/ubo is \w+ than mat4/ubo \({1 / factor:.2f} times its speed")
+            self.assertTrue(said.startswith("Use " + advised), said[:40])
 
     def test_a_warning_gives_its_worst_group(self):
         rows = [f"gpu/{stage}/{name}/ubo" for stage in ("vertex", "frame") for name in ("mat4", "mat4-again")]
         table = self.bench("report", self.made("run", {rows[1]: 1 / 1.1, rows[3]: 1 / 1.3}, rows=rows, noise=0)).stdout
-        self.assertIn("in gpu/frame the baseline differs from itself by up to 30%", table)
+        self.assertIn("in gpu/frame the baseline differs from itself by up to 30%", " ".join(table.split()))
 
     def test_a_technique_has_one_colour_in_every_chart(self):
         rows = [f"{row}/{axis}:{value}" for axis, some in (("joints", ROWS), ("weights", ROWS[2:]))
@@ -172,8 +225,8 @@ class Outputs(StoredRunTest):
         rows = ROWS + [again, passthrough]
         self.assertNotIn("Warning", self.bench("report", self.made("run", {passthrough: 0.5}, rows=rows)).stdout)
         table = self.bench("report", self.made("run", {again: 1.2}, rows=rows)).stdout
-        self.assertIn("Warning: noise", table)
-        self.assertIn("skipping the work", " ".join(table.split()))
+        self.assertIn("Warning: the machine is noisy", table)
+        self.assertIn("gpu/vertex is not limited by skinning", " ".join(table.split()))
 
     def test_hostile_names_stay_text_and_lines_fit(self):
         hostile = '=<script>"|\x1b[2J&'
@@ -192,7 +245,7 @@ class Outputs(StoredRunTest):
     def test_choosing_the_format(self):
         run = self.made("run")
         self.assertIn("names no format", self.bench("report", run, "-o", "summary", status=2).stderr)
-        self.assertIn("Conclusion", self.bench("report", run, "-o", "summary", "--format", "md").stdout)
+        self.assertIn("Use quat", self.bench("report", run, "-o", "summary", "--format", "md").stdout)
         self.assertEqual((self.scratch / "summary").read_text(), self.bench("report", run, "--format", "md").stdout)
         self.assertEqual(self.bench("report", run, "-o", "-").stdout, self.bench("report", run, "--json").stdout)
 

@@ -11,8 +11,8 @@ class Plan(StoredRunTest):
     def test_list_shows_every_table(self):
         listed = json.loads(self.bench("list", "--json", "--suite", "full").stdout)
         stages, techniques, storages = (len(listed[key]) for key in ("stages", "techniques", "storages"))
-        # The baseline is repeated once a stage, upload has no passthrough, and the CPU has nine rows.
-        self.assertEqual(len(listed["rows"]), stages * (storages * (techniques - 1) + 1) - storages + 9)
+        # The baseline is repeated once a stage, upload has no passthrough, and the CPU has ten rows.
+        self.assertEqual(len(listed["rows"]), stages * (storages * (techniques - 1) + 1) - storages + 10)
         catalog = self.bench("list").stdout
         for name in [*listed["stages"], *listed["techniques"], *(path.stem for path in ROOT.glob("bench/suites/*"))]:
             self.assertRegex(catalog, f"(?m)^{name} ")

@@ -41,8 +41,9 @@ class Run(ToolTest):
         return run, {row["name"]: row for row in reversed(run["benchmarks"]) if named.search(row["name"])}
 
     def test_every_stage_and_cpu_job(self):
-        run, rows = self.run_rows("--filter", "/(quat|yardstick)/ubo|cpu", "--instances", 2, "--untuned", "-o", "run.html")
-        self.assertEqual((len(rows), len(run["benchmarks"]), run["not_timed"]), (19, 33 * 9, []))
+        run, rows = self.run_rows("--suite", "full", "--filter", "/(quat|yardstick)/ubo|cpu", "--instances", 2, "--untuned",
+                                  "-o", "run.html")
+        self.assertEqual((len(rows), len(run["benchmarks"]), run["not_timed"]), (24, 44 * 9, []))
         for row in rows.values():
             self.assertLess(row["max_error"], 2e-6)
             self.assertAlmostEqual(row["items_per_second"] * row["real_time"] / 1e9, 2 * run["context"]["vertices"], 2)
@@ -52,7 +53,10 @@ class Run(ToolTest):
         self.assertGreater(rows["gpu/vertex/quat/ubo"]["exact_error"], 1e-3)  # the creature has five weights
         self.assertEqual([(entry["bytes_per_joint"], entry["max_joints"] >= 512) for entry in run["uniforms"]],
                          [(64, True), (32, True)])
-        self.assertIn("data:image/png;base64,iVBOR", (self.scratch / "run.html").read_text())
+        self.assertEqual((self.scratch / "run.html").read_text().count("data:image/png;base64,iVBOR"), 2)
+        self.assertGreater(len(run["character_png"]), 50000)  # a plain background takes 2,000 characters
+        if "compiled_for_gpu" in run:
+            self.assertIn("a real one (navi21)", run["advice"]["text"])
 
     def test_a_wrong_shader_is_not_timed_and_the_rest_are(self):
         """With no clip, too, where the bind pose would hide both faults."""
@@ -156,7 +160,24 @@ class Run(ToolTest):
         new = json.loads((self.scratch / "new/run.json").read_text())
         self.assertEqual({(row["name"], row["instances"]) for row in new["benchmarks"]},
                          {(f"cpu/skin/{name}", 3) for name in ("simd", "yardstick", "yardstick-simd")})
-        self.assertIn("another model", self.tool("qskinbench", "--like", "old/run.json", status=2).stderr)
+        self.assertIn("another model", self.tool("qskinbench", MESH, "--like", "old/run.json", status=2).stderr)
+
+    def test_like_finds_the_model_and_its_clips_here_or_where_they_were(self):
+        for folder in ("first", "checkout"):
+            (self.scratch / folder).mkdir()
+        for file in (MESH, CLIP):
+            (self.scratch / "first" / file.name).write_bytes(file.read_bytes())
+
+        def run_in(folder, *args):
+            done = subprocess.run([BUILD / "bin/qskinbench", *args, *BRIEF, "--json"], cwd=self.scratch / folder,
+                                  capture_output=True, check=True)
+            return json.loads(done.stdout)["context"]
+
+        old = run_in("first", MESH.name, f"stroll={CLIP.name}", "--filter", "cpu/skin/simd$", "-o", "../old.json")
+        elsewhere = run_in("checkout", "--like", "../old.json")
+        self.assertEqual((elsewhere["model_hash"], elsewhere["clip"]), (old["model_hash"], "stroll"))
+        (self.scratch / "first").rename(self.scratch / "checkout")
+        self.assertEqual(run_in("checkout", "--like", "../old.json")["model_files"], old["model_files"])
 
     def test_the_ci_script_takes_the_same_options_with_and_without_a_baseline(self):
         path = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
@@ -183,9 +204,10 @@ class Run(ToolTest):
         self.assertFalse(done.stdout or (self.scratch / "new.json").exists())
 
     def test_tangents_are_skinned_checked_and_repeated(self):
-        run, rows = self.run_rows("--tangents", "--filter", "/quat/ubo|compute/quat-exact/ubo|cpu/skin/s", "--untuned",
+        run, rows = self.run_rows("--tangents", "--suite", "full", "--untuned",
+                                  "--filter", "(vertex|passes|preskin)/quat/ubo|compute/quat-exact/ubo|cpu/skin/s",
                                   "--instances", 1, "-o", "old.json")
-        self.assertEqual((len(rows), run["not_timed"], run["context"]["tangents"]), (10, [], True))
+        self.assertEqual((len(rows), run["not_timed"], run["context"]["tangents"]), (9, [], True))
         self.assertTrue(self.run_rows("--like", "old.json", "--filter", "simd$")[0]["context"]["tangents"])
         flat = spoilt("tangent = before", tangents=True)
         (self.scratch / "flat").write_text(flat)
@@ -208,7 +230,7 @@ class Run(ToolTest):
                            "count": len(a) // (3 if kind == "VEC3" else 1)} for i, (kind, a) in enumerate(arrays)]}))
         run, rows = self.run_rows("art/a.gltf", "--tangents", "--filter", "(vertex|frame)/quat/ubo|cpu/.*/[sc]",
                                   "--instances", 2)
-        self.assertEqual((len(rows), run["not_timed"]), (8, []))
+        self.assertEqual((len(rows), run["not_timed"]), (9, []))
         self.assertGreater(run["context"]["stretch"], 0.1)
         self.assertLess(rows["gpu/vertex/quat/ubo"]["exact_error"], 1e-5)  # so its bind form has the morph
         (self.scratch / "old.json").write_text(json.dumps(run))
@@ -238,10 +260,11 @@ class Run(ToolTest):
 
     def test_a_device_without_desktop_gl_3_3_uses_es(self):
         old_gl = {**SOFTWARE, "MESA_GL_VERSION_OVERRIDE": "3.1"}
-        run, rows = self.run_rows("--filter", "(frame|compute)/(quat|yardstick)/ubo", "--instances", 1, "--untuned",
+        run, rows = self.run_rows("--filter", "(passes|preskin)/(quat|yardstick)/ubo", "--suite", "full", "--instances", 1,
+                                  "--untuned",
                                   "--device", "llvmpipe", env=old_gl)
         self.assertEqual((len(rows), run["context"]["api"]), (4, "gles"))
-        self.assertEqual(rows["gpu/frame/quat/ubo"]["palettes"], 1)
+        self.assertEqual(rows["gpu/passes/quat/ubo"]["palettes"], 1)
         self.tool("qskinbench", "--api", "gl", "--device", "llvmpipe", env=old_gl, status=3)
 
     def test_the_hash_ignores_how_the_text_was_saved(self):

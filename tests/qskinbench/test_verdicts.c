@@ -92,7 +92,7 @@ static void a_slow_ubo_does_not_hand_the_win_to_quaternions(void **state)
                      VERDICT_FASTER);
     assert_near(a.milliseconds, a.characters * run.context.vertices * plain_vertex_time / 1e6, 0.05 * a.milliseconds);
     assert_true(a.chosen->draws < a.chosen->instances / 50); /* one for each page of the crowd */
-    assert_true(median_frame_time(a.chosen) > 0.8e6); /* the size suits the fast storage too */
+    assert_true(median_frame_time(a.chosen) > 0.8e6);        /* the size suits the fast storage too */
     expect_words(&run,
                  "The storages disagree: quat-fold wins in a uniform buffer, but matrices win in a shader storage");
     expect_words(&run, "so the GPU is the limit");

@@ -121,7 +121,8 @@ qs_gl *qs_gl_open(EGLDisplay display, int32_t api, qs_error *err)
     return gl;
 }
 
-/* The display stays initialised: a process has one for each device, so ending it would end others' contexts too. */
+/* Any display but GBM's stays initialised: a process has one for each device, so ending it would end others' contexts
+ * too. */
 void qs_gl_free(qs_gl *gl)
 {
     if (gl && gl->context) {
@@ -129,6 +130,8 @@ void qs_gl_free(qs_gl *gl)
             eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
         eglDestroyContext(gl->display, gl->context);
     }
+    if (gl)
+        qs_gbm_close(gl->gbm, gl->display);
     free(gl);
 }
 

@@ -8,13 +8,29 @@
 #include "qskin/gl.h"
 #include "runtime/base/error.h"
 
+enum { QS_GL_FILE_BYTES = 128 };
+
+/* It is open if `device` is not NULL. */
+typedef struct qs_gbm {
+    void *device;
+    void (*destroy)(void *device);
+    int file;
+} qs_gbm;
+
+/* Lists the files that GBM may be tried on, and returns how many there are. */
+uint32_t qs_gbm_find_nodes(char (*paths)[QS_GL_FILE_BYTES], uint32_t capacity);
+qs_gbm qs_gbm_open(const char *path);
+/* Also ends the display that was made of it, which nothing else shares. Accepts one that is not open. */
+void qs_gbm_close(qs_gbm gbm, EGLDisplay display);
+
 struct qs_gl {
     qs_gl_device device; /* its strings point below */
+    qs_gbm gbm;          /* behind the display, on that platform */
     EGLDisplay display;
     EGLContext context;
     /* 1x1. With no surface, even a draw that discards everything needs a complete framebuffer. */
     GLuint framebuffer, renderbuffer;
-    char file[128], renderer[256], vendor[128], version[128], failure[256];
+    char file[QS_GL_FILE_BYTES], renderer[256], vendor[128], version[128], failure[256];
 };
 
 /* Tries one display, with QS_GL_OPENGL or QS_GL_ES. Returns NULL only when out of memory; otherwise device.failure

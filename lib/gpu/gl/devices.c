@@ -10,7 +10,7 @@
 
 #include "gpu/choice.h"
 
-enum { MAX_DEVICES = 64, MIN_ADDRESS_SPACE = 512 << 20 };
+enum { MAX_DEVICES = 64, MAX_NODES = 8, MIN_ADDRESS_SPACE = 512 << 20 };
 
 #ifndef EGL_DRM_RENDER_NODE_FILE_EXT
 #define EGL_DRM_RENDER_NODE_FILE_EXT 0x3377
@@ -27,7 +27,9 @@ typedef struct search {
     PFNEGLQUERYDEVICESTRINGEXTPROC device_string;
     EGLDeviceEXT devices[MAX_DEVICES];
     uint32_t device_count;
-    bool has_surfaceless;
+    bool has_surfaceless, hardware_works;
+    char nodes[MAX_NODES][QS_GL_FILE_BYTES]; /* for GBM */
+    uint32_t node_count;
 
     int32_t first_api, last_api; /* to try on each device */
     char software_seen[256];
@@ -76,6 +78,9 @@ static bool begin_search(search *s, const qs_gl_opts *opts, qs_error *err)
     if (!extensions || !s->get_display)
         return true;
     s->has_surfaceless = epoxy_extension_in_string(extensions, "EGL_MESA_platform_surfaceless");
+    if (epoxy_extension_in_string(extensions, "EGL_KHR_platform_gbm") ||
+        epoxy_extension_in_string(extensions, "EGL_MESA_platform_gbm"))
+        s->node_count = qs_gbm_find_nodes(s->nodes, MAX_NODES);
     s->device_string = (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
     PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
     EGLint count = 0;
@@ -85,10 +90,17 @@ static bool begin_search(search *s, const qs_gl_opts *opts, qs_error *err)
     return true;
 }
 
-/* The surfaceless platform comes last, and only if no device works: otherwise it is one of them again. */
+/* The devices come first, then the surfaceless platform, and last GBM on each node. */
 static uint32_t candidate_count(const search *s)
 {
-    return s->device_count + (s->answers.any_works ? 0 : s->has_surfaceless);
+    return s->device_count + s->has_surfaceless + s->node_count;
+}
+
+/* A fall-back would only be one of the devices again, unless it may find what they did not. */
+static bool is_worth_trying(const search *s, uint32_t index)
+{
+    return index < s->device_count ||
+           (index < s->device_count + s->has_surfaceless ? !s->answers.any_works : !s->hardware_works);
 }
 
 static const char *device_file(const search *s, EGLDeviceEXT device)
@@ -108,18 +120,41 @@ static qs_gl *open_display(const search *s, EGLDisplay display, qs_error *err)
     return qs_gl_open(display, s->last_api, err);
 }
 
+static qs_gl *open_platform(const search *s, uint32_t index, qs_error *err)
+{
+    const char *platform = "surfaceless", *file = "";
+    qs_gbm gbm = { 0 };
+    EGLDisplay display;
+    if (index < s->device_count) {
+        platform = "device";
+        file = device_file(s, s->devices[index]);
+        display = s->get_display(EGL_PLATFORM_DEVICE_EXT, s->devices[index], NULL);
+    } else if (index < s->device_count + s->has_surfaceless) {
+        display = s->get_display(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+    } else {
+        platform = "gbm";
+        file = s->nodes[index - s->device_count - s->has_surfaceless];
+        gbm = qs_gbm_open(file);
+        display = gbm.device ? s->get_display(EGL_PLATFORM_GBM_KHR, gbm.device, NULL) : EGL_NO_DISPLAY;
+    }
+    qs_gl *gl = open_display(s, display, err);
+    if (!gl) {
+        qs_gbm_close(gbm, display);
+        return NULL;
+    }
+    gl->gbm = gbm;
+    gl->device.index = index;
+    gl->device.platform = platform;
+    snprintf(gl->file, sizeof gl->file, "%s", file);
+    return gl;
+}
+
 static qs_gl *open_candidate(search *s, uint32_t index, qs_error *err)
 {
-    bool is_device = index < s->device_count;
-    qs_gl *gl = open_display(s,
-                             is_device ? s->get_display(EGL_PLATFORM_DEVICE_EXT, s->devices[index], NULL)
-                                       : s->get_display(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL),
-                             err);
+    qs_gl *gl = open_platform(s, index, err);
     if (!gl)
         return NULL;
-    gl->device.index = index;
-    gl->device.platform = is_device ? "device" : "surfaceless";
-    snprintf(gl->file, sizeof gl->file, "%s", is_device ? device_file(s, s->devices[index]) : "");
+    s->hardware_works |= qs_gl_works(gl) && !gl->device.software;
 
     /* Mesa answers for a card that it cannot drive with its software renderer. Equal cards are no duplicates. */
     if (qs_gl_works(gl) && gl->device.software) {
@@ -143,6 +178,8 @@ bool qs_gl_list_devices(const qs_gl_opts *opts, void (*found)(void *user, const 
     if (!begin_search(&s, opts, err))
         return false;
     for (uint32_t index = 0; index < candidate_count(&s); index++) {
+        if (!is_worth_trying(&s, index))
+            continue;
         qs_gl *gl = open_candidate(&s, index, err);
         if (!gl)
             return false;
@@ -172,6 +209,8 @@ qs_gl *qs_gl_create(const qs_gl_opts *opts, qs_error *err)
     if (best)
         return best;
     for (uint32_t index = 0; index < candidate_count(&s) && (!best || best->device.software); index++) {
+        if (!is_worth_trying(&s, index))
+            continue;
         qs_gl *gl = open_candidate(&s, index, err);
         if (!gl) {
             qs_gl_free(best);

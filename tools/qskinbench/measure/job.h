@@ -31,11 +31,11 @@ typedef struct job_settings {
     bool require_hardware, built_in;
     char device[256]; /* each of these three is empty when not given */
     char clip[512], skin[512];
-    uint32_t instances;  /* 0 to fit the device */
-    double deadline;     /* the seconds that a worker may go without a step */
-    run_context like;    /* of the stored run that must compare with this one; otherwise zero */
-    qs_load_opts load;   /* without its pointers */
-    char root[PATH_MAX]; /* in place of its `root`, or empty */
+    uint32_t instances;                 /* 0 to fit the device */
+    double deadline;                    /* the seconds that a worker may go without a step */
+    run_context like;                   /* of the stored run that must compare with this one; otherwise zero */
+    qs_load_opts load;                  /* without its pointers */
+    char root[PATH_MAX], map[PATH_MAX]; /* in place of those two of its paths, or empty */
 } job_settings;
 
 typedef struct job {

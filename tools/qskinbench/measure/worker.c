@@ -202,6 +202,7 @@ int work(job *j, const device_api *api)
     const job_settings *settings = &j->settings;
     qs_load_opts load = settings->load;
     load.root = *settings->root ? settings->root : NULL;
+    load.map.path = *settings->map ? settings->map : NULL;
     bool portrays = j->repetition == PORTRAIT_PASS;
     bool ready = (portrays || open_device(&w, api)) &&
                  character_load(&w.character, sources, j->source_count, &load, *settings->clip ? settings->clip : NULL,

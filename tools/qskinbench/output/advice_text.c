@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "qskinbench/cost/costs.h"
+#include "qskinbench/device/program.h"
 #include "qskinbench/output/document.h"
 #include "qskinbench/results/advice.h"
 
@@ -126,12 +127,22 @@ static void add_size_grounds(document *d, const results *run, const advice *a)
             bytes);
 }
 
-static void add_software_note(document *d, const results *run)
+/* A run compiles for one chip and storage. */
+static void add_software_note(document *d, const results *run, const advice *a)
 {
-    char *figures = run->costs ? costs_advice(run->costs, NULL) : NULL;
-    document_add(d, BLOCK_ADVICE, "This device is a software renderer, so its times say little about a GPU. %s",
-                 figures ? figures : "`qskinbench cost` shows what real GPUs' compilers make of each technique.");
-    free(figures);
+    document_add(d, BLOCK_ADVICE, "This device is a software renderer, so its times say little about a GPU.");
+    const char *own = a->chosen->key.technique;
+    const cost *rival = NULL;
+    FOR_ITEMS (const cost, one, run->costs ? run->costs->rows : NULL, run->costs->row_count)
+        if (skins_as_matrices(one->technique) && strcmp(one->technique, own) != 0 &&
+            (!rival || one->figures[INSTRUCTIONS] < rival->figures[INSTRUCTIONS]))
+            rival = one;
+    const cost *chosen = rival ? costs_find(run->costs, rival->chip, own, rival->storage) : NULL;
+    if (chosen)
+        document_append(
+            d, " The compiler of a real one (%s) turns %s into %g instructions, and its best rival, %s, into %g.",
+            chosen->chip, own, chosen->figures[INSTRUCTIONS], rival->technique, rival->figures[INSTRUCTIONS]);
+    document_append(d, " `qskinbench cost` gives such counts for more chips.");
 }
 
 static void add_price(document *d, const results *run, const advice *a)
@@ -140,8 +151,8 @@ static void add_price(document *d, const results *run, const advice *a)
     const capacity *room = results_find_capacity(run, r->key.technique, r->key.storage);
     if (r->exact_error > VISIBLE_ERROR)
         document_add(d, BLOCK_ADVICE,
-                     "It is as accurate as matrices are. Both keep one position and four weights for a vertex, which "
-                     "moves it by up to %.2g%% of the model's size; only quat-exact avoids that.",
+                     "It keeps four weights for a vertex, as engines do. That moves a vertex by up to %.2g%% of the "
+                     "model's size, with matrices and quaternions alike; only quat-exact avoids it.",
                      100 * r->exact_error);
     else
         document_add(d, BLOCK_ADVICE,
@@ -150,7 +161,7 @@ static void add_price(document *d, const results *run, const advice *a)
     if (joint_bytes_of(run, r) < sizeof(float[3][4]))
         document_append(d, " It cannot scale a joint unequally, which this model does not need.");
     if (room)
-        document_append(d, " A palette holds %s%u joints, and the model has %u.",
+        document_append(d, " There is room for %s%u joints, and the model has %u.",
                         room->at_index_limit ? "at least " : "", room->max_joints, run->context.joints);
 }
 
@@ -173,12 +184,14 @@ void add_advice(document *d, const results *run)
     add_choice(d, BLOCK_ADVICE, a.chosen);
     add_time(d, run, &a);
     (a.by_speed ? add_speed_grounds : add_size_grounds)(d, run, &a);
+    if (!a.by_speed && is_shared_storage(a.chosen->key.storage))
+        document_append(d, " This storage serves a whole crowd in one draw, which is why engines use it.");
     if (a.by_speed && a.deciding.wins)
         document_append(d, " The storages disagree: %s wins in %s, but matrices win in %s.",
                         a.deciding.wins->key.technique, words_for(storages, a.deciding.wins->key.storage),
                         words_for(storages, a.deciding.loses->key.storage));
     if (run->context.software_renderer)
-        add_software_note(d, run);
+        add_software_note(d, run, &a);
     add_price(d, run, &a);
 }
 

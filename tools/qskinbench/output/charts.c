@@ -107,7 +107,7 @@ static void ratio_chart(FILE *out, const results *run, const row *baseline, bool
         return;
     begin_section(out, begun, "Speed against the baseline");
     double bottom = (double)count * LINE + 6, y = LINE / 2.0 + 3;
-    begin_figure(out, baseline->name, "is 1; right is faster, and grey is no clear difference", bottom + 20);
+    begin_figure(out, baseline->name, "is 1; right is faster; grey is unsure", bottom + 20);
     double step = log(2) * fmax(ceil((x.high - x.low) / log(2) / 3 * 4), 1) / 4;
     step = step > log(2) / 2 ? log(2) * ceil(step / log(2) - 1e-9) : step;
     for (int i = (int)ceil(x.low / step); i * step <= x.high; i++) {
@@ -162,8 +162,8 @@ static void crowd_chart(FILE *out, const results *run, const row *first, const r
     bar *bars = must_allocate(run->row_count, sizeof *bars);
     size_t count = list_bars(bars, run, first, advised);
     char caption[160];
-    SET_TEXT(caption, "is %s. Milliseconds for %u characters; shorter is better.", stage_words(first->key.stage),
-             crowd_of(first));
+    SET_TEXT(caption, "is %s. Milliseconds for %u characters; shorter is better.%s", stage_words(first->key.stage),
+             crowd_of(first), contest_of(run, first).blind ? " It is " NOT_LIMITED "." : "");
     begin_figure(out, first->key.stage, caption, (double)count * LINE + 6);
     const scale x = { 0, bars[count - 1].milliseconds, LABELS, PLOT_END - 10 };
     double y = LINE / 2.0 + 3;
@@ -307,7 +307,7 @@ static void capacity_chart(FILE *out, const results *run, const capacity *first,
     if (all_at_limit)
         return;
     begin_section(out, begun, "Joint capacity");
-    begin_figure(out, first->storage, "the most joints that link and draw correctly", (double)count * LINE + 6);
+    begin_figure(out, first->storage, "holds this many joints for one character", (double)count * LINE + 6);
     double y = LINE / 2.0 + 3;
     for (const capacity *c = first; c < end; c++) {
         if (strcmp(c->storage, first->storage) != 0)

@@ -87,8 +87,8 @@ static void conclude_cpu(document *d, const results *run)
     ratio rival = speed_against(run, simd, results_sibling(run, simd, "simd-mat3x4"));
     if (!rival.pairs)
         return;
-    document_append(d, " From a palette of quaternions it ");
-    add_comparison(d, "from ready-made matrices", rival);
+    document_append(d, " Skinning from a palette of quaternions  ");
+    add_comparison(d, "skinning from ready-made matrices", rival);
     document_append(d, ".");
 }
 

@@ -23,7 +23,8 @@ static const char style[] =
     ".table{overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.15rem .6rem;border-bottom:1px solid var(--rule);text-align:left;white-space:nowrap}\n"
     "th,figcaption{color:var(--faint)}.r{text-align:right}\n"
-    ".charts{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:1rem "
+    ".charts{margin-top:.6rem;display:grid;grid-template-columns:repeat(auto-fill,minmax(min(26rem,100%),1fr));gap:"
+    "1rem "
     "2rem;margin-bottom:1rem}\n"
     "figure{margin:0}svg,img{max-width:100%;height:auto}svg text{font-size:12px;fill:var(--ink)}\n"
     "svg .faint{fill:var(--faint)}svg .rule{stroke:var(--rule)}svg .base{stroke:var(--faint)}\n"
@@ -83,7 +84,10 @@ static void write_findings_of_run(FILE *out, const document *d, const results *r
     write_blocks_of_kind(out, d, BLOCK_ADVICE);
     fputs("</div>\n", out);
     write_picture(out, run->pictures[PICTURE_OF_CHARACTER], "The character");
-    fputs("</section>\n<h2>Stage by stage</h2>\n", out);
+    fputs("</section>\n<h2>Stage by stage</h2>\n<p class=\"note\">Skinning moves a character's vertices with its "
+          "joints. A technique is a way to encode the joints, and a storage is where the GPU reads them from. The "
+          "advised pair is in bold.</p>\n",
+          out);
     write_crowd_charts(out, run);
     write_blocks_of_kind(out, d, BLOCK_CONCLUSION);
     write_blocks_of_kind(out, d, BLOCK_WARNING);

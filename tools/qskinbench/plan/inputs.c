@@ -80,6 +80,42 @@ static bool scan(const qs_source *source, const qs_load_opts *opts, uint64_t *ha
     return reader.has_uri;
 }
 
+/* For free(). A relative path is taken from here, as in a fresh checkout, or else from where the stored run was made. A
+ * clip may be written NAME=FILE. */
+static char *find_again(const char *operand, const char *directory)
+{
+    size_t name = strcspn(operand, "=/");
+    name = operand[name] == '=' && access(operand, F_OK) != 0 ? name + 1 : 0;
+    const char *path = operand + name;
+    char *there = must_format("%.*s%s/%s", (int)name, operand, directory, path);
+    if (*path != '/' && *directory && access(path, F_OK) != 0 && access(there + name, F_OK) == 0)
+        return there;
+    free(there);
+    return must_format("%s", operand);
+}
+
+bool name_inputs(results *run, const cli_args *args, const char *map, const results *like, qs_error *err)
+{
+    const run_context *stored = &like->context;
+    for (size_t i = 0; i < args->operand_count; i++)
+        *APPEND(run->files, run->file_count) = must_format("%s", args->operands[i]);
+    /* A run that lists no files still names its model. */
+    size_t count = like->file_count ? like->file_count : *stored->model && strcmp(stored->model, BUILT_IN_MODEL) != 0;
+    for (size_t i = 0; args->operand_count == 0 && i < count; i++) {
+        const char *operand = like->file_count ? like->files[i] : stored->model;
+        if (strcmp(operand, "-") == 0)
+            return tool_fail(err, QS_ERR_ARGUMENT, NULL,
+                             "--like: that run read its model from standard input; give the files again");
+        *APPEND(run->files, run->file_count) = find_again(operand, stored->directory);
+    }
+    char *found = map || args->operand_count || !*stored->map ? NULL : find_again(stored->map, stored->directory);
+    SET_TEXT(run->context.map, "%s", map ? map : found ? found : "");
+    free(found);
+    if (run->file_count > 0 && !getcwd(run->context.directory, sizeof run->context.directory))
+        *run->context.directory = '\0';
+    return true;
+}
+
 bool inputs_read(inputs *in, const char *const *operands, size_t count, const qs_load_opts *opts, qs_error *err)
 {
     *in = (inputs){ .built_in = count == 0, .hash = UINT64_C(0xcbf29ce484222325) };
@@ -181,7 +217,7 @@ bool describe_model(run_context *context, const inputs *in, const job_settings *
     uint64_t hash;
     if (!load_and_hash(&a, &hash, in, settings, opts, err))
         return false;
-    SET_TEXT(context->model, "%s", in->built_in ? "the built-in creature" : in->sources[0].path);
+    SET_TEXT(context->model, "%s", in->built_in ? BUILT_IN_MODEL : in->sources[0].path);
     SET_TEXT(context->model_hash, "%016" PRIx64, hash);
     SET_TEXT(context->clip, "%s", a.clip == QS_REST ? "" : qs_model_clip(a.model, (uint32_t)a.clip)->name);
     SET_TEXT(context->skin, "%s", a.skin ? a.skin : "");

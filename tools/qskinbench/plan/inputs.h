@@ -2,7 +2,10 @@
 #ifndef QSKINBENCH_INPUTS_H
 #define QSKINBENCH_INPUTS_H
 
+#include "common/cli.h"
 #include "qskinbench/measure/job.h"
+
+#define BUILT_IN_MODEL "the built-in creature"
 
 typedef struct inputs {
     qs_source *sources; /* one with no data is loaded by its path */
@@ -10,6 +13,10 @@ typedef struct inputs {
     bool built_in;
     uint64_t hash;
 } inputs;
+
+/* Lists the model's files in `run`, and its map of joints in run->context: those of the command line or, if that has no
+ * files, those of `like`. */
+bool name_inputs(results *run, const cli_args *args, const char *map, const results *like, qs_error *err);
 
 /* Reads each file once, so that every worker gets the same bytes, even from a pipe. Only a file that may name
  * others beside it, as glTF does, is left on disk. With no operands it takes the built-in character. Release it after a

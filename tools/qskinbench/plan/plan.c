@@ -34,7 +34,7 @@ static const cli_option options[] = {
     { "uniform-budget", CLI_TEXT, AT(budgets), "VEC4S", "split the model into draws whose palettes fit this many vec4",
       .repeats = true },
     { "like", CLI_INPUT, AT(like), "RUN.json",
-      .help = "repeat a stored run's sizes and settings, and its rows unless others are chosen" },
+      .help = "repeat a stored run's model, sizes and settings, and its rows unless others are chosen" },
     { "shard", CLI_CUSTOM, AT(shard), "I/N", "only share I of N, for `merge` to join", .parse = parse_shard },
     { 0 },
 };
@@ -272,13 +272,9 @@ bool plan_make(plan *p, const plan_options *o, const qs_load_opts *limits, qs_er
     for (size_t i = 0; i < o->shaders.count; i++)
         if (!user_shaders_add(p->shaders, o->shaders.items[i], err))
             return false;
-    results stored = { 0 };
-    bool chosen = (!o->like || results_read(&stored, &(qs_source){ .path = o->like }, limits, err)) &&
-                  choose_rows(p, o, &stored, err) && add_controls(&p->run, err) &&
-                  take_stored_sizes(&p->run, &stored, o->like, err);
-    p->like = stored.context;
-    results_release(&stored);
-    if (!chosen)
+    if ((o->like && !results_read(&p->like, &(qs_source){ .path = o->like }, limits, err)) ||
+        !choose_rows(p, o, &p->like, err) || !add_controls(&p->run, err) ||
+        !take_stored_sizes(&p->run, &p->like, o->like, err))
         return false;
     FOR_ITEMS (row, r, p->run.rows, p->run.row_count)
         if (r->key.is_gpu)
@@ -292,5 +288,6 @@ bool plan_make(plan *p, const plan_options *o, const qs_load_opts *limits, qs_er
 void plan_release(plan *p)
 {
     results_release(&p->run);
+    results_release(&p->like);
     free(p->shaders);
 }

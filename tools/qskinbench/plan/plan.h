@@ -24,7 +24,7 @@ typedef struct plan {
     results run; /* rows with no times yet */
     user_shaders *shaders;
     const qs_load_opts *limits;
-    run_context like; /* of the stored run that it repeats; otherwise zero */
+    results like; /* the stored run that it repeats; otherwise zero */
 } plan;
 
 /* Release it after a failure too. */

@@ -88,6 +88,7 @@ typedef struct run_context {
     char api[16], renderer[256], vendor[128], driver[128];
     char model[256], model_hash[32], clip[128], skin[128], suite[256];
     char directory[1024];      /* in which the run was made */
+    char map[1024];            /* the file that --map named */
     uint32_t workload_version; /* in a stored run, the version of the rows that give none of their own */
     uint32_t format_version, num_cpus, repetitions, seed, shard, shard_count;
     uint32_t joints, vertices, triangles, max_weights;

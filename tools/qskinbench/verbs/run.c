@@ -5,11 +5,14 @@
 #include <unistd.h>
 
 #include "common/load_limits.h"
+#include "qskinbench/cost/costs.h"
 #include "qskinbench/output/formats.h"
 #include "qskinbench/plan/inputs.h"
 #include "qskinbench/plan/plan.h"
+#include "qskinbench/results/contest.h"
 #include "qskinbench/verbs/verbs.h"
 
+enum { MAX_LIBRARY_TECHNIQUES = 16 };
 static const double usual_row_seconds = 0.04, quick_row_seconds = 0.025;
 
 typedef struct settings {
@@ -50,7 +53,7 @@ static qs_load_opts limits_of(const qs_load_opts *opts)
 static job_settings settle(plan *p, const settings *s, const cli_args *args)
 {
     run_context *context = &p->run.context;
-    const run_context *like = &p->like;
+    const run_context *like = &p->like.context;
     int stored_api = *like->renderer ? api_named(like->api) : QS_GL_ANY;
     job_settings j = { .api = cli_given(args, "api") ? api_named(api_names[s->api]) : stored_api,
                        .require_hardware = s->require_hardware,
@@ -59,6 +62,7 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
                        .like = *like,
                        .load = limits_of(&s->load) };
     SET_TEXT(j.root, "%s", s->load.root ? s->load.root : "");
+    SET_TEXT(j.map, "%s", context->map);
     SET_TEXT(j.device, "%s", s->device ? s->device : "");
     SET_TEXT(j.clip, "%s", s->clip ? s->clip : like->clip);
     SET_TEXT(j.skin, "%s", s->skin ? s->skin : like->skin);
@@ -83,10 +87,38 @@ static job_settings settle(plan *p, const settings *s, const cli_args *args)
 
 static bool is_same_model(const plan *p, const char *like_path, qs_error *err)
 {
-    if (!*p->like.model_hash || strcmp(p->like.model_hash, p->run.context.model_hash) == 0)
+    if (!*p->like.context.model_hash || strcmp(p->like.context.model_hash, p->run.context.model_hash) == 0)
         return true;
     return tool_fail(err, QS_ERR_INPUT, like_path, "that run was of another model, %s; give the same files again",
-                     p->like.model);
+                     p->like.context.model);
+}
+
+/* A software renderer's times say little about a GPU, so the advice also asks a real GPU's compiler. AMD's is the one
+ * that every Mesa has. Where it is missing, the advice does without. */
+static void add_costs(plan *p)
+{
+    const char *names[MAX_USER_SHADERS + MAX_LIBRARY_TECHNIQUES];
+    size_t count = 0;
+    technique c;
+    for (uint32_t i = 0; count < COUNT_OF(names) && technique_at(p->shaders, i, &c); i++) {
+        bool timed = false;
+        FOR_ITEMS (const row, r, p->run.rows, p->run.row_count)
+            timed |= is_timed(r) && r->key.is_gpu && strcmp(r->key.technique, c.name) == 0;
+        if (timed && skins_as_matrices(c.name))
+            names[count++] = c.name;
+    }
+    const run_context *model = &p->run.context;
+    const cost_request request = { { model->joints, model->max_weights < MAX_WEIGHTS ? model->max_weights : MAX_WEIGHTS,
+                                     model->tangents },
+                                   p->shaders,
+                                   .chips = { (const char *[]){ "navi21" }, 1 },
+                                   .techniques = { names, count },
+                                   .storages = { (const char *[]){ "ssbo" }, 1 } };
+    costs found = { 0 };
+    if (count > 1 && costs_compile(&found, &request, &(qs_error){ 0 }))
+        p->run.costs = memcpy(must_allocate(1, sizeof found), &found, sizeof found);
+    else
+        costs_release(&found);
 }
 
 static int finish(const results *run, const output_options *output, int interruption)
@@ -128,18 +160,22 @@ static int give_up(const results *run, const output_options *output, const qs_er
 
 static int run(void *fields, const cli_args *args)
 {
-    const settings *s = fields;
+    settings *s = fields;
     plan p;
     inputs in = { 0 };
     qs_error err;
     int interruption = -1;
-    if (plan_make(&p, &s->plan, &s->load, &err) &&
-        inputs_read(&in, args->operands, args->operand_count, &s->load, &err) && check_outputs(&s->output, &err)) {
+    if (plan_make(&p, &s->plan, &s->load, &err) && name_inputs(&p.run, args, s->load.map.path, &p.like, &err) &&
+        inputs_read(&in, (const char *const *)p.run.files, p.run.file_count, &s->load, &err) &&
+        check_outputs(&s->output, &err)) {
         job_settings j = settle(&p, s, args);
         j.built_in = in.built_in;
+        s->load.map.path = *j.map ? j.map : NULL;
         if (describe_model(&p.run.context, &in, &j, &s->load, &err) && is_same_model(&p, s->plan.like, &err))
             interruption = run_workers(&p.run, &j, p.shaders, in.sources, in.count, &err);
     }
+    if (interruption == 0 && p.run.context.software_renderer)
+        add_costs(&p);
     int status = interruption < 0 ? give_up(&p.run, &s->output, &err) : finish(&p.run, &s->output, interruption);
     inputs_release(&in);
     plan_release(&p);
@@ -176,7 +212,7 @@ static const cli_option options[] = {
 const cli_verb run_verb = {
     .name = "run",
     .operands = "[MODEL [CLIP_FILE...]]",
-    .summary = "check and time skinning with quaternions and with matrices",
+    .summary = "time each way to skin a character, and say which to use",
     .details =
         "MODEL is a .glb or .gltf, an .md5mesh, a .qsk or a Spine JSON; without one, the built-in character is used. A "
         "row whose "
@@ -185,7 +221,7 @@ const cli_verb run_verb = {
     .uses = { { &plan_group, AT(plan) },
               CLI_OWN("Measuring", options),
               { &output_group, AT(output) },
-              LOAD_USE(settings) },
+              MODEL_LOAD_USES(settings) },
     .examples = { { "qskinbench --quick", "a first answer, with the built-in character" },
                   { "qskinbench hero.glb -o run.json -o run.html", "every technique on your own model" },
                   { "qskinbench run --shader mine=skin.glsl --technique mine --stage vertex",
