@@ -160,7 +160,7 @@ class Run(ToolTest):
         new = json.loads((self.scratch / "new/run.json").read_text())
         self.assertEqual({(row["name"], row["instances"]) for row in new["benchmarks"]},
                          {(f"cpu/skin/{name}", 3) for name in ("simd", "yardstick", "yardstick-simd")})
-        self.assertIn("another model", self.tool("qskinbench", MESH, "--like", "old/run.json", status=2).stderr)
+        self.assertIn("another model", self.tool("qskinbench", MESH, CLIP, "--like", "old/run.json", status=2).stderr)
 
     def test_like_finds_the_model_and_its_clips_here_or_where_they_were(self):
         for folder in ("first", "checkout"):
