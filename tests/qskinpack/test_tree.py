@@ -1,5 +1,6 @@
 """pack DIR -o OUTDIR."""
 
+import re
 from pathlib import Path
 
 from qskinpack.packing import SPROUT, PackTest
@@ -33,6 +34,20 @@ class Tree(PackTest):
         self.assertEqual(got, {"a/LOD.qsk": sprout, "a/sprout.qsk": sprout, "a/worm.qsk": ["crawl"]})
         self.assertEqual(self.files("out"), sorted(got))
         self.assertEqual(self.summary["unmatched_clips"], ["in/a/misfit.md5anim"])
+
+    def test_characters_with_the_same_names_keep_their_own_clips(self):
+        def stretched(text, factor):
+            """Every offset is in the first brackets of its line, before the frames and the meshes."""
+            head, brace, rest = re.split(r"(\nframe 0|\nmesh )", text, maxsplit=1)
+            return re.sub(r"(?m)^([^(\n]*\()([^)]*)\)", lambda found: found[1] + "".join(
+                f" {float(number) * factor}" for number in found[2].split()) + " )", head) + brace + rest
+
+        for factor in 1.05, 3:
+            got = self.clips_by_model({"short.md5mesh": MESH, "tall.md5mesh": stretched(MESH, factor),
+                                       "sway.md5anim": SWAY, "swing.md5anim": stretched(SWAY, factor),
+                                       "stray.md5anim": stretched(SWAY, 0.3)})
+            self.assertEqual(got, {"short.qsk": ["sway"], "tall.qsk": ["swing"]})
+            self.assertEqual(self.summary["unmatched_clips"], ["in/stray.md5anim"])
 
     def test_clips_go_to_the_nearest_meshes(self):
         got = self.clips_by_model({

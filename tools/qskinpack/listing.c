@@ -53,7 +53,8 @@ static text_list *list_for(listing *self, text_list *folders, const char *path)
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return NULL;
     bool is_model = has_extension(path, ".md5mesh") || is_gltf_name(path);
-    text_list *list = is_model ? &self->models : has_extension(path, ".md5anim") ? &self->clips : NULL;
+    bool is_clip = has_extension(path, ".md5anim") || has_extension(path, ".bvh");
+    text_list *list = is_model ? &self->models : is_clip ? &self->clips : NULL;
     if (!list || stat(path, &status) != 0 || qs_path_is_under(path, self->tree) || qs_path_is_under(path, self->root))
         return list;
     qs_error err;

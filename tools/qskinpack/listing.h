@@ -1,4 +1,4 @@
-/* Finds the MD5 and glTF files in a tree, and decides which clips go with which models. */
+/* Finds the MD5, glTF and BVH files in a tree, and decides which clips go with which models. */
 #ifndef QSKINPACK_LISTING_H
 #define QSKINPACK_LISTING_H
 

@@ -1,17 +1,25 @@
-/* Pairing clips with models. A clip is offered to the nearest models of its format only, so that it does not stray to
- * another character that happens to have the same skeleton, and goes to each of them whose joints it names. */
+/* Pairing clips with models. A clip is offered only to the nearest models of its format, so that it does not stray to
+ * another character that happens to have the same skeleton, and goes to those of them that it fits best. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "qskin/pack.h"
+#include "qskin/retarget.h"
 #include "qskinpack/listing.h"
 #include "qskinpack/paths.h"
+
+/* The first frame of a real MD5 clip differs from its own mesh's skeleton by up to 8%, since props and hips slide. */
+#define MOST_DIFFERENCE 0.25f
+/* Models that a clip fits this nearly equally are versions of one character. */
+#define SAME_FIT 0.003f
 
 typedef struct matcher {
     listing *listing;
     qs_load_opts load;
     text_list *joints_of; /* each model's names, sorted; none if it does not load */
     size_t *nearest, nearest_count;
+    float *misfits; /* of the clip in hand, on each of the nearest */
 } matcher;
 
 static int by_text(const void *a, const void *b)
@@ -61,7 +69,7 @@ static size_t remoteness(const char *clip, const char *model)
 {
     size_t shared = shared_folder_length(clip, model);
     size_t up = slashes_in(clip + shared), down = slashes_in(model + shared);
-    if (is_gltf_name(clip) != is_gltf_name(model))
+    if (is_md5_name(clip) != is_md5_name(model))
         return SIZE_MAX;
     return down == 0 ? 2 * up : down == 1 && up <= 1 ? 2 * up + 1 : SIZE_MAX;
 }
@@ -81,30 +89,54 @@ static void find_nearest(matcher *m, const char *clip)
     }
 }
 
-/* Real MD5 clips rename a joint or two, which the loader accepts if the hierarchy is the same. So most names must
- * match, and where not all do, the loader has the last word. A glTF model's meshes are joints too, which its clips
+/* Real MD5 clips rename a joint or two, so most names are enough. A glTF model's meshes are joints too, which its clips
  * lack, so there it is most of the clip's names. */
-static bool fits(const matcher *m, size_t index, const char *clip, const text_list *clip_joints)
+static bool shares_names(const text_list *joints, const char *clip, const text_list *clip_joints)
 {
-    const text_list *joints = &m->joints_of[index];
-    size_t common = names_in_common(joints, clip_joints);
-    if (2 * common <= (is_gltf_name(clip) ? clip_joints : joints)->count)
-        return false;
-    if (common == joints->count)
-        return true;
+    return 2 * names_in_common(joints, clip_joints) > (is_md5_name(clip) ? joints : clip_joints)->count;
+}
+
+/* Any copy ranks before a change of units, and that before retargeting. Copies rank by how much their bones differ. */
+static void note_misfit(void *misfit, const qs_fit_report *report)
+{
+    bool is_foreign = report->method == QS_FIT_COPIED && report->difference > MOST_DIFFERENCE;
+    *(float *)misfit = is_foreign                        ? INFINITY
+                       : report->method == QS_FIT_COPIED ? report->difference
+                                                         : (float)report->method;
+}
+
+static float try_clip(const matcher *m, size_t index, const char *clip)
+{
+    float misfit = INFINITY;
+    qs_load_opts opts = m->load;
+    opts.note_fit = note_misfit;
+    opts.fit_user = &misfit;
     qs_source pair[] = { { .path = m->listing->models.items[index] }, { .path = clip } };
-    qs_model *model = qs_model_load(pair, 2, &m->load, NULL);
-    bool loads = model;
+    qs_model *model = qs_model_load(pair, 2, &opts, NULL);
+    misfit = model ? misfit : INFINITY;
     qs_model_free(model);
-    return loads;
+    return misfit;
+}
+
+/* Returns the least. Models with other names are tried only if none with these has the clip's own rig. */
+static float find_misfits(const matcher *m, const char *clip, const text_list *clip_joints)
+{
+    float least = INFINITY;
+    for (int pass = 0; pass < (is_md5_name(clip) ? 1 : 2) && least > MOST_DIFFERENCE; pass++)
+        for (size_t i = 0; i < m->nearest_count; i++) {
+            bool is_due = shares_names(&m->joints_of[m->nearest[i]], clip, clip_joints) == (pass == 0);
+            m->misfits[i] = is_due ? try_clip(m, m->nearest[i], clip) : pass == 0 ? INFINITY : m->misfits[i];
+            least = fminf(least, m->misfits[i]);
+        }
+    return least;
 }
 
 static bool place_clip(matcher *m, const char *clip)
 {
-    /* Every MD5 clip fits a skeleton that has no joints. A glTF one is a model by itself. */
+    /* Every MD5 clip fits a skeleton that has no joints. Any other is a model by itself. */
     static const char NOBODY[] = "MD5Version 10 numJoints 0 numMeshes 0 joints { }";
     qs_source sources[] = { { "", NOBODY, sizeof NOBODY - 1, NULL }, { .path = clip } };
-    bool alone = is_gltf_name(clip);
+    bool alone = !is_md5_name(clip);
     qs_error err;
     qs_model *model = qs_model_load(sources + alone, 2 - alone, &m->load, &err);
     if (!model) {
@@ -112,16 +144,14 @@ static bool place_clip(matcher *m, const char *clip)
         return true;
     }
     text_list joints = { 0 };
-    bool done = list_joints(model, !alone, &joints), placed = false;
+    bool done = list_joints(model, !alone, &joints);
     qs_model_free(model);
-    for (size_t i = 0; done && i < m->nearest_count; i++) {
-        if (fits(m, m->nearest[i], clip, &joints)) {
+    float least = done ? find_misfits(m, clip, &joints) : INFINITY;
+    for (size_t i = 0; done && isfinite(least) && i < m->nearest_count; i++)
+        if (m->misfits[i] <= least + SAME_FIT)
             done = text_list_add(&m->listing->clips_of[m->nearest[i]], strdup(clip));
-            placed = true;
-        }
-    }
     text_list_release(&joints);
-    return done && (placed || text_list_add(&m->listing->unmatched, strdup(clip)));
+    return done && (isfinite(least) || text_list_add(&m->listing->unmatched, strdup(clip)));
 }
 
 /* Also moves the glTF files that hold only clips to the clips. Packing will report a model that does not load. */
@@ -153,7 +183,7 @@ static bool place_clips(matcher *m)
     for (size_t i = 0; i < clips->count; i++) {
         const char *clip = clips->items[i], *before = i ? clips->items[i - 1] : "";
         if (folder_length(clip) != folder_length(before) || strncmp(clip, before, folder_length(clip)) != 0 ||
-            is_gltf_name(clip) != is_gltf_name(before))
+            is_md5_name(clip) != is_md5_name(before))
             find_nearest(m, clip);
         if (!place_clip(m, clip))
             return false;
@@ -167,14 +197,16 @@ bool listing_match(listing *self, const qs_load_opts *load)
     matcher m = { .listing = self,
                   .load = *load,
                   .joints_of = calloc(room, sizeof *m.joints_of),
-                  .nearest = calloc(room, sizeof *m.nearest) };
+                  .nearest = calloc(room, sizeof *m.nearest),
+                  .misfits = calloc(room, sizeof *m.misfits) };
     m.load.flags |= QS_LOAD_NO_NORMALS | QS_LOAD_NO_LAYOUT;
     m.load.warn = NULL; /* packing gives the warnings */
     self->clips_of = calloc(room, sizeof *self->clips_of);
-    bool done = m.joints_of && m.nearest && self->clips_of && read_models(&m) && place_clips(&m);
+    bool done = m.joints_of && m.nearest && m.misfits && self->clips_of && read_models(&m) && place_clips(&m);
     for (size_t i = 0; m.joints_of && i < room; i++)
         text_list_release(&m.joints_of[i]);
     free(m.joints_of);
     free(m.nearest);
+    free(m.misfits);
     return done;
 }

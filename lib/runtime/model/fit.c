@@ -91,7 +91,7 @@ typedef struct bone {
     uint32_t joint;
     qs_vec3 rest, key, wanted;
     float ratio;
-    bool slides;
+    bool slides, has_same_parent;
 } bone;
 
 static int by_ratio(const void *left, const void *right)
@@ -112,7 +112,7 @@ static float weigh_bones(bone *bones, uint32_t count, qs_fit *fit)
     qsort(bones, count, sizeof *bones, by_ratio);
     bool has_unit = count > 1 && fabsf(bones[count / 2].ratio - 1) > SAME_OFFSET;
     fit->unit = has_unit ? bones[count / 2].ratio : 1;
-    float total = 0, misfit = 0, errors = 0;
+    float total = 0, misfit = 0, compared = 0, errors = 0;
     for (const bone *b = bones; b < bones + count; b++) {
         float length = qs_length(b->wanted);
         bool differs = error_of(b, fit->unit) > SAME_OFFSET * length;
@@ -121,9 +121,11 @@ static float weigh_bones(bone *bones, uint32_t count, qs_fit *fit)
         fit->differs[b->joint] = differs;
         total += length;
         misfit += differs ? length : 0;
-        errors += error_of(b, 1);
+        /* An MD5 clip may hang its joints from other parents, and still be its mesh's own. */
+        compared += b->has_same_parent ? length : 0;
+        errors += b->has_same_parent ? error_of(b, 1) : 0;
     }
-    fit->difference = total > 0 ? errors / total : 0;
+    fit->difference = compared > 0 ? errors / compared : 0;
     return total > 0 ? misfit / total : 0;
 }
 
@@ -154,7 +156,8 @@ bool qs_compare_rigs(qs_loader *loader, const qs_match *match, qs_fit *fit)
         /* A file that only turns its joints need not say where they are. */
         float length = qs_length(rest) > 0 ? qs_length(rest) : qs_length(key);
         if (carried[place] && fit->hub != (int32_t)i && length > 0 && qs_length(wanted) > 0)
-            bones[bone_count++] = (bone){ i, rest, key, wanted, qs_length(wanted) / length, uses[i].slides };
+            bones[bone_count++] =
+                (bone){ i, rest, key, wanted, qs_length(wanted) / length, uses[i].slides, has_same_parent(match, i) };
     }
     fit->moves_joints = moved > 0 || !moves_morphs;
     bool has_enough = moved ? 2 * moved_found >= moved : 2 * found >= count || found == model->info.joint_count;
