@@ -76,8 +76,10 @@ char *costs_advice(const costs *c, const char **cheapest_name)
         fprintf(out, "By the output of the compiler for %s", cheapest->chip);
     else
         fprintf(out, "By the output of the compilers for %zu chips, taken together", chips);
-    fprintf(out, ", %s needs the fewest instructions of the techniques that skin as matrices do, in the storage %s.",
-            cheapest->technique, cheapest->storage);
+    fprintf(
+        out,
+        ", %s needs the fewest instructions of the compiled techniques that skin as matrices do, in the storage %s.",
+        cheapest->technique, cheapest->storage);
     const cost *folded = costs_find(c, cheapest->chip, QUATERNIONS, cheapest->storage);
     if (folded && costs_find(c, cheapest->chip, MATRICES, cheapest->storage))
         print_ratios(out, c, folded);

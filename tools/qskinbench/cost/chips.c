@@ -21,9 +21,8 @@ static const chip_driver turnip = { "freedreno", "freedreno", "FD_GPU_ID",
                                     .loads = { "ldc.offset", "ldg", "ldib", "isam" } };
 static const chip_driver honeykrisp = { "asahi", "asahi", .cycles = "the cycles of the arithmetic units" };
 static const chip_driver anv = { "intel", "intel", "INTEL_STUB_GPU_PLATFORM", .cycles = "the cycles of a thread" };
-/* PanVK hides the chips on which it is not yet conformant. */
-static const chip_driver panvk = { "panfrost", "panfrost", "PAN_GPU_ID", "PAN_I_WANT_A_BROKEN_VULKAN_DRIVER=1",
-                                   .cycles = "the cycles of the busiest unit" };
+static const chip_driver panvk = { "panfrost", "panfrost", "PAN_GPU_ID", .cycles = "the cycles of the busiest unit",
+                                   .splits = true };
 
 #define FROM_ANY "mesa-vulkan-drivers (with Mesa 26 or later, mesa-drm-shim too)"
 #define FROM_13 "mesa-vulkan-drivers and mesa-drm-shim from Debian 13 or later"
@@ -45,7 +44,6 @@ const chip chips[] = {
     { "m1", "Apple M1", &honeykrisp, .install = FROM_BACKPORTS },
     { "tigerlake", "Intel Iris Xe", &anv, "tgl", .install = FROM_SOURCE },
     { "alchemist", "Intel Arc A", &anv, "dg2", .install = FROM_SOURCE },
-    { "mali-g52", "Arm Mali-G52", &panvk, "7212", .install = FROM_ARM },
     { "mali-g610", "Arm Mali-G610", &panvk, "a867", .install = FROM_ARM },
     { 0 },
 };

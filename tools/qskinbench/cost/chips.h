@@ -15,6 +15,7 @@ typedef struct chip_driver {
     const char *cycles;   /* what its cycle estimate means, or NULL if it has none */
     const char
         *loads[MAX_LOAD_MNEMONICS + 1]; /* what marks a load in its assembly, if that is where they are counted */
+    bool splits; /* it makes one shader for the position and another for the rest, and describes the first */
 } chip_driver;
 
 typedef struct chip {

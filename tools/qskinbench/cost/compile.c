@@ -97,6 +97,11 @@ static bool plan_rows(cost_job *job, const cost_request *request, qs_error *err)
            !any_name(&request->storages, is_unknown, &of_storages);
 }
 
+static const char *folder_of(const char *path)
+{
+    return dirname(must_format("%s", path));
+}
+
 /* With a family, RADV compiles for it with no shim. Another distribution's libraries need its own dynamic linker. */
 static void become_worker(const launcher *l, const chip *c, const driver_files *files, const char *family)
 {
@@ -117,13 +122,16 @@ static void become_worker(const launcher *l, const chip *c, const driver_files *
         setenv("RADV_FORCE_FAMILY", family, 1);
     else if (c->driver->variable)
         setenv(c->driver->variable, c->id, 1);
+    /* LD_PRELOAD cannot hold a space, so under a root the shim is named alone, and found on the library path. */
     if (!family)
-        setenv("LD_PRELOAD", files->shim, 1);
-    if (files->linker)
-        execl(files->linker, files->linker, "--library-path", dirname(must_format("%s", files->linker)), l->program,
-              (char *)NULL);
-    else
+        setenv("LD_PRELOAD", files->linker ? strrchr(files->shim, '/') + 1 : files->shim, 1);
+    if (files->linker) {
+        char *path =
+            must_format("%s:%s", folder_of(files->linker), folder_of(files->shim ? files->shim : files->linker));
+        execl(files->linker, files->linker, "--library-path", path, l->program, (char *)NULL);
+    } else {
         execl(l->program, "qskinbench", (char *)NULL);
+    }
     _exit(EXIT_MACHINE);
 }
 

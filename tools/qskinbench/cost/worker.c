@@ -69,8 +69,7 @@ static uint32_t format_of(qs_attribute attribute)
 }
 
 /* The vertices are those that the runtime gives a game. */
-static qs_vk_pipeline *make_pipeline(qs_vk *vk, cost_shape shape, const technique *t, const char *storage,
-                                     qs_error *err)
+static qs_vk_pipeline *make_pipeline(qs_vk *vk, cost_shape shape, const technique *t, const cost *row, qs_error *err)
 {
     qs_buffers_job job = QS_BUFFERS_DEFAULTS;
     job.flags = QS_BUFFERS_NO_UVS | (shape.tangents ? QS_BUFFERS_TANGENTS : 0) |
@@ -89,14 +88,15 @@ static qs_vk_pipeline *make_pipeline(qs_vk *vk, cost_shape shape, const techniqu
                 (qs_vk_attribute){ i, format_of(layout.attributes[i]), 0, layout.attributes[i].offset };
 
     /* A uniform buffer is bound anew for each character. The other storages hold a whole crowd. */
-    char defines[128];
-    SET_TEXT(defines, "%s%s", shape.tangents ? "#define QS_TANGENTS\n" : "",
-             strcmp(storage, "ubo") == 0 ? "" : "#define QS_FIRST_JOINT (gl_InstanceIndex * QS_JOINTS)\n");
+    char defines[256];
+    SET_TEXT(defines, "%s%s%s", chip_find(row->chip)->driver->splits ? "#define BENCH_ALL_IN_POSITION\n" : "",
+             shape.tangents ? "#define QS_TANGENTS\n" : "",
+             strcmp(row->storage, "ubo") == 0 ? "" : "#define QS_FIRST_JOINT (gl_InstanceIndex * QS_JOINTS)\n");
     const qs_gl_program program = { sizeof program,
                                     shape.joints,
                                     shape.weights,
                                     .technique = t->base,
-                                    .storage = storage,
+                                    .storage = row->storage,
                                     .skinning = t->skinning,
                                     .defines = defines,
                                     .vertex = qs_gl_shader("bench/cost.vert"),
@@ -122,7 +122,7 @@ static bool compile_row(qs_vk *vk, cost_job *job, cost *row)
     technique_find(&job->shaders, row->technique, &t);
     for (size_t i = 0; i < FIGURE_COUNT; i++)
         row->figures[i] = NAN;
-    qs_vk_pipeline *pipeline = make_pipeline(vk, job->shape, &t, row->storage, &job->err);
+    qs_vk_pipeline *pipeline = make_pipeline(vk, job->shape, &t, row, &job->err);
     if (!pipeline)
         blame_shader(&t, &job->err);
     bool told = pipeline && qs_vk_pipeline_statistics(pipeline, take_statistic, row, &job->err) &&
