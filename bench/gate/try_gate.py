@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 SHADERS = Path(__file__).resolve().parents[2] / "shaders"
-TECHNIQUES = ("quat", "mat4", "mat3x4")
+TECHNIQUES = ("quat", "quat-fold", "mat4", "mat3x4")
 SLOWDOWN = 0.25
 ROWS = "^(cpu|gpu/vertex|gpu/frame/[^s])"  # slowed frames would double the time, and on llvmpipe are hardly slower
 MOST_FALSE_ALARMS, FEWEST_CATCHES = 0.01, 0.95
@@ -59,7 +59,7 @@ def measure_all(program: Path, folder: Path, count: int) -> None:
     for number in range(-3, count):
         run = folder / ("calibration.json" if number < 0 else f"run-{number:02}.json")
         if number < 0:
-            measure(program, run, steps, "--filter", "vertex/(slow-)?(quat|mat4|mat3x4)/ubo")
+            measure(program, run, steps, "--filter", "vertex/(slow-)?(quat|quat-fold|mat4|mat3x4)/ubo")
         else:
             measure(program, run, steps, "--filter", ROWS,
                     *(["--like", str(folder / "run-00.json")] if number else []))

@@ -7,11 +7,11 @@
 #include "common/frames/frames.h"
 #include "common/load_limits.h"
 #include "common/model_args.h"
+#include "common/pages.h"
 #include "common/progress.h"
 #include "common/textures.h"
 #include "qskin/gl_technique.h"
 #include "qskinplay/camera.h"
-#include "qskinplay/pages.h"
 #include "qskinplay/sprites.h"
 #include "qskinplay/verbs.h"
 
@@ -102,7 +102,8 @@ static bool load_images(scene *self, qs_error *err)
     const settings *given = self->given;
     const playback *play = &self->play;
     if (is_planar(play->model))
-        return pages_open(&self->pages, play, &given->pages, given->textures.folders, &given->load, err);
+        return pages_open(&self->pages, play->model, play->path, &given->pages, given->textures.folders, &given->load,
+                          err);
     return textures_load(&self->textures, play->model, play->path, &given->textures, &given->load, err);
 }
 

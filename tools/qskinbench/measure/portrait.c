@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/pages.h"
 #include "common/textures.h"
 #include "qskinbench/measure/worker.h"
 #include "qskinbench/plan/builtin.h"
@@ -9,21 +10,28 @@
 enum { SUPERSAMPLE = 2 };
 static const float yaw = -0.5f, pitch = 0.2f, field_of_view = 0.5f; /* radians */
 
+static bool strike_pose(void *user, double time, qs_error *err)
+{
+    (void)time;
+    const character *a = user;
+    return qs_instance_pose(a->instance, a->clip, character_time(a, 0), 0, err);
+}
+
 static bool aim(qs_gl_view *view, const character *a, qs_error *err)
 {
 
     uint32_t flags = qs_model_describe(a->model)->flags;
     qs_gl_fit fit = QS_GL_FIT_DEFAULTS;
     *view = (qs_gl_view)QS_GL_VIEW_DEFAULTS;
-    fit.clip = a->clip;
+    fit.pose = strike_pose;
+    fit.user = (void *)a;
     if (!(flags & QS_MODEL_PLANAR)) {
         qs_quat upright = qs_quat_exp((qs_vec3){ .x = flags & QS_MODEL_Y_UP ? 0 : (float)-M_PI_4 });
         view->rotation = qs_quat_multiply(qs_quat_exp((qs_vec3){ .x = pitch / 2 }),
                                           qs_quat_multiply(qs_quat_exp((qs_vec3){ .y = yaw / 2 }), upright));
         fit.fov = field_of_view;
     }
-    return qs_gl_view_fit(view, a->instance, &fit, err) &&
-           qs_instance_pose(a->instance, a->clip, character_time(a, 0), 0, err);
+    return qs_gl_view_fit(view, a->instance, &fit, err) && strike_pose((void *)a, 0, err);
 }
 
 static bool paint_built_in(qs_gl_renderer *renderer, const qs_model *model, qs_error *err)
@@ -39,11 +47,14 @@ static bool paint_built_in(qs_gl_renderer *renderer, const qs_model *model, qs_e
     return painted;
 }
 
-static bool paint(qs_gl_renderer *renderer, const character *a, const char *path, const qs_load_opts *load,
-                  qs_error *err)
+/* The atlas must outlive the renderer. */
+static bool paint(qs_gl_renderer *renderer, pages *atlas, const character *a, const char *path,
+                  const qs_load_opts *load, qs_error *err)
 {
+    const page_options usual = { 0 };
     if (qs_model_describe(a->model)->flags & QS_MODEL_PLANAR)
-        return true;
+        return pages_open(atlas, a->model, path, &usual, (cli_list){ 0 }, load, err) &&
+               pages_upload(atlas, renderer, &usual, err);
     if (!path)
         return paint_built_in(renderer, a->model, err);
     texture_set textures = { 0 };
@@ -61,13 +72,15 @@ bool draw_portrait(const character *a, const char *path, const qs_load_opts *loa
     qs_gl *gl = aim(&view, a, err) ? qs_gl_create(&opts, err) : NULL;
     qs_gl_canvas *canvas = gl ? qs_gl_canvas_create(gl, PICTURE_SIDE, PICTURE_SIDE, SUPERSAMPLE, err) : NULL;
     qs_gl_renderer *renderer = canvas ? qs_gl_renderer_create(gl, a->model, NULL, err) : NULL;
-    bool drawn = renderer && paint(renderer, a, path, load, err);
+    pages atlas = { 0 };
+    bool drawn = renderer && paint(renderer, &atlas, a, path, load, err);
     if (drawn) {
         qs_gl_canvas_clear(canvas, background);
         drawn = qs_gl_renderer_draw(renderer, canvas, a->instance, &view, err) &&
                 qs_gl_canvas_read(canvas, &(qs_image){ PICTURE_SIDE, PICTURE_SIDE, pixels }, err);
     }
     qs_gl_renderer_free(renderer);
+    pages_close(&atlas);
     qs_gl_canvas_free(canvas);
     qs_gl_free(gl);
     return drawn;

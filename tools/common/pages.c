@@ -1,11 +1,11 @@
-#include "qskinplay/pages.h"
+#include "common/pages.h"
 
 #include <string.h>
 
 #include "common/allocate.h"
+#include "common/atlas_search.h"
 #include "common/images.h"
 #include "common/output.h"
-#include "qskinplay/atlas_search.h"
 
 enum { ALPHA_AUTO, ALPHA_STRAIGHT, ALPHA_PREMULTIPLIED };
 enum { MAX_REGION_WARNINGS = 10 };
@@ -31,18 +31,18 @@ static bool load_page(pages *self, uint32_t index, image_shelf *shelf, qs_error 
     return self->images[index] || warn_and_go_on(err, "drawing that page's regions as flat-coloured shapes");
 }
 
-bool pages_open(pages *self, const playback *play, const page_options *options, cli_list folders,
-                const qs_load_opts *load, qs_error *err)
+bool pages_open(pages *self, const qs_model *model, const char *model_path, const page_options *options,
+                cli_list folders, const qs_load_opts *load, qs_error *err)
 {
     if (options->atlas)
         snprintf(self->path, sizeof self->path, "%s", options->atlas);
-    else if (!find_atlas(play->path, load->root, self->path, err))
+    else if (!find_atlas(model_path, load->root, self->path, err))
         return warn_and_go_on(err, "drawing flat-coloured shapes");
     output_protect(self->path);
     self->atlas = qs_atlas_load(&(qs_source){ .path = self->path }, load, err);
     if (!self->atlas)
         return false;
-    self->warned = allocate_zeroed(qs_model_describe(play->model)->mesh_count, sizeof *self->warned, err);
+    self->warned = allocate_zeroed(qs_model_describe(model)->mesh_count, sizeof *self->warned, err);
     self->images = allocate_zeroed(qs_atlas_page_count(self->atlas), sizeof(qs_image *), err);
     image_shelf shelf;
     bool ok = shelf_open(&shelf, folders, self->path, load, err) && self->warned && self->images;

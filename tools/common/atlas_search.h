@@ -1,5 +1,5 @@
-#ifndef QS_PLAY_ATLAS_SEARCH_H
-#define QS_PLAY_ATLAS_SEARCH_H
+#ifndef QS_TOOLS_ATLAS_SEARCH_H
+#define QS_TOOLS_ATLAS_SEARCH_H
 
 #include <limits.h>
 

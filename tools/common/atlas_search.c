@@ -1,4 +1,4 @@
-#include "qskinplay/atlas_search.h"
+#include "common/atlas_search.h"
 
 #include <ctype.h>
 #include <dirent.h>

@@ -1,12 +1,11 @@
 /* A Spine skeleton's atlas, and its pages in the renderer. */
-#ifndef QS_PLAY_PAGES_H
-#define QS_PLAY_PAGES_H
+#ifndef QS_TOOLS_PAGES_H
+#define QS_TOOLS_PAGES_H
 
 #include <limits.h>
 
 #include "common/cli.h"
 #include "qskin/gl_render.h"
-#include "qskinplay/playback.h"
 
 typedef struct page_options {
     const char *atlas;
@@ -25,8 +24,8 @@ typedef struct pages {
 } pages;
 
 /* Reads the atlas and its images, looking in `folders` too. What cannot be found is only a warning. */
-bool pages_open(pages *self, const playback *play, const page_options *options, cli_list folders,
-                const qs_load_opts *load, qs_error *err);
+bool pages_open(pages *self, const qs_model *model, const char *model_path, const page_options *options,
+                cli_list folders, const qs_load_opts *load, qs_error *err);
 /* Frees the images as it goes. */
 bool pages_upload(pages *self, qs_gl_renderer *renderer, const page_options *options, qs_error *err);
 /* Warns, once for each attachment, of regions that this pose needs and the atlas lacks. */
