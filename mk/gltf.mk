@@ -1,4 +1,5 @@
 .PHONY: hero
 
-hero: ## write testdata/gltf again from its generator
+hero: ## write testdata/gltf and testdata/bvh again from their generators
 	$(PYTHON) -B scripts/creature/hero.py testdata/gltf
+	$(PYTHON) -B scripts/creature/capture.py testdata/bvh

@@ -58,7 +58,7 @@ class Pack(PackTest):
 
     def test_it_refuses_other_formats(self):
         for source, kind in ((TESTDATA / "spine/angler.json", "Spine"), (SAMPLES / "default.qsk", "already a .qsk")):
-            self.assertRegex(self.pack(source, "-o", "a.qsk", status=2).stderr, f"packs MD5 and glTF.*{kind}")
+            self.assertRegex(self.pack(source, "-o", "a.qsk", status=2).stderr, f"packs MD5, glTF and BVH.*{kind}")
 
     def test_far_from_the_origin_it_says_which_bound_holds(self):
         mesh = (TESTDATA / "md5/arm.md5mesh").read_text()

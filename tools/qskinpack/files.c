@@ -46,9 +46,9 @@ qs_model *load_sources(const qs_source *sources, size_t count, const qs_load_opt
     opts.flags |= QS_LOAD_NO_LAYOUT;
     qs_model *model = qs_model_load(sources, count, &opts, err);
     const char *format = model ? qs_model_describe(model)->format : "md5";
-    if (strcmp(format, "md5") == 0 || strcmp(format, "gltf") == 0)
+    if (strcmp(format, "qsk") != 0 && strcmp(format, "spine") != 0)
         return model;
-    tool_error(err, QS_ERR_UNSUPPORTED, sources->path, "qskinpack packs MD5 and glTF, and this is %s",
+    tool_error(err, QS_ERR_UNSUPPORTED, sources->path, "qskinpack packs MD5, glTF and BVH, and this is %s",
                strcmp(format, "qsk") == 0 ? "already a .qsk file; give the model that it was made from"
                                           : "a Spine skeleton, which qskinplay opens as it is");
     qs_model_free(model);

@@ -66,7 +66,7 @@ bool qs_read_map(qs_fit_job *job)
     for (uint32_t i = 0; mapped && i < job->own->info.joint_count; i++)
         mapped[i] = QS_NOT_MAPPED;
     qs_loader reader = qs_match_loader(job->loader);
-    qs_json json = { .failed = true };
+    qs_json json = { &reader, .failed = true };
     if (mapped && qs_loader_open(&reader, &job->loader->opts.map) && qs_loader_decode_text(&reader) &&
         qs_json_open(&json, &reader, "")) {
         if (cJSON_IsObject(json.root))

@@ -131,10 +131,11 @@ static int finger_of(const qs_words *words, int thumb_number)
 
 static void find_fingers(qs_rig *rig, int32_t *roles, int32_t hand)
 {
-    int thumb_number = 1;
+    /* Biped counts its fingers from 0 for the thumb, and others from 1. */
+    int thumb_number = 0;
     qs_mark_descendants(rig, hand);
     for (int32_t i = 0; i < rig->count; i++)
-        thumb_number &= !rig->joints[i].marked || rig->joints[i].words.finger_number != 0;
+        thumb_number |= rig->joints[i].marked && rig->joints[i].words.finger_number == QS_FINGERS;
     for (int finger = 0; finger < QS_FINGERS; finger++) {
         int32_t chain[QS_PHALANGES + 1];
         int length = 0;

@@ -81,7 +81,7 @@ static uint32_t *count_carried(qs_loader *loader, const qs_model *model)
         for (uint32_t w = 0; w < model->meshes[m].info.weight_count; w++)
             carried[model->meshes[m].info.weight_joints[w]] = 1;
     for (uint32_t i = count; carried && i-- > 0;) {
-        carried[i] += !model->info.mesh_count && !carried[i];
+        carried[i] += !model->info.mesh_count && model->joints[i].parent >= 0;
         carried[model->joints[i].parent < 0 ? count : (uint32_t)model->joints[i].parent] += carried[i];
     }
     return carried;
