@@ -13,10 +13,13 @@ static const chip_driver radv = { "radeon",
                                   "AMDGPU_GPU_ID",
                                   "RADV_DEBUG=nonggc",
                                   "the inverse throughput of a wave",
-                                  { "buffer_load", "global_load", "image_load", "image_sample" } };
-static const chip_driver nvk = {
-    "nouveau", "nouveau", "NOUVEAU_CHIPSET", NULL, "the static cycles of a warp", { "= ldc", "= ld.", "= tld", "= tex" }
-};
+                                  .loads = { "buffer_load", "global_load", "image_load", "image_sample" } };
+static const chip_driver nvk = { "nouveau",
+                                 "nouveau",
+                                 "NOUVEAU_CHIPSET",
+                                 NULL,
+                                 "the static cycles of a warp",
+                                 .loads = { "= ldc", "= ld.", "= tld", "= tex" } };
 static const chip_driver turnip = { "freedreno", "freedreno", "FD_GPU_ID",
                                     .loads = { "ldc.offset", "ldg", "ldib", "isam" } };
 static const chip_driver honeykrisp = { "asahi", "asahi", .cycles = "the cycles of the arithmetic units" };
