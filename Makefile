@@ -74,8 +74,9 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	$(call say,CC) $(COMPILE) -MMD -MP -c $< -o $@
 
 # The wrapper of libdraco is C++. CC compiles it too, so that sanitizers and cross compilers need no second setting.
+# UBSan would need its C++ library for it, which no C program links.
 $(BUILD)/obj/lib/%.o: lib/%.cpp $(BUILD)/settings
-	$(call say,CXX) $(filter-out -std=c11 %-prototypes,$(COMPILE)) -std=c++17 $(if $(SANITIZE),-fno-sanitize=vptr) \
+	$(call say,CXX) $(filter-out -std=c11 %-prototypes,$(COMPILE)) -std=c++17 $(if $(SANITIZE),-fno-sanitize=undefined) \
 		-MMD -MP -c $< -o $@
 
 # The runtime is shown only ISO C's library, so that a call which Windows or WebAssembly lacks fails here too.
