@@ -95,6 +95,20 @@ static void a_stretch_is_refused_unless_asked_for_and_is_then_measured(void **st
     assert_near(stretches[2] / stretches[1], 2, 0.02);
 }
 
+/* The second is more than a bound from the rest pose can excuse, and has to be measured. */
+static void rounding_in_scales_is_no_stretch_whatever_the_flags(void **state)
+{
+    (void)state;
+    const float scales[] = { 1.00001f, 1.0001f, 1.0005f };
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    for (size_t i = 0; i < 6; i++) {
+        opts.flags = i % 2 ? QS_LOAD_STRETCH : 0;
+        qs_model *model = built_model((qs_vec3){ 1, scales[i / 2], 1 }, &opts, NULL);
+        assert_int_equal(model && !(qs_model_describe(model)->flags & QS_MODEL_STRETCHED), i / 2 < 2);
+        qs_model_free(model);
+    }
+}
+
 static void a_stretch_moves_the_joints_below_it(void **state)
 {
     (void)state;
@@ -276,6 +290,7 @@ int main(void)
         cmocka_unit_test(every_kernel_matches_plain_code),
         cmocka_unit_test(scales_mix_along_each_axis_and_morphs_follow_their_joint),
         cmocka_unit_test(a_stretch_is_refused_unless_asked_for_and_is_then_measured),
+        cmocka_unit_test(rounding_in_scales_is_no_stretch_whatever_the_flags),
         cmocka_unit_test(a_stretch_moves_the_joints_below_it),
         cmocka_unit_test(morphs_leave_no_trace_of_earlier_weights),
         cmocka_unit_test(bounds_hold_every_vertex_of_any_pose),

@@ -47,6 +47,17 @@ static void a_turning_loop_goes_round_its_circle(void **state)
     }
 }
 
+/* At this speed, many loops pass within one span. */
+static void a_looped_rise_counts_once_for_each_loop(void **state)
+{
+    (void)state;
+    walker self = open_rooted(QS_ROOT_TAKE_RISE);
+    play(self, 0, RUN, QS_PLAY_LOOP, 0);
+    assert_true(qs_player_set_speed(self.player, 0, 100.25, NULL));
+    assert_at(travel(self, 1, 1).translation, 0, 100.25f, 401, 10 * CLOSE);
+    walker_close(self);
+}
+
 static void the_motion_and_the_pose_make_up_the_clip(void **state)
 {
     (void)state;
@@ -224,6 +235,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_turning_loop_goes_round_its_circle),
+        cmocka_unit_test(a_looped_rise_counts_once_for_each_loop),
         cmocka_unit_test(the_motion_and_the_pose_make_up_the_clip),
         cmocka_unit_test(a_fade_mixes_the_speeds),
         cmocka_unit_test(a_fade_between_turns_does_not_depend_on_the_steps),

@@ -76,6 +76,31 @@ static void no_number_of_interruptions_jumps(void **state)
     walker_close(self);
 }
 
+/* One entry is allocated for each clip that is sampled, so the memory shows the cost of a frame. */
+static void overlapping_fades_are_bounded_and_end_in_the_last_clip(void **state)
+{
+    (void)state;
+    counting_heap heap = { 0 };
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.allocator = counting_allocator(&heap);
+    walker self = walker_open(walker_model(false, &opts));
+    play(self, 0, STILL, 0, 0);
+    size_t before = heap.live_bytes;
+    for (int i = 0; i < 3000; i++) {
+        float smile = morph_now(self);
+        play(self, 0, i % 2 ? NOD : STILL, 0, 100);
+        assert_near(morph_now(self), smile, 1.0 / 128);
+        if (i < 1500)
+            advance(self, 0.01);
+    }
+    assert_in_range(heap.live_bytes - before, 1, 200000);
+    advance(self, 99.99);
+    assert_near(morph_now(self), 0, 2e-4);
+    advance(self, 0.01);
+    assert_near(morph_now(self), 0, 0);
+    walker_close(self);
+}
+
 static void layers_have_weights_masks_and_an_additive_mode(void **state)
 {
     (void)state;
@@ -191,6 +216,23 @@ static void busy_scene(walker self, uint64_t seed, int steps)
     assert_true(qs_player_pose(self.player, 0, NULL));
 }
 
+static void masked_and_additive_clips_only_follow_the_pace(void **state)
+{
+    (void)state;
+    for (int additive = 0; additive < 2; additive++) {
+        walker self = open_walker();
+        play(self, 0, WALK, QS_PLAY_SYNC, 0);
+        qs_play_opts opts = QS_PLAY_DEFAULTS;
+        opts.flags = QS_PLAY_SYNC | (additive ? QS_PLAY_ADDITIVE : 0);
+        opts.mask = additive ? QS_ALL_JOINTS : HEAD;
+        assert_true(qs_player_play(self.player, 1, NOD, &opts, NULL));
+        advance(self, 0.4);
+        assert_near(time_on(self, 0, WALK), 0.4, 1e-9);
+        assert_near(time_on(self, 1, NOD), 0.8, 1e-9);
+        walker_close(self);
+    }
+}
+
 static void any_steps_give_the_same_bits(void **state)
 {
     (void)state;
@@ -272,10 +314,12 @@ int main(void)
         cmocka_unit_test(one_clip_is_the_instance_s_own_pose),
         cmocka_unit_test(an_interrupted_fade_goes_on_under_the_next),
         cmocka_unit_test(no_number_of_interruptions_jumps),
+        cmocka_unit_test(overlapping_fades_are_bounded_and_end_in_the_last_clip),
         cmocka_unit_test(layers_have_weights_masks_and_an_additive_mode),
         cmocka_unit_test(a_change_of_speed_keeps_the_time),
         cmocka_unit_test(a_queued_clip_has_faded_in_when_the_last_ends),
         cmocka_unit_test(synced_clips_share_a_phase_and_a_pace),
+        cmocka_unit_test(masked_and_additive_clips_only_follow_the_pace),
         cmocka_unit_test(any_steps_give_the_same_bits),
         cmocka_unit_test(only_playing_allocates_and_entries_are_used_again),
         cmocka_unit_test(bad_requests_change_nothing),

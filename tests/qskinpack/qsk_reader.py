@@ -11,7 +11,7 @@ from types import SimpleNamespace
 PLAIN, PLANES, BITS = range(3)
 ROTATION, TRANSLATION, SCALE, MORPH, ONE_SCALE = range(5)
 STEP, LINEAR, CUBIC = range(3)
-TAGS = b"INFO SKEL MESH TEXC SKIN NORM TANG COLR MATL SURF UVST META IMAG NODE MRPH CLIP ANIM".split()
+TAGS = b"INFO SKEL MESH TEXC SKIN NORM TANG COLR MATL SURF UVST META KEYD IMAG NODE MRPH CLIP ANIM".split()
 
 
 def wrap(value):
@@ -307,6 +307,11 @@ def read(data):
     clips = (read_clip(chunk, model.names, model.parents) if tag == "CLIP" else read_curves(chunk)
              for tag, chunk in every if tag in ("CLIP", "ANIM"))
     model.clips = {clip.name: clip for clip in clips}
+    if chunk := one.get("KEYD"):
+        counts = chunk.column(chunk.field("I"))
+        codes = iter(chunk.column(sum(counts)))
+        for clip, count in zip(model.clips.values(), counts):
+            clip.keyed = dict(divmod(next(codes), 8) for _ in range(count))
     return model
 
 

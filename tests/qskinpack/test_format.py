@@ -46,6 +46,11 @@ class Frozen(PackTest):
             got = self.played(["bare.qsk", SAMPLES / "kite-clips.qsk"], want["clip"], want["time"])
             self.assert_close(got["positions"], want["positions"], 1e-3)
 
+    @needs_zstandard
+    def test_the_frozen_kite_lists_what_each_clip_keys(self):
+        clips = qsk_reader.read((SAMPLES / "kite-keyed.qsk").read_bytes()).clips
+        self.assertEqual(clips["gust"].keyed, {1: 4, 2: 3, 3: 4, 8: 1, 9: 1})
+
     def test_the_frozen_samples_still_verify(self):
         for name in FROZEN:
             if name.startswith(("kite", "lamp")):

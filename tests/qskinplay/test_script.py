@@ -1,6 +1,7 @@
 """--script and --add-skin."""
 
 import json
+import math
 
 from models import CREATURE, HERO, PlayTest
 from support.tools import TESTDATA
@@ -26,6 +27,13 @@ class Scripts(PlayTest):
             self.assert_near(self.pose(*scene, "--time", time)["joints"][0]["translation"][:2], want, 1e-4)
         self.play(*scene, "--size", "8x8", "--fps", 2, "--sprites", "sheet.json")
         self.assertEqual(len(json.loads((self.scratch / "sheet.json").read_text())["animations"]["steps"]), 9)
+
+    def test_a_keyed_only_step_leaves_the_lower_track_alone(self):
+        walk, wave = {"at": 0, "play": "walk"}, {"at": 0, "play": "wave", "track": 1}
+        hips = [[joint["translation"] for joint in self.pose(TESTDATA / "gltf/hero.glb", *self.script(*steps), "--time", 0.3)["joints"]
+                 if joint["name"] == "hips"][0] for steps in ([walk], [walk, wave | {"keyed_only": True}], [walk, wave])]
+        self.assert_near(hips[1], hips[0], 1e-5)
+        self.assertGreater(math.dist(hips[2], hips[0]), 0.01)
 
     def test_one_step_is_its_clip(self):
         for model, clip, flags in (([TESTDATA / "spine/angler.json"], "snap", []), (CREATURE, "fly", ["--scale-joint", "head=2"]),

@@ -13,10 +13,10 @@
 #define MAX_SECONDS 1e9
 #define MAX_SPEED 1e6
 
-enum { AT, PLAY, STOP, TRACK, FADE, LOOP, SPEED, WEIGHT, MASK, ADDITIVE, SYNC, START, FIELD_COUNT };
+enum { AT, PLAY, STOP, TRACK, FADE, LOOP, SPEED, WEIGHT, MASK, ADDITIVE, SYNC, START, KEYED_ONLY, FIELD_COUNT };
 
-static const char *const step_fields[] = { "at",     "play", "stop",     "track", "fade",  "loop", "speed",
-                                           "weight", "mask", "additive", "sync",  "start", NULL };
+static const char *const step_fields[] = { "at",     "play", "stop",     "track", "fade",  "loop",       "speed",
+                                           "weight", "mask", "additive", "sync",  "start", "keyed_only", NULL };
 
 typedef struct step_reader {
     const cJSON *values[FIELD_COUNT]; /* NULL where absent or null */
@@ -95,6 +95,7 @@ static bool read_step(step_reader *self, const cJSON *object, const qs_model *mo
         !read_number(self, WEIGHT, 0, 1, &weight) || !read_name(self, MASK, model, pick_joint, &opts->mask) ||
         !read_flag(self, LOOP, QS_PLAY_LOOP, &opts->flags) ||
         !read_flag(self, ADDITIVE, QS_PLAY_ADDITIVE, &opts->flags) ||
+        !read_flag(self, KEYED_ONLY, QS_PLAY_KEYED_ONLY, &opts->flags) ||
         !read_flag(self, SYNC, QS_PLAY_SYNC, &opts->flags) || !read_number(self, TRACK, 0, UINT32_MAX, &track))
         return false;
     if (track != floor(track))

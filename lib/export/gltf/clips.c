@@ -9,6 +9,7 @@
 
 #include "export/gltf/writer.h"
 #include "runtime/math/vector.h"
+#include "runtime/model/keyed_set.h"
 
 /* Times that have been written, so that the next sampler can share them. */
 typedef struct written_times {
@@ -165,6 +166,33 @@ static qs_curve still_curve(uint32_t target, uint8_t property, const float *valu
     return (qs_curve){ target, property, QS_CURVE_LINEAR, 1, &START, value };
 }
 
+static void read_property(const qs_model *model, qs_transform local, uint32_t joint, uint32_t property, float *out)
+{
+    qs_vec3 scales = qs_scale(model->rest_stretches ? model->rest_stretches[joint] : (qs_vec3){ 1, 1, 1 }, local.scale);
+    const void *sources[] = { &local.rotation, &local.translation, &scales };
+    memcpy(out, sources[property], qs_curve_width(property) * sizeof *out);
+}
+
+/* Channels that stay at rest have no curves, but still count when the clip is played keyed-only. */
+static void write_resting(clip_writer *c, const qs_clip_data *clip, qs_arena *arena)
+{
+    const qs_model *model = c->w->model;
+    uint8_t *written = qs_glb_alloc(c->w, arena, model->info.joint_count, sizeof *written);
+    for (const qs_curve *curve = clip->curves; written && curve < clip->curves + clip->curve_count; curve++)
+        if (curve->property != QS_CURVE_MORPH)
+            written[curve->target] |= (uint8_t)(1 << curve->property);
+    for (uint32_t i = 0; written && i < clip->keyed->count; i++) {
+        uint32_t code = clip->keyed->codes[i], joint = code / QS_KEYED_TARGET;
+        for (uint8_t property = 0; joint < model->info.joint_count && property < QS_CURVE_MORPH; property++) {
+            float rest[4];
+            const qs_curve curve = still_curve(joint, property, rest);
+            read_property(model, model->rest_locals[joint], joint, property, rest);
+            if ((code & ~(uint32_t)written[joint]) >> property & 1)
+                write_channel(c, &curve, 1, joint);
+        }
+    }
+}
+
 static void write_curves(clip_writer *c, const qs_clip_data *clip, qs_arena *arena)
 {
     const qs_model *model = c->w->model;
@@ -179,26 +207,20 @@ static void write_curves(clip_writer *c, const qs_clip_data *clip, qs_arena *are
             by_morph[curve->target] = curve;
         else
             write_channel(c, curve, 1, curve->target);
+    write_resting(c, clip, arena);
     for (uint32_t i = 0; by_morph && i < c->w->morph_node_count; i++) {
         const qs_mesh_data *mesh = c->w->morph_nodes[i].first;
         qs_curve *curves = qs_glb_alloc(c->w, arena, mesh->target_count, sizeof *curves);
         bool is_keyed = false;
         for (uint32_t k = 0; curves && k < mesh->target_count; k++) {
             uint32_t morph = mesh->targets[k].morph;
-            is_keyed |= by_morph[morph] != NULL;
+            is_keyed |= by_morph[morph] || qs_clip_keys_of(model, clip, model->info.joint_count + morph);
             curves[k] =
                 by_morph[morph] ? *by_morph[morph] : still_curve(morph, QS_CURVE_MORPH, &model->morphs[morph].rest);
         }
         if (is_keyed)
             write_channel(c, curves, mesh->target_count, c->w->morph_nodes[i].node);
     }
-}
-
-static void read_property(const qs_model *model, qs_transform local, uint32_t joint, uint32_t property, float *out)
-{
-    qs_vec3 scales = qs_scale(model->rest_stretches ? model->rest_stretches[joint] : (qs_vec3){ 1, 1, 1 }, local.scale);
-    const void *sources[] = { &local.rotation, &local.translation, &scales };
-    memcpy(out, sources[property], qs_curve_width(property) * sizeof *out);
 }
 
 /* A clip that has a hierarchy of its own is sampled into the model's. Its joints then move along other paths between

@@ -1,6 +1,7 @@
 /* The chunks of a model, but for its skin, its morphs, its materials and its clips. */
 #include "export/qsk/chunks.h"
 #include "export/qsk/verify.h"
+#include "runtime/model/keyed_set.h"
 
 void qs_qsk_put_info(qsk_output *file, const qs_pack_info *info)
 {
@@ -112,6 +113,21 @@ static void put_nodes(qsk_output *out, const qs_model *model)
         qs_qsk_put_tuples(out, stretches, 3, count, 0, QSK_AS_IS);
 }
 
+static void put_keyed(qsk_output *out, const qs_model *model)
+{
+    size_t clip_count = model->info.clip_count, total = 0;
+    int32_t *counts = qs_qsk_output_scratch(out, clip_count, sizeof *counts);
+    for (size_t i = 0; counts && i < clip_count; i++)
+        total += (size_t)(counts[i] = model->clips[i].keyed ? (int32_t)model->clips[i].keyed->count : 0);
+    int32_t *codes = qs_qsk_output_scratch(out, total, sizeof *codes), *next = codes;
+    for (size_t i = 0; codes && i < clip_count; next += counts[i++])
+        if (counts[i])
+            memcpy(next, model->clips[i].keyed->codes, (size_t)counts[i] * sizeof *codes);
+    qs_qsk_put_unsigned(out, clip_count, 4);
+    qs_qsk_put_column(out, counts, clip_count, QSK_AS_IS);
+    qs_qsk_put_column(out, codes, total, QSK_DELTAS);
+}
+
 static bool has_chunk(const qs_model *model, qsk_kind kind)
 {
     bool has = kind <= QSK_SKIN || (kind == QSK_IMAG && model->info.image_count) ||
@@ -120,6 +136,8 @@ static bool has_chunk(const qs_model *model, qsk_kind kind)
     for (uint32_t j = 0; kind == QSK_NODE && j < model->info.joint_count; j++)
         has |= model->joints[j].node >= 0 || model->joints[j].bind.scale < 0 ||
                model->joints[j].bind.scale > QSK_MAX_SCALE;
+    for (uint32_t i = 0; kind == QSK_KEYD && i < model->info.clip_count; i++)
+        has |= model->clips[i].is_curves;
     for (const qs_mesh_data *mesh = model->meshes; mesh < model->meshes + model->info.mesh_count; mesh++)
         has |= (kind == QSK_NORM && mesh->own_normals) || (kind == QSK_TANG && mesh->info.tangents) ||
                (kind == QSK_COLR && mesh->info.colors) ||
@@ -130,13 +148,11 @@ static bool has_chunk(const qs_model *model, qsk_kind kind)
 
 static void put_contents(qsk_output *out, const qsk_geometry *geometry, qsk_kind kind, const qsk_kept_weights *kept)
 {
-    static void (*const simple[QSK_CLIP])(qsk_output *, const qs_model *) = { [QSK_SKEL] = put_skeleton,
-                                                                              [QSK_MESH] = put_meshes,
-                                                                              [QSK_MATL] = qs_qsk_put_materials,
-                                                                              [QSK_SURF] = qs_qsk_put_surfaces,
-                                                                              [QSK_META] = qs_qsk_put_meta,
-                                                                              [QSK_IMAG] = qs_qsk_put_images,
-                                                                              [QSK_NODE] = put_nodes };
+    static void (*const simple[QSK_CLIP])(qsk_output *, const qs_model *) = {
+        [QSK_SKEL] = put_skeleton,        [QSK_MESH] = put_meshes,      [QSK_MATL] = qs_qsk_put_materials,
+        [QSK_SURF] = qs_qsk_put_surfaces, [QSK_META] = qs_qsk_put_meta, [QSK_KEYD] = put_keyed,
+        [QSK_IMAG] = qs_qsk_put_images,   [QSK_NODE] = put_nodes
+    };
     if (simple[kind])
         simple[kind](out, geometry->model);
     else if (kind == QSK_SKIN)

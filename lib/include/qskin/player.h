@@ -26,7 +26,10 @@ enum {
     QS_PLAY_ADDITIVE = 2, /* add the clip's change since its first frame to the pose below */
     /* Loop in step with the player's other such clips: all are the same part of the way round, at a pace that follows
      * their weights and speeds. */
-    QS_PLAY_SYNC = 4
+    QS_PLAY_SYNC = 4,
+    /* Move only the rotations, translations, scales and morphs that the clip has keys for, and leave the rest to the
+     * lower tracks. Without it a 3D clip puts the rest at rest. Spine's clips always play this way. */
+    QS_PLAY_KEYED_ONLY = 8
 };
 
 /* An event of the caller's own, for clips whose format has none. */
@@ -57,7 +60,8 @@ enum { QS_ALL_JOINTS = -2 };
     }
 
 /* Starts a clip, or QS_STOP, now, and empties the track's queue. It fades in over whatever the track shows, fades in
- * progress included, so nothing jumps. Higher tracks lie over lower ones. opts may be NULL. */
+ * progress included, so nothing jumps; past 128 fades on one track, the one that shows least is dropped. Higher tracks
+ * lie over lower ones. opts may be NULL. */
 QS_API bool qs_player_play(qs_player *player, uint32_t track, int32_t clip, const qs_play_opts *opts, qs_error *err);
 /* The same, but timed to finish fading in as the clip before it on the track ends, or next ends a loop. */
 QS_API bool qs_player_queue(qs_player *player, uint32_t track, int32_t clip, const qs_play_opts *opts, qs_error *err);

@@ -4,6 +4,7 @@
 #include "runtime/base/group.h"
 #include "runtime/build/builder.h"
 #include "runtime/math/vector.h"
+#include "runtime/model/keyed_set.h"
 
 _Static_assert((int)QS_CHANNEL_TRANSLATION == (int)QS_CURVE_TRANSLATION &&
                    (int)QS_CHANNEL_SCALE == (int)QS_CURVE_SCALE && (int)QS_KEYS_STEP == (int)QS_CURVE_STEP &&
@@ -17,6 +18,7 @@ typedef struct clip_builder {
     uint64_t *addresses;     /* of each channel's times */
     uint32_t *leaders;       /* the first channel with the same times */
     const float **own_times; /* each leader's times, once they are in the model */
+    uint32_t *keyed;         /* each channel's code for qs_clip_set_keyed */
     float *values;           /* room for any one channel's */
 } clip_builder;
 
@@ -143,6 +145,7 @@ static bool make_curve(const clip_builder *c, const qs_channel_desc *channels, u
     bool is_morph = channel->property == QS_CHANNEL_MORPH;
     uint32_t target = b->joint_of && !is_morph ? b->joint_of[channel->target] : channel->target;
     *curve = (qs_curve){ target, .property = (uint8_t)channel->property };
+    c->keyed[index] = qs_keyed_code(b->model, target, channel->property);
     uint32_t *stamp = &c->stamps[4 * (size_t)target + channel->property];
     if (*stamp == c->part.index + 1)
         return true;
@@ -205,7 +208,7 @@ static bool make_clip(clip_builder *c, const qs_clip_desc *given, qs_curve *curv
     if (!clip->info.name)
         return false;
     qs_clip_set_curves(clip, c->b->model, memcpy(kept, curves + first, count * sizeof *kept), count);
-    return true;
+    return qs_clip_set_keyed(c->b->loader, c->b->model, clip, c->keyed, given->channel_count);
 }
 
 bool qs_build_add_clips(const qs_builder *b, const qs_clip_desc *clips, uint32_t count)
@@ -225,6 +228,7 @@ bool qs_build_add_clips(const qs_builder *b, const qs_clip_desc *clips, uint32_t
     if (!curves || !(c.stamps = qs_scratch(b->loader, targets, 4 * sizeof *c.stamps)) ||
         !(c.addresses = qs_scratch_raw(b->loader, most, sizeof *c.addresses)) ||
         !(c.leaders = qs_scratch_raw(b->loader, most + qs_group_table_size(most), sizeof *c.leaders)) ||
+        !(c.keyed = qs_scratch_raw(b->loader, most, sizeof *c.keyed)) ||
         !(c.own_times = qs_scratch_raw(b->loader, most, sizeof *c.own_times)) ||
         !(c.values = qs_scratch_raw(b->loader, most_values, 4 * sizeof *c.values)) ||
         !qs_model_add_clips(b->loader, b->model, count))

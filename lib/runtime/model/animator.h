@@ -12,6 +12,7 @@ typedef struct qs_clip_layer {
     float weight;               /* from 0 to 1 */
     const float *joint_weights; /* one a joint, or NULL */
     bool additive;              /* adds the clip's change since time 0 */
+    bool keyed_only;            /* leaves what the clip does not key as it is below, which Spine always does */
 } qs_clip_layer;
 
 /* Takes (u, v) to origin + u * x + v * y. */
@@ -49,7 +50,7 @@ typedef struct qs_animator {
     void (*pass)(qs_instance *instance, int32_t clip, double from, double to);
     /* The name and the time of one of a clip's events, which are in order of time; NULL past the last. */
     const char *(*event)(const qs_model *model, int32_t clip, uint32_t index, double *time);
-    /* Whether clip `upper` keys everything that `lower` does. NULL where every clip gives the whole pose. */
+    /* Whether clip `upper` keys everything that `lower` does. Keyed clips have this too. */
     bool (*hides)(const qs_model *model, int32_t upper, int32_t lower);
 } qs_animator;
 

@@ -53,9 +53,9 @@ typedef void qs_clip_sampler(const struct qs_clip_data *clip, const qs_model *mo
 
 /* For rows, a format calls qs_clip_begin, fills the names, parents and bases, sets `tracks` non-zero for the joints
  * that move, calls qs_clip_reserve_keys, fills the keys with unit rotations of either sign, and calls qs_clip_bind. For
- * curves, it sets the name and the duration, and calls qs_clip_set_curves. With a sampler of its own, it fills `info`,
- * `joint_count`, `same_hierarchy`, `sample` and `packed`, and unless the hierarchy is the model's also `joint_names`,
- * `parents` and `drivers`. */
+ * curves, it sets the name and the duration, and calls qs_clip_set_curves and qs_clip_set_keyed. With a sampler of its
+ * own, it fills `info`, `joint_count`, `same_hierarchy`, `sample` and `packed`, and unless the hierarchy is the model's
+ * also `joint_names`, `parents` and `drivers`. */
 typedef struct qs_clip_data {
     qs_clip info; /* the format sets the name and the bounds */
     uint32_t joint_count, track_count;
@@ -76,6 +76,7 @@ typedef struct qs_clip_data {
     const void *packed;      /* the sampler's own */
     const qs_curve *curves;
     const struct qs_curve_plan *plan; /* how to sample them; made by qs_model_finish */
+    const struct qs_keyed_set *keyed; /* NULL for rows */
     uint32_t curve_count;
     bool is_curves; /* packed or not */
 } qs_clip_data;

@@ -9,6 +9,7 @@
 /* Of the diagonal. */
 #define UNSEEN_STRETCH 2e-5f
 #define BEARABLE_STRETCH 7e-5f
+#define PLAIN_STRETCH 5e-3f
 #define ROUNDING 5e-6f
 
 static float inequality(qs_vec3 stretch)
@@ -131,7 +132,7 @@ static bool measure_diagonal(qs_loader *loader, qs_model *model, const qs_instan
            qs_reject(loader, NULL, "at rest, the vertices lie too far apart for 32-bit floats");
 }
 
-/* Measuring skins every key, so it is kept to models for which that is quick. */
+/* Measuring poses every key, so it is kept to models for which that is quick. */
 static bool is_worth_measuring(const qs_model *model, float bound)
 {
     double keys = 0;
@@ -142,7 +143,7 @@ static bool is_worth_measuring(const qs_model *model, float bound)
         if (clip->packed)
             return false;
     }
-    return bound < 1e-3f && keys * ((double)model->info.max_vertices + model->info.joint_count) < 3e7;
+    return bound < PLAIN_STRETCH && keys * model->info.joint_count < QS_MOST_STRETCH_STEPS;
 }
 
 static bool refuse_stretch(qs_loader *loader, const qs_model *model, int32_t joint)
@@ -172,14 +173,12 @@ bool qs_measure_rest(qs_loader *loader, qs_model *model, float *scale)
     qs_instance_free(rest);
     if (!measured)
         return false;
-    /* The bound is loose, so a caller who would be refused for little gets it measured. */
-    if (stretched >= 0 && !declared && !(loader->opts.flags & QS_LOAD_STRETCH) && is_worth_measuring(model, bound)) {
-        double stretch;
-        if (!qs_model_measure_stretch(model, &stretch, loader->err))
-            return false;
-        stretched = stretch > BEARABLE_STRETCH ? stretched : -1;
-    }
-    if (stretched < 0 && !declared) {
+    /* The bound is loose. The answer must not depend on the load flags, or a .qsk would differ from its source. */
+    bool shows = stretched >= 0;
+    if (shows && !declared && is_worth_measuring(model, bound) &&
+        !qs_stretch_shows(model, BEARABLE_STRETCH, &shows, loader->err))
+        return false;
+    if (!shows && !declared) {
         model->info.flags &= ~(uint32_t)QS_MODEL_STRETCHED;
         model->rest_stretches = NULL;
         return true;

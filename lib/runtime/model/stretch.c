@@ -1,10 +1,13 @@
-/* Measuring what quaternions lose of a stretched model: every key is skinned with and without its stretches. */
+/* Measuring what quaternions lose of a stretched model: each key is posed with and without its stretches. The joints'
+ * boxes bound the difference, and only a key that could be the worst so far is skinned. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "runtime/math/vector.h"
 #include "runtime/model/instance.h"
 #include "runtime/model/pose/stages.h"
+#include "runtime/model/reach.h"
+#include "runtime/model/rest.h"
 
 /* A packed clip does not tell the times of its keys, so it is tried at this rate. */
 enum { PACKED_RATE = 60, MOST_PACKED_TIMES = 100000 };
@@ -18,12 +21,55 @@ typedef struct comparison {
     qs_pose pose;
     qs_transform *scratch, *palette;
     qs_vec3 *exact, *near;
-    float worst; /* squared */
+    float worst, bearable; /* distances; with a bearable one, all that is asked is whether that is passed */
+    double skins_left;
 } comparison;
+
+/* No vertex differs by more between the instance's matrices and the palette. */
+static float bound_difference(const comparison *c)
+{
+    const qs_model *model = c->model;
+    float margin = model->reach->slack, most = 0;
+    for (uint32_t i = 0; i < model->info.morph_count; i++)
+        margin += fabsf(c->pose.morphs[i]) * model->reach->morph_moves[i];
+    for (size_t joint = 0; joint < model->info.joint_count; joint++) {
+        const qs_joint_box *box = &model->reach->boxes[joint];
+        const float *exact = c->instance->matrices + joint * QS_MATRIX_FLOATS;
+        float near[QS_MATRIX_FLOATS], squared = 0;
+        qs_transform_to_rows(c->palette[joint], near);
+        for (size_t r = 0; r < QS_MATRIX_FLOATS; r += 4) {
+            qs_vec3 row = { exact[r] - near[r], exact[r + 1] - near[r + 1], exact[r + 2] - near[r + 2] };
+            float apart = fabsf(qs_dot(row, box->centre) + exact[r + 3] - near[r + 3]) +
+                          qs_dot((qs_vec3){ fabsf(row.x), fabsf(row.y), fabsf(row.z) },
+                                 qs_add(box->half, (qs_vec3){ margin, margin, margin }));
+            squared += apart * apart;
+        }
+        most = box->used > 0 && squared > most ? squared : most;
+    }
+    return sqrtf(most) * model->reach->most_absolute;
+}
+
+static float measure_difference(const comparison *c)
+{
+    qs_skin_job job = QS_SKIN_DEFAULTS;
+    job.positions = (float *)c->exact;
+    qs_skin(c->instance, &job, NULL);
+    job.positions = (float *)c->near;
+    job.palette = c->palette;
+    qs_skin(c->instance, &job, NULL);
+    float most = 0;
+    for (uint32_t vertex = 0; vertex < c->model->info.max_vertices; vertex++) {
+        qs_vec3 apart = qs_subtract(c->exact[vertex], c->near[vertex]);
+        most = qs_dot(apart, apart) > most ? qs_dot(apart, apart) : most;
+    }
+    return sqrtf(most);
+}
 
 static void compare_at(comparison *c, int32_t clip, double time)
 {
     const qs_model *model = c->model;
+    if (c->bearable > 0 && c->worst > c->bearable)
+        return;
     qs_sample_clip(model, clip, time, &c->pose, c->scratch);
     qs_split_pose(model, &c->pose);
     bool stretched = false;
@@ -36,16 +82,9 @@ static void compare_at(comparison *c, int32_t clip, double time)
     qs_instance_set_pose(c->instance, &c->pose, NULL);
     qs_compose_pose(model, &c->pose, c->palette, NULL);
     model->kernels->pose->make_palette(c->palette, c->palette, model->inverse_bind_blocks, model->info.joint_count);
-    qs_skin_job job = QS_SKIN_DEFAULTS;
-    job.positions = (float *)c->exact;
-    qs_skin(c->instance, &job, NULL);
-    job.positions = (float *)c->near;
-    job.palette = c->palette;
-    qs_skin(c->instance, &job, NULL);
-    for (uint32_t vertex = 0; vertex < model->info.max_vertices; vertex++) {
-        qs_vec3 apart = qs_subtract(c->exact[vertex], c->near[vertex]);
-        c->worst = qs_dot(apart, apart) > c->worst ? qs_dot(apart, apart) : c->worst;
-    }
+    float bound = bound_difference(c);
+    if (bound > fmaxf(c->worst, c->bearable))
+        c->worst = fmaxf(c->worst, c->skins_left-- > 0 ? measure_difference(c) : bound);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -129,14 +168,28 @@ static bool compare_all(comparison *c, qs_error *err)
     return ok;
 }
 
+static bool compare(comparison *c, qs_error *err)
+{
+    c->instance = qs_instance_create(c->model, err);
+    bool ok = c->instance && compare_all(c, err);
+    qs_instance_free(c->instance);
+    return ok;
+}
+
 bool qs_model_measure_stretch(const qs_model *model, double *stretch, qs_error *err)
 {
-    *stretch = 0;
-    if (!qs_is_stretched(model))
-        return true;
-    comparison c = { .model = model, .instance = qs_instance_create(model, err) };
-    bool ok = c.instance && compare_all(&c, err);
-    qs_instance_free(c.instance);
-    *stretch = sqrt((double)c.worst) / model->info.diagonal;
+    comparison c = { .model = model, .skins_left = INFINITY };
+    bool ok = !qs_is_stretched(model) || compare(&c, err);
+    *stretch = (double)c.worst / model->info.diagonal;
+    return ok;
+}
+
+bool qs_stretch_shows(const qs_model *model, float bearable, bool *shows, qs_error *err)
+{
+    comparison c = { .model = model,
+                     .bearable = bearable * model->info.diagonal,
+                     .skins_left = QS_MOST_STRETCH_STEPS / (model->info.max_vertices + 1.0) };
+    bool ok = compare(&c, err);
+    *shows = c.worst > c.bearable;
     return ok;
 }

@@ -30,14 +30,16 @@ void qs_player_mix_values(const qs_player *player, qs_entry_values *own, double 
     }
 }
 
-/* Masked and additive clips keep step, but do not set the pace. */
+/* Masked, additive and keyed-only clips keep step, but do not set the pace. */
 static double pace_values(const qs_player *player, const qs_entry *entry, double values[QS_MIXED_VALUES])
 {
     (void)player;
     values[0] = entry->speed;
     values[1] = entry->duration;
-    return (entry->flags & (QS_PLAY_SYNC | QS_PLAY_ADDITIVE)) == QS_PLAY_SYNC && !entry->joint_weights ? entry->weight
-                                                                                                       : 0;
+    return (entry->flags & (QS_PLAY_SYNC | QS_PLAY_ADDITIVE | QS_PLAY_KEYED_ONLY)) == QS_PLAY_SYNC &&
+                   !entry->joint_weights
+               ? entry->weight
+               : 0;
 }
 
 static const qs_entry *first_synced(const qs_player *player)
@@ -63,13 +65,7 @@ void qs_player_begin_entry(qs_player *player, qs_entry *entry)
         player->phase = entry->start / entry->duration;
     entry->begin = entry->anchor = player->now;
     entry->from = entry->to = qs_entry_position(player, entry, player->now);
-    double covered = entry->begin + entry->fade;
-    for (qs_entry *older = player->entries; older != entry; older = older->next) {
-        if (older->track == entry->track)
-            older->until = fmin(older->until, covered);
-    }
-    if (entry->clip == QS_STOP)
-        entry->until = covered;
+    qs_player_cover(player, entry);
 }
 
 static void plan_span(qs_player *player)

@@ -101,7 +101,8 @@ static double opacity(const qs_player *player, const qs_entry *upper, const qs_e
         return 0;
     /* Synced clips are versions of one movement, whatever each of them keys. */
     bool are_synced = upper->flags & lower->flags & QS_PLAY_SYNC;
-    if (!are_synced && player->animator->hides && !player->animator->hides(player->model, upper->clip, lower->clip))
+    bool is_partial = (upper->flags & QS_PLAY_KEYED_ONLY) || (player->model->info.flags & QS_MODEL_PLANAR);
+    if (!are_synced && is_partial && !player->animator->hides(player->model, upper->clip, lower->clip))
         return 0;
     float least = 1;
     for (uint32_t joint = 0; upper->joint_weights && joint < player->model->info.joint_count; joint++)

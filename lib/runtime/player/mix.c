@@ -1,12 +1,23 @@
 /* From entries to a pose. Each entry is its clip laid over the pose of the lower tracks, and a track's pose fades from
  * entry to entry, oldest first. Nothing is frozen when a fade is interrupted, so nothing jumps. */
 #include "runtime/base/error.h"
+#include "runtime/model/keyed_set.h"
 #include "runtime/player/space.h"
+
+static bool moves_rotation(const qs_player *player, const qs_entry *entry, int32_t joint)
+{
+    return !(entry->flags & QS_PLAY_KEYED_ONLY) ||
+           qs_clip_keys_of(player->model, &player->model->clips[entry->clip], (uint32_t)joint) & 1 << QS_CURVE_ROTATION;
+}
 
 static void apply_entry(const qs_player *player, qs_entry *entry, void *out, const void *below)
 {
-    qs_clip_layer layer = { entry->clip, entry->mixed.time, entry->weight, entry->joint_weights,
-                            entry->flags & QS_PLAY_ADDITIVE };
+    qs_clip_layer layer = { entry->clip,
+                            entry->mixed.time,
+                            entry->weight,
+                            entry->joint_weights,
+                            entry->flags & QS_PLAY_ADDITIVE,
+                            entry->flags & QS_PLAY_KEYED_ONLY };
     int32_t root = player->root.joint;
     float root_weight = root < 0 ? 0 : qs_root_weight(player, entry);
     if (root_weight == 0) {
@@ -19,7 +30,7 @@ static void apply_entry(const qs_player *player, qs_entry *entry, void *out, con
     player->animator->apply(player->instance, out, below, &layer);
     qs_local local = qs_local_get(player, out, root);
     local.transform.translation = in_place.translation;
-    if (!(player->root.flags & QS_ROOT_KEEP_TURN))
+    if (!(player->root.flags & QS_ROOT_KEEP_TURN) && moves_rotation(player, entry, root))
         local.transform.rotation = in_place.rotation;
     qs_local_set(player, out, root, &local);
 }

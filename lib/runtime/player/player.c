@@ -80,7 +80,7 @@ static bool check_play(const qs_model *model, int32_t clip, const qs_play_opts *
     const qs_model_info *info = &model->info;
     if (clip != QS_STOP && (uint32_t)clip >= info->clip_count)
         return qs_fail(err, QS_ERR_ARGUMENT, "there is no clip %d: the model has %u", clip, info->clip_count);
-    if (opts->flags & ~(uint32_t)(QS_PLAY_LOOP | QS_PLAY_ADDITIVE | QS_PLAY_SYNC))
+    if (opts->flags & ~(uint32_t)(QS_PLAY_LOOP | QS_PLAY_ADDITIVE | QS_PLAY_SYNC | QS_PLAY_KEYED_ONLY))
         return qs_fail(err, QS_ERR_UNSUPPORTED, "a play flag is set that qskin %s does not know", QS_VERSION);
     if (opts->mask != QS_ALL_JOINTS && (uint32_t)opts->mask >= info->joint_count)
         return qs_fail(err, QS_ERR_ARGUMENT, "the mask is joint %d: the model has %u", opts->mask, info->joint_count);
@@ -139,7 +139,10 @@ static qs_entry *make_entry(qs_player *player, uint32_t track, int32_t clip, con
     if (opts.flags & QS_PLAY_SYNC)
         opts.flags |= QS_PLAY_LOOP;
     if (duration <= 2 * QS_TIME_SLACK)
-        opts.flags &= QS_PLAY_ADDITIVE;
+        opts.flags &= ~(uint32_t)(QS_PLAY_LOOP | QS_PLAY_SYNC);
+    /* Additive clips and Spine's already leave alone what they do not key. */
+    if ((opts.flags & QS_PLAY_ADDITIVE) || (player->model->info.flags & QS_MODEL_PLANAR))
+        opts.flags &= ~(uint32_t)QS_PLAY_KEYED_ONLY;
     *entry = (qs_entry){ .track = track,
                          .flags = opts.flags,
                          .clip = clip,
@@ -169,7 +172,8 @@ static bool add_entry(qs_player *player, qs_entry *entry, bool at_once)
     qs_entry **link = &player->entries;
     while (*link && (*link)->track <= entry->track) {
         qs_entry *other = *link;
-        if (at_once && other->track == entry->track && isinf(other->begin)) {
+        /* One that is queued, or was covered before any advance, has no events to keep. */
+        if (at_once && other->track == entry->track && !other->advances && !qs_entry_is_live(other, player->now)) {
             *link = other->next;
             qs_player_recycle(player, other);
         } else {

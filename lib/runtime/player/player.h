@@ -141,7 +141,7 @@ static inline double qs_entry_fade(const qs_entry *entry, double tick)
 static inline bool qs_entry_is_whole(const qs_player *player, const qs_entry *entry)
 {
     return entry->clip != QS_STOP && entry->weight == 1 && !entry->joint_weights &&
-           !(entry->flags & QS_PLAY_ADDITIVE) && player->root.joint < 0 &&
+           !(entry->flags & (QS_PLAY_ADDITIVE | QS_PLAY_KEYED_ONLY)) && player->root.joint < 0 &&
            (player->model->info.flags & QS_MODEL_LOCAL_POSES);
 }
 
@@ -187,6 +187,13 @@ enum { QS_MIXED_VALUES = 4 };
 typedef double qs_entry_values(const qs_player *player, const qs_entry *entry, double values[QS_MIXED_VALUES]);
 /* Mixes numbers from zero as poses are mixed, with the weights of the present span. */
 void qs_player_mix_values(const qs_player *player, qs_entry_values *own, double mixed[QS_MIXED_VALUES]);
+
+/* fades.c */
+
+enum { QS_MOST_FADES = 128 }; /* on one track */
+
+/* Sets the `until` of an entry that has just begun, and of the older ones on its track. */
+void qs_player_cover(qs_player *player, qs_entry *newest);
 
 /* heading.c */
 

@@ -64,7 +64,9 @@ static qs_transform as_transform(const qs_root *root, qs_stride stride)
 /* Leaves the clip's pose in `scratch`, and returns the joint in model space. */
 static qs_transform sample_root(qs_player *player, const qs_entry *entry, double time, const void *below)
 {
-    qs_clip_layer layer = { .clip = entry->clip, .time = time, .weight = 1 };
+    qs_clip_layer layer = {
+        .clip = entry->clip, .time = time, .weight = 1, .keyed_only = entry->flags & QS_PLAY_KEYED_ONLY
+    };
     player->animator->apply(player->instance, player->scratch, below, &layer);
     return (qs_transform){ qs_rotation_up(player, player->scratch, player->root.joint, QS_MODEL_SPACE),
                            qs_point_up(player, player->scratch, player->root.joint, QS_MODEL_SPACE, (qs_vec3){ 0 }),

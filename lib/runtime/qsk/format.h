@@ -36,6 +36,7 @@ typedef enum qsk_kind {
     QSK_SURF,
     QSK_UVST,
     QSK_META,
+    QSK_KEYD,
     QSK_IMAG,
     QSK_NODE,
     QSK_MRPH,
@@ -47,7 +48,7 @@ typedef enum qsk_kind {
 static inline const char *qsk_tag(qsk_kind kind)
 {
     static const char *const tags[] = { "INFO", "SKEL", "MESH", "TEXC", "SKIN", "NORM", "TANG", "COLR", "MATL",
-                                        "SURF", "UVST", "META", "IMAG", "NODE", "MRPH", "CLIP", "ANIM" };
+                                        "SURF", "UVST", "META", "KEYD", "IMAG", "NODE", "MRPH", "CLIP", "ANIM" };
     return tags[kind];
 }
 

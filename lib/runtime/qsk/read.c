@@ -168,7 +168,7 @@ static qs_model *read_geometry(qsk_reader *reader, const qsk_selection *selectio
 bool qs_qsk_read_clips(qs_loader *loader, const qsk_container *container, const qsk_selection *selection,
                        const qs_match *target, qs_clip_data *clips)
 {
-    bool done = true;
+    bool done = true, is_listed = container->single[QSK_KEYD] && selection->clip_count;
     for (uint32_t i = 0; done && i < selection->clip_count; i++) {
         qs_arena_release(&loader->scratch);
         const qsk_chunk *chunk = container->clips[selection->clips ? (uint32_t)selection->clips[i] : i];
@@ -181,9 +181,9 @@ bool qs_qsk_read_clips(qs_loader *loader, const qsk_container *container, const 
             break;
         clips[i].info = head.info;
         done = chunk->kind == QSK_CLIP ? qs_qsk_read_rows(&in, &head, target, &clips[i])
-                                       : qs_qsk_read_curves(&in, target, &clips[i]);
+                                       : qs_qsk_read_curves(&in, target, is_listed, &clips[i]);
     }
-    return done;
+    return done && (!is_listed || qs_qsk_read_keyed(loader, container, selection, target, clips));
 }
 
 qs_model *qs_qsk_decode(qs_loader *loader, const qsk_container *container, const qsk_selection *selection)

@@ -43,7 +43,15 @@ typedef struct qsk_clip_head {
 bool qs_qsk_read_clip_head(qsk_reader *reader, const qsk_chunk *chunk, qsk_cursor *in, qsk_clip_head *head);
 /* These go on from the head. */
 bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qs_match *target, qs_clip_data *clip);
-bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, qs_clip_data *clip);
+/* Unless `is_listed` in a KEYD chunk, the clip keys just what it has curves for. */
+bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, bool is_listed, qs_clip_data *clip);
+
+/* For clips that have been read from a file with a KEYD chunk. */
+bool qs_qsk_read_keyed(qs_loader *loader, const qsk_container *container, const qsk_selection *selection,
+                       const qs_match *target, qs_clip_data *clips);
+/* qs_clip_set_keyed, for codes of the file's own joints and morphs, with no morph twice. */
+bool qs_qsk_set_keyed(qs_loader *loader, const qs_match *match, qs_clip_data *clip, const uint32_t *own_codes,
+                      size_t own_count);
 
 /* Reads a column of parents, each an earlier joint or -1. */
 int32_t *qs_qsk_read_parents(qsk_cursor *in, uint32_t count);

@@ -1,5 +1,6 @@
 /* The ANIM chunk: curves with times of their own. If the clip is to stay packed, still curves and those that share
  * their times go into bands. What bands cannot hold stays as float32 curves. */
+#include "runtime/model/keyed_set.h"
 #include "runtime/qsk/bands.h"
 #include "runtime/qsk/read.h"
 
@@ -165,7 +166,15 @@ static bool check_heads(curve_reader *r, const qsk_curve *heads, uint32_t count)
     return taken;
 }
 
-bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, qs_clip_data *clip)
+static bool key_curves(const curve_reader *r, const qsk_curve *heads, uint32_t count, qs_clip_data *clip)
+{
+    uint32_t *codes = qs_scratch_raw(r->in->loader, count, sizeof *codes);
+    for (uint32_t i = 0; codes && i < count; i++)
+        codes[i] = qs_keyed_code(r->target->own, (uint32_t)heads[i].target, qsk_property(&heads[i]));
+    return codes && qs_qsk_set_keyed(r->in->loader, r->target, clip, codes, count);
+}
+
+bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, bool is_listed, qs_clip_data *clip)
 {
     qs_loader *loader = in->loader;
     const qs_model_info *info = &target->model->info;
@@ -184,7 +193,7 @@ bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, qs_clip_data *cl
         if (!read_curve(&r, &heads[i]))
             return false;
     qs_curve *curves = qs_qsk_leave(in) ? qs_keep_raw(loader, r.curve_count, sizeof *curves) : NULL;
-    if (!curves)
+    if (!curves || (!is_listed && !key_curves(&r, heads, count, clip)))
         return false;
     qs_clip_set_curves(clip, target->model, memcpy(curves, r.curves, r.curve_count * sizeof *curves), r.curve_count);
     return !r.stays_packed || qs_qsk_pack_clip(loader, target->model, clip, &r.parts);

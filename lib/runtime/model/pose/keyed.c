@@ -1,6 +1,8 @@
 /* The animator for keyed clips: the posing stages, run over an instance's own buffers. */
 #include "runtime/model/pose/keyed.h"
 
+#include "runtime/model/keyed_set.h"
+
 #include <string.h>
 
 /* A pose that is needed only during a call lies on the stack if it fits. Each character then takes less memory, and a
@@ -189,7 +191,7 @@ static void apply(qs_instance *instance, void *out, const void *below, const qs_
         qs_pose_copy(model, out, under);
         return;
     }
-    if (clip->weight == 1 && !clip->joint_weights && !clip->additive) {
+    if (clip->weight == 1 && !clip->joint_weights && !clip->additive && !clip->keyed_only) {
         qs_sample_clip(model, clip->clip, clip->time, out, state->scratch);
         return;
     }
@@ -198,6 +200,8 @@ static void apply(qs_instance *instance, void *out, const void *below, const qs_
                        .pose = passing_pose(model, &room, &state->pose),
                        .joint_weights = clip->joint_weights };
     qs_sample_clip(model, clip->clip, clip->time, &layer.pose, state->scratch);
+    if (clip->keyed_only)
+        qs_keep_unkeyed(model, &model->clips[clip->clip], &layer.pose, under);
     if (clip->additive)
         add_clip(instance, out, under, clip->clip, layer);
     else
@@ -213,9 +217,13 @@ static bool finish(qs_instance *instance, const void *local_pose, double elapsed
     return true;
 }
 
-const qs_animator qs_keyed_animator = {
-    .create = create, .pose = pose, .create_pose = create_pose, .apply = apply, .mix = mix, .finish = finish
-};
+const qs_animator qs_keyed_animator = { .create = create,
+                                        .pose = pose,
+                                        .create_pose = create_pose,
+                                        .apply = apply,
+                                        .mix = mix,
+                                        .finish = finish,
+                                        .hides = qs_clip_hides };
 
 bool qs_instance_set_pose(qs_instance *instance, const qs_pose *local_pose, qs_error *err)
 {
