@@ -29,11 +29,11 @@ class Scripts(PlayTest):
         self.assertEqual(len(json.loads((self.scratch / "sheet.json").read_text())["animations"]["steps"]), 9)
 
     def test_a_keyed_only_step_leaves_the_lower_track_alone(self):
-        walk, wave = {"at": 0, "play": "walk"}, {"at": 0, "play": "wave", "track": 1}
-        hips = [[joint["translation"] for joint in self.pose(TESTDATA / "gltf/hero.glb", *self.script(*steps), "--time", 0.3)["joints"]
-                 if joint["name"] == "hips"][0] for steps in ([walk], [walk, wave | {"keyed_only": True}], [walk, wave])]
-        self.assert_near(hips[1], hips[0], 1e-5)
-        self.assertGreater(math.dist(hips[2], hips[0]), 0.01)
+        fly, gust = {"at": 0, "play": "fly"}, {"at": 0, "play": "gust", "track": 1}
+        roots = [self.pose(TESTDATA / "qsk/kite.gltf", *self.script(*steps), "--time", 0.3)["joints"][0]["translation"]
+                 for steps in ([fly], [fly, gust | {"keyed_only": True}], [fly, gust])]
+        self.assert_near(roots[1], roots[0], 1e-5)
+        self.assertGreater(math.dist(roots[2], roots[0]), 0.1)
 
     def test_one_step_is_its_clip(self):
         for model, clip, flags in (([TESTDATA / "spine/angler.json"], "snap", []), (CREATURE, "fly", ["--scale-joint", "head=2"]),
