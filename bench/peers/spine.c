@@ -149,6 +149,12 @@ static void race_baseline(const qs_source *source, const qs_model *model, playba
         old.clip = ours->clip;
         candidate candidates[] = { { "ours", run_clip, ours, 0, 0 }, { "baseline", run_clip, &old, 0, 0 } };
         race(candidates, 2);
+        /* Compared within the first loop, since releases differ in how they take a clip's rounded length. */
+        double time = 0.43 * qs_model_clip(model, (uint32_t)ours->clip)->duration;
+        for (const playback *side = ours; side; side = side == ours ? &old : NULL)
+            require(side->pose(side->instance, side->clip, time, 0, NULL) &&
+                        side->skin(side->instance, &side->job, NULL),
+                    "cannot play the skeleton");
         for (size_t i = 0; i < qs_instance_vertex_count(ours->instance); i++)
             require(distance(&ours->job.positions[3 * i], &old.job.positions[3 * i]) <=
                         1e-5 * qs_model_describe(model)->diagonal,

@@ -8,6 +8,8 @@ from support.tools import TESTDATA, ToolTest
 
 PLAY = ["qskinplay", TESTDATA / "spine/angler.json", "--size", "40x40", "--fps", 4, "--duration", 1]
 MINE = b"the user's own work"
+FRAME_OF_2_0 = bytes.fromhex("89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de0000000971734b4e71736b69"
+                             "6e706c6179745ad6dd0000000c49444154081d6370f18d030001c800f02588da520000000049454e44ae426082")
 
 
 class Ownership(ToolTest):
@@ -32,6 +34,11 @@ class Ownership(ToolTest):
         self.assert_protected("out/frame_00003.png", *PLAY, "-o", "out")
         kinds = [kind for kind, _ in chunks((self.scratch / "out/frame_00003.png").read_bytes())]
         self.assertEqual(kinds[:3], [b"IHDR", b"qsKN", b"IDAT"])
+
+    def test_the_mark_of_release_2_0_is_still_known(self):
+        (self.scratch / "out").mkdir()
+        (self.scratch / "out/frame_00000.png").write_bytes(FRAME_OF_2_0)
+        self.tool(*PLAY, "-o", "out")
 
     def test_another_tool_s_frames(self):
         spin = ["qrotsim", "--omega", "1,0,0", "--duration", 0, "--size", "8x8", "-o", "out"]

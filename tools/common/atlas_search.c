@@ -20,7 +20,7 @@ static bool drop_ending(const char *name, size_t *length, const char *ending)
     return true;
 }
 
-/* Higher is closer, 0 is unrelated, and -1 is not an atlas. */
+/* How well a file's name fits the skeleton's. Higher is better, 0 is an unrelated atlas, and -1 is not an atlas. */
 static int closeness(const char *name, const char *skeleton)
 {
     size_t length = strlen(name);
@@ -33,7 +33,10 @@ static int closeness(const char *name, const char *skeleton)
         (length != stem || strncasecmp(name, skeleton, stem) != 0) && drop_ending(name, &length, "-pma");
     if (strncasecmp(name, skeleton, length) != 0 || isalnum((unsigned char)skeleton[length]))
         return 0;
-    return (int)length * 8 + !is_premultiplied * 4 + (strncmp(name, skeleton, length) == 0) * 2 + !is_text;
+    /* Each of these outweighs all that come after it. */
+    enum { PER_LETTER = 8, STRAIGHT_ALPHA = 4, SAME_CASE = 2, PLAIN_EXTENSION = 1 };
+    return (int)length * PER_LETTER + !is_premultiplied * STRAIGHT_ALPHA +
+           (strncmp(name, skeleton, length) == 0) * SAME_CASE + !is_text * PLAIN_EXTENSION;
 }
 
 static bool is_file(DIR *listing, const char *name)

@@ -57,7 +57,7 @@ bool pages_open(pages *self, const qs_model *model, const char *model_path, cons
 static bool looks_premultiplied(const qs_image *image)
 {
     enum { SLIGHTLY = 16, ONE_IN = 100 };
-    uint64_t telling = 0, exceeding = 0;
+    uint64_t telling = 0, exceeding = 0; /* the pixels that could exceed their alpha, and those that do */
     const uint8_t *end = image->pixels + (size_t)image->width * image->height * 4;
     for (const uint8_t *pixel = image->pixels; pixel < end; pixel += 4) {
         int allowed = pixel[3] + SLIGHTLY;

@@ -99,10 +99,11 @@ static bool pose_at(void *play, double time, qs_error *err)
 /* Each clip's last pose is held, so that even a clip of one key is seen. */
 static double held_duration(const qs_model *model, uint32_t clip)
 {
-    return qs_model_clip(model, clip)->duration + 0.1;
+    const double held_seconds = 0.1;
+    return qs_model_clip(model, clip)->duration + held_seconds;
 }
 
-/* The clips, one after another. */
+/* Poses the model as if all its clips were played one after another. */
 static bool pose_in_series(void *user, double time, qs_error *err)
 {
     playback *play = user;

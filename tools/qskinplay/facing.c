@@ -5,7 +5,7 @@
 
 enum { CELLS = 11 };
 
-/* So that a model that is alike both ways, or neither, always falls the same way. */
+/* A model faces x only if it is more symmetric that way by this share of its vertices, so that a near tie is stable. */
 #define CLEAR_MARGIN 0.05
 
 /* Vertices counted in a grid that is centred on the upright axis. */

@@ -6,7 +6,8 @@
 enum {
     MAX_SUPERSAMPLE = 8, /* so that a pixel's samples sum within 16 bits */
     MAX_SAMPLES = 1 << 26,
-    BAND_BYTES = 1 << 19 /* averaged while they are still in the cache */
+    RECIPROCAL_BITS = 22, /* with which multiplying by a reciprocal divides any such sum exactly */
+    BAND_BYTES = 1 << 19  /* samples are read back this many at a time, and averaged while still in the cache */
 };
 
 /* Four channels at once, and four samples of them. Neither needs alignment. */
@@ -134,7 +135,7 @@ static void resolve_row(const qs_gl_canvas *canvas, const uint8_t *samples, uint
     }
 
     const channel_sums *columns = (const channel_sums *)canvas->sums;
-    uint32_t count = (uint32_t)(side * side), reciprocal = (1u << 22) / count + 1; /* exact for sums this small */
+    uint32_t count = (uint32_t)(side * side), reciprocal = (1u << RECIPROCAL_BITS) / count + 1;
     uint64_t previous = UINT64_MAX;
     uint8_t pixel[4] = { 0 };
     for (size_t x = 0; x < width; x++, pixels += 4) {
@@ -144,7 +145,7 @@ static void resolve_row(const qs_gl_canvas *canvas, const uint8_t *samples, uint
         /* Most of a picture is background, whose pixels repeat. */
         if ((uint64_t)sum != previous && sum[3] == 255 * count) {
             for (int c = 0; c < 4; c++)
-                pixel[c] = (uint8_t)((sum[c] + count / 2) * reciprocal >> 22);
+                pixel[c] = (uint8_t)((sum[c] + count / 2) * reciprocal >> RECIPROCAL_BITS);
         } else if ((uint64_t)sum != previous) {
             store_translucent(sum, count, pixel);
         }

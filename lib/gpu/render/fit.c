@@ -7,11 +7,11 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/error.h"
 
-#define FILL 0.92           /* of the picture's width or height */
+#define FILL 0.92           /* the share of the picture's width or height that the model takes up */
 #define MIN_FOV 1e-3        /* below which perspective does not show, and costs depth precision */
 #define KEYLESS_RATE 60.0   /* samples a second, for a clip with no frames of its own */
 #define MAX_SAMPLES 20000.0 /* of a clip */
-#define MAX_WORK 5e7        /* samples times vertices and joints, though never fewer samples than the next */
+#define MAX_WORK 5e7        /* samples times vertices and joints, though there are always MIN_SAMPLES */
 #define MIN_SAMPLES 32.0
 
 typedef struct box {
@@ -25,7 +25,7 @@ typedef struct fitting {
     qs_instance *instance;
     const qs_gl_fit *fit;
     qs_vec3 *positions;
-    bool joints;     /* they count too */
+    bool joints;     /* whether the joints must be in the picture too */
     float rows[12];  /* from the model's axes to the viewer's */
     double pivot[3]; /* in the viewer's axes */
     double distance; /* as in qs_gl_view */

@@ -2,6 +2,8 @@
 #include "import/spine/sections.h"
 #include "runtime/spine/affine.h"
 
+enum { INFLUENCE_NUMBERS = 4 }; /* a bone, x, y and a weight */
+
 typedef struct weight_arrays {
     uint32_t *starts, *joints;
     qs_weight *weights;
@@ -48,7 +50,7 @@ static uint32_t take_integer(spine_reader *reader, const cJSON **item, int64_t h
     return node ? (uint32_t)qs_json_integer(&reader->json, node, 0, high, what) : 0;
 }
 
-/* For each vertex a count, and that many times a bone, x, y and a weight. */
+/* Each vertex is a count of influences, followed by the numbers of each. */
 static void read_weighted(spine_reader *reader, const cJSON *array, qs_mesh *mesh, uint32_t vertices, uint32_t weights)
 {
     weight_arrays arrays;
@@ -84,10 +86,10 @@ static void read_vertices(spine_reader *reader, const cJSON *object, spine_attac
             weights[i].position.x = take_float(reader, &item);
             weights[i].position.y = take_float(reader, &item);
         }
-    } else if (length >= vertices && (length - vertices) % 4 == 0) {
+    } else if (length >= vertices && (length - vertices) % INFLUENCE_NUMBERS == 0) {
         attachment->weighted = true;
         note_feature(reader, FEATURE_WEIGHTS);
-        read_weighted(reader, array, &attachment->geometry, vertices, (length - vertices) / 4);
+        read_weighted(reader, array, &attachment->geometry, vertices, (length - vertices) / INFLUENCE_NUMBERS);
     } else {
         qs_json_complain(&reader->json, array, "%u numbers are neither x, y pairs nor weights for %u vertices", length,
                          vertices);

@@ -62,7 +62,7 @@ static void read_mappings(spine_reader *reader, const cJSON *sources, spine_tran
     }
 }
 
-/* The mix of a property that nothing maps to is 0, and that carries into the default of the next. */
+/* A property that nothing maps to has a mix of 0. The next mix may default to that, as y's does to x's. */
 static void read_mapped_mixes(spine_reader *reader, const cJSON *object, const spine_transform *transform,
                               double *mixes)
 {
@@ -229,7 +229,7 @@ uint32_t qs_spine_count_constraints(spine_reader *reader)
     return count;
 }
 
-/* Each order from 0 up to the count runs the first constraint that has it. */
+/* Spine counts from 0 up to the number of constraints, and runs the first one whose "order" is that number. */
 static void read_lists_by_kind(spine_reader *reader)
 {
     spine_indices *schedule = &reader->skeleton->schedule;

@@ -66,8 +66,8 @@ static void find_wanted_locals(spine_skeleton *skeleton, bool *wanted)
     }
 }
 
-/* Marks by rank what the constraint leaves stale, and looks for a parent of its bones there. Leaves `stale` all false.
- */
+/* Whether a constraint holds a bone and one of its descendants, but not that descendant's parent. `stale` is scratch,
+ * indexed by rank, and is all false before and after. */
 static bool skips_bones(const spine_bone *bones, spine_indices own, bool *stale)
 {
     bool skips = false;
@@ -96,7 +96,7 @@ static void find_overlaps(spine_clip *clip, const spine_clip **keyed_by)
     }
 }
 
-/* For callers, who look things up by the names that the model shows them. */
+/* Callers look things up by the names that the model shows them, which are UTF-8 whatever the file's are. */
 static bool index_names(spine_reader *reader)
 {
     spine_skeleton *skeleton = reader->skeleton;

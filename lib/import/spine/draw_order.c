@@ -3,7 +3,8 @@
 #include "import/spine/keys.h"
 #include "import/spine/sections.h"
 
-/* Each mark is the node that last set it, so that none needs clearing. */
+/* What has been seen of a slot. Each field holds the JSON node that last set it, so none needs clearing between keys.
+ */
 struct slot_note {
     const cJSON *folder; /* that lists this slot, at `place` */
     uint32_t place;

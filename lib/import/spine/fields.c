@@ -77,7 +77,7 @@ const spine_layout qs_spine_mapped_transform_layout = {
     },
 };
 
-/* A constraint's setup has the members of the first too. */
+/* The first of these also describes the mixes in a path constraint's setup. */
 const spine_layout qs_spine_path_layouts[] = {
     { "mix",
       EFFECT_REPLACE,
@@ -91,7 +91,7 @@ const spine_layout qs_spine_path_layouts[] = {
     { 0 },
 };
 
-/* In the order of their places. */
+/* These are in the order of the PHYSICS_* values. */
 const spine_layout qs_spine_physics_layouts[] = {
     { "inertia", EFFECT_REPLACE, { NUMBER("value", PHYSICS_INERTIA, 0) } },
     { "strength", EFFECT_REPLACE, { NUMBER("value", PHYSICS_STRENGTH, 0) } },

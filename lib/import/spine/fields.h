@@ -1,4 +1,5 @@
-/* The members of a key, or of a constraint's setup, that hold keyable values. The versions' spellings end here. */
+/* The members of a key, or of a constraint's setup, that hold keyable values. No code beyond these tables knows
+ * how each version spells them. */
 #ifndef QS_IMPORT_SPINE_FIELDS_H
 #define QS_IMPORT_SPINE_FIELDS_H
 

@@ -11,21 +11,24 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+enum { HASH_BYTES = 8, EXAMINED_BYTES = 256 };
+
 /* A binary skeleton's strings are their length plus one, then their bytes. */
 static bool is_version_string(const qs_loader *loader, size_t offset)
 {
-    if (offset + 4 > loader->size)
+    const size_t shortest = sizeof "4.0"; /* with its length byte in place of the terminator */
+    if (offset + shortest > loader->size)
         return false;
     const char *at = loader->data + offset;
-    return at[0] >= 4 && at[0] < ' ' && is_digit(at[1]) && at[2] == '.' && is_digit(at[3]);
+    return at[0] >= (char)shortest && at[0] < ' ' && is_digit(at[1]) && at[2] == '.' && is_digit(at[3]);
 }
 
-/* It starts with a hash, which is eight bytes from 4.0 on and a string before, and then the version. */
+/* A binary skeleton starts with a hash and then its version. The hash is a number from 4.0 on, and a string before. */
 static const char *binary_version(const qs_loader *loader)
 {
     size_t first_byte = (unsigned char)loader->data[0], after_string = first_byte > 0 ? first_byte : 1;
-    if (is_version_string(loader, 8))
-        return loader->data + 8;
+    if (is_version_string(loader, HASH_BYTES))
+        return loader->data + HASH_BYTES;
     return first_byte <= ' ' && is_version_string(loader, after_string) ? loader->data + after_string : NULL;
 }
 
@@ -33,7 +36,7 @@ bool qs_spine_recognise_binary(qs_loader *loader)
 {
     /* Text can match by chance, with a tab or a line end for the length; but it has no other control byte. */
     bool is_text = true;
-    for (size_t i = 0; i < loader->size && i < 256; i++) {
+    for (size_t i = 0; i < loader->size && i < EXAMINED_BYTES; i++) {
         unsigned char byte = (unsigned char)loader->data[i];
         is_text &= byte >= ' ' || byte == '\t' || byte == '\r' || byte == '\n';
     }

@@ -3,6 +3,10 @@
 #include "import/spine/spine.h"
 #include "runtime/spine/pose/animator.h"
 
+/* Whatever the limit is set to, the count of physics steps must fit in 64 bits. */
+#define MOST_SECONDS 1e15
+#define DEFAULT_REFERENCE_SCALE 100
+
 /* Sizes the array of values, which the later sections fill. */
 static void reserve_values(spine_reader *reader, const cJSON *bones, const cJSON *slots)
 {
@@ -27,8 +31,8 @@ static void reserve_values(spine_reader *reader, const cJSON *bones, const cJSON
 static void read_sections(spine_reader *reader)
 {
     const cJSON *root = reader->json.root, *header = qs_json_get(root, "skeleton");
-    reader->skeleton->max_seconds = fmin((double)reader->json.loader->opts.max_seconds, 1e15);
-    reader->skeleton->reference_scale = qs_json_real(&reader->json, header, "referenceScale", 100);
+    reader->skeleton->max_seconds = fmin((double)reader->json.loader->opts.max_seconds, MOST_SECONDS);
+    reader->skeleton->reference_scale = qs_json_real(&reader->json, header, "referenceScale", DEFAULT_REFERENCE_SCALE);
     if (reader->skeleton->reference_scale == 0)
         qs_json_complain(&reader->json, qs_json_get(header, "referenceScale"), "the reference scale may not be 0");
     const cJSON *bones = qs_json_required(&reader->json, root, "bones", cJSON_Array);

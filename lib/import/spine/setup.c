@@ -54,7 +54,8 @@ static void read_bone(spine_reader *reader, const cJSON *object, uint32_t index)
 
 static void rank_bones(spine_bone *bones, uint32_t count)
 {
-    /* Going backwards, each subtree is complete when it joins its parent's; its rank is at first counted from there. */
+    /* Children come after their parents, so going backwards each subtree is complete before it is added to its
+     * parent's. At this stage a rank counts from the parent, and not from the root. */
     uint32_t roots = 0;
     for (uint32_t i = count; i-- > 0;) {
         uint32_t *siblings = bones[i].parent == NONE ? &roots : &bones[bones[i].parent].subtree;

@@ -8,7 +8,8 @@ double qs_spine_angle_of(point v)
     double x = fabs(v[0]), y = fabs(v[1]), longer = x > y ? x : y, shorter = x > y ? y : x;
     double angle = 0;
     if (shorter != 0) {
-        int sector = (shorter > 0.199 * longer) + (shorter > 0.668 * longer);
+        const double tan_11_25 = 0.199, tan_33_75 = 0.668; /* the bounds between the sectors */
+        int sector = (shorter > tan_11_25 * longer) + (shorter > tan_33_75 * longer);
         double t = (shorter - tangents[sector] * longer) / (longer + tangents[sector] * shorter), t2 = t * t,
                t4 = t2 * t2;
         point terms = (point){ 1, 1.0 / 9 } - (point){ 1.0 / 3, 1.0 / 11 } * t2 +

@@ -98,7 +98,8 @@ static inline axes turn_axes(axes m, double angle)
 /* A singular matrix inverts to zero. */
 static inline axes invert(axes m)
 {
-    double det = determinant(m), scale = fabs(det) > 1e-30 ? 1 / det : 0;
+    const double singular = 1e-30;
+    double det = determinant(m), scale = fabs(det) > singular ? 1 / det : 0;
     return (axes){ (point){ m.y[1], -m.x[1] } * scale, (point){ -m.y[0], m.x[0] } * scale };
 }
 

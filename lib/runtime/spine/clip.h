@@ -59,7 +59,7 @@ typedef struct spine_sequence_key {
     float delay;
 } spine_sequence_key;
 
-/* Both count within the timeline's folder, if it has one. */
+/* A slot's places in the draw order before and after a key. They count within the timeline's folder, if it has one. */
 typedef struct spine_move {
     uint32_t from, to;
 } spine_move;
@@ -74,13 +74,13 @@ enum { KEY_WINDOW = 8 }; /* how many times are compared at once */
 typedef struct spine_timeline {
     spine_timeline_kind kind;
     int32_t target;
-    uint32_t first_value;
-    uint32_t key_count; /* above 0 */
+    uint32_t first_value; /* of the bone, slot or constraint that it keys, in the array of values */
+    uint32_t key_count;   /* above 0 */
     uint8_t channel_count;
     uint8_t curved_count;          /* the channels after these are switches */
     uint8_t places[OWNER_VALUES];  /* of each channel, counted from first_value */
     uint8_t effects[OWNER_VALUES]; /* of each channel */
-    float *times;                  /* followed by KEY_WINDOW - 1 NaNs */
+    float *times;                  /* from which each key applies, and then KEY_WINDOW - 1 NaNs as padding */
     spine_knot *knots;             /* channel_count for each key */
     union {
         int32_t *placeholders;

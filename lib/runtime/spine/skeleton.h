@@ -1,4 +1,4 @@
-/* A Spine skeleton of any version, in the one form that read/ writes and pose/ evaluates.
+/* A Spine skeleton of any version, in the one form that import/spine writes and pose/ evaluates.
  *
  * Every number that a clip can key has a place in one array of values: first each bone's, then each slot's, then each
  * constraint's. Each owner has eight places, some of them unused, and the enums below name them. */

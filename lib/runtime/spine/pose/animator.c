@@ -26,7 +26,7 @@ void qs_spine_finish_dressing(qs_instance *instance)
     spine_solver *solver = &state->solver;
     qs_spine_settle_skins(solver);
     instance->dressing++;
-    state->list.stands = false;
+    state->list.is_current = false;
     state->replay.steps = 0;
     /* A constraint that has been taken off must not remember where its bone was, when it is next worn. */
     for (uint32_t i = 0; i < solver->skeleton->constraint_count; i++)
@@ -130,8 +130,9 @@ static void mix(qs_instance *instance, void *out, const void *older, const void 
  * 60 Hz is taken as those, or the springs would take no step now and two next time. */
 static double physics_time(double elapsed)
 {
-    double frames = fmin(fmax(elapsed, 0), 1) * 60, whole = floor(frames + 0.5);
-    return (fabs(frames - whole) < 1e-5 ? whole : frames) / 60;
+    const double longest_pause = 1, rate = 60, rounding = 1e-5;
+    double frames = fmin(fmax(elapsed, 0), longest_pause) * rate, whole = floor(frames + 0.5);
+    return (fabs(frames - whole) < rounding ? whole : frames) / rate;
 }
 
 static bool finish(qs_instance *instance, const void *mixed, double elapsed, qs_error *err)

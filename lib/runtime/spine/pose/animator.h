@@ -32,9 +32,10 @@ typedef struct spine_draw_list {
     } * outputs;
     spine_indices outlined; /* the slots of the shapes, and of the clipping polygons in force */
 
-    /* What it was listed from. */
-    spine_slot_state *slots; /* and their order, as in a pose */
-    bool tinted, stands;
+    /* The pose that the list was made from. */
+    spine_slot_state *slots; /* followed by their order, as in a pose */
+    bool tinted;
+    bool is_current; /* false once the skins have changed */
 } spine_draw_list;
 
 enum { MAP_FLOATS = 6 };
@@ -49,7 +50,7 @@ typedef struct spine_state {
 
 extern const qs_animator qs_spine_animator;
 
-/* animator.c: once the solver has its new skins on. */
+/* animator.c: call this once the solver has put on its new skins. */
 void qs_spine_finish_dressing(qs_instance *instance);
 
 /* replay.c: solves a clip at a time, with the physics that has run since time 0. */

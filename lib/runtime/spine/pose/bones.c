@@ -5,6 +5,9 @@
  * Parents come before their children. */
 #include "runtime/spine/pose/solver.h"
 
+/* An axis shorter than this has no direction. */
+#define SHORTEST_AXIS 1e-5
+
 static inline axes local_axes(const double *local, double rotation)
 {
     point x = direction(rotation + local[BONE_SHEAR_X]);
@@ -68,7 +71,7 @@ static axes unscaled(axes parent, double rotation, int inherit)
 {
     point x = along(parent, direction(rotation));
     double length = norm(x);
-    x *= length > 1e-5 ? 1 / length : 0;
+    x *= length > SHORTEST_AXIS ? 1 / length : 0;
     bool reflected = inherit == INHERIT_NO_SCALE && determinant(parent) < 0;
     return (axes){ x, reflected ? -quarter_turn(x) : quarter_turn(x) };
 }
@@ -148,7 +151,8 @@ void qs_spine_refresh_all(spine_solver *solver)
             refresh_bone(solver, worlds, locals, plain, bone, bones[bone].parent);
 }
 
-/* Only 4.3 gets back the matrix that it started from. The older versions' poses depend on their errors. */
+/* Finds local values for a matrix. Only in 4.3 do they give back that very matrix. The older versions' errors are kept,
+ * since skeletons were animated with them. */
 static void decompose(const spine_solver *solver, axes own, double *local)
 {
     const spine_rules *rules = solver->rules;

@@ -173,14 +173,14 @@ void qs_spine_list_draws(qs_instance *instance)
     const spine_skeleton *skeleton = state->solver.skeleton;
     const spine_pose *pose = &state->solver.pose;
     size_t bytes = (size_t)skeleton->slot_count * SLOT_AND_ORDER_BYTES;
-    if (!list->stands || memcmp(list->slots, pose->slots, bytes) != 0) {
+    if (!list->is_current || memcmp(list->slots, pose->slots, bytes) != 0) {
         memcpy(list->slots, pose->slots, bytes);
         list_anew(instance);
     } else if (list->tinted || pose->tinted) {
         for (uint32_t i = 0; i < skeleton->tintable.count; i++)
             renew_tint(state, skeleton->tintable.items[i]);
     }
-    list->stands = true;
+    list->is_current = true;
     list->tinted = pose->tinted;
     list->shape_count = 0;
     for (uint32_t i = 0; i < list->outlined.count; i++)

@@ -6,6 +6,9 @@
  * turns the tip onto the target. The lower bone is taken to be the upper one's child. */
 #include "runtime/spine/pose/solver.h"
 
+/* A bone shorter than this has no direction to speak of, and cannot be stretched. */
+#define SHORTEST_BONE 1e-4
+
 typedef struct ik_goal {
     point target;
     double mix, softness, bend;
@@ -26,8 +29,10 @@ typedef struct limb_angles {
 
 double qs_spine_y_factor(spine_y_scaling y_scaling, double stretch)
 {
+    /* Below the knee, the divisor follows a line from there down to its least, so that y stays finite. */
+    const double least = 1 / SPINE_MOST_VOLUME_FACTOR, slope = (SPINE_VOLUME_KNEE - least) / SPINE_VOLUME_KNEE;
     if (y_scaling == Y_KEEPS_VOLUME)
-        return 1 / (stretch < 0.7 ? 0.25 + 0.642857 * stretch : stretch);
+        return 1 / (stretch < SPINE_VOLUME_KNEE ? least + slope * stretch : stretch);
     return y_scaling == Y_UNIFORM ? stretch : 1;
 }
 
@@ -62,7 +67,7 @@ static void aim(spine_solver *solver, uint32_t bone, const ik_goal *goal)
     turn_toward(local, angle + angle_of(reach), goal->mix);
 
     double length = solver->skeleton->bones[bone].length * local[BONE_SCALE_X];
-    if ((goal->compress || goal->stretch) && length > 1e-4) {
+    if ((goal->compress || goal->stretch) && length > SHORTEST_BONE) {
         double distance = norm(inherits_scale(inherit) ? reach : in_world);
         if (distance < length ? goal->compress : goal->stretch)
             stretch_bone(local, distance / length, goal->mix, goal->y_scaling);
@@ -153,7 +158,7 @@ static void bend_limb(spine_solver *solver, uint32_t parent, uint32_t child, con
     arm.target = to_local(frame, goal->target) - shoulder;
     arm.upper = norm(to_local(frame, to_world(&solver->worlds[parent], elbow)) - shoulder);
     arm.lower = solver->skeleton->bones[child].length * fabs(lower[BONE_SCALE_X]);
-    if (arm.upper < 1e-4) {
+    if (arm.upper < SHORTEST_BONE) {
         aim(solver, parent, &(ik_goal){ .target = goal->target, .mix = goal->mix, .stretch = goal->stretch });
         lower[BONE_ROTATION] = 0;
         return;

@@ -11,8 +11,12 @@
 
 enum { LENGTH_CHORDS = 4, SPEED_CHORDS = 10 };
 static const double shortest_bone = 1e-5;
+/* Up to this parameter, the direction of a curve is that of its first handle. */
+static const double near_start = 0.001;
+/* Between these, a product of squared lengths has neither overflowed nor lost precision. */
+static const double least_square = 1e-200, greatest_square = 1e200;
 
-/* By powers of its parameter. */
+/* A cubic bezier, as the coefficients of the powers of its parameter. */
 typedef struct bezier {
     point start, linear, square, cube;
 } bezier;
@@ -129,7 +133,7 @@ static inline void find_waypoint(posed_path *on, double distance, spine_waypoint
     const bezier *curve = &on->curve;
     out->position = curve->start + (curve->linear + (curve->square + curve->cube * s) * s) * s;
     /* 3.6 starts just inside the curve, where it has a direction even if its first handle has no length. */
-    if (s < 0.001 && (on->first_parameter == 0 || dot(curve->linear, curve->linear) > 0))
+    if (s < near_start && (on->first_parameter == 0 || dot(curve->linear, curve->linear) > 0))
         out->tangent = curve->linear;
     else if (s == 1) /* the sum below would leave rounding errors where the last handle has no length */
         out->tangent = end_of(on, index)[1] - end_of(on, index)[0];
@@ -170,7 +174,7 @@ static double measure_bones(spine_solver *solver, const spine_constraint *constr
     return path_length * (sum > 0 ? constraint_values(solver, constraint)[PATH_SPACING] / sum : 1.0 / (gaps + 1));
 }
 
-/* After the constraint's bone number `i`. A dot is a bone of no length. */
+/* The distance along the path from the constraint's bone number `i` to the next. A dot is a bone of no length. */
 static double gap_after(const spine_solver *solver, const spine_constraint *constraint, uint32_t i, double path_length,
                         double proportion)
 {
@@ -206,7 +210,8 @@ static double first_distance(const spine_solver *solver, const spine_constraint 
     return solver->rules->fixed_position_scales && setup_length > 0 ? position * on->length / setup_length : position;
 }
 
-/* One for each bone, and one after the last. None depends on a bone's placing, so their work overlaps. */
+/* Finds a waypoint for each bone, and one after the last. They are all found before any bone is placed, which lets the
+ * processor work on several at once. */
 static void find_waypoints(spine_solver *solver, const spine_constraint *constraint, const spine_attachment *path)
 {
     QS_ASSERT(constraint->bones.count <= solver->skeleton->max_path_bones);
@@ -226,7 +231,7 @@ static void find_waypoints(spine_solver *solver, const spine_constraint *constra
 static inline point turn_between(point from, point to)
 {
     double squared = dot(from, from) * dot(to, to);
-    if (squared > 1e-200 && squared < 1e200)
+    if (squared > least_square && squared < greatest_square)
         return (point){ dot(from, to), cross(from, to) } / sqrt(squared);
     return direction(angle_of(to) - angle_of(from));
 }

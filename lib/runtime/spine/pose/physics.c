@@ -3,9 +3,12 @@
  * A constraint has up to four offsets from the posed bone: a shift in x and in y, a swing in radians, and a stretch.
  * Each solve sees how far the bone has moved since the last, and adds the part that inertia holds back to the offsets.
  * Springs then pull them to 0 by semi-implicit Euler, in whole steps of the constraint's own length; time left over is
- * banked. The cost depends on the time elapsed, and not on how long the simulation has run. A solve of no time only
- * shows the offsets, so it can be repeated. */
+ * carried to the next solve. The cost depends on the time elapsed, and not on how long the simulation has run. A solve
+ * of no time only shows the offsets, so it can be repeated. */
 #include "runtime/spine/pose/solver.h"
+
+/* Spine states the damping as what is left of a velocity after one step at this rate. */
+#define DAMPING_RATE 60
 
 /* One frame of one constraint. */
 typedef struct frame {
@@ -14,7 +17,7 @@ typedef struct frame {
     spine_motion *motion;
     affine *world;
     double length, reference_scale;
-    double limit;               /* on how far the bone is seen to move */
+    double limit;               /* the furthest that the bone counts as having moved in this frame */
     double decay, compliance;   /* of one step: what is left of a velocity, and what a unit force adds to it */
     double lag_before, lag_now; /* the share of each spring's lag that is not shown yet */
     uint32_t steps;
@@ -53,10 +56,10 @@ void qs_spine_move_simulation(const spine_skeleton *skeleton, spine_simulation *
     }
 }
 
-/* From 4.3 a bone is shown between its last two steps, by how full the bank is. */
+/* From 4.3 on, a bone is shown between its last two steps, as far along as the time left over says. */
 static double lag_share(const spine_solver *solver, const frame *now)
 {
-    return solver->rules->shows_last_step ? 0 : fmax(0, 1 - now->motion->bank / now->physics->step);
+    return solver->rules->shows_last_step ? 0 : fmax(0, 1 - now->motion->leftover / now->physics->step);
 }
 
 static double shown(const spine_spring *spring, double share)
@@ -79,12 +82,12 @@ static void begin_steps(const spine_solver *solver, frame *now)
     QS_ASSERT(step > 0 && solver->simulation->elapsed <= 1);
     now->limit = now->physics->limit * solver->simulation->elapsed;
     double damping = fmax(now->values[PHYSICS_DAMPING], 0);
-    now->decay = 60 * step == 1 ? damping : pow(damping, 60 * step);
+    now->decay = DAMPING_RATE * step == 1 ? damping : pow(damping, DAMPING_RATE * step);
     now->compliance = mass != 0 ? step / mass : 0;
     now->lag_before = lag_share(solver, now);
-    now->motion->bank += solver->simulation->elapsed;
-    while (now->motion->bank >= step) {
-        now->motion->bank -= step;
+    now->motion->leftover += solver->simulation->elapsed;
+    while (now->motion->leftover >= step) {
+        now->motion->leftover -= step;
         now->steps++;
     }
 }
@@ -131,6 +134,13 @@ static void simulate_swing_and_stretch(const frame *now)
     }
 }
 
+/* 1 / size, but below the knee a line from there up to its greatest value. */
+static double volume_factor(double size)
+{
+    const double slope = (SPINE_MOST_VOLUME_FACTOR - 1 / SPINE_VOLUME_KNEE) / SPINE_VOLUME_KNEE;
+    return size < SPINE_VOLUME_KNEE ? SPINE_MOST_VOLUME_FACTOR - slope * size : 1 / size;
+}
+
 static void show_swing_and_stretch(const frame *now)
 {
     const spine_physics *physics = now->physics;
@@ -147,7 +157,7 @@ static void show_swing_and_stretch(const frame *now)
         if (physics->y_scaling == Y_UNIFORM)
             own->y *= stretch;
         else if (physics->y_scaling == Y_KEEPS_VOLUME)
-            own->y *= size < 0.7 ? 4 - 3.67347 * size : 1 / size;
+            own->y *= volume_factor(size);
     }
 }
 

@@ -45,7 +45,7 @@ static void copy_values(double *out, const double *from, uint32_t first, uint32_
     }
 }
 
-/* Of a slot that shows `shown`, before any deferred deform. */
+/* The weights of the attachment that a slot shows, before any deferred deform. */
 static inline const qs_weight *stored_weights(const spine_skeleton *skeleton, const spine_pose *pose,
                                               const spine_attachment *shown)
 {

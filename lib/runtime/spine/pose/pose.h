@@ -13,7 +13,8 @@ typedef struct spine_slot_state {
     int32_t deformed; /* a flag, as wide as the rest so that states compare as bytes */
 } spine_slot_state;
 
-/* What may differ from the setup in a bone: its position, anything else, and of that anything but its rotation. */
+/* How a bone may differ from the setup. SHIFTED is its position, and SHAPED is any other value. DISTORTED is set as
+ * well if that includes its scale, its shear or its inherit mode. */
 enum { BONE_SHIFTED = 1, BONE_SHAPED = 2, BONE_DISTORTED = 4 };
 
 /* A place in a deform timeline: a key, and a fraction of the way to the next. */
@@ -59,7 +60,8 @@ static inline void *allocate(spine_allocator *from, size_t count, size_t size)
     return memory;
 }
 
-/* Both give the setup values and order, with nothing shown. The first shares the skeleton's values, so is only read. */
+/* Both give the setup values and order, with no attachment shown. The first shares the skeleton's own values, so that
+ * pose must not be changed. */
 void qs_spine_setup_init(spine_pose *pose, const spine_skeleton *skeleton, spine_allocator *from);
 void qs_spine_pose_init(spine_pose *pose, const spine_skeleton *skeleton, spine_allocator *from);
 void qs_spine_pose_copy(const spine_skeleton *skeleton, spine_pose *out, const spine_pose *from);
@@ -72,7 +74,7 @@ static inline qs_weight *deformed_weights(const spine_skeleton *skeleton, const 
     return &pose->weights[skeleton->slots[slot].first_deformed_weight];
 }
 
-/* Of `shown`, the attachment that its slot shows. */
+/* The weights of an attachment that its slot shows, with any deform applied. */
 static inline const qs_weight *current_weights(const spine_skeleton *skeleton, const spine_pose *pose,
                                                const spine_attachment *shown)
 {

@@ -4,7 +4,8 @@
 
 enum { STEPS_PER_SECOND = 60 };
 
-/* In steps. A time printed with four decimals still reaches its step, and one with seven digits is taken as it. */
+/* Both are fractions of a step. A time that was printed with four decimals still reaches its step, and one printed with
+ * seven digits counts as exactly that step. */
 static const double reach_margin = 0.01, same_margin = 0.001;
 
 static float step_time(const spine_replay *replay, uint64_t step)

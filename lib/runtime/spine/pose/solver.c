@@ -32,7 +32,8 @@ void qs_spine_solver_init(spine_solver *solver, const spine_skeleton *skeleton, 
     solver->waypoints = allocate(from, (size_t)skeleton->max_path_bones + 1, sizeof *solver->waypoints);
     if (from->failed)
         return;
-    solver->worlds++->axes = (axes){ { 1, 0 }, { 0, 1 } };
+    solver->worlds++;
+    solver->worlds[NONE].axes = (axes){ { 1, 0 }, { 0, 1 } };
     for (size_t slot = 0; slot < slots; slot++)
         solver->pinned[slot] = KEYED;
 }
@@ -113,8 +114,8 @@ static void run_constraint(spine_solver *solver, const spine_constraint *constra
     };
     spine_indices bones = constraint->bones;
     bool mixes = has_mix(solver, constraint), marks_anyway = solver->rules->idle_constraints_mark_stale;
-    /* While no fresh bone has a stale parent, a refresh gives the same now or later, so an idle constraint's can wait.
-     */
+    /* A constraint whose mixes are all 0 changes nothing, so its bones can be refreshed later instead. That gives the
+     * same result unless some constraint leaves a fresh bone under a stale parent. */
     if (!mixes && !solver->skeleton->skips_bones) {
         if (!marks_anyway)
             return;

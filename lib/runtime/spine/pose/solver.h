@@ -10,16 +10,21 @@
 #include "runtime/spine/pose/curves.h"
 #include "runtime/spine/pose/pose.h"
 
+/* Keeping a bone's volume would scale y without bound as x shrinks. So Spine eases off below this scale of x, and
+ * never scales y by more than the factor. */
+#define SPINE_VOLUME_KNEE 0.7
+#define SPINE_MOST_VOLUME_FACTOR 4.0
+
 typedef struct spine_spring {
     double offset, velocity;
     double lag; /* the offset's change over the latest run of steps */
 } spine_spring;
 
-/* A physics constraint's memory. All zero is freshly reset. */
+/* What a physics constraint remembers between frames. Zeroing it resets the constraint. */
 typedef struct spine_motion {
     spine_spring shift[2], swing, stretch;
     point anchor, center, tip; /* the bone's origin before and after shifting, and its length as a vector */
-    double bank;               /* time not yet simulated */
+    double leftover;           /* time not yet simulated */
     bool started;
 } spine_motion;
 
@@ -37,29 +42,29 @@ typedef struct spine_solver {
     const spine_rules *rules;
     spine_follow_curves *follow_curves;
 
-    /* By the skins. */
+    /* These depend on the skins being worn. */
     bool *active;
-    bool *listed; /* constraints that a skin names */
-    int32_t *placeholders;
+    bool *listed;          /* constraints that a skin names */
+    int32_t *placeholders; /* the attachment that each one stands for, or NONE */
     spine_indices schedule;
     bool has_physics;
     spine_pose setup;
     affine *setup_locals;
     bool *setup_plain;
 
-    /* By the caller. */
+    /* The caller sets these. */
     int32_t *pinned;          /* each slot's placeholder, or NONE or KEYED */
     qs_spine_bone *overrides; /* one for each bone */
     uint32_t override_count;  /* of those with any field */
 
-    /* By the pose. Constraints change `pose`; `keyed` has the bones' values from before them. */
+    /* These change with each pose. Constraints change `pose`; `keyed` has the bones' values from before them. */
     spine_pose pose;
     double *keyed;
     affine *worlds;           /* worlds[NONE] is the identity, which is the parent of a root */
     affine *locals;           /* the values as a map, for the bones that are plain */
     const spine_clip *mapped; /* if not NULL, `locals` differs from the setup only where this clip has keys */
     bool *plain;              /* active, inheriting everything, and untouched by constraints */
-    bool *stale;              /* by rank */
+    bool *stale;              /* indexed by a bone's rank, so that a subtree is one range */
     spine_simulation *simulation;
 
     /* Scratch. `marks` is all false between uses. */
@@ -94,12 +99,13 @@ typedef struct spine_mixing {
 /* solver.c */
 void qs_spine_solver_init(spine_solver *solver, const spine_skeleton *skeleton, const qs_kernels *kernels,
                           spine_allocator *from);
-/* Each runs the constraints, and advances `simulation`: on the setup pose under a clip, which may be NULL, or on a copy
- * of any pose. */
+/* Both run the constraints and advance `simulation`. The first starts from the setup pose with a clip applied, which
+ * may be NULL, and the second from a copy of any pose. */
 void qs_spine_solve_clip(spine_solver *solver, const spine_clip *clip, float time, spine_simulation *simulation);
 void qs_spine_solve_pose(spine_solver *solver, const spine_pose *pose, spine_simulation *simulation);
 
-/* wear.c: take off, wear any number, then settle. A later skin wins, and the default one lies under all. */
+/* wear.c. To change skins, take them all off, wear any number, and then settle them. A later skin wins over an
+ * earlier one, and the default skin lies under them all. */
 void qs_spine_take_off_skins(spine_solver *solver);
 void qs_spine_wear_skin(spine_solver *solver, uint32_t skin);
 void qs_spine_settle_skins(spine_solver *solver);
@@ -206,7 +212,7 @@ static inline void note_world_change(spine_solver *solver, const spine_constrain
         qs_spine_update_local(solver, bone);
 }
 
-/* `weights` is from current_weights. */
+/* Skins one vertex. `weights` come from current_weights. */
 static inline point world_vertex(const affine *worlds, const qs_mesh *geometry, const qs_weight *weights,
                                  uint32_t vertex)
 {

@@ -35,7 +35,7 @@ static float follow_curve(const spine_knot *knot, float time)
     return values[0];
 }
 
-/* What the clip alone would give. */
+/* The value that the clip would give by itself, at full weight. */
 static inline double goal_of(double setup, double keyed, spine_effect effect)
 {
     if (effect == EFFECT_ADD)
@@ -123,7 +123,8 @@ static void flush(batch *pending)
     for (uint32_t i = 0; i < pending->deform_count; i++)
         pending->knots[count + i] = &pending->deforms[i].timeline->knots[pending->deforms[i].key];
     float keyed[QS_COUNT(pending->knots)];
-    spine_follow_curves *follow = curves > 4 ? pending->solver->follow_curves : qs_spine_follow_curves_simd4;
+    const uint32_t narrow_lanes = 4; /* so few curves gain nothing from wider vectors */
+    spine_follow_curves *follow = curves > narrow_lanes ? pending->solver->follow_curves : qs_spine_follow_curves_simd4;
     follow(keyed, pending->knots, curves, pending->mixing->time);
     if (pending->replaces) {
         const double *setup = pending->solver->skeleton->setup;
