@@ -40,6 +40,14 @@ class Humanoids(RigTest):
         files = self.files(model, source, skin=False, rests_at=0.5)
         self.assert_moves_as(files, model, source, 8, but=["tail", "Lindex3"])
 
+    def test_a_captured_skeleton_may_rest_in_no_pose_at_all(self):
+        model, source = Rig(UNREAL, STOUT), Rig(MIXAMO, seed=3)
+        scene = source.scene(True, skin=False)
+        for node in scene.json["nodes"]:
+            node.pop("rotation", None)
+        files = model.scene().save(self.scratch / "model.glb"), scene.save(self.scratch / "clips.glb")
+        self.assert_moves_as(files, model, source, 8, but=["tail", "Lindex3"])
+
     def test_joints_may_hang_from_anywhere(self):
         loose = {"Lfoot": None, "Rfoot": None}
         biped = {"Lthigh": "spine", "Rthigh": "spine", "Lclavicle": "neck", "Rclavicle": "neck"}

@@ -184,6 +184,11 @@ bool qs_rig_study(qs_loader *loader, qs_rig *rig, qs_instance *player)
     bool is_bound = take_binds(rig);
     qs_quat body = neutral_frame(rig);
     rig->has_neutral = is_bound || !player || looks_neutral(rig, body);
+    /* Some captured skeletons rest with every bone along one axis, so any frame is a better start. */
+    if (!rig->has_neutral && qs_instance_pose(player, 0, 0, QS_POSE_JOINTS_ONLY, NULL)) {
+        memcpy(rig->neutral, qs_instance_joints(player), (size_t)rig->count * sizeof *rig->neutral);
+        body = neutral_frame(rig);
+    }
     if (rig->has_neutral && !stands_upright(rig)) {
         rig->fault = "does not stand upright";
         return true;

@@ -6,6 +6,7 @@
 
 /* An ankle within this many legs of its lowest counts as standing. */
 #define STANDING 0.04f
+#define MOST_SPLAY (15 * QS_DEGREE)
 
 /* A walk through poses spread over all the clips. */
 typedef struct tour {
@@ -97,17 +98,33 @@ static void learn_trunk(qs_rig *rig, qs_instance *player, qs_vec3 (*sums)[2])
     for (uint32_t i = 0; i < rig->trunk_count; i++)
         rig->joints[i ? rig->trunk[i].joint : rig->pelvis].frame =
             qs_snap_frame(qs_frame_of(sums[i][0], qs_cross(sums[i][1], sums[i][0])));
-    /* A clavicle, though, may point anywhere. It is taken to be level in the rest pose. */
-    qs_quat chest = qs_then(rig->joints[rig->chest].frame, rig->neutral[rig->chest].rotation);
-    for (int side = 0; side <= QS_RIGHT; side += QS_RIGHT) {
-        int32_t clavicle = rig->roles[side + QS_CLAVICLE];
-        if (clavicle >= 0)
-            rig->joints[clavicle].frame = qs_then(chest, qs_conjugate(rig->neutral[clavicle].rotation));
+}
+
+/* A clavicle, though, may point anywhere. It is taken to be level on average. */
+static void learn_clavicle(qs_rig *rig, qs_instance *player, int32_t clavicle)
+{
+    qs_vec3 up = { 0, 0, 0 }, front = up;
+    const qs_transform *pose;
+    for (tour t = { player, 0, 0 }; (pose = next_pose(&t));) {
+        qs_quat chest = qs_then(rig->joints[rig->chest].frame, pose[rig->chest].rotation);
+        add_in_own_axes(&up, &pose[clavicle], qs_rotate(chest, QS_UPWARD));
+        add_in_own_axes(&front, &pose[clavicle], qs_rotate(chest, QS_FORWARD));
     }
+    rig->joints[clavicle].frame = qs_frame_of(up, front);
+}
+
+/* The legs of a captured skeleton often rest splayed, with the soles tilted as far. Only so much is put down to
+ * that, since a clip may never show a flat foot. */
+static void level_sole(qs_rig *rig, int32_t joint, qs_vec3 sole)
+{
+    qs_quat *frame = &rig->joints[joint].frame;
+    qs_vec3 local = qs_rotate(qs_conjugate(*frame), sole);
+    float roll = fmaxf(-MOST_SPLAY, fminf(atan2f(-local.x, local.y), MOST_SPLAY));
+    *frame = qs_then(qs_turn_about(QS_FORWARD, roll), *frame);
 }
 
 /* A foot is flat while it is lowest. Returns the ankle's height then. */
-static float learn_foot(qs_rig *rig, qs_instance *player, int side, bool sets_frame)
+static float learn_foot(qs_rig *rig, qs_instance *player, int side)
 {
     int32_t foot = rig->roles[side + QS_FOOT], toe = rig->roles[side + QS_TOE];
     qs_vec3 up = qs_rotate(rig->axes, QS_UPWARD), sole = { 0, 0, 0 }, ahead = sole, toe_top = sole, toe_ahead = sole;
@@ -126,9 +143,13 @@ static float learn_foot(qs_rig *rig, qs_instance *player, int side, bool sets_fr
         add_in_own_axes(&toe_top, &pose[toe < 0 ? foot : toe], up);
         add_in_own_axes(&toe_ahead, &pose[toe < 0 ? foot : toe], front);
     }
-    if (sets_frame && count > 0) {
+    if (!rig->has_neutral && count > 0) {
         rig->joints[toe < 0 ? foot : toe].frame = qs_frame_of(toe_top, toe_ahead);
         rig->joints[foot].frame = qs_frame_of(sole, ahead);
+    } else if (qs_is_capture(rig) && count > 0) {
+        level_sole(rig, foot, sole);
+        if (toe >= 0)
+            level_sole(rig, toe, toe_top);
     }
     return count > 0 ? sum / count : rig->ankle_height;
 }
@@ -149,9 +170,11 @@ bool qs_learn_from_clips(qs_loader *loader, qs_rig *rig, qs_instance *player)
             learn_hinge(rig, player, side + QS_THIGH, -1);
             learn_hinge(rig, player, side + QS_UPPER_ARM, 1);
             qs_set_hand_frames(rig, side);
+            if (rig->roles[side + QS_CLAVICLE] >= 0)
+                learn_clavicle(rig, player, rig->roles[side + QS_CLAVICLE]);
         }
         if (rig->roles[side + QS_FOOT] >= 0)
-            ankles = fminf(ankles, learn_foot(rig, player, side, !rig->has_neutral));
+            ankles = fminf(ankles, learn_foot(rig, player, side));
     }
     /* Motion capture rests with its hips at the origin, or anywhere, but moves on the floor. */
     bool rests_in_floor = rig->ankle_height < -0.3f * rig->leg && ankles > rig->ankle_height + 0.3f * rig->leg;
