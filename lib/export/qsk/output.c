@@ -79,10 +79,11 @@ void qs_qsk_put_break(qsk_output *out)
         *at = out->bytes.count;
 }
 
-/* Ends a zstd block, and so starts a new Huffman table, at each break and after every `longest` bytes. */
+/* Ends a zstd block, and so starts a new Huffman table, at each break and after every `longest` bytes. A table takes a
+ * loader as long as some kilobytes do, so short blocks are joined. */
 static bool compress_blocks(ZSTD_CCtx *zstd, const qsk_output *chunk, size_t longest, ZSTD_outBuffer *frame)
 {
-    enum { SHORTEST = 96, LEVEL = 16, LEVEL_FOR_LARGE = 9, LARGE = 1 << 18 };
+    enum { SHORTEST = 2048, LEVEL = 16, LEVEL_FOR_LARGE = 9, LARGE = 1 << 18 };
     const size_t *breaks = chunk->breaks.items, size = chunk->bytes.count;
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, size < LARGE ? LEVEL : LEVEL_FOR_LARGE);
     ZSTD_CCtx_setPledgedSrcSize(zstd, size);

@@ -4,30 +4,30 @@
 #include "runtime/base/endian.h"
 #include "runtime/qsk/cursor.h"
 
-enum { WINDOW_BITS = 56, LONGEST_TAIL = 32 };
+enum { WINDOW_BITS = 56, LONGEST_TAIL = 32, CODES_A_WINDOW = 4 };
 
 /* The next bits, kept in a register: fetching them for each code would double the time. */
 typedef struct bit_window {
     const uint8_t *data;
-    uint64_t end;
-    uint64_t bits, after; /* `after` is the place of the first bit past the window */
+    uint64_t next, last; /* the first byte that is not wholly in the window, and the last that may be read from */
+    uint64_t bits;
     unsigned left;
 } bit_window;
 
 static inline uint64_t position(const bit_window *w)
 {
-    return w->after - w->left;
+    return 8 * w->next - w->left;
 }
 
-/* Past the end it reads nothing, and stays past it. */
-static inline void move_to(bit_window *w, uint64_t bit)
+/* Leaves at least WINDOW_BITS. Where it reads does not depend on the last codes, so it does not wait for them. Past the
+ * end it reads nonsense, and the position tells so. */
+static inline void refill(bit_window *w)
 {
-    uint64_t word = 0;
-    if (bit <= w->end)
-        memcpy(&word, w->data + bit / 8, sizeof word);
-    w->bits = qs_from_le64(word) >> bit % 8;
-    w->after = bit + WINDOW_BITS;
-    w->left = WINDOW_BITS;
+    uint64_t word;
+    memcpy(&word, w->data + (w->next < w->last ? w->next : w->last), sizeof word);
+    w->bits |= qs_from_le64(word) << w->left;
+    w->next += (63 - w->left) / 8;
+    w->left |= WINDOW_BITS;
 }
 
 static inline unsigned count_zeros(uint64_t bits)
@@ -43,17 +43,20 @@ static inline void skip(bit_window *w, unsigned count)
 
 static inline uint32_t read_code(bit_window *w, unsigned order)
 {
-    unsigned zeros = count_zeros(w->bits), length = zeros + order;
-    uint64_t tail;
-    if (__builtin_expect(zeros + 1 + length <= w->left && length <= LONGEST_TAIL, 1)) {
-        tail = w->bits >> zeros >> 1;
-        skip(w, zeros + 1 + length);
+    unsigned zeros = count_zeros(w->bits), length = zeros + order, total = 2 * zeros + (order + 1);
+    uint64_t tail = w->bits >> zeros >> 1;
+    if (__builtin_expect(total <= w->left && length <= LONGEST_TAIL, 1)) {
+        skip(w, total);
     } else {
-        move_to(w, position(w));
+        refill(w);
         zeros = count_zeros(w->bits);
         length = zeros + order;
-        move_to(w, length <= LONGEST_TAIL ? position(w) + zeros + 1 : w->end + 1);
-        length = length <= LONGEST_TAIL ? length : 0;
+        if (length > LONGEST_TAIL) {
+            w->next = w->last + 2 * sizeof w->bits;
+            return 0;
+        }
+        skip(w, zeros + 1);
+        refill(w);
         tail = w->bits;
         skip(w, length);
     }
@@ -64,8 +67,9 @@ static inline uint32_t read_code(bit_window *w, unsigned order)
 bool qs_qsk_read_run(qsk_cursor *in, int32_t *values, uint32_t count)
 {
     QS_ASSERT(count >= 1 && count <= QSK_RUN);
-    bit_window w = { .data = in->data, .end = in->end };
-    move_to(&w, in->bit);
+    bit_window w = { in->data, in->bit / 8, in->end / 8, 0, 0 };
+    refill(&w);
+    skip(&w, in->bit % 8);
     uint32_t mode = w.bits & 3;
     skip(&w, 2);
     uint32_t value = qsk_unzigzag(read_code(&w, QSK_FIRST_ORDER)), slope = 0;
@@ -78,12 +82,15 @@ bool qs_qsk_read_run(qsk_cursor *in, int32_t *values, uint32_t count)
         /* qsk_predict, without its branches. */
         uint32_t keep_slope = mode == QSK_RUN_LINE ? UINT32_MAX : 0, keep_value = mode == QSK_RUN_ZERO ? 0 : UINT32_MAX;
         for (uint32_t i = 1; i < count; i++) {
+            /* Before the window runs out, since when it will is hard to foresee. */
+            if (i % CODES_A_WINDOW == 1)
+                refill(&w);
             slope = (slope & keep_slope) + qsk_unzigzag(read_code(&w, order));
             value = (value & keep_value) + slope;
             values[i] = (int32_t)value;
         }
     }
-    if (position(&w) > w.end)
+    if (position(&w) > in->end)
         return qsk_invalid(in, "a run of values is too long for its place");
     in->bit = position(&w);
     return true;

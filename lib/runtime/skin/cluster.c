@@ -16,6 +16,7 @@ enum { MOST_CANDIDATES = 24 };
 /* The vertices of one group that did not fill a block. */
 typedef struct leftover {
     qs_joint_set set;
+    uint64_t mask;
     qs_cluster cluster;
 } leftover;
 
@@ -35,6 +36,7 @@ typedef struct clustering {
     joint_use *uses;
     uint64_t *mixed; /* members, each below its sort key */
     uint32_t mixed_count;
+    uint32_t guest_cost; /* of one joint of a vertex that finds no host */
 } clustering;
 
 static bool add_joint(qs_joint_set *set, uint32_t joint)
@@ -61,15 +63,21 @@ bool qs_joint_set_add_member(qs_joint_set *set, const qs_member *member)
     return true;
 }
 
-static uint32_t joints_missing(const qs_joint_set *set, const qs_joint_set *wanted)
+/* A bit for each joint. Those that share one pass for the same, which can only make for a poorer choice. */
+static uint64_t mask_of(const qs_joint_set *set)
 {
-    uint32_t missing = 0;
-    for (uint32_t w = 0, at = 0; w < wanted->count; w++) {
-        while (at < set->count && set->joints[at] < wanted->joints[w])
-            at++;
-        missing += at == set->count || set->joints[at] != wanted->joints[w];
-    }
-    return missing;
+    uint64_t mask = 0;
+    for (uint32_t i = 0; i < set->count; i++)
+        mask |= 1ull << set->joints[i] % 64;
+    return mask;
+}
+
+static uint32_t count_bits(uint64_t bits)
+{
+    uint32_t count = 0;
+    for (; bits; bits &= bits - 1)
+        count++;
+    return count;
 }
 
 /* The same for any order of the weights. */
@@ -129,6 +137,7 @@ static bool append(clustering *c, const qs_cluster *cluster)
         return false;
     *slot = *cluster;
     slot->batched = batch_members(slot, c->batch);
+    slot->place = output_index(c, slot->members[slot->count / 2]);
     slot->consecutive = slot->count == c->width;
     for (uint32_t i = 1; slot->consecutive && i < slot->count; i++)
         slot->consecutive = output_index(c, slot->members[i]) == output_index(c, slot->members[0]) + i;
@@ -198,6 +207,7 @@ static bool index_leftovers(clustering *c)
         leftover *left = &c->leftovers[i];
         if (left->cluster.count && !qs_joint_set_add_member(&left->set, &c->members[left->cluster.members[0]]))
             left->set.count = 0;
+        left->mask = mask_of(&left->set);
         use_count += left->set.count;
     }
     c->uses = qs_arena_alloc(&c->scratch, use_count + 1, sizeof *c->uses, c->err);
@@ -211,18 +221,18 @@ static bool index_leftovers(clustering *c)
 }
 
 /* What `host` saves by taking in what it can of `guest`, which might otherwise share or be mixed. */
-static int gain_from(const clustering *c, const leftover *host, const qs_joint_set *set, const leftover *guest)
+static int gain_from(const clustering *c, const leftover *host, const leftover *guest)
 {
-    uint32_t missing = joints_missing(set, &guest->set), room = c->width - host->cluster.count;
-    if (guest == host || set->count + missing > QS_MOST_SHARED)
+    uint32_t missing = count_bits(guest->mask & ~host->mask), room = c->width - host->cluster.count;
+    if (guest == host || host->set.count + missing > QS_MOST_SHARED)
         return 0;
     uint32_t taken = guest->cluster.count < room ? guest->cluster.count : room;
-    return (int)(taken * (LANE_COST + (JOINT_COST / c->width + GATHER_COST / 2) * guest->set.count)) -
-           (int)(JOINT_COST * missing);
+    return (int)(taken * (LANE_COST + c->guest_cost * guest->set.count)) - (int)(JOINT_COST * missing);
 }
 
-static leftover *best_guest(clustering *c, const leftover *host, const qs_joint_set *set)
+static leftover *best_guest(clustering *c, const leftover *host)
 {
+    const qs_joint_set *set = &host->set;
     leftover *best = NULL;
     int best_gain = 0;
     for (uint32_t j = 0; j < set->count; j++) {
@@ -233,7 +243,7 @@ static leftover *best_guest(clustering *c, const leftover *host, const qs_joint_
                 *link = c->uses[*link].next;
                 continue;
             }
-            int gain = gain_from(c, host, set, guest);
+            int gain = gain_from(c, host, guest);
             if (gain > best_gain) {
                 best = guest;
                 best_gain = gain;
@@ -247,13 +257,15 @@ static leftover *best_guest(clustering *c, const leftover *host, const qs_joint_
 
 static bool top_up(clustering *c, leftover *host)
 {
-    qs_joint_set set = host->set;
-    for (leftover *guest; host->cluster.count < c->width && (guest = best_guest(c, host, &set));) {
+    const qs_joint_set own = host->set;
+    for (leftover *guest; host->cluster.count < c->width && (guest = best_guest(c, host));) {
         for (uint32_t j = 0; j < guest->set.count; j++)
-            add_joint(&set, guest->set.joints[j]);
+            add_joint(&host->set, guest->set.joints[j]);
+        host->mask |= guest->mask;
         while (host->cluster.count < c->width && guest->cluster.count)
             host->cluster.members[host->cluster.count++] = guest->cluster.members[--guest->cluster.count];
     }
+    host->set = own;
     return close_cluster(c, &host->cluster);
 }
 
@@ -297,9 +309,10 @@ static bool fill_mixed_blocks(clustering *c)
 bool qs_cluster_members(qs_vector *clusters, const qs_member *members, uint32_t count, const qs_layout_plan *plan,
                         uint32_t *by_joint, qs_error *err)
 {
-    clustering c = {
-        clusters, members, plan->width, plan->batch, by_joint, qs_arena_like(&clusters->arena), .err = err
-    };
+    clustering c = { clusters,    members,
+                     plan->width, plan->batch,
+                     by_joint,    qs_arena_like(&clusters->arena),
+                     .err = err,  .guest_cost = JOINT_COST / plan->width + GATHER_COST / 2 };
     bool ok = fill_whole_blocks(&c, count) && merge_leftovers(&c) && fill_mixed_blocks(&c);
     qs_arena_release(&c.scratch);
     return ok;

@@ -25,6 +25,10 @@ typedef struct qs_cluster {
     uint32_t count;
     uint32_t batched; /* the first members, which come in batches of consecutive vertices */
     bool consecutive; /* it is full, and holds consecutive vertices in order */
+    uint32_t place;   /* in the output: of its middle member, or of a streak's first vertex */
+    /* A streak is a block of consecutive vertices that one joint holds rigidly, and has no members. This is its draw,
+     * and is NULL for any other cluster. */
+    const qs_draw *streak;
     uint16_t members[QS_COLUMN];
 } qs_cluster;
 

@@ -8,6 +8,9 @@
 #include "runtime/skin/cluster.h"
 #include "runtime/skin/patches.h"
 
+#define LANES 4
+#include "runtime/math/lanes.h"
+
 /* Vertices are clustered a window at a time, and their blocks then run a region at a time, so that the scattered output
  * stays in the cache. */
 enum { WINDOW = 8192, REGION = 1024 };
@@ -138,6 +141,37 @@ static void write_lane(const open_run *run, size_t lane, const qs_member *member
     }
 }
 
+/* Four rows of `width` floats, 3 or 4, into that many columns or fewer. */
+static inline void transpose_into(float *columns, const void *rows, size_t width, size_t count)
+{
+    const float *floats = rows;
+    lanes last = load(floats + 4 * width - 4);
+    lanes v[4] = { load(floats), load(floats + width), load(floats + 2 * width),
+                   width == 4 ? last : SWIZZLE(last, 1, 2, 3, 3) };
+    transpose(v);
+    UNROLLED
+    for (size_t i = 0; i < count; i++)
+        store(columns + i * QS_COLUMN, v[i]);
+}
+
+static void write_streak(const open_run *run, size_t lane, const qs_cluster *cluster)
+{
+    const qs_mesh *mesh = cluster->streak->mesh;
+    size_t vertex = cluster->place - cluster->streak->first_vertex, weight = mesh->weight_starts[vertex];
+    uint32_t joint = mesh->weight_joints[weight];
+    float *floats = run->floats + qs_lane_place(lane, qs_block_columns(QS_BLOCK_RIGID, 1));
+    for (size_t i = 0; i < cluster->count; i += LANES) {
+        transpose_into(floats + 3 * QS_COLUMN + i, &mesh->weights[weight + i], 4, 3);
+        if (mesh->normals)
+            transpose_into(floats + i, &mesh->normals[vertex + i], 3, 3);
+        if (run->tangents)
+            transpose_into(run->tangents + qs_lane_place(lane + i, QS_TANGENT_COLUMNS),
+                           mesh->tangents + 4 * (vertex + i), 4, 4);
+        store(run->vertices + lane + i, (lanes)((lane_bits){ 0, 1, 2, 3 } + (int32_t)(cluster->place + i)));
+        run->joints[(lane + i) / QS_NARROWEST] = joint;
+    }
+}
+
 static void write_block(const builder *b, const open_run *run, size_t block, const qs_cluster *cluster)
 {
     qs_joint_set set = { 0 };
@@ -164,10 +198,10 @@ static void scale_columns(float *restrict columns, size_t count, const float *re
             columns[lane] *= factors[lane];
 }
 
-static void take_ratios(const open_run *run, size_t lanes)
+static void take_ratios(const open_run *run, size_t padded)
 {
     size_t columns = qs_block_columns(run->form, run->influences), vectors = qs_block_columns(run->form, 0);
-    for (size_t first = 0; first < lanes; first += QS_COLUMN) {
+    for (size_t first = 0; first < padded; first += QS_COLUMN) {
         float *floats = run->floats + first * columns, *weights = floats + vectors * QS_COLUMN, inverses[QS_COLUMN];
         for (size_t lane = 0; lane < QS_COLUMN; lane++) {
             weights[lane] = weights[lane] > LEAST_FIRST_WEIGHT ? weights[lane] : LEAST_FIRST_WEIGHT;
@@ -183,13 +217,13 @@ static void take_ratios(const open_run *run, size_t lanes)
 static bool write_run(builder *b, const qs_cluster *clusters, size_t count)
 {
     open_run run = { .form = clusters->form, .influences = clusters->influences };
-    size_t lanes = (count * b->plan->width + QS_COLUMN - 1) / QS_COLUMN * QS_COLUMN;
+    size_t padded = (count * b->plan->width + QS_COLUMN - 1) / QS_COLUMN * QS_COLUMN;
     qs_block_run *added = qs_vector_extend(&b->runs, 1, sizeof *added, b->loader->err);
     if (!added ||
-        !(run.floats = qs_keep(b->loader, lanes, qs_block_columns(run.form, run.influences) * sizeof(float))) ||
-        (b->plan->tangents && !(run.tangents = qs_keep(b->loader, lanes, QS_TANGENT_COLUMNS * sizeof(float)))) ||
-        !(run.vertices = qs_keep(b->loader, lanes + QS_COLUMN, sizeof(uint32_t))) ||
-        !(run.joints = qs_keep(b->loader, run.form & QS_BLOCK_MIXED ? lanes : lanes / QS_NARROWEST,
+        !(run.floats = qs_keep(b->loader, padded, qs_block_columns(run.form, run.influences) * sizeof(float))) ||
+        (b->plan->tangents && !(run.tangents = qs_keep(b->loader, padded, QS_TANGENT_COLUMNS * sizeof(float)))) ||
+        !(run.vertices = qs_keep(b->loader, padded + QS_COLUMN, sizeof(uint32_t))) ||
+        !(run.joints = qs_keep(b->loader, run.form & QS_BLOCK_MIXED ? padded : padded / QS_NARROWEST,
                                run.influences * sizeof(uint32_t))))
         return false;
     *added = (qs_block_run){ run.form,
@@ -202,17 +236,20 @@ static bool write_run(builder *b, const qs_cluster *clusters, size_t count)
                              run.joints,
                              NULL };
     for (size_t i = 0; i < count; i++) {
-        write_block(b, &run, i, &clusters[i]);
+        if (clusters[i].streak)
+            write_streak(&run, i * b->plan->width, &clusters[i]);
+        else
+            write_block(b, &run, i, &clusters[i]);
         added->consecutive_lanes += clusters[i].consecutive ? b->plan->width : 0;
     }
     if (run.form == QS_BLOCK_BLENDED)
-        take_ratios(&run, lanes);
+        take_ratios(&run, padded);
     return !b->plan->morph_count || qs_patch_run(&b->patcher, added);
 }
 
 static int compare_kinds(const qs_cluster *a, const qs_cluster *b)
 {
-    int regions = a->members[a->count / 2] / REGION - b->members[b->count / 2] / REGION;
+    int regions = (int)(a->place / REGION) - (int)(b->place / REGION);
     if (regions)
         return regions;
     if (a->form != b->form)
@@ -227,38 +264,75 @@ static int compare_clusters(const void *left, const void *right)
     /* Blocks of consecutive vertices come together, so that the branch for them is foreseen. */
     order = order ? order : (int)b->consecutive - (int)a->consecutive;
     order = order ? order : (int)b->batched - (int)a->batched;
-    return order ? order : a->members[0] - b->members[0];
+    return order ? order : (a->place > b->place) - (a->place < b->place);
 }
 
 static bool flush_window(builder *b)
 {
-    b->clusters.count = 0;
     if (!qs_cluster_members(&b->clusters, b->members, b->member_count, b->plan, b->by_joint, b->loader->err))
         return false;
     b->member_count = 0;
     qs_cluster *clusters = b->clusters.items;
-    qsort(clusters, b->clusters.count, sizeof *clusters, compare_clusters);
+    if (clusters)
+        qsort(clusters, b->clusters.count, sizeof *clusters, compare_clusters);
     for (size_t first = 0, end = 0; first < b->clusters.count; first = end) {
         while (end < b->clusters.count && compare_kinds(&clusters[first], &clusters[end]) == 0)
             end++;
         if (!write_run(b, &clusters[first], end - first))
             return false;
     }
+    b->clusters.count = 0;
     return true;
+}
+
+/* How many vertices from this one on, up to `most`, its first joint holds rigidly. */
+static uint32_t streak_length(const qs_mesh *mesh, uint32_t vertex, uint32_t most)
+{
+    const uint32_t *starts = mesh->weight_starts + vertex;
+    uint32_t length = 0, first = *starts;
+    most = most < mesh->vertex_count - vertex ? most : mesh->vertex_count - vertex;
+    while (length < most && starts[length + 1] == first + length + 1 && mesh->weights[first + length].weight == 1 &&
+           mesh->weight_joints[first + length] == mesh->weight_joints[first])
+        length++;
+    return length;
+}
+
+/* Takes a streak, or else the vertices before the next that could start one. Returns how many, or 0 on failure. */
+static uint32_t add_some(builder *b, const qs_draw *draw, uint32_t vertex)
+{
+    uint32_t width = b->plan->width, length = streak_length(draw->mesh, vertex, width),
+             place = draw->first_vertex + vertex;
+    if (length == width) {
+        qs_cluster *cluster = qs_vector_extend(&b->clusters, 1, sizeof *cluster, b->loader->err);
+        if (cluster)
+            *cluster = (qs_cluster){ QS_BLOCK_RIGID, 1, width, width, true, place, .streak = draw };
+        return cluster ? width : 0;
+    }
+    length += !length;
+    for (uint32_t i = 0; i < length; i++) {
+        qs_member *member = &b->members[b->member_count++];
+        *member = describe_vertex(b, draw, vertex + i);
+        if (b->patcher.index.uneven && b->patcher.index.uneven[place + i])
+            member->form = QS_BLOCK_EXACT;
+    }
+    return length;
 }
 
 static bool add_vertices(builder *b)
 {
+    uint32_t in_window = 0;
     for (const qs_draw *draw = b->plan->draws; draw < b->plan->draws + b->plan->draw_count; draw++)
-        for (uint32_t vertex = 0; vertex < draw->mesh->vertex_count; vertex++) {
-            qs_member *member = &b->members[b->member_count++];
-            *member = describe_vertex(b, draw, vertex);
-            if (b->patcher.index.uneven && b->patcher.index.uneven[draw->first_vertex + vertex])
-                member->form = QS_BLOCK_EXACT;
-            if (b->member_count == WINDOW && !flush_window(b))
+        for (uint32_t vertex = 0, taken; vertex < draw->mesh->vertex_count; vertex += taken) {
+            if (!(taken = add_some(b, draw, vertex)))
                 return false;
+            in_window += taken;
+            if (in_window + b->plan->width <= WINDOW)
+                continue;
+            if (!flush_window(b))
+                return false;
+            in_window = 0;
         }
-    return !b->member_count || flush_window(b);
+    return flush_window(b);
 }
 
 static const qs_skin_layout *build(builder *b)
