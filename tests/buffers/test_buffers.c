@@ -21,6 +21,12 @@ static buffers write_buffers(const qs_model *model, const qs_mesh *mesh, uint32_
     b.job.indices = malloc(b.job.index_capacity = b.layout.index_bytes);
     b.job.deltas = malloc((b.job.delta_capacity = b.layout.delta_bytes) + 1);
     assert_true(qs_mesh_buffers(model, mesh, &b.job, NULL, NULL));
+    /* The vertices are the same when they are asked for alone. */
+    const qs_buffers_job alone = { sizeof alone, flags, malloc(b.layout.vertex_bytes),
+                                   .vertex_capacity = b.layout.vertex_bytes };
+    assert_true(qs_mesh_buffers(model, mesh, &alone, NULL, NULL));
+    assert_memory_equal(alone.vertices, b.job.vertices, b.layout.vertex_bytes);
+    free(alone.vertices);
     return b;
 }
 
@@ -185,6 +191,27 @@ static void the_layout_is_as_small_as_the_model_allows(void **state)
     qs_model_free(model);
 }
 
+static void joints_take_sixteen_bits_from_the_257th_on(void **state)
+{
+    (void)state;
+    static qs_joint_desc joints[257];
+    for (size_t i = 0; i < 257; i++)
+        joints[i] = (qs_joint_desc)QS_JOINT_DESC_DEFAULTS;
+    const qs_mesh_desc mesh = {
+        sizeof mesh, -1, .vertex_count = 3, .positions = &corners->x, .skin = -1, .joint = 255
+    };
+    for (uint32_t count = 256; count <= 257; count++) {
+        const qs_model_desc desc = { sizeof desc, .joint_count = count, .mesh_count = 1, .joints = joints,
+                                     .meshes = &mesh };
+        qs_model *model = qs_model_build(&desc, NULL, NULL);
+        buffers b = write_buffers(model, qs_model_mesh(model, 0), 0);
+        assert_int_equal(b.layout.attributes[QS_ATTRIBUTE_JOINTS].type, count == 256 ? QS_TYPE_UINT8 : QS_TYPE_UINT16);
+        assert_near(fetch(&b, 2, QS_ATTRIBUTE_JOINTS, 0), 255, 0);
+        release(&b);
+        qs_model_free(model);
+    }
+}
+
 static void wrong_calls_are_refused_with_their_cause(void **state)
 {
     (void)state;
@@ -263,7 +290,8 @@ static void the_reported_loss_is_the_one_that_a_shader_shows(void **state)
     qs_model_free(model);
 }
 
-/* One strip on two joints, three times. The second and third skins bind the elbow a unit further out than the first. */
+/* One strip on two joints, three times. The second and third skins bind the elbow a unit further out than the first.
+ * With QS_LOAD_STRETCH the shoulder is stretched, and the elbow's inverse binds are sheared. */
 static qs_model *build_three_skins(uint32_t flags, uint32_t moved_joint, qs_error *err)
 {
     static const float positions[] = { 0, 0, 0, 1, 1, 0, 0, 2, 0 }, weights[] = { 1, 0, 0.5f, 0.5f, 0, 1 };
@@ -276,6 +304,7 @@ static qs_model *build_three_skins(uint32_t flags, uint32_t moved_joint, qs_erro
         for (size_t k = 0; k < 32; k++)
             binds[i][k] = k % 16 % 5 == 0;
         binds[i][16 + 13] = i ? -2 : -1;
+        binds[i][16 + 4] = flags & QS_LOAD_STRETCH ? 0.4f : 0;
         skins[i] = (qs_skin_desc){ sizeof *skins, 2, NULL, binds[i] };
         meshes[i] = (qs_mesh_desc){ sizeof *meshes,
                                     -1,
@@ -289,6 +318,7 @@ static qs_model *build_three_skins(uint32_t flags, uint32_t moved_joint, qs_erro
                                     .weights = weights };
     }
     qs_joint_desc joints[2] = { QS_JOINT_DESC_DEFAULTS, QS_JOINT_DESC_DEFAULTS };
+    joints[0].scale.x = flags & QS_LOAD_STRETCH ? 1.5f : 1;
     joints[1].parent = 0;
     joints[1].translation.y = 1;
     const qs_channel_desc bend = { sizeof bend, moved_joint, QS_CHANNEL_ROTATION, QS_KEYS_LINEAR, 2, 0, times, turns };
@@ -342,6 +372,11 @@ static void skins_that_bind_a_joint_differently_each_get_a_palette_entry(void **
         qs_model_free(models[i]);
     }
 
+    qs_model *sheared = build_three_skins(QS_LOAD_STRETCH, 1, NULL);
+    assert_int_equal(qs_model_describe(sheared)->joint_count, 4);
+    assert_near(recipe_error(sheared, 0, 1), 0, 1e-5);
+    qs_model_free(sheared);
+
     qs_model *fewest = build_three_skins(QS_LOAD_FEWEST_JOINTS, 1, NULL);
     qs_weight_loss loss;
     assert_true(qs_model_describe(fewest)->joint_count == 2 && qs_model_measure_four_weights(fewest, &loss, NULL));
@@ -381,6 +416,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_vertex_has_the_documented_bytes),
         cmocka_unit_test(the_layout_is_as_small_as_the_model_allows),
+        cmocka_unit_test(joints_take_sixteen_bits_from_the_257th_on),
         cmocka_unit_test(wrong_calls_are_refused_with_their_cause),
         cmocka_unit_test(a_morphed_character_comes_out_as_on_the_cpu),
         cmocka_unit_test(matrices_are_exact_for_a_model_that_was_bound_while_stretched),

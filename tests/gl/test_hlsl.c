@@ -136,7 +136,7 @@ static qs_instance *pose_kite(bool stretched)
     qs_load_opts opts = QS_LOAD_DEFAULTS;
     opts.flags = QS_LOAD_TANGENTS | QS_LOAD_STRETCH;
     char *file = read_whole_file("testdata/qsk/kite.gltf", NULL);
-    char *text = replace_text(file, "\"POSITION\": 7,", "\"POSITION\": 7, \"TANGENT\": 8,");
+    char *text = replace_text(file, "\"POSITION\": 7,", "\"POSITION\": 7, \"TANGENT\": 7,");
     const qs_source source = text_source("testdata/qsk/kite.gltf", text);
     qs_model *model = qs_model_load(&source, 1, &opts, NULL);
     free(text);

@@ -53,6 +53,9 @@ static void packing_keeps_fifteen_bits_at_any_size(void **state)
         qs_transform t = i ? random_transform(&seed, reach) : (qs_transform)QS_TRANSFORM_IDENTITY;
         if (i == 1)
             t.translation.x = nextafterf(2, 0); /* would round up out of range */
+        if (i % 5 == 2)
+            t.rotation = (qs_quat){ 0.6f, 0, -0.8f, 0 }; /* whose w has no sign to hold the scale's */
+        t.scale *= i % 3 == 2 ? -1 : 1;
         float joint[4];
         packed->encode(joint, &t, 1);
         qs_transform back = packed->decode(joint);

@@ -1,4 +1,6 @@
 /* An instance's palette, in a technique's encoding. */
+#include <string.h>
+
 #include "qskin/buffers.h"
 #include "runtime/base/error.h"
 
@@ -16,7 +18,11 @@ static double determinant(const float rows[MATRIX_FLOATS])
 /* The first joint with a negative scale, or `count`. */
 static uint32_t first_negative(const qs_transform *palette, uint32_t count)
 {
-    uint32_t joint = 0;
+    /* The first pass has no branch, since it runs in every frame and seldom finds one. */
+    uint32_t signs = 0;
+    for (uint32_t i = 0, bits; i < count; i++)
+        signs |= *(uint32_t *)memcpy(&bits, &palette[i].scale, sizeof bits);
+    uint32_t joint = signs > INT32_MAX ? 0 : count;
     while (joint < count && !(palette[joint].scale < 0))
         joint++;
     return joint;

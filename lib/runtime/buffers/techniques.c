@@ -6,17 +6,16 @@
 #include "qskin/buffers.h"
 #include "runtime/base/error.h"
 
-typedef float vec4 __attribute__((vector_size(16), aligned(4), may_alias));
-typedef int32_t ivec4 __attribute__((vector_size(16)));
+#define LANES 4
+#include "runtime/math/lanes.h"
 
-static inline void transpose(vec4 *out, size_t stride, vec4 a, vec4 b, vec4 c, vec4 d)
+typedef lanes vec4 __attribute__((aligned(4), may_alias)); /* as it lies in a caller's buffer */
+
+LANES_INLINE void put_transposed(vec4 *out, size_t stride, lanes a, lanes b, lanes c, lanes d)
 {
-    vec4 ab_low = { a[0], b[0], a[1], b[1] }, ab_high = { a[2], b[2], a[3], b[3] };
-    vec4 cd_low = { c[0], d[0], c[1], d[1] }, cd_high = { c[2], d[2], c[3], d[3] };
-    out[0] = (vec4){ ab_low[0], ab_low[1], cd_low[0], cd_low[1] };
-    out[stride] = (vec4){ ab_low[2], ab_low[3], cd_low[2], cd_low[3] };
-    out[2 * stride] = (vec4){ ab_high[0], ab_high[1], cd_high[0], cd_high[1] };
-    out[3 * stride] = (vec4){ ab_high[2], ab_high[3], cd_high[2], cd_high[3] };
+    lanes v[4] = { a, b, c, d };
+    transpose(v);
+    out[0] = v[0], out[stride] = v[1], out[2 * stride] = v[2], out[3 * stride] = v[3];
 }
 
 /* Encoders work on four joints at once, one in each lane. */
@@ -25,17 +24,17 @@ typedef struct four_joints {
     vec4 t[4]; /* x, y, z, scale */
 } four_joints;
 
-static inline four_joints load_four(const qs_transform *palette)
+LANES_INLINE four_joints load_four(const qs_transform *palette)
 {
     const vec4 *in = (const vec4 *)palette;
     four_joints joints;
-    transpose(joints.q, 1, in[0], in[2], in[4], in[6]);
-    transpose(joints.t, 1, in[1], in[3], in[5], in[7]);
+    put_transposed(joints.q, 1, in[0], in[2], in[4], in[6]);
+    put_transposed(joints.t, 1, in[1], in[3], in[5], in[7]);
     return joints;
 }
 
-static inline __attribute__((always_inline)) void encode_by_fours(void *out, const qs_transform *palette, size_t count,
-                                                                  size_t rows, void (*four)(vec4 *, four_joints))
+LANES_INLINE void encode_by_fours(void *out, const qs_transform *palette, size_t count, size_t rows,
+                                  void (*four)(vec4 *, four_joints))
 {
     /* The last few joints pass through padded copies, so that the one inlined copy of `four` serves them too. */
     qs_transform rest[4];
@@ -52,7 +51,7 @@ static inline __attribute__((always_inline)) void encode_by_fours(void *out, con
     }
 }
 
-static inline void rotation_matrices(vec4 m[3][3], four_joints joints)
+LANES_INLINE void rotation_matrices(vec4 m[3][3], four_joints joints)
 {
     vec4 x = joints.q[0], y = joints.q[1], z = joints.q[2], w = joints.q[3], s = joints.t[3];
     vec4 x2 = x * (s + s), y2 = y * (s + s), z2 = z * (s + s);
@@ -61,61 +60,60 @@ static inline void rotation_matrices(vec4 m[3][3], four_joints joints)
     m[2][0] = x * z2 - w * y2, m[2][1] = y * z2 + w * x2, m[2][2] = s - x * x2 - y * y2;
 }
 
-static inline void four_mat4(vec4 *out, four_joints joints)
+LANES_INLINE void four_mat4(vec4 *out, four_joints joints)
 {
     vec4 m[3][3], zero = { 0 };
     rotation_matrices(m, joints);
-    transpose(out, 4, m[0][0], m[1][0], m[2][0], zero);
-    transpose(out + 1, 4, m[0][1], m[1][1], m[2][1], zero);
-    transpose(out + 2, 4, m[0][2], m[1][2], m[2][2], zero);
-    transpose(out + 3, 4, joints.t[0], joints.t[1], joints.t[2], zero + 1);
+    put_transposed(out, 4, m[0][0], m[1][0], m[2][0], zero);
+    put_transposed(out + 1, 4, m[0][1], m[1][1], m[2][1], zero);
+    put_transposed(out + 2, 4, m[0][2], m[1][2], m[2][2], zero);
+    put_transposed(out + 3, 4, joints.t[0], joints.t[1], joints.t[2], zero + 1);
 }
 
-static inline void four_mat3x4(vec4 *out, four_joints joints)
+LANES_INLINE void four_mat3x4(vec4 *out, four_joints joints)
 {
     vec4 m[3][3];
     rotation_matrices(m, joints);
-    transpose(out, 3, m[0][0], m[0][1], m[0][2], joints.t[0]);
-    transpose(out + 1, 3, m[1][0], m[1][1], m[1][2], joints.t[1]);
-    transpose(out + 2, 3, m[2][0], m[2][1], m[2][2], joints.t[2]);
+    put_transposed(out, 3, m[0][0], m[0][1], m[0][2], joints.t[0]);
+    put_transposed(out + 1, 3, m[1][0], m[1][1], m[1][2], joints.t[1]);
+    put_transposed(out + 2, 3, m[2][0], m[2][1], m[2][2], joints.t[2]);
 }
 
-static inline void four_dualquat(vec4 *out, four_joints joints)
+LANES_INLINE void four_dualquat(vec4 *out, four_joints joints)
 {
     vec4 x = joints.q[0], y = joints.q[1], z = joints.q[2], w = joints.q[3];
     vec4 a = joints.t[0] * 0.5f, b = joints.t[1] * 0.5f, c = joints.t[2] * 0.5f;
-    transpose(out, 2, x, y, z, w);
-    transpose(out + 1, 2, a * w + b * z - c * y, b * w + c * x - a * z, c * w + a * y - b * x,
-              -(a * x + b * y + c * z));
+    put_transposed(out, 2, x, y, z, w);
+    put_transposed(out + 1, 2, a * w + b * z - c * y, b * w + c * x - a * z, c * w + a * y - b * x,
+                   -(a * x + b * y + c * z));
 }
 
-static inline ivec4 larger(ivec4 a, ivec4 b)
+LANES_INLINE lane_bits larger(lane_bits a, lane_bits b)
 {
-    ivec4 first = a > b;
+    lane_bits first = a > b;
     return (a & first) | (b & ~first);
 }
 
 /* Multiplies each quaternion by sqrt(factor * |scale|). Since q and -q are the same turn, the sign of w is free to hold
  * the sign of the scale. `least` keeps w from being 0, which would have none. */
-static inline void fold_scale(vec4 q[4], four_joints joints, float factor, float least)
+LANES_INLINE void fold_scale(vec4 q[4], four_joints joints, float factor, float least)
 {
-    vec4 scale = joints.t[3], root;
-    for (int lane = 0; lane < 4; lane++)
-        root[lane] = sqrtf(factor * fabsf(scale[lane]));
-    vec4 signed_root = (vec4)((ivec4)root | ((ivec4)joints.q[3] & INT32_MIN));
+    vec4 scale = joints.t[3], root = square_root(factor * flip_sign(scale, scale)),
+         turned = flip_sign(root, joints.q[3]);
+    UNROLLED
     for (int i = 0; i < 4; i++)
-        q[i] = joints.q[i] * signed_root;
-    ivec4 mirrored = scale < 0;
-    q[3] = (vec4)(larger((ivec4)q[3], (ivec4)(root * least) & mirrored) | (mirrored & INT32_MIN));
+        q[i] = joints.q[i] * turned;
+    lane_bits mirrored = scale < 0;
+    q[3] = (vec4)(larger((lane_bits)q[3], (lane_bits)(root * least) & mirrored) | (mirrored & INT32_MIN));
 }
 
 /* shaders/quat-fold.glsl gives the layout. */
-static inline void four_fold(vec4 *out, four_joints joints)
+LANES_INLINE void four_fold(vec4 *out, four_joints joints)
 {
     vec4 q[4], w = joints.q[3];
     fold_scale(q, joints, 2, FLT_EPSILON);
-    transpose(out, 2, q[0], q[1], q[2], q[3]);
-    transpose(out + 1, 2, joints.t[0], joints.t[1], joints.t[2], joints.t[3] * (2 * w * w - 1));
+    put_transposed(out, 2, q[0], q[1], q[2], q[3]);
+    put_transposed(out + 1, 2, joints.t[0], joints.t[1], joints.t[2], joints.t[3] * (2 * w * w - 1));
 }
 
 static void encode_fold(void *out, const qs_transform *palette, size_t count)
@@ -147,7 +145,7 @@ static void columns_from_rows(void *out, const float *matrices, size_t count)
 {
     const vec4 *rows = (const vec4 *)matrices;
     for (size_t i = 0; i < count; i++, rows += 3)
-        transpose((vec4 *)out + 4 * i, 1, rows[0], rows[1], rows[2], (vec4){ 0, 0, 0, 1 });
+        put_transposed((vec4 *)out + 4 * i, 1, rows[0], rows[1], rows[2], (vec4){ 0, 0, 0, 1 });
 }
 
 static void encode_quat(void *out, const qs_transform *palette, size_t count)
@@ -156,33 +154,36 @@ static void encode_quat(void *out, const qs_transform *palette, size_t count)
 }
 
 /* Rounds four numbers to signed 16-bit multiples of one power of two, and returns that power's biased exponent. */
-static inline ivec4 share_exponent(ivec4 mantissas[4], const vec4 values[4])
+LANES_INLINE lane_bits share_exponent(lane_bits mantissas[4], const vec4 values[4])
 {
-    ivec4 largest = (ivec4){ 0 } + (16 << 23);
+    lane_bits largest = (lane_bits){ 0 } + (16 << 23);
+    UNROLLED
     for (int i = 0; i < 4; i++)
-        largest = larger(largest, (ivec4)values[i] & 0x7fffffff);
+        largest = larger(largest, (lane_bits)values[i] & 0x7fffffff);
     /* The margin keeps the largest from rounding up to 32768. */
-    ivec4 exponent = ((ivec4)((vec4)largest * 1.0001f) >> 23 & 0xff) - 14;
+    lane_bits exponent = ((lane_bits)((vec4)largest * 1.0001f) >> 23 & 0xff) - 14;
     vec4 per_step = (vec4)((254 - exponent) << 23);
     /* Adding 1.5 * 2^23 leaves the nearest integer in a float's low bits. */
+    UNROLLED
     for (int i = 0; i < 4; i++)
-        mantissas[i] = (ivec4)(values[i] * per_step + 12582912.0f) & 0xffff;
+        mantissas[i] = (lane_bits)(values[i] * per_step + 12582912.0f) & 0xffff;
     return exponent;
 }
 
 /* shaders/quat-packed.glsl gives the layout. */
-static inline void four_packed(vec4 *out, four_joints joints)
+LANES_INLINE void four_packed(vec4 *out, four_joints joints)
 {
     typedef uint32_t uvec4 __attribute__((vector_size(16)));
     vec4 q[4], words[4];
     fold_scale(q, joints, 1, 0x1.1p-15f); /* just over half of the largest step, so that it rounds to one */
     const vec4 t[4] = { joints.t[0], joints.t[1], joints.t[2] };
-    ivec4 high[4], low[4];
-    ivec4 q_exponent = share_exponent(high, q), t_exponent = share_exponent(low, t);
+    lane_bits high[4], low[4];
+    lane_bits q_exponent = share_exponent(high, q), t_exponent = share_exponent(low, t);
     low[3] = q_exponent << 8 | t_exponent;
+    UNROLLED
     for (int i = 0; i < 4; i++)
         words[i] = (vec4)((uvec4)high[i] << 16 | (uvec4)low[i]);
-    transpose(out, 1, words[0], words[1], words[2], words[3]);
+    put_transposed(out, 1, words[0], words[1], words[2], words[3]);
 }
 
 static void encode_packed(void *out, const qs_transform *palette, size_t count)
