@@ -14,6 +14,37 @@ class Gate(StoredRunTest):
         done = self.bench("compare", old, new, "--json", *options, status=status)
         return {row["name"]: row["verdict"] for row in json.loads(done.stdout)["rows"] if row["verdict"] != "unchanged"}
 
+    def edited(self, name, edit):
+        """Calls `edit` with each sample of a stored run, and drops those for which it returns True."""
+        stored = json.loads((self.scratch / name).read_text())
+        stored["benchmarks"] = [sample for sample in stored["benchmarks"] if not edit(sample)]
+        (self.scratch / name).write_text(json.dumps(stored))
+        return name
+
+    def test_a_row_that_feels_load_less_does_not_fail_against_a_busy_baseline(self):
+        def load(sample):
+            if sample["repetition_index"] < 8:
+                sample["items_per_second"] /= 1.1 if sample["name"] == QUAT else 1.4
+
+        self.assertEqual(self.verdicts(self.edited(self.made("old"), load), self.made("new")), {QUAT: "unsure"})
+
+    def test_a_yardstick_from_another_shard_takes_out_no_drift(self):
+        def move(sample):
+            sample["shard"] = int(sample["name"] == QUAT)
+
+        old, new = (self.edited(self.made(name, machine=machine), move) for name, machine in (("old", 1), ("new", 1.5)))
+        self.assertEqual(self.verdicts(old, new, status=1), {QUAT: "slower"})
+
+    def test_too_few_repetitions_in_either_run_are_refused(self):
+        few = self.edited(self.made("few"), lambda sample: sample["repetition_index"] > 3)
+        for runs in ((few, self.made("many")), ("many", few)):
+            self.assertIn("fewer than 5 repetitions", self.bench("compare", *runs, status=2).stderr)
+
+    def test_a_palette_that_no_longer_works_at_all_fails(self):
+        path = self.scratch / self.made("new")
+        path.write_text(json.dumps({**json.loads(path.read_text()), "uniforms": []}))
+        self.assertIn("fell from 2048 to 0", self.bench("compare", self.made("old"), "new", status=1).stdout)
+
     def test_a_slower_machine_is_drift_unless_absolute(self):
         old, new = self.made("old"), self.made("new", machine=1.5)
         self.assertRegex(self.bench("compare", old, new).stdout, r"quat/ubo .* \+(49|50)\.\d%  \+(49|50)\.\d% .*unchanged")
@@ -142,6 +173,7 @@ class Gate(StoredRunTest):
         self.chance.seed(1)  # so that the two runs have the same noise, and the change is all that parts them
         new = self.made("new", {QUAT: 1.15}, noise=0.6)
         self.assertEqual(self.verdicts(old, new), {QUAT: "unsure"})
+        self.assertEqual(self.verdicts(new, old), {})
 
     def test_the_number_of_rows_is_allowed_for(self):
         """Judged one by one at 5%, 60 unchanged rows would fail 19 comparisons in 20."""
@@ -173,10 +205,12 @@ class Gate(StoredRunTest):
     def test_runs_that_cannot_be_compared(self):
         old = self.made("old")
         for context, words in (({"software_renderer": False}, "hardware"), ({"model_hash": "2"}, "different models"),
-                               ({"clip": "fly"}, "different clips"), ({"workload_version": 9}, "work has changed"),
+                               ({"clip": "fly"}, "different clips"), ({"skin": "red"}, "or skins"),
+                               ({"workload_version": 9}, "work has changed"),
                                ({"tangents": True}, "tangents"), ({"interrupted": True}, "interrupted"),
                                ({"format_version": 99}, "later qskinbench")):
             self.assertIn(words, self.bench("compare", old, self.made("new", **context), status=2).stderr)
+            self.assertIn(words, self.bench("compare", "new", old, status=2).stderr)
 
     def test_bad_files_are_refused_with_the_place(self):
         good = (self.scratch / self.made("old")).read_text()
