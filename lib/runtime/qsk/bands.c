@@ -23,26 +23,13 @@ static unsigned bits_in(uint64_t value)
     return 63 - (unsigned)__builtin_clzll(2 * value + 1);
 }
 
-/* Roughness is about the bits that a channel takes between anchors, in eighths of a bit. A float's bits serve as its
- * logarithm. */
-static uint8_t measure_channel(const int32_t *values, size_t count, uint32_t *magnitudes)
-{
-    uint32_t all = qsk_zigzag((uint32_t)values[0]) | qsk_zigzag((uint32_t)values[1]), bends = 0;
-    for (size_t i = 2; i < count; i++) {
-        all |= qsk_zigzag((uint32_t)values[i]);
-        bends += qsk_zigzag((uint32_t)values[i] - 2 * (uint32_t)values[i - 1] + (uint32_t)values[i - 2]);
-    }
-    *magnitudes |= all;
-    float typical = 1 + (2 * (float)bends + 4 * (float)all) / (float)count;
-    return (uint8_t)((qsk_float_bits(typical) - qsk_float_bits(1)) >> QSK_STEP_SHIFT);
-}
-
 bool qs_qsk_fits_band(qsk_lane *lane)
 {
     uint32_t magnitudes = 0;
     float farthest = 0;
     for (unsigned c = 0; c < qsk_band_channels(lane->property); c++) {
-        lane->roughness[c] = lane->channels[c] ? measure_channel(lane->channels[c], lane->key_count, &magnitudes) : 0;
+        lane->roughness[c] =
+            lane->channels[c] ? qs_qsk_measure_channel(lane->channels[c], lane->key_count, &magnitudes) : 0;
         farthest += fabsf((float)lane->base[c]);
     }
     lane->is_wide = bits_in(magnitudes) > QSK_WIDEST_LINE;
@@ -136,18 +123,6 @@ static const ranked_lane *deal_sheet(sheet_plan *plan, const ranked_lane *lanes,
     return lanes;
 }
 
-static void gather_channel(qsk_fields *rows, const ranked_lane *lanes, unsigned lane_count, unsigned channel,
-                           size_t count)
-{
-    memset(rows, 0, count * sizeof *rows);
-    for (unsigned i = 0; i < lane_count; i++) {
-        const int32_t *values = lanes[i].lane->channels[channel];
-        for (size_t frame = 0; values && frame < count; frame++)
-            rows[frame].lanes[i] = values[frame];
-    }
-    rows[count] = rows[count - 1];
-}
-
 static bool plan_rows(qs_loader *loader, sheet_plan *plan)
 {
     qsk_rows *rows = &plan->rows;
@@ -159,8 +134,12 @@ static bool plan_rows(qs_loader *loader, sheet_plan *plan)
     bool is_wide = false;
     const ranked_lane *lanes = plan->lanes;
     for (const qsk_band *band = plan->bands; band < plan->bands + plan->sheet.band_count; band++) {
-        for (unsigned c = 0; c < qsk_band_channels(band->property); c++, next += qsk_channel_stride(rows))
-            gather_channel(next, lanes, band->lanes, c, rows->frame_count);
+        for (unsigned c = 0; c < qsk_band_channels(band->property); c++, next += qsk_channel_stride(rows)) {
+            const int32_t *columns[QS_BAND];
+            for (unsigned i = 0; i < QS_BAND; i++)
+                columns[i] = i < band->lanes ? lanes[i].lane->channels[c] : NULL;
+            qs_qsk_gather_channel(next, columns, rows->frame_count);
+        }
         for (unsigned i = 0; i < band->lanes; i++, lanes++)
             is_wide |= lanes->lane->is_wide;
     }

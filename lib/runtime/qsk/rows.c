@@ -29,6 +29,56 @@ static inline unsigned code_for(words all)
     return codes[63 - __builtin_clzll(2 * (uint64_t)(all[0] | all[1]) + 1)];
 }
 
+uint8_t qs_qsk_measure_channel(const int32_t *values, size_t count, uint32_t *largest)
+{
+    words all = { qsk_zigzag((uint32_t)values[0]), qsk_zigzag((uint32_t)values[1]) }, bends = { 0 };
+    size_t i = 2;
+    for (; i + LANES <= count; i += LANES) {
+        words now = (words)load(values + i), before = (words)load(values + i - 1);
+        all |= magnitudes((lane_bits)now);
+        bends += magnitudes((lane_bits)(now - before - before + (words)load(values + i - 2)));
+    }
+    uint32_t range = all[0] | all[1] | all[2] | all[3], sum = bends[0] + bends[1] + bends[2] + bends[3];
+    for (; i < count; i++) {
+        range |= qsk_zigzag((uint32_t)values[i]);
+        sum += qsk_zigzag((uint32_t)values[i] - 2 * (uint32_t)values[i - 1] + (uint32_t)values[i - 2]);
+    }
+    *largest |= range;
+    /* A float's bits serve as its logarithm. */
+    float typical = 1 + (2 * (float)sum + 4 * (float)range) / (float)count;
+    return (uint8_t)((qsk_float_bits(typical) - qsk_float_bits(1)) >> QSK_STEP_SHIFT);
+}
+
+void qs_qsk_gather_channel(qsk_fields *fields, const int32_t *const columns[QS_BAND], size_t count)
+{
+    static const int32_t ZEROS[LANES];
+    for (size_t first = 0; count >= LANES && first < QS_BAND; first += LANES) {
+        const int32_t *from[LANES];
+        size_t masks[LANES];
+        UNROLLED
+        for (size_t i = 0; i < LANES; i++) {
+            masks[i] = 0 - (size_t)(columns[first + i] != NULL);
+            from[i] = masks[i] ? columns[first + i] : ZEROS;
+        }
+        /* The last step overlaps the one before. */
+        for (size_t next = 0; next < count; next += LANES) {
+            size_t frame = next + LANES < count ? next : count - LANES;
+            lanes rows[LANES];
+            UNROLLED
+            for (size_t i = 0; i < LANES; i++)
+                rows[i] = load(from[i] + (frame & masks[i]));
+            transpose(rows);
+            UNROLLED
+            for (size_t i = 0; i < LANES; i++)
+                store(fields[frame + i].lanes + first, rows[i]);
+        }
+    }
+    for (size_t frame = 0; count < LANES && frame < count; frame++)
+        for (size_t i = 0; i < QS_BAND; i++)
+            fields[frame].lanes[i] = columns[i] ? columns[i][frame] : 0;
+    fields[count] = fields[count - 1];
+}
+
 /* The last anchor is a copy of the last frame, though it stands a whole segment after the one before. */
 static inline size_t within_frames(const qsk_rows *rows, size_t frame)
 {

@@ -25,6 +25,12 @@ static inline size_t qsk_channel_stride(const qsk_rows *rows)
     return (size_t)rows->frame_count + 1;
 }
 
+/* Returns the roughness of two or more values: about the bits that each takes between anchors, in eighths of a bit. It
+ * adds to `largest`, bit by bit, a number with as many bits as any of them needs. */
+uint8_t qs_qsk_measure_channel(const int32_t *values, size_t count, uint32_t *largest);
+/* Fills one channel of `fields` from a column for each lane, or NULL for zeros. */
+void qs_qsk_gather_channel(qsk_fields *fields, const int32_t *const columns[QS_BAND], size_t count);
+
 /* Chooses the length of the segments, and replaces the fields between anchors with what the lines miss. */
 bool qs_qsk_plan_rows(qs_loader *loader, qsk_rows *rows, bool is_too_wide_for_lines);
 
