@@ -153,20 +153,22 @@ static uint64_t try_length(const qsk_rows *rows, uint32_t length, size_t stride)
     return bytes;
 }
 
-/* Each length is shortened so that the last segment is nearly full, and is tried on a sample of the channels. */
+/* Each length is shortened so that the last segment is nearly full, and is tried on a sample of the channels,
+ * until one is worse than the last. */
 static uint32_t choose_length(const qsk_rows *rows)
 {
     static const uint32_t longest[] = { 4, 6, 9, QSK_LONGEST_SEGMENT };
     enum { FEW_CHANNELS = 4, SAMPLE_STRIDE = 4 };
-    uint32_t best = 1, tried = 0;
+    uint32_t best = 0;
     uint64_t least = UINT64_MAX;
     for (size_t i = 0; i < QS_COUNT(longest); i++) {
         uint32_t length = (rows->frame_count - 2) / count_segments(rows, longest[i]) + 1;
         uint64_t bytes =
-            length == tried ? least : try_length(rows, length, rows->channel_count > FEW_CHANNELS ? SAMPLE_STRIDE : 1);
-        best = bytes < least ? length : best;
-        least = bytes < least ? bytes : least;
-        tried = length;
+            length == best ? least : try_length(rows, length, rows->channel_count > FEW_CHANNELS ? SAMPLE_STRIDE : 1);
+        if (bytes > least)
+            break;
+        best = length;
+        least = bytes;
     }
     return best;
 }
@@ -201,36 +203,41 @@ bool qs_qsk_plan_rows(qs_loader *loader, qsk_rows *rows, bool is_too_wide_for_li
     return true;
 }
 
-/* Appends up to 56 bits to the fewer than 8 that are pending, and returns where the next whole byte goes. */
-static inline uint8_t *put_bits(uint8_t *out, uint64_t *pending, unsigned *count, uint64_t bits, unsigned width)
+/* Writes up to 56 bits at a bit of a row, after the bits before it in its byte, which `before` ends with. */
+static inline void put_bits(uint8_t *row, unsigned start, uint64_t bits, uint64_t before, unsigned before_width)
 {
-    *pending |= bits << *count;
-    *count += width;
-    uint64_t word = qs_from_le64(*pending);
-    memcpy(out, &word, sizeof word);
-    out += *count / 8;
-    *pending >>= *count / 8 * 8;
-    *count %= 8;
-    return out;
+    uint64_t word = qs_from_le64(bits << start % 8 | before >> (before_width - start % 8));
+    memcpy(row + start / 8, &word, sizeof word);
 }
 
+static inline uint64_t pair_of(const int32_t *fields, unsigned width)
+{
+    uint32_t mask = (1U << width) - 1;
+    return ((uint32_t)fields[0] & mask) | (uint64_t)((uint32_t)fields[1] & mask) << width;
+}
+
+/* Half a row mostly fits one word. Where it does not, each pair of fields is long enough to end a byte. */
 static inline uint8_t *put_row(uint8_t *out, const qsk_fields *row, unsigned shape)
 {
-    uint64_t pending = 0;
-    unsigned count = 0;
+    const unsigned widths[HALVES] = { qsk_width(shape % 16), qsk_width(shape / 16) };
+    uint64_t before = 0;
+    unsigned before_width = 0;
     UNROLLED
     for (int half = 0; half < HALVES; half++) {
-        unsigned width = qsk_width(half ? shape / 16 : shape % 16);
-        words fields = (words)half_of(row, half) & ((1U << width) - 1);
-        uint64_t low = fields[0] | (uint64_t)fields[1] << width, high = fields[2] | (uint64_t)fields[3] << width;
+        unsigned width = widths[half], start = half ? LANES * widths[0] : 0;
+        uint64_t low = pair_of(row->lanes + half * LANES, width), high = pair_of(row->lanes + half * LANES + 2, width);
         if (width <= QSK_WIDTH(13)) {
-            out = put_bits(out, &pending, &count, low | high << 2 * width, 4 * width);
+            put_bits(out, start, low | high << 2 * width, before, before_width);
+            before = low | high << 2 * width;
+            before_width = 4 * width;
         } else {
-            out = put_bits(out, &pending, &count, low, 2 * width);
-            out = put_bits(out, &pending, &count, high, 2 * width);
+            put_bits(out, start, low, before, before_width);
+            put_bits(out, start + 2 * width, high, low, 2 * width);
+            before = high;
+            before_width = 2 * width;
         }
     }
-    return out + (count > 0);
+    return out + (widths[0] + widths[1] + 1) / 2;
 }
 
 static uint8_t *put_frame(uint8_t *out, const qsk_rows *rows, size_t frame, const uint8_t *shapes)
