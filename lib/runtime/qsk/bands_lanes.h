@@ -22,7 +22,8 @@ static const uint8_t ROW_SIZES[256] = { EACH_SHAPE(ROW_BYTES) };
 #if LANES == 8
 /* How to take a row of each shape apart: bring each field's bytes to its lane, then shift it to the top and back. */
 typedef struct row_recipe {
-    lane_bits bytes, up, down;
+    int32_t bytes[8];
+    uint8_t up[8], down[8]; /* narrow, since there are 256 of these */
 } row_recipe;
 
 /* For a row whose first four fields have `a` bits, and its last four `b`. Lane i's field starts at bit START. */
@@ -49,8 +50,10 @@ LANES_INLINE lane_bits read_row(const uint8_t *row, unsigned shape, int first_la
     size_t upper_start = may_be_long && ROW_SIZES[shape] > QSK_SHORT_ROW ? qsk_width(shape % 16) / 2 : 0;
     __m256i bytes = may_be_long ? (__m256i)load_quads(row, row + upper_start)
                                 : _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)row));
-    __m256i fields = _mm256_shuffle_epi8(bytes, (__m256i)recipe->bytes);
-    return (lane_bits)_mm256_srav_epi32(_mm256_sllv_epi32(fields, (__m256i)recipe->up), (__m256i)recipe->down);
+    __m256i fields = _mm256_shuffle_epi8(bytes, (__m256i)load(recipe->bytes));
+    __m256i up = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)recipe->up));
+    __m256i down = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)recipe->down));
+    return (lane_bits)_mm256_srav_epi32(_mm256_sllv_epi32(fields, up), down);
 }
 
 LANES_INLINE lane_bits read_shorts(const int16_t *shorts)
