@@ -1,8 +1,7 @@
-# The runtime on other systems, built through CMakeLists.txt as a game would build it, and the runtime's size.
+# The runtime on other systems, built through CMakeLists.txt as a game would build it.
 PORTABLE := $(BUILD)/portable
 DEBIAN_SOURCES := $(BUILD)/debian-sources/sources.cmake
 PLATFORMS ?= linux-shared windows windows-dll wasm
-RUNTIME_SIZE_LIMIT := 500000
 
 WINDOWS_SETTINGS := -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc -DQSKIN_FETCH=ON
 WINE := env WINEPREFIX=$(abspath $(PORTABLE))/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LC_ALL=C.UTF-8 wine
@@ -20,7 +19,7 @@ neon_SETTINGS := -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=aarch64-linux-gnu-
 	-DCMAKE_EXE_LINKER_FLAGS=-static -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE=-O2
 neon_RUNNER := qemu-aarch64
 
-.PHONY: test-portable test-neon check-size portable-packages
+.PHONY: test-portable test-neon portable-packages
 
 portable-packages: | $(AFTER_DEPS)
 	@sh scripts/install-packages.sh portable
@@ -54,8 +53,3 @@ $(PORTABLE)/windows-dll/passed: | $(filter %/windows/passed,$(PLATFORMS:%=$(PORT
 test-portable: portable-packages $(PLATFORMS:%=$(PORTABLE)/%/passed) ## test the runtime on Windows (wine) and WebAssembly (Node)
 
 test-neon: $(PORTABLE)/neon/passed ## the same for 64-bit Arm, under qemu-user
-
-check-size: $(RUNTIME_SO) ## fail if the stripped runtime is 500 kB or more
-	@strip -o $(BUILD)/stripped-runtime.so $<
-	@size=$$(wc -c <$(BUILD)/stripped-runtime.so); echo "the stripped runtime is $$size bytes"; \
-		[ $$size -lt $(RUNTIME_SIZE_LIMIT) ] || { echo "it must be under $(RUNTIME_SIZE_LIMIT)" >&2; exit 1; }

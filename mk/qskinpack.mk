@@ -1,7 +1,8 @@
 .PHONY: demo-qskinpack bench-pack
 
 # The decoder's loops are written for the vectoriser, which GCC all but turns off at -O2.
-$(call objects,lib/runtime/qsk/columns.c lib/runtime/qsk/keys.c lib/runtime/qsk/read_mesh.c lib/runtime/qsk/read_skin.c): FILE_FLAGS += -ftree-vectorize -funroll-loops
+QSK_DECODERS := $(call objects,$(patsubst %,lib/runtime/qsk/%.c,columns keys read_mesh read_skin))
+$(QSK_DECODERS): FILE_FLAGS += -ftree-vectorize
 
 CREATURE_SOURCES := $(addprefix testdata/creature/,creature.md5mesh walk.md5anim fly.md5anim)
 
