@@ -6,9 +6,10 @@
 
 /* An ankle within this many legs of its lowest counts as standing. */
 #define STANDING 0.04f
+#define LINED_UP (25 * QS_DEGREE)
 #define MOST_SPLAY (15 * QS_DEGREE)
 
-/* A walk through poses spread over all the clips. */
+/* A walk through poses spread over the clips. */
 typedef struct tour {
     qs_instance *player;
     uint32_t clip, step;
@@ -16,8 +17,10 @@ typedef struct tour {
 
 static const qs_transform *next_pose(tour *t)
 {
-    enum { POSES_A_SECOND = 20, FEWEST = 16, MOST = 400 };
-    for (const qs_clip *clip; (clip = qs_model_clip(qs_instance_model(t->player), t->clip)); t->clip++, t->step = 0) {
+    enum { POSES_A_SECOND = 20, FEWEST = 16, MOST = 400, MOST_CLIPS = 32 };
+    const qs_model *model = qs_instance_model(t->player);
+    for (const qs_clip *clip; (clip = qs_model_clip(model, t->clip));
+         t->clip += 1 + model->info.clip_count / MOST_CLIPS, t->step = 0) {
         double steps = floor(fmin(FEWEST + clip->duration * POSES_A_SECOND, MOST));
         if (t->step < steps) {
             qs_instance_pose(t->player, (int32_t)t->clip, clip->duration * (t->step++ + 0.5) / steps,
@@ -82,22 +85,38 @@ static void learn_hinge(qs_rig *rig, qs_instance *player, int upper, float bends
             qs_frame_of(qs_scale(bones[i], -1), qs_scale(qs_cross(hinges[i], bones[i]), bends));
 }
 
-/* Riggers lay the axes of these joints along the body's, so the nearest to the trunk's mean direction are taken. */
-static void learn_trunk(qs_rig *rig, qs_instance *player, qs_vec3 (*sums)[2])
+/* The trunk's mean directions in a joint's own axes, and how near those axes ever come to the joint's below. */
+typedef struct trunk_sums {
+    qs_vec3 up, left;
+    float alignment; /* the cosine of half the least angle */
+} trunk_sums;
+
+/* Riggers lay the axes of these joints along the body's, so the nearest to the trunk's mean directions are taken. A
+ * head may lie aside for most of a clip, though, so a joint that ever lines up with the one below shares its axes. */
+static bool learn_trunk(qs_loader *loader, qs_rig *rig, qs_instance *player)
 {
+    trunk_sums *sums = qs_keep(loader, rig->trunk_count, sizeof *sums);
     const qs_transform *pose;
-    for (tour t = { player, 0, 0 }; (pose = next_pose(&t));) {
+    for (tour t = { player, 0, 0 }; sums && (pose = next_pose(&t));) {
         qs_vec3 up = qs_subtract(qs_middle(rig, pose, QS_UPPER_ARM), qs_middle(rig, pose, QS_THIGH));
+        const qs_transform *below = NULL;
         for (uint32_t i = 0; i < rig->trunk_count; i++) {
             const qs_transform *joint = &pose[i ? rig->trunk[i].joint : rig->pelvis];
-            add_in_own_axes(&sums[i][0], joint, up);
-            add_in_own_axes(&sums[i][1], joint,
+            add_in_own_axes(&sums[i].up, joint, up);
+            add_in_own_axes(&sums[i].left, joint,
                             qs_across(rig, pose, rig->trunk[i].share < 0.5f ? QS_THIGH : QS_UPPER_ARM));
+            if (below)
+                sums[i].alignment = fmaxf(sums[i].alignment, fabsf(qs_quat_dot(joint->rotation, below->rotation)));
+            below = joint;
         }
     }
-    for (uint32_t i = 0; i < rig->trunk_count; i++)
-        rig->joints[i ? rig->trunk[i].joint : rig->pelvis].frame =
-            qs_snap_frame(qs_frame_of(sums[i][0], qs_cross(sums[i][1], sums[i][0])));
+    qs_quat frame = { 0, 0, 0, 1 };
+    for (uint32_t i = 0; sums && i < rig->trunk_count; i++) {
+        if (sums[i].alignment < cosf(LINED_UP / 2))
+            frame = qs_snap_frame(qs_frame_of(sums[i].up, qs_cross(sums[i].left, sums[i].up)));
+        rig->joints[i ? rig->trunk[i].joint : rig->pelvis].frame = frame;
+    }
+    return sums != NULL;
 }
 
 /* A clavicle, though, may point anywhere. It is taken to be level on average. */
@@ -158,12 +177,8 @@ bool qs_learn_from_clips(qs_loader *loader, qs_rig *rig, qs_instance *player)
 {
     qs_quat rest_axes = rig->axes;
     learn_axes(rig, player);
-    if (!rig->has_neutral) {
-        qs_vec3(*sums)[2] = qs_keep(loader, rig->trunk_count, sizeof *sums);
-        if (!sums)
-            return false;
-        learn_trunk(rig, player, sums);
-    }
+    if (!rig->has_neutral && !learn_trunk(loader, rig, player))
+        return false;
     float ankles = FLT_MAX;
     for (int side = 0; side <= QS_RIGHT; side += QS_RIGHT) {
         if (!rig->has_neutral) {
