@@ -281,7 +281,8 @@ static void add_pull(qsk_reference *r, size_t index, const qs_mesh_data *mesh, u
 static void add_morph_lengths(qsk_reference *r, const qs_mesh_data *mesh)
 {
     const uint32_t *starts = mesh->info.weight_starts;
-    for (const qs_morph_target *target = mesh->targets; target < mesh->targets + mesh->target_count; target++) {
+    for (const qs_morph_target *target = mesh->targets; target && target < mesh->targets + mesh->target_count;
+         target++) {
         const qs_vec3 *move = target->moves;
         for (const uint32_t *v = target->vertices; v < target->vertices + target->vertex_count; v++)
             for (uint32_t w = starts[*v]; w < starts[*v + 1]; w++, move++) {

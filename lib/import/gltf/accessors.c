@@ -213,7 +213,7 @@ uint8_t *qs_gltf_supply_elements(gltf_document *doc, const cJSON *reference, uin
 uint32_t qs_gltf_count(gltf_document *doc, const cJSON *reference)
 {
     int32_t index = qs_gltf_index(doc, reference, &doc->accessors);
-    if (index >= 0 && !doc->arrays[index].width)
-        return qs_gltf_whole(doc, qs_gltf_required(doc, doc->accessors.items[index], "count"), 0);
+    if (index >= 0 && !doc->arrays[index].count)
+        doc->arrays[index].count = qs_gltf_whole(doc, qs_gltf_required(doc, doc->accessors.items[index], "count"), 0);
     return index < 0 ? 0 : doc->arrays[index].count;
 }

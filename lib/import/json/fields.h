@@ -78,8 +78,9 @@ static inline bool qs_json_is(qs_json *json, const cJSON *node, int types)
 static inline const cJSON *qs_json_get(const cJSON *object, const char *key)
 {
     for (const cJSON *item = object ? object->child : NULL; item && item->string; item = item->next)
-        if (item->string[0] == key[0] && strcmp(item->string, key) == 0)
-            return item->type & cJSON_NULL ? NULL : item;
+        for (size_t i = 0; item->string[i] == key[i]; i++)
+            if (!key[i])
+                return item->type & cJSON_NULL ? NULL : item;
     return NULL;
 }
 

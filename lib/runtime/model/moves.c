@@ -3,7 +3,7 @@
 static void list_moves(const qs_mesh_data *mesh, uint32_t *next, qs_vertex_move *moves, bool *uneven)
 {
     const uint32_t *starts = mesh->info.weight_starts;
-    for (const qs_morph_target *target = mesh->targets; target < mesh->targets + mesh->target_count; target++)
+    for (const qs_morph_target *target = mesh->targets; target && target < mesh->targets + mesh->target_count; target++)
         for (uint32_t i = 0, first = 0; i < target->vertex_count; i++) {
             uint32_t vertex = target->vertices[i], count = starts[vertex + 1] - starts[vertex];
             moves[next[vertex]++] = (qs_vertex_move){ target, i, first };
@@ -25,7 +25,8 @@ bool qs_index_moves(qs_move_index *index, const qs_model *model, qs_arena *arena
     uint32_t *next = starts + 1, *counts = starts + 2;
     for (uint32_t m = 0; m < model->info.mesh_count; m++) {
         const qs_mesh_data *mesh = &model->meshes[m];
-        for (const qs_morph_target *target = mesh->targets; target < mesh->targets + mesh->target_count; target++) {
+        for (const qs_morph_target *target = mesh->targets; target && target < mesh->targets + mesh->target_count;
+             target++) {
             for (uint32_t i = 0; i < target->vertex_count; i++)
                 counts[model->draws[m].first_vertex + target->vertices[i]]++;
             total += target->vertex_count;
