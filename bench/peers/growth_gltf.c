@@ -21,15 +21,6 @@ typedef struct sized_file {
     double time;
 } sized_file;
 
-static bool keep_file(void *user, const void *data, size_t size)
-{
-    qs_source *source = user;
-    char *grown = realloc((void *)source->data, source->size + size);
-    if (grown)
-        *source = (qs_source){ "made.glb", grown, source->size + size, NULL };
-    return grown && memcpy(grown + source->size - size, data, size);
-}
-
 /* A binary tree of nodes, each with a rotation channel in every clip, over one triangle. */
 static qs_source make_file(shape s)
 {
@@ -66,7 +57,7 @@ static qs_source make_file(shape s)
     qs_error err = { 0 };
     qs_source file = { 0 };
     qs_model *model = qs_model_build(&desc, NULL, &err);
-    require(model && qs_export_glb(model, NULL, (qs_sink){ keep_file, &file }, NULL, &err), "%s", err.message);
+    require(model && qs_export_glb(model, NULL, sink_into(&file), NULL, &err), "%s", err.message);
     qs_model_free(model);
     void *arrays[] = { joints, channels, clips, times, values, names };
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)

@@ -1,4 +1,4 @@
-/* Each of our kernels beside its floors and beside matrices in the same layout, and a crowd on two threads. */
+/* Each of our kernels with quaternions and with matrices, and a crowd on two threads. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "peers.h"
 #include "rivals.h"
 
-enum { MOST_KERNELS = 4, CROWD = 1000, CROWD_STEP = 8 };
+enum { CROWD = 1000, CROWD_STEP = 8 };
 
 typedef struct copying {
     char *from, *to;
@@ -19,46 +19,32 @@ static void run_copy(void *context)
     memcpy(copy->to, copy->from, copy->bytes);
 }
 
-/* The multiplies in the kernels, if no lane were wasted. */
-static double multiplies_needed(const qs_model *model, bool matrices)
-{
-    double total = 0;
-    for (uint32_t m = 0; m < qs_model_describe(model)->mesh_count; m++) {
-        const qs_mesh *mesh = qs_model_mesh(model, m);
-        for (uint32_t v = 0; v < mesh->vertex_count; v++) {
-            uint32_t joints[16];
-            float weights[16];
-            double count = qs_mesh_strongest(mesh, v, 16, joints, weights);
-            total += matrices ? (count == 1 ? 24 : 12 * count + 24) : (count == 1 ? 33 : 23 * count + 24);
-        }
-    }
-    return total;
-}
+/* How a job's palette comes: quaternions that are folded at each vertex, or made matrices in the call; or matrices. */
+enum { FOLDED, EXPANDED, MATRICES, PALETTE_KINDS };
 
 static void bench_kernels(const peer_model *s)
 {
     qs_instance *instance = posed_instance(s->model);
-    size_t vertices = qs_instance_vertex_count(instance), count = 2;
-    float *matrices = palette_as_matrices(instance), *out = allocate(vertices, 12 * sizeof(float)), sum = 0;
+    size_t vertices = qs_instance_vertex_count(instance);
+    float *matrices = palette_as_matrices(instance), *out = allocate(vertices, 12 * sizeof(float));
     copying copy = { (char *)(out + 6 * vertices), (char *)out, vertices * 6 * sizeof(float) };
-    our_skinning jobs[2 + 2 * MOST_KERNELS];
-    candidate candidates[2 + 2 * MOST_KERNELS] = { { "fma", fma_probe, &sum, 0, 0 },
-                                                   { "copy", run_copy, &copy, 0, 0 } };
-    for (; count < 2 + 2 * MOST_KERNELS && qs_skin_kernel((uint32_t)count / 2 - 1); count++) {
-        jobs[count] = skinning_into(instance, out);
-        jobs[count].job.kernel = qs_skin_kernel((uint32_t)count / 2 - 1);
-        jobs[count].job.matrices = count % 2 ? matrices : NULL;
-        candidates[count] = (candidate){ jobs[count].job.kernel, run_our_skinning, &jobs[count], 0, 0 };
+    for (uint32_t k = 0; qs_skin_kernel(k); k++) {
+        our_skinning jobs[PALETTE_KINDS];
+        candidate candidates[PALETTE_KINDS + 1] = { [PALETTE_KINDS] = { "copy", run_copy, &copy, 0, 0 } };
+        for (size_t i = 0; i < PALETTE_KINDS; i++) {
+            jobs[i] = skinning_into(instance, out);
+            jobs[i].job.kernel = qs_skin_kernel(k);
+            jobs[i].job.flags = i == FOLDED ? QS_SKIN_FOLD : 0;
+            jobs[i].job.palette = qs_instance_palette(instance);
+            jobs[i].job.matrices = i == MATRICES ? matrices : NULL;
+            candidates[i] = (candidate){ "", run_our_skinning, &jobs[i], 0, 0 };
+        }
+        race(candidates, PALETTE_KINDS + 1);
+        printf("%-10s %-8s", s->name, qs_skin_kernel(k));
+        for (size_t i = 0; i <= PALETTE_KINDS; i++)
+            printf(" %9.2f", 1e9 * candidates[i].seconds / (double)vertices);
+        putchar('\n');
     }
-    race(candidates, count);
-    double each = 1e9 / (double)vertices, multiply = candidates[0].seconds / FMA_PROBE_COUNT * each;
-    printf("%-10s %-12s %10.2f %8.2f\n", s->name, "FMA floor", multiply * multiplies_needed(s->model, false),
-           multiply * multiplies_needed(s->model, true));
-    printf("%-10s %-12s %10.2f %8.2f\n", s->name, "memcpy floor", candidates[1].seconds * each,
-           candidates[1].seconds * each);
-    for (size_t i = 2; i < count; i += 2)
-        printf("%-10s %-12s %10.2f %8.2f\n", s->name, candidates[i].name, candidates[i].seconds * each,
-               candidates[i + 1].seconds * each);
     free(out);
     free(matrices);
     qs_instance_free(instance);
@@ -123,7 +109,9 @@ static void bench_threads(const peer_model *s)
     free(c.out);
 }
 
-SECTION(70, kernels, "Our kernels and their floors, in ns a vertex\ninput      kernel       quaternion   matrix",
+SECTION(70, kernels,
+        "Our kernels, and copying their output, in ns a vertex\ninput      kernel      folded  expanded  matrices    "
+        "memcpy",
         bench_kernels, NULL)
 
 SECTION(80, threads,

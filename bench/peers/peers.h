@@ -39,6 +39,17 @@ qs_model *load_model(const qs_source *sources, size_t count, const qs_load_opts 
 qs_instance *posed_instance(const qs_model *model);
 double distance(const float *a, const float *b);
 
+/* Appends to a file in memory, which starts zeroed and whose data is for free(). */
+qs_sink sink_into(qs_source *file);
+
+/* A made-up character: a tree of joints with three branches at each, and a patch of vertices between each joint and its
+ * parent. Each morph moves an eighth of the vertices. Its one clip turns every joint, and plays every morph. */
+typedef struct made_shape {
+    uint32_t joints, vertices, morphs;
+    bool own_times; /* each joint is keyed at random times of its own */
+} made_shape;
+qs_model *made_model(made_shape shape);
+
 /* Our skinning into interleaved positions and normals. */
 typedef struct our_skinning {
     qs_instance *instance;

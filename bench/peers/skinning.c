@@ -1,4 +1,4 @@
-/* The `skin` jobs. The peers take four weights and one position; we skin the model as it is. */
+/* The `skin` and `morphs` jobs. The peers take four weights and one position; we skin the model as it is. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +7,8 @@
 #include "peers.h"
 #include "rivals.h"
 #include "support/synthetic.h"
+
+enum { MOST_ACTIVE = 10 }; /* morphs */
 
 typedef struct batch {
     size_t first, count, weights_each;
@@ -139,6 +141,8 @@ static void race_skinning(const char *job, const char *input, const qs_model *mo
     float *matrices = palette_as_matrices(instance), *out = allocate(info->max_vertices, 12 * sizeof(float));
     our_skinning ours = skinning_into(instance, out), plain = skinning_into(instance, out + 6 * info->max_vertices);
     plain.job.kernel = "scalar";
+    float *unmorphed = allocate(info->morph_count + 1, sizeof *unmorphed);
+    ours.job.morphs = plain.job.morphs = unmorphed;
     run_our_skinning(&ours);
     run_our_skinning(&plain);
     check_agreement(instance, out, plain.job.positions, NULL, "our reference");
@@ -163,18 +167,130 @@ static void race_skinning(const char *job, const char *input, const qs_model *mo
     for (size_t i = 0; i < 3; i++)
         free_rival(&rivals[i]);
     free(out);
+    free(unmorphed);
     free(matrices);
     qs_instance_free(instance);
 }
 
-static void bench_skinning(const peer_model *s)
+/* One morph's move of one vertex, for a plain loop before Ogre. */
+typedef struct delta {
+    uint32_t place;
+    float moves[6];
+} delta;
+
+typedef struct morphing_rival {
+    rival skinner;
+    float *unmorphed;
+    delta *deltas;
+    size_t ends[MOST_ACTIVE]; /* of each morph's deltas */
+    float amounts[MOST_ACTIVE];
+    size_t active;
+} morphing_rival;
+
+static void run_morphing_ogre(void *context)
+{
+    morphing_rival *m = context;
+    float *in = memcpy(m->skinner.vertices.in, m->unmorphed, m->skinner.vertex_count * 6 * sizeof *in);
+    const delta *d = m->deltas;
+    for (size_t i = 0; i < m->active; i++)
+        for (float amount = m->amounts[i]; d < m->deltas + m->ends[i]; d++)
+            for (size_t k = 0; k < 6; k++)
+                in[6 * (size_t)d->place + k] += amount * d->moves[k];
+    run_ogre(&m->skinner);
+}
+
+/* `morphs` has a small weight for one morph alone, at which the normals hardly need normalising. */
+static delta *list_deltas(delta *next, const rival *r, const qs_instance *instance, const float *morphs, float amount)
+{
+    const qs_draw *draw;
+    for (uint32_t d = 0; (draw = qs_instance_draw(instance, d)); d++) {
+        size_t count = draw->mesh->vertex_count;
+        qs_vec3 *moved = allocate(2 * count + 1, sizeof *moved);
+        const qs_morph_job job = { sizeof job, d, morphs, NULL, moved, moved + count, NULL };
+        require(qs_apply_morphs(qs_instance_model(instance), &job, NULL), "cannot morph");
+        for (size_t v = 0; v < count; v++) {
+            *next = (delta){ .place = (uint32_t)r->places[draw->first_vertex + v] };
+            for (size_t k = 0; k < 3; k++) {
+                next->moves[k] = (((float *)&moved[v])[k] - ((const float *)&draw->mesh->positions[v])[k]) / amount;
+                next->moves[3 + k] =
+                    (((float *)&moved[count + v])[k] - ((const float *)&draw->mesh->normals[v])[k]) / amount;
+            }
+            next += distance(next->moves, (const float[3]){ 0 }) > 0;
+        }
+        free(moved);
+    }
+    return next;
+}
+
+static void race_morphs(const char *input, const qs_model *model)
+{
+    const qs_model_info *info = qs_model_describe(model);
+    qs_instance *instance = posed_instance(model);
+    float *matrices = palette_as_matrices(instance), *out = allocate(info->max_vertices, 6 * sizeof *out);
+    float *morphs = allocate(info->morph_count, sizeof *morphs);
+    morphing_rival m = { make_rival(instance, ogre_palette(matrices, info->joint_count)),
+                         .deltas = allocate((size_t)MOST_ACTIVE * info->max_vertices + 1, sizeof(delta)),
+                         .active = info->morph_count < MOST_ACTIVE ? info->morph_count : MOST_ACTIVE };
+    batch_by_weight_count(&m.skinner, instance);
+    size_t bytes = m.skinner.vertex_count * 6 * sizeof(float);
+    m.unmorphed = memcpy(allocate(bytes, 1), m.skinner.vertices.in, bytes);
+    for (size_t i = 0; i < m.active; i++) {
+        float *amount = &morphs[i * info->morph_count / m.active];
+        *amount = m.amounts[i] = 0.1f;
+        m.ends[i] =
+            (size_t)(list_deltas(m.deltas + (i ? m.ends[i - 1] : 0), &m.skinner, instance, morphs, *amount) - m.deltas);
+        *amount = 0;
+    }
+    for (size_t i = 0; i < m.active; i++)
+        morphs[i * info->morph_count / m.active] = m.amounts[i];
+    our_skinning ours = skinning_into(instance, out);
+    ours.job.morphs = morphs;
+    candidate candidates[] = { { "qskin", run_our_skinning, &ours, 0, 0 },
+                               { "loop+ogre", run_morphing_ogre, &m, 0, 0 } };
+    run_our_skinning(&ours);
+    run_morphing_ogre(&m);
+    check_agreement(instance, out, m.skinner.vertices.out, m.skinner.places, candidates[1].name);
+    race(candidates, 2);
+    report("morphs", input, &candidates[0], &candidates[1], info->max_vertices, "vertex");
+    free_rival(&m.skinner);
+    void *blocks[] = { matrices, out, morphs, m.deltas, m.unmorphed };
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        free(blocks[i]);
+    qs_instance_free(instance);
+}
+
+static bool suits_ogre(const peer_model *s)
 {
     if (qs_model_describe(s->model)->joint_count > 256)
-        printf("skin: %s is skipped, since Ogre takes at most 256 joints\n", s->name);
-    else if (qs_model_describe(s->model)->morph_count)
-        printf("skin: %s is skipped, since the peers have no morphs\n", s->name);
-    else
-        race_skinning("skin", s->name, s->model, 3);
+        printf("%s is skipped, since Ogre takes at most 256 joints\n", s->name);
+    return qs_model_describe(s->model)->joint_count <= 256;
+}
+
+static void bench_skinning(const peer_model *s)
+{
+    if (!suits_ogre(s))
+        return;
+    race_skinning("skin", s->name, s->model, 3);
+    if (strcmp(qs_skin_kernel(0), "avx512") != 0)
+        return;
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.kernel = "avx2";
+    qs_model *narrow = load_model(s->sources, s->source_count, &opts);
+    race_skinning("skin-avx2", s->name, narrow, 1);
+    qs_model_free(narrow);
+}
+
+static void bench_morphs(const peer_model *s)
+{
+    if (qs_model_describe(s->model)->morph_count && suits_ogre(s))
+        race_morphs(s->name, s->model);
+}
+
+static void bench_made_morphs(void)
+{
+    qs_model *model = made_model((made_shape){ 4, 6400, 52, false });
+    race_morphs("made-up", model);
+    qs_model_free(model);
 }
 
 static void bench_random_skinning(void)
@@ -189,3 +305,4 @@ static void bench_random_skinning(void)
 }
 
 SECTION(10, skin, PEER_COLUMNS, bench_skinning, bench_random_skinning)
+SECTION(15, morphs, PEER_COLUMNS, bench_morphs, bench_made_morphs)

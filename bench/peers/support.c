@@ -78,3 +78,17 @@ float *palette_as_matrices(const qs_instance *instance)
         qs_transform_to_rows(qs_instance_palette(instance)[joint], matrices + 12 * joint);
     return matrices;
 }
+
+static bool keep_file(void *user, const void *data, size_t size)
+{
+    qs_source *source = user;
+    char *grown = realloc((void *)source->data, source->size + size);
+    if (grown)
+        *source = (qs_source){ "made", grown, source->size + size, NULL };
+    return grown && memcpy(grown + source->size - size, data, size);
+}
+
+qs_sink sink_into(qs_source *file)
+{
+    return (qs_sink){ keep_file, file };
+}
