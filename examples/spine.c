@@ -116,7 +116,7 @@ static void draw(const qs_instance *instance, qs_spine_job *job, const GLuint *p
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(counts.indices * sizeof *job->indices), job->indices,
                  GL_STREAM_DRAW);
     glEnable(GL_BLEND);
-    for (uint32_t i = 0; i < counts.batches; i++) {
+    for (uint32_t i = 0; job->batches && i < counts.batches; i++) {
         const qs_spine_batch *batch = &job->batches[i];
         require(batch->page != QS_SPINE_NO_PAGE, "the atlas lacks an image that the skeleton shows");
         glBindTexture(GL_TEXTURE_2D, pages[batch->page]);

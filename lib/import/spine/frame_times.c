@@ -33,7 +33,7 @@ static void restore_timeline(spine_timeline *timeline, double rate, bool restore
         timeline->times[key] = (float)previous;
         float *delay = timeline->kind == TIMELINE_SEQUENCE ? &timeline->sequences[key].delay : NULL;
         if (delay && restores_delays && *delay > ROUNDING)
-            *delay = (float)frame_time(*delay, fmin(round(1 / *delay), FASTEST_SEQUENCE));
+            *delay = (float)frame_time(*delay, fmin(round(1.0 / *delay), FASTEST_SEQUENCE));
     }
 }
 
