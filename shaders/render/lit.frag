@@ -53,7 +53,8 @@ vec3 studio_light(vec3 normal)
 void main()
 {
 #ifdef MIRRORED
-    bool front = gl_FrontFacing != (handedness < 0.0);
+    // This avoids comparing gl_FrontFacing with another bool, which softpipe gets wrong.
+    bool front = (gl_FrontFacing ? handedness : -handedness) >= 0.0;
 #else
     bool front = gl_FrontFacing;
 #endif
