@@ -17,12 +17,12 @@ static buffers write_buffers(const qs_model *model, const qs_mesh *mesh, uint32_
     buffers b = { .job = QS_BUFFERS_DEFAULTS };
     b.job.flags = flags;
     assert_true(qs_mesh_buffers(model, mesh, &b.job, &b.layout, NULL));
-    b.job.vertices = malloc(b.job.vertex_capacity = b.layout.vertex_bytes);
-    b.job.indices = malloc(b.job.index_capacity = b.layout.index_bytes);
+    b.job.vertices = malloc((b.job.vertex_capacity = b.layout.vertex_bytes) + 1);
+    b.job.indices = malloc((b.job.index_capacity = b.layout.index_bytes) + 1);
     b.job.deltas = malloc((b.job.delta_capacity = b.layout.delta_bytes) + 1);
     assert_true(qs_mesh_buffers(model, mesh, &b.job, NULL, NULL));
     /* The vertices are the same when they are asked for alone. */
-    const qs_buffers_job alone = { sizeof alone, flags, malloc(b.layout.vertex_bytes),
+    const qs_buffers_job alone = { sizeof alone, flags, malloc(b.layout.vertex_bytes + 1),
                                    .vertex_capacity = b.layout.vertex_bytes };
     assert_true(qs_mesh_buffers(model, mesh, &alone, NULL, NULL));
     assert_memory_equal(alone.vertices, b.job.vertices, b.layout.vertex_bytes);
@@ -276,7 +276,7 @@ static void the_reported_loss_is_the_one_that_a_shader_shows(void **state)
 {
     (void)state;
     qs_model *model = load("testdata/qsk/default.qsk", NULL, 0);
-    qs_weight_loss loss;
+    qs_weight_loss loss = { 0 };
     assert_true(qs_model_measure_four_weights(model, &loss, NULL));
     assert_true(loss.error > 1e-4);
     assert_near(recipe_error(model, loss.clip, loss.time), loss.error, 1e-5);
@@ -378,7 +378,7 @@ static void skins_that_bind_a_joint_differently_each_get_a_palette_entry(void **
     qs_model_free(sheared);
 
     qs_model *fewest = build_three_skins(QS_LOAD_FEWEST_JOINTS, 1, NULL);
-    qs_weight_loss loss;
+    qs_weight_loss loss = { 0 };
     assert_true(qs_model_describe(fewest)->joint_count == 2 && qs_model_measure_four_weights(fewest, &loss, NULL));
     assert_near(loss.error * qs_model_describe(fewest)->diagonal, sqrt(2) / 4, 1e-5);
     qs_model_free(fewest);

@@ -142,7 +142,7 @@ static qs_instance *pose_kite(bool stretched)
     free(text);
     free(file);
     qs_instance *instance = qs_instance_create(model, NULL);
-    qs_transform locals[32];
+    qs_transform locals[32] = { 0 };
     qs_vec3 stretches[32];
     float morphs[] = { 0.7f, -0.4f, 0.2f, 0.5f, 0.3f, 0.6f };
     const qs_sample_job rest = { sizeof rest, QS_REST, .out = { locals, stretches, NULL } };
@@ -243,7 +243,7 @@ static int tear_down(void **state)
     }
     for (size_t i = 0; i < QS_VK_BINDING_COUNT; i++)
         qs_vk_resource_free(f->buffers[i]);
-    qs_vk_free(f->vk);
+    /* The device stays open: closing it unloads the driver, whose own globals LeakSanitizer would then call leaks. */
     return 0;
 }
 
