@@ -2,7 +2,7 @@
 
 import json
 
-from gltf.scenes import RandomScene, Scene
+from gltf.scenes import Scene
 from retarget.rigs import MIXAMO, NUMBERED, UNREAL, Rig, RigTest, X, Z, about, degrees_between, motion, times
 
 STOUT = {"shin": 0.5, "foot": 0.4, "forearm": 0.6}
@@ -110,11 +110,24 @@ class Choices(RigTest):
         self.assertIn("none.json", self.tool("qskinplay", "pose", *files, "--map", "none.json", status=2).stderr)
         self.tool("qskinpack", *files, *self.map_of(dict(zip("abcd", "wxyz"))), "-o", "map.json", status=2)
 
-    def test_a_stored_clip_brings_the_rest_pose_that_it_left_out(self):
-        whole, model = RandomScene(1, stretch=False), RandomScene(1, stretch=False)
-        del model.json["animations"]
-        for node in model.json["nodes"]:
-            if "rotation" in node:
-                node["rotation"] = about(X, 40)
-        self.tool("qskinpack", whole.save(self.scratch / "whole.glb"), "-o", "clips.qsk", "--tolerance", 1e-6)
-        self.assert_pose([model.save(self.scratch / "model.glb"), "clips.qsk"], whole, "move", 0.7)
+    def test_a_stored_clip_brings_what_it_keys_at_its_own_rest_and_no_more(self):
+        source = snake(axes=about(X, 50))
+        source.json["nodes"][3]["rotation"] = about(X, 20)
+        source.animate("move", (4, "rotation", [0], [about(X, 50)]), (2, "rotation", [0, 1], [about(Z, 0), about(Z, 90)]))
+        files = self.snakes(snake(), source)
+        self.tool("qskinpack", files[1], "-o", "clips.qsk")
+        tip = self.posed(files[0], "clips.qsk", clip="move", time=1)["joints"][-1]
+        self.assertLess(degrees_between(tip["rotation"], times(about(Z, 90), about(X, 50))), 0.1)
+
+    def test_a_face_clip_from_another_rig_moves_only_morphs(self):
+        def with_face(scene):
+            corners = scene.accessor([[0, 0, 0], [1, 0, 0], [0, 1, 0]])
+            scene.json["nodes"][4]["mesh"] = scene.add("meshes", extras={"targetNames": ["grin"]}, primitives=[
+                {"attributes": {"POSITION": corners}, "targets": [{"POSITION": scene.accessor([[0, 0, 1]] * 3)}]}])
+            scene.json["nodes"][1]["mesh"] = scene.add("meshes", primitives=[{"attributes": {"POSITION": corners}}])
+            return scene
+
+        source = with_face(snake(lengths=(5, 1, 1)))
+        source.animate("move", (4, "weights", [0, 1], [0, 2]), (3, "translation", [0], [[0, 1, 0]]))
+        meshes = self.posed(*self.snakes(with_face(snake()), source), clip="move", time=1)["meshes"]
+        self.assert_points(meshes[1]["positions"][:1], [[0, 6.5, 2]])

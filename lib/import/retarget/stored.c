@@ -2,6 +2,7 @@
  * and that is described to the builder again, so that it takes the same way as any other file of clips. */
 #include "import/md5/md5.h"
 #include "import/retarget/job.h"
+#include "runtime/model/keyed_set.h"
 #include "runtime/qsk/qsk.h"
 
 enum { PROPERTIES = QS_CHANNEL_MORPH, TRANSFORM_FLOATS = sizeof(qs_transform) / sizeof(float) };
@@ -12,20 +13,24 @@ static qs_channel_desc channel_of(uint32_t joint, uint32_t property, uint32_t co
     return (qs_channel_desc){ sizeof(qs_channel_desc), joint, property, QS_KEYS_LINEAR, count, stride, times, values };
 }
 
-/* What a stored clip leaves out is at its own file's rest, which may not be the model's. Later channels override. */
+/* What a clip keys with no curve is at its own file's rest, which may not be the model's. Later channels override. */
 static bool describe_curves(qs_loader *loader, const qs_model_desc *desc, const qs_clip_data *clip, qs_clip_desc *out)
 {
     static const float START = 0;
     qs_channel_desc *channels =
-        qs_keep_raw(loader, PROPERTIES * (size_t)desc->joint_count + clip->curve_count, sizeof *channels);
-    bool moves_joints = clip->curve_count == 0;
-    for (uint32_t i = 0; i < clip->curve_count; i++)
-        moves_joints |= clip->curves[i].property != QS_CURVE_MORPH;
-    for (uint32_t j = 0; channels && moves_joints && j < desc->joint_count; j++) {
+        qs_keep_raw(loader, PROPERTIES * (size_t)clip->keyed->count + clip->curve_count, sizeof *channels);
+    for (uint32_t i = 0; channels && i < clip->keyed->count; i++) {
+        uint32_t code = clip->keyed->codes[i], j = code / QS_KEYED_TARGET, morph = j - desc->joint_count;
+        if (j >= desc->joint_count) {
+            channels[out->channel_count++] =
+                channel_of(morph, QS_CHANNEL_MORPH, 1, 0, &START, &desc->morphs[morph].rest);
+            continue;
+        }
         const void *rest[PROPERTIES] = { &desc->joints[j].rotation, &desc->joints[j].translation,
                                          &desc->joints[j].scale };
         for (uint32_t property = 0; property < PROPERTIES; property++)
-            channels[out->channel_count++] = channel_of(j, property, 1, 0, &START, rest[property]);
+            if (code >> property & 1)
+                channels[out->channel_count++] = channel_of(j, property, 1, 0, &START, rest[property]);
     }
     for (const qs_curve *c = clip->curves; channels && c < clip->curves + clip->curve_count; c++) {
         channels[out->channel_count] = channel_of(c->target, c->property, c->key_count, 0, c->times, c->values);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "runtime/math/vector.h"
+#include "runtime/model/keyed_set.h"
 
 /* Equal rigs agree within 0.01%, and the nearest unequal ones that were found differ by 15%. */
 #define SAME_OFFSET 0.01f
@@ -16,7 +17,7 @@
 typedef struct joint_use {
     bool moves, slides, has_key, is_lost;
     qs_vec3 key;              /* its first translation */
-    uint32_t clips_keying[3]; /* how many have a curve for each property */
+    int32_t keyed_at_rest[3]; /* how many clips key each property, and yet need no curve for it */
 } joint_use;
 
 static bool is_near(qs_vec3 a, qs_vec3 b, float share)
@@ -61,7 +62,7 @@ static joint_use *find_uses(qs_loader *loader, const qs_model *own, bool *moves_
                 continue;
             joint_use *use = &uses[curve->target];
             use->moves = true;
-            use->clips_keying[curve->property]++;
+            use->keyed_at_rest[curve->property]--;
             size_t stride = curve->interpolation == QS_CURVE_CUBIC ? 3 : 1;
             const qs_vec3 *keys = (const qs_vec3 *)curve->values + stride / 2;
             for (size_t k = 0; curve->property == QS_CURVE_TRANSLATION && !use->slides && k < curve->key_count; k++) {
@@ -69,6 +70,12 @@ static joint_use *find_uses(qs_loader *loader, const qs_model *own, bool *moves_
                 use->has_key = true;
                 use->slides = !is_near(use->key, keys[k * stride], SAME_OFFSET);
             }
+        }
+    for (const qs_clip_data *clip = own->clips; uses && clip < own->clips + own->info.clip_count; clip++)
+        for (uint32_t i = 0; clip->keyed && i < clip->keyed->count; i++) {
+            uint32_t code = clip->keyed->codes[i], joint = code / QS_KEYED_TARGET;
+            for (unsigned property = 0; joint < own->info.joint_count && property <= QS_CURVE_SCALE; property++)
+                uses[joint].keyed_at_rest[property] += code >> property & 1;
         }
     return uses;
 }
@@ -189,20 +196,17 @@ bool qs_plays_as_stored(qs_loader *loader, const qs_match *match, bool *plays)
     const qs_transform *rest = own_rest ? rest_in_model_space(loader, model) : NULL;
     if (!rest)
         return false;
-    /* A clip of frames keys every joint, and has a hierarchy of its own. */
-    uint32_t clips_of_curves = 0;
-    for (uint32_t i = 0; i < own->info.clip_count; i++)
-        clips_of_curves += own->clips[i].info.frame_count == 0;
     *plays =
         fit.is_same && fit.unit == 1 && !fit.loses_motion && !((own->info.flags ^ model->info.flags) & QS_MODEL_Y_UP);
-    for (uint32_t i = 0; *plays && clips_of_curves && i < own->info.joint_count; i++) {
+    for (uint32_t i = 0; *plays && i < own->info.joint_count; i++) {
         int32_t place = match->joints[i];
         if (place < 0)
             continue;
         unsigned differing = differences(qs_rest_local(own, i), qs_rest_local(model, (uint32_t)place));
         for (unsigned property = 0; property <= QS_CURVE_SCALE; property++)
-            *plays &= !(differing >> property & 1) || uses[i].clips_keying[property] == clips_of_curves;
-        *plays &= has_same_parent(match, i) ||
+            *plays &= !(differing >> property & 1) || uses[i].keyed_at_rest[property] <= 0;
+        /* A clip of frames has a hierarchy of its own. */
+        *plays &= own->clips->info.frame_count || has_same_parent(match, i) ||
                   !differences(own_rest[own->joints[i].parent], rest[model->joints[place].parent]);
     }
     *plays |= !fit.moves_joints;

@@ -19,7 +19,8 @@ typedef struct qs_fit {
 bool qs_rests_alike(const qs_match *match);
 /* `match->own` must hold its clips, not packed. `differs` goes to the loader's result arena. */
 bool qs_compare_rigs(qs_loader *loader, const qs_match *match, qs_fit *fit);
-/* Whether the clips of a .qsk, which leave out what rests, play rightly when they are read straight into the model. */
+/* Whether the clips of a .qsk, which store no keys that equal their own rest pose, play rightly when they are read
+ * straight into the model. */
 bool qs_plays_as_stored(qs_loader *loader, const qs_match *match, bool *plays);
 
 #endif
