@@ -112,6 +112,31 @@ static void a_model_in_memory_opens_no_file(void **state)
     free(text);
 }
 
+static void a_game_finds_the_whole_material_in_either_format(void **state)
+{
+    (void)state;
+    static const char *const PATHS[] = { "testdata/qsk/lamp.gltf", "testdata/qsk/lamp.qsk" };
+    for (size_t i = 0; i < 2; i++) {
+        qs_model *model = qs_model_load(&(qs_source){ .path = PATHS[i] }, 1, NULL, NULL);
+        assert_non_null(model);
+        const qs_mesh *shade = qs_model_mesh(model, 0), *sign = qs_model_mesh(model, 1);
+        const qs_material *m = shade->surface;
+        assert_true(m->metallic == 0.75f && m->roughness == 0.25f && m->emissive[1] == 0.5f &&
+                    m->emissive_strength == 3 && m->normal_scale == 0.5f && m->occlusion_strength == 0.625f);
+        assert_true(!m->unlit && !shade->flat && sign->surface->unlit && sign->flat);
+        assert_int_equal(m->map_count, QS_CORE_MAPS + 1);
+        assert_int_equal(m->image, m->maps[QS_MAP_COLOR].image);
+        assert_int_equal(m->maps[QS_MAP_NORMAL].min_filter, QS_FILTER_LINEAR_MIPMAP_LINEAR);
+        assert_near(qs_mesh_uvs(shade, m->maps[QS_MAP_OCCLUSION].uv_set)[0], 0.7, 1e-5);
+        assert_ptr_equal(qs_mesh_uvs(sign, 2), sign->uvs);
+        assert_contains(m->extensions, "\"index\":5");
+        assert_contains(qs_model_describe(model)->copyright, "the qskin project");
+        assert_true(qs_model_describe(model)->flags & QS_MODEL_FACES_BACK);
+        assert_true(qs_model_find_joint(model, "hook") >= 0);
+        qs_model_free(model);
+    }
+}
+
 static bool load_one(const qs_source *source, const qs_load_opts *opts, qs_error *err)
 {
     qs_model *model = load_with_files(source, opts, err);
@@ -133,6 +158,12 @@ static void any_allocation_may_fail_and_any_cut_is_refused(void **state)
     (void)state;
     sweep_allocations(load_one, text_source("a.gltf", ""));
     sweep_allocations(load_twice, (qs_source){ .path = "tests/fuzz/cases/gltf/random.glb" });
+    sweep_allocations(load_twice, (qs_source){ .path = "testdata/qsk/lamp.gltf" });
+    qs_source packed = { .path = "lamp.qsk" };
+    char *lamp = read_whole_file("testdata/qsk/lamp.qsk", &packed.size);
+    packed.data = lamp;
+    sweep_allocations(load_one, packed);
+    free(lamp);
     qs_source arm = { .path = "arm.glb" };
     char *bytes = read_whole_file("tests/fuzz/cases/gltf/arm.glb", &arm.size);
     arm.data = bytes;
@@ -145,6 +176,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_caller_supplies_the_files),
         cmocka_unit_test(a_model_in_memory_opens_no_file),
+        cmocka_unit_test(a_game_finds_the_whole_material_in_either_format),
         cmocka_unit_test(any_allocation_may_fail_and_any_cut_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

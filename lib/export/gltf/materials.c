@@ -49,7 +49,7 @@ static void resolve_maps(glb_writer *w, cJSON *owner, const qs_material *materia
 static void write_extensions(glb_writer *w, cJSON *json, const qs_material *material, const char *name)
 {
     cJSON *extensions = material->extensions[0] ? qs_json_from_text(material->extensions) : NULL;
-    if (cJSON_IsObject(extensions)) {
+    if (extensions && cJSON_IsObject(extensions)) {
         resolve_maps(w, extensions, material);
         for (const cJSON *item = extensions->child; item; item = item->next)
             qs_glb_declare(w, item->string, false);

@@ -87,7 +87,9 @@ static void choose_scene(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
     bool *holds_mesh = qs_json_scratch(&doc->json, doc->nodes.count, sizeof *holds_mesh), any_mesh = false;
-    for (uint32_t i = doc->nodes.count; holds_mesh && i-- > 0;) {
+    if (!holds_mesh)
+        return;
+    for (uint32_t i = doc->nodes.count; i-- > 0;) {
         uint32_t index = r->node_order[i];
         any_mesh |= holds_mesh[index] |= qs_json_get(doc->nodes.items[index], "mesh") != NULL;
         if (r->nodes[index].parent >= 0)
