@@ -182,6 +182,7 @@ static bool make_clip(clip_builder *c, const qs_clip_desc *given, qs_curve *curv
         return qs_build_reject(c->b, ((qs_part){ QS_PART_CLIP, c->part.index, 0 }), "its duration is %g",
                                given->duration);
     clip->info.duration = given->duration;
+    clip->is_noisy = true;
     for (uint32_t i = 0; i < given->channel_count; i++)
         c->addresses[i] = (uintptr_t)given->channels[i].times;
     qs_group_keys(c->leaders, c->addresses, given->channel_count, c->leaders + given->channel_count);

@@ -79,6 +79,7 @@ typedef struct qs_clip_data {
     const struct qs_keyed_set *keyed; /* NULL for rows */
     uint32_t curve_count;
     bool is_curves; /* packed or not */
+    bool is_noisy;  /* its keys are an exporter's own, and not a .qsk's, whose error has been measured */
 } qs_clip_data;
 
 /* Checks the counts against the limits, and that there is a frame and the rate is usable. */

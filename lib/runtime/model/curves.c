@@ -40,7 +40,8 @@ float qs_split_scale(qs_vec3 scales, qs_vec3 *stretch)
         return scales.x;
     }
     /* The mean, unlike the cube root of the product, is not lost when one axis is flattened. */
-    float scale = fmaxf((fabsf(scales.x) + fabsf(scales.y) + fabsf(scales.z)) / 3, QS_LEAST_MEAN_SCALE);
+    float scale = (fabsf(scales.x) + fabsf(scales.y) + fabsf(scales.z)) / 3;
+    scale = scale > QS_LEAST_MEAN_SCALE ? scale : QS_LEAST_MEAN_SCALE;
     scale = ((scales.x < 0) != (scales.y < 0)) != (scales.z < 0) ? -scale : scale;
     *stretch = (qs_vec3){ scales.x / scale, scales.y / scale, scales.z / scale };
     return scale;

@@ -70,6 +70,9 @@ struct qs_model {
     float *inverse_bind_rows;                       /* the inverse binds as 3x4 matrices */
     qs_transform *unscaled_rest;                    /* the rest pose with every scale 1 */
     qs_vec3 *rest_scales;                           /* and beside it the whole scale along each axis */
+    /* Lists of joints for the blend kernel: those that some clip keys, or NULL for all; and all those of a batch. */
+    const uint32_t *keyed_joints, *first_batch, *last_batch;
+    uint32_t keyed_joint_count;
     qs_draw *draws;
     float *rest_morphs;
     uint32_t most_tracks;                /* of any clip of rows, with their padding */

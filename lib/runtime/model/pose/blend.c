@@ -73,6 +73,7 @@ void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *be
         blend_morphs(model, out->morphs, below, layer);
     for (size_t first = 0, count = model->info.joint_count; first < count; first += QS_BLEND_BATCH) {
         qs_blend_work work = { .out = from_joint(out, first),
+                               .joints = first + QS_BLEND_BATCH < count ? model->first_batch : model->last_batch,
                                .below = from_joint(below, first),
                                .layer = from_joint(&layer->pose, first),
                                .joint_weights = layer->joint_weights ? layer->joint_weights + first : NULL,
@@ -87,4 +88,23 @@ void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *be
             model->kernels->pose->blend(&work);
         }
     }
+}
+
+void qs_blend_clip_onto(const qs_model *model, const qs_pose *pose, const qs_layer *layer)
+{
+    if (!model->keyed_joints || pose->stretches) {
+        qs_blend_layer(model, pose, pose, layer, true);
+        return;
+    }
+    if (pose->morphs)
+        blend_morphs(model, pose->morphs, pose, layer);
+    for (size_t first = 0, count = model->keyed_joint_count; first < count; first += QS_BLEND_BATCH)
+        model->kernels->pose->blend(
+            &(qs_blend_work){ .out.locals = pose->locals,
+                              .below.locals = pose->locals,
+                              .layer.locals = layer->pose.locals,
+                              .joints = model->keyed_joints + first,
+                              .joint_weights = layer->joint_weights,
+                              .weight = layer->weight,
+                              .count = count - first < QS_BLEND_BATCH ? count - first : QS_BLEND_BATCH });
 }

@@ -10,37 +10,34 @@ typedef struct blend_weights {
     lanes dot; /* of the two rotations */
 } blend_weights;
 
-LANES_INLINE void load_rotations(lanes quads[4], const qs_transform *first, size_t count)
+LANES_INLINE void load_rotations(lanes quads[4], const qs_transform *locals, const uint32_t joints[LANES])
 {
     const float *rows[LANES];
     UNROLLED
     for (size_t i = 0; i < LANES; i++)
-        rows[i] = (const float *)&first[lane_within(i, count)];
+        rows[i] = (const float *)&locals[joints[i]];
     load_each_quad(quads, rows, 0);
 }
 
-#if LANES == 8
-#define LANE_NUMBERS ((lanes){ 0, 1, 2, 3, 4, 5, 6, 7 })
-#else
-#define LANE_NUMBERS ((lanes){ 0, 1, 2, 3 })
-#endif
-
 /* Whatever is not a number counts as 0. */
-LANES_INLINE lanes load_mask(const float *weights, size_t count)
+LANES_INLINE lanes load_mask(const float *weights, const uint32_t joints[LANES])
 {
-    lanes mask = count == LANES ? load(weights) : splat(0);
-    for (size_t lane = 0; count < LANES && lane < count; lane++)
-        mask = choose(LANE_NUMBERS == (float)lane, splat(weights[lane]), mask);
+#if LANES == 8
+    lanes mask = { weights[joints[0]], weights[joints[1]], weights[joints[2]], weights[joints[3]],
+                   weights[joints[4]], weights[joints[5]], weights[joints[6]], weights[joints[7]] };
+#else
+    lanes mask = { weights[joints[0]], weights[joints[1]], weights[joints[2]], weights[joints[3]] };
+#endif
     return choose(mask > 0, choose(mask < 1, mask, splat(1)), splat(0));
 }
 
-LANES_INLINE void compare_joints(blend_weights *out, const qs_blend_work *work, size_t first, size_t count)
+LANES_INLINE void compare_joints(blend_weights *out, const qs_blend_work *work, const uint32_t joints[LANES])
 {
     lanes below[4], layer[4];
-    load_rotations(below, work->below.locals + first, count);
-    load_rotations(layer, work->layer.locals + first, count);
+    load_rotations(below, work->below.locals, joints);
+    load_rotations(layer, work->layer.locals, joints);
     out->dot = dot_quads(below, layer);
-    out->shares = (work->joint_weights ? load_mask(work->joint_weights + first, count) : splat(1)) * work->weight;
+    out->shares = (work->joint_weights ? load_mask(work->joint_weights, joints) : splat(1)) * work->weight;
 }
 
 /* `series` is for the layer's own weight, which is that of every joint in the mask unless that is soft. */
@@ -69,33 +66,35 @@ LANES_INLINE lanes stretch_weights(lanes shares, int index)
 }
 
 /* This form of lerp gives both ends exactly, and a scale of 1 stays 1, which skinning has a short cut for. */
-LANES_INLINE void mix_joints(const qs_blend_work *work, const blend_weights *k, size_t first, size_t count)
+LANES_INLINE void mix_joints(qs_transform *out, const qs_transform *below, const qs_transform *layer,
+                             const blend_weights *k, const uint32_t joints[LANES], size_t count)
 {
-    float *out = (float *)(work->out.locals + first);
-    const float *below = (const float *)(work->below.locals + first),
-                *layer = (const float *)(work->layer.locals + first);
-    lanes from = k->from, to = k->to, shares = k->shares, kept = 1 - shares;
-    if (work->joint_weights && !any_lane(shares > 0) && out == below && work->out.stretches == work->below.stretches)
-        return;
+    const lanes from = k->from, to = k->to, shares = k->shares, kept = 1 - shares;
     UNROLLED
-    for (int i = 0; i < TRANSFORM_FLOATS; i++)
-        if ((size_t)i * LANES < count * TRANSFORM_FLOATS)
-            store(out + i * LANES, madd(load(layer + i * LANES), transform_weights(to, shares, i),
-                                        load(below + i * LANES) * transform_weights(from, kept, i)));
-    if (!work->out.stretches)
-        return;
-    out = (float *)(work->out.stretches + first);
-    below = (const float *)(work->below.stretches + first);
-    layer = (const float *)(work->layer.stretches + first);
-    if (count == LANES) {
-        UNROLLED
-        for (int i = 0; i < 3; i++)
-            store(out + i * LANES, madd(load(layer + i * LANES), stretch_weights(shares, i),
-                                        load(below + i * LANES) * stretch_weights(kept, i)));
-        return;
+    for (int i = 0; i < TRANSFORM_FLOATS; i++) {
+        size_t lane = (size_t)i * LANES / TRANSFORM_FLOATS, joint = joints[lane],
+               part = (size_t)i * LANES % TRANSFORM_FLOATS;
+        if (lane >= count)
+            break;
+        store((float *)&out[joint] + part,
+              madd(load((const float *)&layer[joint] + part), transform_weights(to, shares, i),
+                   load((const float *)&below[joint] + part) * transform_weights(from, kept, i)));
     }
-    for (size_t joint = 0; joint < count; joint++, out += 3, below += 3, layer += 3) {
-        float share = k->shares[joint];
+}
+
+LANES_INLINE void mix_stretches(const qs_blend_work *work, const blend_weights *weights)
+{
+    float *out = (float *)work->out.stretches;
+    const float *below = (const float *)work->below.stretches, *layer = (const float *)work->layer.stretches;
+    size_t left = work->count;
+    for (; left >= LANES; left -= LANES, weights++) {
+        UNROLLED
+        for (int i = 0; i < 3; i++, out += LANES, below += LANES, layer += LANES)
+            store(out, madd(load(layer), stretch_weights(weights->shares, i),
+                            load(below) * (1 - stretch_weights(weights->shares, i))));
+    }
+    for (size_t lane = 0; lane < left; lane++, out += 3, below += 3, layer += 3) {
+        float share = weights->shares[lane];
         store_part(out,
                    (quad){ layer[0], layer[1], layer[2], 0 } * share +
                        (quad){ below[0], below[1], below[2], 0 } * (1 - share),
@@ -109,20 +108,22 @@ static LANES_TARGET void blend(const qs_blend_work *work)
     half_angle_series series;
     blend_weights weights[QS_BLEND_BATCH / LANES];
     find_half_angle_series(&series, splat(work->weight));
-    const size_t whole = work->count / LANES, left = work->count % LANES;
-    for (size_t i = 0; i < whole; i++)
-        compare_joints(&weights[i], work, i * LANES, LANES);
-    if (left)
-        compare_joints(&weights[whole], work, whole * LANES, left);
-    for (size_t i = 0; i < whole + (left > 0); i++)
+    const size_t count = work->count, steps = (count + LANES - 1) / LANES;
+    const uint32_t *joints = work->joints;
+    for (size_t i = 0; i < steps; i++)
+        compare_joints(&weights[i], work, joints + i * LANES);
+    for (size_t i = 0; i < steps; i++)
         if (work->joint_weights)
             weigh_joints(&weights[i], &series, work->weight, true);
         else
             weigh_joints(&weights[i], &series, work->weight, false);
-    for (size_t i = 0; i < whole; i++)
-        mix_joints(work, &weights[i], i * LANES, LANES);
-    if (left)
-        mix_joints(work, &weights[whole], whole * LANES, left);
+    qs_transform *out = work->out.locals;
+    const qs_transform *below = work->below.locals, *layer = work->layer.locals;
+    for (size_t i = 0; i < steps; i++)
+        if (out != below || any_lane(weights[i].shares > 0))
+            mix_joints(out, below, layer, &weights[i], joints + i * LANES, count - i * LANES);
+    if (work->out.stretches)
+        mix_stretches(work, weights);
 }
 
 static LANES_TARGET void add_change(qs_transform *out, const qs_transform *belows, const qs_transform *references,

@@ -8,9 +8,23 @@
  */
 enum { BATCH = 32 };
 
-static bool is_single(const qs_curve *curve)
+/* Rotations and scales that stay this close to their first key, over its size, differ only by an exporter's rounding. A
+ * translation has no such size, since it may lie far from the origin. */
+#define NOISE 1e-6f
+
+static bool is_still(const qs_curve *curve, bool is_noisy)
 {
-    return curve->key_count == 1 || curve->property == QS_CURVE_MORPH;
+    if (!is_noisy || curve->property == QS_CURVE_TRANSLATION || curve->interpolation == QS_CURVE_CUBIC)
+        return curve->key_count == 1;
+    size_t width = qs_curve_width(curve->property);
+    float size = 0;
+    for (size_t c = 0; c < width; c++)
+        size = fabsf(curve->values[c]) > size ? fabsf(curve->values[c]) : size;
+    for (size_t key = 1; key < curve->key_count; key++)
+        for (size_t c = 0; c < width; c++)
+            if (fabsf(curve->values[key * width + c] - curve->values[c]) > NOISE * size)
+                return false;
+    return true;
 }
 
 static bool share_times(const qs_curve *a, const qs_curve *b)
@@ -82,34 +96,73 @@ static uint32_t band_size(const qs_curve *const *curves, uint32_t count)
     return size;
 }
 
-/* Scales come first, since the narrow stores that write them then have time to finish. */
-static uint32_t group_of(const qs_curve *curve)
+enum { STILL_GROUP, MORPH_GROUP, FIRST_BAND_GROUP, GROUPS = FIRST_BAND_GROUP + 3 * 3 };
+
+/* Of the bands, scales come first, since the narrow stores that write them then have time to finish. */
+static uint8_t group_of(const qs_curve *curve, bool is_noisy)
 {
-    return is_single(curve) ? 0 : 1 + 3 * (QS_CURVE_SCALE - (uint32_t)curve->property) + curve->interpolation;
+    return curve->property == QS_CURVE_MORPH ? MORPH_GROUP
+           : is_still(curve, is_noisy)
+               ? STILL_GROUP
+               : (uint8_t)(FIRST_BAND_GROUP + 3 * (QS_CURVE_SCALE - curve->property) + curve->interpolation);
 }
 
-bool qs_plan_curves(qs_loader *loader, qs_clip_data *clip)
+/* Leaves where each group ends. */
+static const qs_curve **sort_by_group(qs_loader *loader, const qs_clip_data *clip, uint32_t ends[GROUPS + 1])
 {
-    enum { GROUPS = 10 };
-    uint32_t starts[GROUPS + 1] = { 0 }, count = clip->curve_count, band_count = 0;
+    uint32_t count = clip->curve_count;
     const qs_curve **sorted = qs_scratch_raw(loader, count, sizeof *sorted);
+    uint8_t *groups = sorted ? qs_scratch_raw(loader, count, sizeof *groups) : NULL;
+    if (!groups)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        ends[(groups[i] = group_of(&clip->curves[i], clip->is_noisy)) + 1]++;
+    for (size_t group = 1; group < GROUPS; group++)
+        ends[group] += ends[group - 1];
+    for (uint32_t i = 0; i < count; i++)
+        sorted[ends[groups[i]]++] = &clip->curves[i];
+    return sorted;
+}
+
+static void *keep_copy(qs_loader *loader, const void *items, size_t count, size_t size)
+{
+    void *copy = qs_keep_raw(loader, count, size);
+    return copy ? memcpy(copy, items, count * size) : NULL;
+}
+
+static bool fold_stills(qs_loader *loader, const qs_model *model, qs_curve_plan *plan, const qs_curve *const *stills,
+                        uint32_t count)
+{
+    size_t joints = model->info.joint_count;
+    if (!(plan->folded.locals = keep_copy(loader, model->rest_locals, joints, sizeof(qs_transform))) ||
+        !(plan->folded_whole.locals = keep_copy(loader, model->unscaled_rest, joints, sizeof(qs_transform))) ||
+        !(plan->folded_whole.stretches = keep_copy(loader, model->rest_scales, joints, sizeof(qs_vec3))))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        qs_set_property(&plan->folded, stills[i]->property, stills[i]->target, stills[i]->values);
+        qs_set_property(&plan->folded_whole, stills[i]->property, stills[i]->target, stills[i]->values);
+    }
+    return true;
+}
+
+bool qs_plan_curves(qs_loader *loader, const qs_model *model, qs_clip_data *clip)
+{
+    enum { MOST_JOINTS_A_STILL = 8 };
+    uint32_t ends[GROUPS + 1] = { 0 }, count = clip->curve_count, band_count = 0;
+    const qs_curve **sorted = sort_by_group(loader, clip, ends);
     if (!sorted)
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        starts[group_of(&clip->curves[i]) + 1]++;
-    for (size_t group = 1; group < GROUPS; group++)
-        starts[group] += starts[group - 1];
-    for (uint32_t i = 0; i < count; i++)
-        sorted[starts[group_of(&clip->curves[i])]++] = &clip->curves[i];
-    uint32_t singles = starts[0];
-    for (uint32_t i = singles; i < count; i += band_size(sorted + i, count - i))
+    for (uint32_t i = ends[MORPH_GROUP]; i < count; i += band_size(sorted + i, count - i))
         band_count++;
+    bool folds = !clip->packed && ends[STILL_GROUP] > model->info.joint_count / MOST_JOINTS_A_STILL;
+    uint32_t folded = folds ? ends[STILL_GROUP] : 0;
     qs_curve_plan *plan = qs_keep(loader, 1, sizeof *plan + band_count * sizeof *plan->bands);
-    if (!plan || !(plan->singles = qs_keep_raw(loader, singles, sizeof *plan->singles)))
+    if (!plan || (folds && !fold_stills(loader, model, plan, sorted, folded)))
         return false;
-    memcpy(plan->singles, sorted, singles * sizeof *sorted);
-    plan->single_count = singles;
-    for (uint32_t i = singles; i < count; i += plan->bands[plan->band_count++].count)
+    plan->single_count = ends[MORPH_GROUP] - folded;
+    if (!(plan->singles = keep_copy(loader, sorted + folded, plan->single_count, sizeof *sorted)))
+        return false;
+    for (uint32_t i = ends[MORPH_GROUP]; i < count; i += plan->bands[plan->band_count++].count)
         if (!make_band(loader, &plan->bands[plan->band_count], sorted + i, band_size(sorted + i, count - i)))
             return false;
     clip->plan = plan;

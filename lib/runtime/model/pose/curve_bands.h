@@ -21,12 +21,15 @@ typedef struct qs_curve_band {
 } qs_curve_band;
 
 typedef struct qs_curve_plan {
+    /* The rest pose with the still curves folded in, as the model has it: with one scale, and with whole scales. The
+     * locals are NULL where there are too few such curves to be worth a pose. */
+    qs_pose folded, folded_whole;
     const qs_curve **singles; /* still curves and morphs, which are in no band */
     uint32_t single_count, band_count;
     qs_curve_band bands[];
 } qs_curve_plan;
 
 /* Sets the `plan` of a clip that has curves. */
-bool qs_plan_curves(qs_loader *loader, qs_clip_data *clip);
+bool qs_plan_curves(qs_loader *loader, const qs_model *model, qs_clip_data *clip);
 
 #endif

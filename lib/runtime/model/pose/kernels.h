@@ -11,6 +11,8 @@ enum { QS_WIDEST_CROWD = 8, QS_MATRIX_FLOATS = 12, QS_BLEND_BATCH = 96 };
  * used. */
 typedef struct qs_blend_work {
     qs_pose out, below, layer;
+    /* Which to mix, and the last again up to a multiple of eight. With stretches, they must be 0, 1, 2 and so on. */
+    const uint32_t *joints;
     const float *joint_weights; /* may be NULL */
     float weight;               /* from 0 to 1 */
     size_t count;

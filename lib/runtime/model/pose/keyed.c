@@ -204,6 +204,8 @@ static void apply(qs_instance *instance, void *out, const void *below, const qs_
         qs_keep_unkeyed(model, &model->clips[clip->clip], &layer.pose, under);
     if (clip->additive)
         add_clip(instance, out, under, clip->clip, layer);
+    else if (out == below)
+        qs_blend_clip_onto(model, out, &layer);
     else
         qs_blend_layer(model, out, under, &layer, true);
 }

@@ -1,4 +1,5 @@
 /* What the posing stages would otherwise work out in every frame. */
+#include "runtime/model/keyed_set.h"
 #include "runtime/model/pose/stages.h"
 
 static bool find_rest_descents(qs_loader *loader, qs_model *model)
@@ -29,6 +30,35 @@ static void transpose_inverse_binds(qs_model *model)
     }
 }
 
+/* The joints below `end` that are `wanted`, or all of them, padded for the blend kernel. */
+static const uint32_t *list_joints(qs_loader *loader, const bool *wanted, uint32_t end, uint32_t *count)
+{
+    uint32_t *list = qs_keep_raw(loader, (size_t)end + QS_BAND, sizeof *list);
+    *count = 0;
+    for (uint32_t joint = 0; list && joint < end; joint++)
+        if (!wanted || wanted[joint])
+            list[(*count)++] = joint;
+    for (uint32_t i = *count; list && i % QS_BAND; i++)
+        list[i] = list[i - 1];
+    return list;
+}
+
+static bool list_blended_joints(qs_loader *loader, qs_model *model)
+{
+    uint32_t count = model->info.joint_count, unused;
+    bool *is_keyed = qs_scratch(loader, count, sizeof *is_keyed);
+    if (!is_keyed || !(model->first_batch = list_joints(loader, NULL, QS_BLEND_BATCH, &unused)) ||
+        !(model->last_batch = list_joints(loader, NULL, (count + QS_BLEND_BATCH - 1) % QS_BLEND_BATCH + 1, &unused)))
+        return false;
+    for (const qs_clip_data *clip = model->clips; clip < model->clips + model->info.clip_count; clip++) {
+        if (!clip->keyed)
+            return true;
+        for (uint32_t i = 0; i < clip->keyed->count && clip->keyed->codes[i] / QS_KEYED_TARGET < count; i++)
+            is_keyed[clip->keyed->codes[i] / QS_KEYED_TARGET] = true;
+    }
+    return (model->keyed_joints = list_joints(loader, is_keyed, count, &model->keyed_joint_count)) != NULL;
+}
+
 bool qs_prepare_posing(qs_loader *loader, qs_model *model)
 {
     uint32_t count = model->info.joint_count;
@@ -46,8 +76,8 @@ bool qs_prepare_posing(qs_loader *loader, qs_model *model)
     }
     transpose_inverse_binds(model);
     for (qs_clip_data *clip = model->clips; clip < model->clips + model->info.clip_count; clip++)
-        if (clip->curve_count && !qs_plan_curves(loader, clip))
+        if (clip->curve_count && !qs_plan_curves(loader, model, clip))
             return false;
-    return find_rest_descents(loader, model) &&
+    return find_rest_descents(loader, model) && list_blended_joints(loader, model) &&
            qs_hierarchy_build(loader, &model->hierarchy, model->parents, NULL, count);
 }

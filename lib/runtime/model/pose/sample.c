@@ -55,10 +55,12 @@ void qs_sample_own(const qs_model *model, const qs_clip_data *clip, double time,
     const qs_pose used = { out->locals, qs_is_stretched(model) && clip->is_curves ? out->stretches : NULL,
                            out->morphs };
     copy_morphs(model, out->morphs, NULL);
+    qs_pose start = used.stretches ? qs_whole_rest_pose(model) : qs_rest_pose(model);
+    if (clip->plan && clip->plan->folded.locals)
+        start = used.stretches ? clip->plan->folded_whole : clip->plan->folded;
     if (clip->is_curves)
-        memcpy(out->locals, used.stretches ? model->unscaled_rest : model->rest_locals,
-               model->info.joint_count * sizeof *out->locals);
-    copy_stretches(model, out->stretches, used.stretches ? model->rest_scales : model->rest_stretches);
+        memcpy(out->locals, start.locals, model->info.joint_count * sizeof *out->locals);
+    copy_stretches(model, out->stretches, start.stretches);
     if (clip->sample)
         clip->sample(clip, model, time, &used);
     else

@@ -65,6 +65,10 @@ void qs_sample_clip(const qs_model *model, int32_t clip, double time, const qs_p
 void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *below, const qs_layer *layer,
                     bool are_whole);
 
+/* The same in place, for a layer that is a clip, on a pose that is made only of clips. Those agree on the joints that
+ * no clip keys, such as sockets and the ends of chains, which are passed over. */
+void qs_blend_clip_onto(const qs_model *model, const qs_pose *pose, const qs_layer *layer);
+
 /* `matrices` may be NULL, and stretches then do not count. */
 static inline void qs_compose_pose(const qs_model *model, const qs_pose *pose, qs_transform *joints, float *matrices)
 {
