@@ -189,7 +189,7 @@ typedef struct qs_model_desc {
 
 /* The model poses as the arrays say, but chooses its own bind space, near the rest pose. A mirror becomes a half turn
  * and a negative scale, and the unequal scale of a joint with no children but sockets goes into its vertices. Free it
- * with qs_model_free. */
+ * with qs_model_free. It may have more joints than were given, after those: see QS_LOAD_FEWEST_JOINTS. */
 QS_API qs_model *qs_model_build(const qs_model_desc *desc, const qs_load_opts *opts, qs_error *err);
 
 #endif
