@@ -35,12 +35,13 @@ target_compile_definitions(qskin-runtime PRIVATE QS_ISO_C _CRT_SECURE_NO_WARNING
 target_link_libraries(qskin-runtime PRIVATE $<$<BOOL:${UNIX}>:m>)
 
 # Whatever the game's own flags are, the spinner must give the same bits everywhere, and the loaders must see NaNs.
-set(flags -fno-fast-math -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections)
+set(flags -ffp-contract=off -fno-fast-math -fno-math-errno -ffunction-sections -fdata-sections)
 if(MSVC)
   list(TRANSFORM flags PREPEND /clang:)
 elseif(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   # GCC cannot align Windows's stack for AVX, yet uses instructions that need it. This takes binutils 2.38 or later.
   list(APPEND flags -Wa,-muse-unaligned-vector-move)
+  target_link_options(qskin-runtime PRIVATE -static-libgcc) # so that the DLL needs no other
 endif()
 target_compile_options(qskin-runtime PRIVATE ${flags})
 

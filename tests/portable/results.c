@@ -42,6 +42,38 @@ static void print_pose(const char *what, const qs_instance *instance)
     free(positions);
 }
 
+static void print_floats(const char *what, float scale, const float *values, size_t count)
+{
+    printf("near %s %.9g", what, scale);
+    for (size_t i = 0; i < count; i++)
+        printf(" %.9g", values[i]);
+    printf("\n");
+}
+
+/* What a GPU would be given: a 3D model's layout and matrices, or a Spine frame's triangles. */
+static void print_buffers(const qs_instance *instance)
+{
+    enum { ROOM = 8192 };
+    static float matrices[ROOM];
+    static qs_spine_vertex vertices[ROOM];
+    static uint32_t indices[ROOM];
+    static qs_spine_batch batches[ROOM];
+    const qs_model *model = qs_instance_model(instance);
+    const qs_model_info *info = qs_model_describe(model);
+    if (info->flags & QS_MODEL_PLANAR) {
+        qs_spine_counts counts;
+        qs_spine_job job = { sizeof job, ROOM, ROOM, ROOM, vertices, indices, batches, NULL, NULL };
+        require(qs_spine_triangles(instance, &job, &counts, &err));
+        printf("same triangles %u %u %u\n", counts.vertices, counts.indices, counts.batches);
+        return;
+    }
+    qs_buffer_layout layout;
+    require(qs_mesh_buffers(model, qs_model_mesh(model, 0), &(qs_buffers_job)QS_BUFFERS_DEFAULTS, &layout, &err));
+    printf("same layout %u %u %u\n", layout.stride, (unsigned)layout.vertex_bytes, (unsigned)layout.index_bytes);
+    require(qs_instance_write_palette(instance, qs_find_technique("mat3x4"), 0, matrices, sizeof matrices, &err));
+    print_floats("matrices", info->diagonal > 1 ? info->diagonal : 1, matrices, 12 * (size_t)info->joint_count);
+}
+
 static void print_clips(const qs_model *model)
 {
     qs_instance *crowd[CROWD];
@@ -80,6 +112,7 @@ static void print_game_frames(const qs_model *model)
                 qs_player_pose(player, 0, &err));
         print_pose("player", instance);
     }
+    print_buffers(instance);
     qs_player_free(player);
     qs_instance_free(instance);
 }

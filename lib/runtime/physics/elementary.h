@@ -5,6 +5,9 @@
 
 #include "runtime/math/constants.h"
 
+/* An unoptimised MinGW build would call a sqrt that works in extended precision, and so rounds twice. */
+#define sqrt __builtin_sqrt
+
 typedef struct qs_sincos {
     double sin, cos;
 } qs_sincos;
