@@ -31,7 +31,7 @@ static const row ROWS[] = {
     STRUCT(qs_source), FIELD(qs_source, path), ADDRESS(qs_source, data), FIELD(qs_source, size),
     OPTIONS(qs_load_opts, QS_LOAD_DEFAULTS), FIELD(qs_load_opts, flags), ADDRESS(qs_load_opts, warn),
     FIELD(qs_load_opts, max_memory), FIELD(qs_load_opts, max_file_bytes), FIELD(qs_load_opts, max_joints),
-    FIELD(qs_load_opts, max_vertices), FIELD(qs_load_opts, max_frames),
+    FIELD(qs_load_opts, max_vertices), FIELD(qs_load_opts, max_triangles), FIELD(qs_load_opts, max_frames),
     CONSTANT(LOAD_NO_LAYOUT), CONSTANT(LOAD_PACKED_CLIPS), CONSTANT(LOAD_TANGENTS), CONSTANT(LOAD_STRETCH),
 
     STRUCT(qs_model_info), FIELD(qs_model_info, flags), FIELD(qs_model_info, max_vertices),
@@ -75,7 +75,8 @@ static const row ROWS[] = {
     OPTIONS(qs_play_opts, QS_PLAY_DEFAULTS), FIELD(qs_play_opts, flags), FIELD(qs_play_opts, fade),
     FIELD(qs_play_opts, speed), FIELD(qs_play_opts, start), FIELD(qs_play_opts, weight), FIELD(qs_play_opts, mask),
     ADDRESS(qs_play_opts, joint_weights), ADDRESS(qs_play_opts, markers), FIELD(qs_play_opts, marker_count),
-    CONSTANT(PLAY_LOOP), CONSTANT(PLAY_ADDITIVE), CONSTANT(PLAY_SYNC), CONSTANT(POSE_LOOP),
+    CONSTANT(PLAY_LOOP), CONSTANT(PLAY_ADDITIVE), CONSTANT(PLAY_SYNC), CONSTANT(PLAY_KEYED_ONLY),
+    CONSTANT(POSE_LOOP),
     STRUCT(qs_marker), FIELD(qs_marker, name), FIELD(qs_marker, time),
     STRUCT(qs_player_event), FIELD(qs_player_event, kind), FIELD(qs_player_event, track), FIELD(qs_player_event, clip),
     FIELD(qs_player_event, name), FIELD(qs_player_event, ago), FIELD(qs_player_event, weight),

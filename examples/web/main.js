@@ -8,10 +8,13 @@ const model = await loadModel('hero.qsk');
 
 const VERTEX_SHADER = `#version 300 es
 #define QS_JOINTS ${model.joints.length}
+#define QS_MORPHS ${Math.max(1, model.morphs.length)}
 #define QS_EXACT_FORM 0
+${shaders.morph}
 ${shaders.quat}
 ${shaders.attributes}
 layout(location = 5) in vec2 uv;
+layout(location = 7) in uvec2 morphs;
 uniform vec4 orientation;
 uniform vec3 centre, scale;
 out vec3 facing;
@@ -24,8 +27,9 @@ vec3 turned(vec3 v)
 
 void main()
 {
-    vec3 position, normal;
-    qs_skinned(position, normal);
+    vec3 position = qs_position, normal = qs_normal;
+    qs_morph(position, normal, morphs);
+    qs_skin(position, normal, QS_VERTEX_WEIGHTS);
     gl_Position = vec4(turned(position - centre) * scale, 1.0);
     facing = turned(normal);
     place = uv;
@@ -76,11 +80,26 @@ async function makeTexture(mesh) {
 }
 
 /**
+ * The morphs' deltas, in whole lines of the length that the shader expects.
+ * @param {Float32Array} deltas
+ */
+function makeDeltaTexture(deltas) {
+  const WIDTH = 2048, height = Math.floor(deltas.length / (4 * WIDTH)) + 1, texels = new Float32Array(4 * WIDTH * height);
+  texels.set(deltas);
+  const texture = gl.createTexture();
+  gl.bindTexture(gl.TEXTURE_2D, texture);
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, WIDTH, height, 0, gl.RGBA, gl.FLOAT, texels);
+  for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
+  return texture;
+}
+
+/**
  * @param {import('qskin').Mesh} mesh
  * @param {number} index
  */
 async function upload(mesh, index) {
-  const { vertices, stride, attributes, indices, indexType } = model.buffers(index), array = gl.createVertexArray();
+  const { vertices, stride, attributes, indices, indexType, deltas } = model.buffers(index, { morphs: true });
+  const array = gl.createVertexArray();
   gl.bindVertexArray(array);
   gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
   gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
@@ -91,16 +110,18 @@ async function upload(mesh, index) {
     if (integer) gl.vertexAttribIPointer(location, components, type, stride, offset);
     else gl.vertexAttribPointer(location, components, type, normalized, stride, offset);
   }
-  return { array, count: indices.length, indexType, surface: mesh.surface, texture: await makeTexture(mesh) };
+  const textures = [await makeTexture(mesh), makeDeltaTexture(deltas)];
+  return { array, count: indices.length, indexType, surface: mesh.surface, textures };
 }
 
 const program = makeProgram(), parts = await Promise.all(model.meshes.map(upload));
-const uniforms = Object.fromEntries(['qs_palette', 'orientation', 'centre', 'scale', 'color']
+const uniforms = Object.fromEntries(['qs_palette', 'qs_morph_weights', 'qs_delta_texture', 'orientation', 'centre', 'scale', 'color']
   .map(name => [name, gl.getUniformLocation(program, name)]));
 
 export const hero = new Character(model);
 export const spinner = await attachSpinner(canvas, { drag: 'grip', damping: 2 });
 const palette = hero.palette('quat'), { min, max } = hero.bounds();
+const morphWeights = new Float32Array(4 * Math.max(1, Math.ceil(model.morphs.length / 4)));
 
 // Root motion keeps the walk on the spot.
 hero.setRoot({ joint: 0 });
@@ -122,11 +143,17 @@ export function draw(orientation) {
   gl.uniform3fv(uniforms.centre, min.map((low, axis) => (low + max[axis]) / 2));
   gl.uniform4f(uniforms.orientation, ...orientation);
   gl.uniform4fv(uniforms.qs_palette, hero.palette('quat', palette));
-  for (const { array, count, indexType, surface, texture } of parts) {
+  morphWeights.set(hero.morphWeights());
+  gl.uniform4fv(uniforms.qs_morph_weights, morphWeights);
+  gl.uniform1i(uniforms.qs_delta_texture, 1);
+  for (const { array, count, indexType, surface, textures } of parts) {
     if (surface?.doubleSided) gl.disable(gl.CULL_FACE);
     else gl.enable(gl.CULL_FACE);
     gl.bindVertexArray(array);
-    gl.bindTexture(gl.TEXTURE_2D, texture);
+    textures.forEach((texture, unit) => {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.bindTexture(gl.TEXTURE_2D, texture);
+    });
     gl.uniform3fv(uniforms.color, surface?.color.slice(0, 3) ?? [1, 1, 1]);
     gl.drawElements(gl.TRIANGLES, count, indexType, 0);
   }

@@ -36,6 +36,7 @@ FEELS = [
     {"turntable": True, "snap": "45deg"},
 ]
 NOT_COMPARED = {"omega", "maxSpeed", "maxSteps"}
+TECHNIQUES = ["quat", "quat-fold", "quat-expand", "quat-packed", "mat3x4", "mat4", "dualquat"]
 WIDTH, HEIGHT = 480, 400
 
 
@@ -100,6 +101,12 @@ class Package(ToolTest):
         self.assertGreater(len(flags), 15)
         self.assertEqual(flags - set(flags_of(dict.fromkeys(options, True))), set())
         self.assertEqual(options - NOT_COMPARED, {name for feel in FEELS for name in feel})
+
+    def test_every_flag_of_the_player_is_offered(self):
+        headers = "".join(path.read_text() for path in ROOT.glob("lib/include/qskin/*.h"))
+        flags = set(re.findall(r"QS_((?:PLAY|ROOT|REACH|EVENT|DRAG|ATTRIBUTE)_\w+) = ", headers)) - {"ATTRIBUTE_COUNT"}
+        self.assertGreater(len(flags), 20)
+        self.assertEqual(flags - set(re.findall(r"CONSTANT\((\w+)", (ROOT / "web/layout.c").read_text())), set())
 
     def open_page(self, touch):
         server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(QuietFiles, directory=self.site))
@@ -167,6 +174,9 @@ class Package(ToolTest):
         likeness = [len(played & outline) / len(played | outline) for outline in map(outline_of, (front, later, spun))]
         self.assertGreater(likeness[0], 0.93, likeness)
         self.assertLess(max(likeness[1:]), 0.85, likeness)
+        self.assertEqual(self.probe("morphed(0)"), self.probe("morphed(0)"))
+        self.assertNotEqual(self.probe("morphed(0)"), self.probe("morphed(1)"))
+        self.assertEqual(self.probe(f"refused({TECHNIQUES})"), [])
 
     def test_a_finger_spins_the_character(self):
         self.open_page(touch=True)

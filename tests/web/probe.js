@@ -1,6 +1,7 @@
 // Runs in the example's page. It attaches further spinners to the canvas, records the drag that they all see, and asks
 // each for its state at every frame of qrotsim's log, as soon as the events after that frame have come.
 import { attachSpinner } from 'qskin';
+import { shaders } from 'qskin/shaders';
 import { draw, hero, spinner } from './main.js';
 
 const canvas = document.querySelector('canvas'), FRAME_MS = 1000 / 60;
@@ -39,4 +40,25 @@ export function picture(clip, time, orientation = spinner.state(events.at(-1).ti
   hero.poseAt(clip, time);
   draw(orientation);
   return canvas.toDataURL();
+}
+
+/** The first frame of a clip from the front, with a morph at this weight. */
+export function morphed(weight) {
+  hero.play('idle');
+  hero.setMorph('blink', weight);
+  hero.pose();
+  draw([0, 0, 0, 1]);
+  return canvas.toDataURL();
+}
+
+/** The techniques whose shaders WebGL2 refuses. */
+export function refused(techniques) {
+  const gl = canvas.getContext('webgl2');
+  return techniques.filter(name => {
+    const shader = gl.createShader(gl.VERTEX_SHADER);
+    gl.shaderSource(shader, `#version 300 es\n#define QS_EXACT_FORM 0\n${shaders[name]}\n${shaders.attributes}
+      void main() { vec3 position, normal; qs_skinned(position, normal); gl_Position = vec4(position + normal, 1.0); }`);
+    gl.compileShader(shader);
+    return !hero.palette(name).length || !gl.getShaderParameter(shader, gl.COMPILE_STATUS);
+  });
 }

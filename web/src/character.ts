@@ -16,6 +16,8 @@ export interface PlayOptions {
   additive?: boolean;
   /** Loops in step with the character's other such clips. */
   sync?: boolean;
+  /** Moves only what the clip has keys for, and leaves the rest to the lower tracks. */
+  keyedOnly?: boolean;
   /** The seconds in which it takes over its track. */
   fade?: number;
   speed?: number;

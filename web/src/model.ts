@@ -20,6 +20,7 @@ export interface LoadOptions {
   maxFileBytes?: number;
   maxJoints?: number;
   maxVertices?: number;
+  maxTriangles?: number;
   maxFrames?: number;
 }
 
