@@ -12,6 +12,7 @@
 #include "support/synthetic.h"
 
 enum { MOST_JOINTS = 48, KEYS = 6, VERTICES = 480, MOST_MORPHS = 40 };
+enum { SEAM = 11 }; /* a vertex that repeats an earlier one */
 
 typedef struct rig {
     uint32_t joints, branches; /* one branch makes a chain */
@@ -48,6 +49,12 @@ static void fill_joints(arrays *a, rig r, uint64_t *seed)
             (qs_channel_desc){ sizeof *a->channels, j, QS_CHANNEL_ROTATION, r.interpolation, KEYS, 0, a->times[j],
                                &a->rotations[j]->x };
     }
+    if (r.own_times) { /* a twitch that is over long before a usual span is */
+        a->times[1][2] = a->times[1][1] + 1e-4f;
+        a->times[1][3] = a->times[1][2] + 1e-4f;
+        a->rotations[1][2] = qs_quat_exp((qs_vec3){ 1.2f, 0, 0 });
+        a->rotations[1][3] = a->rotations[1][1];
+    }
     a->channels[r.joints] =
         (qs_channel_desc){ sizeof *a->channels, 0, QS_CHANNEL_MORPH, QS_KEYS_LINEAR, KEYS, 0, a->times[0], AMOUNTS };
 }
@@ -62,7 +69,7 @@ static qs_model *build_rig(rig r)
         a->pulls[v][1] = joint ? (uint32_t)a->joints[joint].parent : 0;
         a->weights[v][0] = v % 2 ? 1 : (float)random_between(&seed, 0.2, 1);
         a->weights[v][1] = 1 - a->weights[v][0];
-        a->positions[v] = random_vector(&seed, 0.2);
+        a->positions[v] = v == SEAM ? a->positions[v - 2] : random_vector(&seed, 0.2);
         for (uint32_t m = 0; m < r.morphs; m++)
             a->moves[m][v] = random_vector(&seed, 0.05);
     }
@@ -180,6 +187,41 @@ static void skipping_vertices_finds_the_same_worst_distance(void **state)
     }
 }
 
+static void weights_with_positions_of_their_own_and_seams_are_measured(void **state)
+{
+    (void)state;
+    const rig r = { 4, 2, 0.6, QS_KEYS_LINEAR, false, 0 };
+    qs_model *source = build_rig(r), *changed = build_rig(r), *copy = packed_copy(source, 1e-3);
+    const uint32_t *starts = source->meshes->info.weight_starts;
+    changed->meshes->weights[starts[SEAM]].position.x += 0.01f;
+    expect_worst_found(source, changed, source->clips);
+    for (size_t v = 0; v < VERTICES; v += 2) {
+        qs_weight *pair = &source->meshes->weights[starts[v]];
+        if (starts[v + 1] - starts[v] == 2)
+            pair[pair[1].weight < pair[0].weight].position.z += 50;
+    }
+    expect_worst_found(source, source, copy->clips);
+    qs_model_free(source);
+    qs_model_free(changed);
+    qs_model_free(copy);
+}
+
+static void a_jump_is_measured_on_both_its_sides(void **state)
+{
+    (void)state;
+    qs_model *source = build_rig((rig){ 2, 1, 0.6, QS_KEYS_STEP, false, 0 });
+    qs_arena arena = { 0 };
+    qsk_moments moments;
+    assert_true(qs_qsk_moments(&moments, source->clips, NULL, &arena, NULL));
+    float jump = source->clips->curves->times[2];
+    int sides = 0;
+    for (uint64_t i = 0; i < moments.count; i++)
+        sides += moments.times[i] == jump || moments.times[i] == nextafterf(jump, 0);
+    assert_int_equal(sides, 2);
+    qs_arena_release(&arena);
+    qs_model_free(source);
+}
+
 static void a_key_in_a_short_span_is_measured_under_its_joint(void **state)
 {
     (void)state;
@@ -233,8 +275,12 @@ static void a_clips_box_holds_it_at_every_time_and_is_tight(void **state)
         const qs_clip *clip = qs_model_clip(copy, 0);
         qs_vec3 *positions = calloc(copy->info.max_vertices, sizeof *positions);
         qs_box seen = QS_EMPTY_BOX;
-        for (int step = 0; step <= TIMES; step++) {
-            skin_at(instance, clip->duration * step / TIMES, NULL, positions);
+        const qs_clip_data *keyed = sources[i]->clips;
+        for (size_t step = 0; step <= TIMES + (size_t)KEYS * keyed->curve_count; step++) {
+            size_t key = step - TIMES - 1;
+            skin_at(instance,
+                    step <= TIMES ? clip->duration * (double)step / TIMES : keyed->curves[key / KEYS].times[key % KEYS],
+                    NULL, positions);
             for (size_t v = 0; v < copy->info.max_vertices; v++)
                 qs_box_extend(&seen, positions[v]);
         }
@@ -301,6 +347,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(skipping_vertices_finds_the_same_worst_distance),
+        cmocka_unit_test(weights_with_positions_of_their_own_and_seams_are_measured),
+        cmocka_unit_test(a_jump_is_measured_on_both_its_sides),
         cmocka_unit_test(a_key_in_a_short_span_is_measured_under_its_joint),
         cmocka_unit_test(a_clips_box_holds_it_at_every_time_and_is_tight),
         cmocka_unit_test(the_tolerance_holds_with_any_morphs_in_any_pose),

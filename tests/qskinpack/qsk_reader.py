@@ -243,8 +243,9 @@ def read_morphs(chunk, model):
             for k, (i, v, w) in enumerate(places):
                 bind = model.binds[model.vertices[v][w][0]]
                 model.moves.append((morph, v, w, unapply((*bind[:4], 0, 0, 0, bind[7]), moves[k if flags & 1 else i])))
-            if flags & 2:
-                chunk.rows(3, len(vertices))
+            for turns in 2, 4:
+                if flags & turns:
+                    chunk.rows(3, len(vertices))
 
 
 def read_surfaces(one, model):

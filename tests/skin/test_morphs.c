@@ -247,6 +247,20 @@ static void packing_and_exporting_keep_the_tangents_moves(void **state)
     }
 }
 
+static void the_frozen_sample_turns_its_tangents(void **state)
+{
+    (void)state;
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.flags = QS_LOAD_STRETCH;
+    qs_model *model = qs_model_load(&(qs_source){ .path = "testdata/qsk/kite-tangents.qsk" }, 1, &opts, NULL);
+    assert_non_null(model);
+    float tangents[36][4];
+    const qs_morph_job job = { sizeof job, 0, (const float[]){ 1, 1, 0, 0 }, .tangents = tangents[0] };
+    assert_true(qs_apply_morphs(model, &job, NULL));
+    assert_near(vec3_distance(*(qs_vec3 *)tangents[2], (qs_vec3){ 0.8944f, 0, 0.4472f }), 0, 2e-3);
+    qs_model_free(model);
+}
+
 static void an_instance_keeps_no_copy_of_the_mesh(void **state)
 {
     (void)state;
@@ -282,6 +296,7 @@ int main(void)
         cmocka_unit_test(morphed_arrays_are_those_of_the_baked_mesh),
         cmocka_unit_test(computed_tangents_stay_square_to_morphed_normals),
         cmocka_unit_test(packing_and_exporting_keep_the_tangents_moves),
+        cmocka_unit_test(the_frozen_sample_turns_its_tangents),
         cmocka_unit_test(an_instance_keeps_no_copy_of_the_mesh),
         cmocka_unit_test(a_job_without_an_instance_needs_a_palette),
     };
