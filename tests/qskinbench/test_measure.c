@@ -7,14 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "qskin/vulkan.h"
 #include "qskinbench/measure/gpu_row.h"
 
 static character creature;
 static geometry whole;
 
+/* It is never freed, so that the Vulkan driver stays loaded, and the few blocks that it keeps do not look like leaks.
+ */
+static qs_vk *volatile vulkan;
+
 static int load(void **state)
 {
     (void)state;
+    vulkan = qs_vk_create(NULL, NULL);
     const qs_source sources[] = { { .path = "testdata/creature/creature.md5mesh" },
                                   { .path = "testdata/creature/walk.md5anim" } };
     qs_error err;

@@ -34,8 +34,16 @@ class Outputs(StoredRunTest):
                 self.assertAlmostEqual(float(row["frame_ns"]) / statistics.median(times), 1, 5)
         self.bench("compare", FROZEN, "out.json", "--absolute", "--threshold", 0)
 
-    def test_the_frozen_runs_of_1_1_keep_every_field(self):
-        for name in ("run-1.1.json", "compiler-1.1.json"):
+    def test_the_frozen_run_of_2_0_keeps_its_advice_its_model_and_its_compiled_figures(self):
+        frozen = json.loads(FROZEN.with_name("run-2.0.json").read_text())
+        again = json.loads(self.report(FROZEN.with_name("run-2.0.json"))["json"])
+        for key in ("technique", "storage", "by_speed", "characters"):
+            self.assertEqual(again["advice"][key], frozen["advice"][key])
+        self.assertEqual(again["compiled_for_gpu"]["costs"], frozen["compiled_for_gpu"]["costs"])
+        self.assertEqual(again["character_png"], frozen["character_png"])
+
+    def test_the_frozen_runs_keep_every_field(self):
+        for name in ("run-1.1.json", "compiler-1.1.json", "run-2.0.json"):
             frozen = json.loads(FROZEN.with_name(name).read_text())
             again = json.loads(self.report(FROZEN.with_name(name))["json"])
             self.assertEqual(again.get("frame_png"), frozen.get("frame_png"))
@@ -46,7 +54,7 @@ class Outputs(StoredRunTest):
             for old, new in entries:
                 for field, value in old.items():
                     if isinstance(value, float):
-                        self.assertAlmostEqual(new[field] / value, 1, 12, field)
+                        self.assertAlmostEqual(new[field], value, delta=1e-12 * value, msg=field)
                     else:
                         self.assertEqual(new[field], value, field)
 
@@ -112,7 +120,7 @@ class Outputs(StoredRunTest):
         tie = {"mat4/ubo": 1, "quat/ubo": 1, "quat-fold/ubo": 1, "mat4/ssbo": 1, "quat-fold/ssbo": 1, "quat-packed/ubo": 2}
         self.assertEqual(self.choice(tie), ("quat-fold", "ssbo", False))
         self.assertIn("tie within 3%. So the advice rests on size", self.advice(tie)["advice"]["text"])
-        self.assertIn("too close to call", self.advice(tie, noise=0.2)["advice"]["text"])
+        self.assertIn("the noise leaves open", self.advice(tie, noise=0.2)["advice"]["text"])
         self.assertIn("quat-packed/ubo is faster than", self.said(self.advice(tie) and "run"))
         self.assertEqual(self.choice({**tie, "quat-fold/ssbo": 0.5}), ("quat-fold", "ubo", False))
         self.assertEqual(self.choice({**tie, "quat-fold/ssbo": 0.5, "quat-fold/ubo": 0.5}), ("quat", "ubo", False))
@@ -127,6 +135,11 @@ class Outputs(StoredRunTest):
         speeds = {"mat4/ubo": 1, "quat/ubo": 0.8, "frame/passthrough/ubo": 1, "frame/quat/ubo": 1}
         self.assertEqual(self.choice(speeds, ("frame", "vertex")), ("mat4", "ubo", True))
         self.assertEqual(self.choice(speeds, ("frame", "vertex"), software_renderer=True), ("quat", "ubo", False))
+
+    def test_on_a_software_renderer_only_a_wide_lead_decides(self):
+        self.assertEqual(self.choice({"mat4/ubo": 1.06, "quat/ubo": 1}), ("mat4", "ubo", True))
+        self.assertEqual(self.choice({"mat4/ubo": 1.06, "quat/ubo": 1}, software_renderer=True), ("quat", "ubo", False))
+        self.assertEqual(self.choice({"mat4/ubo": 1.2, "quat/ubo": 1}, software_renderer=True), ("mat4", "ubo", True))
 
     def test_on_a_software_renderer_a_compilers_figures_can_outweigh_size(self):
         self.advice({"mat4/ubo": 1, "mat3x4/ubo": 1, "quat/ubo": 1}, software_renderer=True)
@@ -183,6 +196,16 @@ class Outputs(StoredRunTest):
         self.assertRegex(outputs["txt"], r"(?s)mat4/ubo +20\.0 .*quat/ubo +21\.0 +1\.05 ")
         for rows in (json.loads(outputs["json"])["summary"], list(csv.DictReader(outputs["csv"].splitlines()))):
             self.assertAlmostEqual(float(rows[2]["items_per_second"]), 21e6, delta=1)
+
+    def test_storages_are_ranked_within_each_process_too(self):
+        """The SSBO is 5% faster in eight processes of nine, yet its plain medians are the slower ones."""
+        def load(stored):
+            for sample in stored["benchmarks"]:
+                if sample["repetition_index"] < (5 if "ssbo" in sample["name"] else 4):
+                    sample["items_per_second"] /= 2
+
+        self.advice({"mat4/ubo": 1, "quat/ubo": 2, "mat4/ssbo": 1.05, "quat/ssbo": 2.1}, noise=0)
+        self.assertRegex(self.said(self.edited("run", load)), r"^Use quat .*\(ssbo\)\. For a crowd")
 
     def test_compiler_output_and_unmeasurable_rows_reach_every_format(self):
         lost = "gpu/feedback/quat/ubo"

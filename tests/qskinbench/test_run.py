@@ -91,7 +91,7 @@ class Run(ToolTest):
         run, rows = self.run_rows(MESH, "--filter", "cpu/(skin/simd$|pose)", "--instances", 1)
         self.assertEqual(list(rows), ["cpu/skin/simd"])
         self.assertEqual([row["reason"] for row in run["not_timed"]],
-                         ["there is no clip to sample"] * 2 + ["no other row of its stage can be timed"])
+                         ["there is no clip to sample"] * 2 + ["no other row of its stage and storage can be timed"])
 
     def test_a_budget_splits_matrices_first(self):
         run, rows = self.run_rows("--uniform-budget", "4,128", "--instances", 1, "--api", "gles",
@@ -123,7 +123,7 @@ class Run(ToolTest):
         self.assertIn('Insert instance layer "VK_LAYER_KHRONOS_validation"', done.stderr)
         self.assertEqual(re.findall(".*Validation (?:Error|Warning).*", done.stderr)[:1], [])
         run = json.loads(done.stdout)
-        self.assertEqual({row["reason"] for row in run["not_timed"]} - {"no other row of its stage can be timed"},
+        self.assertEqual({row["reason"] for row in run["not_timed"]} - {"no other row of its stage and storage can be timed"},
                          {"Vulkan has no transform feedback", "Vulkan has no plain uniforms"})
         self.assertEqual({row["name"].split("/")[1] for row in run["benchmarks"]},
                          {"vertex", "compute", "upload", "frame", "passes", "preskin"})
@@ -237,6 +237,10 @@ class Run(ToolTest):
         self.run_rows("art/a.gltf", "--like", "old.json", "--filter", "simd$")
         (self.scratch / "art/a.bin").write_bytes(struct.pack("f", 0.5) + (self.scratch / "art/a.bin").read_bytes()[4:])
         self.assertIn("another model", self.tool("qskinbench", "art/a.gltf", "--like", "old.json", status=2).stderr)
+
+        arrays[3] = ("VEC3", [-1, -1, -1, -2, -2, -2])  # a folded scale needs another shader when it mirrors
+        (self.scratch / "art/a.bin").write_bytes(b"".join(struct.pack("9f", *(a + [0] * 9)[:9]) for _, a in arrays))
+        self.assertEqual(len(self.run_rows("art/a.gltf", "--filter", "vertex/quat-fold/ubo", "--instances", 2)[1]), 1)
 
     def test_the_hash_covers_every_buffer_whatever_its_name_but_no_image_or_folder(self):
         def hash_of(folder, buffer, height, pixel):

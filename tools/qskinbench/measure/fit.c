@@ -137,7 +137,7 @@ static row *row_to_fit(const worker *w, const row *family)
 
 static bool is_fitted(const worker *w, const row *r)
 {
-    return r == row_to_fit(w, r) && (r == row_to_fit(w, NULL) || !is_control(r->key.technique));
+    return r == row_to_fit(w, r);
 }
 
 static void raise_clocks_with(worker *w, row *r, workload size)
@@ -227,23 +227,26 @@ static bool give_size(worker *w, row *r, workload size, qs_error *err)
            ((!new_program || check_row(w, r, err)) && try_at_full_size(w, r, err));
 }
 
-static void rule_out_group(worker *w, row_state state, const char *reason)
+/* Controls that have outlived all the other rows of their family measure nothing. */
+static void skip_lone_controls(worker *w)
 {
-    for (size_t i = 0; i < w->group_size; i++)
-        if (w->group[i]->state == ROW_CHECKED) {
-            w->group[i]->state = state;
-            SET_TEXT(w->group[i]->reason, "%s", reason);
+    for (size_t i = 0; i < w->group_size; i++) {
+        row *r = w->group[i];
+        bool had_others = false, has_others = false;
+        for (size_t j = 0; j < w->group_size; j++)
+            if (same_family(r, w->group[j]) && !is_control(w->group[j]->key.technique)) {
+                had_others = true;
+                has_others |= w->group[j]->state == ROW_CHECKED;
+            }
+        if (r->state == ROW_CHECKED && had_others && !has_others) {
+            r->state = ROW_SKIPPED;
+            SET_TEXT(r->reason, "no other row of its stage and storage can be timed");
         }
+    }
 }
 
-/* `best` is the row that would be fitted. Controls that have outlived all the other rows measure nothing. */
-static bool is_worth_timing(worker *w, row *best)
+static bool is_measurable(worker *w, row *best)
 {
-    for (size_t i = 0; i < w->group_size && is_control(best->key.technique); i++)
-        if (!is_control(w->group[i]->key.technique)) {
-            rule_out_group(w, ROW_SKIPPED, "no other row of its stage can be timed");
-            return false;
-        }
     double vertices = skins_on_gpu(best) ? vertices_done_in_no_time(w, best) : 0;
     if (vertices == 0)
         return true;
@@ -252,7 +255,11 @@ static bool is_worth_timing(worker *w, row *best)
              "its time does not grow with its work: %.0f vertices take as long as one primitive, so the driver skips "
              "the draws",
              vertices);
-    rule_out_group(w, ROW_UNMEASURABLE, reason);
+    for (size_t i = 0; i < w->group_size; i++)
+        if (w->group[i]->state == ROW_CHECKED) {
+            w->group[i]->state = ROW_UNMEASURABLE;
+            SET_TEXT(w->group[i]->reason, "%s", reason);
+        }
     return false;
 }
 
@@ -266,8 +273,9 @@ bool check_and_fit_group(worker *w)
         else if (r->state == ROW_PLANNED && !worker_give_up(w, r, &err))
             return false;
     }
+    skip_lone_controls(w);
     row *best = row_to_fit(w, NULL);
-    if (!best || !is_worth_timing(w, best))
+    if (!best || !is_measurable(w, best))
         return true;
     workload size = fit_group(w, best);
     size.repeats = choose_repeats(w, best, size);

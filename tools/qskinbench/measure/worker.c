@@ -8,8 +8,8 @@
 #include "qskinbench/results/gate.h"
 
 static const double least_patience = 5, patience_a_row = 0.5; /* seconds */
-/* Whole frames are the longest, differ least, and lead the conclusion. */
-static const double frame_time_share = 4;
+/* Whole frames are the longest, differ least, and lead the advice. */
+static const double frame_time_share = 3;
 static const double busy_extension = 3; /* of the other stages */
 
 static void starting(void *user, const row *r)

@@ -83,7 +83,7 @@ static void add_doubt(document *d, const results *run, const contest *c)
         document_append(d, "in %s, %s and %s tie within %g%%", stage, c->challenger->key.technique,
                         c->matrices->key.technique, 100 * TIE_MARGIN);
     else
-        document_append(d, "in %s, %s has between %.2f and %.2f times the speed of %s, which is too close to call",
+        document_append(d, "in %s, %s has between %.2f and %.2f times the speed of %s, which the noise leaves open",
                         stage, c->challenger->key.technique, c->speed.low, c->speed.high, c->matrices->key.technique);
 }
 
@@ -142,7 +142,7 @@ static void add_software_note(document *d, const results *run, const advice *a)
         document_append(
             d, " The compiler of a real one (%s) turns %s into %g instructions, and its best rival, %s, into %g.",
             chosen->chip, own, chosen->figures[INSTRUCTIONS], rival->technique, rival->figures[INSTRUCTIONS]);
-    document_append(d, " `qskinbench cost` gives such counts for more chips.");
+    document_append(d, " The command qskinbench cost counts instructions for many chips.");
 }
 
 static void add_price(document *d, const results *run, const advice *a)

@@ -87,7 +87,7 @@ static void conclude_cpu(document *d, const results *run)
     ratio rival = speed_against(run, simd, results_sibling(run, simd, "simd-mat3x4"));
     if (!rival.pairs)
         return;
-    document_append(d, " Skinning from a palette of quaternions  ");
+    document_append(d, " Skinning from a palette of quaternions ");
     add_comparison(d, "skinning from ready-made matrices", rival);
     document_append(d, ".");
 }

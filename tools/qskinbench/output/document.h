@@ -20,7 +20,7 @@ enum { MAX_COLUMNS = 12 };
 typedef struct block {
     block_kind kind;
     char *text;   /* of a table, an l or an r for each column's alignment */
-    char **cells; /* row after row, starting with the headings */
+    char **cells; /* line after line, starting with the headings */
     size_t cell_count;
 } block;
 

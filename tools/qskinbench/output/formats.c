@@ -9,7 +9,7 @@
 /* In the order of `format`. */
 static const char *const extensions[] = { "json", "csv", "md", "xml", "html", "txt", NULL };
 
-static const cli_option option_rows[] = {
+static const cli_option output_choices[] = {
     { "output", CLI_OUTPUT, offsetof(output_options, paths), "FILE",
       "write .json, .csv, .md, .xml (JUnit), .html or .txt, by the extension", .letter = 'o', .repeats = true },
     { "format", CLI_CHOICE, offsetof(output_options, format), NULL,
@@ -23,7 +23,7 @@ static void prepare(void *fields)
     ((output_options *)fields)->format = -1;
 }
 
-const cli_group output_group = { "Output", option_rows, prepare };
+const cli_group output_group = { "Output", output_choices, prepare };
 
 static int format_by_extension(const char *path)
 {

@@ -31,7 +31,7 @@ static void write_wrapped(FILE *out, const char *prefix, const char *text)
     free(safe);
 }
 
-static void write_terminal_row(FILE *out, const block *table, char *const *cells, const size_t *widths)
+static void write_terminal_line(FILE *out, const block *table, char *const *cells, const size_t *widths)
 {
     size_t pending = 0; /* spaces are held back, so that no line ends in them */
     for (size_t column = 0; table->text[column]; column++) {
@@ -65,7 +65,7 @@ static void write_terminal_table(FILE *out, const block *table)
     if (others + widths[0] > COLUMNS)
         widths[0] = others < COLUMNS ? COLUMNS - others : 0;
     for (size_t i = 0; i < table->cell_count; i += columns)
-        write_terminal_row(out, table, table->cells + i, widths);
+        write_terminal_line(out, table, table->cells + i, widths);
 }
 
 static bool is_repeated_note(const document *d, const block *b)

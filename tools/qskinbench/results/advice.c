@@ -8,6 +8,8 @@
 enum { USUAL_CROWD = 100 };
 /* How many more instructions than the fewest a smaller palette is worth, where nothing but a compiler can tell. */
 static const double instructions_allowed = 1.15;
+/* On a software renderer, a smaller lead than this is left to the compiler's figures. */
+static const double software_lead = 1.1;
 
 /* What a game draws comes first. Each list ends with NULL. */
 static const char *const usual_stages[] = { "frame", "passes", "preskin", "vertex", "compute", "feedback", NULL };
@@ -133,6 +135,8 @@ static const row *winner_of(const results *run, const advice *a, const contest *
     const row *winner = c->speed.verdict == VERDICT_FASTER   ? c->challenger
                         : c->speed.verdict == VERDICT_SLOWER ? c->matrices
                                                              : NULL;
+    if (run->context.software_renderer && fabs(log(c->speed.median)) < log(software_lead))
+        return NULL;
     /* A lead over a technique that could not be advised anyway decides nothing. */
     return winner && is_candidate(run, a, c->challenger, winner) ? winner : NULL;
 }

@@ -142,9 +142,7 @@ static bool is_unchanged_under_similar_load(const comparison *c, const change *o
     return pairs >= MIN_SIMILAR_PAIRS && 2 * slower < pairs;
 }
 
-/* The passthrough skins nothing, so load affects it quite unlike its yardstick. */
 bool drift_may_explain(const comparison *c, const change *own)
 {
-    return !c->absolute && own->yardstick &&
-           (strcmp(own->after->key.technique, PASSTHROUGH) == 0 || is_unchanged_under_similar_load(c, own));
+    return !c->absolute && own->yardstick && is_unchanged_under_similar_load(c, own);
 }

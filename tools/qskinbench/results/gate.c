@@ -27,10 +27,16 @@ char *why_incomparable(const run_context *a, const run_context *b)
     return NULL;
 }
 
-/* A yardstick that is held to itself cannot fail, so it is not one of the tests. */
+/* The yardsticks and the passthrough hold no skinning that a change could slow. */
+static bool is_watched(const change *one)
+{
+    return !is_yardstick(one->after->key.technique) && strcmp(one->after->key.technique, PASSTHROUGH) != 0;
+}
+
+/* Each test makes Holm's correction stricter for the rest, so rows that cannot fail are not tested. */
 static bool is_tested(const comparison *c, const change *one)
 {
-    return c->absolute || !is_yardstick(one->after->key.technique);
+    return c->absolute || is_watched(one);
 }
 
 /* The test is one-sided, in the direction of the change. */
@@ -63,12 +69,11 @@ static void judge(comparison *c)
     free(p_values);
 }
 
-/* The passthrough and the yardsticks have no skinning of ours in them to watch. */
 static void find_blind_rows(comparison *c)
 {
     size_t watched = 0;
     FOR_ITEMS (change, one, c->changes, c->compared_count) {
-        if (is_yardstick(one->after->key.technique) || strcmp(one->after->key.technique, PASSTHROUGH) == 0)
+        if (!is_watched(one))
             continue;
         watched++;
         one->blind = !is_limited_by_skinning(c->after, one->after);
@@ -134,12 +139,12 @@ static void list_other_rows(comparison *c)
             add_change(c, NULL, after, OUTCOME_NEW);
 }
 
-/* A gate that could not fail must not pass. Yardsticks alone gate nothing. */
+/* A gate that could not fail must not pass.  */
 static bool gates_something(const comparison *c, qs_error *err)
 {
     const change *left_out = NULL;
     FOR_ITEMS (const change, one, c->changes, c->change_count) {
-        if (was_compared(one) && !is_yardstick(one->after->key.technique))
+        if (was_compared(one) && is_watched(one))
             return true;
         if (!left_out && (one->outcome == OUTCOME_REVISED || one->outcome == OUTCOME_UNMEASURABLE))
             left_out = one;

@@ -197,11 +197,27 @@ double control_error(const results *run, const row *r)
     return error;
 }
 
+/* The baselines of a group's storages are all tied to the first, by their ratios to it. */
+static double baseline_rate(const results *run, const row *baseline)
+{
+    for (const row *first = run->rows; first < baseline; first++) {
+        if (strcmp(first->key.technique, baseline->key.technique) != 0 ||
+            strcmp(first->key.group, baseline->key.group) != 0)
+            continue;
+        ratio speed = is_timed(first) ? paired_speed(baseline, first, 0) : (ratio){ 0 };
+        if (speed.pairs)
+            return median_rate(first) * speed.median;
+    }
+    return median_rate(baseline);
+}
+
 double shown_rate(const results *run, const row *r)
 {
     const row *baseline = baseline_row(run, r);
     ratio speed = paired_speed(r, baseline, 0);
-    return speed.pairs ? median_rate(baseline) * speed.median : median_rate(r);
+    return speed.pairs     ? baseline_rate(run, baseline) * speed.median
+           : r == baseline ? baseline_rate(run, r)
+                           : median_rate(r);
 }
 
 ratio speed_against(const results *run, const row *r, const row *against)

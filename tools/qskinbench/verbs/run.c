@@ -13,7 +13,7 @@
 #include "qskinbench/verbs/verbs.h"
 
 enum { MAX_LIBRARY_TECHNIQUES = 16 };
-static const double usual_row_seconds = 0.04, quick_row_seconds = 0.025;
+static const double usual_row_seconds = 0.04, quick_row_seconds = 0.02;
 
 typedef struct settings {
     const char *clip, *skin, *device;
@@ -199,7 +199,7 @@ static const cli_option options[] = {
     { "repetitions", CLI_INTEGER, AT(repetitions), "N", "fresh processes, each giving one sample a row", "9", .min = 9,
       .max = MAX_SAMPLES },
     { "row-time", CLI_NUMBER, AT(row_seconds), "SECONDS",
-      "for a row in each process, times 4 in whole frames (default: 0.04; quick: 0.025)", .above_min = true, .min = 0,
+      "for a row in each process, times 3 in whole frames (default: 0.04; quick: 0.02)", .above_min = true, .min = 0,
       .max = 10 },
     { "deadline", CLI_NUMBER, AT(deadline), "SECONDS", "fail a row that makes no progress for this long", "60",
       .min = 1, .max = 86400 },
