@@ -14,10 +14,10 @@ BENCH = ("qskinbench", "run", "--quick", "--filter", "^cpu/skin/simd$")
 PACK = ("qskinpack", "pack", *MODEL, "--tolerance", "0")
 
 # A command, whose last word is its output, and the file that it would replace.
-WRITERS = [(("qskinplay", *MODEL, *FRAMES, "-o", "frames"), "frames/frame_00000.png"),
+WRITERS = [(("qskinplay", *MODEL, *FRAMES, "--force", "-o", "frames"), "frames/frame_00000.png"),
            (("qskinplay", *MODEL, *FRAMES, "-o", "a.apng"), "a.apng"),
            (("qskinplay", *MODEL, *FRAMES, "--sheet", "sheet.png"), "sheet.png"),
-           (("qrotsim", TRACE, *FRAMES, "-o", "frames"), "frames/frame_00000.png"),
+           (("qrotsim", TRACE, *FRAMES, "--force", "-o", "frames"), "frames/frame_00000.png"),
            (("qrotsim", TRACE, *FRAMES, "-o", "a.y4m"), "a.y4m"),
            (("qrotsim", TRACE, "--log", "log.csv"), "log.csv"),
            (("qrotsim", TRACE, "--plot", "plot.svg"), "plot.svg"),
