@@ -73,6 +73,7 @@ static bool skin(const qs_instance *pose, const qs_skin_job *job, qs_error *err)
         work.job.matrices = pose->matrices;
     if (!work.job.matrices && !work.palette)
         return qs_fail(err, QS_ERR_ARGUMENT, "without an instance, the job needs a palette or matrices");
+    work.palette = work.job.matrices ? NULL : work.palette;
     work.stretched = work.job.matrices && (model->info.flags & QS_MODEL_STRETCHED);
     work.mirrored = work.job.tangents && has_mirror(&work);
     const float *morphs = work.job.morphs ? work.job.morphs : pose->morphs;

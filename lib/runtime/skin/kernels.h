@@ -8,7 +8,7 @@
 
 typedef struct qs_skin_work {
     qs_skin_job job;             /* with the matrices that are to be used, if any, and the morphs unless all are 0 */
-    const qs_transform *palette; /* the job's or the instance's */
+    const qs_transform *palette; /* the job's or the instance's; NULL if the matrices were not made from it */
     const qs_draw *draws;
     const struct qs_mesh_data *meshes; /* the model's */
     uint32_t draw_count, joint_count;

@@ -12,7 +12,7 @@ typedef struct skinner {
 } skinner;
 
 /* `w` is 1 for a point and 0 for a direction. */
-static inline qs_vec3 move(const qs_skin_work *work, uint32_t joint, qs_vec3 v, float w)
+__attribute__((always_inline)) static inline qs_vec3 move(const qs_skin_work *work, uint32_t joint, qs_vec3 v, float w)
 {
     if (work->job.matrices) {
         const float *m = work->job.matrices + 12 * (size_t)joint;
@@ -24,7 +24,7 @@ static inline qs_vec3 move(const qs_skin_work *work, uint32_t joint, qs_vec3 v, 
     return w == 1 ? qs_apply(t, v) : qs_scale(qs_rotate(t->rotation, v), t->scale);
 }
 
-static qs_vec3 skin_position(const skinner *s, uint32_t vertex)
+static inline qs_vec3 skin_position(const skinner *s, uint32_t vertex)
 {
     qs_vec3 sum = { 0, 0, 0 };
     for (uint32_t i = s->mesh->weight_starts[vertex]; i < s->mesh->weight_starts[vertex + 1]; i++) {
@@ -36,7 +36,8 @@ static qs_vec3 skin_position(const skinner *s, uint32_t vertex)
 }
 
 /* Each of the vertex's weights takes the next of `directions`, or with a `step` of 0 the same one. */
-static qs_vec3 skin_direction(const skinner *s, uint32_t vertex, const qs_vec3 *directions, size_t step)
+__attribute__((always_inline)) static inline qs_vec3 skin_direction(const skinner *s, uint32_t vertex,
+                                                                    const qs_vec3 *directions, size_t step)
 {
     qs_vec3 sum = { 0, 0, 0 };
     for (uint32_t i = s->mesh->weight_starts[vertex]; i < s->mesh->weight_starts[vertex + 1]; i++, directions += step)
@@ -45,7 +46,7 @@ static qs_vec3 skin_direction(const skinner *s, uint32_t vertex, const qs_vec3 *
 }
 
 /* The columns of the vertex's blended matrix. Returns 1, or -1 if it mirrors. */
-static float skin_axes(const skinner *s, uint32_t vertex, qs_vec3 axes[3])
+__attribute__((noinline)) static float skin_axes(const skinner *s, uint32_t vertex, qs_vec3 axes[3])
 {
     for (int i = 0; i < 3; i++)
         axes[i] = skin_direction(s, vertex, &(qs_vec3){ i == 0, i == 1, i == 2 }, 0);

@@ -88,6 +88,23 @@ LANES_INLINE void skin_run(const qs_skin_work *work, const qs_block_run *run, qs
     }
 }
 
+/* A mesh whose neighbouring vertices share no joints is all mixed blocks. Fetching each lane's joints then takes most
+ * of the time, and a transform is two thirds of a matrix, so this skins from the quaternions. */
+LANES_APART void mixed_normals(const qs_skin_work *work, const qs_block_run *run, qs_share share)
+{
+    const output out = output_of(&work->job);
+    for (size_t lane = share.first; lane < share.end; lane += LANES) {
+        block_view block = view_block(run, lane, (const float *)work->palette, false);
+        block.form = QS_BLOCK_MIXED;
+        block.joints = run->joints + qs_lane_place(lane, block.influences);
+        skinned result = fold_quaternions(block);
+        if (out.adjacent)
+            scatter_adjacent(out, run->vertices + lane, result);
+        else
+            scatter_apart(out, work->job.normals, run->vertices + lane, result);
+    }
+}
+
 /* Skins a share of a run's lanes. */
 typedef void run_skinner(const qs_skin_work *work, const qs_block_run *run, qs_share share);
 
@@ -139,7 +156,7 @@ LANES_APART run_skinner *choose_skinner(const qs_skin_work *work, const qs_block
 {
     const qs_skin_job *job = &work->job;
     if (run->form & (QS_BLOCK_MIXED | QS_BLOCK_EXACT))
-        return SKIN_ANY_RUN;
+        return run->form == QS_BLOCK_MIXED && work->palette && !job->tangents ? mixed_normals : SKIN_ANY_RUN;
     if (!job->matrices)
         return job->normals && !job->tangents ? quaternion_normals : SKIN_ANY_RUN;
     if (job->tangents)
