@@ -126,7 +126,7 @@ static void bench_open(bench *b, int32_t api)
     static user_shaders none;
     qs_gl_opts opts = QS_GL_DEFAULTS;
     opts.api = api;
-    *b = (bench){ .device = { .shaders = &none }, .scene = { &b->device, &whole } };
+    *b = (bench){ .device = { .shaders = &none }, .scene = { .device = &b->device, .geometry = &whole } };
     if (!device_open(&b->device, NULL, &opts, &b->err))
         fail_msg("%s", b->err.message);
 }

@@ -212,8 +212,9 @@ static void an_h100_is_judged_by_its_compute_stage_with_a_warning(void **state)
 
 static int be_a_worker(job *j)
 {
-    for (size_t i = 0; i < COUNT_OF(models); i++)
-        if (strcmp(models[i].name, getenv(MODEL_VARIABLE)) == 0)
+    const char *name = getenv(MODEL_VARIABLE);
+    for (size_t i = 0; name && i < COUNT_OF(models); i++)
+        if (strcmp(models[i].name, name) == 0)
             modelled_gpu = models[i];
     if (j->repetition != PORTRAIT_PASS)
         return work(j, &modelled_api);

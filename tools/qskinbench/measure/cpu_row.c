@@ -45,17 +45,17 @@ static void pose_crowd(timed_row *base)
 }
 
 const cpu_job cpu_jobs[] = {
-    { "skin/scalar", "the plain reference kernel, with quaternions", "scalar", false, skin_all, 0 },
-    { "skin/scalar-mat3x4", "the same with matrices, made beforehand", "scalar", true, skin_all, 0 },
-    { "skin/simd", "the fastest kernel, from a palette of quaternions", NULL, false, skin_all, 0 },
-    { "skin/simd-mat3x4", "the same with matrices, made beforehand", NULL, true, skin_all, 0 },
-    { "skin/simd-fold", "the same with quaternions in each vertex, and no matrices made", NULL, false, skin_all,
-      QS_SKIN_FOLD },
+    { "skin/scalar", "the plain reference kernel, with quaternions", "scalar", false, 0, skin_all },
+    { "skin/scalar-mat3x4", "the same with matrices, made beforehand", "scalar", true, 0, skin_all },
+    { "skin/simd", "the fastest kernel, from a palette of quaternions", NULL, false, 0, skin_all },
+    { "skin/simd-mat3x4", "the same with matrices, made beforehand", NULL, true, 0, skin_all },
+    { "skin/simd-fold", "the same with quaternions in each vertex, and no matrices made", NULL, false, QS_SKIN_FOLD,
+      skin_all },
     { "skin/" YARDSTICK, .summary = "control: frozen scalar code, which shows the machine's drift" },
     { "skin/" YARDSTICK "-simd", .summary = "control: frozen vector code" },
-    { "pose/single", "sampling the clip and making the palette, one character a call", NULL, false, pose_one_by_one,
-      0 },
-    { "pose/crowd", "the same for all characters in one call", NULL, false, pose_crowd, 0 },
+    { "pose/single", "sampling the clip and making the palette, one character a call", NULL, false, 0,
+      pose_one_by_one },
+    { "pose/crowd", "the same for all characters in one call", NULL, false, 0, pose_crowd },
     { "pose/" YARDSTICK, .summary = "control: frozen code that blends and composes rotations" },
     { 0 },
 };

@@ -10,8 +10,8 @@ typedef struct cpu_job {
     const char *summary;
     const char *kernel;
     bool matrices;
-    void (*frame)(timed_row *t); /* NULL for a yardstick */
     uint32_t flags;              /* of a qs_skin_job */
+    void (*frame)(timed_row *t); /* NULL for a yardstick */
 } cpu_job;
 
 /* Ends with a NULL name. */

@@ -58,9 +58,10 @@ static void arrange_poses(gpu_row *t, bool previous)
     qs_transform *next = t->arranged;
     for (size_t instance = 0; instance < t->size.instances; instance++)
         for (size_t index = 0; index < l->part_count; index++)
-            for (uint32_t i = 0; i < t->variant.joints; i++) {
-                const qs_transform *pose = pose_of(t->scene, instance, previous || i >= l->part_joints);
-                *next++ = pose[l->joint_sources[index * l->part_joints + i % l->part_joints]];
+            for (uint32_t first = 0; first < t->variant.joints; first += l->part_joints) {
+                const qs_transform *pose = pose_of(t->scene, instance, previous || first > 0);
+                for (uint32_t i = 0; i < l->part_joints; i++)
+                    *next++ = pose[l->joint_sources[index * l->part_joints + i]];
             }
 }
 

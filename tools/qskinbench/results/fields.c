@@ -4,7 +4,7 @@
 
 #define DESCRIBE(owner, member, type, optional)                                                                        \
     {                                                                                                                  \
-#member, type, offsetof(owner, member), sizeof(((owner *)0)->member), optional                                 \
+#member, type, optional, offsetof(owner, member), sizeof(((owner *)0)->member)                                 \
     }
 #define FIELD(owner, member, type) DESCRIBE(owner, member, type, false)
 #define OPTIONAL(owner, member, type) DESCRIBE(owner, member, type, true)
@@ -72,7 +72,7 @@ const field sample_fields[] = {
     OPTIONAL(sample, gpu_time, FIELD_NUMBER),
     FIELD(sample, items_per_second, FIELD_NUMBER),
     FIELD(sample, iterations, FIELD_COUNT),
-    { "repetition_index", FIELD_COUNT, offsetof(sample, repetition), sizeof(uint32_t), false },
+    { "repetition_index", FIELD_COUNT, false, offsetof(sample, repetition), sizeof(uint32_t) },
     { 0 },
 };
 

@@ -10,8 +10,8 @@ typedef enum field_type { FIELD_TEXT, FIELD_COUNT, FIELD_NUMBER, FIELD_FLAG } fi
 typedef struct field {
     const char *name;
     field_type type; /* a char array, a uint32_t, a double that is not negative, or a bool */
+    bool optional;   /* it is not written while it is zero or empty */
     size_t offset, size;
-    bool optional; /* it is not written while it is zero or empty */
 } field;
 
 /* Each ends with a NULL name. */
