@@ -86,11 +86,11 @@ static const cli_option rows[] = {
 const cli_verb pack_verb = {
     .name = "pack",
     .operands = "MODEL [[NAME=]CLIP_FILE...] | DIR",
-    .summary = "pack an MD5 or glTF model and its clips, or a whole tree",
+    .summary = "pack an MD5, glTF or BVH model and its clips, or a whole tree",
     .details = "Every vertex and joint is measured through every clip, and the rounding is tightened until the "
-               "tolerance holds.\n"
+               "tolerance holds. Clips that were made for another humanoid are retargeted.\n"
                "Given a folder, it packs each .md5mesh, .gltf and .glb below it to the same path under the output "
-               "folder, with the nearby clip files whose joint names match. It goes on past failures and ends with a "
+               "folder, with the nearby clip files that fit it best. It goes on past failures and ends with a "
                "summary.",
     .min_operands = 1,
     .max_operands = CLI_MANY,

@@ -4,9 +4,11 @@ static const cli_verb *const verbs[] = { &render_verb, &pose_verb, &info_verb, N
 
 static const cli_tool tool = {
     "qskinplay",
-    "render, pose and describe glTF, MD5, .qsk and Spine models, with no display",
-    "MODEL is a .gltf or .glb, an .md5mesh, a .qsk or a Spine JSON export of version 3.6 to 4.3, whatever its name. "
-    "Each CLIP_FILE is a glTF, a .qsk or an .md5anim, whose clip is named after the file, or written NAME=FILE.",
+    "render, pose and describe glTF, MD5, BVH, .qsk and Spine models, with no display",
+    "MODEL is a .gltf or .glb, an .md5mesh, a .bvh, a .qsk or a Spine JSON export of version 3.6 to 4.3, whatever its "
+    "name. "
+    "Each CLIP_FILE is a glTF, a .bvh, a .qsk or an .md5anim, and NAME=FILE names its clip. Clips that were made for "
+    "another humanoid are retargeted.",
     verbs,
 };
 

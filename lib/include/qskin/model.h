@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct qs_model_info {
-    const char *format;  /* "md5", "gltf", "qsk", "spine" or "built" */
+    const char *format;  /* "md5", "gltf", "bvh", "qsk", "spine" or "built" */
     const char *version; /* of the format, as the file gives it */
     uint32_t flags;      /* QS_MODEL_* bits */
     uint32_t joint_count, mesh_count, clip_count, skin_count;
@@ -153,10 +153,12 @@ typedef struct qs_clip {
     qs_vec3 bounds_min, bounds_max;
 } qs_clip;
 
-/* Loads sources[0], an .md5mesh, a .gltf or .glb, a .qsk or a Spine JSON, told apart by content. Any further sources
- * give it more clips, matched to its joints by name: .md5anim, glTF or .qsk files. */
+/* Loads sources[0], an .md5mesh, a .gltf or .glb, a .bvh, a .qsk or a Spine JSON, told apart by content. Any further
+ * sources give it more clips: .md5anim, glTF, BVH or .qsk files. Their keys are copied if their rig is the model's, and
+ * retargeted if both are humanoids. Any other rig needs the option `map`. */
 QS_API qs_model *qs_model_load(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err);
-/* The same for .qsk files alone. It links no other reader, and is the way in to the runtime library. */
+/* The same for .qsk files alone. It links no other reader, and is the way in to the runtime library. It does not
+ * retarget, and so refuses clips whose rig is not the model's. */
 QS_API qs_model *qs_model_load_packed(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err);
 /* Accepts NULL. Free the model's instances first. */
 QS_API void qs_model_free(qs_model *model);
