@@ -187,6 +187,37 @@ static void bad_edits_are_refused(void **state)
     walker_close(self);
 }
 
+static void a_stretched_joint_is_set_as_it_was_got(void **state)
+{
+    (void)state;
+    walker self = walker_open(walker_model(true, NULL));
+    qs_vec3 foot = joint_now(self, FOOT).translation, stretch;
+    qs_transform local;
+    assert_true(qs_player_get_local(self.player, THIGH, &local, &stretch, NULL));
+    assert_near(local.scale, 1.1, 1e-6);
+    assert_at(stretch, 1 / 1.1f, 1 / 1.1f, 1.3f / 1.1f, 1e-6);
+    assert_true(qs_player_set_local(self.player, THIGH, &local, &stretch, NULL));
+    assert_near(vec3_distance(joint_now(self, FOOT).translation, foot), 0, 1e-6);
+    walker_close(self);
+}
+
+static void a_nearly_straight_limb_rolls_only_part_way_to_its_pole(void **state)
+{
+    (void)state;
+    walker self = walker_open(walker_model(false, NULL));
+    qs_transform knee;
+    assert_true(qs_player_get_local(self.player, KNEE, &knee, NULL, NULL));
+    /* A bend whose sine is 0.125 lies midway between an unclear one and a clear one. */
+    knee.rotation = turn_about(1, 0, 0, asin(0.125) - 2 * atan(0.2));
+    qs_reach_opts opts = leg((qs_vec3){ 0, 0, 0 });
+    opts.flags = QS_REACH_POLE;
+    opts.pole = (qs_vec3){ 5, 1, 0 };
+    assert_true(qs_player_set_local(self.player, KNEE, &knee, NULL, NULL) && qs_player_reach(self.player, &opts, NULL));
+    assert_at(joint_now(self, FOOT).translation, 0, 0, 0, CLOSE);
+    assert_near(qs_quat_rotate(joint_now(self, THIGH).rotation, (qs_vec3){ 1, 0, 0 }).z, -sqrt(0.5), 0.03);
+    walker_close(self);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +227,8 @@ int main(void)
         cmocka_unit_test(nothing_degenerate_gives_nan),
         cmocka_unit_test(a_look_turns_within_its_limits),
         cmocka_unit_test(bad_edits_are_refused),
+        cmocka_unit_test(a_stretched_joint_is_set_as_it_was_got),
+        cmocka_unit_test(a_nearly_straight_limb_rolls_only_part_way_to_its_pole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

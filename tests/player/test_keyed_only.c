@@ -184,12 +184,25 @@ static void stored_files_know_what_their_clips_key(void **state)
     walker_close(want);
 }
 
+static void root_motion_leaves_a_rotation_that_the_clip_does_not_key(void **state)
+{
+    (void)state;
+    walker self = walker_open(walker_model(false, NULL));
+    assert_true(qs_player_set_root(self.player, &(qs_root_opts){ sizeof(qs_root_opts), 0, HIPS, { 0, 0, 0 } }, NULL));
+    play(self, 0, CIRCLE, QS_PLAY_ADDITIVE, 0);
+    play(self, 1, WALK, QS_PLAY_KEYED_ONLY, 0);
+    advance(self, 0.5);
+    assert_near(quat_distance(joint_now(self, HIPS).rotation, turn_about(0, 1, 0, M_PI / 4)), 0, CLOSE);
+    walker_close(self);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_face_clip_leaves_the_body_alone_in_every_form),
         cmocka_unit_test(it_takes_neither_root_motion_nor_events_nor_the_pace_from_the_body),
         cmocka_unit_test(stored_files_know_what_their_clips_key),
+        cmocka_unit_test(root_motion_leaves_a_rotation_that_the_clip_does_not_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "player/walker.h"
+#include "support/locals.h"
 
 #define CLOSE 1e-5
 
@@ -308,6 +309,67 @@ static void bad_requests_change_nothing(void **state)
     walker_close(self);
 }
 
+static void joint_weights_multiply_the_mask(void **state)
+{
+    (void)state;
+    walker self = open_walker();
+    const float weights[JOINT_COUNT] = { [THIGH] = 1, [HEAD] = 0.5f };
+    qs_play_opts opts = QS_PLAY_DEFAULTS;
+    opts.mask = HEAD;
+    opts.joint_weights = weights;
+    assert_true(qs_player_play(self.player, 0, NOD, &opts, NULL));
+    advance(self, 2);
+    assert_nod(self, HEAD, 0.6);
+    assert_nod(self, THIGH, 0);
+    walker_close(self);
+}
+
+static void a_stop_fades_to_the_lower_track_and_not_to_the_clip_it_stops(void **state)
+{
+    (void)state;
+    walker self = open_walker();
+    play(self, 0, WALK, 0, 0);
+    play(self, 1, RUN, 0, 1);
+    advance(self, 0.25);
+    assert_true(qs_player_stop(self.player, 1, 1, NULL));
+    advance(self, 0.25);
+    assert_near(morph_now(self), 0.75 * 0.75 + 0.25 * 0.5, CLOSE);
+    walker_close(self);
+}
+
+static void a_rounding_short_of_a_whole_loop_is_the_start_of_the_next(void **state)
+{
+    (void)state;
+    walker self = open_walker();
+    qs_play_opts opts = QS_PLAY_DEFAULTS;
+    opts.flags = QS_PLAY_LOOP;
+    opts.start = nextafter(3, 0);
+    assert_true(qs_player_play(self.player, 0, WALK, &opts, NULL));
+    assert_near(time_on(self, 0, WALK), 0, 0);
+    walker_close(self);
+}
+
+static void clips_of_rows_fade_in_every_joint(void **state)
+{
+    (void)state;
+    const qs_source sources[] = { { .path = "testdata/creature/creature.md5mesh" },
+                                  { .path = "testdata/creature/walk.md5anim" } };
+    walker self = walker_open(qs_model_load(sources, 2, NULL, NULL));
+    qs_transform older[64], newer[64], got;
+    assert_in_range(qs_model_describe(self.model)->joint_count, 9, 64);
+    assert_true(sample_locals(self.model, 0, 0.4, older) && sample_locals(self.model, 0, 0.1, newer));
+    play(self, 0, 0, 0, 0);
+    advance(self, 0.3);
+    play(self, 0, 0, 0, 0.4);
+    advance(self, 0.1);
+    for (int32_t joint = 0; qs_model_joint(self.model, joint); joint++) {
+        assert_true(qs_player_get_local(self.player, joint, &got, NULL, NULL));
+        assert_near(quat_distance(got.rotation, qs_quat_slerp(older[joint].rotation, newer[joint].rotation, 0.25f)), 0,
+                    CLOSE);
+    }
+    walker_close(self);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -323,6 +385,10 @@ int main(void)
         cmocka_unit_test(any_steps_give_the_same_bits),
         cmocka_unit_test(only_playing_allocates_and_entries_are_used_again),
         cmocka_unit_test(bad_requests_change_nothing),
+        cmocka_unit_test(joint_weights_multiply_the_mask),
+        cmocka_unit_test(a_stop_fades_to_the_lower_track_and_not_to_the_clip_it_stops),
+        cmocka_unit_test(a_rounding_short_of_a_whole_loop_is_the_start_of_the_next),
+        cmocka_unit_test(clips_of_rows_fade_in_every_joint),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
