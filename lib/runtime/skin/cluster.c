@@ -9,7 +9,7 @@
 
 /* Rough costs in quarter cycles, which steer the choices: of a lane's output, of a joint's arithmetic for a whole
  * block, and of gathering a joint for one lane. */
-enum { LANE_COST = 10, JOINT_COST = 32, GATHER_COST = 20 };
+enum { LANE_COST = 10, JOINT_COST = 32, GATHER_COST = 12 };
 /* Bounds the search, so that the time stays linear. */
 enum { MOST_CANDIDATES = 24 };
 
