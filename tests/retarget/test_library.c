@@ -75,7 +75,7 @@ static void the_runtime_takes_its_own_rigs_clips_and_refuses_anothers(void **sta
     static const char TALL[] = "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xrotation JOINT b { OFFSET 0 2 0 JOINT c { "
                                "OFFSET 0 5 0 } } } MOTION Frames: 2 Frame Time: 1\n0\n90\n";
     char short_text[sizeof TALL];
-    *strchr(strcpy(short_text, TALL), '5') = '1';
+    *strchr(memcpy(short_text, TALL, sizeof TALL), '5') = '1';
     qs_source tall = text_source("tall.bvh", TALL), other = text_source("short.bvh", short_text);
     qs_source twin = text_source("twin.bvh", TALL);
     qs_source files[] = { pack(tall, 0), pack(twin, QS_PACK_CLIPS_ONLY), pack(other, QS_PACK_CLIPS_ONLY) };
