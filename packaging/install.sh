@@ -71,7 +71,7 @@ for file in shaders/*.* shaders/*/*.* bench/suites/*.* testdata/creature/*.* tes
     name=${file#bench/} && name=${name#testdata/} && name=${name#gltf/} && name=${name#tools/qrotsim/}
     [ ! -f "$file" ] || copy 644 "$file" "$DATADIR/qskin/$name"
 done
-for file in LICENSE README.md docs/*.* docs/*/*.* examples/*.* examples/*/*.*; do
+for file in LICENSE README.md CHANGELOG.md bench/ci/* docs/*.* docs/*/*.* examples/*.* examples/*/*.*; do
     [ ! -f "$file" ] || copy 644 "$file" "$DATADIR/doc/qskin/$file"
 done
 

@@ -8,7 +8,7 @@ import subprocess
 
 from support.tools import BUILD, ROOT, ToolTest
 
-PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 STAGE = BUILD / "stage"
 OPTIONAL_PROGRAMS = ("assimp", "cmake", "convert", "ffmpeg", "glslangValidator", "jq", "parallel")
 # The targets are these tests themselves, or install packages, or time things; so make only plans them here.
@@ -42,15 +42,27 @@ class Docs(ToolTest):
             self.skipTest(f"{absent[1]} is not installed")
         self.assertEqual(done.returncode, 0, done.stderr[-3000:])
 
-    def test_links_lead_somewhere(self):
-        broken = []
-        for page in PAGES:
-            prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-            for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
-                target = page.parent / path if path else page
-                if not target.exists() or (anchor and anchor not in anchors(target)):
-                    broken.append(f"{page.name}: {path}#{anchor}")
-        self.assertEqual(broken, [])
+    def test_the_first_example_of_the_library_loads_every_kind_of_character(self):
+        example = re.search(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S)[1]
+        (self.scratch / "first.c").write_text(example + "int main(int n, char **v) { return !skinned_positions(v[n - 1], NULL); }")
+        subprocess.run(["cc", "-Wall", "-Werror", "first.c", f"-I{STAGE}/include", f"-L{STAGE}/lib", f"-Wl,-rpath,{STAGE}/lib",
+                        "-lqskin", "-o", "first"], cwd=self.scratch, check=True)
+        models = [path for kind in ("gltf/*.glb", "creature/*.md5mesh", "spine/angler.json", "bvh/*.bvh", "qsk/*.qsk")
+                  for path in ROOT.glob(f"testdata/{kind}")]
+        self.assertGreater(len(models), 5)
+        self.assertEqual([path for path in models if subprocess.run([self.scratch / "first", path]).returncode], [])
+        self.assertEqual(subprocess.run([self.scratch / "first", ROOT / "LICENSE"]).returncode, 1)
+
+    def test_links_lead_somewhere_in_the_source_and_once_installed(self):
+        for top in (ROOT, STAGE / "share/doc/qskin"):
+            broken = []
+            for page in (top / page.relative_to(ROOT) for page in PAGES):
+                prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+                for path, anchor in re.findall(r"(?:\]\(|src=\")(?!\w+:)([^)#\"]*)#?([^)\"]*)[)\"]", prose):
+                    target = page.parent / path if path else page
+                    if not target.exists() or (anchor and anchor not in anchors(target)):
+                        broken.append(f"{page}: {path}#{anchor}")
+            self.assertEqual(broken, [])
 
 
 def anchors(page):
