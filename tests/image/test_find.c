@@ -102,12 +102,12 @@ static void nothing_leads_outside(void **state)
     (void)state;
     char absolute[64];
     snprintf(absolute, sizeof absolute, "%s/secret.png", root);
-    const char *const names[] = { "../secret.png", "..\\secret", absolute,  "../model-private/key.png", "..", "", "/",
-                                  "dir.png",       "pipe.png",   "loop.png" };
+    const char *const names[] = { absolute, "..", "", "/", "dir.png", "pipe.png", "loop.png" };
+    const char *const outside[] = { "../secret.png", "..\\secret", "../model-private/key.png", "leak", "door/key.png" };
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         assert_contains(found(names[i]), "no PNG, TGA, JPEG or WebP");
-    assert_contains(found("leak"), "link that leaves");
-    assert_contains(found("door/key.png"), "link that leaves");
+    for (size_t i = 0; i < sizeof outside / sizeof *outside; i++)
+        assert_contains(found(outside[i]), "lies outside the model's folder");
 }
 
 static void links_that_stay_inside_are_followed(void **state)

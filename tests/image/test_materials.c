@@ -118,7 +118,7 @@ static void a_broken_material_file_is_a_warning(void **state)
     assert_int_equal(last_warning.line, 3);
     assert_contains(images_of(PLAIN("lost"), NULL), "found for \"absent\"");
     assert_contains(images_of(PLAIN("cut"), NULL), "found for \"cut\"");
-    assert_contains(images_of(PLAIN("thief"), NULL), "no PNG");
+    assert_contains(images_of(PLAIN("thief"), NULL), "--root");
 }
 
 static const char OGRE[] = MODEL(MESH("// meshes: Upper body \r\n shader \"01 - Default\"")
