@@ -268,7 +268,9 @@ static void a_clips_box_holds_it_at_every_time_and_is_tight(void **state)
     qs_model *sources[] = { build_rig((rig){ 30, 1, 0.7, QS_KEYS_LINEAR, false, 0 }),
                             build_rig((rig){ 1, 1, 0.7, QS_KEYS_LINEAR, false, 2 }),
                             build_rig((rig){ 8, 1, 0.7, QS_KEYS_STEP, false, 0 }),
-                            build_rig((rig){ MOST_JOINTS, 2, 0.7, QS_KEYS_LINEAR, true, 0 }), synthetic_rows(1.2, 0) };
+                            build_rig((rig){ MOST_JOINTS, 2, 0.7, QS_KEYS_LINEAR, true, 0 }),
+                            build_rig((rig){ MOST_JOINTS, 2, 0.02, QS_KEYS_LINEAR, true, 0 }),
+                            synthetic_rows(1.2, 0) };
     for (size_t i = 0; i < QS_COUNT(sources); i++) {
         qs_model *copy = packed_copy(sources[i], 1e-4);
         qs_instance *instance = qs_instance_create(copy, NULL);
