@@ -1,5 +1,5 @@
 /* Writes a model as MD5 version 10 text, laid out as id's exporter does, since some readers go line by line.
- * qskinpack knows its own files by their commandline, and those of 1.0 by the rest being the same. */
+ * qskinpack knows its own files by their commandline. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
