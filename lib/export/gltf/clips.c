@@ -22,8 +22,8 @@ typedef struct clip_writer {
     cJSON *samplers, *channels;
     uint32_t channel_count;
     float duration;
-    bool is_short;           /* no sampler reaches the duration */
-    written_times recent[2]; /* of one key, and of more */
+    bool is_short;           /* whether no sampler reaches the clip's duration yet */
+    written_times recent[2]; /* the latest times with one key, and the latest with more */
     qs_arena arena;          /* for one sampler */
 } clip_writer;
 
@@ -125,23 +125,23 @@ static uint32_t write_times(clip_writer *c, const float *times, size_t count)
     return index;
 }
 
-/* One curve of a joint, or those of all a node's morphs. */
+/* Writes one channel, from one curve of a joint or from the curves of all a node's morphs. */
 static void write_channel(clip_writer *c, const qs_curve *curves, uint32_t count, uint32_t node)
 {
     glb_writer *w = c->w;
     uint32_t interpolation = choose_interpolation(curves, count), width = qs_curve_width(curves->property);
-    size_t time_count = 0, row = (size_t)count * width;
+    size_t time_count = 0, stride = (size_t)count * width;
     const float *times = collect_times(c, curves, count, interpolation, &time_count);
     interpolation = time_count > 1 ? interpolation : QS_CURVE_LINEAR;
-    size_t cubic = interpolation == QS_CURVE_CUBIC, rows = time_count * (1 + 2 * cubic);
-    float *values = qs_glb_alloc(w, &c->arena, rows, row * sizeof *values);
+    size_t cubic = interpolation == QS_CURVE_CUBIC, value_count = time_count * (1 + 2 * cubic);
+    float *values = qs_glb_alloc(w, &c->arena, value_count, stride * sizeof *values);
     for (size_t key = 0; values && key < time_count; key++)
         for (size_t i = 0; i < count; i++) {
-            float *value = values + (key + cubic * (2 * key + 1)) * row + i * width;
+            float *value = values + (key + cubic * (2 * key + 1)) * stride + i * width;
             value_at(&curves[i], times[key], value);
             for (size_t k = 0; cubic && k < width; k++) {
-                (value - row)[k] = slope_at(&curves[i], times[key], false, k);
-                (value + row)[k] = slope_at(&curves[i], times[key], true, k);
+                (value - stride)[k] = slope_at(&curves[i], times[key], false, k);
+                (value + stride)[k] = slope_at(&curves[i], times[key], true, k);
             }
         }
     if (values) {
@@ -149,7 +149,7 @@ static void write_channel(clip_writer *c, const qs_curve *curves, uint32_t count
         qs_glb_number(w, sampler, "input", write_times(c, times, time_count));
         qs_glb_number(
             w, sampler, "output",
-            qs_glb_accessor(w, (glb_elements){ values, (uint32_t)(rows * count), width, GLTF_FLOAT, 0 }, NULL));
+            qs_glb_accessor(w, (glb_elements){ values, (uint32_t)(value_count * count), width, GLTF_FLOAT, 0 }, NULL));
         qs_glb_text(w, sampler, "interpolation", GLTF_INTERPOLATIONS[interpolation]);
         cJSON *channel = qs_glb_put(w, c->channels, NULL, cJSON_CreateObject());
         qs_glb_number(w, channel, "sampler", c->channel_count++);
@@ -229,18 +229,19 @@ static void write_frames(clip_writer *c, uint32_t index, qs_arena *arena)
 {
     const qs_model *model = c->w->model;
     const qs_clip *clip = &model->clips[index].info;
-    size_t steps = model->clips[index].same_hierarchy ? 1 : 4;
+    enum { STEPS_IN_OWN_HIERARCHY = 4, FLOATS_A_KEY = 5 /* its time and its widest value */ };
+    size_t steps = model->clips[index].same_hierarchy ? 1 : STEPS_IN_OWN_HIERARCHY;
     size_t joints = model->info.joint_count, frames = (clip->frame_count - 1) * steps + 1;
     qs_sample_job job = QS_SAMPLE_DEFAULTS;
     job.clip = (int32_t)index;
     job.scratch = qs_glb_alloc(c->w, arena, model->info.scratch_joints, sizeof *job.scratch);
-    qs_transform *rows = qs_glb_alloc(c->w, arena, frames, joints * sizeof *rows);
-    float *times = qs_glb_alloc(c->w, arena, frames, 5 * sizeof *times);
-    if (!rows || !times)
+    qs_transform *keyframes = qs_glb_alloc(c->w, arena, frames, joints * sizeof *keyframes);
+    float *times = qs_glb_alloc(c->w, arena, frames, FLOATS_A_KEY * sizeof *times);
+    if (!keyframes || !times)
         return;
     for (size_t frame = 0; frame < frames && !c->w->failed; frame++) {
         job.time = (double)frame / (double)steps / clip->frame_rate;
-        job.out.locals = rows + frame * joints;
+        job.out.locals = keyframes + frame * joints;
         times[frame] = (float)job.time;
         c->w->failed = !qs_sample(model, &job, c->w->err);
     }
@@ -251,7 +252,7 @@ static void write_frames(clip_writer *c, uint32_t index, qs_arena *arena)
             size_t width = qs_curve_width(property);
             bool moves = false;
             for (size_t frame = 0; frame < frames; frame++) {
-                read_property(model, rows[frame * joints + joint], joint, property, values + frame * width);
+                read_property(model, keyframes[frame * joints + joint], joint, property, values + frame * width);
                 moves |= memcmp(values + frame * width, values, width * sizeof *values) != 0;
             }
             read_property(model, model->rest_locals[joint], joint, property, rest);

@@ -29,7 +29,7 @@ static bool compare_at(comparison *c, int32_t clip, double time)
     return true;
 }
 
-/* At and between the keys of its longest curve, which for MD5 are its frames. */
+/* Compares at and between the keys of the clip's longest curve, which for MD5 are its frames. */
 static bool compare_clip(comparison *c, const qs_clip_data *clip, int32_t index)
 {
     const qs_curve *longest = clip->curves;

@@ -9,6 +9,8 @@
 #include "export/gltf/writer.h"
 #include "runtime/math/vector.h"
 
+enum { MAT4_FLOATS = 16 };
+
 typedef struct mesh_writer {
     glb_writer *w;
     const qs_skin_residue *residue; /* of the skin in use, which is the last one written */
@@ -30,7 +32,7 @@ static void choose_skin(mesh_writer *m, const qs_skin_residue *residue)
     bool is_written = residue ? residue == m->residue : m->plain_skin != 0;
     m->residue = residue;
     m->skin = residue ? m->skin : m->plain_skin;
-    float *columns = is_written ? NULL : qs_glb_alloc(w, &m->arena, count, 16 * sizeof *columns);
+    float *columns = is_written ? NULL : qs_glb_alloc(w, &m->arena, count, MAT4_FLOATS * sizeof *columns);
     if (!columns)
         return;
     for (uint32_t joint = 0; joint < count; joint++)
@@ -45,12 +47,13 @@ static void choose_skin(mesh_writer *m, const qs_skin_residue *residue)
         qs_matrix_invert(&bind, &inverse);
         qs_matrix to_bind = qs_matrix_multiply(&m->maps[joint], &from_file);
         inverse = qs_matrix_multiply(&inverse, &to_bind);
-        for (size_t i = 0; i < 16; i++)
-            columns[16 * joint + i] = i % 4 < 3 ? (float)inverse.m[i % 4][i / 4] : (float)(i == 15);
+        for (size_t i = 0; i < MAT4_FLOATS; i++)
+            columns[MAT4_FLOATS * joint + i] =
+                i % 4 < 3 ? (float)inverse.m[i % 4][i / 4] : (float)(i == MAT4_FLOATS - 1);
         qs_glb_number(w, joints, NULL, (double)joint);
     }
     qs_glb_number(w, skin, "inverseBindMatrices",
-                  qs_glb_accessor(w, (glb_elements){ columns, count, 16, GLTF_FLOAT, 0 }, NULL));
+                  qs_glb_accessor(w, (glb_elements){ columns, count, MAT4_FLOATS, GLTF_FLOAT, 0 }, NULL));
     m->skin = w->skins.count;
     m->plain_skin = residue ? m->plain_skin : m->skin;
 }
@@ -138,7 +141,7 @@ static void write_vertices(mesh_writer *m, cJSON *attributes)
         write_attribute(m, attributes, "COLOR_0", fours, 4);
 }
 
-/* Strongest first, since many engines read only the first set. */
+/* Writes each vertex's weights strongest first, since many engines read only the first set. */
 static void write_weights(mesh_writer *m, cJSON *attributes)
 {
     const qs_mesh *info = &m->mesh->info;
@@ -190,7 +193,8 @@ static uint32_t write_triangles(mesh_writer *m)
     return qs_glb_accessor(m->w, elements, NULL);
 }
 
-/* Most targets move few vertices, so all are sparse. `moves` has `count` and then a zero. */
+/* Most targets move few vertices, so all are written as sparse accessors. `moves` has `count` deltas and then a
+ * zero. */
 static cJSON *write_moves(const mesh_writer *m, cJSON *target, const char *key, const qs_vec3 *moves, uint32_t count,
                           uint32_t index_view)
 {
@@ -214,17 +218,18 @@ static void write_target(mesh_writer *m, const qs_morph_target *target, cJSON *j
     qs_vec3 *moves = qs_glb_alloc(m->w, &m->arena, (size_t)count + 1, 3 * sizeof *moves);
     if (!moves)
         return;
-    qs_vec3 *turns = moves + count + 1, *tangents = turns + count + 1;
+    qs_vec3 *normals = moves + count + 1, *tangents = normals + count + 1;
     const qs_vec3 *next = target->moves;
-    bool has_turns = has_normals(info) && target->normal_moves, has_tangents = info->tangents && target->tangent_moves;
+    bool moves_normals = has_normals(info) && target->normal_moves,
+         has_tangents = info->tangents && target->tangent_moves;
     for (size_t i = 0; i < target->vertex_count; i++) {
         uint32_t vertex = target->vertices[i];
         qs_matrix map = map_of_vertex(m, vertex), for_normals = qs_matrix_for_normals(&map);
         for (uint32_t k = info->weight_starts[vertex]; k < info->weight_starts[vertex + 1]; k++)
             moves[i] = qs_add(moves[i], qs_scale(*next++, info->weights[k].weight));
         moves[i] = qs_matrix_apply(&map, moves[i], 0);
-        if (has_turns)
-            turns[i] = qs_matrix_apply(&for_normals, target->normal_moves[i], 0);
+        if (moves_normals)
+            normals[i] = qs_matrix_apply(&for_normals, target->normal_moves[i], 0);
         if (has_tangents) {
             /* On the scale of the tangent as it is written, which has been made of unit length again. */
             qs_vec3 tangent = qs_matrix_apply(&map, *(const qs_vec3 *)(info->tangents + 4 * (size_t)vertex), 0);
@@ -237,8 +242,8 @@ static void write_target(mesh_writer *m, const qs_morph_target *target, cJSON *j
         qs_glb_view(m->w, target->vertex_count ? target->vertices : &FIRST_VERTEX, count * sizeof(uint32_t), 0);
     qs_glb_bounds(m->w, write_moves(m, json, "POSITION", moves, count, view), (const float *)moves,
                   (size_t)count + (count < info->vertex_count), 3);
-    if (has_turns)
-        write_moves(m, json, "NORMAL", turns, count, view);
+    if (moves_normals)
+        write_moves(m, json, "NORMAL", normals, count, view);
     if (has_tangents)
         write_moves(m, json, "TANGENT", tangents, count, view);
 }
@@ -257,7 +262,7 @@ static void write_primitive(mesh_writer *m, cJSON *primitives, uint32_t material
         write_target(m, &m->mesh->targets[i], qs_glb_put(w, targets, NULL, cJSON_CreateObject()));
 }
 
-/* Returns its array of primitives. */
+/* Starts a node with a mesh, and returns the mesh's array of primitives. */
 static cJSON *start_node(mesh_writer *m, cJSON *scene_nodes)
 {
     glb_writer *w = m->w;

@@ -9,7 +9,7 @@
 static const struct image_kind {
     size_t offset;
     const char *signature, *media_type;
-    const char *extension; /* that a texture needs to use it, or NULL */
+    const char *extension; /* the glTF extension that a texture needs to use this kind, or NULL */
 } KINDS[] = {
     { 0, "\x89PNG", "image/png", NULL },
     { 0, "\xFF\xD8\xFF", "image/jpeg", NULL },
@@ -173,7 +173,7 @@ static glb_image *find_image(glb_writer *w, const qs_map *map, int32_t mesh)
     return record->kind ? record : NULL;
 }
 
-/* Counts from 1, and gives 0 where glTF's defaults will do. */
+/* Returns the map's sampler, counted from 1, or 0 where glTF's defaults will do. */
 static uint32_t find_sampler(glb_writer *w, const qs_map *map)
 {
     uint32_t *number = &w->written->samplers[map->wrap[0]][map->wrap[1]][map->mag_filter][map->min_filter];

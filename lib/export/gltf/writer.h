@@ -31,7 +31,7 @@ typedef struct glb_writer {
     cJSON *root;
     glb_list accessors, animations, views, image_list, materials, meshes, nodes, samplers, skins, textures;
     qs_transform turn;            /* from the model's axes to the file's */
-    qs_matrix axes;               /* the same */
+    qs_matrix axes;               /* that turn as a matrix */
     struct glb_textures *written; /* textures.c's record of the images and samplers so far */
     glb_mesh_node *morph_nodes;
     uint32_t morph_node_count;
@@ -44,7 +44,7 @@ void qs_glb_text(glb_writer *w, cJSON *parent, const char *key, const char *text
 void qs_glb_floats(glb_writer *w, cJSON *parent, const char *key, const float *values, uint32_t count);
 /* Appends an object, whose index is then `count` - 1. An empty name is left out. */
 cJSON *qs_glb_entry(glb_writer *w, glb_list *list, const char *name);
-/* Zeroed. */
+/* Returns zeroed memory. */
 void *qs_glb_alloc(glb_writer *w, qs_arena *arena, size_t count, size_t size);
 /* These two return the new index. `target` may be 0. */
 uint32_t qs_glb_view(glb_writer *w, const void *data, size_t size, uint32_t target);

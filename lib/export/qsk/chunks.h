@@ -23,7 +23,7 @@ typedef struct qsk_geometry {
 } qsk_geometry;
 
 void qs_qsk_put_info(qsk_output *file, const qs_pack_info *info);
-/* Every chunk but INFO and the clips. */
+/* Writes every chunk but INFO and the clips. */
 void qs_qsk_put_geometry(qsk_output *file, const qsk_geometry *geometry);
 void qs_qsk_put_clip(qsk_output *file, qsk_coding coding, const qs_model *model, const qs_clip_data *clip,
                      const qsk_rounded_clip *rounded);

@@ -15,7 +15,7 @@ typedef struct sweep {
     qs_arena arena;
     qs_error *err;
     qsk_pose middles[MOST_HALVINGS + 1]; /* one for each depth, made when first needed */
-    double *swings;                      /* how far what each joint pulls may be from the straight line */
+    double *swings;                      /* for each joint, how far its vertices may be from the straight line */
     qsk_scope scope;
     int poses_left;
     qsk_extent *extent;

@@ -7,13 +7,16 @@
 /* Tightening doubles in each round after the patient ones, and the last round is exact. So the work is linear. */
 enum { ROUGH_ROUNDS = 10, PATIENT_ROUNDS = 16, LAST_ROUND = 24 };
 
-#define MORPH_CAUTION 8 /* so that the morphs' weights take a small share of the error */
+#define COARSEST_STEP (1.0 / 64)  /* of a rotation, a scale or a morph's weight */
+#define THINNED_SHARE (15.0 / 16) /* of the limit, since thinned moments may miss a sixteenth of the error */
+#define BLAMED_SHARE 0.97         /* a joint is tightened once its error passes this share of the limit */
+#define MORPH_CAUTION 8           /* so that the morphs' weights take a small share of the error */
 
 typedef struct joint_fit {
     double lever;
-    double scale;     /* in model space, at most; for curves */
+    double scale;     /* its largest scale in model space; measured only for curves */
     int32_t steps[3]; /* by QS_CURVE_* property: codes, eight to the octave */
-    int32_t tighten;  /* by how many codes */
+    int32_t tighten;  /* how many codes finer its steps are to become */
     bool changed;     /* since it was last rounded */
 } joint_fit;
 
@@ -31,7 +34,8 @@ static joint_fit *driver_of(const clip_fit *fit, uint32_t joint)
     return &fit->joints[fit->packed.drivers ? fit->packed.drivers[joint] : joint];
 }
 
-/* The scale of each joint, and how far it gets from its parent. Rows seldom scale, and are taken not to. */
+/* The scale of each joint, and how far it gets from its parent. Evenly spaced keyframes seldom scale, so their scale is
+ * taken to be 1. */
 static bool find_bones(clip_fit *fit, double *bones, qs_arena *arena, qs_error *err)
 {
     const qsk_comparison *c = &fit->comparison;
@@ -47,7 +51,7 @@ static bool find_bones(clip_fit *fit, double *bones, qs_arena *arena, qs_error *
     if (!qs_qsk_pose_room(&moving, c->skins->source, clip, arena, err) ||
         !qs_qsk_pose_room(&resting, c->skins->source, NULL, arena, err))
         return false;
-    fit->comparison.limit *= moments.thinned ? 15.0 / 16 : 1;
+    fit->comparison.limit *= moments.thinned ? THINNED_SHARE : 1;
     for (uint64_t i = 0; qsk_has_curves(clip) && i < moments.count + QSK_ROUGH_STRIDE; i += QSK_ROUGH_STRIDE) {
         if (i < moments.count && qsk_is_local(&moments, i))
             continue;
@@ -94,12 +98,12 @@ static void choose_first_steps(clip_fit *fit)
         double lever = fmax(joint->lever, least_lever),
                above = fit->parents[j] < 0 ? 1 : fit->joints[fit->parents[j]].scale;
         /* A step of the projection turns by four times as much, and rounding loses most of one at worst. */
-        joint->steps[QS_CURVE_ROTATION] = qsk_step_code(fmin(limit / (3 * lever), 1.0 / 64));
+        joint->steps[QS_CURVE_ROTATION] = qsk_step_code(fmin(limit / (3 * lever), COARSEST_STEP));
         joint->steps[QS_CURVE_TRANSLATION] = qsk_step_code(limit / 2 / above);
-        joint->steps[QS_CURVE_SCALE] = qsk_step_code(fmin(limit / (2 * lever) * joint->scale / above, 1.0 / 64));
+        joint->steps[QS_CURVE_SCALE] = qsk_step_code(fmin(limit / (2 * lever) * joint->scale / above, COARSEST_STEP));
         joint->changed = true;
     }
-    fit->morphs.steps[0] = qsk_step_code(fmin(limit / (2 * fmax(fit->morphs.lever, least_lever)), 1.0 / 64));
+    fit->morphs.steps[0] = qsk_step_code(fmin(limit / (2 * fmax(fit->morphs.lever, least_lever)), COARSEST_STEP));
     fit->morphs.changed = true;
 }
 
@@ -134,7 +138,7 @@ static void round_changed(clip_fit *fit)
         qs_curve *packed = (qs_curve *)&fit->packed.curves[i];
         qs_qsk_round_curve(fit->comparison.skins->source->model, curve, owner->steps[is_morph ? 0 : curve->property],
                            &fit->rounded->heads[i], fit->rounded->columns[i], (float *)packed->values);
-        /* One that rounding has made still needs no sampling. */
+        /* A curve that rounding has made constant needs no sampling. */
         packed->key_count = head->moving ? curve->key_count : 1;
     }
     for (uint32_t j = 0; !qsk_has_curves(source) && j < source->joint_count; j++)
@@ -181,7 +185,7 @@ static bool search(clip_fit *fit, qs_error *err)
     choose_first_steps(fit);
     round_changed(fit);
     c->passing = limit;
-    c->limit = limit * 0.97;
+    c->limit = limit * BLAMED_SHARE;
     c->rough = true;
     for (int round = 0;; round++) {
         qsk_measures measures;
@@ -196,7 +200,7 @@ static bool search(clip_fit *fit, qs_error *err)
     }
 }
 
-static bool make_room_for_rows(clip_fit *fit, qs_arena *arena, qs_error *err)
+static bool make_room_for_keyframes(clip_fit *fit, qs_arena *arena, qs_error *err)
 {
     qs_clip_data *clip = &fit->packed;
     return (clip->keys =
@@ -257,7 +261,7 @@ bool qs_qsk_fit_clip(const qsk_comparison *comparison, qsk_rounded_clip *rounded
     clip_fit fit = { *comparison, *clip, qsk_has_curves(clip) ? model->parents : clip->parents, .rounded = rounded };
     fit.comparison.packed_clip = &fit.packed;
     double *bones = qs_arena_zalloc(arena, clip->joint_count, sizeof *bones, err);
-    if (!bones || !(qsk_has_curves(clip) ? make_room_for_curves : make_room_for_rows)(&fit, arena, err) ||
+    if (!bones || !(qsk_has_curves(clip) ? make_room_for_curves : make_room_for_keyframes)(&fit, arena, err) ||
         !(fit.joints = qs_arena_zalloc(arena, clip->joint_count, sizeof *fit.joints, err)) ||
         !(fit.comparison.grades = qs_arena_alloc(arena, model->info.joint_count, sizeof(int32_t), err)) ||
         !find_bones(&fit, bones, arena, err) || !keep_source_poses(&fit.comparison, arena, err))

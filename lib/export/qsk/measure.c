@@ -245,7 +245,7 @@ static void measure_slice(void *slices, uint32_t index)
     measure_pose(s);
 }
 
-/* In order, so that the result does not depend on which thread finished first. */
+/* The slices are joined in order, so that the result does not depend on which thread finished first. */
 static void join_slices(const qsk_comparison *c, const slice *slices, uint32_t count, qsk_measures *measures)
 {
     *measures = (qsk_measures){ 0 };

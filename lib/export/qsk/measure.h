@@ -36,7 +36,7 @@ void qs_qsk_find_scope(const qsk_scope *scope, const qsk_skins *skins, const qsk
 bool qs_qsk_moments(qsk_moments *moments, const qs_clip_data *clip, const qs_clip_data *other, qs_arena *arena,
                     qs_error *err);
 
-/* For qs_qsk_pose. */
+/* The frame or time of a moment, as qs_qsk_pose takes it. */
 static inline double qsk_moment_at(const qsk_moments *moments, uint64_t index)
 {
     return moments->times ? moments->times[index] : (double)index / 2;
@@ -61,12 +61,12 @@ typedef struct qsk_comparison {
     const qsk_moments *moments;
     qs_parallel parallel;
     double limit; /* a vertex that is no further off than this may be passed over */
-    /* For each joint of the model, the worst grade of it or of a vertex that it pulls; may be NULL. Grades start from 1
-     * at `limit`, and rise with each third of that. The worst distance is then only sure to be found up to `passing`.
-     */
+    /* For each joint of the model, the worst grade of it or of a vertex that it moves; may be NULL. Grades start from 1
+     * at `limit`, and rise with each third of that. The worst distance is then only sure to be found up to
+     * `passing`. */
     int32_t *grades;
     double passing;
-    bool stops; /* at the first moment with a vertex past `limit` */
+    bool stops; /* whether to stop at the first moment with a vertex past `limit` */
     /* A caller may set morphs that no clip does. With this, a vertex's distance includes a bound on what any weights
      * from 0 to 1 could add. Without it, the rest pose is measured at the worst weights that a search finds. */
     bool bounds_morphs;
@@ -76,7 +76,7 @@ typedef struct qsk_comparison {
 
 typedef struct qsk_distance {
     double distance;
-    double at; /* the moment and the index of one that is so far */
+    double at; /* the moment, and the index of the vertex or joint, at which that distance was found */
     uint32_t index;
 } qsk_distance;
 

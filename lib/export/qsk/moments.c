@@ -1,6 +1,8 @@
-/* When a clip is measured. Rows are at every frame and half frame. Between the keys of curves the error is a smooth
- * function of small differences, so it can peak only a little above its samples if these are close in angle: each span
- * is cut until no joint turns far in a piece, and every piece is measured in its middle too.
+/* The moments at which a clip is measured. Evenly spaced keyframes are measured at every frame and half frame.
+ *
+ * Between the keys of curves the error is a smooth function of small differences, so it can peak only a little above
+ * its samples if these are close in angle: each span is cut until no joint turns far in a piece, and every piece is
+ * measured in its middle too.
  *
  * Where each of many joints has times of its own, that would take the square of their number. Those times are then
  * moved onto grids of powers of two, where they coincide. None moves by over 1/32 of its span, so a curve's error at a

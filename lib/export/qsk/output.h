@@ -17,7 +17,7 @@ typedef struct qsk_output {
 
 qsk_output qs_qsk_output(qsk_coding coding, qs_allocator allocator, qs_error *err);
 void qs_qsk_output_release(qsk_output *out);
-/* Zeroed; NULL once the output has failed. */
+/* Returns zeroed memory, or NULL once the output has failed. */
 void *qs_qsk_output_scratch(qsk_output *out, size_t count, size_t size);
 
 /* These start at the next whole byte. */
@@ -35,10 +35,10 @@ void qs_qsk_put_break(qsk_output *out);
 void qs_qsk_put_column(qsk_output *out, const int32_t *values, size_t count, qsk_filter filter);
 /* Rounds floats `stride` bytes apart to multiples of `step`. They are kept as they are if it is 0, or too fine. */
 void qs_qsk_put_reals(qsk_output *out, const void *first, size_t stride, size_t count, float step, qsk_filter filter);
-/* The same for three floats in a row: x, y and z. */
+/* Writes three consecutive floats of each item as three lists of reals: x, y and z. */
 void qs_qsk_put_vectors(qsk_output *out, const void *first, size_t stride, size_t count, float step, qsk_filter filter);
 
-/* `width` lists of reals from `count` tuples of floats. */
+/* Writes `count` tuples of floats as `width` lists of reals. */
 void qs_qsk_put_tuples(qsk_output *out, const void *tuples, size_t width, size_t count, float step, qsk_filter filter);
 /* A column of integers `stride` bytes apart. */
 void qs_qsk_put_integers(qsk_output *out, const void *first, size_t stride, size_t count, qsk_filter filter);

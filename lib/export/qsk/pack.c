@@ -60,7 +60,7 @@ static bool assemble(packer *p)
     return !p->file.failed;
 }
 
-/* With no limits: the source has passed its own. */
+/* Opens the file so far with no limits, since the source has passed its own. */
 static qs_pack_file *reopen(packer *p)
 {
     qs_load_opts opts = QS_LOAD_DEFAULTS;
@@ -203,7 +203,7 @@ static double heaviest_vertex(const qsk_reference *reference)
     for (uint32_t v = 0; v < reference->vertex_count; v++) {
         double sum = 0;
         for (size_t p = reference->starts[v]; p < reference->starts[v + 1]; p++)
-            sum += fabs(reference->pulls[p][3]);
+            sum += fabs(reference->weights[p][3]);
         heaviest = fmax(heaviest, sum);
     }
     return heaviest;
@@ -225,7 +225,7 @@ static bool fit_skin(packer *p)
     enum { ROUNDS = 10 };
     double share = skin_share(p), allowance = share * p->limit, diagonal = p->model->info.diagonal;
     double ceiling = p->model->info.clip_count ? (allowance + p->limit) / 2 : p->limit;
-    /* A decimal fraction, since artists and exporters like them. */
+    /* The weights' step is a decimal fraction, since artists and exporters like those. */
     double weight_units = 100 * ceil(fmin(diagonal / p->limit, 1e9) / 1100);
     /* Positions are in the bind pose, whose units may not be the model's. */
     allowance /= fabs(p->magnification - 1) > 1e-3 && p->magnification > 0 ? p->magnification : 1;

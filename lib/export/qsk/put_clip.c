@@ -75,7 +75,8 @@ static void put_segments(qsk_output *out, const qs_clip_data *clip, const qsk_tr
     qs_qsk_output_release(&segments);
 }
 
-static void put_rows(qsk_output *out, const qs_model *model, const qs_clip_data *clip, const qsk_rounded_clip *rounded)
+static void put_keyframes(qsk_output *out, const qs_model *model, const qs_clip_data *clip,
+                          const qsk_rounded_clip *rounded)
 {
     qs_qsk_put_f64(out, clip->info.frame_rate);
     qs_qsk_put_unsigned(out, clip->info.frame_count, 4);
@@ -89,7 +90,7 @@ static void put_rows(qsk_output *out, const qs_model *model, const qs_clip_data 
     put_segments(out, clip, rounded->tracks);
 }
 
-/* Only those of curves that move, whose heads learn their numbers. */
+/* Writes the timelines of the curves that move, and gives each head the number of its timeline. */
 static void put_timelines(qsk_output *out, const qs_clip_data *clip, qsk_curve *heads)
 {
     qs_curve *lines = qs_qsk_output_scratch(out, (size_t)clip->curve_count + 1, sizeof *lines);
@@ -143,6 +144,6 @@ void qs_qsk_put_clip(qsk_output *file, qsk_coding coding, const qs_model *model,
     if (qsk_has_curves(clip))
         put_curves(&out, clip, rounded);
     else
-        put_rows(&out, model, clip, rounded);
+        put_keyframes(&out, model, clip, rounded);
     qs_qsk_put_chunk(file, qsk_has_curves(clip) ? QSK_ANIM : QSK_CLIP, &out);
 }

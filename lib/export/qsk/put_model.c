@@ -73,7 +73,7 @@ static const float *attribute_of(const qs_mesh *mesh, qsk_kind kind)
                               : mesh->colors;
 }
 
-/* TEXC, NORM, TANG or COLR. */
+/* Writes the contents of TEXC, NORM, TANG or COLR. */
 static void put_attribute(qsk_output *out, const qsk_geometry *geometry, qsk_kind kind)
 {
     const qs_model *model = geometry->model;

@@ -5,19 +5,19 @@
 #include "export/qsk/chunks.h"
 #include "runtime/base/assert.h"
 
-typedef struct pull {
+typedef struct influence {
     int32_t joint;
     float weight;
     float offset[3]; /* in the joint's space, or from the point's position */
     uint32_t source; /* its place among the vertex's weights, until that has been noted */
-} pull;
+} influence;
 
 typedef struct point {
     struct {
         float position[3], excess;
         int32_t count, loose;
-    } key; /* with the pulls, what makes two points equal */
-    pull *pulls;
+    } key; /* with the influences, what makes two points equal */
+    influence *influences;
     uint32_t vertex;
 } point;
 
@@ -28,23 +28,24 @@ static float snap(double value, float step)
 
 static int strongest_first(const void *left, const void *right)
 {
-    const pull *a = left, *b = right;
+    const influence *a = left, *b = right;
     if (fabsf(a->weight) != fabsf(b->weight))
         return fabsf(a->weight) > fabsf(b->weight) ? -1 : 1;
     return a->joint != b->joint ? a->joint - b->joint : memcmp(left, right, sizeof *a);
 }
 
-static void copy_pulls(const qs_model *model, const qs_mesh_data *mesh, uint32_t vertex, bool joint_space, point *p)
+static void copy_influences(const qs_model *model, const qs_mesh_data *mesh, uint32_t vertex, bool joint_space,
+                            point *p)
 {
     for (uint32_t w = mesh->info.weight_starts[vertex]; w < mesh->info.weight_starts[vertex + 1]; w++) {
         qs_weight weight = mesh->info.weights[w];
         double at[3] = { weight.position.x, weight.position.y, weight.position.z };
         if (joint_space)
             qs_qsk_offset(model, mesh, w, at);
-        p->pulls[p->key.count++] = (pull){ (int32_t)mesh->info.weight_joints[w],
-                                           weight.weight,
-                                           { (float)at[0], (float)at[1], (float)at[2] },
-                                           w - mesh->info.weight_starts[vertex] };
+        p->influences[p->key.count++] = (influence){ (int32_t)mesh->info.weight_joints[w],
+                                                     weight.weight,
+                                                     { (float)at[0], (float)at[1], (float)at[2] },
+                                                     w - mesh->info.weight_starts[vertex] };
     }
 }
 
@@ -55,23 +56,23 @@ static void copy_strongest(const qs_mesh *mesh, uint32_t vertex, point *p)
     qs_vec3 at = mesh->positions[vertex];
     p->key.count = (int32_t)qs_mesh_strongest(mesh, vertex, 4, joints, weights);
     for (int32_t i = 0; i < p->key.count; i++) {
-        p->pulls[i] = (pull){ (int32_t)joints[i], weights[i], { at.x, at.y, at.z }, 0 };
+        p->influences[i] = (influence){ (int32_t)joints[i], weights[i], { at.x, at.y, at.z }, 0 };
         for (uint32_t w = mesh->weight_starts[vertex]; w < mesh->weight_starts[vertex + 1]; w++)
             if (mesh->weight_joints[w] == joints[i])
-                p->pulls[i].source = w - mesh->weight_starts[vertex];
+                p->influences[i].source = w - mesh->weight_starts[vertex];
     }
 }
 
 /* Drops the weights that round to nothing. The first takes up what the others lose, so it is not stored. */
 static void round_weights(point *p, const qsk_skin_plan *plan)
 {
-    qsort(p->pulls, (size_t)p->key.count, sizeof *p->pulls, strongest_first);
+    qsort(p->influences, (size_t)p->key.count, sizeof *p->influences, strongest_first);
     double sum = 0;
     for (int32_t i = 0; i < p->key.count; i++) {
-        sum += p->pulls[i].weight;
-        p->pulls[i].weight = snap(p->pulls[i].weight, plan->weight_step);
+        sum += p->influences[i].weight;
+        p->influences[i].weight = snap(p->influences[i].weight, plan->weight_step);
     }
-    while (p->key.count > 1 && p->pulls[p->key.count - 1].weight == 0)
+    while (p->key.count > 1 && p->influences[p->key.count - 1].weight == 0)
         p->key.count--;
     p->key.excess = plan->bind4 ? 0 : snap(sum - 1, plan->excess_step);
 }
@@ -80,10 +81,10 @@ static void round_weights(point *p, const qsk_skin_plan *plan)
 static void round_position(point *p, const qsk_skin_plan *plan)
 {
     for (int axis = 0; axis < 3; axis++) {
-        double sum = 0, total = 0, first = p->pulls[0].offset[axis];
+        double sum = 0, total = 0, first = p->influences[0].offset[axis];
         for (int32_t i = 0; i < p->key.count; i++) {
-            sum += fabsf(p->pulls[i].weight) * (p->pulls[i].offset[axis] - first);
-            total += fabsf(p->pulls[i].weight);
+            sum += fabsf(p->influences[i].weight) * (p->influences[i].offset[axis] - first);
+            total += fabsf(p->influences[i].weight);
         }
         p->key.position[axis] = snap(first + (total > 0 ? sum / total : 0), plan->position_step);
     }
@@ -92,19 +93,19 @@ static void round_position(point *p, const qsk_skin_plan *plan)
     for (int32_t i = 0; i < p->key.count; i++) {
         double squared = 0;
         for (int axis = 0; axis < 3; axis++) {
-            double shift = (double)p->pulls[i].offset[axis] - p->key.position[axis];
+            double shift = (double)p->influences[i].offset[axis] - p->key.position[axis];
             squared += shift * shift;
-            p->pulls[i].offset[axis] = snap(shift, plan->position_step);
-            shifted |= p->pulls[i].offset[axis] != 0;
+            p->influences[i].offset[axis] = snap(shift, plan->position_step);
+            shifted |= p->influences[i].offset[axis] != 0;
         }
-        bound += fabsf(p->pulls[i].weight) * sqrt(squared);
+        bound += fabsf(p->influences[i].weight) * sqrt(squared);
     }
     p->key.loose = shifted && !plan->bind4 && bound > plan->allowance;
     for (int32_t i = 0; !p->key.loose && i < p->key.count; i++)
-        memset(p->pulls[i].offset, 0, sizeof p->pulls[i].offset);
+        memset(p->influences[i].offset, 0, sizeof p->influences[i].offset);
 }
 
-static void make_points(const qs_model *model, const qsk_skin_plan *plan, point *points, pull *pulls,
+static void make_points(const qs_model *model, const qsk_skin_plan *plan, point *points, influence *influences,
                         const qsk_kept_weights *kept)
 {
     uint32_t next = 0;
@@ -112,20 +113,20 @@ static void make_points(const qs_model *model, const qsk_skin_plan *plan, point 
         const qs_mesh_data *mesh = &model->meshes[m];
         for (uint32_t v = 0; v < mesh->info.vertex_count; v++, next++) {
             point *p = &points[next];
-            *p = (point){ .pulls = pulls, .vertex = next };
+            *p = (point){ .influences = influences, .vertex = next };
             if (plan->bind4)
                 copy_strongest(&mesh->info, v, p);
             else
-                copy_pulls(model, mesh, v, plan->whole && plan->joint_space, p);
+                copy_influences(model, mesh, v, plan->whole && plan->joint_space, p);
             QS_ASSERT(p->key.count > 0);
             if (!plan->whole) {
                 round_weights(p, plan);
                 round_position(p, plan);
             }
             kept->starts[next + 1] = kept->starts[next];
-            for (int32_t i = 0; i < p->key.count; i++, pulls++) {
-                kept->weights[kept->starts[next + 1]++] = pulls->source;
-                pulls->source = 0;
+            for (int32_t i = 0; i < p->key.count; i++, influences++) {
+                kept->weights[kept->starts[next + 1]++] = influences->source;
+                influences->source = 0;
             }
         }
     }
@@ -139,7 +140,7 @@ static int compare_bytes(const void *a, const void *b, size_t size)
 static int compare_content(const point *a, const point *b)
 {
     int order = compare_bytes(&a->key, &b->key, sizeof a->key);
-    return order ? order : compare_bytes(a->pulls, b->pulls, (size_t)a->key.count * sizeof *a->pulls);
+    return order ? order : compare_bytes(a->influences, b->influences, (size_t)a->key.count * sizeof *a->influences);
 }
 
 static int content_then_vertex(const void *left, const void *right)
@@ -154,7 +155,7 @@ static size_t merge_points(point *points, point *sorted, size_t vertex_count, in
 {
     qsort(memcpy(sorted, points, vertex_count * sizeof *points), vertex_count, sizeof *sorted, content_then_vertex);
     for (size_t i = 0, first = 0; i < vertex_count; i++) {
-        if (sorted[i].key.count > QSK_MAX_SHARED_PULLS || compare_content(&sorted[first], &sorted[i]) != 0)
+        if (sorted[i].key.count > QSK_MAX_SHARED_WEIGHTS || compare_content(&sorted[first], &sorted[i]) != 0)
             first = i;
         point_of_vertex[sorted[i].vertex] = (int32_t)sorted[first].vertex;
     }
@@ -170,34 +171,36 @@ static size_t merge_points(point *points, point *sorted, size_t vertex_count, in
     return count;
 }
 
-typedef enum choice { EVERY_PULL, LATER_PULLS, LOOSE_PULLS } choice;
+typedef enum choice { EVERY_INFLUENCE, LATER_INFLUENCES, LOOSE_INFLUENCES } choice;
 
-static size_t gather(const point *points, size_t point_count, choice which, pull *gathered)
+static size_t gather(const point *points, size_t point_count, choice which, influence *gathered)
 {
     size_t count = 0;
     for (const point *p = points; p < points + point_count; p++)
-        for (int32_t i = which == LATER_PULLS; i < p->key.count && (which != LOOSE_PULLS || p->key.loose); i++)
-            gathered[count++] = p->pulls[i];
+        for (int32_t i = which == LATER_INFLUENCES; i < p->key.count && (which != LOOSE_INFLUENCES || p->key.loose);
+             i++)
+            gathered[count++] = p->influences[i];
     return count;
 }
 
-static void put_points(qsk_output *out, const point *points, size_t count, pull *pulls, const qsk_skin_plan *plan)
+static void put_points(qsk_output *out, const point *points, size_t count, influence *influences,
+                       const qsk_skin_plan *plan)
 {
-    size_t pull_count = gather(points, count, EVERY_PULL, pulls);
+    size_t influence_count = gather(points, count, EVERY_INFLUENCE, influences);
     qs_qsk_put_integers(out, &points->key.count, sizeof *points, count, QSK_AS_IS);
-    qs_qsk_put_integers(out, &pulls->joint, sizeof *pulls, pull_count, QSK_AS_IS);
+    qs_qsk_put_integers(out, &influences->joint, sizeof *influences, influence_count, QSK_AS_IS);
     if (plan->whole) {
-        qs_qsk_put_reals(out, &pulls->weight, sizeof *pulls, pull_count, 0, QSK_AS_IS);
-        qs_qsk_put_vectors(out, pulls->offset, sizeof *pulls, pull_count, 0, QSK_AS_IS);
+        qs_qsk_put_reals(out, &influences->weight, sizeof *influences, influence_count, 0, QSK_AS_IS);
+        qs_qsk_put_vectors(out, influences->offset, sizeof *influences, influence_count, 0, QSK_AS_IS);
         return;
     }
     qs_qsk_put_vectors(out, points->key.position, sizeof *points, count, plan->position_step, QSK_DELTAS);
     qs_qsk_put_reals(out, &points->key.excess, sizeof *points, count, plan->excess_step, QSK_AS_IS);
-    pull_count = gather(points, count, LATER_PULLS, pulls);
-    qs_qsk_put_reals(out, &pulls->weight, sizeof *pulls, pull_count, plan->weight_step, QSK_AS_IS);
+    influence_count = gather(points, count, LATER_INFLUENCES, influences);
+    qs_qsk_put_reals(out, &influences->weight, sizeof *influences, influence_count, plan->weight_step, QSK_AS_IS);
     qs_qsk_put_integers(out, &points->key.loose, sizeof *points, count, QSK_AS_IS);
-    pull_count = gather(points, count, LOOSE_PULLS, pulls);
-    qs_qsk_put_vectors(out, pulls->offset, sizeof *pulls, pull_count, plan->position_step, QSK_AS_IS);
+    influence_count = gather(points, count, LOOSE_INFLUENCES, influences);
+    qs_qsk_put_vectors(out, influences->offset, sizeof *influences, influence_count, plan->position_step, QSK_AS_IS);
 }
 
 void qs_qsk_put_skin(qsk_output *out, const qs_model *model, const qsk_skin_plan *plan, const qsk_kept_weights *kept)
@@ -207,11 +210,11 @@ void qs_qsk_put_skin(qsk_output *out, const qs_model *model, const qsk_skin_plan
     for (uint32_t m = 0; m < model->info.mesh_count; m++)
         weight_count += model->meshes[m].info.weight_count;
     point *points = qs_qsk_output_scratch(out, vertex_count + 1, 2 * sizeof *points);
-    pull *pulls = qs_qsk_output_scratch(out, weight_count, 2 * sizeof *pulls);
+    influence *influences = qs_qsk_output_scratch(out, weight_count, 2 * sizeof *influences);
     int32_t *point_of_vertex = qs_qsk_output_scratch(out, vertex_count, sizeof *point_of_vertex);
-    if (!points || !pulls || !point_of_vertex)
+    if (!points || !influences || !point_of_vertex)
         return;
-    make_points(model, plan, points, pulls, kept);
+    make_points(model, plan, points, influences, kept);
     size_t count = merge_points(points, points + vertex_count, vertex_count, point_of_vertex);
     qs_qsk_put_unsigned(out,
                         !plan->whole        ? QSK_BIND_SPACE
@@ -220,5 +223,5 @@ void qs_qsk_put_skin(qsk_output *out, const qs_model *model, const qsk_skin_plan
                         1);
     qs_qsk_put_unsigned(out, count, 4);
     qs_qsk_put_column(out, point_of_vertex, vertex_count, QSK_INDICES);
-    put_points(out, points, count, pulls + weight_count, plan);
+    put_points(out, points, count, influences + weight_count, plan);
 }

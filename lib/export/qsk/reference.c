@@ -7,10 +7,10 @@ static inline qsk_matrix to_matrix(const double q[4], const double translation[3
 {
     double x = q[0], y = q[1], z = q[2], w = q[3], k = 2 * scale / (x * x + y * y + z * z + w * w);
     return (
-        qsk_matrix){ .halves = { { { scale - k * (y * y + z * z), k * (x * y + z * w) }, { k * (x * z - y * w), 0 } },
-                                 { { k * (x * y - z * w), scale - k * (x * x + z * z) }, { k * (y * z + x * w), 0 } },
-                                 { { k * (x * z + y * w), k * (y * z - x * w) }, { scale - k * (x * x + y * y), 0 } },
-                                 { { translation[0], translation[1] }, { translation[2], 0 } } } };
+        qsk_matrix){ .pairs = { { { scale - k * (y * y + z * z), k * (x * y + z * w) }, { k * (x * z - y * w), 0 } },
+                                { { k * (x * y - z * w), scale - k * (x * x + z * z) }, { k * (y * z + x * w), 0 } },
+                                { { k * (x * z + y * w), k * (y * z - x * w) }, { scale - k * (x * x + y * y), 0 } },
+                                { { translation[0], translation[1] }, { translation[2], 0 } } } };
 }
 
 static qsk_matrix matrix_of(const qs_transform *t)
@@ -29,8 +29,8 @@ static inline void compose(qsk_matrix *out, const qsk_matrix *parent, const qsk_
         double x = child->columns[c][0], y = child->columns[c][1], z = child->columns[c][2];
 #pragma GCC unroll 2
         for (int i = 0; i < 2; i++) {
-            qsk_pair turned = m.halves[0][i] * x + m.halves[1][i] * y + m.halves[2][i] * z;
-            out->halves[c][i] = c == 3 ? turned + m.halves[3][i] : turned;
+            qsk_pair turned = m.pairs[0][i] * x + m.pairs[1][i] * y + m.pairs[2][i] * z;
+            out->pairs[c][i] = c == 3 ? turned + m.pairs[3][i] : turned;
         }
     }
 }
@@ -48,7 +48,7 @@ static inline void stretch(qsk_matrix *m, const double scales[3])
 {
 #pragma GCC unroll 6
     for (int i = 0; i < 6; i++)
-        m->halves[i / 2][i % 2] *= scales[i / 2];
+        m->pairs[i / 2][i % 2] *= scales[i / 2];
 }
 
 /* sin(t a) / sin(a) and sin((1 - t) a) / sin(a) are series in cos(a) - 1, since libm's sine differs between systems. */
@@ -83,7 +83,7 @@ static qsk_matrix between(const qs_transform *a, const qs_transform *b, double t
                      u * a->scale + t * b->scale);
 }
 
-static void pose_rows(const qs_model *model, const qs_clip_data *clip, double frame, qsk_matrix *joints)
+static void pose_keyframes(const qs_model *model, const qs_clip_data *clip, double frame, qsk_matrix *joints)
 {
     qsk_matrix *own = joints + model->info.joint_count;
     uint32_t next = (uint32_t)ceil(frame);
@@ -191,7 +191,7 @@ void qs_qsk_add_move(const qsk_reference *reference, const qsk_pose *pose, uint3
 {
     const qs_vec3 *v = move->target->moves + move->first_move;
     for (size_t p = reference->starts[vertex]; p < reference->starts[vertex + 1]; p++, v++) {
-        double k = amount * reference->pulls[p][3];
+        double k = amount * reference->weights[p][3];
         qsk_add_image(sum, &pose->palette[reference->joints[p]], (double[]){ k * v->x, k * v->y, k * v->z, 0 });
     }
 }
@@ -215,7 +215,7 @@ void qs_qsk_add_morphs(const qsk_reference *reference, const qsk_pose *pose, uin
         common[2] += amount * move.z;
     }
     for (size_t p = reference->starts[vertex]; p < reference->starts[vertex + 1]; p++) {
-        double k = reference->pulls[p][3];
+        double k = reference->weights[p][3];
         qsk_add_image(sum, &pose->palette[reference->joints[p]],
                       (double[]){ k * common[0], k * common[1], k * common[2], 0 });
     }
@@ -225,7 +225,7 @@ void qs_qsk_pose(const qsk_reference *reference, const qs_clip_data *clip, doubl
 {
     const qs_model *model = reference->model;
     if (clip && !qsk_has_curves(clip))
-        pose_rows(model, clip, at, pose->joints);
+        pose_keyframes(model, clip, at, pose->joints);
     else if (clip || !model->rests_in_bind || model->rest_stretches)
         pose_curves(model, clip, at, pose);
     else
@@ -256,13 +256,13 @@ void qs_qsk_offset(const qs_model *model, const qs_mesh_data *mesh, uint32_t wei
     memcpy(offset, mesh->offsets ? given : unbound, 3 * sizeof *offset);
 }
 
-static void add_pull(qsk_reference *r, size_t index, const qs_mesh_data *mesh, uint32_t weight)
+static void add_weight(qsk_reference *r, size_t index, const qs_mesh_data *mesh, uint32_t weight)
 {
     uint32_t joint = r->joints[index] = mesh->info.weight_joints[weight];
     const qs_transform *bind = &r->model->joints[joint].bind;
     qs_weight given = mesh->info.weights[weight];
     double position[4] = { given.position.x, given.position.y, given.position.z, 0 };
-    if (mesh->offsets) { /* which are exact, where the position has been rounded to float32 */
+    if (mesh->offsets) { /* the offsets are exact, but the position has been rounded to float32 */
         qsk_matrix matrix = matrix_of(bind);
         qs_vec3 offset = mesh->offsets[weight];
         memset(position, 0, sizeof position);
@@ -275,7 +275,7 @@ static void add_pull(qsk_reference *r, size_t index, const qs_mesh_data *mesh, u
     r->levers[joint] = qsk_larger(r->levers[joint], radius * fabsf(given.weight));
     position[3] = 1;
     for (int i = 0; i < 4; i++)
-        r->pulls[index][i] = position[i] * given.weight;
+        r->weights[index][i] = position[i] * given.weight;
 }
 
 static void add_morph_lengths(qsk_reference *r, const qs_mesh_data *mesh)
@@ -301,7 +301,7 @@ static bool make_room(qsk_reference *r, qs_arena *arena, qs_error *err)
         count += model->meshes[m].info.weight_count;
     return (r->starts = qs_arena_zalloc(arena, (size_t)model->info.max_vertices + 1, sizeof *r->starts, err)) &&
            (r->joints = qs_arena_alloc(arena, count, sizeof *r->joints, err)) &&
-           (r->pulls = qs_arena_alloc(arena, count, sizeof *r->pulls, err)) &&
+           (r->weights = qs_arena_alloc(arena, count, sizeof *r->weights, err)) &&
            (r->inverse_binds = qs_arena_alloc(arena, joints, sizeof *r->inverse_binds, err)) &&
            (r->radii = qs_arena_alloc(arena, joints, sizeof(double), err)) &&
            (r->levers = qs_arena_zalloc(arena, joints, sizeof(double), err)) &&
@@ -330,7 +330,7 @@ bool qs_qsk_reference(qsk_reference *reference, const qs_model *model, qs_arena 
     for (const qs_mesh_data *mesh = model->meshes; mesh < model->meshes + model->info.mesh_count; mesh++) {
         for (uint32_t v = 0; v < mesh->info.vertex_count; v++) {
             for (uint32_t w = mesh->info.weight_starts[v]; w < mesh->info.weight_starts[v + 1]; w++)
-                add_pull(reference, next++, mesh, w);
+                add_weight(reference, next++, mesh, w);
             reference->starts[++reference->vertex_count] = next;
         }
         add_morph_lengths(reference, mesh);

@@ -11,21 +11,21 @@ typedef double qsk_pair __attribute__((vector_size(2 * sizeof(double))));
 /* Three axes and an origin. The fourth row is 0, and is there for the vector units. */
 typedef union qsk_matrix {
     double columns[4][4];
-    qsk_pair halves[4][2];
+    qsk_pair pairs[4][2];
 } qsk_matrix;
 
-/* The vertices of all the meshes in a row. A pull is one weight of a vertex. */
+/* The vertices of all the meshes, numbered consecutively, and their weights. */
 typedef struct qsk_reference {
     const qs_model *model;
     uint32_t vertex_count;
-    size_t *starts;     /* of each vertex's pulls, and their end */
-    uint32_t *joints;   /* of each pull */
-    double (*pulls)[4]; /* weight times the position in the bind pose, then the weight */
+    size_t *starts;       /* where each vertex's weights start, and then where the last ones end */
+    uint32_t *joints;     /* the joint of each weight */
+    double (*weights)[4]; /* weight times the position in the bind pose, then the weight */
     qsk_matrix *inverse_binds;
-    /* For each joint: how far from it, in its own space, a position that it pulls can be, or -1 if it pulls none; and
-     * the same with each offset times its weight. */
+    /* A joint's radius is the greatest distance, in its own space, to a position that it weights, or -1 if it weights
+     * none. Its lever is the same with each distance multiplied by its weight. */
     double *radii, *levers;
-    bool *morphed; /* for each joint, whether a morph moves what it pulls */
+    bool *morphed; /* for each joint, whether a morph moves any of its vertices */
     qs_move_index morphs;
     double *morph_lengths; /* each morph's longest move */
 } qsk_reference;
@@ -47,14 +47,14 @@ typedef struct qsk_pose {
 /* The pose serves only this clip, for as long as its keys stay the same. */
 bool qs_qsk_pose_room(qsk_pose *pose, const qsk_reference *reference, const qs_clip_data *clip, qs_arena *arena,
                       qs_error *err);
-/* `at` is a frame of rows, or a time of curves. Without a clip it is the rest pose. The clip may belong to another
- * model with the same skeleton. */
+/* `at` is a frame number for evenly spaced keyframes, or a time for curves. Without a clip it is the rest pose. The
+ * clip may belong to another model with the same skeleton. */
 void qs_qsk_pose(const qsk_reference *reference, const qs_clip_data *clip, double at, const qsk_pose *pose);
 
 /* A cubic rotation is not normalised. */
 void qs_qsk_evaluate(const qs_curve *curve, qs_curve_place at, bool one_scale, double *out);
 
-/* No less than the most that the matrix lengthens any vector, and just that where its axes are square. */
+/* An upper bound on how much the matrix lengthens any vector. It is exact if the axes are at right angles. */
 double qs_qsk_largest_scale(const qsk_matrix *matrix);
 
 static inline bool qsk_has_curves(const qs_clip_data *clip)
@@ -93,7 +93,7 @@ static inline double qsk_smaller(double a, double b)
 /* Adds the image of `v`, whose last number is 1 for a point and 0 for a direction, or those times a weight. */
 static inline void qsk_add_image(double sum[4], const qsk_matrix *matrix, const double v[4])
 {
-    const qsk_pair(*m)[2] = matrix->halves;
+    const qsk_pair(*m)[2] = matrix->pairs;
     qsk_pair xy = (m[0][0] * v[0] + m[1][0] * v[1]) + (m[2][0] * v[2] + m[3][0] * v[3]);
     qsk_pair z = (m[0][1] * v[0] + m[1][1] * v[1]) + (m[2][1] * v[2] + m[3][1] * v[3]);
     sum[0] += xy[0];
@@ -106,7 +106,7 @@ static inline qsk_matrix qsk_difference(const qsk_matrix *a, const qsk_matrix *b
     qsk_matrix difference;
 #pragma GCC unroll 8
     for (int i = 0; i < 8; i++)
-        difference.halves[i / 2][i % 2] = a->halves[i / 2][i % 2] - b->halves[i / 2][i % 2];
+        difference.pairs[i / 2][i % 2] = a->pairs[i / 2][i % 2] - b->pairs[i / 2][i % 2];
     return difference;
 }
 
@@ -124,7 +124,7 @@ static inline void qsk_skin_unmorphed(const qsk_reference *reference, const qsk_
 {
     double sum[4] = { 0, 0, 0, 0 };
     for (size_t p = reference->starts[vertex]; p < reference->starts[vertex + 1]; p++)
-        qsk_add_image(sum, &pose->palette[reference->joints[p]], reference->pulls[p]);
+        qsk_add_image(sum, &pose->palette[reference->joints[p]], reference->weights[p]);
     for (int i = 0; i < 4; i++)
         position[i] = sum[i];
 }

@@ -79,7 +79,7 @@ static double add_moves(const builder *b, const qsk_reference *r, uint32_t verte
     for (size_t p = r->starts[vertex]; p < r->starts[vertex + 1]; p++, move++) {
         double apart[3] = { (double)move->x - common->x, (double)move->y - common->y, (double)move->z - common->z };
         for (int i = 0; i < 3; i++)
-            b->slots[b->slot_of[r->joints[p]] - 1].error[i] += sign * r->pulls[p][3] * apart[i];
+            b->slots[b->slot_of[r->joints[p]] - 1].error[i] += sign * r->weights[p][3] * apart[i];
         most = qsk_larger(most, qsk_squared(apart));
     }
     return most > 0 ? sqrt(most) : 0;
@@ -126,18 +126,18 @@ static qsk_extremes measure_vertex(builder *b, uint32_t vertex)
     memset(b->slots, 0, b->group->joint_count * sizeof *b->slots);
     measure_morphs(b, vertex, &own);
     for (size_t p = source->starts[vertex]; p < source->starts[vertex + 1]; p++) {
-        const double *pull = source->pulls[p];
+        const double *weight = source->weights[p];
         slot *s = &b->slots[b->slot_of[source->joints[p]] - 1];
         for (int i = 0; i < 4; i++)
-            s->error[i] -= pull[i];
+            s->error[i] -= weight[i];
         for (int i = 0; i < 3; i++)
-            s->residue[i] += pull[i] - pull[3] * point[i];
-        own.weight += fabs(pull[3]);
-        own.sum_excess += pull[3];
+            s->residue[i] += weight[i] - weight[3] * point[i];
+        own.weight += fabs(weight[3]);
+        own.sum_excess += weight[3];
     }
     for (size_t p = packed->starts[vertex]; p < packed->starts[vertex + 1]; p++)
         for (int i = 0; i < 4; i++)
-            b->slots[b->slot_of[packed->joints[p]] - 1].error[i] += packed->pulls[p][i];
+            b->slots[b->slot_of[packed->joints[p]] - 1].error[i] += packed->weights[p][i];
     for (const slot *s = b->slots; s < b->slots + b->group->joint_count; s++) {
         const double *e = s->error;
         own.residue += qsk_length(s->residue);
@@ -245,22 +245,23 @@ static uint64_t describe_vertex(const qsk_reference *source, uint32_t vertex, do
     uint64_t key = 0;
     double strongest = 0;
     for (size_t p = source->starts[vertex]; p < source->starts[vertex + 1]; p++) {
-        const double *pull = source->pulls[p];
+        const double *weight = source->weights[p];
         key += qs_spread_bits(source->joints[p]);
-        for (int i = 0; fabs(pull[3]) > strongest && i < 3; i++)
-            point[i] = pull[i] / pull[3];
-        strongest = qsk_larger(strongest, fabs(pull[3]));
+        for (int i = 0; fabs(weight[3]) > strongest && i < 3; i++)
+            point[i] = weight[i] / weight[3];
+        strongest = qsk_larger(strongest, fabs(weight[3]));
     }
     return key;
 }
 
-static bool same_pulls(const qsk_reference *r, uint32_t a, uint32_t b)
+static bool same_weights(const qsk_reference *r, uint32_t a, uint32_t b)
 {
     size_t count = r->starts[a + 1] - r->starts[a];
     return count == r->starts[b + 1] - r->starts[b] && r->morphs.starts[a] == r->morphs.starts[a + 1] &&
            r->morphs.starts[b] == r->morphs.starts[b + 1] &&
            memcmp(r->joints + r->starts[a], r->joints + r->starts[b], count * sizeof *r->joints) == 0 &&
-           memcmp((const void *)(r->pulls + r->starts[a]), r->pulls + r->starts[b], count * sizeof *r->pulls) == 0;
+           memcmp((const void *)(r->weights + r->starts[a]), r->weights + r->starts[b], count * sizeof *r->weights) ==
+               0;
 }
 
 /* Lists the vertices, less those that only repeat an earlier one, as on a seam, and returns how many that leaves. */
@@ -275,7 +276,7 @@ static size_t list_distinct(builder *b, uint32_t *listed, uint64_t *keys, uint32
     }
     qs_group_keys(leaders, keys, count, leaders + count);
     for (uint32_t v = 0; v < count; v++)
-        if (leaders[v] == v || !same_pulls(source, v, leaders[v]) || !same_pulls(packed, v, leaders[v])) {
+        if (leaders[v] == v || !same_weights(source, v, leaders[v]) || !same_weights(packed, v, leaders[v])) {
             keys[distinct] = describe_vertex(source, v, b->points[v]);
             listed[distinct++] = v;
         }
@@ -309,11 +310,11 @@ static bool build(builder *b, qs_arena *scratch)
 {
     qsk_skins *skins = b->skins;
     const qs_model_info *info = &skins->source->model->info;
-    size_t count = skins->source->vertex_count, pulls = skins->source->starts[count] + skins->packed->starts[count];
+    size_t count = skins->source->vertex_count, weights = skins->source->starts[count] + skins->packed->starts[count];
     uint32_t *ends, *joints;
     qsk_group *group;
     if (!(skins->vertices = b->vertices = qs_arena_alloc(b->arena, count, sizeof *b->vertices, b->err)) ||
-        !(joints = qs_arena_alloc(b->arena, pulls, sizeof *joints, b->err)) ||
+        !(joints = qs_arena_alloc(b->arena, weights, sizeof *joints, b->err)) ||
         !(ends = qs_arena_zalloc(scratch, count + 1, sizeof *ends, b->err)) ||
         !(b->points = qs_arena_zalloc(scratch, count, sizeof *b->points, b->err)) ||
         !(b->slot_of = qs_arena_zalloc(scratch, info->joint_count, sizeof *b->slot_of, b->err)) ||

@@ -2,7 +2,7 @@
  * region how far off its vertices could be in a pose, and skins them only if that could matter.
  *
  * Vertices with the same joints form a group, whose region is halved until few are left. Everything is in the bind
- * pose. A vertex has a point p. Each of its joints pulls it with a weight w and, in the source, adds a small residue to
+ * pose. A vertex has a point p. Each of its joints moves it with a weight w and, in the source, adds a small residue to
  * w p. */
 #ifndef QS_EXPORT_QSK_REGIONS_H
 #define QS_EXPORT_QSK_REGIONS_H
@@ -12,7 +12,7 @@
 /* The most that any vertex of a region has of each. All but the last three are summed over its joints. */
 typedef struct qsk_extremes {
     double weight;         /* |w| */
-    double residue;        /* its length */
+    double residue;        /* the length of the residue */
     double weight_error;   /* how far the packed w is from the source's, for all joints but the group's first */
     double position_error; /* likewise for the residue */
     double morph_error;    /* likewise for what the morphs add to it, at any weights from 0 to 1 */
@@ -49,7 +49,8 @@ typedef struct qsk_skins {
     uint32_t group_count;
 } qsk_skins;
 
-/* The two have the same joints and vertices, and morphs that move the same vertices. They may be the same. */
+/* The two skins must have the same joints and vertices, and morphs that move the same vertices. They may be one
+ * skin. */
 bool qs_qsk_pair_skins(qsk_skins *skins, const qsk_reference *source, const qsk_reference *packed, qs_arena *arena,
                        qs_error *err);
 

@@ -17,7 +17,7 @@ typedef struct sorter {
     const qs_mesh_data *mesh;
     uint32_t *leaders; /* for each vertex, the first that is equal to it */
     uint32_t *numbers; /* for each leader, its place in the result */
-    uint32_t *order;   /* the inverse */
+    uint32_t *order;   /* for each place in the result, its leader */
     uint32_t count;
 } sorter;
 
@@ -159,8 +159,8 @@ static uint32_t number_of(sorter *s, uint32_t vertex)
     return s->numbers[leader];
 }
 
-/* It leaves each triangle by the same side if it can, and comes back for the other. Blended surfaces keep their order,
- * in which they are drawn. */
+/* The walk leaves each triangle by the same side if it can, and comes back for the other. Blended surfaces keep their
+ * order, in which they are drawn. */
 static uint32_t *walk_triangles(sorter *s)
 {
     const qs_mesh *mesh = &s->mesh->info;
@@ -208,7 +208,8 @@ static void *gather_weights(sorter *s, const qs_mesh *out, const void *array, si
 static qs_morph_target reorder_target(sorter *s, const qs_morph_target *target)
 {
     const uint32_t *starts = s->mesh->info.weight_starts;
-    /* An edge sorts as is needed: by the new vertex, with the old one's place in the list and its first move. */
+    /* The edge struct is borrowed for its sort order. `low` is the new vertex, `high` is the old one's place in the
+     * target's list, and `corner` is its first move. */
     edge *entries = take(s, &s->scratch, target->vertex_count, sizeof *entries);
     uint32_t count = 0, total = 0;
     for (uint32_t i = 0; entries && i < target->vertex_count; i++) {

@@ -22,7 +22,7 @@ void qs_qsk_round_curve(const qs_model *model, const qs_curve *curve, int32_t st
 
 /* The stereographic projection of whichever of q and -q is nearer the identity, in steps. */
 void qs_qsk_project(const double q[4], double step, int32_t *values, size_t stride);
-/* The same of the turn that follows `base` to give `key`. */
+/* Projects the rotation that follows `base` to give `key`. */
 void qs_qsk_project_relative(qs_quat base, qs_quat key, double step, int32_t *values, size_t stride);
 /* The inverse of expanding one channel. */
 int32_t qs_qsk_round_channel(double value, int32_t step_code, int32_t base);
@@ -32,7 +32,7 @@ static inline int32_t qsk_step_code(double step)
     return (int32_t)(qsk_float_bits((float)fmin(step, QS_MAX_COORDINATE)) >> QSK_STEP_SHIFT);
 }
 
-/* A clip as it is to be written: tracks for rows, or heads and columns for curves. */
+/* A clip as it is to be written: tracks for evenly spaced keyframes, or heads and columns for curves. */
 typedef struct qsk_rounded_clip {
     qsk_track *tracks;
     qsk_curve *heads;

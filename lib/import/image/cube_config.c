@@ -46,7 +46,8 @@ static bool is(const command *given, const char *name, size_t arguments)
     return given->count > arguments && strcasecmp_l(given->words[0], name, qs_c_locale()) == 0;
 }
 
-/* Without the folder and the extension, so that a packed copy of a model is named like it. */
+/* Makes a key of a file's name without its folder and extension, so that a packed copy of a model matches the
+ * original. */
 static void fold_stem(const qs_image_search *search, const char *path, qs_key key)
 {
     const char *name = path;
@@ -58,7 +59,7 @@ static void fold_stem(const qs_image_search *search, const char *path, qs_key ke
 
 static void add_skin(qs_image_search *search, const char *mesh, const char *folder, const char *image)
 {
-    /* As in <dds><mad:2>skin.png, which tell the engine how to treat the image. */
+    /* Prefixes such as <dds><mad:2> only tell the engine how to treat the image. */
     while (*image == '<' && strchr(image, '>'))
         image = strchr(image, '>') + 1;
     qs_key key;

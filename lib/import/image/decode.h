@@ -19,7 +19,7 @@ bool qs_decode_jpeg(qs_loader *loader, qs_image *image);
 bool qs_decode_webp(qs_loader *loader, qs_image *image);
 bool qs_decode_tga(qs_loader *loader, qs_image *image);
 
-/* RGBA for free(), or NULL and stb_image's word for the cause. */
+/* Returns RGBA pixels, which the caller frees. On failure it returns NULL, and `reason` gets stb_image's message. */
 uint8_t *qs_stb_decode(const void *data, int size, int *width, int *height, const char **reason);
 
 #endif

@@ -10,8 +10,8 @@
 
 enum { MAX_PARTS = 16 };
 
-/* Best first. Games name a material, and call its colour image after it with a suffix: Quake's is that of the first
- * frame of the first skin. */
+/* Both lists are in order of preference. Games name a material, and call its colour image after it with a suffix:
+ * Quake's is that of the first frame of the first skin. */
 static const char *const EXTENSIONS[] = { ".png", ".tga", ".jpg", ".jpeg", ".webp" };
 static const char *const SUFFIXES[] = { "", "_d", "_diffuse", "_00_00" };
 
@@ -78,8 +78,8 @@ static bool try_entry(const step *at, const char *name)
     return false;
 }
 
-/* In its own spelling first, and then in any case. The best spelling of all, if it exists, spares listing the folder.
- */
+/* Tries a name in its own spelling, and then in any letter case. If the first name tried exists, the folder is never
+ * listed. */
 static bool try_name(step *at, span stem, const char *suffix, const char *extension)
 {
     char name[2 * NAME_MAX + 32];

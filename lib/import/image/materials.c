@@ -7,7 +7,7 @@
 #include "import/text/text.h"
 #include "runtime/model/model.h"
 
-/* The folder searched may be a whole home. */
+/* The search is bounded, because the folder may be a user's whole home. */
 enum { DEEPEST_FOLDER = 4, MOST_FOLDERS = 4096 };
 
 /* A file that cannot be read is a warning, since the image may yet be found by its name. */
@@ -38,9 +38,9 @@ static bool ends_in(const wchar_t *key, const wchar_t *ending)
     return wcslen(key) > wcslen(ending) && wcscmp(key + wcslen(key) - wcslen(ending), ending) == 0;
 }
 
-/* Reads the .mtr files down to `depth` below `path`, and all that are in a folder named "materials". Their images
- * are named from the game's folder: the one above that, which is the first `game_length` bytes of `path`, or else
- * their own. */
+/* Reads the .mtr files down to `depth` below `path`, and all that are in a folder named "materials". The images of the
+ * latter are relative to the game's folder, which is the one above "materials" and the first `game_length` bytes of
+ * `path`. The others' images are relative to their own folder. */
 static void read_mtr_files(qs_image_search *search, const qs_search_folder *folder, char path[PATH_MAX], int depth,
                            size_t game_length)
 {

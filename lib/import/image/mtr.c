@@ -94,13 +94,13 @@ static void offer(choice *best, token image, int rank)
         *best = (choice){ image, rank };
 }
 
-/* The second is RBDOOM-3-BFG's. */
+/* "basecolormap" is RBDOOM-3-BFG's name for the diffuse stage. */
 static bool means_diffuse(token word)
 {
     return is(word, "diffusemap") || is(word, "basecolormap");
 }
 
-/* From after the opening brace. Returns whether the closing one was met. */
+/* Reads a material from after its opening brace, and returns whether the closing brace was found. */
 static bool read_body(scanner *in, choice *best)
 {
     choice stage = { .rank = OTHER_STAGE };
@@ -118,7 +118,8 @@ static bool read_body(scanner *in, choice *best)
             offer(best, read_image(in), EDITOR_IMAGE);
         } else if (is(word, "map")) {
             stage.image = read_image(in);
-        } else if ((is(word, "blend") || is(word, "stage")) && peek(in).mark == 'w') { /* XreaL has stage */
+            /* XreaL writes "stage" for "blend". */
+        } else if ((is(word, "blend") || is(word, "stage")) && peek(in).mark == 'w') {
             token mode = next_token(in);
             bool is_lighting = is(mode, "bumpmap") || is(mode, "normalmap") || is(mode, "specularmap");
             stage.rank = means_diffuse(mode) ? DIFFUSE : is_lighting ? NO_IMAGE : OTHER_STAGE;

@@ -19,7 +19,7 @@ typedef wchar_t qs_key[NAME_MAX + 32];
 typedef struct qs_keyed {
     const wchar_t *key;
     const char *text;
-    int32_t order; /* among those with one key, before their texts decide */
+    int32_t order; /* sorts items with the same key, before their texts do */
     bool is_folder;
 } qs_keyed;
 
@@ -42,7 +42,7 @@ typedef struct qs_search_folder {
 struct qs_image_search {
     qs_loader loader; /* its result holds all that is learnt */
     qs_error error;
-    bool failed; /* for want of memory, as `error` says; it sticks */
+    bool failed; /* memory ran out, as `error` says; it is never cleared */
     qs_arena home;
     qs_search_folder *folders; /* those that exist */
     size_t folder_count;
@@ -54,11 +54,11 @@ struct qs_image_search {
 
     qs_key_table materials; /* each one's text is its image */
     int depths_read;        /* .mtr files have been read in folders less deep than this */
-    qs_key_table skins;     /* the same from md5.cfg, by mesh, the latest first */
+    qs_key_table skins;     /* each mesh's image from md5.cfg, the latest line first */
     const char *skins_model;
 };
 
-/* A byte that is not UTF-8 counts as Latin-1. */
+/* Makes a key of a text. A byte that is not UTF-8 counts as Latin-1. */
 void qs_search_fold(const qs_image_search *search, const char *text, size_t length, qs_key key);
 /* Copies the key and the text. */
 qs_keyed *qs_key_table_add(qs_image_search *search, qs_key_table *table, const wchar_t *key, const char *text);

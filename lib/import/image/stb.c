@@ -14,6 +14,24 @@ enum {
     TGA_RIGHT_TO_LEFT = 0x10, /* in the descriptor */
 };
 
+/* The offsets of the fields in a TGA header. */
+enum {
+    TGA_ID_LENGTH = 0,
+    TGA_HAS_PALETTE = 1,
+    TGA_TYPE = 2,
+    TGA_PALETTE_START = 3,
+    TGA_PALETTE_LENGTH = 5,
+    TGA_PALETTE_DEPTH = 7,
+    TGA_WIDTH = 12,
+    TGA_HEIGHT = 14,
+    TGA_DEPTH = 16,
+    TGA_DESCRIPTOR = 17
+};
+enum { TGA_INDEXED = 1, TGA_TRUE_COLOR = 2, TGA_GREY = 3 }; /* the image types */
+
+/* JPEG's markers, by their names in the standard. Each follows a byte of 0xff. */
+enum { SOF0 = 0xc0, SOF2 = 0xc2, DHT = 0xc4, RST0 = 0xd0, SOI = 0xd8, EOI = 0xd9, SOS = 0xda };
+
 static bool decode(qs_loader *loader, const char *format, uint32_t width, uint32_t height, qs_image *image)
 {
     if (loader->size > INT_MAX)
@@ -48,11 +66,12 @@ typedef struct jpeg_outline {
 /* A Huffman table has at most 256 codes, which stb_image before 2.28 does not check. */
 static bool tables_overflow(const uint8_t *data, size_t at, size_t end)
 {
-    for (size_t codes; at < end; at += 17 + codes) {
+    enum { LONGEST_CODE = 16, MOST_CODES = 256 };
+    for (size_t codes; at < end; at += 1 + LONGEST_CODE + codes) {
         codes = 0;
-        for (size_t length = 1; length <= 16; length++)
+        for (size_t length = 1; length <= LONGEST_CODE; length++)
             codes += data[at + length];
-        if (codes > 256)
+        if (codes > MOST_CODES)
             return true;
     }
     return false;
@@ -64,18 +83,18 @@ static jpeg_outline outline_jpeg(const uint8_t *data, size_t size)
     jpeg_outline outline = { 0 };
     for (size_t at = 2; at + 1 < size && !outline.complete;) {
         uint8_t marker = data[at + 1];
-        if (data[at] != 0xff || marker == 0 || marker == 0xff || (marker >= 0xd0 && marker <= 0xd8)) {
+        if (data[at] != 0xff || marker == 0 || marker == 0xff || (marker >= RST0 && marker <= SOI)) {
             at++;
             continue;
         }
-        if (marker >= 0xc0 && marker <= 0xc2 && !outline.width) {
+        if (marker >= SOF0 && marker <= SOF2 && !outline.width) {
             outline.height = (uint32_t)data[at + 5] << 8 | data[at + 6];
             outline.width = (uint32_t)data[at + 7] << 8 | data[at + 8];
         }
-        outline.scans += marker == 0xda;
-        outline.complete = marker == 0xd9;
+        outline.scans += marker == SOS;
+        outline.complete = marker == EOI;
         size_t next = at + 2 + ((size_t)data[at + 2] << 8 | data[at + 3]);
-        outline.overflows |= marker == 0xc4 && tables_overflow(data, at + 4, next < size ? next : size);
+        outline.overflows |= marker == DHT && tables_overflow(data, at + 4, next < size ? next : size);
         at = next;
     }
     return outline;
@@ -106,27 +125,30 @@ static uint32_t little_16(const uint8_t *at)
 
 static tga_header read_tga_header(const uint8_t *data)
 {
-    size_t palette_bytes = data[1] ? little_16(data + 5) * ((data[7] + 7u) / 8) : 0;
-    return (tga_header){ .width = little_16(data + 12),
-                         .height = little_16(data + 14),
-                         .pixel_bytes = (data[16] + 7u) / 8,
-                         .pixels_at = TGA_HEADER_BYTES + data[0] + palette_bytes };
+    size_t palette_bytes =
+        data[TGA_HAS_PALETTE] ? little_16(data + TGA_PALETTE_LENGTH) * ((data[TGA_PALETTE_DEPTH] + 7u) / 8) : 0;
+    return (tga_header){ .width = little_16(data + TGA_WIDTH),
+                         .height = little_16(data + TGA_HEIGHT),
+                         .pixel_bytes = (data[TGA_DEPTH] + 7u) / 8,
+                         .pixels_at = TGA_HEADER_BYTES + data[TGA_ID_LENGTH] + palette_bytes };
 }
 
 bool qs_is_tga(const uint8_t *data, size_t size)
 {
     if (size < TGA_HEADER_BYTES)
         return false;
-    int type = data[2] & ~TGA_RUN_LENGTH, depth = data[16];
-    bool known_type = data[1] == 1 ? type == 1 : data[1] == 0 && (type == 2 || type == 3);
+    int type = data[TGA_TYPE] & ~TGA_RUN_LENGTH, depth = data[TGA_DEPTH];
+    bool known_type = data[TGA_HAS_PALETTE] == 1
+                          ? type == TGA_INDEXED
+                          : data[TGA_HAS_PALETTE] == 0 && (type == TGA_TRUE_COLOR || type == TGA_GREY);
     bool known_depth = depth == 8 || depth == 15 || depth == 16 || depth == 24 || depth == 32;
-    return known_type && known_depth && little_16(data + 12) && little_16(data + 14);
+    return known_type && known_depth && little_16(data + TGA_WIDTH) && little_16(data + TGA_HEIGHT);
 }
 
 static bool tga_is_complete(const uint8_t *data, size_t size, tga_header header)
 {
     uint64_t wanted = (uint64_t)header.width * header.height, seen = 0, at = header.pixels_at;
-    if (!(data[2] & TGA_RUN_LENGTH))
+    if (!(data[TGA_TYPE] & TGA_RUN_LENGTH))
         return at + wanted * header.pixel_bytes <= size;
     while (seen < wanted && at < size) {
         uint32_t count = (data[at] & 0x7fu) + 1;
@@ -169,12 +191,12 @@ bool qs_decode_tga(qs_loader *loader, qs_image *image)
         return false;
     if (!tga_is_complete(data, loader->size, header))
         return qs_reject(loader, NULL, "damaged TGA: the file is cut short");
-    /* stb_image takes the first index for a count of bytes to skip. */
-    if (data[1] && little_16(data + 3))
+    /* stb_image mistakes the palette's first index for a count of bytes to skip. */
+    if (data[TGA_HAS_PALETTE] && little_16(data + TGA_PALETTE_START))
         return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "this TGA's palette does not start at 0: save it as PNG");
     if (!decode(loader, "TGA", header.width, header.height, image))
         return false;
-    if (data[17] & TGA_RIGHT_TO_LEFT)
+    if (data[TGA_DESCRIPTOR] & TGA_RIGHT_TO_LEFT)
         mirror(image);
     fill_unused_alpha(image);
     return true;

@@ -3,7 +3,7 @@
 #include "import/md5/md5.h"
 #include "runtime/math/vector.h"
 
-enum { CHANNELS = 6, ALL_CHANNELS = 63 };
+enum { CHANNELS = 6, ALL_CHANNELS = 63, MOST_READS_A_COMPONENT = 4 };
 
 typedef struct joint_channels {
     double base[CHANNELS];
@@ -16,7 +16,7 @@ typedef struct clip_reader {
     uint32_t component_count;
     joint_channels *joints;
     double *components;
-    const char *late_parent; /* where one is first named after its child */
+    const char *late_parent; /* the first place where a parent comes after its child */
     bool warned_of_numbering;
 } clip_reader;
 
@@ -72,7 +72,7 @@ static void read_hierarchy(clip_reader *reader)
             qs_lex_fail(lex, at, "joint %u reads %u components from index %u, but a frame has %u", i, channels,
                         joint->start, reader->component_count);
         /* Joints that all read the same few numbers would make a small file take any amount of memory. */
-        else if (channel_total > 4 * (uint64_t)reader->component_count)
+        else if (channel_total > MOST_READS_A_COMPONENT * (uint64_t)reader->component_count)
             qs_lex_fail(lex, at, "the joints up to %u animate %llu channels, but a frame has only %u components", i,
                         (unsigned long long)channel_total, reader->component_count);
     }
@@ -81,19 +81,19 @@ static void read_hierarchy(clip_reader *reader)
 
 static void read_boxes(qs_lexer *lex, qs_clip *info)
 {
-    uint32_t rows = 0;
+    uint32_t boxes = 0;
     qs_lex_char(lex, '{');
-    for (; *qs_lex_peek(lex) == '('; rows++) {
+    for (; *qs_lex_peek(lex) == '('; boxes++) {
         qs_vec3 low = qs_lex_vec3(lex);
         qs_vec3 high = qs_lex_vec3(lex);
-        info->bounds_min = rows ? qs_least(low, info->bounds_min) : low;
-        info->bounds_max = rows ? qs_greatest(high, info->bounds_max) : high;
+        info->bounds_min = boxes ? qs_least(low, info->bounds_min) : low;
+        info->bounds_max = boxes ? qs_greatest(high, info->bounds_max) : high;
     }
     qs_lex_char(lex, '}');
-    info->has_bounds = rows >= info->frame_count;
+    info->has_bounds = boxes >= info->frame_count;
 }
 
-/* Real files leave this block out or give it the wrong number of rows, and a skeleton exported with no mesh has
+/* Real files leave this block out or give it the wrong number of boxes, and a skeleton exported with no mesh has
  * infinite bounds. No pose depends on them, so none of that refuses the clip. */
 static void read_bounds(qs_lexer *lex, qs_clip *info)
 {
@@ -178,7 +178,8 @@ static void read_frames(clip_reader *reader)
     qs_md5_leave_rest(lex, "frame", "numFrames", clip->info.frame_count);
 }
 
-/* Files that list the same names are paired by position, wherever the joints of either have been moved to. */
+/* If the clip and the mesh list the same names, their joints are paired by their positions in the files, however either
+ * has since been reordered. */
 static void pair_by_position(clip_reader *reader, const qs_model *model, const uint32_t *clip_places)
 {
     qs_clip_data *clip = reader->clip;

@@ -11,7 +11,7 @@ bool qs_md5_recognise(qs_loader *loader)
     return qs_lex_accept(&lex, "MD5Version");
 }
 
-/* Exporters do not escape quotes inside it, so it runs to the last one on the line. */
+/* Exporters do not escape quotes inside the command line, so it runs to the last one on the line. */
 static void skip_command_line(qs_lexer *lex)
 {
     size_t length;
@@ -108,7 +108,7 @@ void qs_md5_move_to_places(qs_lexer *lex, void *items, size_t size, const uint32
 
 void qs_md5_leave_rest(qs_lexer *lex, const char *block, const char *count_name, uint32_t count)
 {
-    /* It may be cut anywhere, even inside a comment. */
+    /* The text that is left may be cut anywhere, even inside a comment, so errors in it are dropped. */
     qs_loader quiet = { 0 };
     qs_lexer rest = { &quiet, lex->at, lex->end, false };
     const char *at = qs_lex_peek(&rest);

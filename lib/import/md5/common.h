@@ -14,8 +14,8 @@ uint32_t qs_md5_read_joint_count(qs_lexer *lex);
  * named that comes after its child. */
 void qs_md5_read_joint(qs_lexer *lex, uint32_t index, uint32_t count, const char **name, int32_t *parent,
                        const char **late);
-/* For a list with such a parent: warns, and returns each joint's place in an order that has parents first and is
- * otherwise the file's. The parents' numbers become places; NULL if they form a loop. */
+/* Sorts a list in which a parent comes after its child, with a warning. Returns each joint's place in an order that has
+ * parents first and is otherwise the file's, and renumbers `parents` to match. Returns NULL if they form a loop. */
 const uint32_t *qs_md5_order_joints(qs_lexer *lex, const char *late, int32_t *parents, uint32_t count);
 /* Moves each item to its place. */
 void qs_md5_move_to_places(qs_lexer *lex, void *items, size_t size, const uint32_t *places, uint32_t count);
@@ -24,8 +24,8 @@ void qs_md5_leave_rest(qs_lexer *lex, const char *block, const char *count_name,
 /* Reads the brace that must follow the last of `count` things. */
 void qs_md5_close_list(qs_lexer *lex, uint32_t count, const char *what);
 
-/* From the translation's x, y, z and the rotation's. w is rebuilt in double, since near a half turn float32 would
- * lose half its digits. */
+/* Makes a transform of six numbers: the translation, and the rotation's x, y and z. w is rebuilt in double, since near
+ * a half turn float32 would lose half its digits. */
 static inline qs_transform qs_md5_transform(const double v[6])
 {
     double squares = v[3] * v[3] + v[4] * v[4] + v[5] * v[5], w = 0, factor = 1;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "qskin/transform.h"
+#include "runtime/base/endian.h"
 #include "runtime/base/loader.h"
 
 /* The first error sticks: after it every read gives zero and stays at the end of the input. So a reader checks
@@ -23,7 +24,7 @@ static inline qs_lexer qs_lexer_on(qs_loader *loader)
 /* Each of these returns false, for `return qs_lex_...(...)`. */
 bool qs_lex_fail(qs_lexer *lex, const char *at, const char *format, ...) QS_PRINTF(3, 4);
 bool qs_lex_unexpected(qs_lexer *lex, const char *wanted);
-/* For an error that the loader already holds. */
+/* Stops the lexer, for an error that the loader already holds. */
 bool qs_lex_stop(qs_lexer *lex);
 
 void qs_lex_skip_comments(qs_lexer *lex);
@@ -34,18 +35,24 @@ void qs_lex_missing(qs_lexer *lex, const char *token);
 
 /* The text between quotes, which has no escapes. It stays in the input. */
 const char *qs_lex_string(qs_lexer *lex, size_t *length);
-/* The same, copied into the result; never NULL. */
+/* Reads a quoted string into the result arena. It never returns NULL. */
 const char *qs_lex_name(qs_lexer *lex);
-/* A count of things that each take at least `bytes_each` of what is left of the file. */
+/* Reads a count, and refuses it unless the rest of the file has `bytes_each` for each thing counted. */
 uint32_t qs_lex_count(qs_lexer *lex, size_t bytes_each, const char *what);
 /* Passes over a { } block. */
 void qs_lex_skip_block(qs_lexer *lex);
+
+/* A space or any control character but NUL. */
+static inline bool qs_is_blank(char c)
+{
+    return (unsigned char)(c - 1) < ' ';
+}
 
 /* Moves to the next token, and returns where it starts. */
 static inline const char *qs_lex_peek(qs_lexer *lex)
 {
     const char *at = lex->at;
-    while ((unsigned char)(*at - 1) < ' ')
+    while (qs_is_blank(*at))
         at++;
     lex->at = at;
     if (__builtin_expect(*at == '/', 0))
@@ -87,21 +94,14 @@ static inline uint32_t qs_eight_digits(const char *at, unsigned *count)
 {
     uint64_t bytes;
     memcpy(&bytes, at, sizeof bytes);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    bytes = __builtin_bswap64(bytes);
-#endif
-    bytes ^= 0x3030303030303030u;
+    /* Each digit becomes its value. Adding 0x76 then sets the top bit of any byte that is above 9. */
+    bytes = qs_from_le64(bytes) ^ 0x3030303030303030u;
     uint64_t others = ((bytes + 0x7676767676767676u) | bytes) & 0x8080808080808080u;
     *count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
     bytes <<= (64 - 8 * *count) & 63;
     bytes = (bytes * 10 + (bytes >> 8)) & 0x00FF00FF00FF00FFu;
     bytes = (bytes * 100 + (bytes >> 16)) & 0x0000FFFF0000FFFFu;
     return (uint32_t)(bytes * 10000 + (bytes >> 32));
-}
-
-static inline bool qs_is_blank(char c)
-{
-    return (unsigned char)(c - 1) < ' ';
 }
 
 static inline uint32_t qs_lex_whole(qs_lexer *lex)
@@ -115,7 +115,7 @@ static inline uint32_t qs_lex_whole(qs_lexer *lex)
     return value;
 }
 
-/* Finite, and no larger than QS_MAX_COORDINATE. */
+/* Reads a number, which must be finite and no larger than QS_MAX_COORDINATE. */
 static inline double qs_lex_number(qs_lexer *lex)
 {
     static const double POWERS[2][9] = { { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8 },
@@ -134,7 +134,7 @@ static inline double qs_lex_number(qs_lexer *lex)
     return (whole * POWERS[0][count] + fraction) / POWERS[negative][count];
 }
 
-/* ( a b ... ) */
+/* Reads `count` numbers in parentheses. */
 static inline void qs_lex_tuple(qs_lexer *lex, double *values, int count)
 {
     qs_lex_char(lex, '(');

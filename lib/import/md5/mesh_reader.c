@@ -195,7 +195,8 @@ static void read_vertex_colours(block *b)
     }
 }
 
-/* For files whose vertices share weights, skip some or take them out of order. */
+/* Gives each vertex its own copy of its weights, for files whose vertices share weights, skip some or take them out of
+ * order. */
 static void copy_weights_in_order(block *b, uint64_t total)
 {
     const qs_mesh_data old = *b->mesh;
@@ -244,7 +245,7 @@ static void link_weights(block *b)
         copy_weights_in_order(b, total);
 }
 
-/* If any is zero, the whole mesh gets computed normals instead. */
+/* Takes version 12's normals into bind space. If any is zero, the whole mesh gets computed normals instead. */
 static void adopt_normals(block *b)
 {
     qs_mesh *mesh = &b->mesh->info;

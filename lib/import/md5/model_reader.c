@@ -37,7 +37,7 @@ static const uint32_t *read_joints(qs_lexer *lex, qs_model *model)
     return places;
 }
 
-/* A row is a name, a texture, and then more strings and numbers up to the end of its line. */
+/* Each line has a name, a texture, and then further strings and numbers, which are skipped. */
 static void read_materials(qs_lexer *lex, material_table *table, uint32_t count)
 {
     table->textures = qs_scratch(lex->loader, count, sizeof *table->textures);
@@ -56,7 +56,7 @@ static void read_materials(qs_lexer *lex, material_table *table, uint32_t count)
     qs_md5_close_list(lex, count, "materials");
 }
 
-/* The start of the keyword counts too where the file ends in it, for then it was cut. */
+/* A file that ends part of the way through the keyword counts too, so that it is reported as cut short. */
 static bool starts_mesh(qs_lexer *lex)
 {
     size_t left = (size_t)(lex->end - qs_lex_peek(lex));

@@ -1,5 +1,6 @@
 #include "import/text/number.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,11 @@ static bool is_digit(const char *at, const char *end)
     return at < end && (unsigned)(*at - '0') < 10;
 }
 
+/* A uint64_t holds any number of this many digits, and a double holds the powers of ten up to this one exactly. */
+enum { SAFE_DIGITS = 19, EXACT_POWERS = 22 };
+
 typedef struct decimal {
-    uint64_t digits; /* meaningless once digit_count passes 19 */
+    uint64_t digits; /* meaningless once digit_count passes SAFE_DIGITS */
     size_t digit_count;
 } decimal;
 
@@ -73,7 +77,8 @@ const char *qs_scan_double(const char *at, const char *end, double *value)
     const char *digits_end = at;
     at = scan_exponent(at, end, &exponent);
     /* With both operands exact, one operation rounds correctly. */
-    if (number.digit_count > 19 || number.digits >> 53 || exponent < -22 || exponent > 22)
+    if (number.digit_count > SAFE_DIGITS || number.digits >> DBL_MANT_DIG || exponent < -EXACT_POWERS ||
+        exponent > EXACT_POWERS)
         return convert_slowly(start, digits_end, exponent, value) ? at : NULL;
     double magnitude = (double)number.digits;
     magnitude = exponent < 0 ? magnitude / POWERS[-exponent] : magnitude * POWERS[exponent];

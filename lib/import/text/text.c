@@ -16,7 +16,7 @@ static bool decode_utf16(qs_loader *loader, const char *encoding)
     return qs_reject_as(loader, QS_ERR_UNSUPPORTED, NULL, "this is %s text; save it as UTF-8", encoding);
 }
 #else
-/* Into `arena`, followed by `padding` zero bytes. */
+/* Converts text to UTF-8 in `arena`, followed by `padding` zero bytes. */
 static char *to_utf8(qs_loader *loader, qs_arena *arena, const char *encoding, size_t unit, const char *text,
                      size_t *length, size_t padding)
 {
@@ -65,7 +65,7 @@ static void drop_end_marks(qs_loader *loader)
     loader->size = size;
 }
 
-/* What users give by mistake for the text that it holds or stands for. */
+/* Refuses, by name, the kinds of file that users mistake for text, such as archives and Git LFS pointers. */
 static bool check_signature(qs_loader *loader)
 {
     static const struct {

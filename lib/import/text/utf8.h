@@ -16,8 +16,8 @@ typedef struct qs_character {
 /* Calls `visit`, which may be NULL, for each character and each stray byte. Returns whether all was UTF-8. */
 bool qs_utf8_each(const char *text, size_t length, void (*visit)(void *user, qs_character c), void *user);
 
-/* From an encoding whose units take `unit` bytes; a bad one becomes U+FFFD. `out` may be NULL, to measure. Returns the
- * length in UTF-8, or SIZE_MAX with iconv_open's errno. */
+/* Converts to UTF-8 from an encoding whose units take `unit` bytes. A bad unit becomes U+FFFD. `out` may be NULL, to
+ * measure. Returns the length in UTF-8, or SIZE_MAX with iconv_open's errno. */
 size_t qs_utf8_from(const char *encoding, size_t unit, const char *text, size_t length, char *out);
 
 #endif

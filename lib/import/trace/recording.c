@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Far past any real value (nanoseconds since 1970 fit), and small enough that arithmetic on them stays finite. */
+/* These limits are far past any real value (nanoseconds since 1970 fit), and small enough that arithmetic on them stays
+ * finite. */
 static const double MAX_TICKS = 1e20, MAX_COORDINATE = 1e12;
 static const double MAX_JITTER_SECONDS = 0.05, RESTART_PAUSE_SECONDS = 1;
 

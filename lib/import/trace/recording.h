@@ -57,10 +57,10 @@ bool qs_recording_move(qs_recording *recording, qs_touch touch);
 bool qs_recording_release(qs_recording *recording, qs_touch touch);
 /* Forgets the fingers, and ends an open stroke at its last sample. */
 bool qs_recording_lift_all(qs_recording *recording, const char *at);
-/* The same at a press which shows that their releases are missing. It warns if there were any. */
+/* Lifts all the fingers at a press which shows that their releases are missing. It warns if a stroke was open. */
 bool qs_recording_abandon(qs_recording *recording, const char *at);
 
-/* Only while there is one. */
+/* The recording must have at least one sample. */
 const qs_trace_sample *qs_recording_last_sample(const qs_recording *recording);
 
 #endif

@@ -30,7 +30,7 @@ static inline bool qs_span_empty(qs_span span)
 qs_span qs_span_trim(qs_span span);
 /* Puts back the leading tabs of a trimmed line, which may be empty cells. `text` is the start of the input. */
 qs_span qs_whole_line(qs_span line, const char *text);
-/* Those that are not blank. */
+/* Counts the lines that are not blank. */
 size_t qs_count_lines(qs_span text);
 bool qs_span_is(qs_span span, const char *text);
 bool qs_span_equal(qs_span a, qs_span b);

@@ -1,4 +1,5 @@
-/* Deals a clip's curves into sheets and bands, so that neighbours need like widths, and lays all out in one block. */
+/* Sorts a clip's curves into band sets and bands, so that neighbours need similar bit widths, and lays them all out in
+ * one block. */
 #include "runtime/qsk/bands.h"
 
 #include "runtime/model/kernels.h"
@@ -38,12 +39,12 @@ bool qs_qsk_fits_band(qsk_lane *lane)
            (farthest + (float)magnitudes) * qsk_step(lane->step) < QS_MAX_COORDINATE / 2;
 }
 
-/* By sheet, then by property, and then roughest first. */
+/* The sort key of a lane: its band set, then its property, and then its roughness, with the roughest first. */
 static uint64_t order_of(const qsk_lane *lane)
 {
     enum { ROUGHNESS_BITS = 12, PROPERTY_BITS = 3 };
-    uint64_t sheet = 2 * (uint64_t)lane->timeline + lane->holds;
-    return ((sheet << PROPERTY_BITS | PROPERTY_ORDER[lane->property]) << ROUGHNESS_BITS) + (1 << ROUGHNESS_BITS) - 1 -
+    uint64_t set = 2 * (uint64_t)lane->timeline + lane->holds;
+    return ((set << PROPERTY_BITS | PROPERTY_ORDER[lane->property]) << ROUGHNESS_BITS) + (1 << ROUGHNESS_BITS) - 1 -
            (uint64_t)(lane->roughness[0] + lane->roughness[1] + lane->roughness[2]);
 }
 
@@ -52,7 +53,8 @@ typedef struct ranked_lane {
     const qsk_lane *lane;
 } ranked_lane;
 
-/* Merges without branches: for a few dozen lanes, qsort's calls and wrong guesses cost as much as coding the rows. */
+/* A merge sort without branches. For a few dozen lanes, qsort's calls and mispredictions cost as much as coding the
+ * rows. */
 static ranked_lane *sort_lanes(ranked_lane *from, ranked_lane *to, size_t count)
 {
     for (size_t run = 1; run < count; run *= 2) {
@@ -73,26 +75,26 @@ static ranked_lane *sort_lanes(ranked_lane *from, ranked_lane *to, size_t count)
     return from;
 }
 
-typedef struct sheet_plan {
+typedef struct set_plan {
     const ranked_lane *lanes;
     qsk_band bands[QSK_MOST_BANDS];
-    qsk_sheet sheet;
+    qsk_band_set set;
     qsk_rows rows;
-} sheet_plan;
+} set_plan;
 
-static bool share_sheet(const qsk_lane *a, const qsk_lane *b)
+static bool share_set(const qsk_lane *a, const qsk_lane *b)
 {
     return a->timeline == b->timeline && a->holds == b->holds;
 }
 
-/* Takes the first lanes, of which there is one at least. */
-static qsk_band deal_band(const ranked_lane *lanes, const ranked_lane *end)
+/* Makes a band of the first lanes, of which there is at least one. */
+static qsk_band fill_band(const ranked_lane *lanes, const ranked_lane *end)
 {
     const qsk_lane *first = lanes->lane;
     qsk_band band = { .property = first->property };
     unsigned channels = qsk_band_channels(first->property);
     for (; band.lanes < QS_BAND && lanes < end && lanes->lane->property == first->property &&
-           share_sheet(lanes->lane, first);
+           share_set(lanes->lane, first);
          lanes++) {
         for (unsigned c = 0; c < channels; c++)
             band.has_floats |= lanes->lane->base[c] < INT16_MIN || lanes->lane->base[c] > INT16_MAX;
@@ -106,34 +108,34 @@ static qsk_band deal_band(const ranked_lane *lanes, const ranked_lane *end)
     return band;
 }
 
-/* Returns the first lane that it leaves. */
-static const ranked_lane *deal_sheet(sheet_plan *plan, const ranked_lane *lanes, const ranked_lane *end)
+/* Fills a band set with bands, and returns the first lane that is left over. */
+static const ranked_lane *fill_set(set_plan *plan, const ranked_lane *lanes, const ranked_lane *end)
 {
     const qsk_lane *first = lanes->lane;
-    qsk_sheet *sheet = &plan->sheet;
+    qsk_band_set *set = &plan->set;
     plan->lanes = lanes;
-    *sheet = (qsk_sheet){ .frame_count = first->key_count, .holds = first->holds };
-    while (lanes < end && sheet->band_count < QSK_MOST_BANDS && share_sheet(lanes->lane, first)) {
-        const qsk_band band = plan->bands[sheet->band_count++] = deal_band(lanes, end);
+    *set = (qsk_band_set){ .frame_count = first->key_count, .holds = first->holds };
+    while (lanes < end && set->band_count < QSK_MOST_BANDS && share_set(lanes->lane, first)) {
+        const qsk_band band = plan->bands[set->band_count++] = fill_band(lanes, end);
         if (band.property == QS_CURVE_ROTATION)
-            sheet->rotation_count++;
-        sheet->channel_count = (uint8_t)(sheet->channel_count + qsk_band_channels(band.property));
+            set->rotation_count++;
+        set->channel_count = (uint8_t)(set->channel_count + qsk_band_channels(band.property));
         lanes += band.lanes;
     }
     return lanes;
 }
 
-static bool plan_rows(qs_loader *loader, sheet_plan *plan)
+static bool plan_rows(qs_loader *loader, set_plan *plan)
 {
     qsk_rows *rows = &plan->rows;
-    *rows = (qsk_rows){ .frame_count = plan->sheet.frame_count, .channel_count = plan->sheet.channel_count };
+    *rows = (qsk_rows){ .frame_count = plan->set.frame_count, .channel_count = plan->set.channel_count };
     qsk_fields *next = rows->fields =
         qs_scratch_raw(loader, qsk_channel_stride(rows), rows->channel_count * sizeof *next);
     if (!next)
         return false;
     bool is_wide = false;
     const ranked_lane *lanes = plan->lanes;
-    for (const qsk_band *band = plan->bands; band < plan->bands + plan->sheet.band_count; band++) {
+    for (const qsk_band *band = plan->bands; band < plan->bands + plan->set.band_count; band++) {
         for (unsigned c = 0; c < qsk_band_channels(band->property); c++, next += qsk_channel_stride(rows)) {
             const int32_t *columns[QS_BAND];
             for (unsigned i = 0; i < QS_BAND; i++)
@@ -146,26 +148,27 @@ static bool plan_rows(qs_loader *loader, sheet_plan *plan)
     return qs_qsk_plan_rows(loader, rows, is_wide);
 }
 
-/* Gives the sheet its offsets from `at` on, and returns where they end. Sheets of one timeline share its times. */
-static uint64_t place_sheet(sheet_plan *plan, const sheet_plan *previous, uint64_t at)
+/* Gives the band set its offsets from `at` on, and returns where they end. Band sets of one timeline share its times.
+ */
+static uint64_t place_set(set_plan *plan, const set_plan *previous, uint64_t at)
 {
     const qsk_rows *rows = &plan->rows;
-    qsk_sheet *sheet = &plan->sheet;
-    sheet->anchor_bytes = (uint16_t)rows->anchor_bytes;
-    sheet->segment_frames = (uint8_t)rows->segment_frames;
-    sheet->has_long_rows = rows->has_long_rows;
+    qsk_band_set *set = &plan->set;
+    set->anchor_bytes = (uint16_t)rows->anchor_bytes;
+    set->segment_frames = (uint8_t)rows->segment_frames;
+    set->has_long_rows = rows->has_long_rows;
     if (previous && previous->lanes->lane->timeline == plan->lanes->lane->timeline) {
-        sheet->times = previous->sheet.times;
+        set->times = previous->set.times;
     } else if (plan->lanes->lane->times) {
-        sheet->times = (uint32_t)at;
+        set->times = (uint32_t)at;
         at += (uint64_t)rows->frame_count * sizeof(float);
     }
-    sheet->bands = (uint32_t)at;
-    for (unsigned i = 0; i < sheet->band_count; i++)
+    set->bands = (uint32_t)at;
+    for (unsigned i = 0; i < set->band_count; i++)
         at += plan->bands[i].bytes;
-    sheet->frame_byte_sums = (uint32_t)at;
-    sheet->anchors = (uint32_t)(at += ((uint64_t)rows->segment_count + 1) * sizeof(uint32_t));
-    sheet->segments = (uint32_t)(at += qsk_anchors_size(rows));
+    set->frame_byte_sums = (uint32_t)at;
+    set->anchors = (uint32_t)(at += ((uint64_t)rows->segment_count + 1) * sizeof(uint32_t));
+    set->segments = (uint32_t)(at += qsk_anchors_size(rows));
     return (at + rows->segments_size + 3) / 4 * 4;
 }
 
@@ -187,23 +190,22 @@ static void put_bases(void *out, const qsk_band *band, const ranked_lane *lanes)
     }
 }
 
-static void put_sheet(char *block, const sheet_plan *plan)
+static void put_set(char *block, const set_plan *plan)
 {
-    const qsk_sheet *sheet = &plan->sheet;
+    const qsk_band_set *set = &plan->set;
     const ranked_lane *lanes = plan->lanes;
-    if (sheet->times)
-        memcpy(block + sheet->times, lanes->lane->times, sheet->frame_count * sizeof(float));
-    char *next = block + sheet->bands;
-    for (const qsk_band *band = plan->bands; band < plan->bands + sheet->band_count; band++) {
+    if (set->times)
+        memcpy(block + set->times, lanes->lane->times, set->frame_count * sizeof(float));
+    char *next = block + set->bands;
+    for (const qsk_band *band = plan->bands; band < plan->bands + set->band_count; band++) {
         put_bases((qsk_band *)memcpy(next, band, sizeof *band) + 1, band, lanes);
         next += band->bytes;
         lanes += band->lanes;
     }
-    qs_qsk_put_rows(&plan->rows, (uint32_t *)(void *)(block + sheet->frame_byte_sums),
-                    (uint8_t *)block + sheet->anchors);
+    qs_qsk_put_rows(&plan->rows, (uint32_t *)(void *)(block + set->frame_byte_sums), (uint8_t *)block + set->anchors);
 }
 
-/* What takes a rotation's first three numbers to its point in the stereographic projection. */
+/* The factor that takes a rotation's x, y and z to its point in the stereographic projection. */
 static double projection_of(const float q[4])
 {
     double length = sqrt((double)q[0] * q[0] + (double)q[1] * q[1] + (double)q[2] * q[2] + (double)q[3] * q[3]);
@@ -212,7 +214,7 @@ static double projection_of(const float q[4])
 
 static void put_stills(qsk_packed *packed, const qsk_clip_parts *parts)
 {
-    float *values = (float *)(void *)(packed->sheets + packed->sheet_count);
+    float *values = (float *)(void *)(packed->sets + packed->set_count);
     uint16_t *targets = (uint16_t *)(void *)((char *)packed + packed->still_targets);
     for (uint32_t property = 0; property < QSK_STILL_KINDS; property++)
         for (const qsk_still *still = parts->stills; still < parts->stills + parts->still_count; still++)
@@ -226,20 +228,20 @@ static void put_stills(qsk_packed *packed, const qsk_clip_parts *parts)
             }
 }
 
-static qsk_packed *put_clip(qs_loader *loader, const qsk_clip_parts *parts, sheet_plan *plans, uint32_t count)
+static qsk_packed *put_clip(qs_loader *loader, const qsk_clip_parts *parts, set_plan *plans, uint32_t count)
 {
-    uint64_t end = sizeof(qsk_packed) + count * sizeof(qsk_sheet);
+    uint64_t end = sizeof(qsk_packed) + count * sizeof(qsk_band_set);
     for (uint32_t i = 0; i < parts->still_count; i++)
         end += qsk_band_channels(parts->stills[i].property) * sizeof(float);
-    const qsk_packed head = { .sheet_count = count, .still_targets = (uint32_t)end };
+    const qsk_packed head = { .set_count = count, .still_targets = (uint32_t)end };
     end += (parts->still_count + 1) / 2 * 2 * sizeof(uint16_t);
     for (uint32_t i = 0; i < count; i++)
-        end = place_sheet(&plans[i], i ? &plans[i - 1] : NULL, end);
+        end = place_set(&plans[i], i ? &plans[i - 1] : NULL, end);
     if (end > INT32_MAX) {
         qs_loader_error(loader, QS_ERR_UNSUPPORTED, NULL, "a clip that stays packed cannot pass 2 GiB");
         return NULL;
     }
-    /* Apart, so that a clip costs what it takes and no share of a larger block. */
+    /* The clip gets a block of its own, so that it costs its own size and no share of a larger block. */
     qsk_packed *packed = qs_arena_alloc_apart(&loader->result, (size_t)end + QSK_ROW_PADDING, loader->err);
     if (!packed)
         return NULL;
@@ -247,34 +249,35 @@ static qsk_packed *put_clip(qs_loader *loader, const qsk_clip_parts *parts, shee
     *packed = head;
     put_stills(packed, parts);
     for (uint32_t i = 0; i < count; i++) {
-        packed->sheets[i] = plans[i].sheet;
-        put_sheet((char *)packed, &plans[i]);
+        packed->sets[i] = plans[i].set;
+        put_set((char *)packed, &plans[i]);
     }
     return packed;
 }
 
 bool qs_qsk_pack_clip(qs_loader *loader, const qs_model *model, qs_clip_data *clip, const qsk_clip_parts *parts)
 {
-    uint32_t count = parts->lane_count, sheet_count = 0;
+    uint32_t count = parts->lane_count, set_count = 0;
     ranked_lane *ranked = qs_scratch_raw(loader, count, 2 * sizeof *ranked);
     if (!ranked)
         return false;
     for (uint32_t i = 0; i < count; i++)
         ranked[i] = (ranked_lane){ order_of(&parts->lanes[i]), &parts->lanes[i] };
     const ranked_lane *next = sort_lanes(ranked, ranked + count, count), *end = next + count;
-    /* A sheet ends with its timeline, or has so many bands of which few are short. */
-    size_t most_sheets = 1 + count / ((QSK_MOST_BANDS - PROPERTIES) * QS_BAND);
+    /* A band set ends where its timeline does, or when it is full. A full one has at most one short band for each
+     * property. */
+    size_t most_sets = 1 + count / ((QSK_MOST_BANDS - PROPERTIES) * QS_BAND);
     for (uint32_t i = 1; i < count; i++)
-        most_sheets += !share_sheet(next[i - 1].lane, next[i].lane);
-    sheet_plan *plans = qs_scratch_raw(loader, most_sheets, sizeof *plans);
+        most_sets += !share_set(next[i - 1].lane, next[i].lane);
+    set_plan *plans = qs_scratch_raw(loader, most_sets, sizeof *plans);
     if (!plans)
         return false;
-    for (; next < end; sheet_count++) {
-        next = deal_sheet(&plans[sheet_count], next, end);
-        if (!plan_rows(loader, &plans[sheet_count]))
+    for (; next < end; set_count++) {
+        next = fill_set(&plans[set_count], next, end);
+        if (!plan_rows(loader, &plans[set_count]))
             return false;
     }
     clip->sample = SAMPLERS[model->kernels->vectors];
-    clip->packed = put_clip(loader, parts, plans, sheet_count);
+    clip->packed = put_clip(loader, parts, plans, set_count);
     return clip->packed != NULL;
 }

@@ -1,6 +1,6 @@
 /* Samples a clip that stays packed, for the width that the including file has picked. Each band decodes its two frames,
  * interpolates, adds its bases, and writes the result to its targets. Each of those steps is a loop of its own over a
- * sheet, since the CPU overlaps the iterations of a short loop, but must wait through each of a long one.
+ * band set, since the CPU overlaps the iterations of a short loop, but must wait through each of a long one.
  *
  * It trusts qs_qsk_pack_clip for every offset, and for the padding after the rows. */
 #include "runtime/base/assert.h"
@@ -97,20 +97,20 @@ typedef struct frame_pair {
     lane_bits has_row[2]; /* an anchor has no row in the segment, and masks out another's */
 } frame_pair;
 
-LANES_INLINE frame_pair find_frames(const qsk_packed *packed, const qsk_sheet *sheet, uint32_t frame)
+LANES_INLINE frame_pair find_frames(const qsk_packed *packed, const qsk_band_set *set, uint32_t frame)
 {
-    uint32_t length = sheet->segment_frames, segment = frame / length, k = frame % length;
-    QS_ASSERT(length >= 1 && length <= QSK_LONGEST_SEGMENT && frame + 1 < sheet->frame_count);
-    const uint32_t *sums = (const uint32_t *)qsk_part(packed, sheet->frame_byte_sums) + segment;
-    size_t frame_bytes = sums[1] - sums[0], channels = sheet->channel_count;
-    const uint8_t *anchors = qsk_part(packed, sheet->anchors), *shapes = qsk_part(packed, sheet->segments);
+    uint32_t length = set->segment_frames, segment = frame / length, k = frame % length;
+    QS_ASSERT(length >= 1 && length <= QSK_LONGEST_SEGMENT && frame + 1 < set->frame_count);
+    const uint32_t *sums = (const uint32_t *)qsk_part(packed, set->frame_byte_sums) + segment;
+    size_t frame_bytes = sums[1] - sums[0], channels = set->channel_count;
+    const uint8_t *anchors = qsk_part(packed, set->anchors), *shapes = qsk_part(packed, set->segments);
     shapes += segment * channels + (size_t)sums[0] * (length - 1);
     lanes from = splat(qsk_along(k, length)), to = splat(qsk_along(k + 1, length));
     return (frame_pair){ .anchor_shape = anchors,
-                         .anchor = anchors + channels + (size_t)segment * sheet->anchor_bytes,
+                         .anchor = anchors + channels + (size_t)segment * set->anchor_bytes,
                          .shape = shapes,
                          .rows = shapes + channels + (k - (k > 0)) * frame_bytes,
-                         .anchor_bytes = sheet->anchor_bytes,
+                         .anchor_bytes = set->anchor_bytes,
                          .next_row = frame_bytes * ((k > 0) & (k + 1 < length)),
                          .along = { from, to },
                          .has_row = { from > 0, to < 1 } };
@@ -140,11 +140,11 @@ LANES_INLINE void read_channel(channel_keys *keys, frame_pair *at, bool may_be_l
     at->rows += ROW_SIZES[shape];
 }
 
-LANES_APART void read_channels(channel_keys *keys, const qsk_packed *packed, const qsk_sheet *sheet, uint32_t frame)
+LANES_APART void read_channels(channel_keys *keys, const qsk_packed *packed, const qsk_band_set *set, uint32_t frame)
 {
-    frame_pair at = find_frames(packed, sheet, frame);
-    channel_keys *end = keys + sheet->channel_count;
-    if (!sheet->has_long_rows)
+    frame_pair at = find_frames(packed, set, frame);
+    channel_keys *end = keys + set->channel_count;
+    if (!set->has_long_rows)
         for (; keys < end; keys++)
             read_channel(keys, &at, false);
     for (; keys < end; keys++)
@@ -264,16 +264,16 @@ LANES_INLINE void apply_rotations(qs_transform *locals, const qsk_band *band, in
     write_rotations(locals, targets, quads);
 }
 
-LANES_INLINE void apply_sheet(const qs_pose *out, const qsk_packed *packed, const qsk_sheet *sheet, qs_moment moment,
-                              float scale_origin)
+LANES_INLINE void apply_set(const qs_pose *out, const qsk_packed *packed, const qsk_band_set *set, qs_moment moment,
+                            float scale_origin)
 {
     channel_keys decoded[3 * QSK_MOST_BANDS];
     point_weights weights[QSK_MOST_BANDS];
-    read_channels(decoded, packed, sheet, moment.frame);
+    read_channels(decoded, packed, set, moment.frame);
     const channel_keys *keys = decoded;
-    const qsk_band *first = qsk_part(packed, sheet->bands), *band;
-    const size_t rotations = sheet->rotation_count;
-    for (size_t left = sheet->band_count - rotations; left; left--) {
+    const qsk_band *first = qsk_part(packed, set->bands), *band;
+    const size_t rotations = set->rotation_count;
+    for (size_t left = set->band_count - rotations; left; left--) {
         EACH_PART (v, first)
             apply_numbers(out, first, v, keys, splat(moment.blend), scale_origin);
         keys += qsk_band_channels(first->property);
@@ -292,7 +292,7 @@ LANES_INLINE void apply_sheet(const qs_pose *out, const qsk_packed *packed, cons
 
 LANES_INLINE void apply_stills(const qs_pose *out, const qsk_packed *packed)
 {
-    const float *values = (const float *)(const void *)(packed->sheets + packed->sheet_count);
+    const float *values = (const float *)(const void *)(packed->sets + packed->set_count);
     const uint16_t *target = qsk_part(packed, packed->still_targets);
     for (size_t left = packed->still_counts[QS_CURVE_ROTATION]; left; left--, values += 3) {
         float f = 2 / (1 + values[0] * values[0] + (values[1] * values[1] + values[2] * values[2]));
@@ -309,12 +309,12 @@ LANES_INLINE void apply_stills(const qs_pose *out, const qsk_packed *packed)
         qs_set_property(out, QS_CURVE_MORPH, *target++, values);
 }
 
-LANES_INLINE qs_moment moment_in(const qs_clip_data *clip, const qsk_sheet *sheet, double time)
+LANES_INLINE qs_moment moment_in(const qs_clip_data *clip, const qsk_band_set *set, double time)
 {
-    if (!sheet->times)
+    if (!set->times)
         return qs_clip_moment(&clip->info, time);
-    qs_curve_place at = qs_find_key(qsk_part(clip->packed, sheet->times), sheet->frame_count, time);
-    at = qs_place_in_span(at, sheet->frame_count, sheet->holds);
+    qs_curve_place at = qs_find_key(qsk_part(clip->packed, set->times), set->frame_count, time);
+    at = qs_place_in_span(at, set->frame_count, set->holds);
     return (qs_moment){ at.key, at.blend };
 }
 
@@ -330,6 +330,6 @@ LANES_TARGET void SAMPLE_PACKED(const qs_clip_data *clip, const qs_model *model,
     apply_stills(&out, packed);
     if (clip->plan)
         qs_apply_curves(clip, model, time, given);
-    for (const qsk_sheet *sheet = packed->sheets; sheet < packed->sheets + packed->sheet_count; sheet++)
-        apply_sheet(&out, packed, sheet, moment_in(clip, sheet, time), clip->is_curves);
+    for (const qsk_band_set *set = packed->sets; set < packed->sets + packed->set_count; set++)
+        apply_set(&out, packed, set, moment_in(clip, set, time), clip->is_curves);
 }

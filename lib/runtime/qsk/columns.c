@@ -1,6 +1,6 @@
-/* Decodes a column of integers. Planes put the bytes of like weight together, where zstd finds the high ones nearly
- * constant; the index filter turns a triangle into one byte of references to the one before. It trusts the padding
- * after a chunk. Checks are summed up and acted on after a loop, so that it becomes vector code. */
+/* Decodes a column of integers. Byte planes put the bytes of equal significance together, where zstd finds the high
+ * ones nearly constant; the index filter turns a triangle into one byte of references to the one before. It trusts the
+ * padding after a chunk. Checks are summed up and acted on after a loop, so that it becomes vector code. */
 #include <math.h>
 
 #include "runtime/base/endian.h"

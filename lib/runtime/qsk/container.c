@@ -6,8 +6,11 @@
 #include "runtime/qsk/qsk.h"
 
 enum { SIGNATURE_BYTES = 4 };
+/* The offsets of the fields in the file's header, and in a chunk's. */
+enum { VERSION_AT = QSK_MAGIC_BYTES, FILE_SIZE_AT = 12 };
+enum { FLAGS_AT = 4, CODING_AT = 6, STORED_SIZE_AT = 8, UNPACKED_SIZE_AT = 12 };
 
-/* Only the letters: a file that a text-mode copy has mangled should be told so. */
+/* Only the signature's letters are compared, so that a file that a text-mode copy has mangled gets its own message. */
 bool qs_qsk_recognise(qs_loader *loader)
 {
     return loader->size >= SIGNATURE_BYTES && memcmp(loader->data + 1, &QSK_MAGIC[1], SIGNATURE_BYTES - 1) == 0;
@@ -29,9 +32,9 @@ static bool read_header(qs_loader *loader)
         return qs_reject(loader, loader->data, "the .qsk signature is damaged; was the file copied as text?");
     if (!checksum_follows(bytes, QSK_HEADER_BYTES - QSK_CHECKSUM_BYTES))
         return qs_reject(loader, loader->data, "the file is damaged: its header fails its checksum");
-    uint64_t version = qsk_little_endian(bytes + 8, 4), size = qsk_little_endian(bytes + 12, 8);
+    uint64_t version = qsk_little_endian(bytes + VERSION_AT, 4), size = qsk_little_endian(bytes + FILE_SIZE_AT, 8);
     if (version != QSK_VERSION)
-        return qs_reject_as(loader, QS_ERR_UNSUPPORTED, loader->data + 8,
+        return qs_reject_as(loader, QS_ERR_UNSUPPORTED, loader->data + VERSION_AT,
                             "this is .qsk version %" PRIu64 ", and this qskin reads version %d; use a newer qskin",
                             version, QSK_VERSION);
     if (size != loader->size)
@@ -44,7 +47,7 @@ static bool count_chunks(qs_loader *loader, uint32_t *count)
 {
     for (size_t at = QSK_HEADER_BYTES; at < loader->size; ++*count) {
         const uint8_t *start = (const uint8_t *)loader->data + at;
-        uint64_t stored = qsk_little_endian(start + 8, 4); /* the input's padding makes this safe */
+        uint64_t stored = qsk_little_endian(start + STORED_SIZE_AT, 4); /* the input's padding makes this safe */
         if (stored + QSK_FRAMING_BYTES > loader->size - at)
             return qs_reject(loader, loader->data + at, "the file is damaged: the chunk at byte %zu runs past its end",
                              at);
@@ -59,14 +62,14 @@ static bool count_chunks(qs_loader *loader, uint32_t *count)
 static bool describe_chunk(qs_loader *loader, const uint8_t *start, qsk_chunk *chunk)
 {
     *chunk = (qsk_chunk){ .start = start,
-                          .coding = (uint32_t)qsk_little_endian(start + 6, 2),
-                          .stored_bytes = (uint32_t)qsk_little_endian(start + 8, 4),
-                          .unpacked_bytes = (uint32_t)qsk_little_endian(start + 12, 4) };
+                          .coding = (uint32_t)qsk_little_endian(start + CODING_AT, 2),
+                          .stored_bytes = (uint32_t)qsk_little_endian(start + STORED_SIZE_AT, 4),
+                          .unpacked_bytes = (uint32_t)qsk_little_endian(start + UNPACKED_SIZE_AT, 4) };
     for (int i = 0; i < 4; i++)
         chunk->tag[i] = start[i] >= ' ' && start[i] <= '~' ? (char)start[i] : '?';
     while (chunk->kind != QSK_UNKNOWN && strcmp(chunk->tag, qsk_tag(chunk->kind)) != 0)
         chunk->kind++;
-    uint64_t flags = qsk_little_endian(start + 4, 2);
+    uint64_t flags = qsk_little_endian(start + FLAGS_AT, 2);
     if (chunk->kind == QSK_UNKNOWN ? flags & QSK_REQUIRED : flags > QSK_REQUIRED || chunk->coding > QSK_BITS)
         return qs_reject_as(loader, QS_ERR_UNSUPPORTED, (const char *)start,
                             "the required chunk \"%s\" is of a kind that this qskin does not know; use a newer qskin",

@@ -14,7 +14,7 @@ typedef struct qsk_reader {
 } qsk_reader;
 
 qsk_reader qs_qsk_reader(qs_loader *loader, const qsk_container *container);
-/* Leaves it usable. */
+/* Frees the zstd context. The reader can still be used. */
 void qs_qsk_reader_release(qsk_reader *reader);
 
 typedef struct qsk_cursor {
@@ -43,19 +43,20 @@ const char *qs_qsk_string(qsk_cursor *in); /* copied to the result arena */
 /* Whether what is left of the chunk could hold that many values: ask before allocating for a count. */
 bool qs_qsk_holds(qsk_cursor *in, uint64_t count);
 
-/* From 1 to QSK_RUN values of a bit-coded column. */
+/* Reads from 1 to QSK_RUN values of a bit-coded column. */
 bool qs_qsk_read_run(qsk_cursor *in, int32_t *values, uint32_t count);
 
 bool qs_qsk_column_into(qsk_cursor *in, int32_t *values, uint32_t count);
-/* In the scratch arena. */
+/* Reads a column into the scratch arena. */
 int32_t *qs_qsk_column(qsk_cursor *in, uint32_t count);
-/* The same, and each is checked to be from `low` up to but not including `end`. `what` names one in the error. */
+/* Reads a column, and checks that each value is from `low` up to but not including `end`. `what` names one in the
+ * error. */
 int32_t *qs_qsk_column_within(qsk_cursor *in, uint32_t count, int32_t low, int32_t end, const char *what);
-/* A step and a column. Each is checked to be within QS_MAX_COORDINATE. */
+/* Reads a list of reals, which is a step and a column, and checks that each is within QS_MAX_COORDINATE. */
 float *qs_qsk_reals(qsk_cursor *in, uint32_t count);
-/* Three of those: x, y and z. */
+/* Reads three lists of reals: x, y and z. */
 void qs_qsk_vectors(qsk_cursor *in, uint32_t count, const float *axes[3]);
-/* `width` of those, interleaved in the result arena. */
+/* Reads `width` lists of reals, and interleaves them in the result arena. */
 float *qs_qsk_keep_tuples(qsk_cursor *in, uint32_t count, size_t width);
 
 #endif

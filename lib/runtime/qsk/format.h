@@ -8,7 +8,7 @@
 #include "runtime/model/model.h"
 
 #define QSK_MAGIC "\x89QSK\r\n\x1a\n"
-/* Marks the later fields of INFO, since files of 1.0's time may end it with anything. */
+/* Marks the optional fields of INFO. A file without them may end that chunk with anything. */
 #define QSK_INFO_MORE "more"
 
 enum {
@@ -18,9 +18,9 @@ enum {
     QSK_CHUNK_HEADER_BYTES = 16,
     QSK_CHECKSUM_BYTES = 4,
     QSK_FRAMING_BYTES = QSK_CHUNK_HEADER_BYTES + QSK_CHECKSUM_BYTES,
-    QSK_REQUIRED = 1,         /* a chunk's flag */
-    QSK_MAX_EXPANSION = 256,  /* of a zstd frame */
-    QSK_MAX_SHARED_PULLS = 16 /* a point with more weights belongs to one vertex */
+    QSK_REQUIRED = 1,           /* a chunk's flag */
+    QSK_MAX_EXPANSION = 256,    /* of a zstd frame */
+    QSK_MAX_SHARED_WEIGHTS = 16 /* a point with more weights belongs to one vertex */
 };
 
 typedef enum qsk_kind {
@@ -74,7 +74,12 @@ enum { QSK_INDEX_NEW = 0, QSK_INDEX_LISTED = 4, QSK_INDEX_DIGITS = 5 };
 
 /* How a run of a bit-coded column is predicted. */
 enum { QSK_RUN_ZERO, QSK_RUN_PREVIOUS, QSK_RUN_LINE, QSK_RUN_CONSTANT };
-enum { QSK_RUN = 32, QSK_FIRST_ORDER = 5, QSK_ORDER_ORDER = 1, QSK_MAX_ORDER = 31 };
+enum {
+    QSK_RUN = 32,        /* the most values in a run */
+    QSK_FIRST_ORDER = 5, /* the Exp-Golomb order of a run's first value */
+    QSK_ORDER_ORDER = 1, /* the order of the code that gives the other values' order */
+    QSK_MAX_ORDER = 31
+};
 
 enum { QSK_BIND_SPACE, QSK_JOINT_SPACE, QSK_WHOLE_WEIGHTS };                 /* of a SKIN chunk */
 enum { QSK_Y_UP = 1, QSK_HAS_REST = 2, QSK_STRETCHED = 4 };                  /* of a NODE chunk */
@@ -102,7 +107,7 @@ enum { QSK_TRACK_FIELDS = sizeof(qsk_track) / sizeof(int32_t) };
 typedef struct qsk_curve {
     int32_t target;
     int32_t property;      /* a QS_CURVE_* value, or QSK_ONE_SCALE */
-    int32_t interpolation; /* likewise */
+    int32_t interpolation; /* a QS_CURVE_* interpolation */
     int32_t timeline;      /* or -1 for one key, when nothing moves */
     int32_t moving;        /* a bit a channel */
     int32_t step, slope_step;

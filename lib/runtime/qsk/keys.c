@@ -16,41 +16,41 @@ qs_quat qs_qsk_base_rotation(const int32_t base[3], int32_t step_code)
     return unproject((float)base[0] * fine, (float)base[1] * fine, (float)base[2] * fine);
 }
 
-/* A row at a time, with the product spelled out, so that these loops become vector code. */
+/* The output has one array for each channel, and the product is spelled out, so that these loops become vector code. */
 static void expand_rotation(const int32_t base[3], int32_t step_code, const int32_t *restrict values, size_t stride,
-                            uint32_t count, float rows[restrict][QSK_RUN])
+                            uint32_t count, float channels[restrict][QSK_RUN])
 {
     qs_quat a = qs_qsk_base_rotation(base, step_code);
     float step = qsk_step(step_code);
     for (uint32_t i = 0; i < count; i++) {
         qs_quat b =
             unproject((float)values[i] * step, (float)values[stride + i] * step, (float)values[2 * stride + i] * step);
-        rows[0][i] = a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y;
-        rows[1][i] = a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x;
-        rows[2][i] = a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w;
-        rows[3][i] = a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z;
+        channels[0][i] = a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y;
+        channels[1][i] = a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x;
+        channels[2][i] = a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w;
+        channels[3][i] = a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z;
     }
 }
 
 static void expand_channel(int32_t step_code, int32_t base, const int32_t *restrict values, uint32_t count,
-                           float *restrict row)
+                           float *restrict channel)
 {
     if (step_code == 0) {
         for (uint32_t i = 0; i < count; i++)
-            row[i] = qsk_float((uint32_t)base + (uint32_t)values[i]);
+            channel[i] = qsk_float((uint32_t)base + (uint32_t)values[i]);
         return;
     }
     float step = qsk_step(step_code), origin = (float)base * (step / QSK_BASE_FINENESS);
     for (uint32_t i = 0; i < count; i++)
-        row[i] = origin + (float)values[i] * step;
+        channel[i] = origin + (float)values[i] * step;
 }
 
-static bool rows_are_sound(float rows[][QSK_RUN], uint32_t count)
+static bool channels_are_sound(float channels[][QSK_RUN], uint32_t count)
 {
     int sound = 1;
     for (uint32_t i = 0; i < count; i++)
-        sound &= qsk_is_sound(rows[0][i], rows[1][i], rows[2][i], rows[3][i], rows[4][i], rows[5][i], rows[6][i],
-                              rows[7][i]);
+        sound &= qsk_is_sound(channels[0][i], channels[1][i], channels[2][i], channels[3][i], channels[4][i],
+                              channels[5][i], channels[6][i], channels[7][i]);
     return sound;
 }
 
@@ -58,38 +58,38 @@ bool qs_qsk_expand_keys(const qsk_track *track, const int32_t *values, uint32_t 
                         size_t stride)
 {
     QS_ASSERT(count <= QSK_RUN);
-    float rows[QSK_CHANNELS][QSK_RUN];
+    float channels[QSK_CHANNELS][QSK_RUN];
     if (track->rotation_step)
-        expand_rotation(track->base, track->rotation_step, values, QSK_RUN, count, rows);
+        expand_rotation(track->base, track->rotation_step, values, QSK_RUN, count, channels);
     else
         for (int c = QSK_ROTATION; c < QSK_TRANSLATION; c++)
-            expand_channel(0, track->base[c], values + c * QSK_RUN, count, rows[c]);
+            expand_channel(0, track->base[c], values + c * QSK_RUN, count, channels[c]);
     for (int c = QSK_TRANSLATION; c < QSK_CHANNELS; c++)
         expand_channel(c == QSK_SCALE ? track->scale_step : track->translation_step, track->base[c],
-                       values + c * QSK_RUN, count, rows[c]);
+                       values + c * QSK_RUN, count, channels[c]);
     for (uint32_t i = 0; i < count; i++)
-        keys[i * stride] = (qs_transform){ { rows[0][i], rows[1][i], rows[2][i], rows[3][i] },
-                                           { rows[4][i], rows[5][i], rows[6][i] },
-                                           rows[7][i] };
-    return rows_are_sound(rows, count);
+        keys[i * stride] = (qs_transform){ { channels[0][i], channels[1][i], channels[2][i], channels[3][i] },
+                                           { channels[4][i], channels[5][i], channels[6][i] },
+                                           channels[7][i] };
+    return channels_are_sound(channels, count);
 }
 
 /* Column `part` of each channel, for up to QSK_RUN keys. */
 static void expand_part(const qsk_curve *curve, const int32_t *columns, size_t key_count, size_t part, uint32_t count,
-                        float rows[4][QSK_RUN])
+                        float channels[4][QSK_RUN])
 {
     size_t parts = qsk_columns_a_channel(curve);
     bool is_slope = parts > 1 && part != 1;
     if (qsk_is_projected(curve)) {
-        expand_rotation(curve->base, curve->step, columns, key_count, count, rows);
+        expand_rotation(curve->base, curve->step, columns, key_count, count, channels);
         return;
     }
     for (size_t c = 0; c < qs_curve_width(qsk_property(curve)); c++) {
         size_t from = curve->property == QSK_ONE_SCALE ? 0 : c;
         expand_channel(is_slope ? curve->slope_step : curve->step, is_slope ? 0 : curve->base[from],
-                       columns + (from * parts + part) * key_count, count, rows[c]);
+                       columns + (from * parts + part) * key_count, count, channels[c]);
         for (uint32_t i = 0; qsk_property(curve) == QS_CURVE_SCALE && curve->step && !is_slope && i < count; i++)
-            rows[c][i] += 1;
+            channels[c][i] += 1;
     }
 }
 
@@ -101,12 +101,14 @@ bool qs_qsk_expand_curve(const qsk_curve *curve, const int32_t *columns, uint32_
     for (size_t first = 0; first < count; first += QSK_RUN) {
         uint32_t run = count - first < QSK_RUN ? (uint32_t)(count - first) : QSK_RUN;
         for (size_t part = 0; part < parts; part++) {
-            float rows[4][QSK_RUN];
-            expand_part(curve, columns + first, count, part, run, rows);
+            float channels[4][QSK_RUN];
+            expand_part(curve, columns + first, count, part, run, channels);
             for (size_t i = 0; i < run; i++) {
                 for (size_t c = 0; c < width; c++)
-                    sound &= fabsf(values[((first + i) * parts + part) * width + c] = rows[c][i]) <= QS_MAX_COORDINATE;
-                sound &= !is_unit || qsk_is_sound(rows[0][i], rows[1][i], rows[2][i], rows[3][i], 0, 0, 0, 1);
+                    sound &=
+                        fabsf(values[((first + i) * parts + part) * width + c] = channels[c][i]) <= QS_MAX_COORDINATE;
+                sound &= !is_unit ||
+                         qsk_is_sound(channels[0][i], channels[1][i], channels[2][i], channels[3][i], 0, 0, 0, 1);
             }
         }
     }

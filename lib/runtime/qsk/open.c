@@ -16,7 +16,8 @@ qs_model *qs_qsk_read_model(qs_loader *loader)
     return model;
 }
 
-/* The clips are decoded for their own skeleton too only if that is not plainly the model's, to see what they move. */
+/* Matches the file's skeleton to the model's. Unless the two are plainly the same, the clips are also decoded for their
+ * own skeleton, to see what they move. */
 static qs_model *match_file(qs_loader *passing, const qsk_container *container, const qs_model *model, qs_match *match,
                             bool *fits)
 {

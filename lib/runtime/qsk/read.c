@@ -1,7 +1,7 @@
 /* The order in which chunks are decoded, and the small ones: INFO, SKEL and NODE. */
 #include "runtime/qsk/read.h"
 
-static bool is_fraction(double value)
+static bool is_finite_size(double value)
 {
     return value >= 0 && isfinite(value);
 }
@@ -29,9 +29,9 @@ bool qs_qsk_read_info(qsk_reader *reader, qs_pack_info *info)
         info->far_bound = qs_qsk_f64(&in);
         worst->frame = qs_qsk_f64(&in);
     }
-    if (!is_fraction(info->reach) || !is_fraction(worst->frame) || !is_fraction(info->far_bound) ||
-        !is_fraction(info->tolerance) || info->tolerance > 1 || !is_fraction(info->form_error) ||
-        !is_fraction(worst->error))
+    if (!is_finite_size(info->reach) || !is_finite_size(worst->frame) || !is_finite_size(info->far_bound) ||
+        !is_finite_size(info->tolerance) || info->tolerance > 1 || !is_finite_size(info->form_error) ||
+        !is_finite_size(worst->error))
         return qsk_invalid(&in, "a tolerance or an error is out of range");
     if (info->vertex_form > QS_VERTEX_BIND4 || (info->vertex_form == QS_VERTEX_EXACT && info->form_error > 0))
         return qsk_invalid(&in, "the vertex form is unknown, or does not fit its error");
@@ -75,7 +75,7 @@ bool qs_qsk_read_joint_count(qsk_reader *reader, qsk_cursor *in, uint32_t *count
     return qs_qsk_holds(in, *count) && qs_within(in->loader, NULL, *count, max_joints, "joints");
 }
 
-/* In the scratch arena, with unit rotations. */
+/* Reads transforms into the scratch arena, and checks that their rotations are of unit length. */
 static qs_transform *read_transforms(qsk_cursor *in, uint32_t count)
 {
     const float *c[QSK_CHANNELS];
@@ -135,7 +135,7 @@ static bool read_nodes(qsk_reader *reader, qs_model *model)
     return qs_qsk_leave(&in);
 }
 
-/* Apart, like the clips that stay packed, so that one more costs what it takes. */
+/* The array of clips gets a block of its own, as packed clips do, so that each clip costs only its own size. */
 static bool add_clips(qs_loader *loader, qs_model *model, uint32_t count)
 {
     size_t bytes = count * sizeof *model->clips;
@@ -180,7 +180,7 @@ bool qs_qsk_read_clips(qs_loader *loader, const qsk_container *container, const 
         if (!done)
             break;
         clips[i].info = head.info;
-        done = chunk->kind == QSK_CLIP ? qs_qsk_read_rows(&in, &head, target, &clips[i])
+        done = chunk->kind == QSK_CLIP ? qs_qsk_read_keyframes(&in, &head, target, &clips[i])
                                        : qs_qsk_read_curves(&in, target, is_listed, &clips[i]);
     }
     return done && (!is_listed || qs_qsk_read_keyed(loader, container, selection, target, clips));

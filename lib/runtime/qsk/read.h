@@ -26,7 +26,7 @@ bool qs_qsk_read_mesh_count(qsk_reader *reader, qsk_cursor *in, uint32_t *count)
 bool qs_qsk_read_meshes(qsk_reader *reader, qsk_cursor *in, qs_model *model);
 /* Gives the meshes their weights. */
 bool qs_qsk_read_skin(qsk_reader *reader, qs_model *model, uint32_t vertex_count);
-/* MATL and IMAG. */
+/* Reads IMAG, MATL, SURF, UVST and META. */
 bool qs_qsk_read_materials(qsk_reader *reader, qs_model *model);
 /* The model's morphs and, with `meshes`, what they move. */
 bool qs_qsk_read_morphs(qsk_reader *reader, qs_model *model, bool meshes);
@@ -41,12 +41,12 @@ typedef struct qsk_clip_head {
 } qsk_clip_head;
 
 bool qs_qsk_read_clip_head(qsk_reader *reader, const qsk_chunk *chunk, qsk_cursor *in, qsk_clip_head *head);
-/* These go on from the head. */
-bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qs_match *target, qs_clip_data *clip);
+/* These read the rest of a CLIP or an ANIM chunk, after its head. */
+bool qs_qsk_read_keyframes(qsk_cursor *in, const qsk_clip_head *head, const qs_match *target, qs_clip_data *clip);
 /* Unless `is_listed` in a KEYD chunk, the clip keys just what it has curves for. */
 bool qs_qsk_read_curves(qsk_cursor *in, const qs_match *target, bool is_listed, qs_clip_data *clip);
 
-/* For clips that have been read from a file with a KEYD chunk. */
+/* Reads the KEYD chunk, and tells the clips that have been read which properties they key. */
 bool qs_qsk_read_keyed(qs_loader *loader, const qsk_container *container, const qsk_selection *selection,
                        const qs_match *target, qs_clip_data *clips);
 /* qs_clip_set_keyed, for codes of the file's own joints and morphs, with no morph twice. */
@@ -58,7 +58,8 @@ int32_t *qs_qsk_read_parents(qsk_cursor *in, uint32_t count);
 /* Reads a column for each of the `fields` integers of `count` structs. They are in the scratch arena. */
 void *qs_qsk_read_table(qsk_cursor *in, uint32_t count, size_t fields);
 
-/* Between two of these, what the loader keeps goes to the other arena. */
+/* Swaps the loader's result arena with another. Until a second call swaps them back, what the loader keeps goes to the
+ * other arena. */
 static inline void qsk_swap_result(qs_loader *loader, qs_arena *other)
 {
     qs_arena result = loader->result;

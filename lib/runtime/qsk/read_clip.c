@@ -167,7 +167,7 @@ static bool read_segments(clip_reader *r, const qsk_clip_head *head)
     return true;
 }
 
-/* Returns infinity if one is negative. */
+/* Returns a joint's largest scale in any frame, or infinity if a scale is negative or too large. */
 static float largest_scale(const clip_reader *r, uint32_t joint)
 {
     const qsk_track *track = &r->tracks[joint];
@@ -307,7 +307,7 @@ static bool read_packed(qsk_cursor *in, const qsk_clip_head *head, const qs_matc
     return done;
 }
 
-bool qs_qsk_read_rows(qsk_cursor *in, const qsk_clip_head *head, const qs_match *target, qs_clip_data *clip)
+bool qs_qsk_read_keyframes(qsk_cursor *in, const qsk_clip_head *head, const qs_match *target, qs_clip_data *clip)
 {
     qs_loader *loader = in->loader;
     uint32_t own_count = qs_qsk_u32(in);

@@ -4,9 +4,9 @@
 #include "runtime/qsk/bands.h"
 #include "runtime/qsk/read.h"
 
-/* Each sheet costs a search and a band at the least. So where a clip has more than a few timelines, only those with
+/* Each band set costs a search and a band at the least. So where a clip has more than a few timelines, only those with
  * this many curves get one. */
-enum { FEW_TIMELINES = 4, FEWEST_CURVES_IN_SHEET = 4 };
+enum { FEW_TIMELINES = 4, FEWEST_CURVES_IN_SET = 4 };
 
 typedef struct timeline {
     const float *times; /* in the scratch arena */
@@ -86,7 +86,7 @@ static bool make_still(const qsk_curve *head, qsk_still *still)
 static bool make_lane(const curve_reader *r, const qsk_curve *head, const int32_t *columns, qsk_lane *lane)
 {
     const timeline *line = head->moving ? &r->timelines[head->timeline] : NULL;
-    if (!line || head->step == 0 || (r->timeline_count > FEW_TIMELINES && line->curve_count < FEWEST_CURVES_IN_SHEET))
+    if (!line || head->step == 0 || (r->timeline_count > FEW_TIMELINES && line->curve_count < FEWEST_CURVES_IN_SET))
         return false;
     *lane = (qsk_lane){ .property = (uint8_t)head->property,
                         .holds = head->interpolation == QS_CURVE_STEP,

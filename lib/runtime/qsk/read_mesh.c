@@ -66,7 +66,7 @@ static bool read_uvs(qsk_reader *reader, qs_model *model, uint32_t vertex_count)
     return true;
 }
 
-/* The first three of every `width` floats. */
+/* Normalises the first three of every `width` floats. */
 static bool normalize_all(qsk_cursor *in, float *tuples, uint32_t count, size_t width, const char *what)
 {
     for (uint32_t v = 0; v < count; v++) {

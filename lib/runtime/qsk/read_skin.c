@@ -94,7 +94,7 @@ static bool check_sharing(qsk_cursor *in, const skin *s, uint32_t vertex_count)
     uint64_t total = 0;
     for (uint32_t v = 0; v < vertex_count; v++)
         total += (uint32_t)s->counts[s->point_of_vertex[v]];
-    if (total > s->weight_count + (uint64_t)QSK_MAX_SHARED_PULLS * vertex_count || total > INT32_MAX)
+    if (total > s->weight_count + (uint64_t)QSK_MAX_SHARED_WEIGHTS * vertex_count || total > INT32_MAX)
         return qsk_invalid(in, "its %u weights would expand to %llu", s->weight_count, (unsigned long long)total);
     return true;
 }

@@ -94,10 +94,10 @@ static unsigned anchor_shape(const qsk_rows *rows, const qsk_fields *channel, si
     return code_for(all[0]) + 16 * code_for(all[1]);
 }
 
-/* The shape of what a segment's line misses of the `count` frames after its first. `misses` may be NULL, or `frames`.
- */
+/* The shape of the residuals of the `count` frames after a segment's first. It writes them to `residuals`, which may be
+ * NULL or `frames`. */
 static inline unsigned segment_shape(const qsk_fields *frames, size_t count, const qsk_fields *end, const lanes *along,
-                                     qsk_fields *misses)
+                                     qsk_fields *residuals)
 {
     lanes start[HALVES], rise[HALVES];
     words all[HALVES] = { { 0 } };
@@ -110,10 +110,10 @@ static inline unsigned segment_shape(const qsk_fields *frames, size_t count, con
         UNROLLED
         for (int half = 0; half < HALVES; half++) {
             lane_bits line = (lane_bits)(rise[half] * along[k] + start[half]) - (lane_bits)splat(QSK_ROUNDER);
-            lane_bits miss = half_of(&frames[k], half) - line;
-            all[half] |= magnitudes(miss);
-            if (misses)
-                store(misses[k].lanes + half * LANES, (lanes)miss);
+            lane_bits residual = half_of(&frames[k], half) - line;
+            all[half] |= magnitudes(residual);
+            if (residuals)
+                store(residuals[k].lanes + half * LANES, (lanes)residual);
         }
     }
     return code_for(all[0]) + 16 * code_for(all[1]);

@@ -1,4 +1,4 @@
-/* Coding the integers of one sheet as anchors and segments. bands.h has the terms. */
+/* Coding the integers of one band set as anchors and segments. bands.h has the terms. */
 #ifndef QS_RUNTIME_QSK_ROWS_H
 #define QS_RUNTIME_QSK_ROWS_H
 
@@ -31,7 +31,7 @@ uint8_t qs_qsk_measure_channel(const int32_t *values, size_t count, uint32_t *la
 /* Fills one channel of `fields` from a column for each lane, or NULL for zeros. */
 void qs_qsk_gather_channel(qsk_fields *fields, const int32_t *const columns[QS_BAND], size_t count);
 
-/* Chooses the length of the segments, and replaces the fields between anchors with what the lines miss. */
+/* Chooses the length of the segments, and replaces the fields between anchors with their residuals. */
 bool qs_qsk_plan_rows(qs_loader *loader, qsk_rows *rows, bool is_too_wide_for_lines);
 
 static inline uint64_t qsk_anchors_size(const qsk_rows *rows)

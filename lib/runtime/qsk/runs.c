@@ -79,10 +79,10 @@ bool qs_qsk_read_run(qsk_cursor *in, int32_t *values, uint32_t count)
         uint32_t order = read_code(&w, QSK_ORDER_ORDER);
         if (order > QSK_MAX_ORDER)
             return qsk_invalid(in, "a run has codes of order %u", order);
-        /* qsk_predict, without its branches. */
+        /* These masks do what qsk_predict does, without its branches. */
         uint32_t keep_slope = mode == QSK_RUN_LINE ? UINT32_MAX : 0, keep_value = mode == QSK_RUN_ZERO ? 0 : UINT32_MAX;
         for (uint32_t i = 1; i < count; i++) {
-            /* Before the window runs out, since when it will is hard to foresee. */
+            /* The window is refilled at fixed steps, since a branch on its running out would be hard to predict. */
             if (i % CODES_A_WINDOW == 1)
                 refill(&w);
             slope = (slope & keep_slope) + qsk_unzigzag(read_code(&w, order));

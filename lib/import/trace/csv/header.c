@@ -5,7 +5,8 @@
 
 enum { HEADER_WITHIN_BYTES = 256 * 1024, BARE_TIME_RANK = 100 };
 
-/* As plain names. Where a table has several titles for one role, the earliest here wins. */
+/* The titles of each role, in the form that qs_plain_name gives. Where a table has several titles for one role, the
+ * earliest here wins. */
 static const char *const role_titles[QS_ROLE_COUNT] = {
     [QS_ROLE_TIME] = "clienttimestamp timestamp t time ts elapsed elapsedtime eventtime",
     [QS_ROLE_X] = "x positiondx clientx posx xpos positionx xposition xcoord xcoordinate touchx mousex pointerx "

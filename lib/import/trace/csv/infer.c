@@ -27,7 +27,7 @@ static bool is_unit_row(const qs_row *row, uint32_t *time_unit)
     return qs_phase_named(row->cells[QS_ROLE_PHASE]) == QS_PHASE_UNKNOWN;
 }
 
-/* Goes by the first row that is not of a hovering pointer. */
+/* Finds the column of phases, from the first row in which the pointer is not hovering. */
 static size_t column_of_phases(const qs_table *table)
 {
     qs_span rest = table->body, cell;

@@ -98,7 +98,7 @@ static char find_decimal_mark(const qs_table *table)
     return table->separator == ';' ? ',' : '.';
 }
 
-/* A row of units under the header has no digit, and the time's unit in its place. */
+/* Skips a row of units under the header. Such a row has no digits, and names the time's unit in the time column. */
 static void take_units(qs_table *table)
 {
     qs_span rest = table->body;

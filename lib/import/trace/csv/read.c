@@ -211,7 +211,8 @@ bool qs_read_csv_recording(qs_recording *recording)
     recording->takes_time_unit = !r.table.clock_times;
     recording->format = layout_names[r.table.layout];
     recording->no_strokes_hint = is_mouse_log(&r) ? "no row is Left,Pressed" : "no row has the phase `down`";
-    /* Mending a clock takes its unit, so one that only the samples can tell leaves the order strict. */
+    /* A clock that runs backwards can be mended only if its unit is known. If only the samples can tell the unit, their
+     * times must be in order. */
     recording->device_clock = r.table.layout != QS_LAYOUT_OWN && (recording->opts.time_unit || r.table.time_unit);
     if (recording->device_clock && !qs_infer_time_unit(recording, &r.table))
         return false;

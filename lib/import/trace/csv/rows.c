@@ -53,7 +53,7 @@ bool qs_table_next_row(const qs_table *table, qs_span *rest, qs_row *row)
     return false;
 }
 
-/* As in pointerdown, ACTION_MOVE, touchesEnded or PointerUpEvent. */
+/* Strips what surrounds the phase in names such as pointerdown, ACTION_MOVE, touchesEnded and PointerUpEvent. */
 static const char *without_prefixes(char *name)
 {
     static const char *const prefixes[] = { "action", "pointer", "mouse", "touches", "touch", "finger", "phase" };

@@ -18,9 +18,10 @@ typedef struct qs_cells {
 
 /* The next cell of the row, trimmed and without its quotes. False past the last, with `rest` at the next row. */
 bool qs_cells_next(qs_cells *cells, qs_span *cell);
-/* Its letters and digits in lower case, so that "Time (ms)", "time_ms" and "timeMs" are one. Empty if too long. */
+/* Gives a cell's plain name: its letters and digits in lower case, so that "Time (ms)", "time_ms" and "timeMs" are
+ * equal. The name is empty if it would be too long. */
 void qs_plain_name(qs_span cell, char name[QS_NAME_CAPACITY]);
-/* Its place, from 1, among the space-separated `words`; 0 if it is not there. */
+/* Returns the name's place, from 1, among the space-separated `words`, or 0 if it is not there. */
 int qs_word_rank(const char *name, const char *words);
 
 /* header.c */
@@ -100,7 +101,7 @@ qs_phase qs_phase_named(qs_span cell);
 
 /* infer.c: what the header leaves open, told from the values. */
 
-/* Of a QS_TIME_* value. QS_TIME_AUTO counts as seconds. */
+/* The ticks in a second, for a QS_TIME_* value. QS_TIME_AUTO counts as seconds. */
 double qs_ticks_per_second(uint32_t unit);
 /* Passes over a row of units, notes the form of the times, and finds a phase column that has an unknown title. */
 void qs_infer_from_first_row(qs_table *table);

@@ -132,7 +132,8 @@ static void list_slots(replay *r)
     }
 }
 
-/* Protocol B. A single touch or a mouse is the same with one slot, and a button in place of the id. */
+/* Applies a report of multi-touch protocol B, which keeps each contact in a slot. A single touch or a mouse is the same
+ * with one slot, and a button in place of the id. */
 static void apply_to_slots(replay *r, const qs_event *event, const qs_event *end)
 {
     for (; event < end; event++) {
@@ -153,7 +154,7 @@ static void apply_to_slots(replay *r, const qs_event *event, const qs_event *end
     list_slots(r);
 }
 
-/* Protocol A. */
+/* Applies a report of multi-touch protocol A, which lists every contact anew. */
 static void apply_packets(replay *r, const qs_event *event, const qs_event *end)
 {
     const qs_event *id = NULL;

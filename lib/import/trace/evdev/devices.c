@@ -1,6 +1,6 @@
 #include "import/trace/evdev/evdev.h"
 
-/* From linux/input-event-codes.h, which other systems lack. */
+/* The types and codes are those of linux/input-event-codes.h, which other systems lack. */
 static const struct {
     const char *label;
     uint16_t type, code;

@@ -53,7 +53,7 @@ typedef struct qs_devices {
 qs_event_kind qs_event_kind_of(int64_t type, int64_t code);
 qs_event_kind qs_event_kind_named(qs_span label);
 
-/* Has `collect` gather the devices, then records the strokes of the first that has any. */
+/* Calls `collect` to gather the devices, and then records the strokes of the first that has any. */
 bool qs_read_devices(qs_recording *recording, const char *format, bool (*collect)(qs_devices *devices));
 qs_device *qs_devices_add(qs_devices *devices, const char *at);
 bool qs_device_add_event(qs_devices *devices, qs_device *device, const char *at, int64_t microseconds,

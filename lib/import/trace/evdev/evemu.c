@@ -31,8 +31,8 @@ static bool parse_range(qs_span rest, qs_device *device)
         return false;
     for (size_t i = 0; i < QS_COUNT(numbers); i++) {
         qs_span word = qs_take_word(&rest);
-        bool old_version = i == 4 && qs_span_empty(word); /* which has no resolution */
-        if (!old_version && !qs_span_integer(word, 10, &numbers[i]))
+        bool no_resolution = i == 4 && qs_span_empty(word); /* evemu may leave it out */
+        if (!no_resolution && !qs_span_integer(word, 10, &numbers[i]))
             return false;
     }
     qs_device_set_range(device, code, numbers);

@@ -95,7 +95,7 @@ static qs_device *device_at(qs_devices *devices, qs_span node)
     return device;
 }
 
-/* As against a shell's prompt, which may open with a bracket too. */
+/* Tells a line that opens with a time from a shell's prompt, which may open with a bracket too. */
 static bool opens_with_time(qs_span line)
 {
     if (!qs_take_text(&line, "["))

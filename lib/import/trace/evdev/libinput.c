@@ -5,7 +5,7 @@
 #include "import/trace/evdev/evdev.h"
 #include "import/trace/formats.h"
 
-enum { ROW_LENGTH = 5 };
+enum { TUPLE_LENGTH = 5 };
 
 typedef struct reader {
     qs_devices *devices;
@@ -22,7 +22,8 @@ typedef struct reader {
 /* Called at a value's first event, and returns at its last. */
 typedef bool (*value_reader)(reader *r);
 
-/* libyaml's offsets count characters in some versions and bytes in others, so go by lines. They never go back. */
+/* libyaml's offsets count characters in some versions and bytes in others, so a place is found from its line. The marks
+ * never go back. */
 static const char *place(reader *r, yaml_mark_t mark)
 {
     const char *end = r->devices->recording->text.end;
@@ -121,31 +122,32 @@ static bool value_of(reader *r, const char *key, yaml_event_type_t start, value_
     return skip(r) && advance(r) && (wanted ? each(r, start, read_each) : skip(r));
 }
 
-static bool read_row(reader *r, int64_t numbers[ROW_LENGTH], const char *expected)
+static bool read_tuple(reader *r, int64_t numbers[TUPLE_LENGTH], const char *expected)
 {
     if (!is(r, YAML_SEQUENCE_START_EVENT))
         return stop_at(r, here(r), expected);
-    for (size_t i = 0; i <= ROW_LENGTH; i++) {
+    for (size_t i = 0; i <= TUPLE_LENGTH; i++) {
         if (!advance(r))
             return false;
-        if (i < ROW_LENGTH ? !qs_span_integer(scalar(r), 10, &numbers[i]) : !is(r, YAML_SEQUENCE_END_EVENT))
+        if (i < TUPLE_LENGTH ? !qs_span_integer(scalar(r), 10, &numbers[i]) : !is(r, YAML_SEQUENCE_END_EVENT))
             return stop_at(r, here(r), expected);
     }
     return true;
 }
 
-static bool read_event_row(reader *r)
+static bool read_event_tuple(reader *r)
 {
     const char *at = here(r);
-    int64_t row[ROW_LENGTH];
-    return read_row(r, row, "expected five whole numbers, [sec, usec, type, code, value]") &&
-           qs_device_add_event(r->devices, r->device, at, row[0] * 1000000 + row[1], qs_event_kind_of(row[2], row[3]),
-                               row[4]);
+    enum { SECONDS, MICROSECONDS, TYPE, CODE, VALUE };
+    int64_t fields[TUPLE_LENGTH];
+    return read_tuple(r, fields, "expected five whole numbers, [sec, usec, type, code, value]") &&
+           qs_device_add_event(r->devices, r->device, at, fields[SECONDS] * 1000000 + fields[MICROSECONDS],
+                               qs_event_kind_of(fields[TYPE], fields[CODE]), fields[VALUE]);
 }
 
 static bool read_event_member(reader *r)
 {
-    return value_of(r, "evdev", YAML_SEQUENCE_START_EVENT, read_event_row);
+    return value_of(r, "evdev", YAML_SEQUENCE_START_EVENT, read_event_tuple);
 }
 
 static bool read_event(reader *r)
@@ -155,10 +157,10 @@ static bool read_event(reader *r)
 
 static bool read_range(reader *r)
 {
-    int64_t code, numbers[ROW_LENGTH];
+    int64_t code, numbers[TUPLE_LENGTH];
     if (!qs_span_integer(scalar(r), 10, &code))
         return stop_at(r, here(r), "expected the number of an axis");
-    if (!advance(r) || !read_row(r, numbers, "expected five whole numbers, [min, max, fuzz, flat, resolution]"))
+    if (!advance(r) || !read_tuple(r, numbers, "expected five whole numbers, [min, max, fuzz, flat, resolution]"))
         return false;
     qs_device_set_range(r->device, code, numbers);
     return true;

@@ -2,7 +2,7 @@
 
 #include "import/trace/formats.h"
 
-/* Enough for a wrapped array of wrapped batches. Each level costs a pass over the text. */
+/* This depth is enough for a wrapped array of wrapped batches. Each level costs a pass over the text. */
 enum { MAX_WRAPPERS = 3 };
 
 static const char *list_in(const char *value)

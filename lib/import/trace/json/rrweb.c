@@ -13,7 +13,7 @@ enum { SOURCE, KIND, X, Y, POSITIONS, WIDTH, HEIGHT, TIME_OFFSET, POINTER, FIELD
 static const char *const names[FIELD_COUNT] = { "source", "type",   "x",          "y",        "positions",
                                                 "width",  "height", "timeOffset", "pointerId" };
 
-/* In the order that they take when their times are equal. */
+/* Steps with equal times are replayed in this order. */
 typedef enum step_kind { VIEWPORT, RESIZE, PRESS, MOVE, RELEASE } step_kind;
 
 typedef struct step {
@@ -29,10 +29,10 @@ typedef struct reader {
     qs_recording *recording;
     qs_vector steps;
     double x, y;
-    size_t fingers;       /* without names that are down, and sure to be released */
+    size_t fingers;       /* how many fingers without ids are down, and sure to be released */
     double busy_until;    /* the latest `until` so far */
-    const step *size;     /* of the window */
-    const step *run_size; /* at the presses of the strokes from `run_start` on */
+    const step *size;     /* the step that gave the window's present size */
+    const step *run_size; /* the window's size at the presses of the strokes from `run_start` on */
     size_t run_start;
 } reader;
 
@@ -169,7 +169,8 @@ static int compare_pointers(const void *left, const void *right)
     return a != b ? (a > b) - (a < b) : compare_steps(left, right);
 }
 
-/* With names, that is told by how long each contact goes on. A mouse also moves while it is up. */
+/* Where pointers have ids, the end of each contact tells the next touch from a second finger. A mouse's moves do not
+ * count, since it also moves while it is up. */
 static void measure_contacts(step *steps, size_t count)
 {
     qsort(steps, count, sizeof *steps, compare_pointers);
