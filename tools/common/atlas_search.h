@@ -5,8 +5,9 @@
 
 #include "qskin/base.h"
 
-/* The atlas beside a skeleton: that of the same name, else the only one, else the one whose name comes closest, as
- * hero.atlas does to hero-pro.json. Fails with QS_ERR_READ if there is none, or no telling which. */
+/* Finds the atlas beside a skeleton: the one of the same name, or else the only one, or else the one whose name comes
+ * closest, as hero.atlas does to hero-pro.json. Fails with QS_ERR_READ if there is none, or if several are equally
+ * close. */
 bool find_atlas(const char *skeleton, const char *root, char path[PATH_MAX], qs_error *err);
 
 #endif

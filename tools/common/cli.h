@@ -7,7 +7,7 @@
  *     static const cli_verb render = { .name = "render", .uses = { CLI_OWN("Options", options), LOAD_USE(settings) },
  * ... };
  *
- * Every table of options ends with a zeroed row. A row with a .designated field may leave the others out. */
+ * Every table of options ends with a zeroed option. An option with a .designated field may leave the others out. */
 #ifndef QS_TOOLS_CLI_H
 #define QS_TOOLS_CLI_H
 
@@ -44,7 +44,7 @@ typedef struct cli_list {
     size_t count;
 } cli_list;
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row is written */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that an option is written */
 typedef struct cli_option {
     const char *name; /* without the dashes */
     cli_type type;
@@ -78,9 +78,9 @@ typedef struct cli_use {
 } cli_use;
 
 /* The options of one verb alone, whose offsets are into its settings. */
-#define CLI_OWN(heading, rows)                                                                                         \
+#define CLI_OWN(heading, table)                                                                                        \
     {                                                                                                                  \
-        &(const cli_group){ .title = (heading), .options = (rows) }, 0                                                 \
+        &(const cli_group){ .title = (heading), .options = (table) }, 0                                                \
     }
 
 typedef struct cli_example {

@@ -24,7 +24,7 @@ void json_bool(cJSON *parent, const char *key, bool value);
 /* For doubles and for counts, which are exact up to 2^52. */
 void json_number(cJSON *parent, const char *key, double value);
 void json_numbers(cJSON *parent, const char *key, const double *values, size_t count);
-/* With 7 digits where those give the float back, and otherwise 9. */
+/* These write 7 digits where those read back as the same float, and otherwise 9. */
 void json_float(cJSON *parent, const char *key, float value);
 void json_floats(cJSON *parent, const char *key, const float *values, size_t count);
 
@@ -36,7 +36,7 @@ void json_one_line(cJSON *item);
 
 /* Writes valid UTF-8 and a line end, and frees the tree. Fails only for want of memory, having written nothing. */
 bool json_write(FILE *out, cJSON *root, qs_error *err);
-/* The same to standard output. Reports a failure, and returns the exit status. */
+/* Writes the tree to standard output and frees it. Reports a failure, and returns the exit status. */
 int json_print(cJSON *root);
 
 #endif

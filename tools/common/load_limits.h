@@ -1,4 +1,4 @@
-/* --root DIR, and --limit NAME=VALUE. A tool adds limits of its own as CLI_LIMIT rows in any of its groups. */
+/* --root DIR, and --limit NAME=VALUE. A tool adds limits of its own as CLI_LIMIT options in any of its groups. */
 #ifndef QS_TOOLS_LOAD_LIMITS_H
 #define QS_TOOLS_LOAD_LIMITS_H
 

@@ -8,7 +8,7 @@
 
 #define AT(field) offsetof(texture_options, field)
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "textures", CLI_INPUT, AT(folders), "DIR", "look here for images, before the model's folder", .repeats = true },
     { "material", CLI_TEXT, AT(materials), "[NAME=]FILE", "the image of one material, or of all the others",
       .repeats = true },
@@ -16,7 +16,7 @@ static const cli_option rows[] = {
     { 0 },
 };
 
-const cli_group textures_group = { .title = "Textures", .options = rows };
+const cli_group textures_group = { .title = "Textures", .options = option_table };
 
 typedef struct job {
     mesh_images *list;

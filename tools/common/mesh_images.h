@@ -16,9 +16,9 @@ extern const cli_group textures_group;
 typedef struct mesh_image {
     const qs_mesh *mesh;
     uint32_t mesh_index;
-    char *path;                     /* of a file; or NULL */
-    const qs_model_image *embedded; /* or else this; or neither */
-    bool chosen;                    /* by the user */
+    char *path;                     /* the image's file, or NULL */
+    const qs_model_image *embedded; /* the image if it is embedded, or NULL */
+    bool chosen;                    /* whether the user chose it with --material */
 } mesh_image;
 
 typedef struct mesh_images {

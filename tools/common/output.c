@@ -48,7 +48,7 @@ static const char *shown(const char *path)
     return is_dash(path) ? "standard output" : path;
 }
 
-/* Only regular files have one that matters: a terminal or /dev/null may be both read and written. */
+/* Gives a file's identity. Only regular files count, since a terminal or /dev/null may be both read and written. */
 static bool identify(const char *path, int dash_descriptor, file_identity *identity)
 {
     struct stat status;
@@ -112,7 +112,8 @@ bool output_make_folder(const char *path, qs_error *err)
             tool_fail(err, QS_ERR_WRITE, path, "cannot create the folder: %s", strerror(errno)));
 }
 
-/* As when /dev/stdout leads to a file: replacing that would lose what the shell has put there. */
+/* A path such as /dev/stdout counts too if it leads to a file, since replacing that file would lose what the shell has
+ * put there. */
 static bool is_standard_output(const char *path)
 {
     file_identity named, standard;
@@ -143,7 +144,7 @@ static bool open_descriptor(output *out)
     return out->temporary;
 }
 
-/* Behind the stream, since stdio itself forgets why a write failed. */
+/* The stream writes through this function, since stdio itself forgets why a write failed. */
 static ssize_t write_descriptor(void *cookie, const char *data, size_t size)
 {
     output *out = cookie;

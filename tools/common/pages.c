@@ -12,14 +12,14 @@ enum { MAX_REGION_WARNINGS = 10 };
 
 static const char *const alphas[] = { "auto", "straight", "premultiplied", NULL };
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "atlas", CLI_INPUT, offsetof(page_options, atlas), "FILE", .help = "by default the one beside the skeleton" },
     { "alpha", CLI_CHOICE, offsetof(page_options, alpha), NULL,
       "of the atlas's pages; auto takes its word, or in 3.8 looks at the pixels", "auto", .choices = alphas },
     { 0 },
 };
 
-const cli_group pages_group = { .title = "Spine", .options = rows };
+const cli_group pages_group = { .title = "Spine", .options = option_table };
 
 static bool load_page(pages *self, uint32_t index, image_shelf *shelf, qs_error *err)
 {

@@ -14,12 +14,12 @@ typedef struct page_options {
 
 extern const cli_group pages_group;
 
-/* All zero has no atlas, and may be closed. */
+/* A zeroed struct has no atlas, and may be closed. */
 typedef struct pages {
     qs_atlas *atlas;
     qs_image **images; /* for each page; NULL where it is missing or uploaded */
     char path[PATH_MAX];
-    bool *warned; /* for each mesh, of a missing region */
+    bool *warned; /* for each mesh, whether its missing region has been reported */
     size_t warning_count;
 } pages;
 

@@ -28,7 +28,7 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-/* Past stdio, whose lock a thread that is printing an error may hold while it waits for ours. */
+/* This bypasses stdio, because a thread that is printing an error may hold stdio's lock while it waits for ours. */
 static void show(const char *line)
 {
     struct winsize window = { 0 };

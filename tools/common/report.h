@@ -25,7 +25,7 @@ int report_error(const qs_error *err);
 /* Prints "tool: message" likewise, and returns `status`. */
 int report_failure(int status, const char *format, ...) TOOL_PRINTF(2, 3);
 void report_warning(const char *format, ...) TOOL_PRINTF(1, 2);
-/* Fits qs_load_opts.warn. */
+/* A callback for qs_load_opts.warn. */
 void report_load_warning(void *unused, const qs_error *warning);
 
 /* Fills `err` with a QS_ERR_* code and no line. `err` and `file` may be NULL. */

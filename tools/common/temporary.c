@@ -65,7 +65,7 @@ static void install_cleanup(void)
     static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGABRT };
     for (size_t i = 0; i < COUNT_OF(fatal); i++) {
         struct sigaction previous;
-        /* One that is ignored, as under nohup, or that the tool handles, stays so. */
+        /* A signal that is ignored, as under nohup, or that the tool handles, is left alone. */
         if (sigaction(fatal[i], NULL, &previous) == 0 && previous.sa_handler == SIG_DFL)
             sigaction(fatal[i], &(struct sigaction){ .sa_handler = on_fatal_signal }, NULL);
     }
@@ -164,7 +164,7 @@ void temporary_remove(temporary *file)
     errno = cause;
 }
 
-/* A link cannot replace a file, so there the new one has a hidden name for a moment. */
+/* A link cannot replace a file, so if `path` exists the new file takes a hidden name first, and is then renamed. */
 bool temporary_rename(temporary *file, const char *path)
 {
     bool renamed = file->unnamed < 0 ? rename(file->path, path) == 0

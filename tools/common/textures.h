@@ -5,7 +5,7 @@
 #include "common/mesh_images.h"
 #include "qskin/gl_render.h"
 
-/* Images read and not yet on a device. All zero is empty. */
+/* Images read and not yet on a device. A zeroed set is empty. */
 typedef struct texture_set {
     struct texture {
         qs_image *image;

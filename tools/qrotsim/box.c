@@ -28,7 +28,7 @@ static face face_of(const double edges[3], uint32_t index)
                    { edges[0] / longest, edges[1] / longest, edges[2] / longest } };
 }
 
-/* Version 12, whose own normals keep the edges sharp. */
+/* Writes a face as a mesh of MD5 version 12, whose stored normals keep the edges sharp. */
 static void write_face(FILE *out, face side)
 {
     int normal[3] = { 0 };

@@ -30,7 +30,7 @@ static int run(void *fields, const cli_args *args)
     return status;
 }
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "output", CLI_OUTPUT, offsetof(convert_settings, output), "FILE", "the CSV to write", "-", .letter = 'o' },
     { 0 },
 };
@@ -42,7 +42,7 @@ const cli_verb convert_verb = {
     .details = "The CSV replays to the same bits as the recording does under the same flags.",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = { CLI_OWN("Output", rows), RECORDING_USES(offsetof(convert_settings, recording)) },
+    .uses = { CLI_OWN("Output", option_table), RECORDING_USES(offsetof(convert_settings, recording)) },
     .examples = { { "qrotsim convert session.json --strokes 3:5 --max-gap 1 -o flick.csv",
                     "keep two gestures of a long recording" } },
     .settings_size = sizeof(convert_settings),

@@ -14,7 +14,7 @@ static void prepare(void *fields)
 
 #define AT(field) offsetof(geometry_options, field)
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "viewport", CLI_SIZE, AT(viewport), "WxH", "the screen that was recorded, in the file's units", .min = 1,
       .max = 1e9 },
     { "ball-radius", CLI_NUMBER, AT(radius), "PIXELS", "by default 0.4 of the viewport's shorter side", .min = 1e-9,
@@ -24,7 +24,7 @@ static const cli_option rows[] = {
     { 0 },
 };
 
-const cli_group geometry_group = { "Geometry (each overrides the file's)", rows, prepare };
+const cli_group geometry_group = { "Geometry (each overrides the file's)", option_table, prepare };
 
 static void fit_center(qs_trace_geometry *surface, const qs_stroke *strokes, size_t count)
 {

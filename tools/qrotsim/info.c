@@ -53,7 +53,8 @@ static int run(void *fields, const cli_args *args)
     return status;
 }
 
-static const cli_option rows[] = { { "json", CLI_FLAG, offsetof(info_settings, json), .help = "print JSON" }, { 0 } };
+static const cli_option option_table[] = { { "json", CLI_FLAG, offsetof(info_settings, json), .help = "print JSON" },
+                                           { 0 } };
 
 const cli_verb info_verb = {
     .name = "info",
@@ -61,7 +62,7 @@ const cli_verb info_verb = {
     .summary = "list a recording's format, geometry and strokes",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = { CLI_OWN("Output", rows), RECORDING_USES(offsetof(info_settings, recording)) },
+    .uses = { CLI_OWN("Output", option_table), RECORDING_USES(offsetof(info_settings, recording)) },
     .examples = { { "qrotsim info drag.csv", "list the strokes" } },
     .settings_size = sizeof(info_settings),
     .run = run,

@@ -31,7 +31,7 @@ static bool compare_at(comparison *self, double time, const log_row *row, qs_err
     return true;
 }
 
-/* Under this, two logs of one run may start or end at different times. */
+/* Two logs of one run may start or end at times that differ by less than this. */
 static double spacing_of(const stored_log *log, const frame_plan *plan)
 {
     double stored = log->count > 1 ? log->rows[1].time - log->rows[0].time : 0;

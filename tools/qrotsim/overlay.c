@@ -4,35 +4,35 @@
 
 #include "common/suggest.h"
 
-/* The most that fit in a label. */
+/* No more settings than this fit in a label. */
 enum { MAX_SETTINGS = LABEL_SIZE / 4 };
 
-static const cli_option fps_row = { "fps", CLI_NUMBER, .min = 0.001, .max = 1e6 };
+static const cli_option fps_option = { "fps", CLI_NUMBER, .min = 0.001, .max = 1e6 };
 
-static bool is_setting(const cli_option *row)
+static bool is_setting(const cli_option *option)
 {
-    return row->type != CLI_LIMIT && strcmp(row->name, "drag") != 0;
+    return option->type != CLI_LIMIT && strcmp(option->name, "drag") != 0;
 }
 
-/* Gives the setting's lasting name. */
+/* Applies one NAME=VALUE. Returns the option's own copy of the name, which outlives `text`, or NULL on failure. */
 static const char *apply_setting(scenario *scene, char *text, qs_error *err)
 {
     const char *name = strsep(&text, "=");
-    const cli_option *found = strcmp(name, fps_row.name) == 0 ? &fps_row : NULL;
+    const cli_option *found = strcmp(name, fps_option.name) == 0 ? &fps_option : NULL;
     suggestion names = { .given = name };
-    for (const cli_option *row = physics_group.options; row->name; row++) {
-        if (!is_setting(row))
+    for (const cli_option *option = physics_group.options; option->name; option++) {
+        if (!is_setting(option))
             continue;
-        suggestion_offer(&names, row->name);
-        found = strcmp(name, row->name) == 0 ? row : found;
+        suggestion_offer(&names, option->name);
+        found = strcmp(name, option->name) == 0 ? option : found;
     }
-    suggestion_offer(&names, fps_row.name);
+    suggestion_offer(&names, fps_option.name);
     if (!found)
         tool_error(err, QS_ERR_ARGUMENT, NULL, "there is no setting '%s'; %s", name, suggestion_advice(&names));
     else if (!text != (found->type == CLI_FLAG))
         tool_error(err, QS_ERR_ARGUMENT, NULL, text ? "%s takes no value" : "expected %s=VALUE", name);
     else if (cli_read_value(found, text,
-                            found == &fps_row ? (void *)&scene->fps : (char *)&scene->physics + found->offset, err))
+                            found == &fps_option ? (void *)&scene->fps : (char *)&scene->physics + found->offset, err))
         return found->name;
     return NULL;
 }
@@ -40,12 +40,12 @@ static const char *apply_setting(scenario *scene, char *text, qs_error *err)
 /* Reads the scenario's own label, MODEL:NAME=VALUE:NAME=VALUE. */
 static bool apply_label(scenario *scene, qs_error *err)
 {
-    static const cli_option drag_row = { "drag", CLI_CHOICE, .choices = drag_names };
+    static const cli_option drag_option = { "drag", CLI_CHOICE, .choices = drag_names };
     char text[LABEL_SIZE], *rest = memcpy(text, scene->label, sizeof text);
     qs_spinner_opts *spinner = &scene->physics.spinner;
-    if (!cli_read_value(&drag_row, strsep(&rest, ":"), &spinner->drag, err))
+    if (!cli_read_value(&drag_option, strsep(&rest, ":"), &spinner->drag, err))
         return false;
-    const char *names[MAX_SETTINGS] = { drag_row.name };
+    const char *names[MAX_SETTINGS] = { drag_option.name };
     cli_args args = { .given = { names, 1 } };
     while (rest) {
         names[args.given.count] = apply_setting(scene, strsep(&rest, ":"), err);

@@ -11,8 +11,8 @@ typedef struct scenario_list {
     size_t count;
 } scenario_list;
 
-/* The option's row, for a cli_list at `offset`. */
-#define OVERLAY_ROW(offset)                                                                                            \
+/* The --overlay option, for a cli_list at `offset`. */
+#define OVERLAY_OPTION(offset)                                                                                         \
     {                                                                                                                  \
         "overlay", CLI_TEXT, (offset), "ENTRIES",                                                                      \
             "more to compare, with commas: all, or a drag model with any settings of its own, as in "                  \

@@ -75,7 +75,7 @@ static bool parse_orientation(const char *text, void *field, qs_error *err)
 #define AT(field) offsetof(physics_options, field)
 #define A_SIZE .min = 1e-30, .max = 1e30
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "drag", CLI_CHOICE, AT(spinner.drag), NULL, "how the finger moves the body", "torque", .choices = drag_names },
     { "grip", CLI_NUMBER, AT(spinner.grip), "RATE", "of --drag grip, in 1/s", "20", .max = 1e30 },
     { "window", CLI_NUMBER, AT(spinner.fling_window), "SECONDS",
@@ -115,9 +115,9 @@ static const cli_option rows[] = {
     { 0 },
 };
 
-const cli_group physics_group = { "Physics", rows, physics_prepare };
+const cli_group physics_group = { "Physics", option_table, physics_prepare };
 
-static const cli_option hit_test_rows[] = {
+static const cli_option hit_test_options[] = {
     { "outside", CLI_CHOICE, AT(outside), NULL, "what a finger does once it leaves the ball", "rim",
       .choices = outside_names },
     { "fov", CLI_NUMBER, AT(fov), "DEGREES",
@@ -125,7 +125,7 @@ static const cli_option hit_test_rows[] = {
     { 0 },
 };
 
-const cli_group hit_test_group = { .title = "Hit test", .options = hit_test_rows };
+const cli_group hit_test_group = { .title = "Hit test", .options = hit_test_options };
 
 #define MODEL(name) (1u << QS_DRAG_##name)
 #define TURNTABLE (1u << DRAG_COUNT)

@@ -38,14 +38,14 @@ extern const cli_group physics_group, hit_test_group;
 
 /* Sets the spinner and the start to their defaults, as physics_group does first. */
 void physics_prepare(void *fields);
-/* For a CLI_CUSTOM row: an angle of 0 or more, in radians or as in 90deg. */
+/* Parses a CLI_CUSTOM option that is an angle of 0 or more, in radians or as in 90deg. */
 bool parse_angle(const char *text, void *field, qs_error *err);
 
 /* Whether the model is one of three.js's controls. */
 bool physics_is_control(const physics_options *options);
 /* Whether it is one of those or a turntable, which have no use for the ball. */
 bool physics_on_screen(const physics_options *options);
-/* The models that heed the flag of that name, as in "--drag grip"; NULL if it is no mistake with any. */
+/* Names the models that use the flag of that name, as in "--drag grip". NULL means that no model warns of the flag. */
 const char *physics_users(const char *name);
 bool physics_uses(const physics_options *options, const char *name);
 

@@ -6,7 +6,7 @@ static const double LONGEST_WAIT = 10; /* seconds past the last release */
 /* The spinner takes events closer than this as simultaneous, so they are sent together. */
 static const double SAME_TIME = 1e-9;
 
-/* The library knows nothing of flags. */
+/* Adds the flags to check to a limit's error, since the library knows nothing of flags. */
 static void explain(playback *self, qs_error *err)
 {
     static const char *const flags[] = {

@@ -18,7 +18,7 @@ static void prepare(void *fields)
 
 #define AT(field) offsetof(recording_options, field)
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "strokes", CLI_RANGE, AT(strokes), "A:B", .help = "only strokes A to B-1, counted from 0 as info lists them" },
     { "max-gap", CLI_NUMBER, AT(max_gap), "SECONDS", "shorten longer waits between strokes to this", .max = INFINITY },
     { "time-unit", CLI_CHOICE, AT(time_unit), NULL, "of a CSV file's times", "auto", .choices = time_units },
@@ -26,7 +26,7 @@ static const cli_option rows[] = {
     { 0 },
 };
 
-const cli_group recording_group = { "Recording", rows, prepare };
+const cli_group recording_group = { "Recording", option_table, prepare };
 
 /* Copies the strokes that are wanted, moved earlier in time. */
 static bool pick_strokes(recording *self, const qs_trace *trace, const recording_options *options, qs_error *err)

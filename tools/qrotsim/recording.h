@@ -15,7 +15,7 @@ typedef struct recording_options {
 
 extern const cli_group recording_group;
 
-/* The rows of a verb's `uses` for a recording_options at `offset` in its settings. */
+/* The entries of a verb's `uses` for a recording_options at `offset` in its settings. */
 #define RECORDING_USES(offset)                                                                                         \
     { &recording_group, (offset) }, { &geometry_group, (offset) + offsetof(recording_options, geometry) },             \
     {                                                                                                                  \

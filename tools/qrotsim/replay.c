@@ -83,7 +83,7 @@ static bool rehearse(replay *self, qs_error *err)
     return true;
 }
 
-/* Words the advice for a run that goes mostly in waiting, and is false for any other. */
+/* Writes the advice for a run that is spent mostly in waiting, and returns false for any other run. */
 static bool idle_advice(const replay *self, char advice[static ADVICE_SIZE])
 {
     const double long_idle = 15;
@@ -129,7 +129,7 @@ static bool write_plot(const replay *self, qs_error *err)
     return plot_write(output_stream(self->plot), &content, err);
 }
 
-/* They replace the previous files only once the frames are done too. */
+/* Writes the plot and the log. They replace the previous files only once the frames are done too. */
 static bool write_texts(replay *self, qs_error *err)
 {
     const replay_settings *settings = self->settings;

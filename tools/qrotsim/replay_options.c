@@ -13,7 +13,7 @@ static void prepare(void *fields)
 
 #define AT(field) offsetof(replay_settings, field)
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "log", CLI_OUTPUT, AT(log), "FILE", .help = "the state in each frame, as CSV" },
     { "expect-log", CLI_INPUT, AT(expect_log), "FILE", .help = "compare with a stored log, and exit 1 on a change" },
     { "max-angle", CLI_CUSTOM, AT(max_angle), "ANGLE", "that --expect-log lets pass: radians, or degrees as in 0.5deg",
@@ -22,13 +22,13 @@ static const cli_option rows[] = {
       .min = -1e12, .max = 1e12 },
     { "inverse", CLI_FLAG, AT(inverse), .help = "the log of --expect-log holds the inverse turn, as a camera's does" },
     { "plot", CLI_OUTPUT, AT(plot), "FILE.svg", .help = "angular speed over time, with the strokes shaded" },
-    OVERLAY_ROW(AT(overlay)),
+    OVERLAY_OPTION(AT(overlay)),
     { "json", CLI_FLAG, AT(json), .help = "print the summary as JSON" },
     { "max_log_rows", CLI_LIMIT, AT(max_log_rows), .help = "frames logged or compared", .fallback = "20000000" },
     { 0 },
 };
 
-const cli_group results_group = { .title = "Results that need no GL", .options = rows, .prepare = prepare };
+const cli_group results_group = { .title = "Results that need no GL", .options = option_table, .prepare = prepare };
 
 bool replay_fills_stdout(const replay_settings *settings)
 {
@@ -43,9 +43,10 @@ bool replay_fills_stdout(const replay_settings *settings)
 /* These are not errors, so that a script may pass the same flags while it varies the outputs. */
 static void warn_of_idle_flags(const replay_settings *settings, const cli_args *args)
 {
-    for (const cli_option *row = picture_group.options; row->name && !frames_wanted(&settings->frames); row++) {
-        if (cli_given(args, row->name))
-            report_warning("--%s does nothing without -o, --sheet or --expect", row->name);
+    for (const cli_option *option = picture_group.options; option->name && !frames_wanted(&settings->frames);
+         option++) {
+        if (cli_given(args, option->name))
+            report_warning("--%s does nothing without -o, --sheet or --expect", option->name);
     }
 }
 

@@ -57,7 +57,7 @@ static inline rotation rotation_inverse(rotation q)
     return (rotation){ -q.x, -q.y, -q.z, q.w };
 }
 
-/* b, then a. The terms are paired so that a rotation and its inverse give no turn at all. */
+/* The rotation b followed by a. The terms are paired so that a rotation and its inverse give no turn at all. */
 static inline rotation rotation_product(rotation a, rotation b)
 {
     return (

@@ -10,13 +10,13 @@
 const char *const vertex_form_names[] = { "exact", "bind4", NULL };
 const char *const compress_names[] = { "zstd", "none", NULL };
 
-/* The last takes the header and every other chunk. */
+/* The last part takes the header and every chunk that no other part lists. */
 static const struct part {
     const char *tags, *key, *title;
 } PARTS[] = {
-    { "SKEL NODE", "skeleton", "skeleton" }, { "SKIN GEOM", "vertices", "positions and weights" },
+    { "SKEL NODE", "skeleton", "skeleton" }, { "SKIN", "vertices", "positions and weights" },
     { "MESH", "triangles", "triangles" },    { "TEXC UVST", "uvs", "texture coordinates" },
-    { "NORM", "normals", "normals" },        { "TANG COLR ATTR", "attributes", "other attributes" },
+    { "NORM", "normals", "normals" },        { "TANG COLR", "attributes", "other attributes" },
     { "MRPH", "morphs", "morph targets" },   { "MATL SURF", "materials", "materials" },
     { "IMAG", "images", "images" },          { "CLIP ANIM", "clips", "clips" },
     { "", "other", "header and other" },

@@ -51,7 +51,7 @@ static bool read_bytes(const char *path, qs_export_image *result, qs_error *err)
     return data;
 }
 
-/* It is decoded first, so that a damaged one is never embedded. */
+/* The image is decoded first, so that a damaged one is never embedded. */
 static bool read_image(job *self, const mesh_image *item, qs_export_image *result, qs_error *err)
 {
     qs_image *image = shelf_load(&self->found.shelf, item->path, err);
@@ -69,7 +69,7 @@ static bool check_embedded(job *self, const mesh_image *item, const char *model_
     snprintf(label, sizeof label, "%s, the image of \"%.100s\"", model_path, item->mesh->material);
     qs_source source = { label, item->embedded->data, item->embedded->size, NULL };
     qs_image *image = qs_image_load(&source, &self->given->load, err);
-    /* One that is too large to check, or of a kind such as KTX2 that is not decoded, is copied as it is. */
+    /* An image that is too large to check, or of a kind such as KTX2 that is not decoded, is copied as it is. */
     bool is_kept = image || err->code == QS_ERR_LIMIT ||
                    (err->code == QS_ERR_UNSUPPORTED && qs_export_media_type(source.data, source.size));
     qs_image_free(image);
@@ -138,7 +138,7 @@ static bool write_glb(job *self, const char *model_path, qs_error *err)
         !mesh_images_find(&self->found, self->model, model_path, &given->textures, &given->load, err) ||
         !read_images(self, model_path, err) || !(self->out = output_open(given->output, err)))
         return false;
-    /* As in `export hero.qsk -o hero.glb`, beside the file that it was packed from. */
+    /* This protects the original in `export hero.qsk -o hero.glb`, where hero.qsk was packed from hero.glb. */
     if (!given->force && strcmp(qs_model_describe(self->model)->format, "qsk") == 0 && is_original(given->output)) {
         output_discard(self->out);
         return tool_fail(err, QS_ERR_ARGUMENT, given->output,
@@ -211,7 +211,7 @@ static int run(void *fields, const cli_args *args)
     return status;
 }
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "output", CLI_OUTPUT, offsetof(settings, output), "FILE", "the .glb file to write", .letter = 'o',
       .required = true },
     { "vertex-form", CLI_CHOICE, offsetof(settings, vertex_form), NULL,
@@ -229,7 +229,9 @@ const cli_verb export_verb = {
     .summary = "write an MD5, glTF or .qsk model as one .glb file",
     .details = "Meshes, vertices and clips keep their order and names, and the images are embedded. MD5 is turned from "
                "z up to y up.",
-    .uses = { CLI_OWN("Options", rows), { &textures_group, offsetof(settings, textures) }, MODEL_LOAD_USES(settings) },
+    .uses = { CLI_OWN("Options", option_table),
+              { &textures_group, offsetof(settings, textures) },
+              MODEL_LOAD_USES(settings) },
     .examples = { { "qskinpack export imp.md5mesh *.md5anim --textures base -o imp.glb",
                     "MD5 art, for Blender, Godot or three.js" } },
     .settings_size = sizeof(settings),

@@ -25,7 +25,7 @@ void warn_if_far(const packed *self);
 /* Names what the model's file holds and a copy of the model will not. */
 void warn_of_left_out(const qs_model *model, const char *path);
 
-/* Refuses a model that is neither MD5 nor glTF. */
+/* Loads a model to pack, and refuses a .qsk or a Spine skeleton. */
 qs_model *load_sources(const qs_source *sources, size_t count, const qs_load_opts *load, qs_error *err);
 
 /* Packs the sources into the file at `path`, and opens what it wrote as `result`, which is to be closed either way. */

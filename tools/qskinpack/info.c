@@ -19,7 +19,7 @@ static int run(void *fields, const cli_args *args)
     return status;
 }
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print JSON, with every mesh and each clip's bounds" },
     { 0 },
 };
@@ -30,7 +30,7 @@ const cli_verb info_verb = {
     .summary = "check a .qsk file and say what it holds",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .uses = { CLI_OWN("Options", option_table), LOAD_USE(settings) },
     .examples = { { "qskinpack info hero.qsk",
                     "its clips, its bytes by part, and the error measured when it was packed" } },
     .settings_size = sizeof(settings),

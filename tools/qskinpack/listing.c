@@ -33,7 +33,7 @@ void text_list_release(text_list *list)
     free(list->items);
 }
 
-/* By bytes, so that no locale changes the order of the clips. */
+/* Names are sorted by bytes, so that no locale changes the order of the clips. */
 static int by_name(const struct dirent **a, const struct dirent **b)
 {
     return strcmp((*a)->d_name, (*b)->d_name);

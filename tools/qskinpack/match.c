@@ -118,7 +118,8 @@ static float try_clip(const matcher *m, size_t index, const char *clip)
     return misfit;
 }
 
-/* Returns the least. Models with other names are tried only if none with these has the clip's own rig. */
+/* Tries the clip on the nearest models, and returns the least misfit. Models that share few joint names with it are
+ * tried only if no other has the clip's own rig. */
 static float find_misfits(const matcher *m, const char *clip, const text_list *clip_joints)
 {
     float least = INFINITY;

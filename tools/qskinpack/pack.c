@@ -27,7 +27,7 @@ static bool is_folder(const char *path)
 
 static int pack_model(const settings *given, const cli_args *args, const qs_pack_opts *opts)
 {
-    /* As when a shell expands `-o *.md5anim`, which makes the first clip the output. */
+    /* This catches a shell's expansion of `-o *.md5anim`, which makes the first clip the output. */
     if (is_md5_name(given->output) || is_gltf_name(given->output))
         return report_failure(
             EXIT_INPUT, "%s: -o names the .qsk file to write, and this is the name of %s", given->output,
@@ -61,7 +61,7 @@ static int run(void *fields, const cli_args *args)
     return pack_tree(&(tree_job){ args->operands[0], given->output, &given->load, &opts, given->json, given->force });
 }
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "output", CLI_OUTPUT, offsetof(settings, output), "PATH", "the .qsk file to write, or for a tree the folder",
       .letter = 'o', .required = true },
     { "tolerance", CLI_NUMBER, offsetof(settings, tolerance), "E",
@@ -94,7 +94,7 @@ const cli_verb pack_verb = {
                "summary.",
     .min_operands = 1,
     .max_operands = CLI_MANY,
-    .uses = { CLI_OWN("Options", rows), MODEL_LOAD_USES(settings) },
+    .uses = { CLI_OWN("Options", option_table), MODEL_LOAD_USES(settings) },
     .examples = { { "qskinpack hero.glb -o hero.qsk --tolerance 1e-3 --reorder", "a glTF character, small" },
                   { "qskinpack hero.md5mesh walk.md5anim idle=stand2.md5anim -o hero.qsk",
                     "a model with clips named walk and idle" },

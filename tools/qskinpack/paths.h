@@ -5,13 +5,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Up to and including the last slash, or 0. */
+/* The length up to and including the last slash, or 0. */
 size_t folder_length(const char *path);
-/* Up to the extension's dot. */
+/* The length up to the extension's dot. */
 size_t stem_length(const char *path);
-/* Of the folders that both paths start with. */
+/* The length of the folders that both paths start with. */
 size_t shared_folder_length(const char *a, const char *b);
-/* In any letter case. */
+/* These ignore letter case. */
 bool has_extension(const char *path, const char *extension);
 bool is_gltf_name(const char *path);
 bool is_md5_name(const char *path);

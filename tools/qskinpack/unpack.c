@@ -131,7 +131,7 @@ static int run(void *fields, const cli_args *args)
     return done ? EXIT_DONE : report_error(&err);
 }
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "output", CLI_OUTPUT, offsetof(settings, output), "DIR", "the folder to write into", .letter = 'o',
       .required = true },
     { "force", CLI_FLAG, offsetof(settings, force), .help = "also replace files that unpack did not write" },
@@ -144,7 +144,7 @@ const cli_verb unpack_verb = {
     .summary = "write a .qsk file as MD5 text",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = { CLI_OWN("Options", rows), LOAD_USE(settings) },
+    .uses = { CLI_OWN("Options", option_table), LOAD_USE(settings) },
     .examples = { { "qskinpack unpack hero.qsk -o text",
                     "writes text/hero.md5mesh, and text/CLIP.md5anim for each clip" } },
     .settings_size = sizeof(settings),

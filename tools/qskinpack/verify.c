@@ -69,7 +69,7 @@ static int judge(const settings *given, const cli_args *args, const packed *file
     return verdict.passed ? EXIT_DONE : EXIT_MISMATCH;
 }
 
-/* A file that qskin 1.1 packed lacks the joints that loading adds to its source. */
+/* A file may have been packed without the joints that loading adds to its source, so the source is loaded to match. */
 static qs_model *load_to_match(const packed *file, const qs_source *sources, size_t count, qs_load_opts opts,
                                qs_error *err)
 {
@@ -97,7 +97,7 @@ static int run(void *fields, const cli_args *args)
     return status;
 }
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "tolerance", CLI_NUMBER, offsetof(settings, tolerance), "E", "hold the file to this, not to its own tolerance",
       .min = 0, .max = 1 },
     { "json", CLI_FLAG, offsetof(settings, json), .help = "print the verdict as JSON" },
@@ -113,7 +113,7 @@ const cli_verb verify_verb = {
                "every clip. Clips are paired by name.",
     .min_operands = 2,
     .max_operands = CLI_MANY,
-    .uses = { CLI_OWN("Options", rows), MODEL_LOAD_USES(settings) },
+    .uses = { CLI_OWN("Options", option_table), MODEL_LOAD_USES(settings) },
     .examples = { { "qskinpack verify hero.qsk hero.md5mesh walk.md5anim",
                     "exits with 1 if the sources have changed since packing" } },
     .settings_size = sizeof(settings),

@@ -9,8 +9,8 @@ static void write_verbs(FILE *out, const cli_tool *tool, const char *separator)
 
 static void write_values(FILE *out, const cli_verb *verb)
 {
-    FOR_EACH_ROW (row, verb) {
-        const cli_option *option = row.option;
+    FOR_EACH_OPTION (ref, verb) {
+        const cli_option *option = ref.option;
         if (option->type == CLI_FLAG || option->type == CLI_LIMIT)
             continue;
         fprintf(out, "    %s:--%s", verb->name, option->name);
@@ -24,18 +24,18 @@ static void write_values(FILE *out, const cli_verb *verb)
     if (!cli_has_limits(verb))
         return;
     fprintf(out, "    %s:--limit) compopt -o nospace 2>/dev/null; words='", verb->name);
-    FOR_EACH_ROW (row, verb)
-        if (row.option->type == CLI_LIMIT)
-            fprintf(out, "%s= ", row.option->name);
+    FOR_EACH_OPTION (ref, verb)
+        if (ref.option->type == CLI_LIMIT)
+            fprintf(out, "%s= ", ref.option->name);
     fputs("' ;;\n", out);
 }
 
 static void write_names(FILE *out, const cli_verb *verb)
 {
     fprintf(out, "    %s:*) [[ $current == -* ]] && words='", verb->name);
-    FOR_EACH_ROW (row, verb)
-        if (row.option->type != CLI_LIMIT)
-            fprintf(out, "--%s ", row.option->name);
+    FOR_EACH_OPTION (ref, verb)
+        if (ref.option->type != CLI_LIMIT)
+            fprintf(out, "--%s ", ref.option->name);
     fprintf(out, "%s--help --version' ;;\n", cli_has_limits(verb) ? "--limit " : "");
 }
 

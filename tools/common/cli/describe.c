@@ -45,15 +45,15 @@ static void describe_usage(const manual *m, const cli_verb *verb)
     if (verb->operands && *verb->operands)
         add(&line, " %s", verb->operands);
     bool has_optional = false;
-    FOR_EACH_ROW (row, verb) {
-        has_optional |= !row.option->required;
-        if (!row.option->required)
+    FOR_EACH_OPTION (ref, verb) {
+        has_optional |= !ref.option->required;
+        if (!ref.option->required)
             continue;
-        if (row.option->letter)
-            add(&line, " -%c", row.option->letter);
+        if (ref.option->letter)
+            add(&line, " -%c", ref.option->letter);
         else
-            add(&line, " --%s", row.option->name);
-        add_value_name(&line, row.option);
+            add(&line, " --%s", ref.option->name);
+        add_value_name(&line, ref.option);
     }
     add(&line, "%s", has_optional ? " [OPTIONS]" : "");
     m->format->usage(m->out, line.text);
@@ -109,13 +109,13 @@ static void describe_group_title(const manual *m, const cli_group *group)
 static void describe_options(const manual *m, const cli_verb *verb)
 {
     const cli_use *titled = NULL;
-    FOR_EACH_ROW (row, verb) {
-        if (row.option->type == CLI_LIMIT || !is_first_use(m, verb, row.use->group))
+    FOR_EACH_OPTION (ref, verb) {
+        if (ref.option->type == CLI_LIMIT || !is_first_use(m, verb, ref.use->group))
             continue;
-        if (titled != row.use)
-            describe_group_title(m, row.use->group);
-        titled = row.use;
-        describe_option(m, row.option);
+        if (titled != ref.use)
+            describe_group_title(m, ref.use->group);
+        titled = ref.use;
+        describe_option(m, ref.option);
     }
 }
 
@@ -126,15 +126,15 @@ static bool describe_limits(const manual *m, qs_error *err)
         void *defaults = cli_default_settings(*verb, err);
         if (!defaults)
             return false;
-        FOR_EACH_ROW (row, *verb) {
-            if (row.option->type != CLI_LIMIT || !is_first_use(m, *verb, row.use->group))
+        FOR_EACH_OPTION (ref, *verb) {
+            if (ref.option->type != CLI_LIMIT || !is_first_use(m, *verb, ref.use->group))
                 continue;
             if (!titled)
                 m->format->heading(m->out, "Limits, each changed by --limit NAME=VALUE");
             titled = true;
             phrase meaning = { "" };
-            add(&meaning, "%s (default %" PRIu64 ")", row.option->help, *(uint64_t *)cli_field(row, defaults));
-            m->format->entry(m->out, row.option->name, meaning.text);
+            add(&meaning, "%s (default %" PRIu64 ")", ref.option->help, *(uint64_t *)cli_field(ref, defaults));
+            m->format->entry(m->out, ref.option->name, meaning.text);
         }
         free(defaults);
     }

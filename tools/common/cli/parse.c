@@ -12,22 +12,22 @@
 
 enum { MOST_OPTIONS = 512, OPERAND = 1, LONG_OPTION = 256 };
 
-/* --limit is no row of any table. */
+/* --limit is in no table: it stands for all of a verb's CLI_LIMIT options. */
 static const cli_option limit_option = { .name = "limit", .type = CLI_TEXT };
 
 /* The options of some verbs as getopt_long takes them. Where verbs share a name, the first counts. */
 typedef struct option_table {
     struct option names[MOST_OPTIONS + 1];
     char letters[3 * MOST_OPTIONS + 3];
-    cli_row rows[MOST_OPTIONS];
+    cli_option_ref refs[MOST_OPTIONS];
     const cli_verb *verbs[MOST_OPTIONS];
     int count;
 } option_table;
 
 static void add_options(option_table *table, const cli_verb *verb)
 {
-    FOR_EACH_ROW (row, verb) {
-        const cli_option *option = row.option->type == CLI_LIMIT ? &limit_option : row.option;
+    FOR_EACH_OPTION (ref, verb) {
+        const cli_option *option = ref.option->type == CLI_LIMIT ? &limit_option : ref.option;
         if (table->count == MOST_OPTIONS)
             abort(); /* a fault of the tool's own tables */
         /* A flag may have a value here, so that the refusal is ours to word. */
@@ -36,12 +36,13 @@ static void add_options(option_table *table, const cli_verb *verb)
                                                       NULL, LONG_OPTION + table->count };
         if (option->letter)
             snprintf(strchr(table->letters, '\0'), 4, "%c%s", option->letter, is_flag ? "::" : ":");
-        table->rows[table->count] = (cli_row){ row.use, option };
+        table->refs[table->count] = (cli_option_ref){ ref.use, option };
         table->verbs[table->count++] = verb;
     }
 }
 
-/* For one verb, or with NULL for all. The letters start with "-:", for operands in their order and no messages. */
+/* Fills the table for one verb, or with NULL for all. The letters start with "-:", for operands in their order and no
+ * messages. */
 static void begin_options(option_table *table, const cli_tool *tool, const cli_verb *only)
 {
     *table = (option_table){ .letters = "-:" };
@@ -50,13 +51,13 @@ static void begin_options(option_table *table, const cli_tool *tool, const cli_v
             add_options(table, *verb);
 }
 
-/* The row that a word names, or -1. getopt_long also takes the start of a name, which would let a new option break a
- * script. */
+/* The index of the option that a word names, or -1. getopt_long also takes the start of a name, which would let a new
+ * option break a script. */
 static int find_option(const option_table *table, const char *word)
 {
     size_t length = strcspn(word + 2, "=");
     for (int i = 0; i < table->count; i++) {
-        const cli_option *option = table->rows[i].option;
+        const cli_option *option = table->refs[i].option;
         if (word[1] == '-' ? strncmp(word + 2, option->name, length) == 0 && !option->name[length]
                            : word[1] == option->letter)
             return i;
@@ -131,17 +132,17 @@ static bool append(cli_list *list, const char *item, qs_error *err)
     return true;
 }
 
-static bool store(cli_row row, const char *text, void *settings, qs_error *err)
+static bool store(cli_option_ref ref, const char *text, void *settings, qs_error *err)
 {
-    const cli_option *option = row.option;
+    const cli_option *option = ref.option;
     if ((option->type == CLI_INPUT || option->type == CLI_OUTPUT) && !*text)
         return misuse(err, "--%s needs a path, not an empty word", option->name);
     if (option->type == CLI_INPUT)
         output_protect(text);
     if (option->repeats && option->type != CLI_CUSTOM)
-        return append(cli_field(row, settings), text, err);
+        return append(cli_field(ref, settings), text, err);
     qs_error cause = { .code = QS_ERR_ARGUMENT };
-    if (cli_read_value(option, text, cli_field(row, settings), &cause))
+    if (cli_read_value(option, text, cli_field(ref, settings), &cause))
         return true;
     return tool_fail(err, cause.code, NULL, option->type == CLI_LIMIT ? "--limit %s=%.100s: %s" : "--%s %.100s: %s",
                      option->name, text, cause.message);
@@ -153,12 +154,12 @@ static bool store_limit(const cli_verb *verb, const char *text, void *settings, 
     size_t length = strcspn(text, "=");
     snprintf(name, sizeof name, "%.*s", (int)length, text);
     suggestion names = { .given = name };
-    FOR_EACH_ROW (row, verb) {
-        if (row.option->type != CLI_LIMIT)
+    FOR_EACH_OPTION (ref, verb) {
+        if (ref.option->type != CLI_LIMIT)
             continue;
-        if (strcmp(name, row.option->name) == 0)
-            return store(row, text + length + (text[length] == '='), settings, err);
-        suggestion_offer(&names, row.option->name);
+        if (strcmp(name, ref.option->name) == 0)
+            return store(ref, text + length + (text[length] == '='), settings, err);
+        suggestion_offer(&names, ref.option->name);
     }
     return misuse(err, "--limit takes NAME=VALUE, and no limit is named %s; %s", name, suggestion_advice(&names));
 }
@@ -193,18 +194,18 @@ static bool read_option(const cli_line *line, const option_table *table, int ind
     int found = find_option(table, word);
     if (found < 0)
         return refuse_option(line, word, err);
-    cli_row row = table->rows[found];
-    if (row.option->type == CLI_FLAG && value)
-        return misuse(err, "--%s takes no value", row.option->name);
-    if (row.option->type != CLI_FLAG && (!value || (optind > index + 1 && strncmp(value, "--", 2) == 0)))
+    cli_option_ref ref = table->refs[found];
+    if (ref.option->type == CLI_FLAG && value)
+        return misuse(err, "--%s takes no value", ref.option->name);
+    if (ref.option->type != CLI_FLAG && (!value || (optind > index + 1 && strncmp(value, "--", 2) == 0)))
         return misuse(err, "%s needs a value", word);
     value = value ? value + (value == word + 2 && *value == '=') : ""; /* as in -o=file */
-    if (row.option == &limit_option)
+    if (ref.option == &limit_option)
         return store_limit(line->verb, value, settings, err);
-    if (row.option->once && cli_given(args, row.option->name))
-        return misuse(err, "--%s is given twice; %s", row.option->name,
-                      row.option->instead ? row.option->instead : "give it once");
-    return store(row, value, settings, err) && append(&args->given, row.option->name, err);
+    if (ref.option->once && cli_given(args, ref.option->name))
+        return misuse(err, "--%s is given twice; %s", ref.option->name,
+                      ref.option->instead ? ref.option->instead : "give it once");
+    return store(ref, value, settings, err) && append(&args->given, ref.option->name, err);
 }
 
 static bool check_operands(const cli_verb *verb, const cli_args *args, qs_error *err)
@@ -221,8 +222,8 @@ static bool check_operands(const cli_verb *verb, const cli_args *args, qs_error 
 
 static bool check_required(const cli_verb *verb, const cli_args *args, qs_error *err)
 {
-    FOR_EACH_ROW (row, verb) {
-        const cli_option *option = row.option;
+    FOR_EACH_OPTION (ref, verb) {
+        const cli_option *option = ref.option;
         if (!option->required || cli_given(args, option->name))
             continue;
         const char *value = option->value_name ? option->value_name : "VALUE";
@@ -232,22 +233,22 @@ static bool check_required(const cli_verb *verb, const cli_args *args, qs_error 
     return true;
 }
 
-static cli_list output_paths(cli_row row, void *settings)
+static cli_list output_paths(cli_option_ref ref, void *settings)
 {
-    if (row.option->type != CLI_OUTPUT)
+    if (ref.option->type != CLI_OUTPUT)
         return (cli_list){ NULL, 0 };
-    if (row.option->repeats)
-        return *(cli_list *)cli_field(row, settings);
-    const char **path = cli_field(row, settings);
+    if (ref.option->repeats)
+        return *(cli_list *)cli_field(ref, settings);
+    const char **path = cli_field(ref, settings);
     return (cli_list){ path, *path != NULL };
 }
 
 static size_t times_written(const cli_verb *verb, void *settings, const char *path)
 {
     size_t times = 0;
-    FOR_EACH_ROW (row, verb) {
-        cli_list paths = output_paths(row, settings);
-        bool is_folder = row.option->value_name && strcmp(row.option->value_name, "DIR") == 0;
+    FOR_EACH_OPTION (ref, verb) {
+        cli_list paths = output_paths(ref, settings);
+        bool is_folder = ref.option->value_name && strcmp(ref.option->value_name, "DIR") == 0;
         for (size_t i = 0; !is_folder && i < paths.count; i++)
             times += strcmp(paths.items[i], path) == 0;
     }
@@ -256,8 +257,8 @@ static size_t times_written(const cli_verb *verb, void *settings, const char *pa
 
 static bool check_outputs(const cli_verb *verb, void *settings, qs_error *err)
 {
-    FOR_EACH_ROW (row, verb) {
-        cli_list paths = output_paths(row, settings);
+    FOR_EACH_OPTION (ref, verb) {
+        cli_list paths = output_paths(ref, settings);
         for (size_t i = 0; i < paths.count; i++) {
             const char *path = paths.items[i];
             if (!output_allowed(path, err))
@@ -292,9 +293,9 @@ bool cli_parse(const cli_line *line, void *settings, cli_args *args, qs_error *e
 
 void cli_release(const cli_verb *verb, void *settings, cli_args *args)
 {
-    FOR_EACH_ROW (row, verb)
-        if (row.option->repeats && row.option->type != CLI_CUSTOM)
-            free(((cli_list *)cli_field(row, settings))->items);
+    FOR_EACH_OPTION (ref, verb)
+        if (ref.option->repeats && ref.option->type != CLI_CUSTOM)
+            free(((cli_list *)cli_field(ref, settings))->items);
     free(args->given.items);
     free((void *)args->operands);
 }

@@ -2,34 +2,34 @@
 
 #include <stdlib.h>
 
-static cli_row first_row_from(const cli_use *use)
+static cli_option_ref first_option_from(const cli_use *use)
 {
     for (; use->group; use++)
         if (use->group->options && use->group->options->name)
-            return (cli_row){ use, use->group->options };
-    return (cli_row){ NULL, NULL };
+            return (cli_option_ref){ use, use->group->options };
+    return (cli_option_ref){ NULL, NULL };
 }
 
-cli_row cli_first_row(const cli_verb *verb)
+cli_option_ref cli_first_option(const cli_verb *verb)
 {
-    return first_row_from(verb->uses);
+    return first_option_from(verb->uses);
 }
 
-cli_row cli_next_row(cli_row row)
+cli_option_ref cli_next_option(cli_option_ref ref)
 {
-    row.option++;
-    return row.option->name ? row : first_row_from(row.use + 1);
+    ref.option++;
+    return ref.option->name ? ref : first_option_from(ref.use + 1);
 }
 
-void *cli_field(cli_row row, void *settings)
+void *cli_field(cli_option_ref ref, void *settings)
 {
-    return (char *)settings + row.use->offset + row.option->offset;
+    return (char *)settings + ref.use->offset + ref.option->offset;
 }
 
 bool cli_has_limits(const cli_verb *verb)
 {
-    FOR_EACH_ROW (row, verb)
-        if (row.option->type == CLI_LIMIT)
+    FOR_EACH_OPTION (ref, verb)
+        if (ref.option->type == CLI_LIMIT)
             return true;
     return false;
 }
@@ -44,10 +44,10 @@ void *cli_default_settings(const cli_verb *verb, qs_error *err)
     for (const cli_use *use = verb->uses; use->group; use++)
         if (use->group->prepare)
             use->group->prepare(settings + use->offset);
-    FOR_EACH_ROW (row, verb) {
-        const cli_option *option = row.option;
+    FOR_EACH_OPTION (ref, verb) {
+        const cli_option *option = ref.option;
         if (option->fallback && !option->repeats &&
-            !cli_read_value(option, option->fallback, cli_field(row, settings), err)) {
+            !cli_read_value(option, option->fallback, cli_field(ref, settings), err)) {
             free(settings);
             return NULL;
         }

@@ -6,20 +6,21 @@
 
 #include "common/cli.h"
 
-/* Walks every row of a verb's groups; `option` is NULL past the last. */
-typedef struct cli_row {
+/* An option, with the use of the group that it belongs to. `option` is NULL past a verb's last option. */
+typedef struct cli_option_ref {
     const cli_use *use;
     const cli_option *option;
-} cli_row;
+} cli_option_ref;
 
-cli_row cli_first_row(const cli_verb *verb);
-cli_row cli_next_row(cli_row row);
-#define FOR_EACH_ROW(row, verb) for (cli_row row = cli_first_row(verb); (row).option; (row) = cli_next_row(row))
+cli_option_ref cli_first_option(const cli_verb *verb);
+cli_option_ref cli_next_option(cli_option_ref ref);
+#define FOR_EACH_OPTION(ref, verb)                                                                                     \
+    for (cli_option_ref ref = cli_first_option(verb); (ref).option; (ref) = cli_next_option(ref))
 
-void *cli_field(cli_row row, void *settings);
+void *cli_field(cli_option_ref ref, void *settings);
 bool cli_has_limits(const cli_verb *verb);
 
-/* The verb's settings with their defaults, for free(). */
+/* Returns the verb's settings with their defaults. The caller frees them. */
 void *cli_default_settings(const cli_verb *verb, qs_error *err);
 
 /* A command line, and what cli_scan learns of it. */
@@ -47,7 +48,7 @@ typedef struct cli_format {
     void (*example)(FILE *out, const cli_example *example);
 } cli_format;
 
-/* All the verbs, or `only` that one. */
+/* Describes all the verbs, or `only` that one. */
 bool cli_describe(FILE *out, const cli_format *format, const cli_tool *tool, const cli_verb *only, qs_error *err);
 
 bool cli_write_help(FILE *out, const cli_tool *tool, const cli_verb *only, qs_error *err);

@@ -24,7 +24,8 @@ static const char *difference_folder(comparison *self)
         return options->diff;
     if (output_target(options) == &folder_target)
         return options->output;
-    /* Beside the stored frames, as nothing is written among the inputs. "." and ".." have no name to add to. */
+    /* The folder goes beside the stored frames, as nothing is written among the inputs. "." and ".." have no name to
+     * add to. */
     char real[PATH_MAX];
     const char *folder = options->expect;
     size_t length = strlen(folder);
@@ -192,7 +193,7 @@ static int conclude(const comparison *self)
                                 self->plan->count, drawn ? "; difference images are in " : "",
                                 drawn ? self->differences.folder : "");
     }
-    /* Not on standard output, which may be carrying frames or a log. */
+    /* Success is reported on standard error, since standard output may be carrying frames or a log. */
     if (status == EXIT_DONE)
         report_failure(status, "%" PRIu64 " %s %s", self->plan->count,
                        self->plan->count == 1 ? "frame matches" : "frames match", self->stored.folder);

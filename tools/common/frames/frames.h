@@ -26,8 +26,8 @@ extern const cli_group frames_group;
 /* Whether any output needs frames to be painted. */
 bool frames_wanted(const frame_options *options);
 
-/* The frames in a whole run that lasts `duration`, unless the options give their own; frame i shows time i / fps.
- * A double, since it has met no limit yet. */
+/* The frames in a whole run that lasts `duration`, unless the options give their own; frame i shows time i / fps. The
+ * count is a double, since it has not been checked against any limit. */
 double frames_in_run(const frame_options *options, double duration);
 
 /* The frames that --frames and --every pick: first, first + step, and so on. */
@@ -41,7 +41,7 @@ typedef struct frame_plan {
 /* Refuses too many or too large frames, and outputs that cannot work. `options` must outlive the plan. */
 bool frames_plan(const frame_options *options, double duration, frame_plan *plan, qs_error *err);
 
-/* How many of them go in an output that repeats: all but a last one that is the first again. */
+/* How many of the plan's frames go in an output that loops. A last frame that repeats the first is left out. */
 uint64_t frames_in_cycle(const frame_plan *plan);
 
 /* Fills all of `frame`'s pixels. Called on the thread that called frames_write, at rising times, with gaps. */

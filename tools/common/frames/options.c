@@ -40,7 +40,7 @@ static void prepare(void *fields)
 
 #define AT(field) offsetof(frame_options, field)
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "output", CLI_OUTPUT, AT(output), "PATH",
       "a folder for frame_00000.png and so on, FILE.apng, FILE.y4m, or - for Y4M on standard output", .letter = 'o' },
     { "size", CLI_SIZE, AT(size), "WxH", "of a frame, in pixels", "512x512", .min = 1, .max = 16384 },
@@ -69,4 +69,4 @@ static const cli_option rows[] = {
     { 0 },
 };
 
-const cli_group frames_group = { "Frames", rows, prepare };
+const cli_group frames_group = { "Frames", option_table, prepare };

@@ -1,4 +1,4 @@
-/* POSIX threads rather than OpenMP's, which spin while they wait and so take the cores from a software renderer. */
+/* The workers are POSIX threads, since OpenMP's spin while they wait and so take the cores from a software renderer. */
 #include "common/frames/pipeline.h"
 
 #include <omp.h>

@@ -38,7 +38,7 @@ bool encode_png(const frame_options *options, const qs_image *image, byte_buffer
     return qs_image_write_png(image, png_flags(options), (qs_sink){ append, buffer }, NULL) || tool_out_of_memory(err);
 }
 
-/* By continued fractions, which find 30000/1001 from its decimals. */
+/* The fraction is found by continued fractions, which recover 30000/1001 from its decimals. */
 frame_rate playback_rate(const frame_plan *plan, uint32_t largest)
 {
     double rate = fmin(fmax(plan->options->fps / (double)plan->step, 1.0 / largest), largest), rest = rate;

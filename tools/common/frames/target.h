@@ -1,4 +1,4 @@
-/* The places that frames go. Each is a row of functions, which the writer calls for every frame that it wants. */
+/* The places that frames go. Each is a set of functions, which the writer calls for every frame that it wants. */
 #ifndef QS_TOOLS_FRAMES_TARGET_H
 #define QS_TOOLS_FRAMES_TARGET_H
 
@@ -22,7 +22,7 @@ typedef struct frame_job {
 
 typedef struct frame_target {
     void *(*open)(const frame_plan *plan, qs_error *err);
-    /* How far apart the positions that `work` wants are. NULL is 1. */
+    /* How far apart the positions that `work` wants are. With NULL, it wants every frame. */
     uint64_t (*stride)(const void *self);
     /* Runs on several threads at once, in any order. */
     bool (*work)(void *self, frame_job *job, qs_error *err);

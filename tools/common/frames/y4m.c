@@ -1,15 +1,19 @@
 /* -o -: YUV4MPEG2 in 4:2:0 and BT.601 at limited range, which is what ffmpeg and players assume. */
 #include "common/frames/movie.h"
 
-/* Each row gives a plane's value from red, green and blue, in 16.16 fixed point, and then its offset. */
+/* Each array gives a plane's value from red, green and blue, in 16.16 fixed point, and then its offset. */
 static const int32_t luma[] = { 16829, 33039, 6416, 16 };
 static const int32_t blue_difference[] = { -9714, -19070, 28784, 128 };
 static const int32_t red_difference[] = { 28784, -24103, -4681, 128 };
 
-/* `sums` are of four pixels. */
-static uint8_t convert(const int32_t row[4], const int32_t sums[3])
+enum { SUM_SHIFT = 16 + 2 };
+
+/* `sums` has the red, green and blue of four pixels, so two more bits are shifted out. */
+static uint8_t convert(const int32_t factors[4], const int32_t sums[3])
 {
-    return (uint8_t)((row[0] * sums[0] + row[1] * sums[1] + row[2] * sums[2] + (row[3] << 18) + (1 << 17)) >> 18);
+    return (uint8_t)((factors[0] * sums[0] + factors[1] * sums[1] + factors[2] * sums[2] + (factors[3] << SUM_SHIFT) +
+                      (1 << (SUM_SHIFT - 1))) >>
+                     SUM_SHIFT);
 }
 
 /* Writes the luma of a 2x2 block and sums its colours. An odd edge repeats its last pixel. */

@@ -5,8 +5,8 @@
 #include "qrotsim/rotation.h"
 
 enum { BODY, FINGER, FLICK, SPINNERS };
-enum { MOST_LOOKS_A_MOVE = 32, MOST_LOOKS_A_COAST = 1024 };
-static const double LOOKS_A_SECOND = 240, LOOKS_A_RADIAN = 10, LIMIT_LOOKS_A_RADIAN = 500;
+enum { MOST_SAMPLES_A_MOVE = 32, MOST_SAMPLES_A_COAST = 1024 };
+static const double SAMPLES_A_SECOND = 240, SAMPLES_A_RADIAN = 10, LIMIT_SAMPLES_A_RADIAN = 500;
 static const double LONGEST_COAST = 1e6; /* seconds, after which an undamped one is taken to be endless */
 static const double SLOWEST_FLICK = 0.5; /* rad/s */
 
@@ -25,9 +25,9 @@ static hold hold_at(const qs_spin_state *body, const qs_spin_state *finger)
 
 static bool widen_slip(playback *plays, const hold *from, double start, double end, double *slip, qs_error *err)
 {
-    int looks = (int)fmin(floor((end - start) * LOOKS_A_SECOND) + 1, MOST_LOOKS_A_MOVE);
-    for (int i = 1; i <= looks; i++) {
-        double time = fmin(start + (end - start) * i / looks, end);
+    int samples = (int)fmin(floor((end - start) * SAMPLES_A_SECOND) + 1, MOST_SAMPLES_A_MOVE);
+    for (int i = 1; i <= samples; i++) {
+        double time = fmin(start + (end - start) * i / samples, end);
         const qs_spin_state *body = playback_peek(&plays[BODY], time, err);
         const qs_spin_state *finger = body ? playback_peek(&plays[FINGER], time, err) : NULL;
         if (!finger)
@@ -108,7 +108,7 @@ static double slowed(double rate, double time)
     return rate > 0 ? -expm1(-rate * time) / rate : time;
 }
 
-/* In 1/s. The models that step by frames decay in steps. */
+/* The rate at which a free spin decays, in 1/s. The models that step by frames decay in steps. */
 static double decay_rate(const scenario *scene)
 {
     const qs_spinner_opts *opts = &scene->physics.spinner;
@@ -141,10 +141,10 @@ static bool undamped_speed(playback *play, const scenario *scene, double rate, d
     bool limited = physics_uses(&scene->physics, "yaw-limits");
     if ((is_sphere && !limited) || isinf(clock) || wait <= 0)
         return true;
-    int looks =
-        (int)fmin(ceil(*speed * clock * (limited ? LIMIT_LOOKS_A_RADIAN : LOOKS_A_RADIAN)) + 16, MOST_LOOKS_A_COAST);
-    for (int i = 0; i < looks; i++) {
-        double reached = clock * (i + 0.5) / looks, time = rate > 0 ? -log1p(-rate * reached) / rate : reached;
+    int samples = (int)fmin(ceil(*speed * clock * (limited ? LIMIT_SAMPLES_A_RADIAN : SAMPLES_A_RADIAN)) + 16,
+                            MOST_SAMPLES_A_COAST);
+    for (int i = 0; i < samples; i++) {
+        double reached = clock * (i + 0.5) / samples, time = rate > 0 ? -log1p(-rate * reached) / rate : reached;
         if (physics_uses(&scene->physics, "fps"))
             time = floor(time * scene->fps) / scene->fps;
         const qs_spin_state *state = playback_peek(play, from + time, err);
@@ -152,7 +152,7 @@ static bool undamped_speed(playback *play, const scenario *scene, double rate, d
             return false;
         sum += spin_speed(state) * exp(rate * time);
     }
-    *speed = sum / looks;
+    *speed = sum / samples;
     return true;
 }
 

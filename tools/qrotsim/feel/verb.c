@@ -22,7 +22,7 @@ static const struct {
     { "coast", "coast", "deg", 1 }, { "settle_time", "settle", "s", 2 },
 };
 
-/* Of one scenario. */
+/* The figures of one scenario. */
 typedef struct feel {
     const scenario *scene;
     stroke_feel *strokes;
@@ -35,7 +35,7 @@ static bool is_tap(const qs_stroke *stroke)
     return stroke_last_movement(stroke) == stroke->samples;
 }
 
-/* Taps would drown the rest, so they count only where there is nothing else. */
+/* Taps would swamp the summary, so they count only if there are no other strokes. */
 static bool summarise(feel *self, qs_error *err)
 {
     const recording *trace = self->scene->trace;
@@ -181,8 +181,8 @@ static int run(void *fields, const cli_args *args)
 
 #define AT(field) offsetof(feel_settings, field)
 
-static const cli_option rows[] = {
-    OVERLAY_ROW(AT(overlay)),
+static const cli_option option_table[] = {
+    OVERLAY_OPTION(AT(overlay)),
     { "fps", CLI_NUMBER, AT(fps), "N", "of --drag per-frame, orbit and trackball", "60", .min = 0.001, .max = 1e6 },
     { "json", CLI_FLAG, AT(json), .help = "print JSON" },
     { 0 },
@@ -198,7 +198,7 @@ const cli_verb feel_verb = {
                "summary leaves out taps.",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = { CLI_OWN("Feel", rows),
+    .uses = { CLI_OWN("Feel", option_table),
               { &physics_group, AT(physics) },
               { &hit_test_group, AT(physics) },
               RECORDING_USES(AT(recording)) },

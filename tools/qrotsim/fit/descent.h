@@ -10,8 +10,8 @@ enum { MOST_UNKNOWNS = 9 };
 /* A step of 1 in a setting is about as far as a linear model can be trusted. With a `unit` it adds that much. Otherwise
  * it multiplies value + floor by e, so that steps are ratios, and yet a damping can reach 0. */
 typedef struct setting {
-    const char *name; /* of its flag */
-    size_t place;     /* in a guess */
+    const char *name; /* the name of its flag */
+    size_t place;     /* its offset in a guess */
     double floor, least, most, unit;
 } setting;
 
@@ -44,7 +44,7 @@ void descent_close(descent *self);
 /* Leaves a setting out of all further descents. */
 void descent_fix(descent *self, const setting *which);
 
-/* Measures `best` by this kind of residual, as all that follows is. */
+/* Measures `best`, and every later guess, by this kind of residual. */
 void descent_use(descent *self, residual_kind kind);
 double descent_cost(descent *self, const guess *other);
 /* Takes a guess, with its offset in bounds, as `best` if its cost is below `limit`. */

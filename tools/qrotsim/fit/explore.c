@@ -1,5 +1,5 @@
-/* What has no useful slope is scanned between descents, such as the clock's offset, and fling's window and late lift.
- */
+/* Settings that have no useful slope are scanned between descents, such as the clock's offset, and fling's window and
+ * late lift. */
 #include "qrotsim/fit/explore.h"
 
 #include "common/allocate.h"
@@ -46,13 +46,13 @@ bool find_rests(rests *self, const recording *trace, qs_error *err)
     return true;
 }
 
-/* A late lift that lets rests 0 to `last` fling. */
+/* A late lift under which the strokes with rests 0 to `last` fling, and no others. */
 static double lift_after(const rests *self, size_t last)
 {
     return last + 1 < self->count ? (self->seconds[last] + self->seconds[last + 1]) / 2 : 1.5 * self->seconds[last];
 }
 
-/* Coarsely over all the rests, and then finely round the best. */
+/* Scans coarsely over all the rests, and then finely round the best. */
 static void scan_late_lift(descent *search, const rests *lifts)
 {
     guess other = search->best;
@@ -144,7 +144,8 @@ static void scan_radius_and_mass(descent *search, double ratio)
     }
 }
 
-/* The damping and the window choose among the multiples, which gives them steps and not slopes. */
+/* The damping and the window decide which multiple a coast ends on, so the cost has steps in them and no slope. Each
+ * usual snap is therefore scanned. */
 static void scan_snaps(descent *search, guess unsnapped)
 {
     static const double degrees[] = { 180, 120, 90, 60, 45, 30, 15, 10 };
@@ -199,9 +200,9 @@ static void come_near(descent *search, double first_reach, const rests *lifts, b
     }
 }
 
-/* Two models have a second valley. A loose grip on an early clock can pass for a tight one. And fling's damping has no
- * slope unless some stroke flings, while too many that do lead the offset astray, so it stays near the
- * likeliest. */
+/* Two models have a second local minimum. A loose grip on an early clock can pass for a tight one. Fling's damping has
+ * no slope unless some stroke flings, but too many flings lead the offset astray, so the offset is kept near its
+ * likeliest value. */
 static void try_other_start(descent *search, guess start, const rests *lifts, bool wide)
 {
     int32_t drag = start.scene.physics.spinner.drag;

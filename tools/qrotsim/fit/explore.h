@@ -11,8 +11,8 @@ enum { LIMIT_COUNT = 4 };
 extern const setting DAMPING, GRIP, MASS, WINDOW, LATE_LIFT, GAIN, EASE, RADIUS, SNAP, TILT, START_PITCH,
     LIMITS[LIMIT_COUNT];
 
-/* How long each stroke's finger rests before it lifts, in order. Only which of these it passes matters to a late lift.
- */
+/* How long each stroke's finger rests before it lifts, in order. A late lift matters only by which of these rests it
+ * exceeds. */
 typedef struct rests {
     double *seconds;
     size_t count;

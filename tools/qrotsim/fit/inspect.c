@@ -8,7 +8,7 @@ static const double LEVEL = 2 / DEGREES;   /* a mean roll that is only noise */
 static const double OFF_AXIS = 0.1;        /* the share of the turning that still counts as about one axis */
 static const double STRETCH_SECONDS = 0.1; /* over which turning is summed, so that noise does not pass for it */
 
-/* The angle between two orientations while that is small, and cheaper. */
+/* Approximates the angle between two orientations. It is accurate for small angles, and cheaper than the exact one. */
 static double chord(rotation a, rotation b)
 {
     rotation turn = rotation_between(a, b);

@@ -1,5 +1,5 @@
-/* A model is first brought near by its turns, and then settled by its orientations, with no setting that it can do
- * without. */
+/* A model is first fitted roughly to the log's turns, and then exactly to its orientations. Any setting that the fit
+ * can do without is dropped. */
 #include "qrotsim/fit/model.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 
 enum { INDEPENDENT_ROWS = 100 };
 static const double FASTEST_STEPPED = 300; /* rad/s */
-static const double LEAST_NOISE = 1e-4 / DEGREES, TOLD_WITHIN = 0.05;
+static const double LEAST_NOISE = 1e-4 / DEGREES, DETERMINED_WITHIN = 0.05;
 static const double FAR_OFF = 20 / DEGREES; /* an error at which orientations only mislead */
 /* A clock offset, a limit or a starting pitch must be needed: the cost without it has to be this many times as high. */
 static const double NEEDED = 1.5, UNNOTICED = 1e-3 / DEGREES;
@@ -28,7 +28,7 @@ static void add_late_lift(fit *result, guess *best, const rests *lifts)
     while (last + 1 < lifts->count && lifts->seconds[last + 1] <= value + 1e-9)
         last++;
     double from = lifts->seconds[last], to = last + 1 < lifts->count ? lifts->seconds[last + 1] : INFINITY;
-    bool untold = from < value * (1 - TOLD_WITHIN) || to > value * (1 + TOLD_WITHIN);
+    bool untold = from < value * (1 - DETERMINED_WITHIN) || to > value * (1 + DETERMINED_WITHIN);
     result->settings[result->setting_count++] = (found_setting){ LATE_LIFT.name, value, untold, from, to };
 }
 
@@ -93,8 +93,9 @@ static void settle_offset(descent *search)
     drop_unless_needed(search, &OFFSET, 0, is_noise ? NEEDED : OFFSET_EXPLAINS);
 }
 
-/* A setting is told if a change of 5% stands out from the error by two standard deviations. Errors in nearby rows go
- * together, so only so many count. One that is not told goes back to its default, where that does as well. */
+/* A setting counts as determined if a change of 5% stands out from the error by two standard deviations. Errors in
+ * nearby rows go together, so at most INDEPENDENT_ROWS count. A setting that is not determined goes back to its
+ * default, where that does as well. */
 static void judge(descent *search, const guess *defaults, const rests *lifts, fit *result)
 {
     double leverage[MOST_UNKNOWNS] = { 0 }, rows = fmin((double)search->match.log->count, INDEPENDENT_ROWS);
@@ -107,7 +108,7 @@ static void judge(descent *search, const guess *defaults, const rests *lifts, fi
             continue;
         double value = *setting_in(which, &search->best);
         bool at_bound = which != &EASE && (value == which->most || (value == which->least && value > 0));
-        bool untold = !(TOLD_WITHIN * leverage[i] > 2 * noise) || at_bound;
+        bool untold = !(DETERMINED_WITHIN * leverage[i] > 2 * noise) || at_bound;
         if (untold && search->best.cost < FAR_OFF * FAR_OFF)
             prefer_default(search, which, *defaults);
         double unit = which == &RADIUS ? defaults->scene.trace->geometry.surface.ball_radius : 1;

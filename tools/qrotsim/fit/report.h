@@ -1,4 +1,4 @@
-/* What fit tells the user: the table or the JSON, and its doubts. */
+/* What fit tells the user: the table or the JSON, and warnings of what the log cannot determine. */
 #ifndef QROTSIM_FIT_REPORT_H
 #define QROTSIM_FIT_REPORT_H
 

@@ -81,7 +81,7 @@ static double scatter_of_starts(matcher *self, vector *residuals)
     return squares / (double)count;
 }
 
-/* Between the rows round `time`. The cursor is a row at or before it, and moves on. */
+/* Interpolates the log's path at `time`. The cursor is a row at or before that time, and is moved on. */
 static vector log_path_at(const matcher *self, double time, size_t *cursor)
 {
     const log_row *rows = self->log->rows;

@@ -13,7 +13,7 @@ typedef enum residual_kind {
     BY_ORIENTATION
 } residual_kind;
 
-/* The log, and room to compare with it. One thread's own. */
+/* The log, and room to compare with it. Each thread needs its own. */
 typedef struct matcher {
     const stored_log *log;
     vector *log_path, *path; /* the sums of the turns from row to row: the log's, and the last motion's */

@@ -14,7 +14,7 @@ static const double MATCH_NOISES = 3, UNSEEN = 0.05 / DEGREES, MATCH_SHARE = 0.1
 static const double NOISE_SHARE = 0.5; /* of the spread, past which a log is too noisy to show any motion */
 static const double ONLY_NOISE = 1.4, LARGE_ERROR = 2 / DEGREES, ROUNDING = 1e-3 / DEGREES;
 
-/* From the simplest, which wins a tie. */
+/* The models are listed from the simplest, which wins a tie. */
 static const struct {
     int32_t drag;
     bool turntable;
@@ -99,7 +99,7 @@ static const fit *nearest(const search *self)
     return best;
 }
 
-/* What is wrong with a model only adds to the noise that it leaves. */
+/* A wrong model can only add to the noise that it leaves, so the least noise of any fit is the log's own. */
 static double least_noise(const search *self)
 {
     double noise = INFINITY;

@@ -19,7 +19,7 @@ typedef struct fit_settings {
     recording_options recording;
 } fit_settings;
 
-/* NaN if it never does. */
+/* The time at which the finger first moves, or NaN if it never does. */
 static double time_of_first_move(const recording *trace)
 {
     double far = FIRST_MOVE * trace->geometry.surface.ball_radius;
@@ -133,7 +133,7 @@ static int run(void *fields, const cli_args *args)
 
 #define AT(field) offsetof(fit_settings, field)
 
-static const cli_option rows[] = {
+static const cli_option option_table[] = {
     { "to", CLI_INPUT, AT(log), "LOG", "the orientations that an app logged, as CSV headed time,qx,qy,qz,qw",
       .required = true },
     { "offset", CLI_NUMBER, AT(offset), "SECONDS", "the log's time at the first press, to within half a second", "0",
@@ -155,7 +155,7 @@ const cli_verb fit_verb = {
                "and may be a camera's.",
     .min_operands = 1,
     .max_operands = 1,
-    .uses = { CLI_OWN("Fit", rows), { &hit_test_group, AT(physics) }, RECORDING_USES(AT(recording)) },
+    .uses = { CLI_OWN("Fit", option_table), { &hit_test_group, AT(physics) }, RECORDING_USES(AT(recording)) },
     .examples = { { "qrotsim fit drag.csv --to app.csv --plot fit.svg", "find the settings that match an app" } },
     .settings_size = sizeof(fit_settings),
     .run = run,
