@@ -261,10 +261,21 @@ static void skin_at(qs_instance *instance, double time, const float *morphs, qs_
     assert_true(qs_instance_pose(instance, 0, time, 0, NULL) && qs_skin(instance, &job, NULL));
 }
 
+enum { TIMES = 1500, PIECES = 8 };
+
+/* Even times, and then pieces of every span, however short. */
+static double time_to_try(const qs_clip_data *clip, size_t step)
+{
+    if (step <= TIMES)
+        return clip->info.duration * (double)step / TIMES;
+    size_t piece = step - TIMES - 1, span = piece / PIECES;
+    const float *ends = clip->curves[span / (KEYS - 1)].times + span % (KEYS - 1);
+    return ends[0] + ((double)ends[1] - ends[0]) * (double)(piece % PIECES) / PIECES;
+}
+
 static void a_clips_box_holds_it_at_every_time_and_is_tight(void **state)
 {
     (void)state;
-    enum { TIMES = 1500 };
     qs_model *sources[] = { build_rig((rig){ 30, 1, 0.7, QS_KEYS_LINEAR, false, 0 }),
                             build_rig((rig){ 1, 1, 0.7, QS_KEYS_LINEAR, false, 2 }),
                             build_rig((rig){ 8, 1, 0.7, QS_KEYS_STEP, false, 0 }),
@@ -277,12 +288,8 @@ static void a_clips_box_holds_it_at_every_time_and_is_tight(void **state)
         const qs_clip *clip = qs_model_clip(copy, 0);
         qs_vec3 *positions = calloc(copy->info.max_vertices, sizeof *positions);
         qs_box seen = QS_EMPTY_BOX;
-        const qs_clip_data *keyed = sources[i]->clips;
-        for (size_t step = 0; step <= TIMES + (size_t)KEYS * keyed->curve_count; step++) {
-            size_t key = step - TIMES - 1;
-            skin_at(instance,
-                    step <= TIMES ? clip->duration * (double)step / TIMES : keyed->curves[key / KEYS].times[key % KEYS],
-                    NULL, positions);
+        for (size_t step = 0; step <= TIMES + (size_t)(KEYS - 1) * PIECES * sources[i]->clips->curve_count; step++) {
+            skin_at(instance, time_to_try(sources[i]->clips, step), NULL, positions);
             for (size_t v = 0; v < copy->info.max_vertices; v++)
                 qs_box_extend(&seen, positions[v]);
         }

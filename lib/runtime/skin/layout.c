@@ -273,8 +273,9 @@ static bool flush_window(builder *b)
         return false;
     b->member_count = 0;
     qs_cluster *clusters = b->clusters.items;
-    if (clusters)
-        qsort(clusters, b->clusters.count, sizeof *clusters, compare_clusters);
+    if (!clusters)
+        return true;
+    qsort(clusters, b->clusters.count, sizeof *clusters, compare_clusters);
     for (size_t first = 0, end = 0; first < b->clusters.count; first = end) {
         while (end < b->clusters.count && compare_kinds(&clusters[first], &clusters[end]) == 0)
             end++;
