@@ -57,6 +57,11 @@ class Choices(RigTest):
             self.assertEqual(self.fit(*files)["method"], "scaled")
             self.assert_points(self.places(*files), [[4, 0.5, 0], [4, 1.5, 0], [2, 1.5, 0], [-1, 1.5, 0]])
 
+    def test_an_armature_travels_in_the_units_above_it(self):
+        source = snake(unit=100, top_scale=0.01)
+        source.animate("move", (0, "translation", [0, 1], [[0, 0, 0], [0, 0, 2]]))
+        self.assert_points(self.places(*self.snakes(snake(), source))[:1], [[0, 0.5, 2]])
+
     def test_other_proportions_are_refused_until_there_is_a_map(self):
         files = self.snakes(snake(lengths=(3, 6, 3)), snake(moves=True))
         self.assertRegex(self.tool("qskinplay", "pose", *files, status=2).stderr, "bones differ by 50%.*--map")
