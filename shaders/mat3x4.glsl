@@ -25,8 +25,11 @@ void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
     for (int i = 0; i < QS_WEIGHTS; i++) {
         vec4 first = QS_ROW(joints[i], 0), second = QS_ROW(joints[i], 1), third = QS_ROW(joints[i], 2);
         float weight = QS_WEIGHTS > 1 ? weights[i] : 1.0;
-        top += weight * first;
-        middle += weight * second;
+        // Weighting two rows before adding either lets AMD's compiler in Mesa 22 overlap more of the loads.
+        first *= weight;
+        second *= weight;
+        top += first;
+        middle += second;
         bottom += weight * third;
     }
     vec3 x = vec3(top.x, middle.x, bottom.x), y = vec3(top.y, middle.y, bottom.y), z = vec3(top.z, middle.z, bottom.z);

@@ -26,8 +26,11 @@ void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
     for (int i = 0; i < QS_WEIGHTS; i++) {
         vec4 a = QS_ROW(joints[i], 0), b = QS_ROW(joints[i], 1), c = QS_ROW(joints[i], 2), d = QS_ROW(joints[i], 3);
         float weight = QS_WEIGHTS > 1 ? weights[i] : 1.0;
-        x += weight * a.xyz;
-        y += weight * b.xyz;
+        // Weighting two columns before adding either lets AMD's compiler in Mesa 22 overlap more of the loads.
+        a *= weight;
+        b *= weight;
+        x += a.xyz;
+        y += b.xyz;
         z += weight * c.xyz;
         place += weight * d.xyz;
     }

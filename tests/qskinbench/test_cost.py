@@ -16,6 +16,17 @@ void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
     once(position, normal, joints, weights.wzyx);
 }
 """
+TEXTBOOK = """// palette: mat3x4
+mat3x4 rows(int joint) { return mat3x4(QS_ROW(joint, 0), QS_ROW(joint, 1), QS_ROW(joint, 2)); }
+void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
+{
+    mat3x4 sum = rows(joints.x) * weights.x + rows(joints.y) * weights.y;
+    sum += rows(joints.z) * weights.z;
+    sum += rows(joints.w) * weights.w;
+    position = vec4(position, 1.0) * sum;
+    normal = normal * mat3(sum);
+}
+"""
 
 
 class Cost(ToolTest):
@@ -36,6 +47,12 @@ class Cost(ToolTest):
         loads = [rows[name]["loads"] - rows["quat-packed"]["loads"] for name in ("quat-fold", "mat3x4", "mat4")]
         self.assertEqual(loads, [4, 8, 12])
         self.assertTrue(rows["passthrough"]["registers"] < rows["quat"]["registers"] and rows["quat"]["spills"] == 0)
+
+    def test_the_matrices_cost_no_more_than_a_textbook_shader(self):
+        (self.scratch / "textbook.glsl").write_text(TEXTBOOK)
+        rows = self.rows("--shader", "textbook=textbook.glsl", "--technique", "textbook,mat3x4,mat4")
+        for name in "mat3x4", "mat4":
+            self.assertLessEqual(rows[name]["cycles"], rows["textbook"]["cycles"], name)
 
     def test_the_model_and_the_options_shape_the_shader(self):
         hero = json.loads(self.cost(TESTDATA / "gltf/hero.glb", *NAVI, "--technique", "quat", "--json").stdout)
