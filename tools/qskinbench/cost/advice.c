@@ -35,7 +35,7 @@ static bool gives_a_matrix_result(const char *name)
     return t && !t->decode && !(t->flags & (QS_TECHNIQUE_DUALQUAT | QS_TECHNIQUE_EXACT));
 }
 
-/* It is in the last storage, since that is the one that engines prefer. */
+/* Compares the techniques in the last storage that was compiled, since that is the one that engines prefer. */
 static const cost *find_cheapest(const costs *c)
 {
     const cost *cheapest = NULL, *last = c->row_count ? &c->rows[c->row_count - 1] : NULL;

@@ -59,8 +59,8 @@ const chip *chip_find(const char *name)
     return NULL;
 }
 
-/* What matches a pattern under the root, whose own characters are no pattern: the first match, or all with colons
- * between them. Frees the pattern. */
+/* Returns the first file under `root` that matches a glob pattern or, with `all`, every one with colons between them.
+ * The root is taken literally. Frees the pattern. */
 static char *find_files(const char *root, char *pattern, bool all)
 {
     char *escaped = must_allocate(2 * strlen(root) + 1, 1), *found = NULL;

@@ -10,18 +10,18 @@ enum { MAX_LOAD_MNEMONICS = 4, MAX_FAMILIES = 2 };
 typedef struct chip_driver {
     const char *icd;      /* the start of its manifest's name in vulkan/icd.d */
     const char *shim;     /* the NAME of libNAME_noop_drm_shim.so */
-    const char *variable; /* through which the shim is told the chip, or NULL */
+    const char *variable; /* the environment variable that tells the shim which chip to be, or NULL */
     const char *setting;  /* a further NAME=VALUE for its environment, or NULL */
     const char *cycles;   /* what its cycle estimate means, or NULL if it has none */
-    const char
-        *loads[MAX_LOAD_MNEMONICS + 1]; /* what marks a load in its assembly, if that is where they are counted */
+    /* The texts that mark a load in its assembly, for a driver that does not count its loads itself. */
+    const char *loads[MAX_LOAD_MNEMONICS + 1];
     bool splits; /* it makes one shader for the position and another for the rest, and describes the first */
 } chip_driver;
 
 typedef struct chip {
     const char *name, *title;
     const chip_driver *driver;
-    const char *id;      /* for the shim */
+    const char *id;      /* the value of the driver's `variable` */
     const char *install; /* what provides its driver and shim */
     /* Before Mesa 26, AMD's driver needs no shim. These are the names that its releases have for the chip. */
     const char *families[MAX_FAMILIES + 1];

@@ -102,7 +102,8 @@ static const char *folder_of(const char *path)
     return dirname(must_format("%s", path));
 }
 
-/* With a family, RADV compiles for it with no shim. Another distribution's libraries need its own dynamic linker. */
+/* If `family` names a chip, RADV compiles for it with no shim. Drivers that were unpacked from another distribution
+ * are run by that distribution's own dynamic linker. */
 static void become_worker(const launcher *l, const chip *c, const driver_files *files, const char *family)
 {
     int nowhere = open("/dev/null", O_WRONLY); /* drivers complain of all that a shim does not answer */

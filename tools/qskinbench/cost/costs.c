@@ -63,7 +63,7 @@ static const cJSON *field(const cJSON *object, const char *key)
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
-/* False if it is no text, or does not fit. */
+/* Returns false if the field is not a string, or does not fit. */
 static bool read_text(char *text, size_t capacity, const cJSON *object, const char *key)
 {
     const char *given = cJSON_GetStringValue(field(object, key));
@@ -114,6 +114,8 @@ bool costs_read(costs *c, const cJSON *root, const char *path, qs_error *err)
         read_text(chip->compiler, sizeof chip->compiler, item, "compiler");
         read_text(chip->reason, sizeof chip->reason, item, "skipped");
     }
-    cJSON_ArrayForEach(item, rows) if (!read_row(c, item, path, err)) return false;
+    for (item = rows->child; item; item = item->next)
+        if (!read_row(c, item, path, err))
+            return false;
     return true;
 }

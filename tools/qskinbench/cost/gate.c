@@ -108,8 +108,7 @@ static void write_json(FILE *out, const cost_comparison *c)
         json_text(item, "figures", one->details);
         json_one_line(item);
     }
-    if (!json_write(out, root, NULL))
-        must_exist(NULL);
+    must_write_json(out, root);
 }
 
 static void write_records(FILE *out, format f, const cost_comparison *c)

@@ -59,15 +59,6 @@ static void count_loads(void *user, const char *name, const char *text)
             row->figures[LOADS]++;
 }
 
-static uint32_t format_of(qs_attribute attribute)
-{
-    static const uint32_t formats[] = {
-        [QS_TYPE_FLOAT32] = QS_VK_FLOAT3, [QS_TYPE_SNORM16] = QS_VK_SNORM16X4, [QS_TYPE_UNORM16] = QS_VK_UNORM16X4,
-        [QS_TYPE_UINT8] = QS_VK_UINT8X4,  [QS_TYPE_UINT16] = QS_VK_UINT16X4,   [QS_TYPE_UINT32] = QS_VK_UINT32X2
-    };
-    return formats[attribute.type];
-}
-
 /* The vertices are those that the runtime gives a game. */
 static qs_vk_pipeline *make_pipeline(qs_vk *vk, cost_shape shape, const technique *t, const cost *row, qs_error *err)
 {
@@ -85,7 +76,7 @@ static qs_vk_pipeline *make_pipeline(qs_vk *vk, cost_shape shape, const techniqu
     for (uint32_t i = 0; i < QS_ATTRIBUTE_COUNT; i++)
         if (layout.attributes[i].components)
             attributes[opts.attribute_count++] =
-                (qs_vk_attribute){ i, format_of(layout.attributes[i]), 0, layout.attributes[i].offset };
+                (qs_vk_attribute){ i, vulkan_format(layout.attributes[i]), 0, layout.attributes[i].offset };
 
     /* A uniform buffer is bound anew for each character. The other storages hold a whole crowd. */
     char defines[256];

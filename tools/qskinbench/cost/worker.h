@@ -6,7 +6,8 @@
 
 #define COST_WORKER_VARIABLE "QSKINBENCH_COST_WORKER" /* holds the memory's file descriptor */
 
-enum { MAX_COST_ROWS = 128 }; /* of one chip: every technique and user's shader, in every storage */
+/* This is room for one chip's rows: every technique and every shader of the user's, in every storage. */
+enum { MAX_COST_ROWS = 128 };
 
 typedef struct cost_job {
     cost_shape shape;

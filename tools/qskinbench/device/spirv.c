@@ -74,3 +74,12 @@ qs_vk_pipeline *compile_pipeline(qs_vk *vk, const qs_gl_program *program, qs_vk_
     free((void *)shape.compute.words);
     return pipeline;
 }
+
+uint32_t vulkan_format(qs_attribute a)
+{
+    static const uint32_t formats[] = {
+        [QS_TYPE_FLOAT32] = QS_VK_FLOAT4, [QS_TYPE_SNORM16] = QS_VK_SNORM16X4, [QS_TYPE_UNORM16] = QS_VK_UNORM16X4,
+        [QS_TYPE_UINT8] = QS_VK_UINT8X4,  [QS_TYPE_UINT16] = QS_VK_UINT16X4,   [QS_TYPE_UINT32] = QS_VK_UINT32X2
+    };
+    return a.components == 3 ? QS_VK_FLOAT3 : formats[a.type];
+}

@@ -79,15 +79,6 @@ static handle keep_if(bool made, device *d, vulkan_object object)
     return made ? kept : NULL;
 }
 
-static uint32_t format_of(qs_attribute a)
-{
-    static const uint32_t formats[] = {
-        [QS_TYPE_FLOAT32] = QS_VK_FLOAT4, [QS_TYPE_SNORM16] = QS_VK_SNORM16X4, [QS_TYPE_UNORM16] = QS_VK_UNORM16X4,
-        [QS_TYPE_UINT8] = QS_VK_UINT8X4,  [QS_TYPE_UINT16] = QS_VK_UINT16X4,   [QS_TYPE_UINT32] = QS_VK_UINT32X2
-    };
-    return a.components == 3 ? QS_VK_FLOAT3 : formats[a.type];
-}
-
 qs_vk_pipeline *vulkan_pipeline(qs_vk *vk, const variant *v, uint32_t flags, qs_error *err)
 {
     const qs_buffer_layout input = variant_input(v);
@@ -98,7 +89,7 @@ qs_vk_pipeline *vulkan_pipeline(qs_vk *vk, const variant *v, uint32_t flags, qs_
         if (!input.attributes[i].components)
             continue;
         attributes[shape.attribute_count++] =
-            (qs_vk_attribute){ i, format_of(input.attributes[i]), stream, input.attributes[i].offset };
+            (qs_vk_attribute){ i, vulkan_format(input.attributes[i]), stream, input.attributes[i].offset };
         shape.strides[stream] = input.stride;
     }
     if (v->capture)
