@@ -19,7 +19,19 @@ for file in shaders/*.glsl; do
     done
 done
 
-# The same as HLSL, in a vertex shader, with and without what the defines add.
+# Each storage likewise. Without a precision of its own, OpenGL ES may read a texture's palette in 8 bits.
+for storage in shaders/storage/*.glsl; do
+    for integer in 0 1; do
+        printf '#version 310 es\n#define QS_JOINTS 9\n#define QS_ROWS 1\n#define QS_INTEGER_PALETTE %s\n%s\n%s\n' $integer \
+            "$(cat "$storage")" 'void main() { gl_Position = vec4(QS_ROW(0, 0)); }' >"$out/alone.${storage##*/}.$integer.vert"
+    done
+done
+if glslangValidator -i "$out"/alone.*.[01].vert | grep -E 'lowp|mediump' >&2; then
+    echo "a storage has less than full precision" >&2
+    exit 1
+fi
+
+# The techniques as HLSL, in a vertex shader, with and without what the defines add.
 hlsl_count=0
 for file in shaders/*.glsl; do
     grep -q '^// palette:' "$file" || continue

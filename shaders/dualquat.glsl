@@ -15,12 +15,13 @@ uniform vec4 qs_palette[2 * QS_JOINTS];
 #define QS_WEIGHTS 4
 #endif
 
-// q and -q are the same turn, so each joint is first put on the side of the strongest.
-void qs_add_joint(inout vec4 real, inout vec4 dual, vec4 first, int joint, float weight)
+// q and -q are the same turn, so each joint is first put on the side of the strongest. The real part is named `turn`,
+// because Unity defines `real` as a macro.
+void qs_add_joint(inout vec4 turn, inout vec4 dual, vec4 first, int joint, float weight)
 {
     vec4 q = QS_ROW(joint, 0);
     float share = dot(first, q) < 0.0 ? -weight : weight;
-    real += share * q;
+    turn += share * q;
     dual += share * QS_ROW(joint, 1);
 }
 
@@ -33,22 +34,22 @@ void qs_skin(inout vec3 position, inout vec3 normal, ivec4 joints, vec4 weights)
 {
     vec4 first = QS_ROW(joints.x, 0);
     float weight = QS_WEIGHTS > 1 ? weights.x : 1.0;
-    vec4 real = weight * first, dual = weight * QS_ROW(joints.x, 1);
+    vec4 turn = weight * first, dual = weight * QS_ROW(joints.x, 1);
 #if QS_WEIGHTS > 1
-    qs_add_joint(real, dual, first, joints.y, weights.y);
+    qs_add_joint(turn, dual, first, joints.y, weights.y);
 #endif
 #if QS_WEIGHTS > 2
-    qs_add_joint(real, dual, first, joints.z, weights.z);
+    qs_add_joint(turn, dual, first, joints.z, weights.z);
 #endif
 #if QS_WEIGHTS > 3
-    qs_add_joint(real, dual, first, joints.w, weights.w);
+    qs_add_joint(turn, dual, first, joints.w, weights.w);
 #endif
     // Every term below is a product of two parts, so one division stands for normalising both.
-    float twice = QS_WEIGHTS > 1 ? 2.0 / dot(real, real) : 2.0;
-    vec3 inner = cross(real.xyz, position) + real.w * position + dual.xyz;
-    position += twice * (cross(real.xyz, inner) + real.w * dual.xyz - dual.w * real.xyz);
-    normal += twice * cross(real.xyz, cross(real.xyz, normal) + real.w * normal);
+    float twice = QS_WEIGHTS > 1 ? 2.0 / dot(turn, turn) : 2.0;
+    vec3 inner = cross(turn.xyz, position) + turn.w * position + dual.xyz;
+    position += twice * (cross(turn.xyz, inner) + turn.w * dual.xyz - dual.w * turn.xyz);
+    normal += twice * cross(turn.xyz, cross(turn.xyz, normal) + turn.w * normal);
 #ifdef QS_TANGENTS
-    tangent += twice * cross(real.xyz, cross(real.xyz, tangent) + real.w * tangent);
+    tangent += twice * cross(turn.xyz, cross(turn.xyz, tangent) + turn.w * tangent);
 #endif
 }

@@ -3,9 +3,9 @@
 layout(binding = 5)
 #endif
 #if QS_INTEGER_PALETTE
-uniform usampler2D qs_palette_texture;
+uniform highp usampler2D qs_palette_texture;
 #else
-uniform sampler2D qs_palette_texture;
+uniform highp sampler2D qs_palette_texture;
 #endif
 // The start of the palette to read, unless the program defines QS_FIRST_JOINT itself.
 #ifndef QS_FIRST_JOINT

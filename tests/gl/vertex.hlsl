@@ -1,4 +1,5 @@
 // A Direct3D vertex shader around one of the skinning files, whose name scripts/check-shaders.sh fills in.
+#define real float // as in Unity's render pipelines
 StructuredBuffer<float4> mesh_weights, deltas;
 StructuredBuffer<uint> mesh_weight_joints;
 #define QS_WEIGHT(index) mesh_weights[index]
