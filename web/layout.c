@@ -110,7 +110,7 @@ static const row ROWS[] = {
 };
 /* clang-format on */
 
-_Static_assert(sizeof(qs_attribute) == 3 * sizeof(uint32_t), "model.ts reads an attribute as three numbers");
+_Static_assert(sizeof(qs_attribute) == 3 * sizeof(uint32_t), "buffers.ts reads an attribute as three numbers");
 _Static_assert(sizeof(qs_trackball) == 4 * sizeof(double), "spinner.ts writes the ball as four numbers");
 
 typedef void warning_function(void *user, const qs_error *warning);

@@ -132,6 +132,23 @@ test('bad input throws the library\'s message', async () => {
   ]) assert.throws(call, error('argument', pattern));
 });
 
+test('a slip in the options is refused, and never taken for a default', async () => {
+  const hero = new Character(model);
+  for (const [call, pattern] of [
+    [() => hero.play(0, true), /named options, not true/], [() => hero.play(0, null), /named options/],
+    [() => hero.stop(1), /named options, not 1/], [() => hero.stop({ fdae: 1 }), /no option "fdae"/],
+    [() => hero.poseAt(0, 0, { lopo: true }), /no option "lopo"/], [() => hero.setRoot(0), /named options/],
+    [() => hero.play(0, { loop: 'false' }), /loop must be true or false/],
+    [() => hero.play(0, { markers: [{ time: 0 }] }), /a name and a time/], [() => hero.play(0, { markers: 5 }), /a list/],
+    [() => hero.look({ joint: 'head' }), /give a target/], [() => hero.reach({ upper: 0, lower: 1, end: 2 }), /give a target/],
+    [() => hero.setLocal(0, [0, 0, 0, 1]), /named options/], [() => hero.palette('quat', undefined, -999), /an offset/],
+    [() => model.buffers(0, { vertices: 1024, vertexCapacity: 1e6 }), /no option "vertices"/],
+    [() => loadModel(file('hero.qsk'), true), /named options/], [() => createSpinner('grip'), /not "grip"/],
+    [() => createSpinner({ frameRate: 30 }), /no option "frameRate"/], [() => createSpinner({ viewport: 5 }), /2 numbers/],
+    [() => createSpinner({ orientation: null }), /4 numbers/],
+  ]) await assert.rejects(async () => call(), error('argument', pattern), String(call));
+});
+
 test('results outlive the growth of the memory, and nothing is used once it is freed', async () => {
   const own = await loadModel(file('hero.qsk')), hero = new Character(own);
   hero.poseAt('wave', 0.3);

@@ -1,5 +1,5 @@
 // A mesh's vertices and indices, and the techniques that read them.
-import { refuse } from './error.js';
+import { asOptions, refuse } from './error.js';
 import type { Address } from './exports.js';
 import { c, copyOut, withArena } from './memory.js';
 import { check, err } from './module.js';
@@ -69,6 +69,7 @@ function attributesOf(layout: Layout): Attribute[] {
 }
 
 export function meshBuffers(model: Address, mesh: Address, options: BufferOptions): MeshBuffers {
+  asOptions(options, ...constantsOf('BUFFERS').keys());
   return withArena(arena => {
     const sizes = arena.allocate(sizeOf('qs_buffer_layout'));
     check(c.qs_mesh_buffers(model, mesh, write(arena, 'qs_buffers_job', options, 'BUFFERS'), sizes, err));

@@ -1,6 +1,6 @@
 // One animated character: the C library's instance and its player.
 import { type FloatTechnique, type IntegerTechnique, findTechnique } from './buffers.js';
-import { refuse, wholeNumber } from './error.js';
+import { asOptions, refuse, wholeNumber } from './error.js';
 import type { Address, Exports } from './exports.js';
 import { Arena, Handle, allocate, c, copyOut, fieldView, unsigned, withArena } from './memory.js';
 import { Model } from './model.js';
@@ -111,6 +111,10 @@ function playerReleaser(markers: Arena): (player: Address) => void {
   };
 }
 
+function requireTarget(options: { target: Vec3 }): void {
+  if (asOptions(options).target === undefined) refuse('give a target, as 3 numbers');
+}
+
 /** Mixes a model's clips on tracks. In each frame: `advance`, then any edits, then `pose`, then `palette`. */
 export class Character {
   /** Set this if the shader has QS_MIRRORS defined, which "quat-fold" needs for a pose with a negative scale. */
@@ -144,7 +148,8 @@ export class Character {
     this.start(c.qs_player_queue, clip, options);
   }
 
-  stop({ track = 0, fade = 0 }: { track?: number, fade?: number } = {}): void {
+  stop(options: { track?: number, fade?: number } = {}): void {
+    const { track = 0, fade = 0 } = asOptions(options, 'track', 'fade');
     check(c.qs_player_stop(this.player.address, wholeNumber('a track', track), fade, err));
   }
 
@@ -180,7 +185,8 @@ export class Character {
   /** From now on takes a joint's travel over the ground out of the pose; null stops that. */
   setRoot(root: RootOptions | null): void {
     withArena(arena => {
-      const opts = root ? write(arena, 'qs_root_opts', { ...root, joint: this.jointIndex(root.joint) }, 'ROOT') : 0;
+      const opts = root === null ? 0
+        : write(arena, 'qs_root_opts', { ...asOptions(root), joint: this.jointIndex(root.joint) }, 'ROOT');
       check(c.qs_player_set_root(this.player.address, opts, err));
     });
   }
@@ -198,7 +204,7 @@ export class Character {
   /** Replaces the given parts of it. Like every edit, this lasts until the next advance. */
   setLocal(joint: Key, parts: Partial<Transform>): void {
     withArena(arena => {
-      const local = write(arena, 'qs_transform', { ...this.getLocal(joint), ...parts });
+      const local = write(arena, 'qs_transform', { ...this.getLocal(joint), ...asOptions(parts) });
       check(c.qs_player_set_local(this.player.address, this.jointIndex(joint), local, 0, err));
     });
   }
@@ -221,6 +227,7 @@ export class Character {
 
   /** Turns `upper` and `lower` to bring `end` as near to the target as it can go. */
   reach(reach: ReachOptions): void {
+    requireTarget(reach);
     const joints = { upper: this.jointIndex(reach.upper), lower: this.jointIndex(reach.lower), end: this.jointIndex(reach.end) };
     const values = { ...reach, ...joints, flags: reach.pole ? constant('REACH', 'pole') : 0 };
     withArena(arena => check(c.qs_player_reach(this.player.address, write(arena, 'qs_reach_opts', values, 'REACH'), err)));
@@ -228,6 +235,7 @@ export class Character {
 
   /** Turns a joint toward the target, without rolling it. */
   look(look: LookOptions): void {
+    requireTarget(look);
     const values = { ...look, joint: this.jointIndex(look.joint) };
     withArena(arena => check(c.qs_player_look(this.player.address, write(arena, 'qs_look_opts', values), err)));
   }
@@ -244,8 +252,8 @@ export class Character {
   }
 
   /** Shows one clip at a time of it, whatever the tracks hold. */
-  poseAt(clip: Key, time: number, { loop = false }: { loop?: boolean } = {}): void {
-    const flags = loop ? constant('POSE', 'loop') : 0;
+  poseAt(clip: Key, time: number, options: { loop?: boolean } = {}): void {
+    const flags = asOptions(options, 'loop').loop ? constant('POSE', 'loop') : 0;
     check(c.qs_instance_pose(this.instance.address, this.model.index.clip.find(clip), time, flags, err));
   }
 
@@ -255,9 +263,9 @@ export class Character {
   palette(technique = 'quat', out?: Float32Array | Uint32Array, offset = 0): Float32Array | Uint32Array {
     const { address, jointBytes, integer } = findTechnique(technique), Palette = integer ? Uint32Array : Float32Array;
     const size = jointBytes * this.model.joints.length, length = size / Palette.BYTES_PER_ELEMENT;
-    out ??= new Palette(offset + length);
-    if (!(out instanceof Palette) || wholeNumber('an offset', offset) + length > out.length)
-      refuse(`this palette needs a ${Palette.name} of ${offset + length} numbers or more`);
+    const end = wholeNumber('an offset', offset) + length;
+    out ??= new Palette(end);
+    if (!(out instanceof Palette) || end > out.length) refuse(`this palette needs a ${Palette.name} of ${end} numbers or more`);
     room.reserve(size);
     const flags = this.shaderMirrors ? constant('PALETTE', 'mirrors') : 0;
     check(c.qs_instance_write_palette(this.instance.address, address, flags, room.address, size, err));
@@ -309,6 +317,8 @@ export class Character {
   }
 
   private keepMarkers(markers: NonNullable<PlayOptions['markers']>): Address {
+    if (!Array.isArray(markers) || markers.some(marker => typeof marker?.name !== 'string'))
+      refuse('markers must be a list of objects with a name and a time');
     const key = JSON.stringify(markers);
     const list = this.markerLists.get(key) ??
       writeArray(this.markers, 'qs_marker', markers.map(({ name, time }) => ({ name: this.markers.text(name), time: time ?? NaN })));
@@ -317,7 +327,7 @@ export class Character {
   }
 
   private start(call: Exports['qs_player_play'], clip: Key, options: PlayOptions): void {
-    const { track = 0, mask, jointWeights, markers, ...plain } = options, player = this.player.address;
+    const { track = 0, mask, jointWeights, markers, ...plain } = asOptions(options), player = this.player.address;
     withArena(arena => {
       const opts = write(arena, 'qs_play_opts', {
         ...plain,

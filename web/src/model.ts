@@ -1,6 +1,6 @@
 // A model from .qsk files: its lists, and its buffers.
 import { type BufferOptions, type MeshBuffers, meshBuffers } from './buffers.js';
-import { refuse } from './error.js';
+import { asOptions, refuse } from './error.js';
 import type { Address } from './exports.js';
 import { Handle, c, copyOut, withArena } from './memory.js';
 import { type Source, bytesOf, check, err, init, nameOf, warnings } from './module.js';
@@ -180,6 +180,7 @@ export class Model {
 
 /** Loads a .qsk. Any further files give it more clips. */
 export async function loadModel(sources: Source | readonly Source[], options: LoadOptions = {}): Promise<Model> {
+  asOptions(options);
   const list: readonly Source[] = Array.isArray(sources) ? sources : [sources];
   const files = Promise.all(list.map(async source => ({ bytes: await bytesOf(source), name: nameOf(source) })));
   return Model.open((await Promise.all([files, init()]))[0], options);

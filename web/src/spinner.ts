@@ -1,5 +1,5 @@
 // The spinner, with its options under the names of qrotsim's flags.
-import { refuse } from './error.js';
+import { asOptions, refuse, refuseOption } from './error.js';
 import type { Address } from './exports.js';
 import { Handle, c, withArena } from './memory.js';
 import { check, err, init } from './module.js';
@@ -83,7 +83,7 @@ function limitsOf(limits: Limits | undefined): number[] | undefined {
 }
 
 function quaternionOf(orientation: Orientation): Quat {
-  if (orientation.length !== 2) return orientation;
+  if (orientation?.length !== 2) return orientation;
   const [yaw, pitch] = orientation.map(angle => radians(angle) / 2), { sin, cos } = Math;
   return [sin(pitch) * cos(yaw), cos(pitch) * sin(yaw), sin(pitch) * sin(yaw), cos(pitch) * cos(yaw)];
 }
@@ -104,8 +104,8 @@ function fieldsOf(options: SpinnerOptions, viewport: Viewport): object {
           snap, tilt, orientation, omega, fov, ballRadius, ballCenter, ...sameNames } = options;
   if (options.box && body && body !== 'box') refuse(`box does not go with the body ${body}`);
   const model = drag ?? (turntable ? 'fling' : undefined), shape = options.inertia ? 'moments' : options.box ? 'box' : body;
-  return {
-    ...sameNames, viewport, ball: ballOf(options, viewport),
+  const translated = {
+    viewport, ball: ballOf(options, viewport),
     drag: model && constant('DRAG', model), body: shape && constant('BODY', shape),
     outside: outside && constant('OUTSIDE', outside), turntable: turntable ? 1 : 0,
     damping: halfLife === undefined ? damping : Math.LN2 / halfLife,
@@ -113,6 +113,9 @@ function fieldsOf(options: SpinnerOptions, viewport: Viewport): object {
     yawLimits: limitsOf(yawLimits), pitchLimits: limitsOf(pitchLimits),
     snap: snap && radians(snap), tilt: tilt && radians(tilt),
   };
+  // C's own name for one of these, such as frameRate, would otherwise be ignored without a word.
+  for (const name in sameNames) if (name in translated) refuseOption(name);
+  return { ...sameNames, ...translated };
 }
 
 /**
@@ -132,7 +135,7 @@ export class Spinner {
 
   /** @internal */
   static open(options: SpinnerOptions, viewport: Viewport): Spinner {
-    return new Spinner({ ...options }, viewport);
+    return new Spinner({ ...asOptions(options) }, viewport);
   }
 
   /** Forgets all events, and starts again from this state. */
@@ -171,7 +174,9 @@ export class Spinner {
 }
 
 /** A spinner that you send events to yourself, as in a worker or under Node. */
-export async function createSpinner({ viewport = [512, 512], ...options }: SpinnerOptions & { viewport?: Viewport } = {}): Promise<Spinner> {
+export async function createSpinner(given: SpinnerOptions & { viewport?: Viewport } = {}): Promise<Spinner> {
+  const { viewport = [512, 512], ...options } = asOptions(given);
+  if (viewport?.length !== 2) refuse('viewport must be 2 numbers');
   await init();
   return Spinner.open(options, viewport);
 }

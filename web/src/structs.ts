@@ -1,5 +1,5 @@
 // Reads and writes C structs as plain objects, by the table that web/layout.c compiles into the module.
-import { refuse } from './error.js';
+import { refuse, refuseOption } from './error.js';
 import type { Address } from './exports.js';
 import { Arena, byteView, c, fieldView, readText, unsigned } from './memory.js';
 
@@ -131,7 +131,8 @@ export function writeAt(address: Address, type: string, values: object, flagFami
     if (field) {
       if (value !== undefined) writeField(name, field, address, value);
     } else {
-      const flag = constants.get(flagFamily)?.get(name) ?? refuse(`there is no option "${name}"`);
+      const flag = constants.get(flagFamily)?.get(name) ?? refuseOption(name);
+      if (value !== undefined && typeof value !== 'boolean') refuse(`${name} must be true or false`);
       flags |= value ? flag : 0;
     }
   }
