@@ -26,7 +26,7 @@ typedef struct qs_technique {
     void (*encode_matrices)(void *out, const float *matrices, size_t count);
 } qs_technique;
 
-/* Each gives NULL past the last, or for an unknown name. */
+/* These return NULL for an index past the last technique, and for an unknown name. */
 QS_API const qs_technique *qs_technique_at(uint32_t index);
 QS_API const qs_technique *qs_find_technique(const char *name);
 
@@ -109,7 +109,7 @@ QS_API bool qs_mesh_buffers(const qs_model *model, const qs_mesh *mesh, const qs
 
 /* What a model loses in those vertices, which have one position and four weights. */
 typedef struct qs_weight_loss {
-    uint32_t cut_vertices; /* that have more than four joints */
+    uint32_t cut_vertices; /* how many have more than four joints */
     float dropped_weight;  /* the largest share of its weight that one vertex loses */
     /* How far a vertex moves at worst, over the diagonal: at rest, and at each frame of each clip, or 30 times a second
      * in a clip without frames. The moments are thinned evenly where that would take over a second or so. */
@@ -119,7 +119,7 @@ typedef struct qs_weight_loss {
     double time;
 } qs_weight_loss;
 
-/* All is 0 for a planar model, which has no such vertices. */
+/* Measures that loss. It is 0 for a planar model, which has no such vertices. */
 QS_API bool qs_model_measure_four_weights(const qs_model *model, qs_weight_loss *loss, qs_error *err);
 
 #endif

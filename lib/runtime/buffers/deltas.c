@@ -39,7 +39,8 @@ static void write_target(const qs_mesh *mesh, const qs_morph_target *target, uin
     }
 }
 
-/* A counting sort. `next` lies one place after `starts`, so filling each vertex's range leaves the next one's start. */
+/* This is a counting sort by vertex. `next[v]` is where vertex v's next delta goes. It is the same memory as
+ * `starts[v + 1]`, so once the deltas are written, it holds the start of the following vertex. */
 const uint32_t *qs_group_deltas(const qs_mesh_data *mesh, void *out, size_t delta_size, qs_arena *arena, qs_error *err)
 {
     uint32_t *starts = qs_arena_zalloc(arena, (size_t)mesh->info.vertex_count + 2, sizeof *starts, err);

@@ -7,8 +7,10 @@
 #include "runtime/model/model.h"
 
 enum { MATRIX_FLOATS = 12, SAMPLE_RATE = 30 };
-#define MOST_STEPS 2e8 /* weights and joints, summed over the moments */
-#define ROUNDING 1e-6f /* of a weight, and of a position over the diagonal */
+/* A step is the work of applying one weight. Where the clips would take more than this, fewer moments are sampled. */
+#define MOST_STEPS 2e8
+/* A weight, or a position over the diagonal, that is off by less than this is only rounded. */
+#define ROUNDING 1e-6f
 
 typedef struct changed_vertex {
     uint32_t mesh, vertex, joints[4];
@@ -19,7 +21,7 @@ typedef struct measure {
     const qs_model *model;
     qs_weight_loss *loss;
     qs_vector changed;
-    double steps; /* that one moment takes */
+    double steps; /* the work of comparing the two forms at one moment */
     qs_instance *instance;
     float *matrices;
 } measure;
@@ -37,7 +39,7 @@ static bool consider_vertex(measure *m, uint32_t mesh_index, uint32_t vertex, qs
         total += weight;
         dropped += joint == kept[0] || joint == kept[1] || joint == kept[2] || joint == kept[3] ? 0 : fabsf(weight);
         shift += fabsf(weight) * sqrtf(qs_dot(apart, apart));
-        shift += weight < 0 ? INFINITY : 0;
+        shift += weight < 0 ? INFINITY : 0; /* a vertex cannot hold a negative weight, so it always differs */
     }
     m->loss->cut_vertices += dropped > 0;
     m->loss->dropped_weight = fmaxf(m->loss->dropped_weight, total > 0 ? dropped / total : 0);

@@ -15,7 +15,7 @@ static double determinant(const float rows[MATRIX_FLOATS])
     return sum;
 }
 
-/* The first joint with a negative scale, or `count`. */
+/* Returns the first joint with a negative scale, or `count` if there is none. */
 static uint32_t first_negative(const qs_transform *palette, uint32_t count)
 {
     /* The first pass has no branch, since it runs in every frame and seldom finds one. */

@@ -156,17 +156,19 @@ static void encode_quat(void *out, const qs_transform *palette, size_t count)
 /* Rounds four numbers to signed 16-bit multiples of one power of two, and returns that power's biased exponent. */
 LANES_INLINE lane_bits share_exponent(lane_bits mantissas[4], const vec4 values[4])
 {
-    lane_bits largest = (lane_bits){ 0 } + (16 << 23);
+    /* The floor on the largest value keeps the exponent of a step above 0. */
+    enum { FRACTION_BITS = FLT_MANT_DIG - 1, BIAS = FLT_MAX_EXP - 1, LEAST_EXPONENT = 16, TOP_BIT = 14 };
+    lane_bits largest = (lane_bits){ 0 } + (LEAST_EXPONENT << FRACTION_BITS);
     UNROLLED
     for (int i = 0; i < 4; i++)
-        largest = larger(largest, (lane_bits)values[i] & 0x7fffffff);
+        largest = larger(largest, (lane_bits)values[i] & INT32_MAX);
     /* The margin keeps the largest from rounding up to 32768. */
-    lane_bits exponent = ((lane_bits)((vec4)largest * 1.0001f) >> 23 & 0xff) - 14;
-    vec4 per_step = (vec4)((254 - exponent) << 23);
+    lane_bits exponent = ((lane_bits)((vec4)largest * 1.0001f) >> FRACTION_BITS & 0xff) - TOP_BIT;
+    vec4 per_step = (vec4)((2 * BIAS - exponent) << FRACTION_BITS);
     /* Adding 1.5 * 2^23 leaves the nearest integer in a float's low bits. */
     UNROLLED
     for (int i = 0; i < 4; i++)
-        mantissas[i] = (lane_bits)(values[i] * per_step + 12582912.0f) & 0xffff;
+        mantissas[i] = (lane_bits)(values[i] * per_step + 0x1.8p23f) & 0xffff;
     return exponent;
 }
 

@@ -21,10 +21,9 @@
 #define RIGHT_ANGLE_COSINE 1e-7
 /* A map counts as stretched if its scales differ by more than this fraction of the largest. */
 #define STRETCHED_SPREAD 1e-4
-/* Past this it is all but flat, and an alias that undid it would magnify the rounding of the pose. */
+/* A map with a larger spread is nearly flat, and an alias that undid it would magnify the rounding of the pose. */
 #define FLATTENED_SPREAD 0.99
-/* A joint whose rest scales differ by more than this fraction makes its model a stretched one, with or without aliases.
- */
+/* A joint whose rest scales differ by more than this fraction makes its model stretched, even with no aliases. */
 #define PLAIN_STRETCH 2e-3f
 
 enum {
@@ -204,7 +203,7 @@ static bool undoes(const qs_matrix *inverse, const alias *a, double size)
     return is_near_identity(&left, size, SAME_BIND);
 }
 
-/* An alias that binds as `wanted` does, which is added if there is none; or NULL if the joint itself does. */
+/* Returns an alias that binds as `wanted` does, adding one if need be. Returns NULL if the joint itself binds so. */
 static const alias *find_alias(binder *s, alias wanted, double size)
 {
     const alias own = unmoved_alias(wanted.joint, s->b->model->joints[wanted.joint].bind);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* By then a piece is at most 1/4096 of the polygon's width and height, and its middle decides for it. */
+/* After this many halvings a piece is tiny, and it is shown or hidden whole, according to its middle. */
 enum { MOST_HALVINGS = 24 };
 
 /* The points at which a * first + b * second + c is zero, where those are two of a corner's values. */

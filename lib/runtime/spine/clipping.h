@@ -21,10 +21,10 @@ typedef struct spine_polygon {
 bool qs_spine_cut_at(spine_polygon *polygon, int value, float bound, float sign);
 
 typedef struct spine_masking {
-    const qs_draw *draw; /* which has the mask */
+    const qs_draw *draw; /* the draw whose mask is applied */
     void (*keep)(void *user, const spine_polygon *piece);
     void *user;
-    int64_t tests_left; /* of a polygon against an edge; below 0 it has given up */
+    int64_t tests_left; /* how many more edges may be tested; below 0, the clipping has given up */
 } spine_masking;
 
 typedef enum spine_cover { COVER_HIDDEN, COVER_SHOWN, COVER_IN_PIECES } spine_cover;

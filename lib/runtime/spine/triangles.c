@@ -5,9 +5,10 @@
 #include "runtime/spine/clipping.h"
 #include "runtime/spine/pose/animator.h"
 
-/* Of a polygon against a mask's edge, in one call. This takes about a second, and is far beyond any real skeleton. */
+/* One call tests a polygon against a mask's edge at most this many times. That takes about a second, and is far more
+ * than any real skeleton needs. */
 #define MOST_EDGE_TESTS (1 << 29)
-/* A mesh that passes its trimmed image by no more than this, in its UVs, is only rounded and is not cut. */
+/* A mesh whose UVs overhang its trimmed image by no more than this does so only by rounding, and is not cut. */
 #define TRIM_SLACK 1e-5f
 
 enum { QUAD_CORNERS = 4 };
