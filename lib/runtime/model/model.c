@@ -50,8 +50,12 @@ bool qs_model_add_clips(qs_loader *loader, qs_model *model, uint32_t count)
         model->clips = clips;
         model->clip_capacity = (uint32_t)capacity;
     }
-    for (size_t i = had; i < needed; i++)
+    /* Loops run to `curves + curve_count`, which C leaves undefined for a null pointer. */
+    static const qs_curve NO_CURVES[1];
+    for (size_t i = had; i < needed; i++) {
         model->clips[i].info.name = "";
+        model->clips[i].curves = NO_CURVES;
+    }
     model->info.clip_count += count;
     return true;
 }
