@@ -126,7 +126,8 @@ class Files(GltfTest):
 
     def test_buffers_beside_the_model(self):
         (self.scratch / "models").mkdir()
-        for name, uri in ("models/a b.bin", "a%20b.bin"), ("models/5%25.bin", "5%25.bin"), ("models/rig:a.bin", "rig%3Aa.bin"), ("models/rig:b.bin", "rig:b.bin"):
+        for name, uri in ("models/a b.bin", "a%20b.bin"), ("models/5%25.bin", "5%25.bin"), ("models/rig:a.bin", "rig%3Aa.bin"), ("models/rig:b.bin", "rig:b.bin"), \
+                ("models/a:c.bin", "a%3Ac.bin"), ("models/file:d.bin", "file%3Ad.bin"):
             (self.scratch / name).write_bytes(arm().buffer)
             self.assert_pose([arm().save(self.scratch / "models/a.gltf", uri)], arm())
 

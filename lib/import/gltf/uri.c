@@ -14,6 +14,8 @@
 #include "import/image/search.h"
 #include "import/text/c_locale.h"
 
+#define NOT_RELATIVE "only data URIs and relative paths are read"
+
 /* Returns the length. A % that starts no escape stands for itself. */
 static size_t unescape(const char *text, char *out)
 {
@@ -103,12 +105,13 @@ static bool is_relative(const char *path)
 static const char *join(char path[PATH_MAX], const char *folder, const char *root, const char *name)
 {
     struct stat status;
-    if (!is_relative(name))
-        return "only data URIs and relative paths are read";
+    if (name[0] == '/')
+        return NOT_RELATIVE;
     if (snprintf(path, PATH_MAX, "%s/%s", folder, name) >= PATH_MAX)
         return "the path is too long";
+    /* A name such as "a:b.bin" is taken for a drive only if no such file is there. */
     if (stat(path, &status) != 0)
-        return strerror_l(errno, qs_c_locale());
+        return is_relative(name) ? strerror_l(errno, qs_c_locale()) : NOT_RELATIVE;
     if (!qs_path_is_under(path, folder) && !qs_path_is_under(path, root))
         return "it " QS_OUTSIDE;
     return S_ISREG(status.st_mode) ? NULL : "it is not a regular file";
@@ -156,7 +159,7 @@ bool qs_gltf_fetch(gltf_document *doc, const char *uri, bool is_image, gltf_byte
     if (!opts->find_file && !doc->json.loader->source->data)
         return read_beside(doc, uri, name, is_image, bytes, why);
     qs_source found = { 0 };
-    const char *cause = !is_relative(name) ? "only data URIs and relative paths are read"
+    const char *cause = !is_relative(name) ? NOT_RELATIVE
                         : !opts->find_file ? "a model in memory gets its files from find_file, which is not set"
                         : !opts->find_file(opts->find_user, name, &found) ? "find_file does not have it"
                                                                           : NULL;
