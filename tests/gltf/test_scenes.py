@@ -95,6 +95,13 @@ class Scenes(GltfTest):
             self.assertEqual([mesh["name"] for mesh in pose["meshes"]], names)
             self.assertIn(warning, said) if warning else self.assertEqual(said, "")
 
+    def test_a_scene_whose_meshes_show_nothing_gets_a_warning(self):
+        for primitives, extensions in ([], {}), ([{"attributes": {"POSITION": 0}, "mode": 0}], {}), ([{"attributes": {"POSITION": 0}}], HIDDEN):
+            scene = arm()
+            node = scene.add("nodes", mesh=scene.add("meshes", primitives=primitives), extensions=extensions)
+            scene.json["scenes"] = [{"nodes": [node]}, {"nodes": [0, 2]}]
+            self.assertIn("the scene shows no triangles", self.warned(scene)[1])
+
     def test_weights_that_are_not_finite_count_as_0(self):
         scene = arm()
         scene.json["meshes"][0]["primitives"][0]["attributes"] |= {

@@ -187,6 +187,8 @@ bool qs_gltf_mark_joints(gltf_reader *r)
     bool has_meshes = mark_movers(r);
     if (!(r->doc.json.loader->opts.flags & QS_LOAD_FEWEST_JOINTS))
         mark_sockets(r);
+    if (!has_meshes && r->doc.meshes.count)
+        qs_json_warn(&r->doc.json, NULL, "the scene shows no triangles, so the model is only a skeleton");
     /* A file of clips alone is a skeleton. */
     for (uint32_t i = 0; !has_meshes && i < r->doc.nodes.count; i++)
         r->nodes[i].is_joint = true;
