@@ -35,6 +35,11 @@ class Ownership(ToolTest):
         kinds = [kind for kind, _ in chunks((self.scratch / "out/frame_00003.png").read_bytes())]
         self.assertEqual(kinds[:3], [b"IHDR", b"qsKN", b"IDAT"])
 
+    def test_a_link_to_a_file_that_is_away(self):
+        (self.scratch / "hero.png").symlink_to("unmounted/hero.png")
+        self.assertIn("--force", self.tool(*PLAY, "--sprites", "hero.json", status=2).stderr)
+        self.assertTrue((self.scratch / "hero.png").is_symlink())
+
     def test_the_mark_of_release_2_0_is_still_known(self):
         (self.scratch / "out").mkdir()
         (self.scratch / "out/frame_00000.png").write_bytes(FRAME_OF_2_0)

@@ -26,7 +26,9 @@ static bool has_mark_at(int descriptor, off_t offset, const char *mark)
 bool is_foreign(const char *path, const char *mark)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (stat(path, &status) != 0)
+        return lstat(path, &status) == 0;
+    if (!S_ISREG(status.st_mode))
         return false;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)

@@ -6,7 +6,7 @@
 #include "common/output.h"
 #include "qskin/image.h"
 
-/* Whether there is a regular file at `path` that lacks the mark. */
+/* Whether there is a regular file at `path` that lacks the mark, or a link to a file that is away. */
 bool is_foreign(const char *path, const char *mark);
 /* Fails if `path` is an input, or if it is foreign and `force` is not set. For refusing before long work. */
 bool may_replace(const char *path, const char *mark, bool force, qs_error *err);
