@@ -153,24 +153,32 @@ static move fall_sideways(double t)
     return (move){ t, M_PI / 2 * t, 0 };
 }
 
-/* A model of one joint, whose clip 0 stands still and whose clip 1 is playing. The axis of its pitch leans a little. */
-static walker open_move(move (*shape)(double t), double duration)
+static move turn_a_little(double t)
+{
+    return (move){ .heading = 0.8 * t };
+}
+
+/* Hips with a leg and a head, whose clip 0 stands still and whose clip 1 is playing. The axis of their pitch leans a
+ * little. The head turns on the hips by `head_share` of their heading. */
+static walker open_body(move (*shape)(double t), double duration, double head_share)
 {
     enum { KEYS = 121 };
     float times[KEYS];
     qs_vec3 places[KEYS];
-    qs_quat turns[KEYS];
+    qs_quat turns[KEYS], head_turns[KEYS];
     for (size_t i = 0; i < KEYS; i++) {
         move now = shape((double)i / (KEYS - 1));
         times[i] = (float)(duration * (double)i / (KEYS - 1));
         places[i] = (qs_vec3){ 0, 0, (float)now.z };
         turns[i] = qs_quat_multiply(turn_about(0, 1, 0, now.heading), turn_about(0.9998f, 0.02f, 0, now.pitch));
+        head_turns[i] = turn_about(0, 1, 0, head_share * now.heading);
     }
     const qs_channel_desc channels[] = {
         { sizeof *channels, 0, QS_CHANNEL_TRANSLATION, QS_KEYS_LINEAR, KEYS, 0, times, &places->x },
         { sizeof *channels, 0, QS_CHANNEL_ROTATION, QS_KEYS_LINEAR, KEYS, 0, times, &turns->x },
+        { sizeof *channels, 2, QS_CHANNEL_ROTATION, QS_KEYS_LINEAR, KEYS, 0, times, &head_turns->x },
     };
-    const qs_clip_desc clips[] = { { sizeof *clips, 0, NULL, "stand", 1 }, { sizeof *clips, 2, channels, "move", 0 } };
+    const qs_clip_desc clips[] = { { sizeof *clips, 0, NULL, "stand", 1 }, { sizeof *clips, 3, channels, "move", 0 } };
     qs_mesh_desc mesh = QS_MESH_DESC_DEFAULTS;
     mesh.vertex_count = 3;
     mesh.triangle_count = 1;
@@ -179,15 +187,25 @@ static walker open_move(move (*shape)(double t), double duration)
     mesh.skin = -1;
     mesh.joint = 0;
     qs_model_desc desc = QS_MODEL_DESC_DEFAULTS;
-    desc.joint_count = desc.mesh_count = 1;
+    qs_joint_desc joints[] = { QS_JOINT_DESC_DEFAULTS, QS_JOINT_DESC_DEFAULTS, QS_JOINT_DESC_DEFAULTS };
+    joints[1].parent = joints[2].parent = 0;
+    joints[1].translation.y = -0.1f;
+    joints[2].translation.y = 0.1f;
+    desc.joint_count = 3;
+    desc.mesh_count = 1;
     desc.clip_count = 2;
-    desc.joints = &(qs_joint_desc)QS_JOINT_DESC_DEFAULTS;
+    desc.joints = joints;
     desc.clips = clips;
     desc.meshes = &mesh;
     walker self = walker_open(qs_model_build(&desc, NULL, NULL));
     assert_true(qs_player_set_root(self.player, &(qs_root_opts)QS_ROOT_DEFAULTS, NULL));
     play(self, 0, 1, 0, 0);
     return self;
+}
+
+static walker open_move(move (*shape)(double t), double duration)
+{
+    return open_body(shape, duration, 0);
 }
 
 #define assert_heading(place, angle, tolerance)                                                                        \
@@ -210,6 +228,17 @@ static void tumbling_and_sway_leave_the_heading_wherever_they_are_cut(void **sta
             assert_int_equal(fabsf(place.translation.z) < CLOSE, shapes[i] == swing);
             walker_close(self);
         }
+    }
+}
+
+static void a_stance_stays_in_the_pose_but_a_small_turn_does_not(void **state)
+{
+    (void)state;
+    for (int head_follows = 0; head_follows < 2; head_follows++) {
+        walker self = open_body(turn_a_little, 1, head_follows ? 0 : -1);
+        assert_heading(travel(self, 1, 5), head_follows ? 0.8 : 0, CLOSE);
+        assert_heading(joint_now(self, 0), head_follows ? 0 : 0.8, CLOSE);
+        walker_close(self);
     }
 }
 
@@ -240,6 +269,7 @@ int main(void)
         cmocka_unit_test(a_fade_mixes_the_speeds),
         cmocka_unit_test(a_fade_between_turns_does_not_depend_on_the_steps),
         cmocka_unit_test(tumbling_and_sway_leave_the_heading_wherever_they_are_cut),
+        cmocka_unit_test(a_stance_stays_in_the_pose_but_a_small_turn_does_not),
         cmocka_unit_test(a_lasting_turn_is_handed_over_as_it_happens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

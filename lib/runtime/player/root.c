@@ -12,6 +12,9 @@
 /* A clip is on the spot if the joint stays and ends this near to its first place, over the model's diagonal. */
 #define SPOT_RADIUS 0.25
 #define SPOT_END_RADIUS 0.002
+/* The hips cannot turn further than this, in radians, under a head that stays as it is. */
+#define WIDEST_STANCE 1.2
+#define MOST_SPINE_JOINTS 8
 
 /* from + scale * (`vector` turned by `angle`) */
 static qs_ground add_turned(qs_ground from, double scale, qs_ground vector, double angle)
@@ -120,6 +123,40 @@ static double scan_clip(qs_player *player, qs_entry *entry, qs_quat first_rotati
     return farthest;
 }
 
+/* Climbs from the root joint through the highest child of each, in the pose in `scratch`. */
+static int32_t find_head(const qs_player *player)
+{
+    int32_t head = player->root.joint;
+    for (int step = 0; step < MOST_SPINE_JOINTS; step++) {
+        int32_t parent = head;
+        float highest = -INFINITY;
+        for (int32_t joint = 0; joint < (int32_t)player->model->info.joint_count; joint++) {
+            if (qs_parent(player, joint) != parent)
+                continue;
+            qs_vec3 place = qs_point_up(player, player->scratch, joint, QS_MODEL_SPACE, (qs_vec3){ 0 });
+            head = qs_dot(place, player->root.up) > highest ? joint : head;
+            highest = fmaxf(highest, qs_dot(place, player->root.up));
+        }
+    }
+    return head;
+}
+
+/* Whether a clip that ends with the joint turned only takes up a stance, as for aiming, so that the head follows less
+ * than half of the way. After a real turn on the spot, the whole body has turned. */
+static bool ends_in_stance(qs_player *player, const qs_entry *entry, double turn)
+{
+    if (turn == 0 || fabs(turn) > WIDEST_STANCE)
+        return false;
+    sample_root(player, entry, 0, NULL);
+    int32_t head = find_head(player);
+    qs_quat first = qs_rotation_up(player, player->scratch, head, QS_MODEL_SPACE);
+    sample_root(player, entry, entry->duration, NULL);
+    qs_quat last = qs_rotation_up(player, player->scratch, head, QS_MODEL_SPACE);
+    double followed = 0;
+    return qs_heading_follow(&followed, qs_quat_multiply(last, qs_conjugate(first)), player->root.up, false) &&
+           followed / turn < 0.5;
+}
+
 static void measure_path(qs_player *player, qs_entry *entry)
 {
     qs_transform first = sample_root(player, entry, 0, NULL);
@@ -129,9 +166,11 @@ static void measure_path(qs_player *player, qs_entry *entry)
     if (!path->moves)
         return;
     double farthest = scan_clip(player, entry, first.rotation), size = player->model->info.diagonal;
+    bool stays_near = farthest <= SPOT_RADIUS * size;
     path->on_the_spot =
-        farthest <= SPOT_RADIUS * size &&
-        ground_distance(&player->root, first.translation, path->last_position) <= SPOT_END_RADIUS * size;
+        stays_near && ground_distance(&player->root, first.translation, path->last_position) <= SPOT_END_RADIUS * size;
+    if (stays_near && ends_in_stance(player, entry, path->headings.at[path->headings.intervals]))
+        path->headings = (qs_headings){ .intervals = 1 };
     qs_heading_settle(&path->headings, path->on_the_spot ? 1 : LONGEST_SWAY / fmax(entry->duration, LONGEST_SWAY));
     path->whole = stride_to(&player->root, path, 1, path->last_position);
 }
