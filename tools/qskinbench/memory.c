@@ -41,7 +41,8 @@ char *must_format(const char *format, ...)
 
 static bool write_to_memory(void *stream, const void *data, size_t size)
 {
-    return must_exist(fwrite(data, 1, size, stream) == size ? stream : NULL);
+    must_exist(fwrite(data, 1, size, stream) == size ? stream : NULL);
+    return true;
 }
 
 qs_sink memory_file_open(memory_file *file)
