@@ -38,8 +38,11 @@ class Installed(InstallationTest):
             self.assertEqual(set(declared) - runtime, set(), name)
 
     def test_static_libraries_keep_to_their_prefix(self):
-        names = self.staged("nm -g --defined-only --format=just-symbols $STAGE/lib/*.a").split()
-        self.assertEqual([name for name in names if not name.startswith(("qs_", "__")) and not name.endswith(":")], [])
+        """The weak copies of C++'s inline functions, which Draco's headers bring, merge with a program's own."""
+        symbols = re.findall(r"^(\S+) (\w) ", self.staged("nm -g --defined-only --format=posix $STAGE/lib/*.a"), re.M)
+        self.assertIn(("qs_skin", "T"), symbols)
+        self.assertEqual([name for name, kind in symbols if not name.startswith(("qs_", "__"))
+                          and not (kind in "VW" and name.startswith(("_Z", "DW.ref.")))], [])
 
     def test_the_core_needs_no_gl(self):
         self.assertNotRegex(self.staged("ldd $STAGE/bin/qskinpack"), "epoxy|EGL|qskin-gl")
