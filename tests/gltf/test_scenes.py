@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 from urllib.parse import quote
 
 from gltf.scenes import GltfTest, arm, dot, local_matrix, multiply
@@ -83,6 +84,23 @@ class Scenes(GltfTest):
         for model in self.copies(scene):
             self.assertEqual([mesh["name"] for mesh in self.posed(model)["meshes"]], ["sleeve", "shown"])
         self.assertIn("2 hidden meshes", self.tool("qskinpack", "a.glb", "-o", "a.qsk").stderr)
+
+    def test_clips_show_and_hide_rigid_meshes_and_their_children(self):
+        scene = arm()
+        child = scene.add("nodes", name="child", mesh=0, translation=[3, 0, 0], extensions=HIDDEN)
+        other = scene.add("nodes", name="other", mesh=0)
+        group = scene.add("nodes", name="group", children=[child, other, 2], extensions={"KHR_node_visibility": {}})
+        scene.animate("blink", *((0, "weights", [0, 1, 2, 3], [0] * 4),) * 2)
+        animation = scene.json["animations"][1]
+        for i, (node, keys) in enumerate(((child, [0, 255, 1, 0]), (group, [1, 1, 0, 0]))):
+            path = f"/nodes/{node}/extensions/KHR_node_visibility/visible"
+            animation["channels"][i]["target"] = {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": path}}}
+            animation["samplers"][i] |= {"output": scene.accessor(keys, "B"), "interpolation": "STEP"}
+        for model in self.copies(scene):
+            for clip, time, shown in (None, 0, {"other"}), ("blink", 0.9, {"other"}), ("blink", 1.1, {"child", "other"}), ("blink", 2.5, set()):
+                sizes = {mesh["name"]: round(math.dist(*mesh["positions"][1:]), 2) for mesh in self.posed(model, clip=clip, time=time)["meshes"]}
+                self.assertEqual(sizes, {"sleeve": 1} | {name: int(name in shown) for name in ("child", "other")}, (model, time))
+        self.assertIn("nodes[2]: clips cannot show or hide a skinned", self.warned(scene)[1])
 
     def test_a_default_scene_with_no_mesh_gives_way(self):
         scene = arm()

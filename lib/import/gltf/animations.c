@@ -7,11 +7,12 @@
 #include "import/gltf/reader.h"
 
 enum { NAME_BYTES = sizeof "animation_4294967295" };
+enum { VISIBILITY = QS_COUNT(GLTF_PATHS) };
 
 /* What a channel animates. */
 typedef struct gltf_target {
     int32_t node;      /* -1 for what is not played, such as a material's colour */
-    uint32_t property; /* a QS_CHANNEL_* value */
+    uint32_t property; /* a QS_CHANNEL_* value, or VISIBILITY */
     int32_t morph;     /* the one morph of the node that it keys, or -1 for all of them */
 } gltf_target;
 
@@ -56,6 +57,8 @@ static gltf_target read_pointer(gltf_document *doc, const char *pointer)
         target.morph = take_index(&pointer);
         return target.morph >= 0 && !*pointer ? target : nothing;
     }
+    if (strcmp(pointer, "/extensions/KHR_node_visibility/visible") == 0)
+        return (gltf_target){ target.node, VISIBILITY, -1 };
     target.property = index_in(GLTF_PATHS, QS_COUNT(GLTF_PATHS), pointer + 1);
     return target.property < QS_COUNT(GLTF_PATHS) ? target : nothing;
 }
@@ -71,17 +74,17 @@ static gltf_target read_target(gltf_document *doc, const cJSON *channel)
     if (target.node >= 0 && !qs_json_get(json, "extensions"))
         qs_json_complain(&doc->json, json, "\"%.40s\" is not a path that can be animated", path);
     const char *pointer = qs_json_string(&doc->json, qs_gltf_extension(json, "KHR_animation_pointer"), "pointer", "");
-    if (strstr(pointer, "/KHR_node_visibility/"))
-        qs_json_warn(&doc->json, json, "visibility is not animated, so the node stays as it is at rest");
     return read_pointer(doc, pointer);
 }
 
-/* How many of the builder's channels one of the file's makes: none, one, or one for each morph. */
+/* How many of the builder's channels one of the file's makes: none, one, or one for each morph or toggle. */
 static uint32_t count_targets(const gltf_reader *r, gltf_target target)
 {
     if (target.node < 0)
         return 0;
     const gltf_node *node = &r->nodes[target.node];
+    if (target.property == VISIBILITY)
+        return node->toggle_count;
     if (target.property != QS_CHANNEL_MORPH)
         return node->joint >= 0;
     return target.morph < 0 ? node->morph_count : node->morph_count > 0;
@@ -141,8 +144,25 @@ static const float *read_values(gltf_document *doc, const cJSON *sampler, uint32
         qs_json_complain(&doc->json, sampler, "its %u times need %llu values, but it has %u", keys,
                          (unsigned long long)(keys * per_key), count);
     bool is_fraction = property == QS_CHANNEL_MORPH || property == QS_CHANNEL_ROTATION;
-    gltf_array *values = qs_gltf_floats(doc, output, qs_curve_width(property), is_fraction ? GLTF_FRACTIONS : 0);
+    uint32_t width = property == VISIBILITY ? 1 : qs_curve_width(property);
+    gltf_array *values = qs_gltf_floats(doc, output, width, is_fraction ? GLTF_FRACTIONS : 0);
     return values && check_finite(doc, sampler, values, "a number in value") ? values->floats : NULL;
+}
+
+static void key_toggles(const clip_reader *c, const gltf_node *node, const gltf_array *times, uint32_t sampler)
+{
+    gltf_document *doc = &c->r->doc;
+    const float *visible = read_values(doc, c->samplers.items[sampler], VISIBILITY, times->count, 1);
+    float *scales = visible ? qs_json_scratch(&doc->json, times->count, sizeof(qs_vec3)) : NULL;
+    for (size_t i = 0; scales && i < 3 * (size_t)times->count; i++)
+        scales[i] = visible[i / 3] != 0;
+    for (uint32_t i = 0, joint = node->first_toggle; scales && i < node->toggle_count; i++) {
+        c->origins[c->clip->channel_count] = sampler;
+        c->channels[c->clip->channel_count++] =
+            (qs_channel_desc){ sizeof *c->channels, joint, QS_CHANNEL_SCALE, QS_KEYS_STEP,
+                               times->count,        0,     times->floats,    scales };
+        joint = c->r->next_toggle[joint];
+    }
 }
 
 static void read_channel(const clip_reader *c, const cJSON *json, gltf_target target)
@@ -156,9 +176,15 @@ static void read_channel(const clip_reader *c, const cJSON *json, gltf_target ta
     /* A channel that moves nothing here still counts toward the clip's length. */
     float end = times->floats[times->count - 1];
     c->clip->duration = end > c->clip->duration && end <= QS_MAX_COORDINATE ? end : c->clip->duration;
+    if (target.property == VISIBILITY && !c->r->nodes[target.node].is_toggled)
+        qs_json_warn(&doc->json, json, "this visibility is not played, so the node stays as it is at rest");
     if (targets == 0 || !check_times(doc, sampler, times))
         return;
     const gltf_node *node = &c->r->nodes[target.node];
+    if (target.property == VISIBILITY) {
+        key_toggles(c, node, times, sampler_index);
+        return;
+    }
     if (target.morph >= (int64_t)node->morph_count)
         qs_json_complain(&doc->json, json, "it keys morph %d, but its node has %u", target.morph, node->morph_count);
     uint32_t interpolation = read_interpolation(doc, sampler);
@@ -235,6 +261,25 @@ bool qs_gltf_read_animations(gltf_reader *r)
     r->samplers = qs_json_scratch(&doc->json, doc->animations.count, sizeof *r->samplers);
     r->origins[QS_PART_CLIP] = qs_json_scratch(&doc->json, doc->animations.count, sizeof(uint32_t));
     return try_each_animation(r, read_animation, true);
+}
+
+static void find_toggled(gltf_reader *r, uint32_t animation)
+{
+    gltf_list samplers, channels;
+    list_parts(&r->doc, animation, &samplers, &channels);
+    for (uint32_t i = 0; !r->doc.json.failed && i < channels.count; i++) {
+        gltf_target target = read_target(&r->doc, channels.items[i]);
+        if (target.property == VISIBILITY)
+            r->nodes[target.node].is_toggled = true;
+    }
+}
+
+bool qs_gltf_find_toggled(gltf_reader *r)
+{
+    for (uint32_t i = 0; i < r->doc.nodes.count; i++)
+        if (qs_gltf_extension(r->doc.nodes.items[i], "KHR_node_visibility"))
+            return try_each_animation(r, find_toggled, false);
+    return true;
 }
 
 /* A channel that keys all of a node's morphs has a value for each at each key. */

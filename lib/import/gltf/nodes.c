@@ -82,6 +82,11 @@ static bool visit_scene(gltf_reader *r, uint32_t scene, const bool *holds_mesh, 
     return any;
 }
 
+static bool is_visible_at_rest(gltf_document *doc, int32_t index)
+{
+    return qs_json_flag(&doc->json, qs_gltf_extension(doc->nodes.items[index], "KHR_node_visibility"), "visible", true);
+}
+
 /* The default scene, unless that would leave out every mesh. */
 static void choose_scene(gltf_reader *r)
 {
@@ -109,11 +114,14 @@ static void choose_scene(gltf_reader *r)
     if (scene < doc->scenes.count)
         visit_scene(r, scene, holds_mesh, true);
     for (uint32_t i = 0; i < doc->nodes.count; i++) {
-        gltf_node *node = &r->nodes[r->node_order[i]];
-        const gltf_node *parent = node->parent < 0 ? NULL : &r->nodes[node->parent];
-        const cJSON *visibility = qs_gltf_extension(doc->nodes.items[r->node_order[i]], "KHR_node_visibility");
-        node->in_scene |= scene == doc->scenes.count || (parent && parent->in_scene);
-        node->hidden = !qs_json_flag(&doc->json, visibility, "visible", true) || (parent && parent->hidden);
+        int32_t index = (int32_t)r->node_order[i];
+        gltf_node *node = &r->nodes[index];
+        const gltf_node *parent = node->parent < 0 ? &(const gltf_node){ .toggled_by = -1 } : &r->nodes[node->parent];
+        bool is_visible = is_visible_at_rest(doc, index);
+        node->in_scene |= scene == doc->scenes.count || parent->in_scene;
+        node->hidden = !is_visible || parent->hidden;
+        node->is_never_shown = (!is_visible && !node->is_toggled) || parent->is_never_shown;
+        node->toggled_by = node->is_toggled ? index : parent->toggled_by;
     }
 }
 
@@ -133,6 +141,54 @@ static void mark_skin(gltf_reader *r, int32_t index)
         mark_joint(r, qs_gltf_index(doc, joint, &doc->nodes));
 }
 
+/* True if it takes a second joint, with the rotation `inner`. */
+static bool read_transform(gltf_document *doc, const cJSON *node, qs_joint_desc *joint, qs_quat *inner)
+{
+    float columns[16];
+    qs_gltf_numbers(doc, node, "rotation", (float *)&joint->rotation, 4);
+    qs_gltf_numbers(doc, node, "translation", (float *)&joint->translation, 3);
+    qs_gltf_numbers(doc, node, "scale", (float *)&joint->scale, 3);
+    if (!qs_gltf_numbers(doc, node, "matrix", columns, 16))
+        return false;
+    /* Some exporters write an identity matrix beside the three. */
+    qs_matrix matrix = qs_matrix_from_columns(columns);
+    bool is_identity = true;
+    for (int i = 0; i < 12; i++)
+        is_identity &= matrix.m[i / 4][i % 4] == (i / 4 == i % 4);
+    if (is_identity)
+        return false;
+    qs_matrix_parts parts = qs_matrix_split(&matrix, MATRIX_NOISE / 4);
+    if (parts.spread <= MATRIX_NOISE) {
+        qs_transform joined = qs_matrix_parts_join(&parts);
+        parts.outer = joined.rotation;
+        parts.scales = (qs_vec3){ joined.scale, joined.scale, joined.scale };
+    }
+    joint->rotation = parts.outer;
+    joint->translation = parts.translation;
+    joint->scale = parts.scales;
+    *inner = parts.inner;
+    return parts.spread > MATRIX_NOISE && (inner->x != 0 || inner->y != 0 || inner->z != 0);
+}
+
+/* A toggle cannot collapse a skin to one point, and below unequal scales it would make the model stretched. */
+static void check_toggles(gltf_reader *r, uint32_t index)
+{
+    gltf_node *node = &r->nodes[index];
+    const cJSON *json = r->doc.nodes.items[index];
+    if (node->toggled_by < 0 || node->is_never_shown || !qs_json_get(json, "mesh"))
+        return;
+    qs_joint_desc joint = QS_JOINT_DESC_DEFAULTS;
+    read_transform(&r->doc, json, &joint, &(qs_quat){ 0 });
+    float size = fabsf(joint.scale.x);
+    if (!qs_json_get(json, "skin") && fabsf(joint.scale.y) == size && fabsf(joint.scale.z) == size) {
+        node->hidden = false;
+        node->has_toggles = true;
+        return;
+    }
+    qs_json_warn(&r->doc.json, json, "clips cannot show or hide a skinned or unequally scaled mesh, so it stays %s",
+                 node->hidden ? "hidden" : "shown");
+}
+
 /* Reads each mesh that is shown, and marks the nodes that move its vertices. Returns whether there is any. */
 static bool mark_movers(gltf_reader *r)
 {
@@ -141,6 +197,7 @@ static bool mark_movers(gltf_reader *r)
     for (uint32_t i = 0; !doc->json.failed && i < doc->nodes.count; i++) {
         gltf_node *node = &r->nodes[i];
         const cJSON *json = doc->nodes.items[i];
+        check_toggles(r, i);
         bool is_shown = node->in_scene && !node->hidden;
         node->mesh = is_shown ? qs_gltf_index(doc, qs_json_get(json, "mesh"), &doc->meshes) : -1;
         node->skin = -1;
@@ -183,9 +240,12 @@ static void mark_sockets(gltf_reader *r)
 
 bool qs_gltf_mark_joints(gltf_reader *r)
 {
+    bool adds_joints = !(r->doc.json.loader->opts.flags & QS_LOAD_FEWEST_JOINTS);
+    if (adds_joints && !qs_gltf_find_toggled(r))
+        return false;
     choose_scene(r);
     bool has_meshes = mark_movers(r);
-    if (!(r->doc.json.loader->opts.flags & QS_LOAD_FEWEST_JOINTS))
+    if (adds_joints)
         mark_sockets(r);
     if (!has_meshes && r->doc.meshes.count)
         qs_json_warn(&r->doc.json, NULL, "the scene shows no triangles, so the model is only a skeleton");
@@ -195,42 +255,36 @@ bool qs_gltf_mark_joints(gltf_reader *r)
     return !r->doc.json.failed;
 }
 
-/* True if it takes a second joint, with the rotation `inner`. */
-static bool read_transform(gltf_document *doc, const cJSON *node, qs_joint_desc *joint, qs_quat *inner)
+/* Returns how many toggles the node's mesh needs. Given `joints`, it makes them, just after the node's tip. */
+static uint32_t add_toggles(gltf_reader *r, gltf_node *node, qs_joint_desc *joints)
 {
-    float columns[16];
-    qs_gltf_numbers(doc, node, "rotation", (float *)&joint->rotation, 4);
-    qs_gltf_numbers(doc, node, "translation", (float *)&joint->translation, 3);
-    qs_gltf_numbers(doc, node, "scale", (float *)&joint->scale, 3);
-    if (!qs_gltf_numbers(doc, node, "matrix", columns, 16))
-        return false;
-    /* Some exporters write an identity matrix beside the three. */
-    qs_matrix matrix = qs_matrix_from_columns(columns);
-    bool is_identity = true;
-    for (int i = 0; i < 12; i++)
-        is_identity &= matrix.m[i / 4][i % 4] == (i / 4 == i % 4);
-    if (is_identity)
-        return false;
-    qs_matrix_parts parts = qs_matrix_split(&matrix, MATRIX_NOISE / 4);
-    if (parts.spread <= MATRIX_NOISE) {
-        qs_transform joined = qs_matrix_parts_join(&parts);
-        parts.outer = joined.rotation;
-        parts.scales = (qs_vec3){ joined.scale, joined.scale, joined.scale };
+    uint32_t count = 0;
+    for (int32_t at = node->has_toggles && node->mesh >= 0 ? node->toggled_by : -1; at >= 0; count++) {
+        gltf_node *driver = &r->nodes[at];
+        if (joints) {
+            float size = is_visible_at_rest(&r->doc, at);
+            qs_joint_desc *toggle = &joints[node->carrier + 1];
+            *toggle = (qs_joint_desc)QS_JOINT_DESC_DEFAULTS;
+            toggle->name = "(visibility)";
+            toggle->scale = (qs_vec3){ size, size, size };
+            toggle->parent = node->carrier++;
+            r->next_toggle[node->carrier] = driver->first_toggle;
+            driver->first_toggle = (uint32_t)node->carrier;
+            driver->toggle_count++;
+        }
+        at = driver->parent < 0 ? -1 : r->nodes[driver->parent].toggled_by;
     }
-    joint->rotation = parts.outer;
-    joint->translation = parts.translation;
-    joint->scale = parts.scales;
-    *inner = parts.inner;
-    return parts.spread > MATRIX_NOISE && (inner->x != 0 || inner->y != 0 || inner->z != 0);
+    return count;
 }
 
 bool qs_gltf_make_joints(gltf_reader *r)
 {
     gltf_document *doc = &r->doc;
     uint64_t movers = 0;
-    for (uint32_t i = 0; i < doc->nodes.count; i++)
-        movers += r->nodes[i].is_joint + (uint64_t)r->nodes[i].instance_count;
-    doc->json.failed = !qs_within(doc->json.loader, NULL, movers, max_joints, "joints");
+    for (uint32_t i = 0; i < doc->nodes.count && movers <= doc->json.loader->opts.max_joints; i++)
+        movers += r->nodes[i].is_joint + (uint64_t)r->nodes[i].instance_count + add_toggles(r, &r->nodes[i], NULL);
+    doc->json.failed = !qs_within(doc->json.loader, NULL, movers, max_joints, "joints or more");
+    r->next_toggle = qs_json_scratch(&doc->json, 2 * (size_t)movers, sizeof *r->next_toggle);
     qs_joint_desc *joints = qs_json_scratch(&doc->json, 2 * (size_t)movers, sizeof *joints);
     uint32_t *origins = r->origins[QS_PART_JOINT] = qs_json_scratch(&doc->json, 2 * (size_t)movers, sizeof *origins);
     uint32_t count = 0;
@@ -249,7 +303,9 @@ bool qs_gltf_make_joints(gltf_reader *r)
             node->tip = (int32_t)count++;
             joints[node->tip] = second;
         }
-        qs_gltf_read_instances(doc, doc->nodes.items[i], node->tip, &joints[count], node->instance_count);
+        node->carrier = node->tip;
+        count += add_toggles(r, node, joints);
+        qs_gltf_read_instances(doc, doc->nodes.items[i], node->carrier, &joints[count], node->instance_count);
         count += node->instance_count;
         for (uint32_t made = (uint32_t)node->joint; made < count; made++)
             origins[made] = i;

@@ -10,12 +10,20 @@
 typedef struct gltf_node {
     const char *name;
     int32_t parent, mesh, skin;
-    bool in_scene, hidden; /* by KHR_node_visibility, on itself or an ancestor */
+    bool in_scene, hidden; /* by KHR_node_visibility, on itself or an ancestor, at rest */
     bool is_joint;         /* it moves a vertex, is in a skin that is shown, or is a socket */
-    /* Its joint, or -1; and the joint that its mesh and children hang on, which is another if its matrix shears. */
+    /* Its joint, or -1; and the joint that its children hang on, which is another if its matrix shears. */
     int32_t joint, tip;
     uint32_t first_morph, morph_count;
-    uint32_t instance_count; /* of EXT_mesh_gpu_instancing, whose joints follow `tip`; or 0 */
+    uint32_t instance_count; /* of EXT_mesh_gpu_instancing, whose joints follow `carrier`; or 0 */
+    /* A clip shows or hides a mesh by scaling a further joint below `tip`, called a toggle, to 1 or 0. A mesh has one
+     * for each node at or above it whose visibility is animated. */
+    bool is_toggled;                     /* a clip keys its visibility */
+    bool is_never_shown;                 /* it or an ancestor is hidden, and no clip keys that */
+    bool has_toggles;                    /* its own mesh has them, and so is not `hidden` */
+    int32_t toggled_by;                  /* the nearest node at or above it that `is_toggled`, or -1 */
+    int32_t carrier;                     /* the joint that its mesh hangs on, which is `tip` or its last toggle */
+    uint32_t toggle_count, first_toggle; /* the toggles that its own visibility drives, linked by `next_toggle` */
 } gltf_node;
 
 /* A mesh's triangle primitives, read once however many nodes show it. */
@@ -43,6 +51,7 @@ typedef struct gltf_reader {
     /* For the builder's messages: each joint's and each morph's node, each skin's, material's and clip's index in the
      * file, each mesh's mesh and primitive, and each clip's channels' samplers. */
     uint32_t *origins[QS_PART_CHANNEL], *primitives, **samplers;
+    uint32_t *next_toggle;      /* by joint */
     uint32_t unplayed_channels; /* those that animate no node's transform or morphs */
 } gltf_reader;
 
@@ -75,6 +84,8 @@ bool qs_gltf_make_keyed_morphs(gltf_reader *r);
 
 /* animations.c. Channels go to each node's `joint` and morphs. */
 bool qs_gltf_read_animations(gltf_reader *r);
+/* Sets `is_toggled` on each node whose visibility a clip keys. */
+bool qs_gltf_find_toggled(gltf_reader *r);
 /* For a file of clips: gives each node as many morphs as its channels key. */
 bool qs_gltf_count_keyed_morphs(gltf_reader *r);
 

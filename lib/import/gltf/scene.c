@@ -114,7 +114,7 @@ bool qs_gltf_make_meshes(gltf_reader *r)
             add_morphs(r, &s, i, &r->meshes[r->nodes[i].mesh]);
             const gltf_node *node = &r->nodes[i];
             for (uint32_t copy = node->instance_count > 0; copy <= node->instance_count; copy++)
-                add_parts(r, &s, node, (uint32_t)node->tip + copy);
+                add_parts(r, &s, node, (uint32_t)node->carrier + copy);
         }
     return !doc->json.failed;
 }
