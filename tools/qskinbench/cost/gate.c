@@ -7,6 +7,7 @@
 #include "common/escape.h"
 #include "common/json.h"
 #include "common/json_input.h"
+#include "qskin/json.h"
 #include "qskinbench/output/document.h"
 
 typedef struct cost_change {
@@ -23,9 +24,9 @@ typedef struct cost_comparison {
     size_t change_count, failures;
 } cost_comparison;
 
-bool is_cost_file(const qs_source *source)
+bool is_cost_file(const qs_source *source, const qs_load_opts *load)
 {
-    cJSON *root = cJSON_ParseWithLength(source->data, source->size);
+    cJSON *root = qs_read_json(source, load, NULL);
     bool has_costs = cJSON_GetObjectItemCaseSensitive(root, "costs");
     cJSON_Delete(root);
     return has_costs;

@@ -44,7 +44,7 @@ static int compare(void *fields, const cli_args *args)
         sources[i].size = loaded ? strlen(sources[i].data) : 0;
     }
     int status = !loaded ? report_error(&err)
-                 : is_cost_file(&sources[0]) || is_cost_file(&sources[1])
+                 : is_cost_file(&sources[0], &s->load) || is_cost_file(&sources[1], &s->load)
                      ? compare_cost_files(sources, s->threshold / 100, &s->output, &s->load)
                      : compare_run_files(sources, s);
     free((void *)sources[0].data);
