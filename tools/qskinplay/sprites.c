@@ -91,7 +91,7 @@ static stbrp_rect padded(const sprite_sheet *self, const sprite *own)
     return (stbrp_rect){ .w = (int)own->image.width + padding, .h = (int)own->image.height + padding };
 }
 
-/* Zero for the same picture. */
+/* Sorts the tallest first, and returns 0 only for the same picture. */
 static int compare_pictures(const void *first, const void *second)
 {
     const qs_image *a = &(*(sprite *const *)first)->image, *b = &(*(sprite *const *)second)->image;

@@ -58,7 +58,7 @@ static void choose_skin(mesh_writer *m, const qs_skin_residue *residue)
     m->plain_skin = residue ? m->plain_skin : m->skin;
 }
 
-/* From bind space to the file's. */
+/* This maps bind space to the file's space. */
 static qs_matrix map_of_vertex(const mesh_writer *m, size_t vertex)
 {
     const qs_mesh *info = &m->mesh->info;

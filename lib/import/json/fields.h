@@ -40,7 +40,7 @@ void qs_json_warn(qs_json *json, const cJSON *at, const char *format, ...) QS_PR
 void qs_json_wrong_type(qs_json *json, const cJSON *node, int types);
 void qs_json_wrong_number(qs_json *json, const cJSON *node);
 
-/* For a part of a file that the rest can do without. */
+/* An attempt catches the fault in a part of a file that the rest can do without. */
 typedef struct qs_json_attempt {
     qs_error *outer, fault;
 } qs_json_attempt;
@@ -50,7 +50,7 @@ void qs_json_try(qs_json *json, qs_json_attempt *attempt);
  * caller warns of the attempt's `fault`. A limit, a missing file or a great many faults are not forgiven. */
 bool qs_json_forgive(qs_json *json, qs_json_attempt *attempt, bool may_forgive);
 
-/* Zeroed memory in the result, or for this load only. NULL once anything has failed. */
+/* These return zeroed memory, in the result or for this load only, and NULL once anything has failed. */
 void *qs_json_keep(qs_json *json, size_t count, size_t size);
 void *qs_json_scratch(qs_json *json, size_t count, size_t size);
 bool qs_json_reserve_names(qs_json *json, qs_names *names, size_t capacity);
@@ -98,7 +98,7 @@ static inline const cJSON *qs_json_required(qs_json *json, const cJSON *object, 
     return json->failed ? NULL : node;
 }
 
-/* Within QS_MAX_COORDINATE. `node` may be NULL. */
+/* Refuses a number whose size is over QS_MAX_COORDINATE. `node` may be NULL. */
 static inline double qs_json_real_of(qs_json *json, const cJSON *node, double absent)
 {
     if (node && (node->type & cJSON_Number) && fabs(node->valuedouble) <= QS_MAX_COORDINATE)

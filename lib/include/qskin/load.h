@@ -25,9 +25,8 @@ enum {
     QS_LOAD_PACKED_CLIPS = 4, /* clips from a .qsk stay compressed, and are sampled in place */
     QS_LOAD_TANGENTS = 8,     /* compute tangents for the meshes that have none */
     QS_LOAD_STRETCH = 16,     /* accept a model with QS_MODEL_STRETCHED, which is otherwise refused */
-    /* Add no joint that the CPU can skin without: a socket, or the second one for a joint that two skins bind
-     * differently. That is how qskin 1.1 packed a model, so verifying one of its files may need a source that is loaded
-     * so. */
+    /* Add no joints for sockets, for animated visibility, or for a joint that two skins bind differently. A .qsk from
+     * qskin 1.x has none of these, so load its source with this flag to verify it. */
     QS_LOAD_FEWEST_JOINTS = 32,
     /* Time a Spine sequence by its delay as exported, such as 0.0167 s, and not by the 1/60 s that this was rounded
      * from. That matches Spine's own runtimes, which fall behind the frames by the rounding. */

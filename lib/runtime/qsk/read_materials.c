@@ -44,7 +44,7 @@ static void read_map(qsk_cursor *in, uint32_t image_count, qs_map *map)
         qs_qsk_complain(in, "a map %s", qs_map_fault(map, image_count));
 }
 
-/* Fills all but what MATL holds. */
+/* Reads the fields of a material that the MATL chunk does not hold. */
 static bool read_surface(qsk_cursor *in, uint32_t image_count, qs_material *material)
 {
     enum { MAP_BYTES = 32 };
