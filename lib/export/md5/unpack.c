@@ -55,13 +55,15 @@ static void put_name(writer *w, const char *before, const char *name)
     put_text(w, "\"");
 }
 
+enum { NUMBER_BYTES = 80, USUAL_DECIMALS = 6, MOST_DECIMALS = 57 /* which is enough for any float */ };
+
 /* Writes the usual six decimals where they read back as the same float, and never an exponent. */
-static double spell(float value, char text[static 80])
+static double spell(float value, char text[static NUMBER_BYTES])
 {
-    for (int decimals = 6;; decimals += 3) {
-        snprintf(text, 80, "%.*f", decimals, value);
+    for (int decimals = USUAL_DECIMALS;; decimals += 3) {
+        snprintf(text, NUMBER_BYTES, "%.*f", decimals, value);
         double read_back = strtod(text, NULL);
-        if ((float)read_back == value || decimals > 54)
+        if ((float)read_back == value || decimals >= MOST_DECIMALS)
             return read_back;
     }
 }
@@ -69,7 +71,7 @@ static double spell(float value, char text[static 80])
 static void put_numbers(writer *w, const float *values, int count)
 {
     for (int i = 0; i < count; i++) {
-        char text[80];
+        char text[NUMBER_BYTES];
         spell(values[i], text);
         print(w, " %s", text);
     }
@@ -93,7 +95,7 @@ static void put_rotation(writer *w, qs_quat q)
     float sign = q.w > 0 ? -1 : 1, v[3] = { sign * q.x, sign * q.y, sign * q.z };
     double rest = 1, squares = (double)q.w * q.w;
     for (int i = 0; i < 3; i++) {
-        char text[80];
+        char text[NUMBER_BYTES];
         double spelled = spell(v[i], text);
         rest -= spelled * spelled;
         squares += (double)v[i] * v[i];
@@ -180,7 +182,7 @@ static void put_clip(writer *w, const qs_clip_data *clip)
     enum { CHANNELS = 6, ALL_CHANNELS = 63 };
     print(w, "numFrames %u\nnumJoints %u\nframeRate %.15g\nnumAnimatedComponents %u\n\nhierarchy {\n",
           clip->info.frame_count, clip->joint_count, clip->info.frame_rate, CHANNELS * clip->joint_count);
-    /* Every channel of every joint, since some readers ignore the base frame. */
+    /* Every channel of every joint is written as animated, since some readers ignore the base frame. */
     for (uint32_t j = 0; j < clip->joint_count; j++) {
         put_name(w, "\t", clip->joint_names[j]);
         print(w, "\t%d %d %u\n", clip->parents[j], ALL_CHANNELS, CHANNELS * j);

@@ -14,23 +14,23 @@ typedef struct qs_atlas qs_atlas;
 
 typedef struct qs_atlas_page {
     const char *image;      /* a file name as the atlas gives it: check where it leads before opening it */
-    uint32_t width, height; /* what the regions' pixels count in; 0 in old files, where that is the image's size */
-    bool premultiplied;     /* false too where the atlas does not say, as in 3.x */
-    bool states_alpha;      /* whether it says, as the layout of 4.x always does */
-    bool nearest;           /* it asks for magnification without filtering */
+    uint32_t width, height; /* in pixels; 0 if the atlas gives none, and then the image's own size applies */
+    bool premultiplied;     /* also false if the atlas does not say, as in 3.x */
+    bool states_alpha;      /* whether the atlas states `premultiplied`, as 4.x always does */
+    bool nearest;           /* the page asks for magnification without filtering */
     bool repeat_x, repeat_y;
 } qs_atlas_page;
 
-/* In pixels of the page, from its top left. */
+/* Where one image lies on a page. Positions and sizes are in pixels, from the page's top left. */
 typedef struct qs_atlas_region {
     const char *name; /* without spaces at its ends */
     uint32_t page;
     uint32_t x, y;
     uint32_t width, height;           /* after trimming and before rotation, so swapped on the page at 90 and 270 */
     uint32_t full_width, full_height; /* before trimming; above 0 */
-    int32_t left, bottom;             /* the margins that were trimmed there */
+    int32_t left, bottom;             /* the margins that were trimmed from those two sides */
     uint32_t rotation;                /* 0, 90, 180 or 270 degrees counter-clockwise */
-    int32_t index;                    /* of a numbered image, or -1 */
+    int32_t index;                    /* the number of an image in a numbered series, or -1 */
 } qs_atlas_region;
 
 QS_API qs_atlas *qs_atlas_load(const qs_source *source, const qs_load_opts *opts, qs_error *err);
@@ -50,7 +50,7 @@ QS_API const qs_atlas_region *qs_atlas_find(const qs_atlas *atlas, const char *n
 QS_API void qs_atlas_map(const qs_atlas_region *region, const float uv[2], float pixel[2]);
 
 /* Shrinks a quad in place to the part that trimming kept. Both arrays hold its four corners in the mesh's order:
- * `positions` three floats each, as from qs_skin, and `uvs`, which is only written, two. */
+ * `positions` three floats each, as from qs_skin, and `uvs` two floats each. `uvs` is only written. */
 QS_API void qs_atlas_trim_quad(const qs_atlas_region *region, float positions[12], float uvs[8]);
 
 #endif

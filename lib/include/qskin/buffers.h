@@ -107,14 +107,15 @@ typedef struct qs_buffers_job {
 QS_API bool qs_mesh_buffers(const qs_model *model, const qs_mesh *mesh, const qs_buffers_job *job,
                             qs_buffer_layout *layout, qs_error *err);
 
-/* What a model loses in those vertices, which have one position and four weights. */
+/* What a model loses in the vertices of qs_mesh_buffers, which have one position and four weights. */
 typedef struct qs_weight_loss {
     uint32_t cut_vertices; /* how many have more than four joints */
     float dropped_weight;  /* the largest share of its weight that one vertex loses */
-    /* How far a vertex moves at worst, over the diagonal: at rest, and at each frame of each clip, or 30 times a second
-     * in a clip without frames. The moments are thinned evenly where that would take over a second or so. */
+    /* The largest error of any vertex, as a fraction of the model's diagonal. It is measured at rest, and at each frame
+     * of each clip, or 30 times a second in a clip without frames. The moments are thinned evenly where that would take
+     * over a second or so. */
     double error;
-    int32_t clip; /* where that is: a clip, or QS_REST */
+    int32_t clip; /* the clip with the largest error, or QS_REST */
     uint32_t mesh, vertex;
     double time;
 } qs_weight_loss;

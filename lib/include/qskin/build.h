@@ -7,8 +7,8 @@
 
 #include "model.h"
 
-/* At rest, relative to its parent: scaled, then rotated, then moved. Joints may come in any order. The model puts
- * parents first, and keeps the order if it already is so. */
+/* A joint in its rest pose, relative to its parent: it is scaled, then rotated, then moved. Joints may come in any
+ * order. The model sorts parents before their children, and keeps the given order if that is already so. */
 typedef struct qs_joint_desc {
     uint32_t size;
     int32_t parent; /* or -1 */
@@ -55,7 +55,7 @@ typedef struct qs_target_desc {
     uint32_t size;
     uint32_t morph;
     const float *positions, *normals;
-    const float *tangents; /* used if the mesh gives tangents */
+    const float *tangents; /* used only if the mesh has tangents */
 } qs_target_desc;
 
 #define QS_TARGET_DESC_DEFAULTS                                                                                        \
@@ -69,21 +69,21 @@ typedef struct qs_mesh_desc {
     const char *name;
     uint32_t vertex_count, triangle_count;
     const float *positions;    /* three floats a vertex */
-    const float *normals;      /* three; NULL computes smooth ones */
-    const float *tangents;     /* four, or NULL */
-    const float *uvs;          /* two, or NULL */
-    const float *colors;       /* four, or NULL */
-    const uint32_t *triangles; /* front faces are counter-clockwise; the model turns them round */
+    const float *normals;      /* three floats a vertex; NULL computes smooth normals */
+    const float *tangents;     /* four floats a vertex, or NULL */
+    const float *uvs;          /* two floats a vertex, or NULL */
+    const float *colors;       /* four floats a vertex, or NULL */
+    const uint32_t *triangles; /* front faces are counter-clockwise; the model stores them clockwise */
     int32_t skin;              /* or -1 for a rigid mesh, which lies in the space of `joint` */
     uint32_t joint;
-    /* Each vertex has this many joints, counted in its skin, and weights. Weights are divided by their sum, and if
-     * all are 0 the first joint takes the vertex. */
+    /* Each vertex has this many entries in `joints` and in `weights`. Its joints are indices into the skin's joints.
+     * Its weights are divided by their sum, and if all are 0 the vertex follows its first joint. */
     uint32_t weights_per_vertex;
     uint32_t target_count;
     const uint32_t *joints;
     const float *weights;
     const qs_target_desc *targets;
-    /* In place of `uvs`, for a material whose maps read several sets of them. */
+    /* Give these in place of `uvs` if the material's maps read several sets of texture coordinates. */
     const float *const *uv_sets;
     uint32_t uv_set_count;
     uint32_t flat; /* as in qs_mesh */
@@ -136,8 +136,8 @@ typedef struct qs_image_desc {
 enum { QS_CHANNEL_ROTATION = 0, QS_CHANNEL_TRANSLATION = 1, QS_CHANNEL_SCALE = 2, QS_CHANNEL_MORPH = 3 };
 enum { QS_KEYS_STEP = 0, QS_KEYS_LINEAR = 1, QS_KEYS_CUBIC = 2 };
 
-/* One property over time. It holds its first and last values outside its keys. Of two channels for the same property
- * and target, the later counts. */
+/* The keyframes of one property. Before the first key and after the last, the property keeps that key's value. If two
+ * channels have the same property and target, the later one is used. */
 typedef struct qs_channel_desc {
     uint32_t size;
     uint32_t target;        /* a joint, or a morph */
@@ -145,7 +145,7 @@ typedef struct qs_channel_desc {
     uint32_t interpolation; /* a QS_KEYS_* value */
     uint32_t key_count;
     uint32_t stride;     /* floats from one value to the next; 0 if there are no gaps */
-    const float *times;  /* never falling; channels that share the array take less memory and time */
+    const float *times;  /* never decreasing; channels that share the array take less memory and time */
     const float *values; /* one a key, or if cubic three: the slope before it, the value and the slope after it */
 } qs_channel_desc;
 
@@ -159,7 +159,7 @@ typedef struct qs_clip_desc {
     uint32_t channel_count;
     const qs_channel_desc *channels;
     const char *name;
-    double duration; /* it runs from 0 to this or to its last key, whichever is later */
+    double duration; /* the clip runs from 0 to this time or to its last key, whichever is later */
 } qs_clip_desc;
 
 #define QS_CLIP_DESC_DEFAULTS                                                                                          \
@@ -187,9 +187,10 @@ typedef struct qs_model_desc {
         sizeof(qs_model_desc), QS_MODEL_Y_UP, 0, 0, 0, 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL   \
     }
 
-/* The model poses as the arrays say, but chooses its own bind space, near the rest pose. A mirror becomes a half turn
- * and a negative scale, and the unequal scale of a joint with no children but sockets goes into its vertices. Free it
- * with qs_model_free. It may have more joints than were given, after those: see QS_LOAD_FEWEST_JOINTS. */
+/* Builds a model, which you free with qs_model_free. It poses as the arrays say, but chooses its own bind space, near
+ * the rest pose. A mirror becomes a half turn and a negative scale. If a joint has no children other than sockets, its
+ * non-uniform scale is baked into its vertices. The model may add joints after those that were given: see
+ * QS_LOAD_FEWEST_JOINTS. */
 QS_API qs_model *qs_model_build(const qs_model_desc *desc, const qs_load_opts *opts, qs_error *err);
 
 #endif

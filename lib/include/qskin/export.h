@@ -4,7 +4,7 @@
 
 #include "pack.h"
 
-/* A plain value that never grows. */
+/* The colour image for one mesh. This struct never grows, so it may be put in arrays. */
 typedef struct qs_export_image {
     const void *data; /* a PNG, JPEG, WebP or TGA file, or NULL; meshes with the same pointer share one image */
     size_t size;      /* 0, with data that is not NULL, leaves the mesh without an image */
@@ -14,8 +14,9 @@ typedef struct qs_export_image {
 typedef struct qs_export_opts {
     uint32_t size;
     uint32_t vertex_form; /* QS_VERTEX_BIND4 keeps four weights a vertex, which is all that many engines read */
-    const qs_export_image *images; /* one a mesh, which if it has data replaces the model's colour image; or NULL */
-    /* Told of each image that is left out. May be NULL. */
+    /* NULL, or one image for each mesh. An image that has data replaces the model's own colour image. */
+    const qs_export_image *images;
+    /* Called for each image that is left out. May be NULL. */
     void (*warn)(void *user, const qs_error *warning);
     void *warn_user;
 } qs_export_opts;
@@ -32,8 +33,9 @@ QS_API const char *qs_export_media_type(const void *data, size_t size);
  * up is turned so that (x, y, z) becomes (x, z, -y), and one with QS_MODEL_FACES_BACK to face +z. Spine models and
  * packed clips are refused. opts may be NULL.
  *
- * glTF gives a vertex one position, where MD5 has one for each weight. Unless it is NULL, `error` gets how far that,
- * and the vertex form, put any vertex off, over the diagonal, at rest or at any frame or half frame. */
+ * glTF gives a vertex one position, where MD5 has one for each weight. That difference and the vertex form can both
+ * move vertices. Unless it is NULL, `error` gets the largest such distance, at rest or at any frame or half frame, as a
+ * fraction of the model's diagonal. */
 QS_API bool qs_export_glb(const qs_model *model, const qs_export_opts *opts, qs_sink sink, double *error,
                           qs_error *err);
 

@@ -11,8 +11,8 @@ enum {
     QS_GL_OPENGL = 0, /* 3.3 core or later */
     QS_GL_ES = 1,     /* 3.0 or later */
     QS_GL_ANY = 2,    /* on each device OpenGL if it has that, and otherwise ES; qs_gl_describe tells which */
-    QS_GL_VULKAN =
-        3 /* not for a context: it marks the devices of vulkan.h, and asks qs_gl_program_text for their GLSL */
+    /* No context has this API. It marks the devices of vulkan.h, and asks qs_gl_program_text for Vulkan's GLSL. */
+    QS_GL_VULKAN = 3
 };
 
 enum { QS_GL_REQUIRE_HARDWARE = 1 /* refuse a software renderer */ };
@@ -44,8 +44,8 @@ typedef struct qs_gl_device {
     const char *failure; /* why it cannot be used, or empty */
 } qs_gl_device;
 
-/* Tries each device and tells `found`, whose argument lasts for that call. opts may be NULL; only its api counts.
- * Fails with QS_ERR_DEVICE, saying what to install, if none works. Leaves no context current. */
+/* Tries each device and passes it to `found`. The device is valid only during that call. opts may be NULL; only its api
+ * counts. Fails with QS_ERR_DEVICE, saying what to install, if none works. Leaves no context current. */
 QS_API bool qs_gl_list_devices(const qs_gl_opts *opts, void (*found)(void *user, const qs_gl_device *device),
                                void *user, qs_error *err);
 
@@ -61,8 +61,8 @@ QS_API bool qs_gl_make_current(qs_gl *gl, qs_error *err);
  * `doing` completes the message, as in "drawing the mesh". */
 QS_API bool qs_gl_check(const char *doing, qs_error *err);
 
-/* As qs_skin with tightly packed output, but computed by the exact quaternion shader and read back. It uploads the
- * meshes on each call, so it serves for checking and not for speed. `normals` may be NULL. */
+/* Skins as qs_skin does, with tightly packed output, but runs the exact quaternion shader and reads its results back.
+ * It uploads the meshes on each call, so it serves for checking and not for speed. `normals` may be NULL. */
 QS_API bool qs_gl_skin(qs_gl *gl, const qs_instance *instance, float *positions, float *normals, qs_error *err);
 
 #endif

@@ -13,7 +13,8 @@ typedef struct qs_gl_canvas_info {
     uint32_t supersample;   /* samples along each side of a pixel, so the viewport is this many times as large */
 } qs_gl_canvas_info;
 
-/* `supersample` is 1 to 8. It is lowered where the device cannot hold that size, or it passes 2^26 samples. */
+/* `supersample` is 1 to 8. It is lowered if the device cannot hold a canvas of that size, or if the canvas would have
+ * more than 2^26 samples. */
 QS_API qs_gl_canvas *qs_gl_canvas_create(qs_gl *gl, uint32_t width, uint32_t height, uint32_t supersample,
                                          qs_error *err);
 /* Accepts NULL. */
@@ -22,7 +23,8 @@ QS_API const qs_gl_canvas_info *qs_gl_canvas_describe(const qs_gl_canvas *canvas
 
 /* Starts a picture: binds the canvas, sets the viewport, and clears to `color`, which is not premultiplied. */
 QS_API void qs_gl_canvas_clear(qs_gl_canvas *canvas, const float color[4]);
-/* Averages the samples into the caller's image, which has the canvas's size. Fails if any drawing did. */
+/* Averages the samples into the caller's image, which has the canvas's size. Fails if any drawing on the canvas has
+ * failed. */
 QS_API bool qs_gl_canvas_read(qs_gl_canvas *canvas, qs_image *image, qs_error *err);
 
 #endif

@@ -16,9 +16,9 @@ typedef struct qs_gl_view {
     uint32_t flags;   /* QS_GL_VIEW_* bits */
     qs_quat rotation; /* from the model's axes to the viewer's, about the pivot */
     qs_vec3 pivot;    /* in model space */
-    float radius;     /* round the pivot, of a sphere that holds the model */
+    float radius;     /* of a sphere that is centred on the pivot and holds the model */
     float origin[2];  /* where the pivot shows, from (0, 0) at the picture's top left to (1, 1) at its bottom right */
-    float height;     /* that the picture spans at the pivot's depth, in the model's units */
+    float height;     /* how much the picture spans at the pivot's depth, in the model's units */
     float distance;   /* from the eye to the pivot, for perspective; 0 is orthographic */
 } qs_gl_view;
 
@@ -29,7 +29,7 @@ typedef struct qs_gl_view {
 
 typedef struct qs_gl_fit {
     uint32_t size;
-    int32_t clip; /* all of which must stay in the picture, or QS_REST */
+    int32_t clip; /* the clip through which the model must stay in the picture, or QS_REST */
     float aspect; /* the picture's width over its height */
     float fov;    /* the angle that the model's sphere takes up, below pi; 0 is orthographic */
     /* Poses the instance in place of qs_instance_pose, for a caller that edits poses. May be NULL. */
@@ -61,13 +61,14 @@ QS_API void qs_gl_renderer_free(qs_gl_renderer *renderer);
 QS_API bool qs_gl_renderer_set_texture(qs_gl_renderer *renderer, const uint32_t *meshes, size_t mesh_count,
                                        const qs_image *image, qs_error *err);
 
-/* The same for the image of their materials' QS_MAP_EMISSIVE. Until it has that image, a material gives off nothing. */
+/* Copies the QS_MAP_EMISSIVE image of these meshes to the device. A material with such a map emits no light until it
+ * has the image. */
 QS_API bool qs_gl_renderer_set_emissive(qs_gl_renderer *renderer, const uint32_t *meshes, size_t mesh_count,
                                         const qs_image *image, qs_error *err);
 
-/* Gives a planar model its atlas, which must outlive the renderer, with no pages yet. */
+/* Gives a planar model its atlas, which must outlive the renderer. Then call qs_gl_renderer_set_page for each page. */
 QS_API bool qs_gl_renderer_set_atlas(qs_gl_renderer *renderer, const qs_atlas *atlas, qs_error *err);
-/* Copies the image of one of its pages to the device. */
+/* Copies the image of one of the atlas's pages to the device. */
 QS_API bool qs_gl_renderer_set_page(qs_gl_renderer *renderer, uint32_t page, const qs_image *image, bool premultiplied,
                                     qs_error *err);
 

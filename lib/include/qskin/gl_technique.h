@@ -6,7 +6,7 @@
 #include "buffers.h"
 #include "gl.h"
 
-/* The runtime's techniques. */
+/* These are other names for the techniques of buffers.h. */
 typedef qs_technique qs_gl_technique;
 enum {
     QS_GL_TECHNIQUE_EXACT = QS_TECHNIQUE_EXACT,
@@ -14,7 +14,7 @@ enum {
     QS_GL_TECHNIQUE_INTEGER = QS_TECHNIQUE_INTEGER
 };
 
-/* Each gives NULL past the last, or for an unknown name. */
+/* These return NULL for an index past the last, or for an unknown name. */
 QS_API const qs_gl_technique *qs_gl_technique_at(uint32_t index);
 QS_API const qs_gl_technique *qs_gl_find_technique(const char *name);
 QS_API const char *qs_gl_storage_at(uint32_t index);
@@ -31,8 +31,8 @@ enum { QS_GL_WEIGHT_TEXTURE_WIDTH = 2048 };
 /* Sources have no #version line: the right one for the API, and high precision on ES, are put before them. */
 typedef struct qs_gl_program {
     uint32_t size;
-    uint32_t joints;                  /* that the palette holds */
-    uint32_t weights;                 /* that a vertex may use, 1 to 4; 0 means 4 */
+    uint32_t joints;                  /* how many joints the palette holds */
+    uint32_t weights;                 /* how many weights a vertex may use, 1 to 4; 0 means 4 */
     uint32_t reserved;                /* 0 */
     const qs_gl_technique *technique; /* NULL for a program that does not skin */
     const char *storage;              /* a name from qs_gl_storage_at; needed with a technique */
@@ -40,7 +40,7 @@ typedef struct qs_gl_program {
     const char *defines;              /* GLSL to put first in each stage, or NULL */
     const char *vertex;               /* with a technique it may call qs_skinned(position, normal) */
     const char *fragment;             /* NULL where nothing is drawn */
-    const char *compute;              /* in place of those two; with a technique it may call qs_skin */
+    const char *compute;              /* in place of `vertex` and `fragment`; with a technique it may call qs_skin */
     const char *const *feedback;      /* outputs to capture, interleaved, ending in NULL; or NULL */
 } qs_gl_program;
 
@@ -53,8 +53,9 @@ enum { QS_GL_VERTEX_STAGE = 0, QS_GL_FRAGMENT_STAGE = 1, QS_GL_COMPUTE_STAGE = 2
 
 /* Sends the whole text of one stage to `sink`. Needs no context. */
 QS_API bool qs_gl_program_text(const qs_gl_program *program, int32_t api, int32_t stage, qs_sink sink, qs_error *err);
-/* Returns a GL program, in use and yours to delete, or 0: with QS_ERR_UNSUPPORTED if the device lacks a feature or
- * room for the joints, and otherwise with QS_ERR_DEVICE and the compiler's log. */
+/* Returns a GL program, which is left in use and is yours to delete. On failure it returns 0. The error is then
+ * QS_ERR_UNSUPPORTED if the device lacks a feature or room for the joints, and otherwise QS_ERR_DEVICE with the
+ * compiler's log. */
 QS_API uint32_t qs_gl_link(qs_gl *gl, const qs_gl_program *program, qs_error *err);
 
 /* `count` palettes on the device, for programs with this technique, storage and number of joints. */

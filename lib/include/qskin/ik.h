@@ -13,10 +13,11 @@ enum {
 
 typedef struct qs_reach_opts {
     uint32_t size;
-    uint32_t flags;            /* QS_REACH_* bits */
-    int32_t upper, lower, end; /* such as hip, knee and ankle: each under the one before, if not directly */
-    float weight;              /* from 0 to 1 */
-    qs_vec3 target, pole;      /* two points */
+    uint32_t flags; /* QS_REACH_* bits */
+    /* Three joints such as hip, knee and ankle. Each is a descendant of the one before, but need not be its child. */
+    int32_t upper, lower, end;
+    float weight;         /* from 0 to 1 */
+    qs_vec3 target, pole; /* points in model space */
 } qs_reach_opts;
 
 #define QS_REACH_DEFAULTS                                                                                              \
@@ -34,9 +35,11 @@ typedef struct qs_look_opts {
     uint32_t size;
     int32_t joint;
     float weight; /* from 0 to 1 */
-    /* The most that it turns from the given pose, sideways and up or down. In a planar model all is pitch. */
+    /* The most that the joint turns from the given pose, sideways and up or down. In a planar model every turn counts
+     * as pitch. */
     float max_yaw, max_pitch;
-    /* The way that the joint looks in the rest pose. Zero takes the format's: z and y for glTF, x and z for MD5. */
+    /* The joint's forward and up directions in the rest pose. Zero vectors take the format's own: z and y for glTF, and
+     * x and z for MD5. */
     qs_vec3 forward, up;
     qs_vec3 target;
 } qs_look_opts;

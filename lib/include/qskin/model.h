@@ -8,11 +8,11 @@
 typedef struct qs_model qs_model;
 
 enum {
-    QS_MODEL_LOCAL_POSES = 1, /* local poses and the jobs of pose.h work: all but Spine */
-    QS_MODEL_PLANAR = 2,      /* 2D with y up: drop z after each transform, and draw in order: Spine */
+    QS_MODEL_LOCAL_POSES = 1, /* local poses and the jobs of pose.h work; every format but Spine has it */
+    QS_MODEL_PLANAR = 2,      /* 2D with y up, as in Spine: drop z after each transform, and draw in order */
     QS_MODEL_Y_UP = 4,        /* 3D with y up and its front toward +z, as in glTF; MD5 has z up */
-    /* Some joint is scaled unequally along its axes, which a qs_transform cannot hold. The palette is then only near,
-     * and qs_instance_matrices is exact. */
+    /* Some joint is scaled unequally along its axes, which a qs_transform cannot hold. The palette is then an
+     * approximation, and qs_instance_matrices is exact. */
     QS_MODEL_STRETCHED = 8,
     QS_MODEL_TANGENTS = 16,  /* every mesh has tangents */
     QS_MODEL_FACES_BACK = 32 /* with QS_MODEL_Y_UP: its front is toward -z instead, as in VRM 0.x */
@@ -24,11 +24,12 @@ typedef struct qs_model_info {
     uint32_t flags;      /* QS_MODEL_* bits */
     uint32_t joint_count, mesh_count, clip_count, skin_count;
     uint32_t max_vertices; /* no pose draws more, so this sizes qs_skin's output */
-    /* Of the box round the vertices at rest (the joints, if those have no extent): the unit of errors. Above 0. */
+    /* The diagonal of the box round the vertices at rest, or round the joints if the vertices have no extent. It is
+     * above 0. Errors and tolerances are fractions of it. */
     float diagonal;
     uint32_t morph_count, image_count;
     uint32_t scratch_joints; /* see qs_sample_job; 0 unless a clip has a hierarchy of its own */
-    const char *copyright;   /* as the file gives it; never NULL, but may be empty, like the next */
+    const char *copyright;   /* as the file gives it; this and `left_out` may be empty, but never NULL */
     const char *left_out;    /* what its file holds and the model does not, for people to read: "1 camera, 2 lights" */
 } qs_model_info;
 
@@ -42,7 +43,7 @@ typedef struct qs_joint {
 /* A weight that clips and callers can set, which moves the vertices of one or more meshes. */
 typedef struct qs_morph {
     const char *name;
-    int32_t joint; /* whose weight in a mask it follows; with -1, a masked layer leaves it alone */
+    int32_t joint; /* a mask weights the morph as it does this joint; with -1, a masked layer leaves it alone */
     float rest;
 } qs_morph;
 
@@ -67,7 +68,7 @@ enum {
     QS_FILTER_LINEAR_MIPMAP_LINEAR = 6
 };
 
-/* How a material uses one image. A plain value that never grows. */
+/* How a material uses one image. This struct never grows, so it may be put in arrays. */
 typedef struct qs_map {
     int32_t image;                       /* of the model, or -1 */
     uint32_t uv_set;                     /* for qs_mesh_uvs */
@@ -97,14 +98,14 @@ enum {
  * other factors likewise multiplies its map. */
 typedef struct qs_material {
     float color[4]; /* linear, and not premultiplied */
-    int32_t image;  /* that of maps[QS_MAP_COLOR], like `wrap`; with the mesh's `uvs`, these draw the colour */
+    int32_t image;  /* this and `wrap` repeat maps[QS_MAP_COLOR]; draw them with the mesh's `uvs` */
     int32_t wrap[2];
     int32_t alpha_mode; /* a QS_ALPHA_* value */
-    float alpha_cutoff; /* below which a mask cuts holes */
+    float alpha_cutoff; /* with QS_ALPHA_MASK, alpha below this cuts holes */
     bool double_sided;
     bool unlit; /* it shows its colour as it is, whatever the light */
     float metallic, roughness;
-    float emissive[3], emissive_strength; /* it gives off their product, in linear light */
+    float emissive[3], emissive_strength; /* the emitted light is their product, and is linear */
     float normal_scale, occlusion_strength;
     uint32_t map_count; /* at least QS_CORE_MAPS */
     const qs_map *maps; /* in the order of the QS_MAP_* values, and then those of the extensions */
@@ -112,33 +113,33 @@ typedef struct qs_material {
     const char *extensions;
 } qs_material;
 
-/* One joint's pull on a vertex, which is the sum of weight * transform(palette[joint], position) over its weights.
- * Each has its own position, since in real files they do not always agree. */
+/* One joint's influence on a vertex. A skinned vertex is the sum of weight * transform(palette[joint], position) over
+ * its weights. Each weight has its own position, because in real files the weights of a vertex do not always agree on
+ * one. */
 typedef struct qs_weight {
     qs_vec3 position;
     float weight;
 } qs_weight;
 
 typedef struct qs_mesh {
-    const char *name;     /* never NULL, but may be empty, like the next two */
-    const char *material; /* its name: MD5's shader */
+    const char *name;     /* this, `material` and `texture` may be empty, but never NULL */
+    const char *material; /* the material's name, which MD5 calls the shader */
     const char *texture;  /* the image that the file gives for that material */
     uint32_t vertex_count, triangle_count, weight_count;
-    uint32_t max_weights;          /* on one vertex */
-    const qs_vec3 *positions;      /* in the bind pose; NULL in a planar model */
-    const qs_vec3 *normals;        /* likewise, of unit length; also NULL with QS_LOAD_NO_NORMALS */
-    const float *uvs;              /* two a vertex, ready for the colour's image; v = 0 is its top */
-    const uint32_t *triangles;     /* three vertices each; front faces are clockwise */
+    uint32_t max_weights;      /* the most weights that one vertex has */
+    const qs_vec3 *positions;  /* in the bind pose; NULL in a planar model */
+    const qs_vec3 *normals;    /* in the bind pose, of unit length; NULL in a planar model or with QS_LOAD_NO_NORMALS */
+    const float *uvs;          /* two floats a vertex, for the colour image; v = 0 is its top */
+    const uint32_t *triangles; /* three vertices each; front faces are clockwise */
     const uint32_t *weight_starts; /* vertex v has the weights from weight_starts[v] up to weight_starts[v + 1] */
     const qs_weight *weights;
     const uint32_t *weight_joints; /* the joint of each weight */
     /* Four floats a vertex, or NULL: the unit direction in which u grows, and a sign w. As in glTF, the direction in
      * which v falls is w * cross(normal, tangent). */
     const float *tangents;
-    const float *colors;        /* four a vertex, linear; or NULL */
+    const float *colors;        /* four floats a vertex, linear; or NULL */
     const qs_material *surface; /* NULL where the format has no materials: MD5 and Spine */
-    /* The file's sets of texture coordinates, before any map's transform. There are none where `uvs` serve every map.
-     */
+    /* The file's sets of texture coordinates, before any map's transform. A mesh has none if `uvs` serves every map. */
     const float *const *uv_sets;
     uint32_t uv_set_count;
     bool flat; /* its file has no normals, so glTF shades each face by its own; `normals` are smooth all the same */
@@ -148,7 +149,7 @@ typedef struct qs_clip {
     const char *name;
     double duration;
     double frame_rate;    /* 0 where keys are not evenly spaced, as in glTF and Spine */
-    uint32_t frame_count; /* likewise */
+    uint32_t frame_count; /* 0 where frame_rate is 0 */
     bool has_bounds;      /* whether the file gives a box round the whole clip */
     qs_vec3 bounds_min, bounds_max;
 } qs_clip;
@@ -157,8 +158,8 @@ typedef struct qs_clip {
  * sources give it more clips: .md5anim, glTF, BVH or .qsk files. Their keys are copied if their rig is the model's, and
  * retargeted if both are humanoids. Any other rig needs the option `map`. */
 QS_API qs_model *qs_model_load(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err);
-/* The same for .qsk files alone. It links no other reader, and is the way in to the runtime library. It does not
- * retarget, and so refuses clips whose rig is not the model's. */
+/* Loads as qs_model_load does, but only .qsk files. It links no other reader, and is the loader of the runtime library.
+ * It does not retarget, and so refuses clips whose rig is not the model's. */
 QS_API qs_model *qs_model_load_packed(const qs_source *sources, size_t count, const qs_load_opts *opts, qs_error *err);
 /* Accepts NULL. Free the model's instances first. */
 QS_API void qs_model_free(qs_model *model);
@@ -172,19 +173,22 @@ QS_API const char *qs_model_skin(const qs_model *model, uint32_t index);
 QS_API const qs_morph *qs_model_morph(const qs_model *model, uint32_t index);
 QS_API const qs_model_image *qs_model_get_image(const qs_model *model, uint32_t index);
 
-/* The index of the first with that name, or -1. */
+/* These return the index of the first joint or morph with that name, or -1. */
 QS_API int32_t qs_model_find_joint(const qs_model *model, const char *name);
 QS_API int32_t qs_model_find_morph(const qs_model *model, const char *name);
-/* The index, or QS_NO_CLIP, which posing refuses: a misspelt name is never taken for QS_REST. */
+/* qs_model_find_clip returns the clip's index, or QS_NO_CLIP. Posing refuses QS_NO_CLIP, so a misspelt name is never
+ * taken for QS_REST. */
 enum { QS_NO_CLIP = -2 };
 QS_API int32_t qs_model_find_clip(const qs_model *model, const char *name);
 
-/* What quaternions lose of this model: how far off a vertex would be, over the diagonal, at rest or at any key, if
- * every joint had one scale. It is 0 at once without QS_MODEL_STRETCHED, and otherwise skins every key twice, or an
- * even share of the keys where each joint has its own times. */
+/* Measures what the model would lose if every joint had a uniform scale, as in a qs_transform. `stretch` gets the
+ * largest error of any vertex, at rest or at any key, as a fraction of the diagonal. Without QS_MODEL_STRETCHED it is
+ * 0, and costs nothing. Otherwise the model is skinned twice at every key, or at an even share of the keys if each
+ * joint has its own times. */
 QS_API bool qs_model_measure_stretch(const qs_model *model, double *stretch, qs_error *err);
 
-/* The texture coordinates that a map with this `uv_set` reads, two a vertex. A set that the mesh lacks is its first. */
+/* The texture coordinates that a map with this `uv_set` reads, two a vertex. If the mesh lacks that set, its first set
+ * is returned. */
 QS_API const float *qs_mesh_uvs(const qs_mesh *mesh, uint32_t uv_set);
 /* A map looks its image up at (m[0] u + m[1] v + m[2], m[3] u + m[4] v + m[5]). Returns false for the identity. */
 QS_API bool qs_map_matrix(const qs_map *map, float m[6]);

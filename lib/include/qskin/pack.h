@@ -38,7 +38,7 @@ typedef struct qs_pack_opts {
         sizeof(qs_pack_opts), QS_VERTEX_EXACT, QS_COMPRESS_ZSTD, 1e-4, { NULL, NULL }, 0                               \
     }
 
-/* The worst of every vertex and joint, at rest and throughout every clip. */
+/* The largest error of any vertex or joint, at rest or in any clip, and where it occurs. */
 typedef struct qs_pack_worst {
     double error;
     double frame;   /* or seconds, in a clip with no frame rate */
@@ -49,8 +49,8 @@ typedef struct qs_pack_worst {
 } qs_pack_worst;
 
 /* Packs a model that has QS_MODEL_LOCAL_POSES and whose clips did not stay packed, and sends the file to `sink` in one
- * piece. Open that to learn its parts and its error. Working memory comes from the model's allocator, but zstd's from
- * malloc. opts may be NULL. */
+ * piece. qs_pack_open then gives the file's parts and its error. Working memory comes from the model's allocator, but
+ * zstd's from malloc. opts may be NULL. */
 QS_API bool qs_pack(const qs_model *model, const qs_pack_opts *opts, qs_sink sink, qs_error *err);
 
 /* A .qsk in memory, with its checksums checked and no mesh or key decoded. Threads may share it. */
@@ -65,8 +65,9 @@ typedef struct qs_pack_info {
     double form_error; /* what QS_VERTEX_BIND4 may add to the tolerance of a vertex; otherwise 0 */
     qs_pack_worst worst;
     uint64_t flags; /* the QS_PACK_* bits that it was packed with */
-    /* 0, unless the model goes so far from its origin that posing in float32 cannot keep the tolerance. Then `reach` is
-     * its largest coordinate, in diagonals, and `far_bound` is what holds in the tolerance's place. */
+    /* Both are 0 unless the model goes so far from its origin that posing in float32 cannot keep the tolerance. Then
+     * `reach` is its largest coordinate, in diagonals, and `far_bound` is the bound on the error that applies
+     * instead. */
     double reach, far_bound;
 } qs_pack_info;
 
@@ -88,15 +89,15 @@ QS_API const qs_clip *qs_pack_get_clip(const qs_pack_file *file, uint32_t index)
 /* The index of the clip with that name, or QS_NO_CLIP. */
 QS_API int32_t qs_pack_find_clip(const qs_pack_file *file, const char *name);
 
-/* Decodes the skeleton, the meshes and the `count` clips listed, in that order. With `clips` NULL, the first `count`.
- */
+/* Decodes the skeleton, the meshes and the `count` clips listed, in that order. If `clips` is NULL, it decodes the
+ * first `count` clips. */
 QS_API qs_model *qs_pack_load(const qs_pack_file *file, const int32_t *clips, uint32_t count, qs_error *err);
 
 typedef struct qs_pack_verdict {
     uint32_t size;
     uint32_t passed;       /* 1 or 0 */
-    double allowed;        /* for the vertex or joint in `worst` */
-    qs_pack_worst worst;   /* of those that fail, if any do */
+    double allowed;        /* the error that is allowed for the vertex or joint in `worst` */
+    qs_pack_worst worst;   /* the worst vertex or joint, taken from those that fail if any do */
     char difference[1024]; /* empty, or what differs besides the poses; then nothing is measured */
 } qs_pack_verdict;
 
@@ -106,12 +107,12 @@ typedef struct qs_pack_verdict {
     }
 
 /* Measures a file against a source, whose clips must all be in it. Of opts it uses `tolerance` and `parallel`; NULL
- * takes the file's tolerance. If the file was reordered, load the source with normals or without as it was then.
- * Returns false only if it could not reach a verdict. */
+ * takes the file's tolerance. If the file was reordered, QS_LOAD_NO_NORMALS must be set for the source just as it was
+ * for packing. Returns false only if it could not reach a verdict. */
 QS_API bool qs_pack_verify(const qs_pack_file *file, const qs_model *source, const qs_pack_opts *opts,
                            qs_pack_verdict *verdict, qs_error *err);
 
-/* The name of one of a clip's own joints, which need not be the model's, or NULL past the last. For deciding which
+/* The name of one of a clip's own joints, which need not be the model's, or NULL past the last. Use it to decide which
  * clips to pack with which meshes. */
 QS_API const char *qs_clip_joint_name(const qs_model *model, uint32_t clip, uint32_t joint);
 

@@ -14,12 +14,12 @@
 
 typedef struct qs_player qs_player;
 
-/* Returns the instance to rest. It must outlive the player. */
+/* Creating a player returns the instance to rest. The instance must outlive the player. */
 QS_API qs_player *qs_player_create(qs_instance *instance, qs_error *err);
 /* Accepts NULL. */
 QS_API void qs_player_free(qs_player *player);
 
-enum { QS_STOP = -3 }; /* in place of a clip: nothing, so that the lower tracks show */
+enum { QS_STOP = -3 }; /* in place of a clip: play nothing, so that the lower tracks show */
 
 enum {
     QS_PLAY_LOOP = 1,
@@ -28,7 +28,8 @@ enum {
      * their weights and speeds. */
     QS_PLAY_SYNC = 4,
     /* Move only the rotations, translations, scales and morphs that the clip has keys for, and leave the rest to the
-     * lower tracks. Without it a 3D clip puts the rest at rest. Spine's clips always play this way. */
+     * lower tracks. Without this flag, a 3D clip puts whatever it has no keys for in the rest pose. Spine's clips
+     * always play this way. */
     QS_PLAY_KEYED_ONLY = 8
 };
 
@@ -41,17 +42,17 @@ typedef struct qs_marker {
 typedef struct qs_play_opts {
     uint32_t size;
     uint32_t flags;             /* QS_PLAY_* bits */
-    double fade;                /* seconds in which it takes over its track */
+    double fade;                /* seconds that the clip takes to fade in */
     double speed;               /* below 0 plays backwards, from `start` */
     double start;               /* the clip's time when it begins */
-    float weight;               /* from 0 to 1: how far it moves the pose below */
-    int32_t mask;               /* only this joint and those under it; or QS_ALL_JOINTS */
+    float weight;               /* from 0 to 1: how strongly the clip overrides the lower tracks */
+    int32_t mask;               /* the clip moves only this joint and its descendants; or QS_ALL_JOINTS */
     const float *joint_weights; /* one a joint, from 0 to 1, which multiply the mask; or NULL. Copied. */
     const qs_marker *markers;   /* in order of time, in place of the clip's own events; they must outlive the player */
     size_t marker_count;
 } qs_play_opts;
 
-/* Not -1, so that a joint that was not found is refused. */
+/* This is not -1, so that the result of a failed qs_model_find_joint is refused as a mask. */
 enum { QS_ALL_JOINTS = -2 };
 
 #define QS_PLAY_DEFAULTS                                                                                               \
@@ -63,15 +64,16 @@ enum { QS_ALL_JOINTS = -2 };
  * progress included, so nothing jumps; past 128 fades on one track, the one that shows least is dropped. Higher tracks
  * lie over lower ones. opts may be NULL. */
 QS_API bool qs_player_play(qs_player *player, uint32_t track, int32_t clip, const qs_play_opts *opts, qs_error *err);
-/* The same, but timed to finish fading in as the clip before it on the track ends, or next ends a loop. */
+/* Queues a clip on a track. It is timed to finish fading in when the clip before it ends, or next ends a loop. */
 QS_API bool qs_player_queue(qs_player *player, uint32_t track, int32_t clip, const qs_play_opts *opts, qs_error *err);
-/* Plays QS_STOP. */
+/* Fades the track out, by playing QS_STOP. */
 QS_API bool qs_player_stop(qs_player *player, uint32_t track, double fade, qs_error *err);
 
 /* These change the clip that began last on the track, and do nothing if it has none. */
 QS_API bool qs_player_set_weight(qs_player *player, uint32_t track, float weight, qs_error *err);
 QS_API bool qs_player_set_speed(qs_player *player, uint32_t track, double speed, qs_error *err);
-/* That clip, or QS_STOP. `time`, which may be NULL, gets the time within it. */
+/* Returns the clip that began last on the track, or QS_STOP. `time`, which may be NULL, gets the time within that
+ * clip. */
 QS_API int32_t qs_player_clip(const qs_player *player, uint32_t track, double *time);
 
 /* Moves the clocks on by 0 seconds or more, and forgets the edits. It does not pose, so it is cheap. */
@@ -86,16 +88,16 @@ typedef struct qs_player_event {
     int32_t kind; /* a QS_EVENT_* value; skip those that you do not know */
     uint32_t track;
     int32_t clip;
-    uint32_t index;   /* of a key among the markers, or for qs_spine_event_at */
-    const char *name; /* of a key; otherwise the clip's */
+    uint32_t index;   /* a key's index among the markers, or for qs_spine_event_at */
+    const char *name; /* the key's name, or for QS_EVENT_END the clip's */
     double ago;       /* seconds before the end of the advance */
     /* How much of the clip showed then, from 0 to 1: its weight, less what fades and higher tracks hid. */
     float weight;
 } qs_player_event;
 
-/* The events that the last advance passed, once each and in order of time, and then NULL. Each is valid until the
- * next call. Clips may be played in between. If the pace of a synced clip changed during the advance, its events are
- * timed, ordered and weighed by its mean pace. */
+/* Each call returns the next event that the last advance passed, in order of time, or NULL when none is left. An event
+ * is valid until the next call. You may start clips between calls. If the pace of a synced clip changed during the
+ * advance, its events are timed, ordered and weighed by its mean pace. */
 QS_API const qs_player_event *qs_player_next_event(qs_player *player);
 
 enum {
@@ -118,21 +120,22 @@ typedef struct qs_root_opts {
         }                                                                                                              \
     }
 
-/* From now on takes the joint's travel over the ground, and its turn about `up`, out of the pose; NULL stops that.
- * Sway that a clip soon undoes stays in the pose. With root motion on, qs_player_advance refuses a step longer than an
- * hour. */
+/* Turns root motion on, or off with NULL. Root motion takes the joint's travel over the ground, and its turn about
+ * `up`, out of the pose. Sway that a clip soon undoes stays in the pose. With root motion on, qs_player_advance refuses
+ * a step longer than an hour. */
 QS_API bool qs_player_set_root(qs_player *player, const qs_root_opts *opts, qs_error *err);
-/* What the last advance took out, in model space: place = qs_transform_compose(place, motion). */
+/* The root motion of the last advance, in model space. Apply it as place = qs_transform_compose(place, motion). */
 QS_API qs_transform qs_player_root_motion(const qs_player *player);
 
 /* Edits apply at once and in order to the mixed pose, before Spine's constraints, and last until the next advance or
  * change to a track. Points and directions are in model space. */
 
-/* A joint relative to its parent. A Spine bone's two scales are its stretch. `stretch` may be NULL, to leave it. */
+/* These get and set a joint's transform relative to its parent. A Spine bone's two scales are its stretch. `stretch`
+ * may be NULL, to leave it. */
 QS_API bool qs_player_get_local(qs_player *player, int32_t joint, qs_transform *local, qs_vec3 *stretch, qs_error *err);
 QS_API bool qs_player_set_local(qs_player *player, int32_t joint, const qs_transform *local, const qs_vec3 *stretch,
                                 qs_error *err);
-/* Where a joint is, with the edits so far but no constraint or qs_spine_set_bone, and moving it there. */
+/* These get and set a joint's position. It includes the edits so far, but no Spine constraint or qs_spine_set_bone. */
 QS_API bool qs_player_get_position(qs_player *player, int32_t joint, qs_vec3 *position, qs_error *err);
 QS_API bool qs_player_set_position(qs_player *player, int32_t joint, qs_vec3 position, qs_error *err);
 QS_API bool qs_player_set_morph(qs_player *player, int32_t morph, float weight, qs_error *err);

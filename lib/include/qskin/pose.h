@@ -12,12 +12,13 @@ enum {
     QS_POSE_JOINTS_ONLY = 2 /* the palette is not wanted, and may be left as it was */
 };
 
-/* Where a local pose is kept. Leave out the last two if you have no use for them: nothing is then written, and what is
- * read is no stretch, and the morphs at rest. */
+/* The buffers of a local pose. `stretches` and `morphs` may be NULL. A job then writes nothing to them, and reads them
+ * as no stretch and as the morphs' rest weights. */
 typedef struct qs_pose {
     qs_transform *locals; /* one a joint, relative to its parent */
-    qs_vec3 *stretches; /* one a joint, used with QS_MODEL_STRETCHED: scales along its axes, on top of its one scale */
-    float *morphs;      /* one for each of the model's morphs */
+    /* With QS_MODEL_STRETCHED, each joint's scales along its own axes, which multiply its uniform scale. */
+    qs_vec3 *stretches;
+    float *morphs; /* one for each of the model's morphs */
 } qs_pose;
 
 typedef struct qs_box {
@@ -41,14 +42,15 @@ typedef struct qs_sample_job {
 
 QS_API bool qs_sample(const qs_model *model, const qs_sample_job *job, qs_error *err);
 
-/* Moves the pose below it toward its own: rotations by slerp, the short way, and the rest linearly. */
+/* A layer moves the pose below it toward its own pose. Rotations are blended by slerp along the shorter arc, and
+ * everything else linearly. */
 typedef struct qs_layer {
     uint32_t size;
     float weight; /* from 0 to 1 */
     qs_pose pose;
     const float *joint_weights; /* one a joint, from 0 to 1, which multiply `weight`; or NULL */
-    /* With locals here the layer is additive: it moves toward the pose below plus the change from this pose to its
-     * own. A rotation r becomes r * inverse(reference) * own, translations and morphs add, and scales multiply. */
+    /* If `reference` has locals, the layer is additive: it adds the change from `reference` to `pose` to the pose
+     * below. A rotation r becomes r * inverse(reference) * own, translations and morphs add, and scales multiply. */
     qs_pose reference;
 } qs_layer;
 
@@ -64,7 +66,7 @@ typedef struct qs_blend_job {
     uint32_t size;
     uint32_t layer_count;
     const qs_layer *layers; /* applied in order */
-    qs_pose base;           /* what lies under the first; with no locals, the rest pose */
+    qs_pose base;           /* the pose below the first layer; if it has no locals, the rest pose */
     qs_pose out;            /* may be the base or the first layer's pose, but no later one's */
 } qs_blend_job;
 
@@ -78,16 +80,16 @@ typedef struct qs_blend_job {
 
 QS_API bool qs_blend(const qs_model *model, const qs_blend_job *job, qs_error *err);
 
-/* From local to model space. Parents come before their children, so after an edit only that joint and those after it
- * need doing again; the joints before `first` must then be there already. */
+/* Takes a pose from local space to model space. Parents come before their children, so after an edit only the edited
+ * joint and those after it need composing again. The output must then already hold the joints before `first`. */
 typedef struct qs_compose_job {
     uint32_t size;
-    uint32_t first, end; /* the joints from `first` up to `end`, or up to the last */
+    uint32_t first, end; /* compose from `first` up to but not including `end`, which may be past the last joint */
     uint32_t reserved;   /* 0 */
     qs_pose pose;
     qs_transform *joints;
-    /* Three rows of four floats a joint, or NULL. Stretches count only with these, and then make the translations in
-     * `joints` exact. */
+    /* An output of one 3x4 matrix a joint, row by row, or NULL. The pose's stretches are applied only if this is given,
+     * and the translations in `joints` are then exact too. */
     float *matrices;
 } qs_compose_job;
 
@@ -106,8 +108,8 @@ typedef struct qs_palette_job {
     qs_transform *palette;
     const float *joint_matrices; /* from qs_compose; or NULL, and `matrices` are made from `joints` */
     float *matrices;
-    qs_box *bounds;      /* holds every vertex skinned with `matrices`, or without those with `palette` */
-    const float *morphs; /* that the bounds allow for; NULL for those at rest */
+    qs_box *bounds;      /* gets a box round the vertices as `matrices` skin them, or else as `palette` does */
+    const float *morphs; /* the morph weights that the bounds allow for; NULL for the rest weights */
 } qs_palette_job;
 
 #define QS_PALETTE_DEFAULTS                                                                                            \

@@ -25,8 +25,8 @@ typedef struct qs_fit_report {
     uint32_t first_clip, clip_count; /* the model's clips that came from this file */
     uint32_t pair_count;
     const qs_joint_pair *pairs; /* the file's joints in order, then the model's that have no partner */
-    float scale;                /* by which the distances that the clips travel were multiplied */
-    float difference;           /* between the bones that have one name in both rigs, as a share of their length */
+    float scale;                /* the factor by which the clips' travel was multiplied */
+    float difference;           /* how much bones of the same name differ, as a share of their length */
     float leg;                  /* the length of a retargeted model's thigh and shin; otherwise 0 */
     /* For each retargeted clip, the furthest that a planted foot slides beyond what the source's does, in the model's
      * units; otherwise NULL. */

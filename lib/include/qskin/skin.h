@@ -5,8 +5,9 @@
 #include "instance.h"
 
 enum {
-    /* Skin each vertex from the quaternions themselves, to compare with. Otherwise they are made matrices once a call
-     * wherever that is faster, which it is for all but tiny meshes and skeletons of over 512 joints. */
+    /* Skin each vertex from the quaternions themselves, for comparisons. Without this flag, each call first converts
+     * them to matrices wherever that is faster, which it is for all but tiny meshes and skeletons of over 512
+     * joints. */
     QS_SKIN_FOLD = 1
 };
 
@@ -24,7 +25,7 @@ typedef struct qs_skin_job {
     const char *kernel; /* a name from qs_skin_kernel, or NULL for the fastest */
     /* Twelve floats a joint, as from qs_transform_to_rows, to use in place of the instance's palette; or NULL. */
     const float *matrices;
-    const qs_transform *palette; /* likewise in its place, as from qs_palette; or NULL */
+    const qs_transform *palette; /* transforms from qs_palette, to use in place of the instance's; or NULL */
     /* Four floats a vertex, as in qs_mesh, for a model with QS_MODEL_TANGENTS; or NULL. Needs `normals`. */
     float *tangents;
     uint32_t tangent_stride; /* 16 or more */
@@ -41,8 +42,8 @@ typedef struct qs_skin_job {
  * job gives a palette, and its normals with their inverse transpose. */
 QS_API bool qs_skin(const qs_instance *instance, const qs_skin_job *job, qs_error *err);
 
-/* The same with no instance, as the last of the jobs in pose.h. The job gives a palette or matrices, and without
- * `morphs` those are at rest. It writes the model's max_vertices, mesh after mesh. */
+/* Skins a model without an instance, as the step after the jobs of pose.h. The job must give a palette or matrices. If
+ * it gives no `morphs`, they have their rest weights. It writes the model's max_vertices vertices, mesh after mesh. */
 QS_API bool qs_skin_model(const qs_model *model, const qs_skin_job *job, qs_error *err);
 
 /* Copies a mesh's arrays, which are in the bind pose, with its morphs added. Only a caller who skins by other means

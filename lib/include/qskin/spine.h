@@ -1,14 +1,14 @@
-/* What a Spine skeleton has beyond any other model. It loads, poses and skins through model.h and instance.h.
- * Given a model of another format, these functions find nothing or fail. An index out of range gives NULL or false.
- * None allocates but the loader. */
+/* What a Spine skeleton has beyond any other model. It loads, poses and skins through model.h and instance.h. Given a
+ * model of another format, these functions find nothing or fail. An index out of range gives NULL or false. Only the
+ * loader allocates. */
 #ifndef QSKIN_SPINE_H
 #define QSKIN_SPINE_H
 
 #include "atlas.h"
 #include "instance.h"
 
-/* Loads a Spine JSON export, as qs_model_load does, and links no other reader. This and qs_atlas_load are the ways in
- * to libqskin-spine, and are not in the runtime. */
+/* Loads a Spine JSON export, as qs_model_load does, and links no other reader. This and qs_atlas_load are the loaders
+ * of libqskin-spine, and the runtime library does not have them. */
 QS_API qs_model *qs_model_load_spine(const qs_source *source, const qs_load_opts *opts, qs_error *err);
 
 /* Names the features that the skeleton or any of its clips uses, such as "clipping" or "ik", then gives NULL. */
@@ -48,7 +48,7 @@ typedef struct qs_spine_job {
     qs_spine_batch *batches;
     const qs_atlas *atlas; /* may be NULL */
     /* The width and the height of each page's image, or zeros for one that you do not have. It may be NULL if the atlas
-     * states the sizes, as all but old ones do. */
+     * states the sizes, as most do. */
     const uint32_t *page_sizes;
 } qs_spine_job;
 
@@ -99,17 +99,17 @@ typedef struct qs_spine_shape {
 QS_API uint32_t qs_spine_shape_count(const qs_instance *instance);
 QS_API const qs_spine_shape *qs_spine_shape_at(const qs_instance *instance, uint32_t index);
 
-/* Wears several skins over the default one; where two have an attachment, the later wins. Unlike qs_instance_set_skin
- * it leaves the pose and a player's physics as they are, and shows from the next pose on. */
+/* Puts several skins on, over the default one; where two have an attachment, the later wins. Unlike
+ * qs_instance_set_skin it leaves the pose and a player's physics as they are, and shows from the next pose on. */
 QS_API bool qs_spine_set_skins(qs_instance *instance, const char *const *names, uint32_t count, qs_error *err);
 
 /* Slots count from 0 in the setup's draw order. A name that no slot has gives -1. */
 QS_API const char *qs_spine_slot_name(const qs_model *model, uint32_t slot);
 QS_API int32_t qs_spine_find_slot(const qs_model *model, const char *name);
 
-/* From the next pose on, the slot shows this attachment whatever clips say, or with NULL nothing. `key` is its name in
- * the skin: it must be in one being worn, and follows later changes of skin. Its deform and sequence keys still play.
- */
+/* From the next pose on, the slot shows this attachment whatever the clips say. NULL shows nothing. `key` is the
+ * attachment's name in a skin that is being worn, and is looked up again when the skins change. The attachment's deform
+ * and sequence keys still play. */
 QS_API bool qs_spine_set_attachment(qs_instance *instance, int32_t slot, const char *key, qs_error *err);
 /* Replaces the slot's colour (r, g, b, a) and its dark colour (r, g, b) at once and from now on, each from 0 to 1. NULL
  * leaves that one to the clips. The attachment's own colour still multiplies the first. */
@@ -120,7 +120,7 @@ QS_API bool qs_spine_release_slot(qs_instance *instance, int32_t slot, qs_error 
 
 enum {
     QS_SPINE_POSITION = 1,       /* x and y, in the parent's space */
-    QS_SPINE_MODEL_POSITION = 2, /* x and y in model space instead, by where the parent is before the constraints */
+    QS_SPINE_MODEL_POSITION = 2, /* x and y, in model space, converted by the parent's pose before the constraints */
     QS_SPINE_ROTATION = 4,
     QS_SPINE_SCALE = 8
 };
@@ -128,7 +128,7 @@ enum {
 /* Local values to put in place of those that the clips give a bone. */
 typedef struct qs_spine_bone {
     uint32_t size;
-    uint32_t fields; /* the QS_SPINE_* bits of those that are given */
+    uint32_t fields; /* QS_SPINE_* bits, which say which values are given */
     float weight;    /* how far the bone goes towards them, from 0 to 1 */
     float x, y;
     float rotation; /* counter-clockwise */
@@ -140,8 +140,8 @@ typedef struct qs_spine_bone {
     }
 
 /* Overrides a bone, such as an IK target, in every pose from the next on: after the clips and before the constraints.
- * NULL gives it back. A change here or to an attachment makes qs_instance_pose run its physics from time 0 again, so
- * use a player to change one every frame. */
+ * NULL gives the bone back to the clips. A change here or to an attachment makes qs_instance_pose run its physics from
+ * time 0 again, so use a player to change one every frame. */
 QS_API bool qs_spine_set_bone(qs_instance *instance, int32_t joint, const qs_spine_bone *bone, qs_error *err);
 
 /* Tells a player's physics that the whole skeleton has moved by (x, y), in its own units and axes, and then turned

@@ -11,7 +11,7 @@
 /* Where the ball is on the screen, in pixels. */
 typedef struct qs_trackball {
     double center_x, center_y;
-    double radius; /* of its outline */
+    double radius; /* of the ball's outline */
     /* 0 for an orthographic view. Otherwise the eye faces the ball's centre, and this is
      * viewport height / (2 tan(vertical field of view / 2)). */
     double focal_length;
@@ -33,7 +33,7 @@ enum {
 
 /* A frame of QS_DRAG_ORBIT or QS_DRAG_TRACKBALL takes the events up to this many seconds past its time. */
 #define QS_CONTROL_EVENT_SLACK 1e-4
-/* The ease that three.js gives each of them, for which QS_EASE_DEFAULT stands. */
+/* The values of `ease` that three.js gives its two controls. QS_EASE_DEFAULT stands for the one that applies. */
 #define QS_ORBIT_EASE 0.05
 #define QS_TRACKBALL_EASE 0.2
 #define QS_EASE_DEFAULT (-1.0)
@@ -41,10 +41,10 @@ enum {
 #define QS_NO_LIMIT 1e30
 
 enum {
-    QS_BODY_HOLLOW_SPHERE = 0, /* of `mass` and `radius` */
-    QS_BODY_SOLID_SPHERE = 1,  /* likewise */
-    QS_BODY_BOX = 2,           /* solid, of `mass` and `box` */
-    QS_BODY_MOMENTS = 3        /* of `inertia` */
+    QS_BODY_HOLLOW_SPHERE = 0, /* given by `mass` and `radius` */
+    QS_BODY_SOLID_SPHERE = 1,  /* given by `mass` and `radius` */
+    QS_BODY_BOX = 2,           /* a solid box, given by `mass` and `box` */
+    QS_BODY_MOMENTS = 3        /* given by `inertia` */
 };
 
 enum {
@@ -65,15 +65,15 @@ typedef struct qs_spinner_opts {
     double damping;    /* a free spin decays as exp(-damping t); 0 spins for ever */
     double grip;       /* in 1/s: how fast QS_DRAG_GRIP brings the touched point to the finger's velocity */
     double frame_rate; /* per-frame, orbit and trackball step at the multiples of 1 / frame_rate */
-    /* Past these, calls fail with QS_ERR_LIMIT. The work for each simulated second grows with the speed. */
+    /* Past these two limits, calls fail with QS_ERR_LIMIT. The work for each simulated second grows with the speed. */
     double max_speed;   /* rad/s */
     uint64_t max_steps; /* of the integrator, since creation or qs_spinner_reset */
     qs_allocator allocator;
     /* QS_DRAG_FLING flies on at the mean spin of the last `fling_window` seconds in which the finger moved, unless the
      * release comes more than `fling_late_lift` seconds after them. */
     double fling_window, fling_late_lift;
-    /* The rest is for orbit, trackball and turntables. They follow the finger across the screen and not on the ball,
-     * and have no use for a body. */
+    /* The remaining fields are for the orbit, the trackball and turntables. These follow the finger across the screen
+     * and not on the ball, and have no use for a body. */
     uint32_t turntable; /* 1 makes QS_DRAG_DIRECT or QS_DRAG_FLING set yaw and pitch, so that the body never rolls */
     uint32_t reserved;  /* 0 */
     double viewport[2]; /* its width and height in pixels, which must be given */
@@ -107,38 +107,38 @@ typedef struct qs_spin_state {
 
 typedef struct qs_spinner qs_spinner;
 
-/* It starts at time 0, at rest, with the body's axes along the world's. opts may be NULL. */
+/* A new spinner starts at time 0, at rest, with the body's axes along the world's. opts may be NULL. */
 QS_API qs_spinner *qs_spinner_create(const qs_spinner_opts *opts, qs_error *err);
 /* Accepts NULL. */
 QS_API void qs_spinner_free(qs_spinner *spinner);
 
-/* Forgets all events and starts again from this state, untouched. NULL stands for the identity, or for no spin. An
- * orbit or a turntable starts at the yaw and pitch of this orientation, brought within its limits, and keeps any roll.
- */
+/* Forgets all events and starts again from this state, with no finger down. A NULL orientation is the identity, and a
+ * NULL omega is no spin. An orbit or a turntable starts at the yaw and pitch of this orientation, brought within its
+ * limits, and keeps any roll. */
 QS_API bool qs_spinner_reset(qs_spinner *spinner, double time, const double orientation[4], const double omega[3],
                              qs_error *err);
 /* Moves or resizes the ball on the screen, without turning it. */
 QS_API bool qs_spinner_place(qs_spinner *spinner, const qs_trackball *ball, qs_error *err);
-/* Gives a new `viewport`, likewise. */
+/* Changes the size of the viewport, without turning the ball. */
 QS_API bool qs_spinner_resize(qs_spinner *spinner, double width, double height, qs_error *err);
 
-/* Events, in pixels. One dated before the last counts as simultaneous with it. A move or a release with no press
- * before it does nothing. */
+/* These report the finger's events, with positions in pixels. An event dated before the previous one counts as
+ * simultaneous with it. A move or a release with no press before it does nothing. */
 QS_API bool qs_spinner_press(qs_spinner *spinner, double time, double x, double y, qs_error *err);
 QS_API bool qs_spinner_move(qs_spinner *spinner, double time, double x, double y, qs_error *err);
 QS_API bool qs_spinner_release(qs_spinner *spinner, double time, double x, double y, qs_error *err);
 
-/* The state at a time, valid until the next call. After the last event a finger is taken to rest, until a later event
- * tells otherwise. The spinner remembers back to the last event time but one, and an earlier time gives that moment:
- * so to replay a recording, send its events through the first time after `time`, and then ask. Orbit and
- * trackball give their last frame by that time, and need the events through the first after QS_CONTROL_EVENT_SLACK
- * more. */
+/* Returns the state at a time, which is valid until the next call. After the last event the finger is taken to rest,
+ * until a later event says otherwise. The spinner remembers back to the second latest event time, and gives the state
+ * of that moment for any earlier time. To replay a recording, therefore, send its events up to and including the first
+ * time after `time`, and then ask. The orbit and the trackball give their latest frame at `time`, and need the events
+ * up to and including the first after time + QS_CONTROL_EVENT_SLACK. */
 QS_API const qs_spin_state *qs_spinner_state(qs_spinner *spinner, double time, qs_error *err);
 
 enum {
     QS_SPINNER_LIMIT_NONE = 0,
-    QS_SPINNER_LIMIT_SPEED = 1, /* max_speed, by the body's spin */
-    QS_SPINNER_LIMIT_RATES = 2, /* max_speed, by a damping and grip that shorten the steps as much */
+    QS_SPINNER_LIMIT_SPEED = 1, /* the body spun faster than max_speed */
+    QS_SPINNER_LIMIT_RATES = 2, /* the damping and grip need steps as short as a spin past max_speed would */
     QS_SPINNER_LIMIT_STEPS = 3  /* max_steps */
 };
 

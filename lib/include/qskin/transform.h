@@ -32,10 +32,10 @@ typedef struct qs_dualquat {
 
 /* The rotation b followed by a. */
 QS_API qs_quat qs_quat_multiply(qs_quat a, qs_quat b);
-/* The identity for a zero quaternion. */
+/* Scales q to unit length. A zero quaternion gives the identity. */
 QS_API qs_quat qs_quat_normalize(qs_quat q);
 QS_API qs_vec3 qs_quat_rotate(qs_quat q, qs_vec3 v);
-/* Along the shorter arc. Safe for equal and for opposite quaternions. */
+/* Interpolates along the shorter arc. It is safe for equal and for opposite quaternions. */
 QS_API qs_quat qs_quat_slerp(qs_quat a, qs_quat b, float t);
 /* The smallest rotation between two directions of any length; the identity if either is zero. */
 QS_API qs_quat qs_quat_between(qs_vec3 from, qs_vec3 to);
@@ -59,9 +59,9 @@ QS_API void qs_transform_to_rows(qs_transform t, float rows[12]);
 QS_API qs_transform qs_transform_from_planar(const float map[6]);
 QS_API void qs_transform_to_planar(qs_transform t, float map[6]);
 
-/* Leaves out the scale. */
+/* Converts the rotation and the translation, and leaves out the scale. */
 QS_API qs_dualquat qs_dualquat_from_transform(qs_transform t);
-/* Normalises first, so it also takes a weighted sum. */
+/* Normalises d before converting it, so d may be a weighted sum. */
 QS_API qs_transform qs_dualquat_to_transform(qs_dualquat d);
 /* The weighted sum, with each term put in the first one's hemisphere. Not normalised. */
 QS_API qs_dualquat qs_dualquat_blend(const qs_dualquat *terms, const float *weights, size_t count);

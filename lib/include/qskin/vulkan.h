@@ -90,7 +90,7 @@ typedef struct qs_vk_pipeline_opts {
     uint32_t size;
     uint32_t flags;              /* the QS_VK_* bits above */
     qs_vk_code vertex, fragment; /* the fragment shader is optional */
-    qs_vk_code compute;          /* in place of those two */
+    qs_vk_code compute;          /* in place of `vertex` and `fragment` */
     const qs_vk_attribute *attributes;
     size_t attribute_count;
     uint32_t strides[QS_VK_MAX_STREAMS]; /* the bytes of a vertex in each stream */
@@ -105,7 +105,7 @@ QS_API void qs_vk_pipeline_free(qs_vk_pipeline *pipeline);
 QS_API bool qs_vk_pipeline_statistics(const qs_vk_pipeline *pipeline,
                                       void (*found)(void *user, const char *name, double value), void *user,
                                       qs_error *err);
-/* Likewise for each listing of that code that the driver offers, such as its assembly. There may be none. */
+/* Passes `found` each listing of that code that the driver offers, such as its assembly. There may be none. */
 QS_API bool qs_vk_pipeline_listings(const qs_vk_pipeline *pipeline,
                                     void (*found)(void *user, const char *name, const char *text), void *user,
                                     qs_error *err);

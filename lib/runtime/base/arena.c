@@ -22,6 +22,7 @@ enum { RED_ZONE = 0 };
 #endif
 
 enum { SMALLEST_BLOCK = 1024, LARGEST_SHARED_BLOCK = 32768, ALIGNMENT = 16, WIDE_ALIGNMENT = 64 };
+enum { WIDE_PIECE = 256 }; /* a piece of this many bytes or more gets the wide alignment */
 
 typedef struct qs_arena_block {
     struct qs_arena_block *next;
@@ -67,7 +68,7 @@ static char *add_block(qs_arena *arena, size_t usable, size_t alignment, qs_erro
 static char *take(qs_arena *arena, size_t bytes, qs_error *err)
 {
     if (arena->next) {
-        size_t padding = -(uintptr_t)arena->next & (bytes >= 256 ? WIDE_ALIGNMENT - 1 : ALIGNMENT - 1);
+        size_t padding = -(uintptr_t)arena->next & (bytes >= WIDE_PIECE ? WIDE_ALIGNMENT - 1 : ALIGNMENT - 1);
         if (padding + bytes < (size_t)(arena->end - arena->next)) {
             char *start = arena->next + padding;
             arena->next = start + bytes;

@@ -9,7 +9,7 @@ typedef struct qs_budget {
     uint64_t used, cap;
 } qs_budget;
 
-/* All zero is an empty arena on malloc with no cap. It may be moved by copying, even into itself. */
+/* A zeroed arena is empty, uses malloc and has no cap. An arena may be moved by copying, even into its own memory. */
 typedef struct qs_arena {
     qs_allocator allocator;
     qs_budget *budget; /* may be NULL */
@@ -18,11 +18,12 @@ typedef struct qs_arena {
     size_t held;
 } qs_arena;
 
-/* Room for count * size bytes, aligned to 16 (64 from 256 bytes up), checked for overflow and against the cap.
- * Never NULL on success, even for no bytes. */
+/* Allocates count * size bytes, checked for overflow and against the cap. They are aligned to 16 bytes, or to 64 if
+ * there are 256 or more. Success never returns NULL, even for no bytes. */
 void *qs_arena_alloc(qs_arena *arena, size_t count, size_t size, qs_error *err);
 void *qs_arena_zalloc(qs_arena *arena, size_t count, size_t size, qs_error *err);
-/* The same in a block of its own, aligned to 16, for what must cost its size and never start a shared block. */
+/* Allocates a block of exactly this size, aligned to 16 bytes, so that a small request does not start a shared
+ * block. */
 void *qs_arena_alloc_apart(qs_arena *arena, size_t bytes, qs_error *err);
 /* Leaves the arena empty and usable. An arena that lives in its own memory must be copied out first. */
 void qs_arena_release(qs_arena *arena);

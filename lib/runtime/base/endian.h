@@ -1,4 +1,4 @@
-/* Words that were copied out of a little-endian file. */
+/* These convert words that were copied out of a little-endian file. */
 #ifndef QS_RUNTIME_BASE_ENDIAN_H
 #define QS_RUNTIME_BASE_ENDIAN_H
 

@@ -27,10 +27,11 @@ static inline bool qs_failure(void)
 /* For `return qs_fail(...)`. A macro, so that static analysis sees the false. */
 #define qs_fail(err, code, ...) (qs_error_set(err, code, __VA_ARGS__), qs_failure())
 
-/* Lays `given`, a struct that starts with its uint32_t size, or NULL, over `known`, which holds the defaults. */
+/* Copies a caller's options over `known`, which holds the defaults. `given` starts with its uint32_t size, or is
+ * NULL. */
 bool qs_read_opts(void *known, size_t known_size, const void *given, qs_error *err);
 
-/* The same for calls made in every frame: a struct of this release's size is simply copied. */
+/* A faster qs_read_opts for calls that are made in every frame: a struct of this release's size is simply copied. */
 #define QS_READ_OPTS(known, given, err)                                                                                \
     ((given) && (given)->size == sizeof *(known) ? (*(known) = *(given), true)                                         \
                                                  : qs_read_opts(known, sizeof *(known), given, err))

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* Opens a UTF-8 path for reading. NULL sets errno. */
+/* Opens a UTF-8 path for reading. On failure it returns NULL and sets errno. */
 FILE *qs_open_binary(const char *path);
 /* Standard input, with no translation of line ends. */
 FILE *qs_binary_stdin(void);

@@ -17,8 +17,8 @@ void qs_group_keys(uint32_t *leaders, const uint64_t *keys, size_t count, uint32
     size_t size = qs_group_table_size(count);
     memset(table, 0xFF, size * sizeof *table);
     for (size_t i = 0; i < count; i++) {
-        uint64_t mixed = keys[i] * 0x9E3779B97F4A7C15u;
-        size_t slot = (size_t)((mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15u >> 32);
+        uint64_t mixed = keys[i] * QS_GOLDEN_RATIO_64;
+        size_t slot = (size_t)((mixed ^ mixed >> 32) * QS_GOLDEN_RATIO_64 >> 32);
         leaders[i] = (uint32_t)i;
         for (size_t probe = 0; probe < MOST_PROBES; probe++) {
             uint32_t *entry = &table[(slot + probe) & (size - 1)];

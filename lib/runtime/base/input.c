@@ -47,7 +47,8 @@ static bool read_fully(qs_loader *loader, FILE *file, char *into, size_t *size)
     return true;
 }
 
-/* Chunks rather than a doubling buffer, so that an endless stream is refused having used no more than the limit. */
+/* A stream is read in chunks rather than into a doubling buffer, so that an endless stream is refused having used no
+ * more than the limit. */
 static bool read_stream(qs_loader *loader, FILE *file)
 {
     chunk *first = NULL, **link = &first;

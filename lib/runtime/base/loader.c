@@ -99,7 +99,7 @@ static void set_place(const qs_loader *loader, const char *at, qs_error *err)
     for (const char *next; (next = memchr(line, line_end, (size_t)(at - line))); line = next + 1)
         err->line++;
     for (; line < at; line++)
-        err->column += (*line & 0xC0) != 0x80;
+        err->column += (*line & 0xC0) != 0x80; /* UTF-8's continuation bytes start no character */
 }
 
 void qs_loader_error(qs_loader *loader, int32_t code, const char *at, const char *format, ...)

@@ -9,7 +9,7 @@ enum { QS_INPUT_PADDING = 64 };
 /* Finding a warning's line costs a pass over the input, so their number is bounded. */
 enum { QS_MOST_WARNINGS = 50 };
 
-/* In UTF-8. Text copied from a web page has these. */
+/* The no-break space in UTF-8. Text that was copied from a web page often has it. */
 #define QS_NO_BREAK_SPACE "\xC2\xA0"
 
 /* Holds pointers to itself, so it must not be moved. */
@@ -27,7 +27,7 @@ typedef struct qs_loader {
     bool is_text; /* errors then get a line and a column */
     uint32_t warning_count;
     bool has_clip_files;                  /* further sources follow the model's */
-    const struct qs_rig_notes *rig_notes; /* what the model's reader then leaves for retargeting, or NULL */
+    const struct qs_rig_notes *rig_notes; /* what the model's reader found for retargeting them, or NULL */
     /* Set by the readers of formats whose names may not be UTF-8. */
     char *(*decode_name)(struct qs_loader *loader, const char *text, size_t length);
 } qs_loader;

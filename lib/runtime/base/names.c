@@ -9,7 +9,8 @@ bool qs_names_reserve(qs_names *names, qs_arena *arena, size_t capacity, qs_erro
     return names->entries != NULL;
 }
 
-/* Orders as strcmp does, and settles most comparisons without following a pointer. */
+/* Packs a name's first eight bytes into a number. Such numbers sort as strcmp does, and settle most comparisons without
+ * following a pointer. */
 static uint64_t prefix_of(const char *text)
 {
     uint64_t prefix = 0;

@@ -100,7 +100,8 @@ static qs_quat quat_from_axes(qs_vec3 x, qs_vec3 y, qs_vec3 z)
     return qs_quat_normalize(products[trace >= 0 ? 3 : x.x >= y.y && x.x >= z.z ? 0 : y.y >= z.z ? 1 : 2]);
 }
 
-/* The rotation whose axes are the columns over their `scales`. Any axis will do for a column of no length. */
+/* The rotation whose axes are the matrix's columns, each divided by its scale. Any axis will do for a column of no
+ * length. */
 static qs_quat rotation_of(const qs_matrix *a, const double scales[3])
 {
     int first = 0;

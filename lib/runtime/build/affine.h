@@ -12,21 +12,21 @@ typedef struct qs_matrix {
 
 #define QS_MATRIX_IDENTITY ((qs_matrix){ { { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } } })
 
-/* The map `inner`, then `scales`, `outer` and `translation`. The scales have one sign, which is negative for a mirror.
- */
+/* An affine map as four steps: rotate by `inner`, scale by `scales`, rotate by `outer`, and move by `translation`. The
+ * scales share one sign, which is negative for a mirror. */
 typedef struct qs_matrix_parts {
     qs_quat outer, inner;
     qs_vec3 scales, translation;
-    double spread; /* of the scales, over the largest: 0 for a similarity */
+    double spread; /* how much the scales differ, as a fraction of the largest: 0 for a uniform scale */
 } qs_matrix_parts;
 
 qs_matrix qs_matrix_from_columns(const float columns[16]);
 qs_matrix qs_matrix_from_transform(qs_transform t);
 qs_matrix qs_matrix_from_scales(qs_vec3 scales);
-/* b, then a. */
+/* The map b followed by a. */
 qs_matrix qs_matrix_multiply(const qs_matrix *a, const qs_matrix *b);
 double qs_matrix_determinant(const qs_matrix *a);
-/* What turns normals: the inverse transpose, times a positive factor. It exists for a flattened map too. */
+/* The matrix for normals: the inverse transpose, times a positive factor. It exists even for a singular map. */
 qs_matrix qs_matrix_for_normals(const qs_matrix *a);
 /* False if it has no finite inverse. */
 bool qs_matrix_invert(const qs_matrix *a, qs_matrix *inverse);

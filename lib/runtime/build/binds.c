@@ -34,7 +34,7 @@ enum { TRANSFORM_FLOATS = sizeof(qs_transform) / sizeof(float), MAT4_FLOATS = 16
 
 typedef struct alias {
     qs_transform bind;
-    qs_quat rotation; /* on its joint, like the scales */
+    qs_quat rotation; /* this and the scales are relative to its joint */
     qs_vec3 scales;
     uint32_t joint;
     uint32_t earlier; /* the same joint's previous alias, counted from 1; or 0 */

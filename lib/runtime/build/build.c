@@ -101,16 +101,17 @@ static bool build_meshes(qs_builder *b)
     uint32_t count = b->desc->mesh_count;
     qs_built *built = qs_keep(b->loader, 1, sizeof *built);
     const qs_skin_residue **residues = built ? qs_keep(b->loader, count, sizeof(const qs_skin_residue *)) : NULL;
-    const qs_slot_weight **shares = residues ? qs_scratch(b->loader, count, sizeof(const qs_slot_weight *)) : NULL;
-    if (!shares || !qs_build_open_skins(b))
+    const qs_slot_weight **slot_weights =
+        residues ? qs_scratch(b->loader, count, sizeof(const qs_slot_weight *)) : NULL;
+    if (!slot_weights || !qs_build_open_skins(b))
         return false;
     for (uint32_t i = 0; i < count; i++)
-        if (!(shares[i] = qs_build_weights(b, i)))
+        if (!(slot_weights[i] = qs_build_weights(b, i)))
             return false;
     if (!qs_build_binds(b))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        if (!qs_build_mesh(b, i, shares[i]))
+        if (!qs_build_mesh(b, i, slot_weights[i]))
             return false;
         residues[i] = b->desc->meshes[i].skin < 0 ? NULL : b->skins[b->desc->meshes[i].skin].residue;
     }

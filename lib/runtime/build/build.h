@@ -30,8 +30,8 @@ typedef struct qs_part_namer {
 
 /* How a joint's rotations and scales, at rest and in every key, differ from those that were given. */
 typedef struct qs_joint_fold {
-    qs_vec3 signs;   /* the diagonal of a half turn, or all 1: it moves from the scale into the rotation */
-    qs_vec3 stretch; /* moves from the scale into the vertices, and into its sockets' translations */
+    qs_vec3 signs;   /* the diagonal of a half turn that is moved from the scale into the rotation; or all 1 */
+    qs_vec3 stretch; /* the part of the scale that is baked into the vertices and the sockets' translations */
     qs_vec3 carried; /* its parent's `stretch`, which multiplies its translations */
 } qs_joint_fold;
 
@@ -45,7 +45,7 @@ typedef struct qs_skin_residue {
 /* The format_data of a built model. */
 typedef struct qs_built {
     const qs_joint_fold *folds;             /* one a joint, for clips that are added later */
-    const qs_skin_residue *const *residues; /* one a mesh, or NULL: with them, an export is exact */
+    const qs_skin_residue *const *residues; /* one for each mesh, or NULL; they let an export be exact */
 } qs_built;
 
 /* NULL for a model that the builder did not make. */
@@ -59,7 +59,7 @@ static inline bool qs_is_alias(const qs_joint *joint)
 
 qs_joint_fold qs_choose_fold(qs_vec3 rest_scale, bool is_leaf);
 
-/* The place of the first number that is not finite or is too large, or `count`. */
+/* The index of the first number that is not finite or is too large, or `count` if there is none. */
 size_t qs_first_unusable(const float *numbers, size_t count);
 
 #define QS_UNUSABLE "is not finite, or is over 1e12"

@@ -14,10 +14,10 @@
 /* A skin, or the one joint of a rigid mesh. A slot is a place in its list of joints. */
 typedef struct qs_binding {
     uint32_t count;
-    uint32_t *joints; /* of the model */
-    bool *used;       /* by some weight */
+    uint32_t *joints; /* the model's joint in each slot */
+    bool *used;       /* whether some weight uses the slot */
     qs_matrix *maps;  /* from the mesh's space to each slot's position */
-    qs_matrix shared; /* what they all are, if they agree */
+    qs_matrix shared; /* the one map of all the slots, if they agree */
     bool agrees;
     uint32_t *places; /* where each slot's latest weight went, to find one that a vertex lists twice */
     const qs_skin_residue *residue;
@@ -43,7 +43,7 @@ typedef struct qs_builder {
 void qs_build_error(const qs_builder *b, qs_part part, const char *format, ...) QS_PRINTF(3, 4);
 void qs_build_warn(const qs_builder *b, qs_part part, const char *text);
 #define qs_build_reject(b, part, ...) (qs_build_error(b, part, __VA_ARGS__), qs_failure())
-/* Takes NULL for an empty name. */
+/* Copies a name into the model. NULL gives an empty name. */
 const char *qs_build_name(const qs_builder *b, const char *name);
 
 /* The steps, in order. */
@@ -53,13 +53,14 @@ bool qs_build_materials(qs_builder *b);
 bool qs_build_open_skins(qs_builder *b);
 const qs_slot_weight *qs_build_weights(const qs_builder *b, uint32_t mesh);
 bool qs_build_binds(qs_builder *b);
-bool qs_build_mesh(qs_builder *b, uint32_t index, const qs_slot_weight *shares);
+bool qs_build_mesh(qs_builder *b, uint32_t index, const qs_slot_weight *slot_weights);
 bool qs_build_surface(const qs_builder *b, uint32_t mesh);
 bool qs_build_add_clips(const qs_builder *b, const qs_clip_desc *clips, uint32_t count);
 
 qs_quat qs_fold_rotation(const qs_joint_fold *fold, qs_quat rotation);
 qs_vec3 qs_fold_translation(const qs_joint_fold *fold, qs_vec3 translation);
-/* Also evens out scales that differ only by rounding, at a size of `unit` or their own. */
+/* This also makes the three scales equal if they differ only by rounding, relative to the larger of their own size and
+ * `unit`. */
 qs_vec3 qs_fold_scale(const qs_joint_fold *fold, qs_vec3 scale, float unit);
 
 /* These two look at a channel before it has been checked. */

@@ -11,6 +11,10 @@ _Static_assert((int)QS_CHANNEL_TRANSLATION == (int)QS_CURVE_TRANSLATION &&
                    (int)QS_KEYS_CUBIC == (int)QS_CURVE_CUBIC,
                "channels and curves use the same numbers");
 
+enum { PROPERTY_COUNT = QS_CHANNEL_MORPH + 1, WIDEST_VALUE = 4 };
+/* A rotation whose squared length is this near to 1 is not normalised, so that it keeps its bits. */
+#define UNIT_SLACK 3e-7f
+
 typedef struct clip_builder {
     const qs_builder *b;
     qs_part part;
@@ -19,7 +23,7 @@ typedef struct clip_builder {
     uint32_t *leaders;       /* the first channel with the same times */
     const float **own_times; /* each leader's times, once they are in the model */
     uint32_t *keyed;         /* each channel's code for qs_clip_set_keyed */
-    float *values;           /* room for any one channel's */
+    float *values;           /* room for the values of the largest channel */
 } clip_builder;
 
 static size_t value_count(const qs_channel_desc *channel)
@@ -86,7 +90,7 @@ static void fold_values(float *values, size_t count, uint32_t property, bool cub
     qs_quat *rotations = (qs_quat *)values;
     for (size_t i = 0; property == QS_CHANNEL_ROTATION && i < count; i++) {
         qs_quat q = rotations[i];
-        bool is_unit = fabsf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 3e-7f;
+        bool is_unit = fabsf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < UNIT_SLACK;
         rotations[i] = qs_fold_rotation(fold, cubic || is_unit ? q : qs_quat_normalize(q));
     }
     qs_vec3 *scales = (qs_vec3 *)values, *translations = scales;
@@ -107,7 +111,7 @@ static bool are_equal(const float *a, const float *b, size_t count)
 /* Most exporters write every channel, whether or not it changes. */
 static bool holds_still(const float *values, size_t count, size_t width, bool cubic)
 {
-    static const float FLAT[4] = { 0 };
+    static const float FLAT[WIDEST_VALUE] = { 0 };
     if (!cubic)
         return are_equal(values, values + width, (count - 1) * width);
     for (size_t i = 2; i + 1 < count; i++)
@@ -146,7 +150,7 @@ static bool make_curve(const clip_builder *c, const qs_channel_desc *channels, u
     uint32_t target = b->joint_of && !is_morph ? b->joint_of[channel->target] : channel->target;
     *curve = (qs_curve){ target, .property = (uint8_t)channel->property };
     c->keyed[index] = qs_keyed_code(b->model, target, channel->property);
-    uint32_t *stamp = &c->stamps[4 * (size_t)target + channel->property];
+    uint32_t *stamp = &c->stamps[PROPERTY_COUNT * (size_t)target + channel->property];
     if (*stamp == c->part.index + 1)
         return true;
     *stamp = c->part.index + 1;
@@ -162,7 +166,7 @@ static bool make_curve(const clip_builder *c, const qs_channel_desc *channels, u
         cubic = false;
     }
     fold_values(values, count, channel->property, cubic, fold);
-    /* Evening out the scales may have stilled it. */
+    /* Folding evens out the scales, which may have made the channel constant. */
     count = !cubic && holds_still(values, count, width, false) ? 1 : count;
     if (count == 1 && is_at_rest(b->model, curve, values))
         return true;
@@ -195,7 +199,7 @@ static bool make_clip(clip_builder *c, const qs_clip_desc *given, qs_curve *curv
         clip->info.duration = fmax(clip->info.duration, channel->times[channel->key_count - 1]);
         c->own_times[i] = NULL;
     }
-    /* From the last, since a later channel overrides an earlier one. */
+    /* The channels are taken from last to first, since a later one overrides an earlier one. */
     uint32_t first = given->channel_count;
     for (uint32_t i = given->channel_count; i-- > 0;) {
         c->part.item = i;
@@ -226,12 +230,12 @@ bool qs_build_add_clips(const qs_builder *b, const qs_clip_desc *clips, uint32_t
     uint32_t first = info->clip_count;
     clip_builder c = { b, .part = { QS_PART_CHANNEL, 0, 0 } };
     qs_curve *curves = qs_scratch_raw(b->loader, most, sizeof *curves);
-    if (!curves || !(c.stamps = qs_scratch(b->loader, targets, 4 * sizeof *c.stamps)) ||
+    if (!curves || !(c.stamps = qs_scratch(b->loader, targets, PROPERTY_COUNT * sizeof *c.stamps)) ||
         !(c.addresses = qs_scratch_raw(b->loader, most, sizeof *c.addresses)) ||
         !(c.leaders = qs_scratch_raw(b->loader, most + qs_group_table_size(most), sizeof *c.leaders)) ||
         !(c.keyed = qs_scratch_raw(b->loader, most, sizeof *c.keyed)) ||
         !(c.own_times = qs_scratch_raw(b->loader, most, sizeof *c.own_times)) ||
-        !(c.values = qs_scratch_raw(b->loader, most_values, 4 * sizeof *c.values)) ||
+        !(c.values = qs_scratch_raw(b->loader, most_values, WIDEST_VALUE * sizeof *c.values)) ||
         !qs_model_add_clips(b->loader, b->model, count))
         return false;
     for (; c.part.index < count; c.part.index++)

@@ -1,8 +1,10 @@
 /* The skeleton: its order, and its rest pose with mirrors and leaves' stretches folded away. */
 #include "runtime/build/builder.h"
 
-/* Scales this close, over the largest, differ only by an exporter's rounding. */
+/* Scales that differ by less than this fraction of the largest differ only by an exporter's rounding. */
 #define SCALE_NOISE 4e-6f
+/* A uniform scale this near to 1, which is two steps of a float, is taken to be 1. */
+#define UNIT_NOISE 2.5e-7f
 
 static float larger(float a, float b)
 {
@@ -25,11 +27,12 @@ static inline qs_vec3 even_out(qs_vec3 v, float unit)
     if (spread > SCALE_NOISE * larger(largest(v), unit))
         return v;
     float mean = v.x + ((v.y - v.x) + (v.z - v.x)) * (1.0f / 3);
-    mean = fabsf(mean - 1) <= 2.5e-7f ? 1 : mean;
+    mean = fabsf(mean - 1) <= UNIT_NOISE ? 1 : mean;
     return (qs_vec3){ mean, mean, mean };
 }
 
-/* Signs that are all equal are those of one scale. Any others are such signs times a half turn about one axis. */
+/* If the three scales have one sign, a uniform scale can carry it. Any other signs are one common sign times a half
+ * turn about one axis. */
 qs_joint_fold qs_choose_fold(qs_vec3 scale, bool is_leaf)
 {
     float x = scale.x < 0 ? -1 : 1, y = scale.y < 0 ? -1 : 1, z = scale.z < 0 ? -1 : 1;
@@ -110,23 +113,23 @@ static bool sort_joints(qs_builder *b)
 static bool keep_scales_of_parents(const qs_builder *b, bool *keeps_scale)
 {
     const qs_model_desc *desc = b->desc;
-    bool *matters = qs_scratch(b->loader, desc->joint_count, sizeof *matters);
-    if (!matters)
+    bool *is_not_socket = qs_scratch(b->loader, desc->joint_count, sizeof *is_not_socket);
+    if (!is_not_socket)
         return false;
     for (uint32_t i = 0; i < desc->joint_count; i++)
         if (desc->joints[i].parent >= 0)
-            matters[desc->joints[i].parent] = true;
+            is_not_socket[desc->joints[i].parent] = true;
     for (uint32_t i = 0; i < desc->skin_count; i++) {
         const qs_skin_desc *skin = &desc->skins[i];
         for (uint32_t slot = 0; slot < skin->joint_count; slot++)
             if ((skin->joints ? skin->joints[slot] : slot) < desc->joint_count)
-                matters[skin->joints ? skin->joints[slot] : slot] = true;
+                is_not_socket[skin->joints ? skin->joints[slot] : slot] = true;
     }
     for (uint32_t i = 0; i < desc->mesh_count; i++)
         if (desc->meshes[i].skin < 0 && desc->meshes[i].joint < desc->joint_count)
-            matters[desc->meshes[i].joint] = true;
+            is_not_socket[desc->meshes[i].joint] = true;
     for (uint32_t i = 0; i < desc->joint_count; i++)
-        if (desc->joints[i].parent >= 0 && (matters[i] || desc->mesh_count == 0))
+        if (desc->joints[i].parent >= 0 && (is_not_socket[i] || desc->mesh_count == 0))
             keeps_scale[desc->joints[i].parent] = true;
     return true;
 }

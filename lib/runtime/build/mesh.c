@@ -14,7 +14,7 @@ typedef struct mesh_builder {
     qs_mesh_data *mesh;
     qs_binding *binding;
     qs_matrix for_normals; /* of the binding's shared map */
-    const qs_slot_weight *shares;
+    const qs_slot_weight *slot_weights;
 } mesh_builder;
 
 static qs_vec3 vector_at(const float *floats, size_t index, size_t width)
@@ -41,7 +41,7 @@ static inline lanes apply_columns(const columns *c, const float *v)
     return c->x * v[0] + c->y * v[1] + c->z * v[2] + c->w;
 }
 
-/* 0 for a vector with no usable direction. */
+/* Returns 0 for a vector with no usable direction. */
 static float inverse_length(qs_vec3 v)
 {
     double length = sqrt((double)v.x * v.x + (double)v.y * v.y + (double)v.z * v.z);
@@ -50,7 +50,7 @@ static float inverse_length(qs_vec3 v)
 
 static const qs_matrix *map_of_weight(const mesh_builder *m, uint32_t weight)
 {
-    return m->binding->agrees ? &m->binding->shared : &m->binding->maps[m->shares[weight].slot];
+    return m->binding->agrees ? &m->binding->shared : &m->binding->maps[m->slot_weights[weight].slot];
 }
 
 static bool place_weights(const mesh_builder *m)
@@ -64,21 +64,21 @@ static bool place_weights(const mesh_builder *m)
     info->weight_joints = joints;
     const columns shared = columns_of(&m->binding->shared);
     const qs_binding binding = *m->binding;
-    const qs_slot_weight *shares = m->shares;
+    const qs_slot_weight *slot_weights = m->slot_weights;
     const float *given = m->given->positions;
     const uint32_t *starts = info->weight_starts;
     lane_bits usable = { -1, -1, -1, -1 };
-    /* One loop over the weights has no branch that is hard to foresee. */
+    /* A single loop over the weights avoids an inner loop, whose end would be hard to predict. */
     for (size_t i = 0, vertex = 0, count = info->weight_count; i < count; i++, vertex += i == starts[vertex + 1]) {
         lanes p = apply_columns(&shared, given + 3 * vertex);
         if (!binding.agrees) {
-            qs_vec3 own = qs_matrix_apply(&binding.maps[shares[i].slot], vector_at(given, vertex, 3), 1);
+            qs_vec3 own = qs_matrix_apply(&binding.maps[slot_weights[i].slot], vector_at(given, vertex, 3), 1);
             p = (lanes){ own.x, own.y, own.z, 0 };
         }
         usable &= p * p <= splat(QS_MAX_COORDINATE * QS_MAX_COORDINATE);
-        p[3] = shares[i].weight;
+        p[3] = slot_weights[i].weight;
         store(&weights[i], p);
-        joints[i] = binding.joints[shares[i].slot];
+        joints[i] = binding.joints[slot_weights[i].slot];
     }
     for (size_t vertex = 0; !(usable[0] & usable[1] & usable[2]) && vertex < info->vertex_count; vertex++)
         for (uint32_t i = starts[vertex]; i < starts[vertex + 1]; i++)
@@ -192,24 +192,24 @@ static bool copy_tangents(const mesh_builder *m)
     return true;
 }
 
-static bool is_moved(const float *moves, size_t vertex)
+static bool is_moved(const float *deltas, size_t vertex)
 {
-    return moves && (moves[3 * vertex] != 0 || moves[3 * vertex + 1] != 0 || moves[3 * vertex + 2] != 0);
+    return deltas && (deltas[3 * vertex] != 0 || deltas[3 * vertex + 1] != 0 || deltas[3 * vertex + 2] != 0);
 }
 
-/* On the scale of the unit normal that it is added to. */
-static qs_vec3 turn_normal_move(const mesh_builder *m, size_t vertex, const float *moves)
+/* Takes a morph's normal delta into bind space, scaled as the unit normal that it is added to was. */
+static qs_vec3 turn_normal_delta(const mesh_builder *m, size_t vertex, const float *deltas)
 {
-    qs_vec3 move = qs_scale(turn_normal(m, vertex, moves), inverse_length(turn_normal(m, vertex, m->given->normals)));
-    return qs_first_unusable((const float *)&move, 3) == 3 ? move : (qs_vec3){ 0, 0, 0 };
+    qs_vec3 delta = qs_scale(turn_normal(m, vertex, deltas), inverse_length(turn_normal(m, vertex, m->given->normals)));
+    return qs_first_unusable((const float *)&delta, 3) == 3 ? delta : (qs_vec3){ 0, 0, 0 };
 }
 
-static qs_vec3 turn_tangent_move(const mesh_builder *m, size_t vertex, const float *moves)
+static qs_vec3 turn_tangent_delta(const mesh_builder *m, size_t vertex, const float *deltas)
 {
     qs_matrix map = map_of_vertex(m, vertex);
     qs_vec3 tangent = qs_matrix_apply(&map, vector_at(m->given->tangents, vertex, 4), 0);
-    qs_vec3 move = qs_scale(qs_matrix_apply(&map, vector_at(moves, vertex, 3), 0), inverse_length(tangent));
-    return qs_first_unusable((const float *)&move, 3) == 3 ? move : (qs_vec3){ 0, 0, 0 };
+    qs_vec3 delta = qs_scale(qs_matrix_apply(&map, vector_at(deltas, vertex, 3), 0), inverse_length(tangent));
+    return qs_first_unusable((const float *)&delta, 3) == 3 ? delta : (qs_vec3){ 0, 0, 0 };
 }
 
 static bool copy_target(const mesh_builder *m, uint32_t index, qs_morph_target *target)
@@ -220,33 +220,34 @@ static bool copy_target(const mesh_builder *m, uint32_t index, qs_morph_target *
     if (given->morph >= m->b->desc->morph_count)
         return qs_build_reject(m->b, m->part, "target %u is for morph %u, but there are %u", index, given->morph,
                                m->b->desc->morph_count);
-    size_t vertex_count = 0, move_count = 0;
+    size_t vertex_count = 0, delta_count = 0;
     for (size_t vertex = 0; (given->positions || normals || tangents) && vertex < info->vertex_count; vertex++)
         if (is_moved(given->positions, vertex) || is_moved(normals, vertex) || is_moved(tangents, vertex)) {
             vertex_count++;
-            move_count += info->weight_starts[vertex + 1] - info->weight_starts[vertex];
+            delta_count += info->weight_starts[vertex + 1] - info->weight_starts[vertex];
         }
     uint32_t *vertices = qs_keep_raw(m->b->loader, vertex_count, sizeof *vertices);
-    qs_vec3 *moves =
-        vertices ? qs_keep_raw(m->b->loader, move_count + (!!normals + !!tangents) * vertex_count, sizeof *moves)
+    qs_vec3 *deltas =
+        vertices ? qs_keep_raw(m->b->loader, delta_count + (!!normals + !!tangents) * vertex_count, sizeof *deltas)
                  : NULL;
-    if (!moves)
+    if (!deltas)
         return false;
-    qs_vec3 *normal_moves = normals ? moves + move_count : NULL;
-    qs_vec3 *tangent_moves = tangents ? moves + move_count + (normals ? vertex_count : 0) : NULL;
-    *target = (qs_morph_target){ given->morph, (uint32_t)vertex_count, vertices, moves, normal_moves, tangent_moves };
+    qs_vec3 *normal_deltas = normals ? deltas + delta_count : NULL;
+    qs_vec3 *tangent_deltas = tangents ? deltas + delta_count + (normals ? vertex_count : 0) : NULL;
+    *target =
+        (qs_morph_target){ given->morph, (uint32_t)vertex_count, vertices, deltas, normal_deltas, tangent_deltas };
     for (size_t vertex = 0, done = 0; done < vertex_count; vertex++) {
         if (!is_moved(given->positions, vertex) && !is_moved(normals, vertex) && !is_moved(tangents, vertex))
             continue;
-        for (uint32_t i = info->weight_starts[vertex]; i < info->weight_starts[vertex + 1]; i++, moves++) {
-            *moves = qs_matrix_apply(map_of_weight(m, i), vector_at(given->positions, vertex, 3), 0);
-            if (qs_first_unusable((const float *)moves, 3) < 3)
+        for (uint32_t i = info->weight_starts[vertex]; i < info->weight_starts[vertex + 1]; i++, deltas++) {
+            *deltas = qs_matrix_apply(map_of_weight(m, i), vector_at(given->positions, vertex, 3), 0);
+            if (qs_first_unusable((const float *)deltas, 3) < 3)
                 return qs_build_reject(m->b, m->part, "target %u's move of vertex %zu " QS_UNUSABLE, index, vertex);
         }
-        if (normal_moves)
-            normal_moves[done] = turn_normal_move(m, vertex, normals);
-        if (tangent_moves)
-            tangent_moves[done] = turn_tangent_move(m, vertex, tangents);
+        if (normal_deltas)
+            normal_deltas[done] = turn_normal_delta(m, vertex, normals);
+        if (tangent_deltas)
+            tangent_deltas[done] = turn_tangent_delta(m, vertex, tangents);
         vertices[done++] = (uint32_t)vertex;
     }
     return true;
@@ -263,12 +264,12 @@ static bool copy_targets(const mesh_builder *m)
     return targets != NULL;
 }
 
-bool qs_build_mesh(qs_builder *b, uint32_t index, const qs_slot_weight *shares)
+bool qs_build_mesh(qs_builder *b, uint32_t index, const qs_slot_weight *slot_weights)
 {
     const qs_mesh_desc *given = &b->desc->meshes[index];
     qs_binding rigid = { .count = 1, .agrees = true };
     mesh_builder m = {
-        b, { QS_PART_MESH, index, 0 }, given, &b->model->meshes[index], .binding = &rigid, .shares = shares
+        b, { QS_PART_MESH, index, 0 }, given, &b->model->meshes[index], .binding = &rigid, .slot_weights = slot_weights
     };
     if (given->skin < 0) {
         rigid.joints = &b->joint_of[given->joint];

@@ -1,9 +1,9 @@
-/* qs_model_build: a caller's structs, which may be those of another release, become this build's. */
+/* qs_model_build converts the caller's structs, which may have another release's sizes, and runs the builder. */
 #include <string.h>
 
 #include "runtime/build/build.h"
 
-/* Replaces *array, which is the caller's, by a copy whose elements have `size` bytes. Returns the copy. */
+/* Returns a copy of the caller's array in which each element has `size` bytes, filled out from `defaults`. */
 static void *adopt(qs_loader *loader, const void *array, uint32_t count, const void *defaults, size_t size,
                    const char *name)
 {

@@ -83,7 +83,8 @@ bool qs_build_materials(qs_builder *b)
     return b->material_names != NULL;
 }
 
-/* Exporters leave NaN in the texture coordinates and colours of faces that nobody sees. NULL gives zeros. */
+/* Exporters leave NaN in the texture coordinates and colours of faces that nobody sees. Those become 0, as does
+ * everything if `given` is NULL. */
 static const float *copy_attribute(const qs_builder *b, uint32_t mesh, const float *given, size_t width)
 {
     size_t vertex_count = b->desc->meshes[mesh].vertex_count, count = width * vertex_count;

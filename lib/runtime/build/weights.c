@@ -2,10 +2,13 @@
  * chosen, which needs to know the joints in use. */
 #include "runtime/build/builder.h"
 
-/* Appends a vertex's shares at `first`, and returns where they end, or 0 on failure. A joint that has no weight may
- * be anything. */
+/* Weights of both signs are refused if they cancel to less than this fraction of their magnitudes' sum. */
+#define LEAST_NET_WEIGHT 1e-3f
+
+/* Appends a vertex's weights at `first`, and returns where they end, or 0 on failure. The joint of a zero weight is not
+ * checked. */
 static inline uint32_t add_vertex(const qs_builder *b, uint32_t mesh, const float *all_weights, size_t vertex,
-                                  qs_slot_weight *shares, uint32_t first)
+                                  qs_slot_weight *slot_weights, uint32_t first)
 {
     const qs_mesh_desc *given = &b->desc->meshes[mesh];
     const qs_binding *skin = &b->skins[given->skin];
@@ -24,23 +27,23 @@ static inline uint32_t add_vertex(const qs_builder *b, uint32_t mesh, const floa
             return qs_build_reject(b, part, "vertex %zu uses joint %u, but its skin has %u joints", vertex, slots[i],
                                    skin->count);
         uint32_t place = skin->places[slots[i]];
-        if (place - first < end - first && shares[place].slot == slots[i]) {
-            shares[place].weight += weights[i];
+        if (place - first < end - first && slot_weights[place].slot == slots[i]) {
+            slot_weights[place].weight += weights[i];
         } else {
             skin->places[slots[i]] = end;
-            shares[end++] = (qs_slot_weight){ slots[i], weights[i] };
+            slot_weights[end++] = (qs_slot_weight){ slots[i], weights[i] };
         }
         skin->used[slots[i]] = true;
         sum += weights[i];
         size += fabsf(weights[i]);
     }
-    if (!(size <= QS_MAX_COORDINATE) || sum < 1e-3f * size)
+    if (!(size <= QS_MAX_COORDINATE) || sum < LEAST_NET_WEIGHT * size)
         return qs_build_reject(b, part, "the weights of vertex %zu add up to %g", vertex, sum);
     if (end - first == 1)
-        shares[first].weight = 1;
+        slot_weights[first].weight = 1;
     else
         for (uint32_t i = first; i < end; i++)
-            shares[i].weight /= sum;
+            slot_weights[i].weight /= sum;
     return end;
 }
 
@@ -78,20 +81,20 @@ const qs_slot_weight *qs_build_weights(const qs_builder *b, uint32_t mesh)
     const qs_mesh_desc *given = &b->desc->meshes[mesh];
     size_t count = given->vertex_count, width = given->skin < 0 ? 1 : given->weights_per_vertex;
     uint32_t *starts = check_binding(b, mesh) ? qs_keep_raw(b->loader, count + 1, sizeof *starts) : NULL;
-    qs_slot_weight *shares = starts ? qs_scratch_raw(b->loader, count * width, sizeof *shares) : NULL;
+    qs_slot_weight *slot_weights = starts ? qs_scratch_raw(b->loader, count * width, sizeof *slot_weights) : NULL;
     bool has_weights = given->skin >= 0 && count;
-    const float *weights = shares && has_weights ? finite_weights(b, mesh, count * width) : NULL;
-    if (!shares || (has_weights && !weights))
+    const float *weights = slot_weights && has_weights ? finite_weights(b, mesh, count * width) : NULL;
+    if (!slot_weights || (has_weights && !weights))
         return NULL;
     uint32_t end = starts[0] = 0;
     for (size_t vertex = 0; vertex < count; vertex++) {
         if (given->skin < 0)
-            shares[end++] = (qs_slot_weight){ 0, 1 };
-        else if (!(end = add_vertex(b, mesh, weights, vertex, shares, end)))
+            slot_weights[end++] = (qs_slot_weight){ 0, 1 };
+        else if (!(end = add_vertex(b, mesh, weights, vertex, slot_weights, end)))
             return NULL;
         starts[vertex + 1] = end;
     }
     b->model->meshes[mesh].info.weight_starts = starts;
     b->model->meshes[mesh].info.weight_count = end;
-    return shares;
+    return slot_weights;
 }

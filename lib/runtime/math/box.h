@@ -1,4 +1,4 @@
-/* Boxes along the axes. */
+/* Axis-aligned bounding boxes. */
 #ifndef QS_RUNTIME_MATH_BOX_H
 #define QS_RUNTIME_MATH_BOX_H
 

@@ -12,7 +12,7 @@ static inline bool qs_cpu_has_avx2(void)
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 }
 
-/* VBMI2 is not used. It leaves out the first CPUs with AVX-512, which lower their clock for it. */
+/* No kernel uses VBMI2. Asking for it leaves out the first CPUs with AVX-512, which lower their clock to run it. */
 static inline bool qs_cpu_has_avx512(void)
 {
     return qs_cpu_has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&

@@ -188,7 +188,7 @@ LANES_INLINE lanes square_root(lanes value)
 #endif
 }
 
-/* Within 3.7e-4. */
+/* Approximates 1 / sqrt(value), with a relative error of at most 3.7e-4. */
 LANES_INLINE lanes rough_inverse_root(lanes value)
 {
 #if LANES == 16
@@ -259,7 +259,7 @@ LANES_INLINE void transpose(lanes v[4])
     v[3] = MIX(high01, high23, 1, 3, 5, 7);
 }
 
-/* columns[c] gets float number `offset + c` of each lane's row. */
+/* Treats the lanes' pointers as the rows of a table, and loads four of its columns, from column `offset` on. */
 LANES_INLINE void load_columns(lanes columns[4], const float *const rows[LANES], size_t offset)
 {
     UNROLLED
@@ -276,7 +276,7 @@ LANES_INLINE void load_columns(lanes columns[4], const float *const rows[LANES],
     transpose(columns);
 }
 
-/* The reverse, for the first `count` columns. */
+/* The reverse of load_columns. It stores only the first `count` columns. */
 LANES_INLINE void store_columns(float *const rows[LANES], lanes a, lanes b, lanes c, lanes d, int count)
 {
     lanes columns[4] = { a, b, c, d };

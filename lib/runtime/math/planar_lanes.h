@@ -9,8 +9,8 @@ typedef struct complex_lanes {
     lanes re, im;
 } complex_lanes;
 
-/* For numbers of moderate length. The larger part comes from a sum and the smaller from a division, so nothing cancels;
- * the half-angle formulas are 500 times less exact. */
+/* The square root of a complex number of moderate length. The larger part comes from a sum and the smaller from a
+ * division, so nothing cancels; the half-angle formulas are 500 times less exact. */
 LANES_INLINE complex_lanes complex_root(lanes re, lanes im, lanes length)
 {
     lanes larger = square_root((length + flip_sign(re, re)) * 0.5f);
@@ -53,7 +53,7 @@ LANES_INLINE void convert_some(qs_transform *out, const float *maps, size_t stri
     float *to[LANES];
     UNROLLED
     for (size_t lane = 0; lane < LANES; lane++) {
-        size_t index = lane < count ? lane : count - 1;
+        size_t index = lane_within(lane, count);
         from[lane] = maps + index * stride;
         to[lane] = (float *)&out[index];
     }

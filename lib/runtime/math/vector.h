@@ -36,7 +36,7 @@ static inline float qs_dot(qs_vec3 a, qs_vec3 b)
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-/* A vector of no length stays so. */
+/* A zero vector stays zero. */
 static inline qs_vec3 qs_normalize(qs_vec3 v)
 {
     float length = sqrtf(qs_dot(v, v));
@@ -91,7 +91,7 @@ static inline bool qs_is_finite(qs_vec3 v)
     return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
 }
 
-/* Makes `v` a unit vector at right angles to the unit `axis`, unless it lies along that. */
+/* Makes `v` a unit vector at right angles to the unit `axis`, or returns false if it lies along the axis. */
 static inline bool qs_make_perpendicular(qs_vec3 *v, qs_vec3 axis)
 {
     qs_vec3 across = qs_subtract(*v, qs_scale(axis, qs_dot(*v, axis)));

@@ -39,7 +39,7 @@ bool qs_body_init(qs_body *body, const qs_spinner_opts *opts, qs_error *err)
     double moments[3];
     if (!find_moments(opts, moments, err))
         return false;
-    if (opts->drag == QS_DRAG_FLING) /* which keeps its axis and knows no mass, as in apps */
+    if (opts->drag == QS_DRAG_FLING) /* a fling keeps its axis and ignores mass, as in apps */
         moments[0] = moments[1] = moments[2] = 1;
     int least = 0, most = 2;
     for (int i = 0; i < 3; i++) {
@@ -103,6 +103,7 @@ dquat qs_body_wobble(const qs_body *body, const qs_motion *motion, double time)
     /* Half of Blanes and Moan's symmetric fourth-order splitting with six stages; the axes take turns. */
     static const double shares[] = { 0.0792036964311957,  0.209515106613362, 0.353172906049774, -0.143851773179818,
                                      -0.0420650803577195, 0.434336666566456, 0.2193769557534996 };
+    enum { HALF = QS_COUNT(shares), LAST = 2 * (HALF - 1) };
     if (qs_body_is_sphere(body) || time == 0)
         return motion->orientation;
     double q[4] = { [3] = motion->orientation.w }, own[3];
@@ -112,8 +113,8 @@ dquat qs_body_wobble(const qs_body *body, const qs_motion *motion, double time)
         wobble_about(body, body->least, time, q, own);
         wobble_about(body, body->most, time, q, own);
     } else {
-        for (int i = 0; i < 13; i++)
-            wobble_about(body, i % 2 ? body->most : body->least, shares[i < 7 ? i : 12 - i] * time, q, own);
+        for (int i = 0; i <= LAST; i++)
+            wobble_about(body, i % 2 ? body->most : body->least, shares[i < HALF ? i : LAST - i] * time, q, own);
     }
     return dquat_normalize((dquat){ { q[0], q[1], q[2] }, q[3] });
 }

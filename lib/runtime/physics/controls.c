@@ -2,7 +2,7 @@
  * series, so any number of them are stepped at once. */
 #include "runtime/physics/screen.h"
 
-/* By squaring, since pow's last bit differs between systems. `count` is a whole number. */
+/* Raises `base` to a whole power by repeated squaring, since the last bit of pow differs between systems. */
 static double power(double base, double count)
 {
     double product = 1;
@@ -13,7 +13,8 @@ static double power(double base, double count)
     return product;
 }
 
-/* Each step applies the share `ease` of what is pending. An angle goes one way, so one clamp serves for them all. */
+/* Each step applies the share `ease` of what is pending. An angle moves in one direction throughout, so one clamp
+ * serves for all the steps. */
 static void step_orbit(const qs_spinner_opts *opts, qs_screen_motion *motion, double steps)
 {
     double kept = power(1 - opts->ease, steps);

@@ -19,10 +19,12 @@ static inline qs_sincos sincos_series(double x, int terms)
 
 qs_sincos qs_sincos_of(double angle)
 {
-    if (fabs(angle) < 0.02)
-        return sincos_series(angle, 3);
+    enum { FEW_TERMS = 3, ALL_TERMS = 8 };
+    const double small_angle = 0.02;
+    if (fabs(angle) < small_angle)
+        return sincos_series(angle, FEW_TERMS);
     int quarters;
-    qs_sincos rest = sincos_series(remquo(angle, M_PI_2, &quarters), 8);
+    qs_sincos rest = sincos_series(remquo(angle, M_PI_2, &quarters), ALL_TERMS);
     if ((unsigned)quarters & 1)
         rest = (qs_sincos){ rest.cos, -rest.sin };
     return (unsigned)quarters & 2 ? (qs_sincos){ -rest.sin, -rest.cos } : rest;
@@ -48,7 +50,7 @@ double qs_angle_of(double y, double x)
     return x < 0 ? M_PI - acute_angle_of(y, -x) : acute_angle_of(y, x);
 }
 
-/* For |x| up to ln 2 / 2. */
+/* The series of (1 - exp(-x)) / x, which is accurate for |x| up to ln 2 / 2. */
 static double mean_decay_series(double x)
 {
     double sum = 1;
@@ -60,7 +62,8 @@ static double mean_decay_series(double x)
 double qs_decay(double x)
 {
     QS_ASSERT(x >= 0);
-    if (x > 700 || x == 0)
+    const double underflows = 700;
+    if (x > underflows || x == 0)
         return x == 0;
     double halvings = floor(x / M_LN2 + 0.5), rest = x - halvings * M_LN2;
     return ldexp(1 - rest * mean_decay_series(rest), -(int)halvings);

@@ -25,7 +25,7 @@ typedef struct qs_flick_mark {
  * dropped below 12 kHz. */
 typedef struct qs_flick {
     double window;
-    size_t count; /* since the press */
+    size_t count; /* of marks since the press; the ring keeps the latest */
     qs_flick_mark marks[QS_FLICK_MARKS];
 } qs_flick;
 
@@ -33,9 +33,9 @@ void qs_flick_start(qs_flick *flick, qs_flick_mark mark);
 /* A mark at the time of the last one replaces it, as the two came in one batch. */
 void qs_flick_add(qs_flick *flick, qs_flick_mark mark);
 double qs_flick_last_time(const qs_flick *flick);
-/* The net turn in the window that ends at the last mark, or since the press if that is later, over that time. */
+/* The mean angular velocity over the window that ends at the last mark, or since the press if that is later. */
 dvec qs_flick_spin(const qs_flick *flick);
-/* The same for marks of angles. */
+/* The mean rates of yaw and pitch over the same window, for a turntable's marks. */
 dvec qs_flick_rates(const qs_flick *flick);
 
 #endif

@@ -18,10 +18,10 @@ typedef struct qs_pointer {
 typedef struct qs_screen_motion {
     dquat base;                                 /* for the trackball, the whole orientation */
     double angles[QS_ANGLES], rates[QS_ANGLES]; /* at the event on a turntable, and in `frame` for an orbit */
-    double frame;                               /* the last one that has been stepped */
+    double frame;                               /* the last frame that has been stepped */
     double moved[QS_ANGLES];                    /* an orbit's angles after the moves since that frame */
     double pending[QS_ANGLES];                  /* the yaw and pitch that later frames have yet to apply */
-    dvec turn;                                  /* the trackball's in `frame` */
+    dvec turn;                                  /* the trackball's turn in `frame` */
 } qs_screen_motion;
 
 typedef struct qs_screen {
@@ -52,7 +52,8 @@ static inline double qs_screen_clamp(const qs_spinner_opts *opts, int axis, doub
     return angle < limits[0] ? limits[0] : angle > limits[1] ? limits[1] : angle;
 }
 
-/* turntable.c and controls.c. An event comes after `before` and `last` have taken it, with its yaw and pitch. */
+/* turntable.c and controls.c. They are given an event after `before` and `last` have been updated for it. `turn` is the
+ * yaw and pitch that the event adds. */
 
 void qs_turntable_start(qs_screen *self);
 void qs_turntable_event(qs_screen *self, qs_event event, const double turn[QS_ANGLES], bool time_passed);

@@ -38,10 +38,10 @@ static bool can_afford(qs_laws *laws, double steps, qs_error *err)
 }
 
 /* Decay would otherwise end in subnormal numbers, which are slow and whose squares vanish. */
-static dvec without_dust(dvec a)
+static dvec flush_to_zero(dvec a)
 {
-    const double dust = 1e-100;
-    return (dvec){ fabs(a.x) < dust ? 0 : a.x, fabs(a.y) < dust ? 0 : a.y, fabs(a.z) < dust ? 0 : a.z };
+    const double tiny = 1e-100;
+    return (dvec){ fabs(a.x) < tiny ? 0 : a.x, fabs(a.y) < tiny ? 0 : a.y, fabs(a.z) < tiny ? 0 : a.z };
 }
 
 /* Steps cannot be undone, so an earlier time starts again from the beginning of the span. */
@@ -76,7 +76,7 @@ static bool coast(qs_laws *laws, qs_span *span, double elapsed, double damping, 
     *motion = span->reached;
     motion->orientation = qs_body_wobble(body, motion, clock - steps * step);
     motion->orientation = qs_body_turn(body, motion, clock);
-    motion->momentum = without_dust(dvec_scale(motion->momentum, qs_decay(damping * elapsed)));
+    motion->momentum = flush_to_zero(dvec_scale(motion->momentum, qs_decay(damping * elapsed)));
     return true;
 }
 
@@ -127,7 +127,7 @@ __attribute__((flatten)) static qs_motion drag_step(const qs_laws *laws, const q
     qs_motion k3 = slope_of(laws, span, touch[1], moved(from, step / 2, k2));
     qs_motion k4 = slope_of(laws, span, touch[2], moved(from, step, k3));
     qs_motion to = moved(from, step / 6, moved(moved(k1, 1, k4), 2, moved(k2, 1, k3)));
-    return (qs_motion){ dquat_normalize(to.orientation), without_dust(to.momentum) };
+    return (qs_motion){ dquat_normalize(to.orientation), flush_to_zero(to.momentum) };
 }
 
 /* The longest step that the finger and the parameters allow, whatever the body's speed. */

@@ -34,9 +34,9 @@ typedef struct qs_span {
 
 /* The finger's point at a time. */
 dvec qs_span_touch(const qs_span *span, double time);
-/* The motion at a time, from the span's start on. */
+/* Gives the motion at any time from the span's start on. */
 bool qs_span_motion(qs_laws *laws, qs_span *span, double time, qs_motion *motion, qs_error *err);
-/* For per-frame: the motion after a frame, from the span's own on. */
+/* For the per-frame model, gives the motion after any frame from the span's own `frame` on. */
 bool qs_span_frame(qs_laws *laws, qs_span *span, double frame, qs_motion *motion, qs_error *err);
 /* The momentum that the torque model gains while the finger sweeps one radian. */
 double qs_torque_gain(const qs_laws *laws);

@@ -20,9 +20,9 @@ struct qs_spinner {
     qs_span open;     /* from the last event on, with the finger at rest */
     bool settled;     /* whether `open` has its starting motion yet */
     bool same_stroke; /* whether the finger has held the ball since `past` began */
-    bool pressed;     /* which it may be without touching, outside the ball */
+    bool pressed;     /* a finger outside the ball may be pressed without touching it */
     double x, y;      /* of the last event */
-    qs_screen screen; /* in place of all those, if its `opts` are set */
+    qs_screen screen; /* used in place of the fields above if its `opts` are set */
     qs_spin_state state;
     qs_flick flick[]; /* one for fling, and otherwise none */
 };
@@ -151,7 +151,7 @@ static bool begin_event(qs_spinner *spinner, double time, double x, double y, bo
     return true;
 }
 
-/* Has the finger go to `touch` at a steady speed during `past`. */
+/* Moves the finger to `touch` at a steady speed during `past`. */
 static void sweep_to(qs_spinner *spinner, dvec touch)
 {
     qs_span *past = &spinner->past, *open = &spinner->open;
@@ -276,7 +276,8 @@ static bool press(qs_spinner *spinner, double time, double x, double y, qs_error
     return take_hold(spinner, false, err);
 }
 
-/* Only movements leave marks, so that a finger may rest for any number of events. The rest ends where `past` starts. */
+/* Only movements leave marks, so that a finger may rest for any number of events. Such a pause ends where `past`
+ * starts. */
 static bool track_flick(qs_spinner *spinner, bool moved, bool holds, qs_error *err)
 {
     qs_flick *flick = spinner->flick;

@@ -41,7 +41,7 @@ static qs_flick_mark mark_of(double time, const qs_screen_motion *motion)
     return (qs_flick_mark){ .time = time, .angles = { motion->angles[QS_YAW], motion->angles[QS_PITCH], 0 } };
 }
 
-/* As for the ball, only movements leave marks, and a rest ends at the event before. */
+/* As for the ball, only movements leave marks, and a pause ends at the previous event. */
 static void track_flick(qs_screen *self, qs_event event, bool moved)
 {
     qs_flick *flick = self->flick;
