@@ -16,20 +16,47 @@ static qs_pack_verdict judge(const char *path, qs_model *source, const qs_pack_o
 static void the_samples_pass_with_the_error_that_they_store(void **state)
 {
     (void)state;
-    static const char *const paths[] = { SAMPLES "default.qsk", SAMPLES "plain.qsk", SAMPLES "exact.qsk",
-                                         SAMPLES "bind4.qsk" };
-    for (size_t i = 0; i < QS_COUNT(paths); i++) {
-        qs_pack_file *file = must_open((qs_source){ .path = paths[i] });
+    /* The samples' writer skinned from each joint's offsets, and verifying skins from the bind pose, which rounds a
+     * double differently. Both results are the same on every machine, so both are pinned to the bit. */
+    static const struct {
+        const char *path;
+        double stored, measured;
+    } samples[] = { { SAMPLES "default.qsk", 0x1.8d571afd5e9f6p-14, 0x1.8d571afd5f678p-14 },
+                    { SAMPLES "plain.qsk", 0x1.8d571afd5e9f6p-14, 0x1.8d571afd5f678p-14 },
+                    { SAMPLES "exact.qsk", 0, 0 },
+                    { SAMPLES "bind4.qsk", 0x1.57775d5995f9dp-5, 0x1.57775d5995f9cp-5 } };
+    for (size_t i = 0; i < QS_COUNT(samples); i++) {
+        qs_pack_file *file = must_open((qs_source){ .path = samples[i].path });
         const qs_pack_info *info = qs_pack_describe(file);
-        qs_pack_verdict verdict = judge(paths[i], load_sprout(NULL, NULL), NULL);
+        qs_pack_verdict verdict = judge(samples[i].path, load_sprout(NULL, NULL), NULL);
         assert_true(verdict.passed);
         assert_true(verdict.allowed == info->tolerance + info->form_error);
-        /* A release may sum in another order, which shows in the last bits of a double. */
-        assert_near(verdict.worst.error, info->worst.error, 1e-15);
-        verdict.worst.error = info->worst.error;
+        assert_true(info->worst.error == samples[i].stored);
+        assert_true(verdict.worst.error == samples[i].measured);
+        verdict.worst.error = samples[i].stored;
         assert_memory_equal(&verdict.worst, &info->worst, sizeof info->worst);
         qs_pack_close(file);
     }
+}
+
+static void a_new_file_stores_the_error_that_verifying_finds(void **state)
+{
+    (void)state;
+    qs_model *source = load_sprout(NULL, NULL);
+    static const uint16_t forms[] = { QS_VERTEX_EXACT, QS_VERTEX_BIND4 };
+    for (size_t i = 0; i < QS_COUNT(forms); i++) {
+        qs_pack_opts opts = with_tolerance(1e-4);
+        opts.vertex_form = forms[i];
+        qs_vector bytes = must_pack(source, opts);
+        qs_pack_file *file = must_open(vector_source(&bytes));
+        qs_pack_verdict verdict = QS_PACK_VERDICT_DEFAULTS;
+        assert_true(qs_pack_verify(file, source, NULL, &verdict, NULL));
+        assert_true(verdict.worst.error > 0);
+        assert_memory_equal(&verdict.worst, &qs_pack_describe(file)->worst, sizeof verdict.worst);
+        qs_pack_close(file);
+        qs_vector_release(&bytes);
+    }
+    qs_model_free(source);
 }
 
 static void a_moved_key_is_found(void **state)
@@ -109,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_samples_pass_with_the_error_that_they_store),
+        cmocka_unit_test(a_new_file_stores_the_error_that_verifying_finds),
         cmocka_unit_test(a_moved_key_is_found),
         cmocka_unit_test(a_moved_vertex_is_found),
         cmocka_unit_test(the_form_error_does_not_excuse_joints),
