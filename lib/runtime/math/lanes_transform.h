@@ -102,11 +102,31 @@ LANES_INLINE lanes_transform splat_transform(const float *t)
     };
 }
 
+#if LANES == 16
+LANES_INLINE lanes load_halves(const float *first, const float *second)
+{
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_loadu_ps(first)), _mm256_loadu_ps(second), 1);
+}
+#endif
+
 LANES_INLINE lanes_transform load_transforms(const float *const rows[LANES], size_t offset)
 {
     lanes q[4], t[4];
+#if LANES == 16
+    /* Loads are the bottleneck, so each takes a whole transform. */
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        lanes low = load_halves(rows[i] + offset, rows[i + 4] + offset);
+        lanes high = load_halves(rows[i + 8] + offset, rows[i + 12] + offset);
+        q[i] = _mm512_shuffle_f32x4(low, high, _MM_SHUFFLE(2, 0, 2, 0));
+        t[i] = _mm512_shuffle_f32x4(low, high, _MM_SHUFFLE(3, 1, 3, 1));
+    }
+    transpose(q);
+    transpose(t);
+#else
     load_columns(q, rows, offset);
     load_columns(t, rows, offset + 4);
+#endif
     return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
 }
 

@@ -53,14 +53,20 @@ LANES_INLINE lanes3 flip_signs(lanes3 v, lanes sign)
     return (lanes3){ flip_sign(v.x, sign), flip_sign(v.y, sign), flip_sign(v.z, sign) };
 }
 
+/* Where each lane's joint is, in a mixed block. */
+LANES_INLINE void find_joints(const float *rows[LANES], block_view block, uint32_t influence, size_t joint_floats)
+{
+    UNROLLED
+    for (size_t lane = 0; lane < LANES; lane++)
+        rows[lane] = block.palette + joint_floats * block.joints[(size_t)QS_COLUMN * influence + lane];
+}
+
 /* Four floats, from `offset` on, of each lane's joint. */
 LANES_INLINE void fetch_joints(lanes out[4], block_view block, uint32_t influence, size_t joint_floats, size_t offset)
 {
     if (block.form & QS_BLOCK_MIXED) {
         const float *rows[LANES];
-        UNROLLED
-        for (size_t lane = 0; lane < LANES; lane++)
-            rows[lane] = block.palette + joint_floats * block.joints[(size_t)QS_COLUMN * influence + lane];
+        find_joints(rows, block, influence, joint_floats);
         load_columns(out, rows, offset);
         return;
     }

@@ -92,12 +92,13 @@ static uint64_t signature(const qs_member *member)
     return sum;
 }
 
+/* The keys put the costliest members first, and equal ones in the order of their vertices. */
 static void send_to_mixed(clustering *c, const qs_cluster *cluster)
 {
     for (uint32_t i = 0; i < cluster->count; i++) {
         const qs_member *member = &c->members[cluster->members[i]];
         uint64_t key = (uint64_t)(member->form & QS_BLOCK_EXACT) << 32 | member->influences;
-        c->mixed[c->mixed_count++] = key << 16 | cluster->members[i];
+        c->mixed[c->mixed_count++] = ~key << 16 | cluster->members[i];
     }
 }
 
@@ -283,15 +284,15 @@ static bool merge_leftovers(clustering *c)
     return ok;
 }
 
-static int compare_descending(const void *left, const void *right)
+static int compare_keys(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a < b) - (a > b);
+    return (a > b) - (a < b);
 }
 
 static bool fill_mixed_blocks(clustering *c)
 {
-    qsort(c->mixed, c->mixed_count, sizeof *c->mixed, compare_descending);
+    qsort(c->mixed, c->mixed_count, sizeof *c->mixed, compare_keys);
     for (uint32_t first = 0; first < c->mixed_count; first += c->width) {
         qs_cluster cluster = { .form = QS_BLOCK_MIXED };
         for (; cluster.count < c->width && first + cluster.count < c->mixed_count; cluster.count++) {

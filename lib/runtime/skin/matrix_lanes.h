@@ -1,5 +1,5 @@
-/* Skinning one block with 3x4 matrices: they are blended, and then applied. A row at a time needs only four sums, so
- * nothing is spilled. */
+/* Skinning one block with 3x4 matrices: they are blended, and then applied. Where the lanes share their joints, a
+ * row at a time needs only four sums, so nothing is spilled. */
 #ifndef QS_RUNTIME_SKIN_MATRIX_LANES_H
 #define QS_RUNTIME_SKIN_MATRIX_LANES_H
 
@@ -17,16 +17,30 @@ LANES_INLINE void add_row(lanes sum[4], block_view block, uint32_t influence, si
         sum[3] += dot3((lanes3){ m[0], m[1], m[2] }, load_vectors(columns + QS_COLUMN));
 }
 
-/* Applies one row of the joints' blended matrix, and returns it. */
-LANES_INLINE lanes3 blend_row(block_view block, size_t row, lanes *position, lanes *normal, lanes *tangent)
+/* Blends `count` rows of the joints' matrices, from row `first` on. */
+LANES_INLINE void blend_rows(lanes sums[3][4], block_view block, size_t first, size_t count)
 {
-    lanes sum[4] = { splat(0), splat(0), splat(0), splat(0) };
+    UNROLLED
+    for (size_t row = first; row < first + count; row++) {
+        sums[row][0] = sums[row][1] = sums[row][2] = sums[row][3] = splat(0);
+        if (has_ratios(block))
+            add_row(sums[row], block, 0, row, true);
+    }
+    for (uint32_t i = has_ratios(block); i < block.influences; i++) {
+        UNROLLED
+        for (size_t row = first; row < first + count; row++)
+            add_row(sums[row], block, i, row, false);
+    }
+}
+
+/* Applies one row of the joints' blended matrix, and returns it. Rows of blocks with ratios are blended here. */
+LANES_INLINE lanes3 use_row(lanes sums[3][4], block_view block, size_t row, lanes *position, lanes *normal,
+                            lanes *tangent)
+{
     if (has_ratios(block))
-        add_row(sum, block, 0, row, true);
-    for (uint32_t i = has_ratios(block); i < block.influences; i++)
-        add_row(sum, block, i, row, false);
-    lanes3 linear = { sum[0], sum[1], sum[2] };
-    apply_row(block, linear, sum[3], position, normal, tangent);
+        blend_rows(sums, block, row, 1);
+    lanes3 linear = { sums[row][0], sums[row][1], sums[row][2] };
+    apply_row(block, linear, sums[row][3], position, normal, tangent);
     return linear;
 }
 
@@ -34,9 +48,12 @@ LANES_INLINE lanes3 blend_row(block_view block, size_t row, lanes *position, lan
 LANES_INLINE skinned skin_with_matrices(block_view block, bool stretched)
 {
     skinned out;
-    lanes3 x = blend_row(block, 0, &out.position.x, &out.normal.x, &out.tangent.x);
-    lanes3 y = blend_row(block, 1, &out.position.y, &out.normal.y, &out.tangent.y);
-    lanes3 z = blend_row(block, 2, &out.position.z, &out.normal.z, &out.tangent.z);
+    lanes sums[3][4];
+    if (!has_ratios(block)) /* Finding each lane's joint again for each row would cost more than spilling does. */
+        blend_rows(sums, block, 0, 3);
+    lanes3 x = use_row(sums, block, 0, &out.position.x, &out.normal.x, &out.tangent.x);
+    lanes3 y = use_row(sums, block, 1, &out.position.y, &out.normal.y, &out.tangent.y);
+    lanes3 z = use_row(sums, block, 2, &out.position.z, &out.normal.z, &out.tangent.z);
     lanes3 yz = cross3(y, z);
     lanes determinant = dot3(x, yz);
     if (stretched) {

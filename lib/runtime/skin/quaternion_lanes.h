@@ -9,6 +9,11 @@
 
 LANES_INLINE lanes_transform fetch_transforms(block_view block, uint32_t influence)
 {
+    if (block.form & QS_BLOCK_MIXED) {
+        const float *rows[LANES];
+        find_joints(rows, block, influence, TRANSFORM_FLOATS);
+        return load_transforms(rows, 0);
+    }
     lanes q[4], t[4];
     fetch_joints(q, block, influence, TRANSFORM_FLOATS, 0);
     fetch_joints(t, block, influence, TRANSFORM_FLOATS, 4);

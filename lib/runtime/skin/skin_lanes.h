@@ -93,12 +93,21 @@ LANES_INLINE void skin_run(const qs_skin_work *work, const qs_block_run *run, qs
 LANES_APART void mixed_normals(const qs_skin_work *work, const qs_block_run *run, qs_share share)
 {
     const output out = output_of(&work->job);
+    const uint32_t influences = run->influences;
+    if (influences == 0) /* which spares the code for that */
+        __builtin_unreachable();
     for (size_t lane = share.first; lane < share.end; lane += LANES) {
-        block_view block = view_block(run, lane, (const float *)work->palette, false);
-        block.form = QS_BLOCK_MIXED;
-        block.joints = run->joints + qs_lane_place(lane, block.influences);
+        block_view block = { QS_BLOCK_MIXED,
+                             influences,
+                             false,
+                             run->floats + qs_lane_place(lane, qs_block_columns(QS_BLOCK_MIXED, influences)),
+                             NULL,
+                             run->joints + qs_lane_place(lane, influences),
+                             (const float *)work->palette };
         skinned result = fold_quaternions(block);
-        if (out.adjacent)
+        if (LANES == QS_COLUMN && out.adjacent && out.packed && lane < run->consecutive_lanes)
+            store_whole_adjacent(out.positions + 6 * (size_t)run->vertices[lane], result);
+        else if (out.adjacent)
             scatter_adjacent(out, run->vertices + lane, result);
         else
             scatter_apart(out, work->job.normals, run->vertices + lane, result);
