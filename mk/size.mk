@@ -16,7 +16,7 @@ $(RUNTIME_OBJECTS): FILE_FLAGS += -fno-asynchronous-unwind-tables
 
 # These files hold no loop that a load or a frame waits for.
 SELDOM_RUN := base/error base/file base/input base/loader buffers/loss build/public build/surface model/fit model/formats \
-	model/match qsk/file qsk/open qsk/read qsk/read_materials spine/controls spine/pose/wear spine/query
+	model/match physics/controls qsk/file qsk/open qsk/read qsk/read_materials spine/controls spine/pose/wear spine/query
 $(call objects,$(SELDOM_RUN:%=lib/runtime/%.c)): FILE_FLAGS += -Os
 $(RUNTIME_OBJECTS): mk/size.mk
 endif
