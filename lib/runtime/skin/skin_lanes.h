@@ -105,9 +105,8 @@ LANES_APART void mixed_normals(const qs_skin_work *work, const qs_block_run *run
                              run->joints + qs_lane_place(lane, influences),
                              (const float *)work->palette };
         skinned result = fold_quaternions(block);
-        if (LANES == QS_COLUMN && out.adjacent && out.packed && lane < run->consecutive_lanes)
-            store_whole_adjacent(out.positions + 6 * (size_t)run->vertices[lane], result);
-        else if (out.adjacent)
+        prefetch_scattered(out.positions, out.position_stride, run->vertices + lane);
+        if (out.adjacent)
             scatter_adjacent(out, run->vertices + lane, result);
         else
             scatter_apart(out, work->job.normals, run->vertices + lane, result);
