@@ -17,15 +17,15 @@ static size_t list_track(const qs_player *player, qs_entry *newest, qs_entry *li
     return count + 1;
 }
 
-/* The newest is never chosen. */
-static const qs_entry *least_shown(qs_entry *const *live, size_t count, double tick)
+/* Returns an index, which is never the newest entry's. */
+static size_t least_shown(qs_entry *const *live, size_t count, double tick)
 {
-    const qs_entry *least = NULL;
+    size_t least = 0;
     double least_share = INFINITY, shown = 1 - qs_entry_fade(live[count - 1], tick);
     for (size_t i = count - 1; i-- > 0;) {
         double fade = qs_entry_fade(live[i], tick);
         if (fade * shown <= least_share) {
-            least = live[i];
+            least = i;
             least_share = fade * shown;
         }
         shown *= 1 - fade;
@@ -37,11 +37,11 @@ void qs_player_cover(qs_player *player, qs_entry *newest)
 {
     qs_entry *live[QS_MOST_FADES + 1];
     size_t count = list_track(player, newest, live);
-    const qs_entry *retired = count > QS_MOST_FADES ? least_shown(live, count, player->now) : NULL;
+    size_t retired = count > QS_MOST_FADES ? least_shown(live, count, player->now) : count;
     double covered = INFINITY, shown = 1;
     for (size_t i = count; i-- > 0;) {
         qs_entry *entry = live[i];
-        if (entry == retired || shown < UNSEEN_SHARE) {
+        if (i == retired || shown < UNSEEN_SHARE) {
             entry->until = player->now;
             continue;
         }

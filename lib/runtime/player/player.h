@@ -113,10 +113,9 @@ struct qs_player {
 static inline void qs_prefetch(const void *start, size_t bytes)
 {
     enum { CACHE_LINE = 64 };
-    for (size_t offset = 0; offset < bytes; offset += 2 * CACHE_LINE) {
-        __builtin_prefetch((const void *)((uintptr_t)start + offset));
-        __builtin_prefetch((const void *)((uintptr_t)start + offset + CACHE_LINE));
-    }
+#pragma GCC unroll 2
+    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)start + offset);
 }
 
 /* Takes an entry that is not in the list. */

@@ -152,7 +152,7 @@ LANES_APART void read_channels(channel_keys *keys, const qsk_packed *packed, con
 }
 
 /* Runs through the vectors that hold a band's lanes. */
-#define EACH_PART(v, band) for (int v = 0; v == 0 || (LANES < QS_BAND && v * LANES < (band)->lanes); v++)
+#define EACH_PART(v, band) for (int(v) = 0; (v) == 0 || (LANES < QS_BAND && LANES * (v) < (band)->lanes); (v)++)
 
 LANES_INLINE const qsk_band *next_band(const qsk_band *band)
 {

@@ -111,7 +111,7 @@ static uint8_t group_of(const qs_curve *curve, bool is_noisy)
 static const qs_curve **sort_by_group(qs_loader *loader, const qs_clip_data *clip, uint32_t ends[GROUPS + 1])
 {
     uint32_t count = clip->curve_count;
-    const qs_curve **sorted = qs_scratch_raw(loader, count, sizeof *sorted);
+    const qs_curve **sorted = qs_scratch_raw(loader, count, sizeof(const qs_curve *));
     uint8_t *groups = sorted ? qs_scratch_raw(loader, count, sizeof *groups) : NULL;
     if (!groups)
         return NULL;
@@ -160,7 +160,7 @@ bool qs_plan_curves(qs_loader *loader, const qs_model *model, qs_clip_data *clip
     if (!plan || (folds && !fold_stills(loader, model, plan, sorted, folded)))
         return false;
     plan->single_count = ends[MORPH_GROUP] - folded;
-    if (!(plan->singles = keep_copy(loader, sorted + folded, plan->single_count, sizeof *sorted)))
+    if (!(plan->singles = keep_copy(loader, sorted + folded, plan->single_count, sizeof(const qs_curve *))))
         return false;
     for (uint32_t i = ends[MORPH_GROUP]; i < count; i += plan->bands[plan->band_count++].count)
         if (!make_band(loader, &plan->bands[plan->band_count], sorted + i, band_size(sorted + i, count - i)))

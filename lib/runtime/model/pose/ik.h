@@ -32,6 +32,6 @@ typedef struct qs_limb {
 } qs_limb;
 
 /* The direction in which the upper bone must point. */
-qs_vec3 qs_limb_aim(const qs_limb *limb);
+qs_vec3 qs_limb_aim(const qs_limb *given);
 
 #endif

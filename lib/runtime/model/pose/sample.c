@@ -28,8 +28,9 @@ static void copy_stretches(const qs_model *model, qs_vec3 *out, const qs_vec3 *s
 
 static void copy_morphs(const qs_model *model, float *out, const float *morphs)
 {
-    if (out && out != morphs)
-        memcpy(out, morphs ? morphs : model->rest_morphs, model->info.morph_count * sizeof *out);
+    const float *from = morphs ? morphs : model->rest_morphs;
+    if (out && from && out != from)
+        memcpy(out, from, model->info.morph_count * sizeof *out);
 }
 
 void qs_pose_copy(const qs_model *model, const qs_pose *out, const qs_pose *pose)
