@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "player/walker.h"
+#include "qsk/seal.h"
 #include "qskin/qskin.h"
 #include "runtime/base/arena.h"
 
@@ -132,6 +133,58 @@ static void a_face_clip_leaves_the_body_alone_in_every_form(void **state)
         qs_vector_release(&bytes[i]);
 }
 
+/* Returns whether the file opened. */
+static bool expect_plain_blend(uint8_t *file, size_t size, uint32_t flags)
+{
+    seal(file, size);
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.flags = flags;
+    qs_model *model = qs_model_load(&(qs_source){ "model.qsk", file, size, NULL }, 1, &opts, NULL);
+    if (!model)
+        return false;
+    walker self = walker_open(model);
+    play(self, 0, BODY, 0, 0);
+    play(self, 1, FACE, 0, 0);
+    assert_true(qs_player_set_weight(self.player, 1, 0.25f, NULL));
+    advance(self, 0.5);
+    assert_at(local_of(self, "base").translation, 0, 0, 1.5f, CLOSE);
+    assert_near(quat_distance(local_of(self, "arm").rotation, turn_about(0, 0, 1, 0.75)), 0, CLOSE);
+    assert_near(local_of(self, "jaw").scale, 1.75, CLOSE);
+    play(self, 2, BODY, QS_PLAY_KEYED_ONLY, 0);
+    assert_true(qs_player_pose(self.player, 0, NULL));
+    walker_close(self);
+    return true;
+}
+
+static void a_wrong_list_of_keys_changes_only_keyed_only_clips(void **state)
+{
+    (void)state;
+    enum { COLUMN_HEAD = 5, FIRST_CODE = 4 + COLUMN_HEAD + 2 + COLUMN_HEAD, NEXT_TARGET = 8 };
+    qs_model *model = build(2);
+    qs_vector bytes = { 0 };
+    qs_pack_opts opts = QS_PACK_DEFAULTS;
+    opts.compress = QS_COMPRESS_NONE;
+    assert_true(qs_pack(model, &opts, (qs_sink){ append, &bytes }, NULL));
+    uint8_t *file = bytes.items, *chunk = file + QSK_HEADER_BYTES;
+    while (memcmp(chunk, "KEYD", 4) != 0)
+        chunk += QSK_FRAMING_BYTES + qsk_little_endian(chunk + 8, 4);
+    uint8_t *body = chunk + QSK_CHUNK_HEADER_BYTES;
+    size_t size = qsk_little_endian(chunk + 8, 4), opened = 0;
+    for (size_t bit = 0; bit < 8 * size; bit++) {
+        body[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        opened += expect_plain_blend(file, bytes.count, 0);
+        body[bit / 8] ^= (uint8_t)(1 << bit % 8);
+    }
+    assert_true(opened > 0 && opened < 4 * size);
+    /* Then no clip lists the base, which the body clip moves. */
+    for (size_t i = 0; i < JOINTS; i++)
+        body[FIRST_CODE + i] += NEXT_TARGET;
+    assert_true(expect_plain_blend(file, bytes.count, 0) &&
+                expect_plain_blend(file, bytes.count, QS_LOAD_PACKED_CLIPS));
+    qs_vector_release(&bytes);
+    qs_model_free(model);
+}
+
 static void it_takes_neither_root_motion_nor_events_nor_the_pace_from_the_body(void **state)
 {
     (void)state;
@@ -200,6 +253,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_face_clip_leaves_the_body_alone_in_every_form),
+        cmocka_unit_test(a_wrong_list_of_keys_changes_only_keyed_only_clips),
         cmocka_unit_test(it_takes_neither_root_motion_nor_events_nor_the_pace_from_the_body),
         cmocka_unit_test(stored_files_know_what_their_clips_key),
         cmocka_unit_test(root_motion_leaves_a_rotation_that_the_clip_does_not_key),

@@ -70,9 +70,13 @@ struct qs_model {
     float *inverse_bind_rows;                       /* the inverse binds as 3x4 matrices */
     qs_transform *unscaled_rest;                    /* the rest pose with every scale 1 */
     qs_vec3 *rest_scales;                           /* and beside it the whole scale along each axis */
-    /* Lists of joints for the blend kernel: those that some clip keys, or NULL for all; and all those of a batch. */
-    const uint32_t *keyed_joints, *first_batch, *last_batch;
-    uint32_t keyed_joint_count;
+    /* Lists of joints for the blend kernel: those that some clip moves, or NULL for all; and all of a batch. */
+    const uint32_t *moved_joints, *first_batch, *last_batch;
+    uint32_t moved_joint_count;
+    /* If unequal scales were evened out: the rest stretches that were dropped, and a loose bound on what that moved, as
+     * a fraction of the diagonal. */
+    qs_vec3 *evened_stretches;
+    float evened_bound;
     qs_draw *draws;
     float *rest_morphs;
     uint32_t most_tracks;                /* of any clip of rows, with their padding */

@@ -180,6 +180,8 @@ bool qs_measure_rest(qs_loader *loader, qs_model *model, float *scale)
         return false;
     if (!shows && !declared) {
         model->info.flags &= ~(uint32_t)QS_MODEL_STRETCHED;
+        model->evened_stretches = model->rest_stretches;
+        model->evened_bound = bound;
         model->rest_stretches = NULL;
         return true;
     }

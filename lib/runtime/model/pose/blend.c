@@ -92,18 +92,18 @@ void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *be
 
 void qs_blend_clip_onto(const qs_model *model, const qs_pose *pose, const qs_layer *layer)
 {
-    if (!model->keyed_joints || pose->stretches) {
+    if (!model->moved_joints || pose->stretches) {
         qs_blend_layer(model, pose, pose, layer, true);
         return;
     }
     if (pose->morphs)
         blend_morphs(model, pose->morphs, pose, layer);
-    for (size_t first = 0, count = model->keyed_joint_count; first < count; first += QS_BLEND_BATCH)
+    for (size_t first = 0, count = model->moved_joint_count; first < count; first += QS_BLEND_BATCH)
         model->kernels->pose->blend(
             &(qs_blend_work){ .out.locals = pose->locals,
                               .below.locals = pose->locals,
                               .layer.locals = layer->pose.locals,
-                              .joints = model->keyed_joints + first,
+                              .joints = model->moved_joints + first,
                               .joint_weights = layer->joint_weights,
                               .weight = layer->weight,
                               .count = count - first < QS_BLEND_BATCH ? count - first : QS_BLEND_BATCH });

@@ -1,5 +1,6 @@
 /* What the posing stages would otherwise work out in every frame. */
-#include "runtime/model/keyed_set.h"
+#include <string.h>
+
 #include "runtime/model/pose/stages.h"
 
 static bool find_rest_descents(qs_loader *loader, qs_model *model)
@@ -43,20 +44,41 @@ static const uint32_t *list_joints(qs_loader *loader, const bool *wanted, uint32
     return list;
 }
 
+/* This goes by the curves, since a file's list of what its clips key may be wrong. A packed clip is sampled over a pose
+ * of NaN, to see where it writes. */
+static bool find_moved_joints(qs_loader *loader, const qs_model *model, bool *is_moved)
+{
+    uint32_t count = model->info.joint_count;
+    const qs_pose probe = { qs_scratch_raw(loader, count, sizeof *probe.locals), NULL, NULL };
+    if (!probe.locals)
+        return false;
+    memset(probe.locals, 0xff, count * sizeof *probe.locals);
+    for (const qs_clip_data *clip = model->clips; clip < model->clips + model->info.clip_count; clip++) {
+        for (uint32_t i = 0; i < clip->curve_count; i++)
+            if (clip->curves[i].property != QS_CURVE_MORPH)
+                is_moved[clip->curves[i].target] = true;
+        if (clip->packed)
+            clip->sample(clip, model, 0, &probe);
+    }
+    for (uint32_t joint = 0; joint < count; joint++) {
+        const qs_transform *local = &probe.locals[joint];
+        is_moved[joint] |= !isnan(local->rotation.w) || !isnan(local->translation.x) || !isnan(local->scale);
+    }
+    return true;
+}
+
 static bool list_blended_joints(qs_loader *loader, qs_model *model)
 {
     uint32_t count = model->info.joint_count, unused;
-    bool *is_keyed = qs_scratch(loader, count, sizeof *is_keyed);
-    if (!is_keyed || !(model->first_batch = list_joints(loader, NULL, QS_BLEND_BATCH, &unused)) ||
+    bool *is_moved = qs_scratch(loader, count, sizeof *is_moved);
+    if (!is_moved || !(model->first_batch = list_joints(loader, NULL, QS_BLEND_BATCH, &unused)) ||
         !(model->last_batch = list_joints(loader, NULL, (count + QS_BLEND_BATCH - 1) % QS_BLEND_BATCH + 1, &unused)))
         return false;
-    for (const qs_clip_data *clip = model->clips; clip < model->clips + model->info.clip_count; clip++) {
-        if (!clip->keyed)
+    for (uint32_t i = 0; i < model->info.clip_count; i++)
+        if (!model->clips[i].is_curves)
             return true;
-        for (uint32_t i = 0; i < clip->keyed->count && clip->keyed->codes[i] / QS_KEYED_TARGET < count; i++)
-            is_keyed[clip->keyed->codes[i] / QS_KEYED_TARGET] = true;
-    }
-    return (model->keyed_joints = list_joints(loader, is_keyed, count, &model->keyed_joint_count)) != NULL;
+    return find_moved_joints(loader, model, is_moved) &&
+           (model->moved_joints = list_joints(loader, is_moved, count, &model->moved_joint_count)) != NULL;
 }
 
 bool qs_prepare_posing(qs_loader *loader, qs_model *model)

@@ -66,7 +66,7 @@ void qs_blend_layer(const qs_model *model, const qs_pose *out, const qs_pose *be
                     bool are_whole);
 
 /* The same in place, for a layer that is a clip, on a pose that is made only of clips. Those agree on the joints that
- * no clip keys, such as sockets and the ends of chains, which are passed over. */
+ * no clip moves, such as sockets and the ends of chains, which are passed over. */
 void qs_blend_clip_onto(const qs_model *model, const qs_pose *pose, const qs_layer *layer);
 
 /* `matrices` may be NULL, and stretches then do not count. */
