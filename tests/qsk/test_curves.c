@@ -96,6 +96,89 @@ static void rounding_does_not_make_a_model_stretched(void **state)
     qs_model_free(source);
 }
 
+/* A cloud of points that tumbles under a root with the given scales. */
+static qs_model *build_tumbler(qs_vec3 scales)
+{
+    enum { VERTICES = 300, KEYS = 100 };
+    static float positions[3 * VERTICES], times[KEYS];
+    static qs_quat keys[KEYS];
+    uint64_t seed = 1;
+    for (int i = 0; i < 3 * VERTICES; i++)
+        positions[i] = (float)random_between(&seed, -1, 1);
+    for (int i = 0; i < KEYS; i++) {
+        times[i] = (float)i;
+        keys[i] = qs_quat_normalize((qs_quat){ positions[i], positions[KEYS + i], positions[2 * KEYS + i], 1 });
+    }
+    qs_joint_desc joints[] = { QS_JOINT_DESC_DEFAULTS, QS_JOINT_DESC_DEFAULTS };
+    joints[0].scale = scales;
+    joints[1].parent = 0;
+    qs_mesh_desc mesh = QS_MESH_DESC_DEFAULTS;
+    mesh.vertex_count = VERTICES;
+    mesh.positions = positions;
+    mesh.skin = -1;
+    mesh.joint = 1;
+    qs_channel_desc channel = { sizeof channel, 1, QS_CHANNEL_ROTATION, QS_KEYS_LINEAR, KEYS, 0, times, &keys->x };
+    qs_clip_desc clip = { sizeof clip, 1, &channel, "clip", 0 };
+    qs_model_desc desc = { sizeof desc,      .joint_count = 2, .mesh_count = 1, .clip_count = 1,
+                           .joints = joints, .meshes = &mesh,  .clips = &clip };
+    qs_model *model = qs_model_build(&desc, NULL, NULL);
+    assert_non_null(model);
+    return model;
+}
+
+static void stretch_that_was_evened_out_counts_toward_the_tolerance(void **state)
+{
+    (void)state;
+    const qs_vec3 scales = { 1 + 1.4e-4f, 1 - 1.4e-4f, 1 };
+    qs_model *plain = build_tumbler((qs_vec3){ 1, 1, 1 }), *source = build_tumbler(scales);
+    qs_model *packed = pack_and_load(source, 1e-4, 0);
+    assert_false((source->info.flags | packed->info.flags) & QS_MODEL_STRETCHED);
+    qs_instance *instances[] = { qs_instance_create(plain, NULL), qs_instance_create(packed, NULL) };
+    qs_vec3 points[2][300];
+    double worst = 0;
+    for (int time = 0; time < 100; time++) {
+        for (int i = 0; i < 2; i++) {
+            qs_skin_job job = QS_SKIN_DEFAULTS;
+            job.positions = &points[i]->x;
+            assert_true(qs_instance_pose(instances[i], 0, time, 0, NULL) && qs_skin(instances[i], &job, NULL));
+        }
+        for (size_t v = 0; v < QS_COUNT(points[0]); v++)
+            worst = fmax(worst, vec3_distance(qs_times(points[0][v], scales), points[1][v]));
+    }
+    assert_near(worst / source->info.diagonal, 0, 1e-4);
+    qs_instance_free(instances[0]);
+    qs_instance_free(instances[1]);
+    qs_model_free(packed);
+    qs_model_free(source);
+    qs_model_free(plain);
+}
+
+/* Rounding leaves each of these one key, which still has its two slopes. */
+static void a_cubic_curve_that_barely_moves_keeps_its_value(void **state)
+{
+    (void)state;
+    static const float times[] = { 0, 1 }, places[6][3] = { [1] = { 5, 6, 7 }, [4] = { 5, 6, 7.00001f } },
+                       scales[6][3] = { [1] = { 2, 2, 2 }, [4] = { 2.000001f, 2.000001f, 2.000001f } },
+                       turns[6][4] = { [1] = { 1, 0, 0, 1 }, [4] = { 1, 0, 0, 1.000001f } };
+    const float *const values[] = {
+        [QS_CHANNEL_ROTATION] = *turns, [QS_CHANNEL_TRANSLATION] = *places, [QS_CHANNEL_SCALE] = *scales
+    };
+    for (uint32_t property = 0; property < QS_COUNT(values); property++) {
+        qs_model *source = build_noisy(
+            &(qs_channel_desc){ sizeof(qs_channel_desc), 1, property, QS_KEYS_CUBIC, 2, 0, times, values[property] });
+        qs_vector bytes = must_pack(source, with_tolerance(1e-3));
+        for (int stays_packed = 0; stays_packed < 2; stays_packed++) {
+            qs_model *packed =
+                must_load_with((qs_source[]){ vector_source(&bytes) }, 1, stays_packed ? QS_LOAD_PACKED_CLIPS : 0);
+            assert_int_equal(packed->clips->curves->key_count, 1);
+            assert_near(played_error(source, packed), 0, 1e-3);
+            qs_model_free(packed);
+        }
+        qs_vector_release(&bytes);
+        qs_model_free(source);
+    }
+}
+
 static void the_tolerance_holds_where_each_joint_has_its_own_times(void **state)
 {
     (void)state;
@@ -299,6 +382,8 @@ int main(void)
         cmocka_unit_test(the_tolerance_holds_between_the_moments_measured),
         cmocka_unit_test(tolerance_zero_keeps_every_pose),
         cmocka_unit_test(rounding_does_not_make_a_model_stretched),
+        cmocka_unit_test(stretch_that_was_evened_out_counts_toward_the_tolerance),
+        cmocka_unit_test(a_cubic_curve_that_barely_moves_keeps_its_value),
         cmocka_unit_test(the_tolerance_holds_where_each_joint_has_its_own_times),
         cmocka_unit_test(a_half_turn_goes_the_way_of_its_source),
         cmocka_unit_test(the_tolerance_holds_where_a_cubic_rotation_passes_near_zero),

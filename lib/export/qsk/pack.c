@@ -6,6 +6,9 @@
 #include "export/qsk/verify.h"
 
 #define MORPH_SHARE 0.35 /* of the skin's error */
+/* Of the tolerance: the most that evened stretch may take, and the most that it takes without being measured. */
+#define MOST_EVENED_SHARE 0.75
+#define UNMEASURED_SHARE 0.05
 
 /* A model decoded from a tentative encoding of the source's geometry. */
 typedef struct draft {
@@ -164,6 +167,21 @@ static bool state_far_bound(packer *p)
     return depths;
 }
 
+/* Loading may have evened out a slight stretch, and that error adds to the packer's own. */
+static bool allow_for_evening(packer *p)
+{
+    double evened = p->given->evened_bound, limit = p->limit / p->given->info.diagonal;
+    if (limit > 0 && evened > UNMEASURED_SHARE * limit) {
+        qs_model stretched = *p->given;
+        stretched.info.flags |= QS_MODEL_STRETCHED;
+        stretched.rest_stretches = stretched.evened_stretches;
+        if (!qs_model_measure_stretch(&stretched, &evened, p->err))
+            return false;
+    }
+    p->limit -= fmin(evened * p->given->info.diagonal, MOST_EVENED_SHARE * p->limit);
+    return true;
+}
+
 static bool choose_target(packer *p)
 {
     bool bind4 = p->opts.vertex_form == QS_VERTEX_BIND4;
@@ -181,7 +199,7 @@ static bool choose_target(packer *p)
     /* Players pose in float32, and play curves between the moments that are measured. */
     double room = allowed / (has_curves ? 25 : 100) + FLT_EPSILON * (8 * diagonal + 4 * p->reach);
     p->limit = allowed - fmin(room, allowed / 2);
-    return state_far_bound(p);
+    return state_far_bound(p) && allow_for_evening(p);
 }
 
 /* Halving a step costs a bit for each value, so the side that has more values should have more of the error. */

@@ -119,8 +119,18 @@ static bool make_curve(const curve_reader *r, const qsk_curve *head, int32_t *co
     float *values = qs_keep_raw(loader, count, parts * qs_curve_width(property) * sizeof *values);
     *curve =
         (qs_curve){ 0, (uint8_t)property, (uint8_t)head->interpolation, count, line ? line->kept : &START, values };
-    return values && (qs_qsk_expand_curve(head, columns, count, values) ||
-                      qsk_invalid(r->in, "a key is out of range, or its rotation is not of unit length"));
+    if (!values)
+        return false;
+    if (!qs_qsk_expand_curve(head, columns, count, values))
+        return qsk_invalid(r->in, "a key is out of range, or its rotation is not of unit length");
+    /* A single key must be a plain value, with no slopes. */
+    if (!line && head->interpolation == QS_CURVE_CUBIC) {
+        float value[4];
+        qs_curve_value(curve, 0, value);
+        memcpy(values, value, qs_curve_width(property) * sizeof *value);
+        curve->interpolation = QS_CURVE_LINEAR;
+    }
+    return true;
 }
 
 /* Adds the curve once for each thing that it moves in the model. */
