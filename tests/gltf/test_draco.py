@@ -4,7 +4,7 @@ import json
 import math
 import struct
 
-from gltf.scenes import GltfTest
+from gltf.scenes import GltfTest, Scene
 from support.tools import TESTDATA
 
 PLAIN, COMPRESSED = TESTDATA / "qsk/kite.gltf", TESTDATA / "gltf/kite-draco.glb"
@@ -65,6 +65,18 @@ class Draco(GltfTest):
                               (overwrite(11, b"\xff\xff\xff\x7f\x0c"), "triangles in a Draco stream is over the limit")):
             with self.subTest(words):
                 self.assertIn(words, self.tool("qskinplay", "info", self.damaged(damage), status=2).stderr)
+
+    def test_attributes_that_no_accessor_lists_count_against_the_memory_limit(self):
+        points, attributes = 99, 120
+        triangles = b"DRACO" + bytes([2, 2, 1, 0, 0, 0, points // 3, points, 1, *range(points)])
+        of_255_doubles = [byte for i in range(attributes) for byte in (4, 10, 255, 0, i)]
+        scene = Scene()
+        view = scene.view(triangles + bytes([1, attributes, *of_255_doubles]) + bytes(attributes))
+        scene.add("nodes", mesh=scene.add("meshes", primitives=[{
+            "attributes": {"POSITION": scene.add("accessors", componentType=5126, count=points, type="VEC3")},
+            "extensions": {DRACO: {"bufferView": view, "attributes": {"POSITION": 0}}}}]))
+        result = self.tool("qskinplay", "info", scene.save(self.scratch / "wide.glb"), "--limit", "max_memory=8000000", status=2)
+        self.assertIn("bytes to decode a Draco stream is over the limit", result.stderr)
 
     def test_the_limits_hold(self):
         for limit in "max_vertices=11", "max_triangles=11":

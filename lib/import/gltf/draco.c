@@ -3,8 +3,13 @@
 #include "import/gltf/draco_stream.h"
 #include "import/gltf/reader.h"
 
-/* libdraco takes its working memory from malloc: about this much for each triangle, beside the attributes. */
-enum { WORKING_BYTES_A_TRIANGLE = 200 };
+static bool has_memory(gltf_document *doc, const qs_draco_stream *stream)
+{
+    qs_loader *loader = doc->json.loader;
+    doc->json.failed |= !qs_within(loader, NULL, loader->budget.used + stream->working_bytes, max_memory,
+                                   "bytes to decode a Draco stream");
+    return !doc->json.failed;
+}
 
 static bool refuse(gltf_document *doc, const cJSON *extension, const qs_draco_stream *stream)
 {
@@ -20,10 +25,8 @@ static bool check_counts(gltf_document *doc, const cJSON *extension, const qs_dr
     if (stream->vertex_count > stream->point_count)
         return qs_json_reject(&doc->json, extension, "the Draco stream has %u vertices, but its accessors have %u",
                               stream->vertex_count, stream->point_count);
-    uint64_t bytes = loader->budget.used + (uint64_t)stream->triangle_count * WORKING_BYTES_A_TRIANGLE;
-    doc->json.failed = !qs_within(loader, NULL, stream->triangle_count, max_triangles, "triangles in a Draco stream") ||
-                       !qs_within(loader, NULL, bytes, max_memory, "bytes to decode a Draco stream");
-    return !doc->json.failed;
+    doc->json.failed = !qs_within(loader, NULL, stream->triangle_count, max_triangles, "triangles in a Draco stream");
+    return !doc->json.failed && has_memory(doc, stream);
 }
 
 static void list_attributes(gltf_document *doc, const cJSON *primitive, const cJSON *extension, qs_draco_stream *stream)
@@ -59,5 +62,7 @@ bool qs_gltf_read_draco(gltf_document *doc, const cJSON *primitive, const cJSON 
     list_attributes(doc, primitive, extension, &stream);
     part->triangles = stream.triangles = qs_json_scratch(&doc->json, stream.triangle_count, 3 * sizeof(uint32_t));
     part->triangle_count = stream.triangle_count;
-    return !doc->json.failed && (qs_draco_decode(&stream) || refuse(doc, extension, &stream));
+    stream.spare_bytes = doc->json.loader->opts.max_memory - doc->json.loader->budget.used;
+    return !doc->json.failed &&
+           (qs_draco_decode(&stream) || (has_memory(doc, &stream) && refuse(doc, extension, &stream)));
 }

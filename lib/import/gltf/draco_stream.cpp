@@ -1,7 +1,7 @@
 #include "import/gltf/draco_stream.h"
 
-#include <draco/compression/decode.h>
-#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/compression/mesh/mesh_edgebreaker_decoder.h>
+#include <draco/compression/mesh/mesh_sequential_decoder.h>
 #include <draco/core/varint_decoding.h>
 #include <draco/metadata/metadata_decoder.h>
 
@@ -11,6 +11,32 @@
 
 namespace
 {
+
+/* libdraco takes its memory from malloc: about this much for each triangle, and for each set of attribute seams. */
+enum { BYTES_A_TRIANGLE = 200, BYTES_A_TRIANGLE_FOR_SEAMS = 48 };
+
+/* A stream declares its attributes after its triangles, and may hold any number that no accessor lists. They are
+ * counted between being declared and being decoded. */
+template <class Decoder> struct limited : Decoder {
+    qs_draco_stream *stream;
+
+    explicit limited(qs_draco_stream *of) : stream(of)
+    {
+    }
+
+    bool DecodeAllAttributes() override
+    {
+        const draco::Mesh &mesh = *this->mesh();
+        for (int32_t i = 0; i < mesh.num_attributes() && stream->working_bytes <= stream->spare_bytes; i++) {
+            /* Each component is also held as an integer, and each point has an index to its value. */
+            uint64_t component =
+                sizeof(int32_t) + static_cast<uint32_t>(draco::DataTypeLength(mesh.attribute(i)->data_type()));
+            stream->working_bytes +=
+                mesh.num_points() * (sizeof(int32_t) + component * mesh.attribute(i)->num_components());
+        }
+        return stream->working_bytes <= stream->spare_bytes && Decoder::DecodeAllAttributes();
+    }
+};
 
 /* glTF's component types count from 5120 in the order of Draco's, but for the 64-bit integers before float. */
 draco::DataType draco_type(uint32_t component_type)
@@ -37,12 +63,15 @@ bool read_header(qs_draco_stream *stream, draco::DecoderBuffer *in)
     in->set_bitstream_version(DRACO_BITSTREAM_VERSION(2, 2));
     if ((header.flags & METADATA_FLAG_MASK) && !draco::MetadataDecoder().DecodeGeometryMetadata(in, &metadata))
         return fail(stream, "its metadata is damaged");
-    uint8_t traversal;
+    uint8_t traversal, seam_sets = 0;
+    stream->is_sequential = header.encoder_method == draco::MESH_SEQUENTIAL_ENCODING;
     bool is_whole =
-        header.encoder_method == draco::MESH_SEQUENTIAL_ENCODING
+        stream->is_sequential
             ? draco::DecodeVarint(&stream->triangle_count, in) && draco::DecodeVarint(&stream->vertex_count, in)
             : in->Decode(&traversal) && draco::DecodeVarint(&stream->vertex_count, in) &&
-                  draco::DecodeVarint(&stream->triangle_count, in);
+                  draco::DecodeVarint(&stream->triangle_count, in) && in->Decode(&seam_sets);
+    stream->working_bytes =
+        stream->triangle_count * (BYTES_A_TRIANGLE + uint64_t{ seam_sets } * BYTES_A_TRIANGLE_FOR_SEAMS);
     return is_whole || fail(stream, "it ends in its header");
 }
 
@@ -70,7 +99,8 @@ bool copy_attribute(qs_draco_stream *stream, const draco::Mesh &mesh, const qs_d
 bool decode(qs_draco_stream *stream, draco::DecoderBuffer *in)
 {
     draco::Mesh mesh;
-    draco::Status status = draco::Decoder().DecodeBufferToGeometry(in, &mesh);
+    draco::Status status = stream->is_sequential ? limited<draco::MeshSequentialDecoder>(stream).Decode({}, in, &mesh)
+                                                 : limited<draco::MeshEdgebreakerDecoder>(stream).Decode({}, in, &mesh);
     if (!status.ok())
         return fail(stream, status.error_msg());
     if (mesh.num_points() != stream->point_count || mesh.num_faces() != stream->triangle_count) {

@@ -23,12 +23,14 @@ typedef struct qs_draco_stream {
     uint32_t point_count;                  /* that the accessors expect */
     const qs_draco_attribute *attributes;
     uint32_t attribute_count;
-    uint32_t *triangles; /* room for three indices each */
-    bool out_of_memory;
+    uint32_t *triangles;    /* room for three indices each */
+    uint64_t working_bytes; /* an estimate of what libdraco takes, which grows as the stream is read */
+    uint64_t spare_bytes;   /* decoding stops before it would take more */
+    bool is_sequential, out_of_memory;
     char fault[160];
 } qs_draco_stream;
 
-/* Sets the two counts of the header, so that they can be checked: libdraco has no limits of its own. */
+/* Sets the counts of the header, so that they can be checked: libdraco has no limits of its own. */
 bool qs_draco_read_header(qs_draco_stream *stream);
 bool qs_draco_decode(qs_draco_stream *stream);
 
