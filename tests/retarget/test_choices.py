@@ -87,14 +87,27 @@ class Choices(RigTest):
             pairs = {source.names[part].removeprefix("mixamorig:"): name for part, name in model.names.items()}
             self.assert_moves_as([*files, *self.map_of(pairs)], model, source, but=[])
 
+    def test_a_map_need_name_only_the_joints_that_are_not_found(self):
+        odd = {"Lthigh": "j1", "Rarm": "j2"}
+        for model, source in (Rig(UNREAL | odd, STOUT, seed=1, a_pose=45), Rig(MIXAMO)), (Rig(UNREAL, STOUT), Rig(MIXAMO | odd, seed=2)):
+            pairs = {source.names[part]: model.names[part] for part in odd}
+            self.assert_moves_as([*self.files(model, source), *self.map_of(pairs)], model, source)
+
+    def test_the_benchmarks_workers_get_the_map(self):
+        files = self.snakes(Rig(NUMBERED, STOUT).scene(), Rig(MIXAMO).scene(True))
+        pairs = {MIXAMO[part]: name for part, name in NUMBERED.items()}
+        run = self.tool("qskinbench", *files, *self.map_of(pairs), "--filter", "cpu/skin/simd$", "--row-time", "0.0001", "--json")
+        self.assertEqual(json.loads(run.stdout)["context"]["clip"], "move")
+
     def test_the_printed_map_changes_nothing_until_it_is_edited(self):
         model = Rig(UNREAL, STOUT)
         files = self.files(model, Rig(MIXAMO))
         pairs = json.loads(self.tool("qskinplay", "info", *files, "--print-map").stdout)
         self.assertEqual([pairs[MIXAMO[part]] for part in ("Lshin", "hips", "tail")], ["calf_l", "pelvis", None])
         self.assertEqual(*(self.posed(*files, *more, clip="move", time=0.6) for more in ((), self.map_of(pairs))))
-        got = model.turns(self.posed(*files, *self.map_of(pairs | {MIXAMO["Rhand"]: None}), clip="move", time=0.3))
+        got = model.turns(self.posed(*files, *self.map_of(pairs | {MIXAMO["Rhand"]: None, MIXAMO["head"]: None}), clip="move", time=0.3))
         self.assertLess(degrees_between(got["Rhand"][0], got["Rforearm"][0]), 0.01)
+        self.assertLess(degrees_between(got["head"][0], got["neck"][0]), 0.01)
         self.assertGreater(degrees_between(motion(0.3)["Rhand"], about(X, 0)), 20)
 
     def test_info_lists_the_joints_even_of_a_file_that_is_refused(self):

@@ -1,8 +1,9 @@
 """One motion from rig to rig."""
 
 import math
+from unittest import mock
 
-from retarget.rigs import BIPED, CAPTURE, MIXAMO, NUMBERED, RIGIFY, UNREAL, Rig, RigTest, X, Y, about, degrees_between, motion
+from retarget.rigs import BIPED, CAPTURE, MIXAMO, NUMBERED, RIGIFY, UNREAL, Rig, RigTest, X, Y, about, degrees_between, motion, times
 from support.tools import TESTDATA
 
 STOUT = {"shin": 0.4, "foot": 0.3, "forearm": 0.6, "hand": 0.7, "thigh": 1.5, "chest": 1.4}
@@ -40,6 +41,20 @@ class Humanoids(RigTest):
         files = self.files(model, source, skin=False, rests_at=0.5)
         self.assert_moves_as(files, model, source, 8, but=["tail", "Lindex3"])
 
+    def test_a_foot_on_tiptoe_and_a_twisted_wrist_are_not_taken_for_neutral(self):
+        def awkward(time):
+            turns = motion(time)
+            return turns | {"Rfoot": times(turns["Rfoot"], about(X, 40)), "Lhand": about(X, 70 * (1 - time) ** 4)}
+
+        fingerless = MIXAMO | {part: name for part, name in NUMBERED.items() if part[-1].isdigit()}
+        model, source = Rig(UNREAL, STOUT, seed=6), Rig(fingerless, seed=7)
+        with mock.patch("retarget.rigs.motion", awkward):
+            files = self.files(model, source, skin=False, rests_at=0.5)
+        got, want = model.turns(self.posed(*files, clip="move", time=0.3)), source.pose(awkward(0.3))
+        for part in "Lfoot", "Rfoot", "Lhand":
+            with self.subTest(part):
+                self.assertLess(degrees_between(got[part][0], want[part][0]), 8)
+
     def test_a_captured_skeleton_may_rest_in_no_pose_at_all(self):
         model, source = Rig(UNREAL, STOUT), Rig(MIXAMO, seed=3)
         scene = source.scene(True, skin=False)
@@ -62,6 +77,15 @@ class Humanoids(RigTest):
         model = Rig(UNREAL, STOUT, parents={"tail": None})
         got = model.turns(self.posed(*self.files(model, Rig(MIXAMO)), clip="move", time=0.8))
         self.assertAlmostEqual(math.dist(got["tail"][1], got["hips"][1]), 0.1, 4)
+
+    def test_loose_feet_follow_their_shins_where_the_source_has_no_feet(self):
+        model = Rig(UNREAL, STOUT, parents={"Lfoot": None, "Rfoot": None})
+        source = Rig(MIXAMO | {part: NUMBERED[part] for part in ("Lfoot", "Ltoe", "Rfoot", "Rtoe")})
+        got = model.turns(self.posed(*self.files(model, source), clip="move", time=0.8))
+        for part in "Lfoot", "Ltoe", "Rfoot", "Rtoe":
+            above = got[model.chain[part]]
+            self.assertAlmostEqual(math.dist(got[part][1], above[1]), math.hypot(*model.offsets[part]), 3)
+            self.assertLess(degrees_between(got[part][0], above[0]), 0.1)
 
     def test_a_further_joint_of_both_rigs_is_driven(self):
         model, source = Rig(MIXAMO, STOUT, seed=1), Rig(MIXAMO, seed=2)

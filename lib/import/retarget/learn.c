@@ -8,6 +8,9 @@
 #define STANDING 0.04f
 #define LINED_UP (25 * QS_DEGREE)
 #define MOST_SPLAY (15 * QS_DEGREE)
+/* From ankle to toe, flat feet slope down by 0 to 46 degrees, and the two of one rig alike. */
+#define USUAL_SLOPE (23 * QS_DEGREE)
+#define UNLIKE_SLOPES (15 * QS_DEGREE)
 
 /* A walk through poses spread over the clips. */
 typedef struct tour {
@@ -119,17 +122,30 @@ static bool learn_trunk(qs_loader *loader, qs_rig *rig, qs_instance *player)
     return sums != NULL;
 }
 
-/* A clavicle, though, may point anywhere. It is taken to be level on average. */
-static void learn_clavicle(qs_rig *rig, qs_instance *player, int32_t clavicle)
+/* The mean of another joint's frame in a joint's own axes. */
+static qs_quat mean_frame(const qs_rig *rig, qs_instance *player, int32_t joint, int32_t other)
 {
     qs_vec3 up = { 0, 0, 0 }, front = up;
     const qs_transform *pose;
     for (tour t = { player, 0, 0 }; (pose = next_pose(&t));) {
-        qs_quat chest = qs_then(rig->joints[rig->chest].frame, pose[rig->chest].rotation);
-        add_in_own_axes(&up, &pose[clavicle], qs_rotate(chest, QS_UPWARD));
-        add_in_own_axes(&front, &pose[clavicle], qs_rotate(chest, QS_FORWARD));
+        qs_quat frame = qs_then(rig->joints[other].frame, pose[other].rotation);
+        add_in_own_axes(&up, &pose[joint], qs_rotate(frame, QS_UPWARD));
+        add_in_own_axes(&front, &pose[joint], qs_rotate(frame, QS_FORWARD));
     }
-    rig->joints[clavicle].frame = qs_frame_of(up, front);
+    return qs_frame_of(up, front);
+}
+
+/* A clavicle may point anywhere, and is taken to be level on average. A hand with no fingers is taken to be nearer
+ * straight than twisted. */
+static void learn_arm(qs_rig *rig, qs_instance *player, int side)
+{
+    const int32_t *roles = rig->roles + side;
+    learn_hinge(rig, player, side + QS_UPPER_ARM, 1);
+    qs_set_hand_frames(rig, side);
+    if (roles[QS_CLAVICLE] >= 0)
+        rig->joints[roles[QS_CLAVICLE]].frame = mean_frame(rig, player, roles[QS_CLAVICLE], rig->chest);
+    if (roles[QS_HAND] >= 0 && roles[QS_THUMB] < 0 && roles[QS_THUMB + QS_PHALANGES] < 0)
+        rig->joints[roles[QS_HAND]].frame = qs_snap_frame(mean_frame(rig, player, roles[QS_HAND], roles[QS_FOREARM]));
 }
 
 /* The legs of a captured skeleton often rest splayed, with the soles tilted as far. Only so much is put down to
@@ -142,8 +158,13 @@ static void level_sole(qs_rig *rig, int32_t joint, qs_vec3 sole)
     *frame = qs_then(qs_turn_about(QS_FORWARD, roll), *frame);
 }
 
-/* A foot is flat while it is lowest. Returns the ankle's height then. */
-static float learn_foot(qs_rig *rig, qs_instance *player, int side)
+/* A foot while it is lowest. */
+typedef struct stance {
+    float height, slope; /* of its ankle, and from there down to its toe */
+} stance;
+
+/* A foot is taken to be flat while it is lowest. */
+static stance learn_foot(qs_rig *rig, qs_instance *player, int side)
 {
     int32_t foot = rig->roles[side + QS_FOOT], toe = rig->roles[side + QS_TOE];
     qs_vec3 up = qs_rotate(rig->axes, QS_UPWARD), sole = { 0, 0, 0 }, ahead = sole, toe_top = sole, toe_ahead = sole;
@@ -170,7 +191,24 @@ static float learn_foot(qs_rig *rig, qs_instance *player, int side)
         if (toe >= 0)
             level_sole(rig, toe, toe_top);
     }
-    return count > 0 ? sum / count : rig->ankle_height;
+    return (stance){ count > 0 ? sum / count : rig->ankle_height, asinf(-qs_cosine(sole, ahead)) };
+}
+
+/* Feet that slope unlike each other were not both flat, so the likelier one stands for both. Returns its height. */
+static float learn_feet(qs_rig *rig, qs_instance *player)
+{
+    stance feet[2] = { { FLT_MAX, 0 }, { FLT_MAX, 0 } };
+    for (int i = 0; i < 2; i++)
+        if (rig->roles[i * QS_RIGHT + QS_FOOT] >= 0)
+            feet[i] = learn_foot(rig, player, i * QS_RIGHT);
+    int flat = fabsf(feet[1].slope - USUAL_SLOPE) < fabsf(feet[0].slope - USUAL_SLOPE);
+    float tilt = feet[!flat].slope - feet[flat].slope;
+    int32_t tilted = rig->roles[!flat * QS_RIGHT + QS_FOOT];
+    bool are_unlike = fabsf(tilt) > UNLIKE_SLOPES && feet[flat].height < FLT_MAX && tilted >= 0;
+    if (rig->has_neutral || !are_unlike)
+        return fminf(feet[0].height, feet[1].height);
+    rig->joints[tilted].frame = qs_then(qs_turn_about(QS_LEFTWARD, tilt), rig->joints[tilted].frame);
+    return feet[flat].height;
 }
 
 bool qs_learn_from_clips(qs_loader *loader, qs_rig *rig, qs_instance *player)
@@ -179,18 +217,11 @@ bool qs_learn_from_clips(qs_loader *loader, qs_rig *rig, qs_instance *player)
     learn_axes(rig, player);
     if (!rig->has_neutral && !learn_trunk(loader, rig, player))
         return false;
-    float ankles = FLT_MAX;
-    for (int side = 0; side <= QS_RIGHT; side += QS_RIGHT) {
-        if (!rig->has_neutral) {
-            learn_hinge(rig, player, side + QS_THIGH, -1);
-            learn_hinge(rig, player, side + QS_UPPER_ARM, 1);
-            qs_set_hand_frames(rig, side);
-            if (rig->roles[side + QS_CLAVICLE] >= 0)
-                learn_clavicle(rig, player, rig->roles[side + QS_CLAVICLE]);
-        }
-        if (rig->roles[side + QS_FOOT] >= 0)
-            ankles = fminf(ankles, learn_foot(rig, player, side));
+    for (int side = 0; !rig->has_neutral && side <= QS_RIGHT; side += QS_RIGHT) {
+        learn_hinge(rig, player, side + QS_THIGH, -1);
+        learn_arm(rig, player, side);
     }
+    float ankles = learn_feet(rig, player);
     /* Motion capture rests with its hips at the origin, or anywhere, but moves on the floor. */
     bool rests_in_floor = rig->ankle_height < -0.3f * rig->leg && ankles > rig->ankle_height + 0.3f * rig->leg;
     bool rests_elsewhere =

@@ -18,9 +18,14 @@ static bool begin_links(qs_fit_job *job)
     return true;
 }
 
+static bool is_left_out(const qs_fit_job *job, int32_t from)
+{
+    return from >= 0 && job->mapped && job->mapped[from] == QS_MAPPED_TO_NONE;
+}
+
 static void drive(qs_fit_job *job, int32_t joint, int32_t from)
 {
-    if (joint >= 0 && from >= 0 && !(job->mapped && job->mapped[from] == QS_MAPPED_TO_NONE))
+    if (joint >= 0 && from >= 0 && !is_left_out(job, from))
         job->links[joint].from[0] = job->links[joint].from[1] = from;
 }
 
@@ -30,7 +35,8 @@ static void link_trunk(qs_fit_job *job)
     const qs_rig *source = &job->source, *target = &job->target;
     uint32_t below = 0;
     for (const qs_trunk_joint *t = target->trunk; t < target->trunk + target->trunk_count; t++) {
-        if (t->share == QS_NECK_BASE)
+        int32_t head = t->joint == target->roles[QS_HEAD] ? source->roles[QS_HEAD] : -1;
+        if (t->share == QS_NECK_BASE || is_left_out(job, head))
             continue;
         while (t->share > 0 && below + 1 < source->trunk_count && source->trunk[below + 1].share <= t->share)
             below++;
@@ -153,17 +159,20 @@ static bool link_extras(qs_fit_job *job, const int32_t *drivers)
 }
 
 /* Rigify's deforming spine is a chain of its own, outside the hips. Left at rest, such joints would tear the mesh, so
- * each rides on the nearest joint of the trunk or a limb. */
-static void link_strays(qs_fit_job *job, const int32_t *drivers)
+ * each rides on the nearest driven joint of the trunk or a limb, unless it or an ancestor already rides on one. */
+static void link_strays(qs_fit_job *job, int32_t *drivers)
 {
     const qs_rig *target = &job->target;
     for (int32_t i = 0; i < target->count; i++) {
+        int32_t parent = target->joints[i].parent;
+        if (drivers[i] < 0)
+            drivers[i] = job->links[i].anchor != parent ? job->links[i].anchor : parent < 0 ? -1 : drivers[parent];
         if (!target->joints[i].skinned || target->joints[i].marked || drivers[i] >= 0)
             continue;
         int32_t nearest = target->pelvis;
         for (uint32_t k = 0; k < target->trunk_count + QS_ROLES; k++) {
             int32_t other = k < QS_ROLES ? target->roles[k] : target->trunk[k - QS_ROLES].joint;
-            if (other >= 0 &&
+            if (other >= 0 && job->links[other].from[0] >= 0 &&
                 qs_length(qs_span(target->neutral, i, other)) < 0.99f * qs_length(qs_span(target->neutral, i, nearest)))
                 nearest = other;
         }

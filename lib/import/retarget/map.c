@@ -106,11 +106,19 @@ static void pass_to_source(qs_fit_job *job)
                 give_role(&job->source, role, i);
 }
 
-/* The rig whose names say more goes first, since the other's guesses are the likelier to be wrong. */
+/* The rig whose names say more goes first, since the other's guesses are the likelier to be wrong. Where the map
+ * supplies a joint at which the search down a limb had stopped, that search goes on. */
 void qs_map_roles(qs_fit_job *job)
 {
-    if (qs_missing_role(&job->source) >= 0 && qs_missing_role(&job->target) < 0)
+    bool source_lacks = qs_missing_role(&job->source) >= 0, target_lacks = qs_missing_role(&job->target) >= 0;
+    if (source_lacks && !target_lacks)
         pass_to_source(job);
-    pass_to_target(job);
-    pass_to_source(job);
+    for (int round = 0; round < 2; round++) {
+        pass_to_target(job);
+        pass_to_source(job);
+        if (source_lacks)
+            qs_find_roles_by_name(&job->source);
+        if (target_lacks)
+            qs_find_roles_by_name(&job->target);
+    }
 }

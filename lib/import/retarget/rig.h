@@ -61,6 +61,8 @@ typedef struct qs_rig {
 /* roles.c */
 /* Reads the skeleton into the loader's result arena, and finds the roles by its notes or its names. */
 bool qs_rig_open(qs_loader *loader, const qs_model *model, const qs_rig_notes *notes, qs_rig *rig);
+/* Fills the roles that are vacant, searching on from those that are known. */
+void qs_find_roles_by_name(qs_rig *rig);
 /* The role of a joint that every humanoid has and this rig lacks, or -1. */
 int qs_missing_role(const qs_rig *rig);
 /* Marks a joint's descendants, or with -1 all joints. */

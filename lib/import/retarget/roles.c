@@ -104,19 +104,31 @@ static int32_t find_under(const qs_rig *rig, int32_t ancestor, uint32_t side, co
     return best;
 }
 
+/* Gives a vacant role to a joint that has none. Returns whether the role is filled. */
+static bool offer_role(const qs_rig *rig, int32_t *role, int32_t joint)
+{
+    for (int other = 0; other < QS_ROLES; other++)
+        joint = rig->roles[other] == joint ? -1 : joint;
+    *role = *role < 0 ? joint : *role;
+    return *role >= 0;
+}
+
+static bool find_role(const qs_rig *rig, int32_t *roles, int role, int32_t ancestor, uint32_t side)
+{
+    return offer_role(rig, &roles[role], find_under(rig, ancestor, side, PATTERNS[role], NULL));
+}
+
 static void find_leg(qs_rig *rig, int32_t *roles, uint32_t side)
 {
-    if ((roles[QS_THIGH] = find_under(rig, -1, side, PATTERNS[QS_THIGH], NULL)) < 0 ||
-        (roles[QS_SHIN] = find_under(rig, roles[QS_THIGH], side, PATTERNS[QS_SHIN], NULL)) < 0)
+    if (!find_role(rig, roles, QS_THIGH, -1, side) || !find_role(rig, roles, QS_SHIN, roles[QS_THIGH], side))
         return;
     /* A foot that is placed by IK hangs from the root. */
-    if ((roles[QS_FOOT] = find_under(rig, roles[QS_SHIN], side, PATTERNS[QS_FOOT], NULL)) < 0)
-        roles[QS_FOOT] = find_under(rig, -1, side, PATTERNS[QS_FOOT], NULL);
-    if (roles[QS_FOOT] >= 0)
-        roles[QS_TOE] = find_under(rig, roles[QS_FOOT], side, PATTERNS[QS_TOE], NULL);
+    if (!find_role(rig, roles, QS_FOOT, roles[QS_SHIN], side) && !find_role(rig, roles, QS_FOOT, -1, side))
+        return;
     /* A mesh that is named as its foot is not a toe. */
-    if (roles[QS_TOE] >= 0 && qs_length(qs_span(rig->rest, roles[QS_FOOT], roles[QS_TOE])) <
-                                  0.05f * qs_length(qs_span(rig->rest, roles[QS_THIGH], roles[QS_SHIN])))
+    if (find_role(rig, roles, QS_TOE, roles[QS_FOOT], side) &&
+        qs_length(qs_span(rig->rest, roles[QS_FOOT], roles[QS_TOE])) <
+            0.05f * qs_length(qs_span(rig->rest, roles[QS_THIGH], roles[QS_SHIN])))
         roles[QS_TOE] = -1;
 }
 
@@ -149,23 +161,22 @@ static void find_fingers(qs_rig *rig, int32_t *roles, int32_t hand)
         /* Of four joints, either the first lies in the palm and has no number, or the last is the fingertip. */
         int first = length > QS_PHALANGES && !rig->joints[chain[0]].words.has_number;
         for (int k = 0; length > 1 && k < QS_PHALANGES && k < length; k++)
-            roles[QS_THUMB + QS_PHALANGES * finger + k] = chain[first + k];
+            offer_role(rig, &roles[QS_THUMB + QS_PHALANGES * finger + k], chain[first + k]);
     }
 }
 
 static void find_arm(qs_rig *rig, int32_t *roles, uint32_t side)
 {
-    int32_t arm = roles[QS_UPPER_ARM] = find_under(rig, -1, side, PATTERNS[QS_UPPER_ARM], NULL);
-    if (arm < 0 || (roles[QS_FOREARM] = find_under(rig, arm, side, PATTERNS[QS_FOREARM], NULL)) < 0)
+    if (!find_role(rig, roles, QS_UPPER_ARM, -1, side) || !find_role(rig, roles, QS_FOREARM, roles[QS_UPPER_ARM], side))
         return;
-    int32_t above = rig->joints[arm].parent;
+    int32_t above = rig->joints[roles[QS_UPPER_ARM]].parent;
     uint32_t bits = above < 0 ? 0 : rig->joints[above].words.bits;
     if ((bits & (QS_WORD_CLAVICLE | QS_WORD_SHOULDER)) && (bits & (QS_WORD_SIDE | QS_WORD_HELPER)) == side)
-        roles[QS_CLAVICLE] = above;
+        offer_role(rig, &roles[QS_CLAVICLE], above);
     /* Several palm bones side by side are not a hand. */
     int ties = 0;
     int32_t hand = find_under(rig, roles[QS_FOREARM], side, PATTERNS[QS_HAND], &ties);
-    roles[QS_HAND] = hand >= 0 && ties && (rig->joints[hand].words.bits & QS_WORD_PALM) ? -1 : hand;
+    offer_role(rig, &roles[QS_HAND], hand >= 0 && ties && (rig->joints[hand].words.bits & QS_WORD_PALM) ? -1 : hand);
     find_fingers(rig, roles, roles[QS_HAND] < 0 ? roles[QS_FOREARM] : roles[QS_HAND]);
 }
 
@@ -194,6 +205,16 @@ static int32_t find_head(const qs_rig *rig)
                                                                                                             : spine;
 }
 
+void qs_find_roles_by_name(qs_rig *rig)
+{
+    for (int side = 0; side <= QS_RIGHT; side += QS_RIGHT) {
+        find_leg(rig, rig->roles + side, side ? QS_WORD_RIGHT : QS_WORD_LEFT);
+        find_arm(rig, rig->roles + side, side ? QS_WORD_RIGHT : QS_WORD_LEFT);
+    }
+    if (qs_missing_role(rig) < 0)
+        offer_role(rig, &rig->roles[QS_HEAD], find_head(rig));
+}
+
 static void find_roles(qs_rig *rig)
 {
     for (int role = 0; role < QS_ROLES; role++)
@@ -201,14 +222,8 @@ static void find_roles(qs_rig *rig)
     for (int role = 0; rig->notes && rig->notes->roles && role < QS_ROLES; role++)
         for (int32_t i = 0; rig->notes->roles[role] >= 0 && i < rig->count; i++)
             rig->roles[role] = rig->model->joints[i].node == rig->notes->roles[role] ? i : rig->roles[role];
-    if (qs_missing_role(rig) < 0)
-        return;
-    for (int side = 0; side <= QS_RIGHT; side += QS_RIGHT) {
-        find_leg(rig, rig->roles + side, side ? QS_WORD_RIGHT : QS_WORD_LEFT);
-        find_arm(rig, rig->roles + side, side ? QS_WORD_RIGHT : QS_WORD_LEFT);
-    }
-    if (qs_missing_role(rig) < 0)
-        rig->roles[QS_HEAD] = find_head(rig);
+    if (qs_missing_role(rig) >= 0)
+        qs_find_roles_by_name(rig);
 }
 
 /* A file of clips is read with no meshes, so its skin's joints count as having weights. */
