@@ -43,7 +43,7 @@ class Outputs(StoredRunTest):
         self.assertEqual(again["character_png"], frozen["character_png"])
 
     def test_the_frozen_runs_keep_every_field(self):
-        for name in ("run-1.1.json", "compiler-1.1.json", "run-2.0.json"):
+        for name in ("run-1.1.json", "compiler-1.1.json", "run-2.0.json", "like-2.0.json"):
             frozen = json.loads(FROZEN.with_name(name).read_text())
             again = json.loads(self.report(FROZEN.with_name(name))["json"])
             self.assertEqual(again.get("frame_png"), frozen.get("frame_png"))
@@ -136,9 +136,37 @@ class Outputs(StoredRunTest):
         self.assertEqual(self.choice(speeds, ("frame", "vertex")), ("mat4", "ubo", True))
         self.assertEqual(self.choice(speeds, ("frame", "vertex"), software_renderer=True), ("quat", "ubo", False))
 
+    def test_a_blind_stage_still_rules_out_what_is_far_slower(self):
+        ubo = {"mat4/ubo": 1, "quat/ubo": 1, "passthrough/ubo": 1}
+        self.assertEqual(self.choice({**ubo, "mat3x4/ssbo": 5}), ("mat3x4", "ssbo", True))
+        self.assertEqual(self.choice({**ubo, "mat3x4/ssbo": 5, "passthrough/ssbo": 5}), ("mat3x4", "ssbo", False))
+        self.assertEqual(self.choice({**ubo, "quat-fold/ubo": 0.5}), ("quat", "ubo", False))
+
+    def test_a_later_stage_cannot_choose_a_storage_that_makes_frames_slow(self):
+        speeds = {"mat4/ubo": 1, "quat/ubo": 1, "passthrough/ubo": 1, "mat4/ssbo": 5, "quat/ssbo": 5, "passthrough/ssbo": 5,
+                  "vertex/mat4/ubo": 8, "vertex/passthrough/ubo": 20, "vertex/passthrough/ssbo": 20}
+        self.assertEqual(self.choice(speeds, ("frame", "vertex")), ("quat", "ssbo", False))
+
+    def test_a_stretched_model_gets_the_faster_matrices(self):
+        self.assertEqual(self.choice({"mat4/ubo": 1, "mat3x4/ubo": 0.5, "quat/ubo": 2}, stretch=0.1), ("mat4", "ubo", False))
+
+    def test_a_far_faster_storage_in_another_shard_is_advised(self):
+        def split(stored):
+            for sample in stored["benchmarks"]:
+                sample["shard"] = 1 + ("ssbo" in sample["name"])
+
+        self.advice({"mat4/ubo": 3, "quat/ubo": 3, "mat4/ssbo": 1, "quat/ssbo": 1})
+        self.assertRegex(self.said(self.edited("run", split)), r"^Use quat .*\(ubo\)\. For a crowd")
+
+    def test_the_advice_names_what_the_run_lacks(self):
+        lacks = "has no passthrough.*not timed with a storage buffer"
+        self.assertRegex(self.said(self.made("run", {QUAT: 0.5}, software_renderer=False)), lacks)
+        self.assertNotRegex(self.advice({"mat4/ssbo": 1, "quat/ssbo": 2})["advice"]["text"], lacks.replace(".*", "|"))
+
     def test_on_a_software_renderer_only_a_wide_lead_decides(self):
         self.assertEqual(self.choice({"mat4/ubo": 1.06, "quat/ubo": 1}), ("mat4", "ubo", True))
         self.assertEqual(self.choice({"mat4/ubo": 1.06, "quat/ubo": 1}, software_renderer=True), ("quat", "ubo", False))
+        self.assertIn("too small a difference on a software renderer", self.said("run"))
         self.assertEqual(self.choice({"mat4/ubo": 1.2, "quat/ubo": 1}, software_renderer=True), ("mat4", "ubo", True))
 
     def test_on_a_software_renderer_a_compilers_figures_can_outweigh_size(self):

@@ -51,6 +51,14 @@ class Plan(StoredRunTest):
         self.assertIn("mine is in none", self.bench("list", *shader, "--like", self.made("run")).stderr)
         self.assertEqual(self.bench("list", *shader, "--like", "run", "--stage", "vertex").stderr, "")
 
+    def test_like_reads_a_stored_shader_from_here_unless_it_is_given_again(self):
+        mine = "gpu/vertex/mine/ubo"
+        like = ["--like", self.made("run", rows=[mine], shaders=["mine=quat.glsl"], directory=f"{ROOT}/shaders")]
+        self.assertIn("needs its --shader again", self.bench("list", *like, status=2).stderr)
+        (self.scratch / "quat.glsl").write_text("// palette: wrong")
+        self.assertIn("names no technique", self.bench("list", *like, status=2).stderr)
+        self.assertIn(mine, self.rows(*like, "--shader", f"mine={ROOT}/shaders/quat.glsl"))
+
     def test_wrong_choices_list_the_valid_ones(self):
         for options, words in ((["--technique", "qaut"], "quat-expand"), (["--storage", "vbo"], "texture"),
                                (["--stage", "pixel"], "feedback"), (["--filter", "nothing"], "dualquat"),

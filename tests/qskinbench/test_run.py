@@ -12,9 +12,17 @@ from pathlib import Path
 from support.tools import BUILD, ROOT, TESTDATA, ToolTest
 
 BRIEF = ["--row-time", "0.0001"]
+ONE_ROW = ["--filter", "cpu/skin/simd$", "--instances", "1"]
 SOFTWARE = {"LIBGL_ALWAYS_SOFTWARE": "1"}
 MESH, CLIP = TESTDATA / "creature/creature.md5mesh", TESTDATA / "creature/walk.md5anim"
 ANGLER = TESTDATA / "spine/angler.json"
+
+
+def triangle(buffer):
+    return {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "buffers": [{"uri": buffer, "byteLength": 36}], "bufferViews": [{"buffer": 0, "byteLength": 36}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}]}
 
 
 def spoilt(statement, tangents=False):
@@ -65,7 +73,8 @@ class Run(ToolTest):
         (self.scratch / "moved").write_text(spoilt("position *= 1.001"))
         (self.scratch / "unlit").write_text(spoilt("normal = before"))
         shaders = [f"--shader={name}={name}" for name in ("moved", "unlit", "right")]
-        run, rows = self.run_rows(MESH, *shaders, "--quick", "--untuned", "--filter", "vertex/(moved|unlit|right)/ubo", status=1)
+        run, rows = self.run_rows(MESH, *shaders, "--quick", "--untuned", "--instances", 1,
+                                  "--filter", "vertex/(moved|unlit|right)/ubo", status=1)
         self.assertEqual(list(rows), ["gpu/vertex/right/ubo"])
         self.assertEqual([(row["status"], row["reason"][:24]) for row in run["not_timed"]],
                          [("failed", "wrong output: a position"), ("failed", "wrong output: a normal i")])
@@ -128,7 +137,7 @@ class Run(ToolTest):
         self.assertEqual({row["name"].split("/")[1] for row in run["benchmarks"]},
                          {"vertex", "compute", "upload", "frame", "passes", "preskin"})
         self.assertTrue(all(row["gpu_time"] > 0 and row["submit_time"] > 0 for row in run["benchmarks"]))
-        again, _ = self.run_rows("--like", "run.json", ANGLER, "--shader=mine=mine", "--filter", "compute/mat4/")
+        again, _ = self.run_rows("--like", "run.json", "--filter", "compute/mat4/")
         self.assertEqual((run["context"]["api"], again["context"]["api"]), ("vulkan", "vulkan"))
 
     def test_without_vulkan_only_that_api_is_refused(self):
@@ -173,11 +182,20 @@ class Run(ToolTest):
                                   capture_output=True, check=True)
             return json.loads(done.stdout)["context"]
 
-        old = run_in("first", MESH.name, f"stroll={CLIP.name}", "--filter", "cpu/skin/simd$", "-o", "../old.json")
+        old = run_in("first", MESH.name, f"stroll={CLIP.name}", *ONE_ROW, "-o", "../old.json")
         elsewhere = run_in("checkout", "--like", "../old.json")
         self.assertEqual((elsewhere["model_hash"], elsewhere["clip"]), (old["model_hash"], "stroll"))
         (self.scratch / "first").rename(self.scratch / "checkout")
         self.assertEqual(run_in("checkout", "--like", "../old.json")["model_files"], old["model_files"])
+
+    def test_like_remembers_the_root(self):
+        (self.scratch / "first/art").mkdir(parents=True)
+        (self.scratch / "first/a.bin").write_bytes(struct.pack("9f", 0, 0, 0, 1, 0, 0, 0, 1, 0))
+        (self.scratch / "first/art/a.gltf").write_text(json.dumps(triangle("../a.bin")))
+        subprocess.run([BUILD / "bin/qskinbench", "art/a.gltf", "--root", ".", *ONE_ROW, *BRIEF, "-o", "../old.json"],
+                       cwd=self.scratch / "first", capture_output=True, check=True)
+        run, _ = self.run_rows("--like", "old.json")
+        self.assertEqual(Path(run["context"]["root"]), self.scratch.resolve() / "first")
 
     def test_the_ci_script_takes_the_same_options_with_and_without_a_baseline(self):
         path = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"}
@@ -196,10 +214,10 @@ class Run(ToolTest):
                          {(f"cpu/skin/{name}", 3) for name in ("simd", "simd-mat3x4", "yardstick", "yardstick-simd")})
 
     def test_like_refuses_a_hardware_baseline_before_measuring(self):
-        run, _ = self.run_rows("--filter", "gpu/vertex/quat/ubo", "--instances", 1, "--untuned", env=SOFTWARE)
+        run, _ = self.run_rows(*ONE_ROW)
         run["context"].update(renderer="A real GPU", software_renderer=False)
         (self.scratch / "old.json").write_text(json.dumps(run))
-        done = self.tool("qskinbench", "--like", "old.json", "-o", "new.json", env=SOFTWARE, status=2)
+        done = self.tool("qskinbench", "--like", "old.json", "--stage", "vertex", "-o", "new.json", env=SOFTWARE, status=2)
         self.assertIn("A real GPU", done.stderr)
         self.assertFalse(done.stdout or (self.scratch / "new.json").exists())
 
@@ -248,13 +266,10 @@ class Run(ToolTest):
             (self.scratch / folder / buffer).write_bytes(struct.pack("9f", 0, 0, 0, 1, 0, 0, 0, height, 0))
             (self.scratch / folder / "skin.bin").write_bytes((TESTDATA / "creature/creature.png").read_bytes() + pixel)
             (self.scratch / folder / "a.gltf").write_text(json.dumps({
-                "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-                "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+                **triangle(buffer), "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
                 "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
-                "textures": [{"source": 0}], "images": [{"uri": "skin.bin"}],
-                "buffers": [{"uri": buffer, "byteLength": 36}], "bufferViews": [{"buffer": 0, "byteLength": 36}],
-                "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}]}))
-            run, _ = self.run_rows(f"{folder}/a.gltf", "--filter", "cpu/skin/simd$", "--instances", 1)
+                "textures": [{"source": 0}], "images": [{"uri": "skin.bin"}]}))
+            run, _ = self.run_rows(f"{folder}/a.gltf", *ONE_ROW)
             return run["context"]["model_hash"]
 
         for number, buffer in enumerate(("m.dat", "m.png")):
@@ -273,7 +288,7 @@ class Run(ToolTest):
 
     def test_the_hash_ignores_how_the_text_was_saved(self):
         piped = MESH.read_text().replace("\n", "\r\n").encode("utf-16")
-        runs = [self.run_rows("--filter", "cpu/skin/simd$", "--instances", 1, *files, input=piped, text=False)[0]
+        runs = [self.run_rows(*ONE_ROW, *files, input=piped, text=False)[0]
                 for files in ([], ["-", CLIP])]
         self.assertEqual(runs[0]["context"]["model_hash"], runs[1]["context"]["model_hash"])
 

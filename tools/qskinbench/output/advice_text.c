@@ -82,6 +82,9 @@ static void add_doubt(document *d, const results *run, const contest *c)
     else if (c->speed.verdict == VERDICT_TIE)
         document_append(d, "in %s, %s and %s tie within %g%%", stage, c->challenger->key.technique,
                         c->matrices->key.technique, 100 * TIE_MARGIN);
+    else if (c->speed.verdict != VERDICT_INCONCLUSIVE)
+        document_append(d, "in %s, %s has %.2f times the speed of %s, too small a difference on a software renderer",
+                        stage, c->challenger->key.technique, c->speed.median, c->matrices->key.technique);
     else
         document_append(d, "in %s, %s has between %.2f and %.2f times the speed of %s, which the noise leaves open",
                         stage, c->challenger->key.technique, c->speed.low, c->speed.high, c->matrices->key.technique);
@@ -97,6 +100,8 @@ static void add_speed_grounds(document *d, const results *run, const advice *a)
         "95%% confidence).",
         stage_words(a->chosen->key.stage), lead.median, rival->key.technique, words_for(storages, rival->key.storage),
         lead.low, lead.high);
+    if (a->deciding.passthrough == 0)
+        document_append(d, " The run has no passthrough there, so it cannot show that skinning is the limit.");
     if (a->deciding.matrices == a->first.matrices)
         return;
     document_append(d, " A game may gain less, because ");
@@ -106,7 +111,6 @@ static void add_speed_grounds(document *d, const results *run, const advice *a)
 
 static void add_size_grounds(document *d, const results *run, const advice *a)
 {
-    uint32_t bytes = joint_bytes_of(run, a->chosen);
     if (a->stretched) {
         document_add(
             d, BLOCK_ADVICE,
@@ -122,9 +126,19 @@ static void add_size_grounds(document *d, const results *run, const advice *a)
             d, ". So the advice rests on a GPU compiler's figures, by which the smaller palettes that were timed "
                "need too many instructions.");
     else
-        document_append(
-            d, ". So the advice rests on size: a joint takes %u bytes, where 3x4 matrices take 48 and 4x4 take 64.",
-            bytes);
+        document_append(d, ". So the advice rests on size: it is the smallest palette that is not clearly slower.");
+    uint32_t bytes = joint_bytes_of(run, a->chosen);
+    if (bytes > 0 && bytes < sizeof(float[3][4]))
+        document_append(d, " A joint takes %u bytes, where 3x4 matrices take 48 and 4x4 take 64.", bytes);
+}
+
+/* Uniform buffers are NVIDIA's slow path, so a run that has nothing else may miss the best choice by far. */
+static void add_storage_doubt(document *d, const results *run, const row *chosen)
+{
+    FOR_ITEMS (const row, r, run->rows, run->row_count)
+        if (competes_with(r, chosen) && is_shared_storage(r->key.storage))
+            return;
+    document_append(d, " That stage was not timed with a storage buffer or a texture, which may be much faster.");
 }
 
 /* A run compiles for one chip and storage. */
@@ -158,7 +172,8 @@ static void add_price(document *d, const results *run, const advice *a)
         document_add(d, BLOCK_ADVICE,
                      "It costs no accuracy: every vertex is within %g%% of the model's size from its exact place.",
                      100 * VISIBLE_ERROR);
-    if (joint_bytes_of(run, r) < sizeof(float[3][4]))
+    uint32_t bytes = joint_bytes_of(run, r);
+    if (bytes > 0 && bytes < sizeof(float[3][4]))
         document_append(d, " It cannot scale a joint unequally, which this model does not need.");
     if (room)
         document_append(d, " There is room for %s%u joints, and the model has %u.",
@@ -186,6 +201,7 @@ void add_advice(document *d, const results *run)
     (a.by_speed ? add_speed_grounds : add_size_grounds)(d, run, &a);
     if (!a.by_speed && is_shared_storage(a.chosen->key.storage))
         document_append(d, " This storage serves a whole crowd in one draw, which is why engines use it.");
+    add_storage_doubt(d, run, a.chosen);
     if (a.by_speed && a.deciding.wins)
         document_append(d, " The storages disagree: %s wins in %s, but matrices win in %s.",
                         a.deciding.wins->key.technique, words_for(storages, a.deciding.wins->key.storage),

@@ -94,25 +94,41 @@ static char *find_again(const char *operand, const char *directory)
     return must_format("%s", operand);
 }
 
-bool name_inputs(results *run, const cli_args *args, const char *map, const results *like, qs_error *err)
+/* Records an option's path, or else the stored one, and returns the record; NULL if there is neither. */
+static const char *name_path(char *record, size_t room, const char *given, const char *stored, const char *directory)
 {
+    char *found = given || !*stored ? NULL : find_again(stored, directory);
+    set_text(record, room, "%s", given ? given : found ? found : "");
+    free(found);
+    return given ? given : *record ? record : NULL;
+}
+
+bool name_inputs(results *run, const cli_args *args, qs_load_opts *opts, const results *like, qs_error *err)
+{
+    static const results none;
+    like = args->operand_count > 0 ? &none : like;
     const run_context *stored = &like->context;
+    run_context *own = &run->context;
     for (size_t i = 0; i < args->operand_count; i++)
-        *APPEND(run->files, run->file_count) = must_format("%s", args->operands[i]);
+        arguments_add(&run->files, args->operands[i]);
     /* A run that lists no files still names its model. */
-    size_t count = like->file_count ? like->file_count : *stored->model && strcmp(stored->model, BUILT_IN_MODEL) != 0;
-    for (size_t i = 0; args->operand_count == 0 && i < count; i++) {
-        const char *operand = like->file_count ? like->files[i] : stored->model;
+    size_t count = like->files.count ? like->files.count : *stored->model && strcmp(stored->model, BUILT_IN_MODEL) != 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *operand = like->files.count ? like->files.items[i] : stored->model;
         if (strcmp(operand, "-") == 0)
             return tool_fail(err, QS_ERR_ARGUMENT, NULL,
                              "--like: that run read its model from standard input; give the files again");
-        *APPEND(run->files, run->file_count) = find_again(operand, stored->directory);
+        *APPEND(run->files.items, run->files.count) = find_again(operand, stored->directory);
     }
-    char *found = map || args->operand_count || !*stored->map ? NULL : find_again(stored->map, stored->directory);
-    SET_TEXT(run->context.map, "%s", map ? map : found ? found : "");
-    free(found);
-    if (run->file_count > 0 && !getcwd(run->context.directory, sizeof run->context.directory))
-        *run->context.directory = '\0';
+    opts->map.path = name_path(own->map, sizeof own->map, opts->map.path, stored->map, stored->directory);
+    /* The root must hold the model, so it is taken from where the model was found. */
+    bool moved = like->files.count > 0 && strcmp(run->files.items[0], like->files.items[0]) != 0;
+    char *root = moved && *stored->root && *stored->root != '/' ? must_format("%s/%s", stored->directory, stored->root)
+                                                                : must_format("%s", stored->root);
+    opts->root = name_path(own->root, sizeof own->root, opts->root, root, "");
+    free(root);
+    if (run->files.count > 0 && !getcwd(own->directory, sizeof own->directory))
+        *own->directory = '\0';
     return true;
 }
 

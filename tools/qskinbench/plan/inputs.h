@@ -14,9 +14,9 @@ typedef struct inputs {
     uint64_t hash;
 } inputs;
 
-/* Lists the model's files in `run`, and its map of joints in run->context: those of the command line or, if that has no
- * files, those of `like`. */
-bool name_inputs(results *run, const cli_args *args, const char *map, const results *like, qs_error *err);
+/* Records the model's files, its map of joints and its root in `run`, and puts the last two in `opts`. They are those
+ * of the command line or, if that has no files, those of `like`. */
+bool name_inputs(results *run, const cli_args *args, qs_load_opts *opts, const results *like, qs_error *err);
 
 /* Reads each file once, so that every worker gets the same bytes, even from a pipe. Only a file that may name
  * others beside it, as glTF does, is left on disk. With no operands it takes the built-in character. Release it after a

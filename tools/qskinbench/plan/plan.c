@@ -3,6 +3,7 @@
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "qskinbench/measure/gpu_row.h"
 
@@ -34,7 +35,7 @@ static const cli_option options[] = {
     { "uniform-budget", CLI_TEXT, AT(budgets), "VEC4S", "split the model into draws whose palettes fit this many vec4",
       .repeats = true },
     { "like", CLI_INPUT, AT(like), "RUN.json",
-      .help = "repeat a stored run's model, sizes and settings, and its rows unless others are chosen" },
+      .help = "repeat a stored run's model, shaders, sizes and settings, and its rows unless others are chosen" },
     { "shard", CLI_CUSTOM, AT(shard), "I/N", "only share I of N, for `merge` to join", .parse = parse_shard },
     { 0 },
 };
@@ -255,9 +256,9 @@ static bool choose_rows(plan *p, const plan_options *o, const results *stored, q
     return p->run.row_count > 0 || explain_no_match(o->filter, p->shaders, err);
 }
 
-static void warn_of_unused_shaders(const plan *p)
+static void warn_of_unused_shaders(const plan *p, size_t given)
 {
-    FOR_ITEMS (const struct user_shader, own, p->shaders->items, p->shaders->count) {
+    FOR_ITEMS (const struct user_shader, own, p->shaders->items, given) {
         bool used = false;
         for (size_t i = 0; i < p->run.row_count; i++)
             used |= p->run.rows[i].key.is_gpu && strcmp(p->run.rows[i].key.technique, own->name) == 0;
@@ -266,20 +267,41 @@ static void warn_of_unused_shaders(const plan *p)
     }
 }
 
+static bool add_shader(plan *p, const char *argument, qs_error *err)
+{
+    arguments_add(&p->run.shaders, argument);
+    return user_shaders_add(p->shaders, argument, err);
+}
+
+/* A stored shader is read anew, and never from the stored run's folder, where a gate would find the old code. One that
+ * is not here is left out, so that only the rows that need it are refused. */
+static bool add_stored_shaders(plan *p, qs_error *err)
+{
+    for (size_t i = 0; i < p->like.shaders.count; i++) {
+        const char *argument = p->like.shaders.items[i], *equals = strchr(argument, '=');
+        char name[MAX_SHADER_NAME + 1];
+        SET_TEXT(name, "%.*s", (int)strcspn(argument, "="), argument);
+        if (equals && access(equals + 1, F_OK) == 0 && !technique_find(p->shaders, name, &(technique){ 0 }) &&
+            !add_shader(p, argument, err))
+            return false;
+    }
+    return true;
+}
+
 bool plan_make(plan *p, const plan_options *o, const qs_load_opts *limits, qs_error *err)
 {
     *p = (plan){ .shaders = must_allocate(1, sizeof *p->shaders), .limits = limits };
     for (size_t i = 0; i < o->shaders.count; i++)
-        if (!user_shaders_add(p->shaders, o->shaders.items[i], err))
+        if (!add_shader(p, o->shaders.items[i], err))
             return false;
     if ((o->like && !results_read(&p->like, &(qs_source){ .path = o->like }, limits, err)) ||
-        !choose_rows(p, o, &p->like, err) || !add_controls(&p->run, err) ||
+        !add_stored_shaders(p, err) || !choose_rows(p, o, &p->like, err) || !add_controls(&p->run, err) ||
         !take_stored_sizes(&p->run, &p->like, o->like, err))
         return false;
     FOR_ITEMS (row, r, p->run.rows, p->run.row_count)
         if (r->key.is_gpu)
             r->version = stage_find(r->key.stage)->version;
-    warn_of_unused_shaders(p);
+    warn_of_unused_shaders(p, o->shaders.count);
     if (o->shard.count > 0)
         apply_shard(&p->run, o->shard);
     return true;

@@ -10,6 +10,8 @@ enum { USUAL_CROWD = 100 };
 static const double instructions_allowed = 1.15;
 /* On a software renderer, a smaller lead than this is left to the compiler's figures. */
 static const double software_lead = 1.1;
+/* Rows of different shards shared no process, so only a lead of this size tells them apart. */
+static const double unpaired_lead = 1.5;
 
 /* What a game draws comes first. Each list ends with NULL. */
 static const char *const usual_stages[] = { "frame", "passes", "preskin", "vertex", "compute", "feedback", NULL };
@@ -79,7 +81,30 @@ static double instructions_of(const results *run, const char *name)
 
 static bool is_clearly_slower(const results *run, const row *r, const row *against)
 {
-    return speed_against(run, r, against).verdict == VERDICT_SLOWER;
+    ratio speed = speed_against(run, r, against);
+    return speed.pairs ? speed.verdict == VERDICT_SLOWER
+                       : unpaired_lead * shown_rate(run, r) < shown_rate(run, against);
+}
+
+/* Whether a row of the first stage is clearly slower than the best that could be advised. A stage that is not limited
+ * by skinning still shows this of a row that falls well short of the leader's passthrough, as in a slow storage. */
+static bool is_outrun(const results *run, const advice *a, const row *r)
+{
+    const row *leader = contest_leader(run, &a->first);
+    leader = is_candidate(run, a, leader, r) ? leader : a->first.matrices;
+    if (!leader || run->context.software_renderer || !is_clearly_slower(run, r, leader))
+        return false;
+    double ceiling = passthrough_speed(run, leader) * shown_rate(run, leader);
+    return !a->first.blind || ceiling >= LEAST_PASSTHROUGH_SPEED * shown_rate(run, r);
+}
+
+/* The timed row with the technique and storage of `like` in another stage, or NULL. */
+static const row *in_stage(const results *run, const row *like, const char *stage)
+{
+    char name[MAX_ROW_NAME];
+    SET_TEXT(name, "gpu/%s/%s/%s", stage, like->key.technique, like->key.storage);
+    const row *found = results_find(run, name);
+    return found && is_timed(found) ? found : NULL;
 }
 
 /* The smaller palette is better; then the fewer instructions; then the usual order. */
@@ -96,14 +121,13 @@ static bool is_better_by_size(const results *run, const row *r, const row *best)
 
 static const row *choose_by_size(const results *run, advice *a, const row *first)
 {
-    const row *best = NULL, *smallest = NULL, *leader = contest_leader(run, &a->first);
-    bool speed_counts = !a->first.blind && !run->context.software_renderer && is_candidate(run, a, leader, first);
+    const row *best = NULL, *smallest = NULL;
     double fewest = INFINITY;
     FOR_ITEMS (const row, r, run->rows, run->row_count)
         if (is_candidate(run, a, r, first))
             fewest = fmin(fewest, instructions_of(run, r->key.technique));
     FOR_ITEMS (const row, r, run->rows, run->row_count) {
-        if (!is_candidate(run, a, r, first) || (speed_counts && is_clearly_slower(run, r, leader)))
+        if (!is_candidate(run, a, r, first) || is_outrun(run, a, r))
             continue;
         if (!smallest || is_better_by_size(run, r, smallest))
             smallest = r;
@@ -142,8 +166,9 @@ static const row *winner_of(const results *run, const advice *a, const contest *
 }
 
 /* A tie is an answer, but a stage that gives none passes the question on to the next. On a software renderer it does
- * not, since a shader's lead on a CPU says less about a GPU than a compiler's figures do. */
-static const row *choose_by_speed(const results *run, advice *a, const char *const *stages)
+ * not, since a shader's lead on a CPU says less about a GPU than a compiler's figures do. A later stage
+ * cannot choose what the first has shown to be slow. */
+static const row *choose_by_speed(const results *run, advice *a, const char *const *stages, const char *first_stage)
 {
     for (; *stages; stages++) {
         const row *first = first_candidate(run, a, *stages);
@@ -151,6 +176,9 @@ static const row *choose_by_speed(const results *run, advice *a, const char *con
             continue;
         a->deciding = contest_of(run, first);
         const row *winner = winner_of(run, a, &a->deciding);
+        const row *at_first = winner ? in_stage(run, winner, first_stage) : NULL;
+        if (at_first && is_outrun(run, a, at_first))
+            continue;
         if (winner || a->deciding.speed.verdict == VERDICT_TIE || run->context.software_renderer)
             return winner;
     }
@@ -167,16 +195,12 @@ advice advise(const results *run)
     if (!first)
         return a;
     a.first = contest_of(run, first);
-    a.chosen = choose_by_speed(run, &a, stages);
+    a.chosen = choose_by_speed(run, &a, stages, first->key.stage);
     a.by_speed = a.chosen != NULL;
     if (!a.by_speed)
         a.chosen = choose_storage(run, choose_by_size(run, &a, first));
-    for (size_t i = 0; !a.timed; i++) {
-        char name[MAX_ROW_NAME];
-        SET_TEXT(name, "gpu/%s/%s/%s", stages[i], a.chosen->key.technique, a.chosen->key.storage);
-        const row *found = stages[i + 1] ? results_find(run, name) : a.chosen;
-        a.timed = found && is_timed(found) ? found : NULL;
-    }
+    for (size_t i = 0; !a.timed; i++)
+        a.timed = stages[i + 1] ? in_stage(run, a.chosen, stages[i]) : a.chosen;
     a.characters = crowd_of(a.timed);
     a.milliseconds = crowd_milliseconds(run, a.timed);
     return a;

@@ -1,5 +1,6 @@
 #include "qskinbench/results/contest.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "qskin/buffers.h"
@@ -86,8 +87,9 @@ contest contest_of(const results *run, const row *first)
     const row *slower = leader == c.matrices ? c.challenger : c.matrices;
     if (slower)
         c.speed = speed_against(run, c.challenger, c.matrices);
-    c.passthrough = passthrough_speed(run, slower ? slower : leader);
-    c.blind = !is_limited_by_skinning(run, slower ? slower : leader);
+    /* The two may be in different storages, of which skinning limits only one. */
+    c.passthrough = fmax(passthrough_speed(run, leader), slower ? passthrough_speed(run, slower) : 0);
+    c.blind = c.passthrough > 0 && c.passthrough < LEAST_PASSTHROUGH_SPEED;
     if (c.blind)
         c.speed.verdict = VERDICT_BLIND;
     c.bottleneck = bottleneck_of(run, leader);

@@ -36,6 +36,7 @@ const field context_fields[] = {
     FIELD(run_context, command, FIELD_TEXT),
     OPTIONAL(run_context, directory, FIELD_TEXT),
     OPTIONAL(run_context, map, FIELD_TEXT),
+    OPTIONAL(run_context, root, FIELD_TEXT),
     FIELD(run_context, suite, FIELD_TEXT),
     FIELD(run_context, repetitions, FIELD_COUNT),
     FIELD(run_context, row_seconds, FIELD_NUMBER),

@@ -202,14 +202,15 @@ static bool read_pictures(reader *r, const cJSON *root)
     return true;
 }
 
-static bool read_files(const reader *r, const cJSON *list)
+static bool read_arguments(const reader *r, const cJSON *context, const char *key, argument_list *into)
 {
+    const cJSON *list = member(context, key);
     if (list && !cJSON_IsArray(list))
-        return refuse(r, "model_files", "must be a list");
+        return refuse(r, key, "must be a list");
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
         if (!cJSON_IsString(item))
-            return refuse(r, "model_files", "must hold only strings");
-        *APPEND(r->run->files, r->run->file_count) = must_format("%s", item->valuestring);
+            return refuse(r, key, "must hold only strings");
+        arguments_add(into, item->valuestring);
     }
     return true;
 }
@@ -226,7 +227,9 @@ static bool read_run(reader *r, const cJSON *root)
     if (!cJSON_IsObject(context) || !member(root, "benchmarks"))
         return refuse(r, "this is not a run:", "it needs \"context\" and \"benchmarks\", as from `run -o FILE.json`");
     SET_TEXT(r->place, "context");
-    if (!read_fields(r, context, context_fields, &r->run->context) || !read_files(r, member(context, "model_files")))
+    if (!read_fields(r, context, context_fields, &r->run->context) ||
+        !read_arguments(r, context, "model_files", &r->run->files) ||
+        !read_arguments(r, context, "shaders", &r->run->shaders))
         return false;
     if (r->run->context.format_version > FORMAT_VERSION)
         return refuse(r, "format_version", "is from a later qskinbench; use that one");

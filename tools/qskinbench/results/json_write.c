@@ -73,13 +73,19 @@ static void add_untimed(cJSON *list, const row *r)
     json_one_line(entry);
 }
 
+static void add_arguments(cJSON *context, const char *key, const argument_list *given)
+{
+    cJSON *list = given->count ? json_list(context, key) : NULL;
+    for (size_t i = 0; i < given->count; i++)
+        json_text(list, NULL, given->items[i]);
+}
+
 void results_add_json(cJSON *root, const results *run)
 {
     cJSON *context = json_object(root, "context");
     add_fields(context, context_fields, &run->context);
-    cJSON *files = run->file_count ? json_list(context, "model_files") : NULL;
-    for (size_t i = 0; i < run->file_count; i++)
-        json_text(files, NULL, run->files[i]);
+    add_arguments(context, "model_files", &run->files);
+    add_arguments(context, "shaders", &run->shaders);
     cJSON *benchmarks = json_list(root, "benchmarks"), *summary = json_list(root, "summary");
     cJSON *not_timed = json_list(root, "not_timed"), *compiler = json_list(root, "compiler");
     FOR_ITEMS (const row, r, run->rows, run->row_count) {

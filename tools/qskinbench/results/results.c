@@ -38,6 +38,18 @@ static row_key split_name(const char *name)
     return key;
 }
 
+void arguments_add(argument_list *list, const char *text)
+{
+    *APPEND(list->items, list->count) = must_format("%s", text);
+}
+
+static void arguments_release(argument_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+}
+
 void results_release(results *run)
 {
     free(run->rows);
@@ -45,9 +57,8 @@ void results_release(results *run)
     if (run->costs)
         costs_release(run->costs);
     free(run->costs);
-    for (size_t i = 0; i < run->file_count; i++)
-        free(run->files[i]);
-    free(run->files);
+    arguments_release(&run->files);
+    arguments_release(&run->shaders);
     for (size_t i = 0; i < PICTURE_COUNT; i++)
         free(run->pictures[i]);
     *run = (results){ 0 };

@@ -87,9 +87,9 @@ typedef struct run_context {
     char date[32], host_name[128], version[32], build[160], cpu[128], cpu_kernel[32], command[1024];
     char api[16], renderer[256], vendor[128], driver[128];
     char model[256], model_hash[32], clip[128], skin[128], suite[256];
-    char directory[1024];      /* in which the run was made */
-    char map[1024];            /* the file that --map named */
-    uint32_t workload_version; /* in a stored run, the version of the rows that give none of their own */
+    char directory[1024];       /* in which the run was made */
+    char map[1024], root[1024]; /* what --map and --root named */
+    uint32_t workload_version;  /* in a stored run, the version of the rows that give none of their own */
     uint32_t format_version, num_cpus, repetitions, seed, shard, shard_count;
     uint32_t joints, vertices, triangles, max_weights;
     double row_seconds;
@@ -102,6 +102,12 @@ typedef struct run_context {
 enum { PICTURE_OF_FRAME, PICTURE_OF_CHARACTER, PICTURE_COUNT };
 extern const char *const picture_keys[PICTURE_COUNT];
 
+/* Arguments as the command line gave them, for --like. */
+typedef struct argument_list {
+    char **items;
+    size_t count;
+} argument_list;
+
 typedef struct results {
     run_context context;
     row *rows;
@@ -109,12 +115,12 @@ typedef struct results {
     capacity *capacities;
     size_t capacity_count;
     struct costs *costs; /* what a GPU's compiler makes of the techniques, in a run on a software renderer; or NULL */
-    char **files;        /* the model and its clips as the command line gave them, for --like */
-    size_t file_count;
+    argument_list files, shaders;  /* the model and its clips; and each NAME=FILE of --shader */
     char *pictures[PICTURE_COUNT]; /* PNG files in base64, or NULL */
 } results;
 
 void results_release(results *run);
+void arguments_add(argument_list *list, const char *text);
 /* Adds a planned row. The pointer lasts until the next is added. */
 row *results_add(results *run, const char *name);
 row *results_find(const results *run, const char *name);

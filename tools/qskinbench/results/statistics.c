@@ -10,7 +10,6 @@ const char *const verdict_names[VERDICT_COUNT] = { "inconclusive", "faster", "sl
 static const double negligible = 0.01;
 static const double confidence = 0.95;
 enum { POLISH_PASSES = 4 };
-static const double least_passthrough_speed = 1.1;
 
 static int compare_numbers(const void *a, const void *b)
 {
@@ -247,7 +246,7 @@ double passthrough_speed(const results *run, const row *r)
 bool is_limited_by_skinning(const results *run, const row *r)
 {
     double speed = passthrough_speed(run, r);
-    return speed == 0 || speed >= least_passthrough_speed;
+    return speed == 0 || speed >= LEAST_PASSTHROUGH_SPEED;
 }
 
 ratio speed_against_baseline(const results *run, const row *r)

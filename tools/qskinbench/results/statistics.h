@@ -37,6 +37,7 @@ extern const char *const verdict_names[VERDICT_COUNT];
 
 #define NOT_LIMITED "not limited by skinning" /* what every output says of a blind stage */
 #define TIE_MARGIN 0.03                       /* a tie's whole interval lies this near to 1 */
+#define LEAST_PASSTHROUGH_SPEED 1.1           /* against a row that skinning limits */
 
 /* Above 1 is faster. */
 typedef struct ratio {

@@ -165,12 +165,11 @@ static int run(void *fields, const cli_args *args)
     inputs in = { 0 };
     qs_error err;
     int interruption = -1;
-    if (plan_make(&p, &s->plan, &s->load, &err) && name_inputs(&p.run, args, s->load.map.path, &p.like, &err) &&
-        inputs_read(&in, (const char *const *)p.run.files, p.run.file_count, &s->load, &err) &&
+    if (plan_make(&p, &s->plan, &s->load, &err) && name_inputs(&p.run, args, &s->load, &p.like, &err) &&
+        inputs_read(&in, (const char *const *)p.run.files.items, p.run.files.count, &s->load, &err) &&
         check_outputs(&s->output, &err)) {
         job_settings j = settle(&p, s, args);
         j.built_in = in.built_in;
-        s->load.map.path = *j.map ? j.map : NULL;
         if (describe_model(&p.run.context, &in, &j, &s->load, &err) && is_same_model(&p, s->plan.like, &err))
             interruption = run_workers(&p.run, &j, p.shaders, in.sources, in.count, &err);
     }
