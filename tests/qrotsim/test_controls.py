@@ -121,6 +121,31 @@ class Controls(ReplayTest):
         self.assertEqual([feel["name"] for feel in feels["overlays"]], ["fling:turntable:yaw-limits=-1,none", "orbit:ease=1"])
         self.assertEqual(feels["overlays"][1]["summary"]["max"]["coast"], 0)
 
+    def expect(self, best, *flags, status=0):
+        return self.qrotsim(FLICKS, *best["flags"].split(), *flags, "--expect-log", "app.csv", *best["expect_flags"].split(),
+                            status=status).stderr
+
+    def test_what_fit_matches_passes_expect_log(self):
+        rows = self.motion("--drag", "orbit", "--ease", 0.1)
+        for log, says in (([(row[0], 0, 0, 0, 1) if i % 50 == 25 else row for i, row in enumerate(rows)], "left out: 6"),
+                          ([("NaN", 0, 0, 0, 1)] * 3 + rows, "left out: 3"), (rows[6:150], "the log runs from 0.1 to 2.48"),
+                          ([(t, *times(q, (0.5, -0.1, 0.7, 0.5))) for t, *q in rows], "301 frames match")):
+            best = self.assert_match(log, drag="orbit", ease=0.1)["fits"][0]
+            self.assertIn(says, self.expect(best))
+            self.expect(best, "--ease", 0.101, status=1)
+
+    def test_rows_that_hide_the_frame_rate(self):
+        rows = list(port("orbit", 0.5, 0.1, 100))
+        self.assert_match([(t + late, *q) for t, *q in rows for late in (0, 0, 2e-4)], drag="orbit", ease=0.1, fps=100)
+        rows = list(port("orbit", 0.5, 0.1, 144))
+        for log in (rows[::2], [(i / 50, *rows[i * 144 // 50][1:]) for i in range(245)]):
+            self.assert_match(log, drag="orbit", ease=0.1, fps=144)
+
+    def test_logs_that_show_too_little(self):
+        self.assertTrue(self.fit(self.motion("--drag", "orbit")[:5])["one_axis"])
+        self.write([(i / 20, 0.5, 0.5, 0.5, 0.5) for i in range(100)])
+        self.assertIn("never changes", self.qrotsim("fit", FLICKS, "--to", "app.csv").stderr)
+
     def test_a_camera_on_its_own_clock_and_frames(self):
         for drag, ease, fps in (("orbit", 0.1, 60), ("trackball", 0.3, 75)):
             rows = [(round(t + 0.21, 6), x, y, z, -w) for t, x, y, z, w in port(drag, 0.7, ease, fps, phase=0.0052)]

@@ -40,11 +40,13 @@ typedef struct expectation {
     const char *path;
     stored_log log; /* on the recording's clock */
     double max_angle;
-    bool of_app; /* then it may end while the body still coasts */
+    bool of_app;    /* then it may have stray rows, and cover only part of the run */
+    bool any_start; /* the fixed turn of the body that suits best is taken out of it */
 } expectation;
 
-/* Compares the motion with a stored log, reports what it finds and returns the exit status. The plan is not empty. */
-int log_expect(const expectation *expected, const scenario *scene, const frame_plan *plan);
+/* Compares the motion with a stored log, reports what it finds and returns the exit status. The plan is not empty. An
+ * app's log loses its stray rows. */
+int log_expect(expectation *expected, const scenario *scene, const frame_plan *plan);
 
 static inline double plan_time(const frame_plan *plan, uint64_t position)
 {

@@ -1,7 +1,8 @@
 /* --expect-log. The motion is sampled at the log's own times, so the log may be of another frame rate. */
 #include <math.h>
 
-#include "qrotsim/log.h"
+#include "qrotsim/fit/inspect.h"
+#include "qrotsim/fit/residuals.h"
 
 static const double TIME_SLACK = 1e-6; /* for a log whose times were rounded */
 
@@ -71,21 +72,51 @@ static bool compare_all(comparison *self, const stored_log *log, const frame_pla
     return true;
 }
 
-int log_expect(const expectation *expected, const scenario *scene, const frame_plan *plan)
+static bool remove_own_turn(stored_log *log, const scenario *scene, qs_error *err)
+{
+    matcher match;
+    bool ok = matcher_open(&match, log, scene, err);
+    if (ok && isfinite(matcher_compare(&match, scene, 0, BY_ORIENTATION, NULL))) {
+        for (log_row *row = log->rows; row < log->rows + log->count; row++)
+            row->orientation = rotation_product(row->orientation, rotation_inverse(match.mean_start));
+    }
+    matcher_close(&match);
+    return ok;
+}
+
+/* Makes the allowances that fit makes, so that what it has matched passes here. */
+static bool tidy_app_log(expectation *expected, const scenario *scene, qs_error *err)
+{
+    stored_log *log = &expected->log;
+    size_t strays = 0;
+    if (!drop_stray_rows(log, NULL, 0, &strays, err) || !drop_stray_rows(log, scene, 0, &strays, err))
+        return false;
+    if (strays)
+        report_warning("rows of the log that jump away from their neighbours are left out: %zu", strays);
+    return !expected->any_start || remove_own_turn(log, scene, err);
+}
+
+int log_expect(expectation *expected, const scenario *scene, const frame_plan *plan)
 {
     const char *path = expected->path;
     const stored_log *log = &expected->log;
     double max_angle = expected->max_angle;
+    qs_error err;
+    if (expected->of_app && !tidy_app_log(expected, scene, &err))
+        return report_error(&err);
     comparison result = { .scene = *scene, .of_app = expected->of_app, .max_angle = max_angle };
     result.framewise =
         physics_is_control(&scene->physics) && log_set_frames(&result.scene, log_frame_time(log, scene->fps));
-    qs_error err;
     bool ok = playback_open(&result.play, &result.scene, &err) && compare_all(&result, log, plan, &err);
     playback_close(&result.play);
     if (!ok)
         return report_error(&err);
     double end = log->rows[log->count - 1].time;
-    if (!result.count || !covers_run(log, scene, plan) || (result.failures && result.first_failure > end))
+    bool covered = covers_run(log, scene, plan);
+    if (!covered && expected->of_app)
+        report_warning("the log runs from %g to %g s, and the replay from %g to %g s", log->rows[0].time, end,
+                       plan_time(plan, 0), plan_time(plan, plan->count - 1));
+    if (!result.count || !(covered || expected->of_app) || (result.failures && result.first_failure > end))
         return report_failure(EXIT_MISMATCH,
                               "%s: the log runs from %g to %g s, but the replay from %g to %g s; if only the flags "
                               "differ, give the --duration and --frames that wrote it",

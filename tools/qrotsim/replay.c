@@ -97,8 +97,8 @@ static bool prepare(replay *self, qs_error *err)
 {
     const replay_settings *settings = self->settings;
     expectation *expected = &self->expected;
-    *expected = (expectation){ settings->expect_log, .max_angle = settings->max_angle,
-                               .of_app = settings->inverse || !isnan(settings->offset) };
+    *expected = (expectation){ settings->expect_log, .max_angle = settings->max_angle, .any_start = settings->any_start,
+                               .of_app = settings->inverse || settings->any_start || !isnan(settings->offset) };
     if (expected->path && !log_read(&expected->log, &(qs_source){ .path = expected->path },
                                     expected->of_app ? QS_LOG_OF_APP : 0, &settings->recording.load, err))
         return false;

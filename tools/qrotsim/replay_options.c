@@ -21,6 +21,8 @@ static const cli_option option_table[] = {
     { "offset", CLI_NUMBER, AT(offset), "SECONDS", "for --expect-log of an app's log: its time at the first press",
       .min = -1e12, .max = 1e12 },
     { "inverse", CLI_FLAG, AT(inverse), .help = "the log of --expect-log holds the inverse turn, as a camera's does" },
+    { "any-start", CLI_FLAG, AT(any_start),
+      .help = "the body of --expect-log has a fixed turn of its own, to be ignored" },
     { "plot", CLI_OUTPUT, AT(plot), "FILE.svg", .help = "angular speed over time, with the strokes shaded" },
     OVERLAY_OPTION(AT(overlay)),
     { "json", CLI_FLAG, AT(json), .help = "print the summary as JSON" },
@@ -70,9 +72,9 @@ static bool spares_recording(const char *flag, const char *path, const qs_load_o
 bool replay_settle(replay_settings *settings, const cli_args *args, qs_error *err)
 {
     static const char *const needs[][2] = { { "max-angle", "expect-log" }, { "offset", "expect-log" },
-                                            { "inverse", "expect-log" },   { "side-by-side", "overlay" },
-                                            { "textures", "model" },       { "material", "model" },
-                                            { "opaque", "model" } };
+                                            { "inverse", "expect-log" },   { "any-start", "expect-log" },
+                                            { "side-by-side", "overlay" }, { "textures", "model" },
+                                            { "material", "model" },       { "opaque", "model" } };
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         if (cli_given(args, needs[i][0]) && !cli_given(args, needs[i][1]))
             return tool_fail(err, QS_ERR_ARGUMENT, NULL, "--%s needs --%s", needs[i][0], needs[i][1]);

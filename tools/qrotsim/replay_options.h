@@ -9,7 +9,7 @@ typedef struct replay_settings {
     cli_list overlay;
     double max_angle;
     double offset; /* NaN unless given */
-    bool inverse, json;
+    bool inverse, any_start, json;
     uint64_t max_log_rows;
     frame_options frames;
     picture_options picture;

@@ -81,8 +81,9 @@ typedef struct qs_log_row {
     double orientation[4];
 } qs_log_row;
 
-/* An app's log has a clock of its own, whose times may be negative or repeat, and up to one row in eleven with no unit
- * quaternion is left out with a warning. Without this flag the times must rise from 0, as those of qrotsim --log do. */
+/* An app's log has a clock of its own, whose times may be negative or repeat, and up to one row in eleven with no time
+ * or no unit quaternion is left out with a warning. Without this flag the times must rise from 0, as those of qrotsim
+ * --log do. */
 enum { QS_LOG_OF_APP = 1 };
 
 /* Reads CSV headed time,qx,qy,qz,qw or the like, in any form that a recording may have. It sends the rows to `sink` in

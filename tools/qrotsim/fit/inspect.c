@@ -1,8 +1,11 @@
 #include "qrotsim/fit/inspect.h"
 
 #include "common/allocate.h"
+#include "qrotsim/fit/residuals.h"
 
 enum { REACH = 4, WINDOW = 2 * REACH + 1, ROWS_FOR_EACH_STRAY = 10 };
+static const double GROSS_STRAY = 5 / DEGREES, FINE_STRAY = 0.2 / DEGREES;
+static const double SAME_FRAME = 5e-4;     /* seconds, within which two rows are of one frame */
 static const double STRAY_STEPS = 4;       /* usual steps, past which a row is a stray */
 static const double LEVEL = 2 / DEGREES;   /* a mean roll that is only noise */
 static const double OFF_AXIS = 0.1;        /* the share of the turning that still counts as about one axis */
@@ -37,7 +40,8 @@ static bool is_stray(const rotation window[WINDOW], size_t row, double least)
     return chord(window[row], window[medoid]) > least + (STRAY_STEPS + off_middle * off_middle) * steps[REACH - 1];
 }
 
-size_t drop_stray_rows(stored_log *log, const rotation *values, double least)
+/* `values` has one for each row. Returns how many went. */
+static size_t drop_jumps(stored_log *log, const rotation *values, double least)
 {
     bool *strays = log->count >= WINDOW ? allocate_zeroed(log->count, sizeof *strays, NULL) : NULL;
     size_t count = 0;
@@ -56,16 +60,30 @@ size_t drop_stray_rows(stored_log *log, const rotation *values, double least)
     return count;
 }
 
-/* An app drops some frames, and rounds its times. So this is the mean of the steps near the median. */
+bool drop_stray_rows(stored_log *log, const scenario *by, double offset, size_t *count, qs_error *err)
+{
+    matcher match;
+    bool ok = matcher_open(&match, log, by, err);
+    if (ok && isfinite(by ? matcher_compare(&match, by, offset, BY_ORIENTATION, NULL) : matcher_spread(&match)))
+        *count += drop_jumps(log, match.starts, by ? FINE_STRAY : GROSS_STRAY);
+    matcher_close(&match);
+    return ok;
+}
+
+/* An app drops some frames, logs some twice, and rounds its times. So this is the mean of the steps near the median. */
 bool find_log_rate(const stored_log *log, double *rate, qs_error *err)
 {
     const double near_share = 0.3, drift_in_frames = 0.1;
-    size_t count = log->count - 1, near = 0;
-    double *steps = allocate_zeroed(count, sizeof *steps, err), sum = 0;
+    size_t count = 0, near = 0;
+    double *steps = allocate_zeroed(log->count, sizeof *steps, err), sum = 0;
     if (!steps)
         return false;
-    for (size_t i = 0; i < count; i++)
-        steps[i] = log->rows[i + 1].time - log->rows[i].time;
+    for (const log_row *from = log->rows, *row = from + 1; row < log->rows + log->count; row++) {
+        if (row->time - from->time < SAME_FRAME)
+            continue;
+        steps[count++] = row->time - from->time;
+        from = row;
+    }
     qsort(steps, count, sizeof *steps, compare_numbers);
     for (size_t i = 0; i < count; i++) {
         bool counts = fabs(steps[i] - steps[count / 2]) <= near_share * steps[count / 2];
@@ -73,7 +91,8 @@ bool find_log_rate(const stored_log *log, double *rate, qs_error *err)
         near += counts;
     }
     free(steps);
-    double found = fmin(fmax((double)near / sum, 1), 1000), duration = log->rows[count].time - log->rows[0].time;
+    double found = fmin(fmax((double)near / fmax(sum, SAME_FRAME), 1), 1000);
+    double duration = log->rows[log->count - 1].time - log->rows[0].time;
     bool is_whole =
         fabs(found - round(found)) * duration < drift_in_frames || !isnan(log_frame_time(log, round(found)));
     *rate = is_whole ? round(found) : found;
@@ -159,7 +178,7 @@ bool has_one_axis(const stored_log *log, const recording *trace)
     vector sum = { 0, 0, 0 };
     for (const log_row *from = log->rows, *row = from + 1; row < log->rows + log->count; row++) {
         sum = vector_add(sum, 1, turn_into(row));
-        if (row->time - from->time < STRETCH_SECONDS)
+        if (row->time - from->time < STRETCH_SECONDS && row + 1 < log->rows + log->count)
             continue;
         scatter_add(&turns, sum);
         sum = (vector){ 0, 0, 0 };

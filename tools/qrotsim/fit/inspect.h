@@ -4,9 +4,10 @@
 
 #include "qrotsim/log.h"
 
-/* Removes the rows whose `values`, one for each row, jump away from those of their neighbours by over `least` radians
- * and come back. Returns how many went, and removes none if that would be over a tenth. */
-size_t drop_stray_rows(stored_log *log, const rotation *values, double least);
+/* Removes the rows that jump away from their neighbours and come back, and adds to `count` how many went. It removes
+ * none if that would be over a tenth. They are judged by what the motion `by` leaves of them, which is finer, or where
+ * that is NULL by themselves. Fails only for want of memory. */
+bool drop_stray_rows(stored_log *log, const scenario *by, double offset, size_t *count, qs_error *err);
 
 /* The app's frames a second, if it logs once a frame. Fails only for want of memory. */
 bool find_log_rate(const stored_log *log, double *rate, qs_error *err);

@@ -189,10 +189,12 @@ static void conclude(descent *search, fit *result)
     rotation start = search->match.mean_start;
     if (isfinite(result->error) && !physics_uses(physics, "yaw-limits")) {
         physics->start.base = start;
-    } else if (isfinite(result->error) && physics->spinner.snap == 0) {
+    } else if (isfinite(result->error)) {
         /* The first row gave the starting yaw, but the body may have turned a little by then. */
         double twist = remainder(2 * atan2(start.y, start.w), 2 * M_PI);
-        twist = hypot(start.x, start.z) < result->error + UNNOTICED ? twist : 0;
+        double unseen = result->error + UNNOTICED;
+        twist = hypot(start.x, start.z) < unseen && physics->spinner.snap == 0 ? twist : 0;
+        result->own_turn = twist == 0 && rotation_angle(start) > unseen;
         physics->start.yaw += twist;
         physics->spinner.yaw_limits[0] += twist;
         physics->spinner.yaw_limits[1] += twist;

@@ -19,7 +19,8 @@ typedef struct fit {
     /* In radians: the root mean square angle that is left, infinite if the model cannot be played; the worst one; and
      * the part of the first that changes from row to row, which no law could explain. */
     double error, worst, noise;
-    bool inverse; /* the log holds the inverse of this motion, as a camera's does */
+    bool inverse;  /* the log holds the inverse of this motion, as a camera's does */
+    bool own_turn; /* the body lies turned on the table, in a way that `scene` cannot hold */
     bool matches;
     found_setting settings[MOST_FOUND]; /* the numbers; a turntable's angles are in `scene` alone */
     size_t setting_count;

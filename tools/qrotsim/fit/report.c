@@ -74,7 +74,8 @@ static text expect_flags_of(const fit *found, double offset)
 {
     const double margin = 2, rounding = 0.01;
     text flags = { "" };
-    add(&flags, "--offset %.6f%s --max-angle %.2gdeg", offset + found->offset + 0.0, found->inverse ? " --inverse" : "",
+    add(&flags, "--offset %.6f%s%s --max-angle %.2gdeg", offset + found->offset + 0.0,
+        found->inverse ? " --inverse" : "", found->own_turn ? " --any-start" : "",
         margin * found->worst * DEGREES + rounding);
     return flags;
 }
@@ -231,6 +232,11 @@ void fit_warn(const findings *found, const char *advice)
     if (found->one_axis)
         report_warning("the recording turns about one axis only, so a wrong model can fit it; record a flick sideways, "
                        "a slow drag down that rests before it lifts, and a diagonal flick away from the centre");
+    if (found->spread < STILL) {
+        report_warning("no model fits this log, since its orientation never changes; log what the control turns, which "
+                       "for three.js is the camera");
+        return;
+    }
     if (!best->matches) {
         report_warning(
             "no model fits this log: the nearest, %s, is %g degrees off, and the log's own noise is %g. The app "

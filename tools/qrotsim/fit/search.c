@@ -5,10 +5,9 @@
 #include "common/progress.h"
 #include "qrotsim/fit/inspect.h"
 
-enum { RATES = 4 };
+enum { USUAL_RATES = 4, RATES = 7 };
 static const double DIRECT_MARGIN = 1.5;
 static const double WORTH_MORE_SETTINGS = 0.7; /* of the error without them */
-static const double GROSS_STRAY = 5 / DEGREES, FINE_STRAY = 0.2 / DEGREES;
 /* A match leaves no more than a few times the noise, or an angle that nobody could see. */
 static const double MATCH_NOISES = 3, UNSEEN = 0.05 / DEGREES, MATCH_SHARE = 0.1; /* of the log's spread */
 static const double NOISE_SHARE = 0.5; /* of the spread, past which a log is too noisy to show any motion */
@@ -27,6 +26,7 @@ static const struct {
 /* A model at one frame rate, and its best fit so far. */
 typedef struct candidate {
     scenario scene;
+    bool rare_rate;
     fit best;
 } candidate;
 
@@ -39,7 +39,7 @@ typedef struct search {
 
 static void list_candidates(search *self, const scenario *start, double log_rate)
 {
-    const double rates[RATES] = { start->fps > 0 ? start->fps : log_rate, 60, 30, 120 };
+    const double rates[RATES] = { start->fps > 0 ? start->fps : log_rate, 60, 30, 120, 75, 90, 144 };
     for (size_t i = 0; i < COUNT_OF(models); i++) {
         scenario scene = *start;
         scene.physics.spinner.drag = models[i].drag;
@@ -48,7 +48,7 @@ static void list_candidates(search *self, const scenario *start, double log_rate
             scene.fps = rates[j];
             if (j == 0 || rates[j] != rates[0])
                 self->candidates[self->count++] =
-                    (candidate){ scene, { .scene = scene, .error = INFINITY, .noise = INFINITY } };
+                    (candidate){ scene, j >= USUAL_RATES, { .scene = scene, .error = INFINITY, .noise = INFINITY } };
         }
     }
 }
@@ -59,11 +59,22 @@ static void invert(search *self)
     self->inverse = !self->inverse;
 }
 
-typedef enum stage { PLAIN, WIDE_CONTROLS, WIDE_FOLLOWERS, WIDE_OTHERS } stage;
-
-static bool takes_part(const scenario *scene, stage now)
+static const fit *nearest(const search *self)
 {
+    const fit *best = &self->candidates->best;
+    for (const candidate *at = self->candidates; at < self->candidates + self->count; at++)
+        best = at->best.error < best->error ? &at->best : best;
+    return best;
+}
+
+typedef enum stage { PLAIN, WIDE_CONTROLS, WIDE_FOLLOWERS, WIDE_OTHERS, RARE_RATES } stage;
+
+static bool takes_part(const candidate *at, stage now, int32_t nearest_drag)
+{
+    const scenario *scene = &at->scene;
     const physics_options *physics = &scene->physics;
+    if (at->rare_rate || now == RARE_RATES)
+        return at->rare_rate && now == RARE_RATES && physics->spinner.drag == nearest_drag;
     bool follows =
         !physics->turntable && (physics->spinner.drag == QS_DRAG_DIRECT || physics->spinner.drag == QS_DRAG_FLING);
     bool has_more = physics_on_screen(physics) || scene->trace->geometry.radius_from != FROM_FLAG;
@@ -76,12 +87,13 @@ static bool takes_part(const scenario *scene, stage now)
 static bool fit_all(search *self, stage now, double margin, qs_error *err)
 {
     int failures = 0;
+    int32_t nearest_drag = nearest(self)->scene.physics.spinner.drag;
     progress_begin("models", (uint64_t)self->count);
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures)
     for (int i = self->count - 1; i >= 0; i--) { /* The slowest come last in the list. */
         candidate *at = &self->candidates[i];
         fit found = { .error = INFINITY };
-        failures += takes_part(&at->scene, now) && !fit_model(&at->scene, self->log, now != PLAIN, &found, NULL);
+        failures += takes_part(at, now, nearest_drag) && !fit_model(&at->scene, self->log, now != PLAIN, &found, NULL);
         found.inverse = self->inverse;
         if (found.error + ROUNDING < at->best.error * margin)
             at->best = found;
@@ -89,14 +101,6 @@ static bool fit_all(search *self, stage now, double margin, qs_error *err)
     }
     progress_end();
     return !failures || tool_out_of_memory(err);
-}
-
-static const fit *nearest(const search *self)
-{
-    const fit *best = &self->candidates->best;
-    for (const candidate *at = self->candidates; at < self->candidates + self->count; at++)
-        best = at->best.error < best->error ? &at->best : best;
-    return best;
 }
 
 /* A wrong model can only add to the noise that it leaves, so the least noise of any fit is the log's own. */
@@ -135,14 +139,15 @@ static bool choose_likelier_way(search *self, qs_error *err)
     return true;
 }
 
-/* The models that are quickest to search go first. */
+/* The models that are quickest to search go first. Frames at a wrong rate leave steps that pass for noise, so a model
+ * that has frames tries the rarer rates unless it is exact. */
 static bool widen(search *self, qs_error *err)
 {
     for (stage now = WIDE_CONTROLS; now <= WIDE_OTHERS && !leaves_only(self, ONLY_NOISE); now++) {
         if (!fit_all(self, now, WORTH_MORE_SETTINGS, err))
             return false;
     }
-    return true;
+    return nearest(self)->error <= UNSEEN || fit_all(self, RARE_RATES, 1, err);
 }
 
 static bool search_both_ways(search *self, qs_error *err)
@@ -160,16 +165,11 @@ static bool search_both_ways(search *self, qs_error *err)
     return true;
 }
 
-/* With no fit, rows are judged by their orientations. With one, they are judged by what it leaves, which is finer. */
-static bool drop_strays(stored_log *log, const fit *by, size_t *count, double *spread, qs_error *err)
+static bool find_spread(const stored_log *log, double *spread, qs_error *err)
 {
     matcher match;
-    bool ok = matcher_open(&match, log, by ? &by->scene : NULL, err);
-    if (ok) {
-        *spread = matcher_spread(&match);
-        if (!by || isfinite(matcher_compare(&match, &by->scene, by->offset, BY_ORIENTATION, NULL)))
-            *count += drop_stray_rows(log, match.starts, by ? FINE_STRAY : GROSS_STRAY);
-    }
+    bool ok = matcher_open(&match, log, NULL, err);
+    *spread = ok ? matcher_spread(&match) : 0;
     matcher_close(&match);
     return ok;
 }
@@ -188,7 +188,7 @@ static bool goes_before(const fit *later, const fit *earlier)
     return fit_degrees(later->error) * (favoured ? DIRECT_MARGIN : 1) < fit_degrees(earlier->error);
 }
 
-static void rank(search *self, double spread, findings *found)
+static void rank(search *self, findings *found)
 {
     fit ranked[COUNT_OF(self->candidates)];
     found->noise = least_noise(self);
@@ -197,8 +197,8 @@ static void rank(search *self, double spread, findings *found)
         /* In a log with few rows a wrong law looks like noise too, so a large error has to be noise alone. */
         double allowed = fmax((next->error > LARGE_ERROR ? ONLY_NOISE : MATCH_NOISES) * found->noise, UNSEEN);
         double unexplained = sqrt(fmax(next->error * next->error - found->noise * found->noise, 0));
-        next->matches = next->error <= allowed && unexplained <= MATCH_SHARE * spread + 1e-12 &&
-                        next->error <= NOISE_SHARE * spread + 1e-12;
+        next->matches = found->spread >= STILL && next->error <= allowed &&
+                        unexplained <= MATCH_SHARE * found->spread && next->error <= NOISE_SHARE * found->spread;
         int place = i;
         for (; place > 0 && goes_before(next, &ranked[place - 1]); place--)
             ranked[place] = ranked[place - 1];
@@ -217,20 +217,21 @@ bool fit_search(const scenario *start, stored_log *log, findings *found, qs_erro
 {
     *found = (findings){ 0 };
     search *self = allocate_zeroed(1, sizeof *self, err);
-    double rate, spread;
-    bool ok = self && find_log_rate(log, &rate, err) && drop_strays(log, NULL, &found->stray_rows, &spread, err);
+    double rate;
+    bool ok = self && find_log_rate(log, &rate, err) && drop_stray_rows(log, NULL, 0, &found->stray_rows, err);
     for (int round = 0; ok && round < 2; round++) {
         size_t before = found->stray_rows;
         self->log = log;
         self->count = 0;
         list_candidates(self, start, rate);
         ok = search_both_ways(self, err) &&
-             (round > 0 || drop_strays(log, nearest(self), &found->stray_rows, &spread, err));
+             (round > 0 || drop_stray_rows(log, &nearest(self)->scene, nearest(self)->offset, &found->stray_rows, err));
         if (found->stray_rows == before)
             break;
     }
+    ok = ok && find_spread(log, &found->spread, err);
     if (ok) {
-        rank(self, spread, found);
+        rank(self, found);
         found->one_axis = has_one_axis(log, start->trace);
     }
     free(self);

@@ -136,8 +136,11 @@ static bool read_cell(const reader *r, const qs_row *row, size_t column, double 
                                 QS_SHOWN(cell));
 }
 
-static bool read_orientation(const reader *r, const qs_row *row, double q[COMPONENTS], bool explain)
+static bool read_values(const reader *r, const qs_row *row, qs_log_row *values, bool explain)
 {
+    double *q = values->orientation;
+    if (!read_cell(r, row, 0, &values->time, explain))
+        return false;
     for (size_t i = 0; i < COMPONENTS; i++)
         if (!read_cell(r, row, 1 + i, &q[i], explain))
             return false;
@@ -149,9 +152,7 @@ static bool read_orientation(const reader *r, const qs_row *row, double q[COMPON
 static bool read_row(reader *r, const qs_row *row)
 {
     qs_log_row *next = &r->rows[r->count];
-    if (!read_cell(r, row, 0, &next->time, true))
-        return false;
-    if (!read_orientation(r, row, next->orientation, !r->of_app)) {
+    if (!read_values(r, row, next, !r->of_app)) {
         r->first_left_out = r->left_out++ ? r->first_left_out : *row;
         return r->of_app;
     }
@@ -180,10 +181,10 @@ static bool read_rows(reader *r)
         if (!read_row(r, &row))
             return false;
     if (r->left_out * ROWS_FOR_EACH_LEFT_OUT > r->count)
-        return read_orientation(r, &r->first_left_out, (double[COMPONENTS]){ 0 }, true);
+        return read_values(r, &r->first_left_out, &(qs_log_row){ 0 }, true);
     if (r->left_out)
         qs_loader_warn(r->loader, r->first_left_out.at,
-                       "rows with no unit quaternion are left out: %zu, from this one on", r->left_out);
+                       "rows with no time or no unit quaternion are left out: %zu, from this one on", r->left_out);
     return r->rows && (r->count || qs_reject(r->loader, NULL, "the log is empty: it has no rows"));
 }
 
