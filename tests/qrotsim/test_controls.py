@@ -161,6 +161,10 @@ class Controls(ReplayTest):
         self.assertIn("OrbitControls with enableDamping = true, rotateSpeed = 1, dampingFactor = 0.05, minAzimuthAngle = -1.2, "
                       f"maxPolarAngle = {math.pi / 2 + 0.3:.4g}.", said)
 
+    def test_a_limit_that_is_barely_reached_on_a_rounded_clock(self):
+        rows = port("orbit", 0.3, 0.25, 144, phase=0.002, limits=((-9, 9), (-1.363425, math.pi / 2)))
+        self.assert_match([(round(t + 0.045, 3), *(round(c, 4) for c in q)) for t, *q in rows], 0.01, drag="orbit", ease=0.25)
+
     def test_the_wider_search(self):
         self.assert_match(self.motion("--drag", "fling", "--ball-radius", 260), drag="fling", turntable=False, ball_radius=260)
         self.assert_match(self.motion("--drag", "trackball", "--tilt", 0.7), drag="trackball", tilt=0.7)
@@ -185,6 +189,13 @@ class Controls(ReplayTest):
         best = self.fit(bent)["fits"][0]
         self.assertTrue(best["error"] < 0.5 and not best["matches"], best)
         self.assertIn("a law that qrotsim lacks", self.qrotsim("fit", FLICKS, "--to", "app.csv").stderr)
+
+    def test_noise_does_not_hide_a_wrong_law(self):
+        chance = random.Random(1)
+        found = self.fit([(t, *times(turn(0.027 * math.sin(3 * t) + chance.gauss(0, 0.006), chance.gauss(0, 0.006)), q))
+                          for t, *q in self.motion("--drag", "grip")])
+        self.assertLess(found["fits"][0]["error"], 3 * found["noise"])
+        self.assertFalse(found["fits"][0]["matches"], found["fits"][0])
 
     def test_lag_is_not_taken_for_a_clock_offset(self):
         fits = {fit["drag"]: fit for fit in self.fit(self.motion("--drag", "orbit", "--ease", 0.2))["fits"]}

@@ -152,11 +152,24 @@ static void pose_problem(descent *search, const scenario *scene, const stored_lo
     }
 }
 
-static void settle(descent *search, guess plain, bool wide)
+/* An ease makes up for much of a wrong offset, so a wide search may end in a worse valley than the narrow one did. */
+static void offer_narrow_fit(descent *search, const fit *narrow)
+{
+    guess other = search->best;
+    other.offset = narrow->offset;
+    *setting_in(&GAIN, &other) = narrow->scene.physics.spinner.gain;
+    *setting_in(&EASE, &other) = narrow->scene.physics.spinner.ease;
+    if (descent_offer(search, other, search->best.cost))
+        descend_if_near(search);
+}
+
+static void settle(descent *search, guess plain, const fit *narrow)
 {
     const physics_options *physics = &search->best.scene.physics;
     descent_use(search, BY_ORIENTATION);
     descend_if_near(search);
+    if (narrow && physics_is_control(physics) && isfinite(narrow->error))
+        offer_narrow_fit(search, narrow);
     for (int round = 0; round < 2 && !isnan(search->match.frame_time) && search->best.cost < FAR_OFF * FAR_OFF; round++)
         scan_frame_phase(search);
     settle_offset(search);
@@ -165,11 +178,11 @@ static void settle(descent *search, guess plain, bool wide)
         *setting_in(&EASE, &undamped) = 1;
         descent_offer(search, undamped, as_good_as(&search->best));
     }
-    if (wide && physics_uses(physics, "tilt"))
+    if (narrow && physics_uses(physics, "tilt"))
         drop_unless_needed(search, &TILT, 0, NEEDED);
     if (!physics_uses(physics, "yaw-limits"))
         return;
-    for (size_t i = 0; wide && i < COUNT_OF(LIMITS); i++)
+    for (size_t i = 0; narrow && i < COUNT_OF(LIMITS); i++)
         drop_unless_needed(search, &LIMITS[i], *setting_in(&LIMITS[i], &plain), NEEDED);
     drop_unless_needed(search, &START_PITCH, 0, NEEDED);
     if (physics->spinner.drag == QS_DRAG_DIRECT && physics->spinner.snap == 0)
@@ -202,8 +215,9 @@ static void conclude(descent *search, fit *result)
     log_set_frames(&result->scene, search->match.frame_time - result->offset);
 }
 
-bool fit_model(const scenario *scene, const stored_log *log, bool wide, fit *result, qs_error *err)
+bool fit_model(const scenario *scene, const stored_log *log, const fit *narrow, fit *result, qs_error *err)
 {
+    bool wide = narrow != NULL;
     descent search;
     rests lifts = { 0 };
     pose_problem(&search, scene, log, wide);
@@ -211,7 +225,7 @@ bool fit_model(const scenario *scene, const stored_log *log, bool wide, fit *res
     bool ok = descent_open(&search, log, err) && find_rests(&lifts, scene->trace, err);
     if (ok) {
         explore(&search, &lifts, wide);
-        settle(&search, (guess){ .scene = *scene }, wide);
+        settle(&search, (guess){ .scene = *scene }, narrow);
         *result = (fit){ 0 };
         judge(&search, &start, &lifts, result);
         conclude(&search, result);

@@ -26,10 +26,10 @@ typedef struct fit {
     size_t setting_count;
 } fit;
 
-/* `scene` has the recording, the model, its frame rate and the defaults. A `wide` search also looks for the ball's
- * radius, the limits, the snap and the tilt. It leaves `inverse` and `matches` false, and fails only for want of
- * memory.
+/* `scene` has the recording, the model, its frame rate and the defaults. Given the `narrow` fit that it found before,
+ * it also looks for the ball's radius, the limits, the snap and the tilt. It leaves `inverse` and `matches` false, and
+ * fails only for want of memory.
  */
-bool fit_model(const scenario *scene, const stored_log *log, bool wide, fit *result, qs_error *err);
+bool fit_model(const scenario *scene, const stored_log *log, const fit *narrow, fit *result, qs_error *err);
 
 #endif

@@ -11,7 +11,7 @@ static const double WORTH_MORE_SETTINGS = 0.7; /* of the error without them */
 /* A match leaves no more than a few times the noise, or an angle that nobody could see. */
 static const double MATCH_NOISES = 3, UNSEEN = 0.05 / DEGREES, MATCH_SHARE = 0.1; /* of the log's spread */
 static const double NOISE_SHARE = 0.5; /* of the spread, past which a log is too noisy to show any motion */
-static const double ONLY_NOISE = 1.4, LARGE_ERROR = 2 / DEGREES, ROUNDING = 1e-3 / DEGREES;
+static const double ONLY_NOISE = 1.4, OVER_NOISE = 0.2 / DEGREES, LARGE_ERROR = 2 / DEGREES, ROUNDING = 1e-3 / DEGREES;
 
 /* The models are listed from the simplest, which wins a tie. */
 static const struct {
@@ -93,7 +93,8 @@ static bool fit_all(search *self, stage now, double margin, qs_error *err)
     for (int i = self->count - 1; i >= 0; i--) { /* The slowest come last in the list. */
         candidate *at = &self->candidates[i];
         fit found = { .error = INFINITY };
-        failures += takes_part(at, now, nearest_drag) && !fit_model(&at->scene, self->log, now != PLAIN, &found, NULL);
+        failures += takes_part(at, now, nearest_drag) &&
+                    !fit_model(&at->scene, self->log, now == PLAIN ? NULL : &at->best, &found, NULL);
         found.inverse = self->inverse;
         if (found.error + ROUNDING < at->best.error * margin)
             at->best = found;
@@ -194,8 +195,8 @@ static void rank(search *self, findings *found)
     found->noise = least_noise(self);
     for (int i = 0; i < self->count; i++) {
         fit *next = &self->candidates[i].best;
-        /* In a log with few rows a wrong law looks like noise too, so a large error has to be noise alone. */
-        double allowed = fmax((next->error > LARGE_ERROR ? ONLY_NOISE : MATCH_NOISES) * found->noise, UNSEEN);
+        /* Beside much noise, as from few rows or an uneven clock, a wrong law leaves little more than the right one. */
+        double allowed = fmax(fmin(MATCH_NOISES * found->noise, ONLY_NOISE * found->noise + OVER_NOISE), UNSEEN);
         double unexplained = sqrt(fmax(next->error * next->error - found->noise * found->noise, 0));
         next->matches = found->spread >= STILL && next->error <= allowed &&
                         unexplained <= MATCH_SHARE * found->spread && next->error <= NOISE_SHARE * found->spread;
