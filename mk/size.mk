@@ -15,8 +15,9 @@ $(filter-out $(TIGHT_LOOPS),$(RUNTIME_OBJECTS)): FILE_FLAGS += -fno-align-loops 
 $(RUNTIME_OBJECTS): FILE_FLAGS += -fno-asynchronous-unwind-tables
 
 # These files hold no loop that a load or a frame waits for.
-SELDOM_RUN := base/error base/file base/input base/loader buffers/loss build/public build/surface model/fit model/formats \
-	model/match physics/controls qsk/file qsk/open qsk/read qsk/read_materials spine/controls spine/pose/wear spine/query
+SELDOM_RUN := base/error base/file base/input base/loader buffers/loss build/build build/joints build/public build/surface \
+	model/fit model/formats model/match physics/controls physics/flick player/fades player/heading player/planar_ik \
+	player/player qsk/container qsk/file qsk/open qsk/read qsk/read_materials spine/controls spine/pose/wear spine/query
 $(call objects,$(SELDOM_RUN:%=lib/runtime/%.c)): FILE_FLAGS += -Os
 $(RUNTIME_OBJECTS): mk/size.mk
 endif

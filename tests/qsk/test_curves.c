@@ -134,7 +134,7 @@ static void stretch_that_was_evened_out_counts_toward_the_tolerance(void **state
     qs_model *packed = pack_and_load(source, 1e-4, 0);
     assert_false((source->info.flags | packed->info.flags) & QS_MODEL_STRETCHED);
     qs_instance *instances[] = { qs_instance_create(plain, NULL), qs_instance_create(packed, NULL) };
-    qs_vec3 points[2][300];
+    qs_vec3 points[2][300] = { 0 };
     double worst = 0;
     for (int time = 0; time < 100; time++) {
         for (int i = 0; i < 2; i++) {
