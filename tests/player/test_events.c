@@ -154,7 +154,7 @@ static void a_higher_track_takes_weight_from_what_it_hides(void **state)
         assert_true(qs_player_play(self.player, 2, NOD, &opts, NULL));
         advance(self, 0.1);
         play(self, 3, NOD, 0, 0); /* too late to hide anything */
-        assert_near(qs_player_next_event(self.player)->weight, cases[i].fade ? 1 : cases[i].shown, 1e-6);
+        assert_near(qs_player_next_event(self.player)->weight, cases[i].fade > 0 ? 1 : cases[i].shown, 1e-6);
         assert_near(qs_player_next_event(self.player)->weight, cases[i].shown, 1e-6);
         assert_true(qs_player_stop(self.player, 2, 0, NULL) && qs_player_stop(self.player, 3, 0.8, NULL));
         advance(self, 0.5);

@@ -355,7 +355,7 @@ static void clips_of_rows_fade_in_every_joint(void **state)
     const qs_source sources[] = { { .path = "testdata/creature/creature.md5mesh" },
                                   { .path = "testdata/creature/walk.md5anim" } };
     walker self = walker_open(qs_model_load(sources, 2, NULL, NULL));
-    qs_transform older[64], newer[64], got;
+    qs_transform older[64] = { 0 }, newer[64] = { 0 }, got;
     assert_in_range(qs_model_describe(self.model)->joint_count, 9, 64);
     assert_true(sample_locals(self.model, 0, 0.4, older) && sample_locals(self.model, 0, 0.1, newer));
     play(self, 0, 0, 0, 0);

@@ -139,7 +139,7 @@ static void expect_worst_found(const qs_model *source, const qs_model *copy, con
     qs_arena arena = { 0 };
     qsk_reference a, b;
     qsk_skins skins;
-    qsk_moments all;
+    qsk_moments all = { 0 };
     assert_true(qs_qsk_reference(&a, source, &arena, NULL) && qs_qsk_reference(&b, copy, &arena, NULL) &&
                 qs_qsk_pair_skins(&skins, &a, &b, &arena, NULL) &&
                 qs_qsk_moments(&all, source->clips, NULL, &arena, NULL));
@@ -211,7 +211,7 @@ static void a_jump_is_measured_on_both_its_sides(void **state)
     (void)state;
     qs_model *source = build_rig((rig){ 2, 1, 0.6, QS_KEYS_STEP, false, 0 });
     qs_arena arena = { 0 };
-    qsk_moments moments;
+    qsk_moments moments = { 0 };
     assert_true(qs_qsk_moments(&moments, source->clips, NULL, &arena, NULL));
     float jump = source->clips->curves->times[2];
     int sides = 0;
@@ -230,7 +230,7 @@ static void a_key_in_a_short_span_is_measured_under_its_joint(void **state)
     qs_arena arena = { 0 };
     qsk_reference reference;
     qsk_skins skins;
-    qsk_moments moments;
+    qsk_moments moments = { 0 };
     assert_true(qs_qsk_reference(&reference, source, &arena, NULL) &&
                 qs_qsk_pair_skins(&skins, &reference, &reference, &arena, NULL) &&
                 qs_qsk_moments(&moments, source->clips, NULL, &arena, NULL));

@@ -10,7 +10,7 @@ static const char gesture[] = "0,100,200 0.008,112,198 0.016,140,192 0.024,185,1
 
 static const struct sample {
     const char *path;
-    uint32_t checksum;
+    uLong checksum;
     const char *format;
     double width, height, y_scale;
     bool second_finger;

@@ -120,7 +120,7 @@ static void put_keyed(qsk_output *out, const qs_model *model)
     for (size_t i = 0; counts && i < clip_count; i++)
         total += (size_t)(counts[i] = model->clips[i].keyed ? (int32_t)model->clips[i].keyed->count : 0);
     int32_t *codes = qs_qsk_output_scratch(out, total, sizeof *codes), *next = codes;
-    for (size_t i = 0; codes && i < clip_count; next += counts[i++])
+    for (size_t i = 0; counts && codes && i < clip_count; next += counts[i++])
         if (counts[i])
             memcpy(next, model->clips[i].keyed->codes, (size_t)counts[i] * sizeof *codes);
     qs_qsk_put_unsigned(out, clip_count, 4);

@@ -38,7 +38,7 @@ static int32_t add_skin(gltf_reader *r, const scene *s, int32_t index)
 
 static const cJSON *first_of(const cJSON *array)
 {
-    return cJSON_IsArray(array) ? array->child : NULL;
+    return array && cJSON_IsArray(array) ? array->child : NULL;
 }
 
 static void add_morphs(gltf_reader *r, const scene *s, uint32_t index, const gltf_mesh *mesh)
