@@ -30,7 +30,9 @@ static void print_pose(const char *what, const qs_instance *instance)
     qs_vec3 *positions = calloc(count + 1, sizeof *positions);
     qs_skin_job job = QS_SKIN_DEFAULTS;
     job.positions = (float *)positions;
-    require(positions && qs_skin(instance, &job, &err));
+    if (!positions)
+        exit(1);
+    require(qs_skin(instance, &job, &err));
     printf("near %s %.9g", what, info->diagonal);
     for (uint32_t j = 0; j < info->joint_count; j++) {
         qs_vec3 p = qs_transform_point(qs_instance_joints(instance)[j], (qs_vec3){ info->diagonal / 10, 0, 0 });

@@ -39,7 +39,7 @@ typedef struct qs_load_opts {
     uint32_t size;
     uint32_t flags;         /* QS_LOAD_* bits */
     qs_allocator allocator; /* must outlive what is loaded; a model's instances use it too */
-    /* Told of input that is odd but usable. May be NULL. */
+    /* Called for input that is odd but usable. May be NULL. */
     void (*warn)(void *user, const qs_error *warning);
     void *warn_user;
     uint64_t max_memory;       /* bytes held at any moment of one load, the input included */
@@ -55,19 +55,19 @@ typedef struct qs_load_opts {
      * is none. What it puts in `found` must last until the load ends. With NULL, files are read beside the model. */
     bool (*find_file)(void *user, const char *path, qs_source *found);
     void *find_user;
-    /* A name from qs_skin_kernel, to lay a model out for and to pose it with; NULL for the fastest. */
+    /* The kernel that the model is laid out for and posed with: a name from qs_skin_kernel, or NULL for the fastest. */
     const char *kernel;
-    /* Told of each file that is opened, those that a model refers to included. May be NULL. */
+    /* Called for each file that is opened, those that a model refers to included. May be NULL. */
     void (*note_file)(void *user, const char *path);
     void *note_user;
-    /* A JSON object from the names of a clip file's joints to those of the model's, for rigs whose own names say too
-     * little. There is none while both `path` and `data` are NULL. */
+    /* A JSON object from the names of a clip file's joints to those of the model's, for rigs whose joints cannot be
+     * matched by their names. No map is used if both `path` and `data` are NULL. */
     qs_source map;
-    /* Told how each further file's clips were fitted to the model: see retarget.h. May be NULL. */
+    /* Called with a report of how each further file's clips were fitted to the model: see retarget.h. May be NULL. */
     void (*note_fit)(void *user, const struct qs_fit_report *report);
     void *fit_user;
     /* A file that a model refers to is read only if, with every link followed, it lies under the model's folder, or
-     * under this one. May be NULL. What find_file supplies is the caller's choice, and is not checked. */
+     * under this folder. May be NULL. What find_file supplies is the caller's choice, and is not checked. */
     const char *root;
     uint64_t max_triangles; /* of a model */
 } qs_load_opts;
@@ -80,12 +80,12 @@ typedef struct qs_load_opts {
     }
 
 /* Reads a text file as the loaders do (UTF-8, or UTF-16 with a byte order mark) and sends it to `sink` as UTF-8 with no
- * mark, in one piece that is followed by a NUL. It is not in the runtime. opts may be NULL, here and in every loader.
- */
+ * mark, in one piece that is followed by a NUL. The runtime library does not have this function. opts may be NULL, here
+ * and in every loader. */
 QS_API bool qs_read_text(const qs_source *source, const qs_load_opts *opts, qs_sink sink, qs_error *err);
 
-/* Whether `path` exists and, with every link followed, is `folder` or lies under it. A NULL folder holds nothing. It is
- * not in the runtime. */
+/* Whether `path` exists and, with every link followed, is `folder` or lies under it. A NULL folder holds nothing. The
+ * runtime library does not have this function. */
 QS_API bool qs_path_is_under(const char *path, const char *folder);
 
 #endif

@@ -42,7 +42,8 @@ enum {
     QS_TIME_NANOSECONDS = 4
 };
 
-/* Settles what a CSV file leaves open; the other formats fix both. Messages name these by qrotsim's flags. */
+/* These options settle what a CSV file leaves open. Other formats do not need them. Error messages name them by
+ * qrotsim's flags. */
 typedef struct qs_trace_opts {
     uint32_t size;
     uint32_t time_unit;    /* a QS_TIME_* value: --time-unit s|ms|us|ns */
@@ -55,7 +56,8 @@ typedef struct qs_trace_opts {
     }
 
 /* Recognises the format by content. Both option structs may be NULL. A recording with no strokes is an error, whose
- * message says so. max_seconds is left to whoever replays the trace, as idle time can still be cut. */
+ * message says so. The loader does not check max_seconds, because the caller may cut idle time before replaying the
+ * trace. */
 QS_API qs_trace *qs_trace_load(const qs_source *source, const qs_trace_opts *trace_opts, const qs_load_opts *opts,
                                qs_error *err);
 QS_API void qs_trace_free(qs_trace *trace); /* accepts NULL */
@@ -74,8 +76,8 @@ QS_API const qs_trace_geometry *qs_trace_get_geometry(const qs_trace *trace);
 QS_API bool qs_trace_write_csv(const qs_stroke *strokes, size_t stroke_count, const qs_trace_geometry *geometry,
                                qs_sink sink, qs_error *err);
 
-/* A row of a log of orientations. It never grows. The quaternion is as the file has it, so only nearly of unit length.
- */
+/* One row of a CSV log of orientations. This struct never grows. The quaternion is as the file has it, so its length is
+ * only close to 1. */
 typedef struct qs_log_row {
     double time;
     double orientation[4];

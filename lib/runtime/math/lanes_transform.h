@@ -130,8 +130,8 @@ LANES_INLINE lanes_transform load_transforms(const float *const rows[LANES], siz
     return (lanes_transform){ { q[0], q[1], q[2] }, q[3], { t[0], t[1], t[2] }, t[3] };
 }
 
-#if LANES < 16 /* which only skins */
-/* From LANES whole transforms, as they lie in memory. */
+#if LANES < 16 /* the AVX-512 kernel only skins, and needs none of these */
+/* Puts one transform in each lane, from LANES whole transforms as they lie in memory. */
 LANES_INLINE lanes_transform transpose_transforms(const lanes v[TRANSFORM_FLOATS])
 {
     lanes q[4], t[4];
@@ -172,7 +172,7 @@ LANES_INLINE size_t lane_within(size_t lane, size_t count)
     return lane < count ? lane : count - 1;
 }
 
-/* The same for transforms that lie one after another: LANES of them, or `count` if that is fewer. */
+/* Loads transforms that lie one after another: LANES of them, or `count` if that is fewer. */
 LANES_INLINE lanes_transform load_adjacent(const qs_transform *first, size_t count)
 {
     const float *rows[LANES];

@@ -149,6 +149,7 @@ static bool append(clustering *c, const qs_cluster *cluster)
 static bool close_cluster(clustering *c, qs_cluster *cluster)
 {
     qs_joint_set set = { 0 };
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the width is a kernel's number of lanes */
     uint32_t all = QS_BLOCK_RIGID, any = 0, mixed_cost = 0, lane_cost = JOINT_COST / c->width + GATHER_COST;
     uint64_t added = 0;
     bool fits = true;
