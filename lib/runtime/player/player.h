@@ -114,8 +114,10 @@ static inline void qs_prefetch(const void *start, size_t bytes)
 {
     enum { CACHE_LINE = 64 };
 #pragma GCC unroll 2
-    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
+    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE) {
         __builtin_prefetch((const char *)start + offset);
+        __asm__ volatile(""); /* GCC would otherwise delete the loop, as one with no effect. */
+    }
 }
 
 /* Takes an entry that is not in the list. */
