@@ -91,7 +91,7 @@ def main(action: str, records: Path, headers: Path, libraries: list[Path]) -> in
     code = header_code(headers)
     now = constants(code)
     if action == "record":
-        records.mkdir(exist_ok=True)
+        records.mkdir(parents=True, exist_ok=True)
         for library, record in record_of.items():
             record.write_bytes(ElementTree.tostring(describe(library, code)) + b"\n")
         (records / "constants.txt").write_text("".join(line + "\n" for line in now))

@@ -67,6 +67,10 @@ static __eglMustCastToProperFunctionPointerType address_of(const char *name)
 static void gbm_is_used_where_there_is_no_other_platform(void **state)
 {
     (void)state;
+    /* This one stays open, so that the driver stays loaded and the few blocks that it keeps do not look like leaks. */
+    static qs_gl *volatile kept;
+    kept = qs_gl_create(NULL, NULL);
+    assert_non_null(kept);
     /* libepoxy's pointers hold the driver's functions only after their first calls. */
     eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
     eglGetProcAddress("eglGetPlatformDisplayEXT");
