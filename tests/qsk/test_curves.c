@@ -153,6 +153,32 @@ static void stretch_that_was_evened_out_counts_toward_the_tolerance(void **state
     qs_model_free(plain);
 }
 
+/* The vertices lie at the stretched joint, where they barely move, and the socket ten diagonals away. */
+static void stretch_that_only_moves_a_socket_is_not_evened_out(void **state)
+{
+    (void)state;
+    static const float positions[] = { 0, 0, 0, 0.6f, 0, 0, 0, 0.8f, 0 };
+    qs_joint_desc joints[3] = { QS_JOINT_DESC_DEFAULTS, QS_JOINT_DESC_DEFAULTS, QS_JOINT_DESC_DEFAULTS };
+    joints[0].scale = (qs_vec3){ 1 + 5e-5f, 1 - 5e-5f, 1 };
+    joints[1].parent = 0;
+    joints[2].parent = 1;
+    qs_mesh_desc mesh = QS_MESH_DESC_DEFAULTS;
+    mesh.vertex_count = 3;
+    mesh.positions = positions;
+    mesh.skin = -1;
+    mesh.joint = 0;
+    qs_model_desc desc = { sizeof desc, .joint_count = 3, .mesh_count = 1, .joints = joints, .meshes = &mesh };
+    qs_load_opts opts = QS_LOAD_DEFAULTS;
+    opts.flags = QS_LOAD_STRETCH;
+    for (int far = 0; far <= 1; far++) {
+        joints[2].translation.x = far ? 10 : 0.5f;
+        qs_model *model = qs_model_build(&desc, &opts, NULL);
+        assert_non_null(model);
+        assert_int_equal((model->info.flags & QS_MODEL_STRETCHED) != 0, far);
+        qs_model_free(model);
+    }
+}
+
 /* Rounding leaves each of these one key, which still has its two slopes. */
 static void a_cubic_curve_that_barely_moves_keeps_its_value(void **state)
 {
@@ -382,6 +408,7 @@ int main(void)
         cmocka_unit_test(the_tolerance_holds_between_the_moments_measured),
         cmocka_unit_test(tolerance_zero_keeps_every_pose),
         cmocka_unit_test(rounding_does_not_make_a_model_stretched),
+        cmocka_unit_test(stretch_that_only_moves_a_socket_is_not_evened_out),
         cmocka_unit_test(stretch_that_was_evened_out_counts_toward_the_tolerance),
         cmocka_unit_test(a_cubic_curve_that_barely_moves_keeps_its_value),
         cmocka_unit_test(the_tolerance_holds_where_each_joint_has_its_own_times),

@@ -81,6 +81,11 @@ static void compare_at(comparison *c, int32_t clip, double time)
         return;
     qs_instance_set_pose(c->instance, &c->pose, NULL);
     qs_compose_pose(model, &c->pose, c->palette, NULL);
+    /* Whether stretch shows also depends on the joints, since a socket may lie far from any vertex. */
+    for (uint32_t joint = 0; c->bearable > 0 && joint < model->info.joint_count; joint++) {
+        qs_vec3 apart = qs_subtract(c->palette[joint].translation, c->instance->joints[joint].translation);
+        c->worst = fmaxf(c->worst, sqrtf(qs_dot(apart, apart)));
+    }
     model->kernels->pose->make_palette(c->palette, c->palette, model->inverse_bind_blocks, model->info.joint_count);
     float bound = bound_difference(c);
     if (bound > fmaxf(c->worst, c->bearable))
