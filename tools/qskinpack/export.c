@@ -200,7 +200,7 @@ static int run(void *fields, const cli_args *args)
     if (is_md5_name(given->output) || has_extension(given->output, ".qsk") || has_extension(given->output, ".gltf"))
         return report_failure(EXIT_INPUT, "%s: export writes a .glb file, and this is the name of another kind",
                               given->output);
-    given->load.flags |= QS_LOAD_NO_LAYOUT | (given->tangents ? QS_LOAD_TANGENTS : 0);
+    given->load.flags |= given->tangents ? QS_LOAD_TANGENTS : 0;
     qs_error err;
     qs_model *model = load_model(args->operands, args->operand_count, &given->load, &err);
     job self = { .given = given, .model = model };
