@@ -71,7 +71,9 @@ for file in shaders/*.* shaders/*/*.* bench/suites/*.* testdata/creature/*.* tes
     name=${file#bench/} && name=${name#testdata/} && name=${name#gltf/} && name=${name#tools/qrotsim/}
     [ ! -f "$file" ] || copy 644 "$file" "$DATADIR/qskin/$name"
 done
-for file in LICENSE README.md CHANGELOG.md bench/ci/* docs/*.* docs/*/*.* examples/*.* examples/*/*.*; do
+# The guides' samples keep the paths that they have in the source, so that the same commands work in both places.
+for file in LICENSE README.md CHANGELOG.md bench/ci/* docs/*.* docs/*/*.* examples/*.* examples/*/*.* shaders/*.glsl \
+    testdata/gltf/hero.glb testdata/gltf/md5/*.* testdata/bvh/kick.bvh testdata/traces/flicks.csv; do
     [ ! -f "$file" ] || copy 644 "$file" "$DATADIR/doc/qskin/$file"
 done
 

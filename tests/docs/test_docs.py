@@ -17,9 +17,11 @@ STAND_INS = {"make": f'exec {shutil.which("make")} --dry-run -C {shlex.quote(str
 
 
 class Docs(ToolTest):
-    def furnish(self):
+    def furnish(self, page):
+        """A guide must work with only what is installed."""
+        top = STAGE / "share/doc/qskin" if page.parent.name == "guides" else ROOT
         for name in ("testdata", "bench", "shaders", "examples"):
-            shutil.copytree(ROOT / name, self.scratch / name)
+            shutil.copytree(top / name, self.scratch / name)
         (self.scratch / "build").mkdir()
         for name in ("bin", "lib"):
             (self.scratch / "build" / name).symlink_to(BUILD / name)
@@ -30,7 +32,7 @@ class Docs(ToolTest):
 
     def run_page(self, page):
         blocks = re.findall(r"^ *```sh\n(.*?)^ *```", page.read_text(), re.M | re.S)
-        self.furnish()
+        self.furnish(page)
         environment = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "MFLAGS"))}
         environment.update(PATH=f"{self.scratch}/.bin:{BUILD}/bin:{os.environ['PATH']}", HOME=str(self.scratch),
                            PKG_CONFIG_PATH=f"{STAGE}/lib/pkgconfig", LD_LIBRARY_PATH=f"{STAGE}/lib",
