@@ -2,8 +2,10 @@
  * the link wraps glob and dlsym to supply a render node and its GBM device. */
 #include "support/support.h"
 
+#include <dlfcn.h>
 #include <epoxy/egl.h>
 #include <glob.h>
+#include <link.h>
 #include <string.h>
 
 #include "qskin/gl.h"
@@ -64,13 +66,18 @@ static __eglMustCastToProperFunctionPointerType address_of(const char *name)
                                                          : real_address(name);
 }
 
+/* A driver that is unloaded leaves a few blocks, which LeakSanitizer would call leaks. */
+static int keep_loaded(struct dl_phdr_info *library, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    dlopen(library->dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
+    return 0;
+}
+
 static void gbm_is_used_where_there_is_no_other_platform(void **state)
 {
     (void)state;
-    /* This one stays open, so that the driver stays loaded and the few blocks that it keeps do not look like leaks. */
-    static qs_gl *volatile kept;
-    kept = qs_gl_create(NULL, NULL);
-    assert_non_null(kept);
     /* libepoxy's pointers hold the driver's functions only after their first calls. */
     eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
     eglGetProcAddress("eglGetPlatformDisplayEXT");
@@ -86,6 +93,7 @@ static void gbm_is_used_where_there_is_no_other_platform(void **state)
     assert_string_equal(qs_gl_describe(gl)->platform, "gbm");
     assert_string_equal(qs_gl_describe(gl)->file, "/dev/null");
     assert_true(qs_gl_check("testing", &err) && gbm_devices == 1);
+    dl_iterate_phdr(keep_loaded, NULL);
     qs_gl_free(gl);
     assert_int_equal(gbm_devices, 0);
 }
