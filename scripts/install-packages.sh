@@ -12,7 +12,7 @@ group() {
         assimp-utils libbenchmark-tools python3-scipy python3-numpy abigail-tools cmake locales \
         qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
     browser) echo chromium python3 "$(command -v npm >/dev/null || echo npm)" ;;
-    wasm) echo cmake dpkg-dev clang lld wasi-libc libclang-rt-dev-wasm32 "$(command -v npm >/dev/null || echo npm)" ;;
+    wasm) echo cmake dpkg-dev clang lld llvm wasi-libc libclang-rt-dev-wasm32 "$(command -v npm >/dev/null || echo npm)" ;;
     web) echo "$(group wasm)" node-typescript ;;
     portable) echo "$(group wasm)" python3 gcc-mingw-w64-x86-64-win32 wine wine64 ;;
     peers) echo libassimp-dev libogre-1.12-dev ;;
