@@ -15,6 +15,12 @@ def later(rows, seconds):
     return [(time + seconds, *rest) for time, *rest in rows]
 
 
+def times(a, b):
+    x, y, z, w = a
+    return (w * b[0] + x * b[3] + y * b[2] - z * b[1], w * b[1] + y * b[3] + z * b[0] - x * b[2],
+            w * b[2] + z * b[3] + x * b[1] - y * b[0], w * b[3] - x * b[0] - y * b[1] - z * b[2])
+
+
 def speed(row):
     return math.hypot(row["wx"], row["wy"], row["wz"])
 

@@ -4,15 +4,9 @@ import csv
 import math
 import random
 
-from replaying import FLICKS, SWIPE, ReplayTest
+from replaying import FLICKS, SWIPE, ReplayTest, times
 
 SIDE = 512
-
-
-def times(a, b):
-    x, y, z, w = a
-    return (w * b[0] + x * b[3] + y * b[2] - z * b[1], w * b[1] + y * b[3] + z * b[0] - x * b[2],
-            w * b[2] + z * b[3] + x * b[1] - y * b[0], w * b[3] - x * b[0] - y * b[1] - z * b[2])
 
 
 def turn(x, y):

@@ -4,16 +4,10 @@ import math
 import random
 from xml.etree import ElementTree
 
-from replaying import FLICKS, SWIPE, ReplayTest
+from replaying import FLICKS, SWIPE, ReplayTest, times
 
 TRUTHS = (("grip", {"damping": 2.5, "grip": 33}), ("grip", {"damping": 0.6, "grip": 180}),
           ("torque", {"damping": 0.7, "mass": 0.3}), ("fling", {"damping": 4, "window": 0.05}), ("direct", {}))
-
-
-def times(a, b):
-    x, y, z, w = a
-    return (w * b[0] + x * b[3] + y * b[2] - z * b[1], w * b[1] + y * b[3] + z * b[0] - x * b[2],
-            w * b[2] + z * b[3] + x * b[1] - y * b[0], w * b[3] - x * b[0] - y * b[1] - z * b[2])
 
 
 def as_an_app_logs(rows, offset):
